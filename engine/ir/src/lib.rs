@@ -1,1 +1,41 @@
-//! LLVM IR.
+//! LLVM IR for rulec: the data model, with its reader, printer, checker and analyses.
+//!
+//! A [`Module`] owns three things that can be borrowed apart, so that passes can edit functions in parallel: the
+//! [`Pools`] of interned types, constants, names and metadata, the table of [globals](GlobalData), and the
+//! [function bodies](Function).
+
+mod analysis;
+mod attribute;
+mod constant;
+mod debug_record;
+mod error;
+mod function;
+mod global;
+mod instruction;
+mod interner;
+mod layout;
+mod limits;
+mod metadata;
+mod module;
+mod operator;
+mod pools;
+mod types;
+
+pub use analysis::{Cfg, Dominators, Loop, Loops, Node};
+pub use attribute::{Attribute, AttributeList, AttributeSet, AttributeValue};
+pub use constant::{Constant, ConstantData, ConstantExpression, ConstantKind, InlineAssembly};
+pub use debug_record::{DebugRecord, RecordKind};
+pub use error::{Error, ErrorKind, Span};
+pub use function::{Argument, ArgumentData, Block, BlockData, Function, Instruction, Value};
+pub use global::{
+    Comdat, ComdatSelection, DllStorage, FunctionHeader, Global, GlobalData, GlobalKind, Linkage, ThreadLocalModel,
+    UnnamedAddress, Variable, Visibility,
+};
+pub use instruction::{Access, Bundle, Call, CallData, Indices, InstructionData, Kind, POISON_LANE, Tail};
+pub use layout::{Align, DataLayout, LayoutError, StructLayout};
+pub use limits::{MAX_INPUT_BYTES, MAX_INT_WIDTH, MAX_NESTING, MAX_TYPE_BYTES, MAX_VECTOR_LANES};
+pub use metadata::{Attachment, Attachments, Field, Metadata, MetadataNode, MetadataValue};
+pub use module::{Module, NamedMetadata};
+pub use operator::{AtomicOperator, BinaryOperator, CastOperator, Flags, FloatPredicate, IntPredicate, Ordering};
+pub use pools::{Identifier, Name, Pools};
+pub use types::{FloatKind, FunctionType, Type, TypeKind};

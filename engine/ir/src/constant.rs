@@ -1,0 +1,190 @@
+//! Constants: every operand that does not depend on a run of the function.
+
+use std::ops::Index;
+
+use cranelift_entity::EntityRef;
+use num_bigint::{BigInt, BigUint};
+use num_traits::{One, ToPrimitive, Zero};
+
+use crate::interner::pool_id;
+use crate::{Block, Flags, Global, Kind, MetadataValue, Name, Pools, Type, TypeKind};
+
+pool_id! {
+    /// An interned constant. `pools[constant]` is its [`ConstantData`].
+    ///
+    /// A vector or aggregate keeps its spelling, so `zeroinitializer` and a list of zeros have different ids.
+    /// [`Pools::member`] sees through the difference.
+    Constant
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ConstantData {
+    pub ty: Type,
+    pub kind: ConstantKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ConstantKind {
+    /// The bits of a scalar integer, read as unsigned.
+    Int(BigUint),
+    /// The bits of a scalar float in its own format, as a `bitcast` to an integer gives them.
+    Float(u128),
+    /// The null pointer.
+    Null,
+    /// `zeroinitializer`. Integers, floats and pointers use the three kinds above instead.
+    Zero,
+    Undef,
+    Poison,
+    /// The token `none`.
+    NoToken,
+    /// An array of `i8`, written `c"…"`.
+    Bytes(Box<[u8]>),
+    /// The members of a struct, array or vector.
+    Aggregate(Box<[Constant]>),
+    /// A vector with this value in every lane.
+    Splat(Constant),
+    /// The address of a global.
+    Global(Global),
+    /// An intrinsic that has no declaration, which is also how a function pass calls a new one.
+    Intrinsic(Name),
+    BlockAddress {
+        function: Global,
+        block: Block,
+    },
+    DsoLocalEquivalent(Global),
+    NoCfi(Global),
+    /// The operands of `ptrauth`.
+    SignedPointer(Box<[Constant]>),
+    Expression(Box<ConstantExpression>),
+    /// The callee of a call to inline assembly.
+    InlineAssembly(InlineAssembly),
+    /// An argument of type `metadata`.
+    Metadata(MetadataValue),
+}
+
+/// An operation on constants, with the operands that an instruction of the same kind has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ConstantExpression {
+    pub kind: Kind,
+    pub flags: Flags,
+    pub operands: Box<[Constant]>,
+    /// The `inrange(start, end)` of a `getelementptr`.
+    pub in_range: Option<(i64, i64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct InlineAssembly {
+    pub text: Name,
+    pub constraints: Name,
+    pub side_effects: bool,
+    pub align_stack: bool,
+    pub alternate_dialect: bool,
+    pub can_unwind: bool,
+}
+
+impl Index<Constant> for Pools {
+    type Output = ConstantData;
+
+    #[inline]
+    fn index(&self, constant: Constant) -> &ConstantData {
+        self.constants.get(constant.index())
+    }
+}
+
+impl Pools {
+    pub fn constant(&self, ty: Type, kind: ConstantKind) -> Constant {
+        Constant::at(self.constants.intern(ConstantData { ty, kind }))
+    }
+
+    /// `value`, wrapped to the width of `ty`, and in every lane if `ty` is a vector.
+    ///
+    /// # Panics
+    /// If `ty` is not an integer or a vector of integers.
+    pub fn int(&self, ty: Type, value: impl Into<BigInt>) -> Constant {
+        let value: BigInt = value.into();
+        let scalar = self.scalar_type(ty);
+        let width = self.int_width(scalar).expect("an integer constant has an integer type");
+        let bits = match value.to_i64() {
+            Some(small) if width <= 64 => BigUint::from(small as u64 & u64::MAX >> (64 - width)),
+            Some(small @ 0..) => BigUint::from(small as u64),
+            _ => (value & ((BigInt::one() << width) - 1u8)).into_parts().1,
+        };
+        let constant = self.constant(scalar, ConstantKind::Int(bits));
+        if scalar == ty { constant } else { self.constant(ty, ConstantKind::Splat(constant)) }
+    }
+
+    /// The value of any type whose bits are all zero.
+    pub fn zero(&self, ty: Type) -> Constant {
+        let kind = match self[ty] {
+            TypeKind::Int(_) => ConstantKind::Int(BigUint::zero()),
+            TypeKind::Float(_) => ConstantKind::Float(0),
+            TypeKind::Pointer { .. } => ConstantKind::Null,
+            TypeKind::Token => ConstantKind::NoToken,
+            _ => ConstantKind::Zero,
+        };
+        self.constant(ty, kind)
+    }
+
+    pub fn poison(&self, ty: Type) -> Constant {
+        self.constant(ty, ConstantKind::Poison)
+    }
+
+    pub fn undef(&self, ty: Type) -> Constant {
+        self.constant(ty, ConstantKind::Undef)
+    }
+
+    /// The bits of a scalar integer.
+    pub fn as_int(&self, constant: Constant) -> Option<&BigUint> {
+        if let ConstantKind::Int(bits) = &self[constant].kind { Some(bits) } else { None }
+    }
+
+    /// A scalar integer, read as signed.
+    pub fn as_signed(&self, constant: Constant) -> Option<BigInt> {
+        let (bits, width) = (self.as_int(constant)?, self.int_width(self[constant].ty)?);
+        let value = BigInt::from(bits.clone());
+        Some(if bits.bit(u64::from(width) - 1) { value - (BigInt::one() << width) } else { value })
+    }
+
+    /// A scalar integer read as unsigned, if it fits.
+    pub fn as_u64(&self, constant: Constant) -> Option<u64> {
+        self.as_int(constant)?.to_u64()
+    }
+
+    /// A scalar integer read as signed, if it fits.
+    pub fn as_i64(&self, constant: Constant) -> Option<i64> {
+        match self.int_width(self[constant].ty)? {
+            width @ ..=64 => Some((self.as_u64(constant)? as i64) << (64 - width) >> (64 - width)),
+            _ => self.as_signed(constant)?.to_i64(),
+        }
+    }
+
+    /// A field, element or lane, however the constant is spelt. It is `None` for an expression.
+    pub fn member(&self, constant: Constant, index: u64) -> Option<Constant> {
+        let data = &self[constant];
+        let ty = self.member_type(data.ty, index)?;
+        if self.member_count(data.ty).is_some_and(|count| index >= count) {
+            return None;
+        }
+        match &data.kind {
+            ConstantKind::Aggregate(members) => members.get(index as usize).copied(),
+            ConstantKind::Bytes(bytes) => bytes.get(index as usize).map(|&byte| self.int(Type::I8, byte)),
+            ConstantKind::Splat(lane) => Some(*lane),
+            ConstantKind::Zero => Some(self.zero(ty)),
+            ConstantKind::Undef => Some(self.undef(ty)),
+            ConstantKind::Poison => Some(self.poison(ty)),
+            _ => None,
+        }
+    }
+
+    /// The value that all lanes of a vector share, or a scalar itself.
+    pub fn splat_value(&self, constant: Constant) -> Option<Constant> {
+        let data = &self[constant];
+        match (&self[data.ty], &data.kind) {
+            (TypeKind::Vector { .. }, ConstantKind::Aggregate(lanes)) => {
+                lanes.first().copied().filter(|first| lanes.iter().all(|lane| lane == first))
+            }
+            (TypeKind::Vector { .. }, _) => self.member(constant, 0),
+            _ => Some(constant),
+        }
+    }
+}

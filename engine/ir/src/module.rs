@@ -1,0 +1,93 @@
+//! A module: everything that one `.ll` file holds.
+
+use cranelift_entity::PrimaryMap;
+
+use crate::{
+    Comdat, Constant, ConstantKind, DataLayout, Function, Global, GlobalData, Identifier, InstructionData, Metadata,
+    MetadataValue, Name, Pools, Type, Value,
+};
+
+/// A pass that edits [`Module::functions`] in parallel can move them out, and share the rest of the module.
+#[derive(Default)]
+pub struct Module {
+    pub pools: Pools,
+    pub source_filename: Option<Name>,
+    pub triple: Option<String>,
+    /// LLVM's default if the text has none, and then its [text](DataLayout::text) is empty.
+    pub layout: DataLayout,
+    /// The lines of `module asm`.
+    pub assembly: Vec<Name>,
+    /// The structs that have a name, which the printer defines.
+    pub named_types: Vec<Type>,
+    pub comdats: Vec<Comdat>,
+    pub globals: PrimaryMap<Global, GlobalData>,
+    /// The bodies of the functions that are defined, in the order of the text.
+    pub functions: Vec<Function>,
+    pub named_metadata: Vec<NamedMetadata>,
+}
+
+/// `!name = !{…}`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedMetadata {
+    pub name: Name,
+    pub nodes: Vec<Metadata>,
+}
+
+impl Module {
+    /// Searches all globals for a name.
+    pub fn find_global(&self, name: impl AsRef<[u8]>) -> Option<Global> {
+        let name = Identifier::Named(self.pools.name(name));
+        self.globals.iter().find(|(_, data)| data.name == name).map(|(global, _)| global)
+    }
+
+    /// Searches all bodies for that of a global.
+    pub fn body(&self, global: Global) -> Option<&Function> {
+        self.functions.iter().find(|function| function.global == global)
+    }
+
+    pub fn address_of(&self, global: Global) -> Constant {
+        self.pools.constant(self.pools.pointer_type(self.globals[global].address_space), ConstantKind::Global(global))
+    }
+
+    /// The global whose address a value is.
+    pub fn as_global(&self, value: Value) -> Option<Global> {
+        if let ConstantKind::Global(global) = self.pools[value.as_constant()?].kind { Some(global) } else { None }
+    }
+
+    /// The name of the function or intrinsic that an instruction calls directly, whether it is declared or not.
+    pub fn callee_name(&self, instruction: &InstructionData) -> Option<&[u8]> {
+        let identifier = match self.pools[instruction.callee()?.as_constant()?].kind {
+            ConstantKind::Global(global) => self.globals[global].name,
+            ConstantKind::Intrinsic(name) => Identifier::Named(name),
+            _ => return None,
+        };
+        if let Identifier::Named(name) = identifier { Some(&self.pools[name]) } else { None }
+    }
+
+    /// Whether a call, or the function that it calls directly, has a function attribute such as `returns_twice`.
+    pub fn call_has_attribute(&self, instruction: &InstructionData, name: &str) -> bool {
+        let own = instruction.kind.as_call().map(|call| &self.pools[call].attributes);
+        let callee = instruction.callee().and_then(|callee| self.globals[self.as_global(callee)?].as_function());
+        let mut lists = own.into_iter().chain(callee.map(|header| &header.attributes));
+        lists.any(|list| self.pools.has_attribute(list.function, name))
+    }
+
+    /// The nodes of `!name`, such as `llvm.dbg.cu`.
+    pub fn metadata_named(&self, name: &str) -> &[Metadata] {
+        let found = self.named_metadata.iter().find(|named| self.pools[named.name] == *name.as_bytes());
+        found.map_or(&[], |named| &named.nodes)
+    }
+
+    /// The value of a module flag, such as `PIC Level`.
+    pub fn flag(&self, name: &str) -> Option<MetadataValue> {
+        self.metadata_named("llvm.module.flags").iter().find_map(|&node| {
+            let [_, key, value] = *self.pools[node].fields else { return None };
+            (self.pools[key.value.as_string()?] == *name.as_bytes()).then_some(value.value)
+        })
+    }
+
+    /// The value of a module flag that is an integer.
+    pub fn int_flag(&self, name: &str) -> Option<u64> {
+        self.pools.as_u64(self.flag(name)?.as_constant()?)
+    }
+}
