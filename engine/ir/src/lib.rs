@@ -3,9 +3,19 @@
 //! A [`Module`] owns three things that can be borrowed apart, so that passes can edit functions in parallel: the
 //! [`Pools`] of interned types, constants, names and metadata, the table of [globals](GlobalData), and the
 //! [function bodies](Function).
+//!
+//! ```
+//! let module = rulec_ir::read("define i32 @twice(i32 %x) { %y = add nsw i32 %x, %x  ret i32 %y }")?;
+//! rulec_ir::check(&module)?;
+//! let function = &module.functions[0];
+//! let (_, first) = function.placed_instructions().next().unwrap();
+//! assert_eq!(module.display_instruction(function, first), "%y = add nsw i32 %x, %x");
+//! # Ok::<(), rulec_ir::Error>(())
+//! ```
 
 mod analysis;
 mod attribute;
+mod check;
 mod constant;
 mod debug_record;
 mod error;
@@ -19,10 +29,13 @@ mod metadata;
 mod module;
 mod operator;
 mod pools;
+mod print;
+mod read;
 mod types;
 
 pub use analysis::{Cfg, Dominators, Loop, Loops, Node};
 pub use attribute::{Attribute, AttributeList, AttributeSet, AttributeValue};
+pub use check::{check, check_function};
 pub use constant::{Constant, ConstantData, ConstantExpression, ConstantKind, InlineAssembly};
 pub use debug_record::{DebugRecord, RecordKind};
 pub use error::{Error, ErrorKind, Span};
@@ -38,4 +51,5 @@ pub use metadata::{Attachment, Attachments, Field, Metadata, MetadataNode, Metad
 pub use module::{Module, NamedMetadata};
 pub use operator::{AtomicOperator, BinaryOperator, CastOperator, Flags, FloatPredicate, IntPredicate, Ordering};
 pub use pools::{Identifier, Name, Pools};
+pub use read::{is_bitcode, read};
 pub use types::{FloatKind, FunctionType, Type, TypeKind};

@@ -99,7 +99,7 @@ impl Index<Metadata> for Pools {
     type Output = MetadataNode;
 
     fn index(&self, metadata: Metadata) -> &MetadataNode {
-        self.metadata.get(metadata.index()).get().expect("reserved metadata is defined before it is read")
+        self.defined_metadata(metadata).expect("reserved metadata is defined before it is read")
     }
 }
 
@@ -130,6 +130,10 @@ impl Pools {
     /// If `reserved` already has a node.
     pub fn define_metadata(&self, reserved: Metadata, node: MetadataNode) {
         self.metadata.get(reserved.index()).set(node).expect("reserved metadata is defined once");
+    }
+
+    pub(crate) fn defined_metadata(&self, metadata: Metadata) -> Option<&MetadataNode> {
+        self.metadata.get(metadata.index()).get()
     }
 
     /// A node with named fields, such as a `DILocation`, to give to [`Pools::metadata`].
