@@ -7,7 +7,7 @@ use super::parser::{Parsed, Parser, fail};
 use super::types::is_type_keyword;
 use crate::{Attachment, ErrorKind, Field, Metadata, MetadataNode, MetadataValue, Name, NamedMetadata};
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// `!0 = …`
     pub fn metadata_definition(&mut self) -> Parsed<()> {
         let reserved = self.node_number()?;
@@ -120,9 +120,7 @@ impl Parser<'_> {
         let number = first.parse().map(MetadataValue::Unsigned).or_else(|_| first.parse().map(MetadataValue::Negative));
         Ok(number.unwrap_or_else(|_| MetadataValue::Word(self.pools.name(first))))
     }
-}
 
-impl<'a> Parser<'a> {
     fn word_or_number(&mut self) -> Parsed<&'a str> {
         let kind = if self.at(TokenKind::Word) { TokenKind::Word } else { TokenKind::Integer };
         Ok(self.take(kind, "a number or a keyword")?.text)

@@ -22,7 +22,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::lexer::is_name_byte;
-use self::lexer::{Lexer, TokenKind};
+use self::lexer::{Lexer, Token, TokenKind};
 use self::outline::{Item, Outline};
 use self::parser::{Parsed, Parser, defined_twice};
 use self::settings::Setting;
@@ -52,11 +52,11 @@ struct Reader<'a> {
     symbols: Symbols,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn read(mut self) -> Parsed<Module> {
         let outline = Outline::scan(self.text)?;
         self.declare_names(&outline)?;
-        self.declare_addressed_blocks();
+        self.declare_addressed_blocks(&outline);
         self.read_types(&outline.types)?;
         self.read_settings(&outline.settings)?;
         self.read_globals(&outline.globals)?;
@@ -92,25 +92,32 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Settles the id of each block that a `blockaddress` names, since other items need it before its function is
-    /// parsed. A match inside a comment or a string does no more than keep a block alive.
-    fn declare_addressed_blocks(&mut self) {
+    fn tokens(&self, start: u32, end: u32) -> impl Iterator<Item = Token<'a>> + use<'a> {
+        let mut lexer = Lexer::new(&self.text[..end as usize], start as usize);
+        std::iter::repeat_with(move || lexer.next_token()).take_while(|token| token.kind != TokenKind::End)
+    }
+
+    /// Settles the id of each block that a `blockaddress` names, as other items need it before its function is parsed.
+    fn declare_addressed_blocks(&mut self, outline: &Outline) {
         const KEYWORD: &str = "blockaddress";
-        let mut matches = memchr::memmem::find_iter(self.text.as_bytes(), KEYWORD).peekable();
-        while let Some(start) = matches.next() {
-            // Stopping at the next opening keyword keeps the search linear, whatever lies between them.
-            let is_opening = |&next: &usize| self.text[next + KEYWORD.len()..].trim_start().starts_with('(');
-            while matches.next_if(|next| !is_opening(next)).is_some() {}
-            let end = matches.peek().copied().unwrap_or(self.text.len());
-            let mut lexer = Lexer::new(&self.text[..end], start + KEYWORD.len());
-            let [_, function, _, label] = std::array::from_fn(|_| lexer.next_token());
-            if (function.kind, label.kind) == (TokenKind::Global, TokenKind::Local)
-                && let (Ok(function), Ok(label)) = (self.identifier(function.span()), self.identifier(label.span()))
-                && let Some(function) = self.symbols.globals.get(function)
-            {
-                let blocks = self.symbols.addressed_blocks.entry(function).or_default();
-                let next = Block::from_u32(blocks.len() as u32 + 1);
-                blocks.entry(label).or_insert(next);
+        let (text, finder) = (self.text.as_bytes(), memchr::memmem::Finder::new(KEYWORD));
+        if finder.find(text).is_none() {
+            return;
+        }
+        let items = outline.globals.iter().chain(&outline.metadata).chain(&outline.named_metadata);
+        for item in items.filter(|item| finder.find(&text[item.span.range()]).is_some()) {
+            let mut tokens = self.tokens(item.span.start, item.span.end);
+            while tokens.any(|token| token.is(KEYWORD)) {
+                // Each operand follows one mark. The parser reports whatever is malformed.
+                if let Some(function) = tokens.nth(1).filter(|token| token.kind == TokenKind::Global)
+                    && let Some(label) = tokens.nth(1).filter(|token| token.kind == TokenKind::Local)
+                    && let (Ok(function), Ok(label)) = (self.identifier(function.span()), self.identifier(label.span()))
+                    && let Some(function) = self.symbols.globals.get(function)
+                {
+                    let blocks = self.symbols.addressed_blocks.entry(function).or_default();
+                    let next = Block::from_u32(blocks.len() as u32 + 1);
+                    blocks.entry(label).or_insert(next);
+                }
             }
         }
     }
@@ -127,9 +134,7 @@ impl Reader<'_> {
             }
         }
         let mentions = |item: &Item| {
-            let mut lexer = Lexer::new(&self.text[..item.span.end as usize], item.name.end as usize);
-            let tokens = std::iter::repeat_with(|| lexer.next_token()).take_while(|token| token.kind != TokenKind::End);
-            let names = tokens.filter(|token| token.kind == TokenKind::Local);
+            let names = self.tokens(item.name.end, item.span.end).filter(|token| token.kind == TokenKind::Local);
             names.filter_map(|token| nodes.get(&self.identifier(token.span()).ok()?).copied()).collect::<Vec<_>>()
         };
         let graph = Cfg::from_successors(items.len() + 1, |node: usize| match node {
