@@ -27,8 +27,12 @@ fn analyse(graph: &Graph) -> (Cfg, Dominators, Loops) {
     (cfg, dominators, loops)
 }
 
+fn seeded() -> ProptestConfig {
+    ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn a_dominator_lies_on_every_path(graph in graphs()) {
