@@ -1,0 +1,5 @@
+//! Rebuilds the crate when a target's files change, which `include_dir!` cannot ask for on stable Rust.
+
+fn main() {
+    println!("cargo::rerun-if-changed=arm32");
+}
