@@ -1,0 +1,67 @@
+//! Reads and writes the paths on a command line. An output file is either written whole or left as it was.
+
+use crate::{Error, TextFile};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+/// The folders whose entries stand for the files that a process has open.
+const DESCRIPTOR_FOLDERS: [&str; 2] = ["/proc", "/dev/fd"];
+
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn read(path: &Path) -> Result<TextFile, Error> {
+    if !is_standard(path) {
+        return TextFile::read(path);
+    }
+    let mut bytes = Vec::new();
+    TextFile::decode("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+}
+
+pub fn write(path: &Path, text: &str) -> Result<(), Error> {
+    let (name, written) = if is_standard(path) {
+        ("<stdout>".as_ref(), io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()))
+    } else {
+        (path, write_file(path, text))
+    };
+    match written {
+        // A reader that closes its pipe, as `head` does, has all that it wants.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write `{}`: {error}", name.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn write_file(path: &Path, text: &str) -> io::Result<()> {
+    let existing = match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        other => Some(other?),
+    };
+    let is_regular = existing.as_ref().is_none_or(fs::Metadata::is_file);
+    let Some(destination) = follow_links(path).filter(|_| is_regular) else {
+        // Devices, pipes and open descriptors must be written in place.
+        return File::options().append(true).open(path)?.write_all(text.as_bytes());
+    };
+    let folder = destination.parent().unwrap_or(Path::new("."));
+    // Created like any other file, it gets the mode that the user's umask allows.
+    let mut temporary = tempfile::Builder::new().prefix(".rulec").make_in(folder, |path| File::create_new(path))?;
+    temporary.as_file_mut().write_all(text.as_bytes())?;
+    if let Some(existing) = existing {
+        temporary.as_file().set_permissions(existing.permissions())?;
+    }
+    temporary.persist(destination)?;
+    Ok(())
+}
+
+/// The file that a path leads to, even if it does not exist yet, unless the way is through an open descriptor.
+fn follow_links(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    while !DESCRIPTOR_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
+        let Ok(next) = fs::read_link(&path) else { return Some(path) };
+        path = path.parent()?.join(next);
+    }
+    None
+}

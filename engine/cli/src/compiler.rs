@@ -1,0 +1,120 @@
+//! Drives a module from its text to the output, and ties each stage's errors to their sources.
+
+use crate::error::Excerpt;
+use crate::target::{self, Folder};
+use crate::{Error, TextFile};
+use rulec_dsl::Source;
+use rulec_ir::{DataLayout, Module};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// Rewriting recurses along chains of operations. Only the pages that it touches take memory.
+const STACK_BYTES: usize = 128 << 20;
+
+/// The settings of a compilation. The output does not depend on the number of threads.
+#[derive(Default)]
+pub struct Compiler {
+    target: Option<PathBuf>,
+    rules: Vec<TextFile>,
+    threads: Option<NonZeroUsize>,
+    progress: Option<Box<dyn Fn(usize, usize) + Send + Sync>>,
+    /// The process ends next, which frees memory faster than dropping it would.
+    last_in_process: bool,
+}
+
+impl Compiler {
+    /// A compiler that uses all cores, and the built-in target for each module's triple.
+    pub fn new() -> Compiler {
+        Compiler::default()
+    }
+
+    /// Chooses a built-in target by its name, or else a folder that holds a `target.toml` and rule files.
+    pub fn target(self, name_or_folder: impl Into<PathBuf>) -> Compiler {
+        Compiler { target: Some(name_or_folder.into()), ..self }
+    }
+
+    /// Adds a rule file, which sees the definitions of the target and of the files added before it.
+    pub fn rules(mut self, file: TextFile) -> Compiler {
+        self.rules.push(file);
+        self
+    }
+
+    /// Sets the number of threads.
+    pub fn threads(self, count: NonZeroUsize) -> Compiler {
+        Compiler { threads: Some(count), ..self }
+    }
+
+    /// Calls `report`, from any thread, with the number of functions compiled so far and the number in all.
+    pub fn progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Compiler {
+        Compiler { progress: Some(Box::new(report)), ..self }
+    }
+
+    pub(crate) fn last_in_process(self) -> Compiler {
+        Compiler { last_in_process: true, ..self }
+    }
+
+    /// Compiles a module of LLVM IR to GNU assembly.
+    pub fn compile(&self, input: &TextFile) -> Result<String, Error> {
+        self.in_pool(|| {
+            let mut module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
+            let triple = module.triple.as_deref().filter(|triple| !triple.is_empty());
+            let folder = Folder::find(self.target.as_deref(), triple)?;
+            if module.layout.text().is_empty() {
+                let layout = DataLayout::parse(&folder.description.data_layout);
+                module.layout = layout.map_err(|error| Error::new(error.to_string()))?;
+            }
+            let (checked, loaded) = rayon::join(|| check(input, &module), || folder.load(&self.rules));
+            let loaded = checked.and(loaded)?;
+            let progress = self.progress.as_deref().unwrap_or(&|_, _| ());
+            let assembly = rulec_codegen::compile(&module, &loaded.target, progress);
+            let assembly = assembly.map_err(|error| uncompilable(input, &loaded.sources, error));
+            self.release((module, loaded));
+            assembly
+        })
+    }
+
+    /// Reads and checks a module of LLVM IR, and prints it again.
+    pub fn optimize(&self, input: &TextFile) -> Result<String, Error> {
+        self.in_pool(|| {
+            let module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
+            check(input, &module)?;
+            let text = module.to_string();
+            self.release(module);
+            Ok(text)
+        })
+    }
+
+    fn in_pool(&self, work: impl FnOnce() -> Result<String, Error> + Send) -> Result<String, Error> {
+        let threads = self.threads.map_or(0, NonZeroUsize::get);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+        pool.map_err(|error| Error::new(format!("cannot start the threads: {error}")))?.install(work)
+    }
+
+    fn release<T>(&self, value: T) {
+        if self.last_in_process {
+            std::mem::forget(value);
+        }
+    }
+}
+
+fn check(input: &TextFile, module: &Module) -> Result<(), Error> {
+    rulec_ir::check(module).map_err(|error| invalid(input, error))
+}
+
+fn invalid(input: &TextFile, error: rulec_ir::Error) -> Error {
+    Error::at(error.message, [Excerpt::new(&input.name, &input.text, error.span.range())])
+}
+
+fn uncompilable(input: &TextFile, sources: &[Source], error: rulec_codegen::Error) -> Error {
+    let construct = error.offset.map(|offset| {
+        let start = offset as usize;
+        let line = input.text.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+        Excerpt::new(&input.name, &input.text, start..start + line.trim_end().len())
+    });
+    let rule = error.rule.and_then(|span| target::excerpt(sources, span)).map(|rule| rule.label("while using this"));
+    let message = match error.function {
+        Some(function) => format!("in `{function}`: {}", error.message),
+        None => error.message,
+    };
+    Error::at(message, construct.into_iter().chain(rule))
+}

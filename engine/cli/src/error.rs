@@ -1,0 +1,95 @@
+//! Errors that carry the source lines they point at, and print like those of rustc.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+/// One or more mistakes in the input. It displays as the `rulec` program prints it, without colours.
+#[derive(Clone, Debug)]
+pub struct Error {
+    reports: Vec<Report>,
+}
+
+#[derive(Clone, Debug)]
+struct Report {
+    message: String,
+    excerpts: Vec<Excerpt>,
+    help: Option<String>,
+}
+
+/// Whole lines of a file, with a part of them marked.
+#[derive(Clone, Debug)]
+pub(crate) struct Excerpt {
+    path: String,
+    first_line: usize,
+    lines: String,
+    marked: Range<usize>,
+    label: Option<String>,
+}
+
+impl Excerpt {
+    pub fn new(path: &str, text: &str, range: Range<usize>) -> Excerpt {
+        let start = text.floor_char_boundary(range.start);
+        let end = text.ceil_char_boundary(range.end).max(start);
+        let from = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let to = text[end..].find('\n').map_or(text.len(), |newline| end + newline + 1);
+        Excerpt {
+            path: path.to_owned(),
+            first_line: text[..from].matches('\n').count() + 1,
+            lines: text[from..to].to_owned(),
+            marked: start - from..end - from,
+            label: None,
+        }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Excerpt {
+        Excerpt { label: Some(label.into()), ..self }
+    }
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Error {
+        Error::at(message, None)
+    }
+
+    pub(crate) fn at(message: impl Into<String>, excerpts: impl IntoIterator<Item = Excerpt>) -> Error {
+        Error {
+            reports: vec![Report { message: message.into(), excerpts: excerpts.into_iter().collect(), help: None }],
+        }
+    }
+
+    pub(crate) fn all(errors: impl IntoIterator<Item = Error>) -> Error {
+        Error { reports: errors.into_iter().flat_map(|error| error.reports).collect() }
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Error {
+        if let Some(report) = self.reports.last_mut() {
+            report.help = Some(help.into());
+        }
+        self
+    }
+
+    pub(crate) fn render(&self, renderer: &Renderer) -> String {
+        self.reports.iter().map(|report| renderer.render(&[report.group()])).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl Report {
+    fn group(&self) -> Group<'_> {
+        let snippets = self.excerpts.iter().enumerate().map(|(position, excerpt)| {
+            let kind = if position == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let annotation = kind.span(excerpt.marked.clone()).label(excerpt.label.as_deref());
+            Snippet::source(&excerpt.lines).path(&excerpt.path).line_start(excerpt.first_line).annotation(annotation)
+        });
+        let help = self.help.iter().map(|help| Level::HELP.message(help));
+        Level::ERROR.primary_title(&self.message).elements(snippets).elements(help)
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+impl std::error::Error for Error {}

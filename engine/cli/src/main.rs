@@ -1,0 +1,8 @@
+//! The `rulec` program.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    rulec::command::main()
+}

@@ -1,0 +1,68 @@
+//! What every function needs to know about its module: how symbols are spelt, and how they are reached.
+
+use super::names;
+use crate::{Error, Target};
+use cranelift_entity::PrimaryMap;
+use rulec_ir::{Block, DataLayout, Global, GlobalKind, Linkage, Module, ThreadLocalModel, Visibility};
+
+pub struct Context<'t> {
+    pub module: &'t Module,
+    pub layout: &'t DataLayout,
+    pub target: &'t Target,
+    pub position_independent: bool,
+    /// The code is for a program and not a shared library, so nothing can replace its definitions.
+    pub executable: bool,
+    spellings: PrimaryMap<Global, String>,
+}
+
+impl<'t> Context<'t> {
+    pub fn new(module: &'t Module, target: &'t Target) -> Result<Self, Error> {
+        let layout = &module.layout;
+        let address_bits = target.machine().address_bits;
+        if layout.is_big_endian() {
+            return Err(Error::new("big-endian data layouts are not supported"));
+        }
+        if layout.pointer_bits(0) != address_bits {
+            return Err(Error::new(format!(
+                "the module's `target datalayout` gives pointers {} bits, but those of `{}` have {address_bits}",
+                layout.pointer_bits(0),
+                target.name
+            )));
+        }
+        let is_set = |flag| module.int_flag(flag).is_some_and(|level| level != 0);
+        let position_independent = is_set("PIC Level") || is_set("PIE Level");
+        let executable = is_set("PIE Level") || !position_independent;
+        let spellings = module.globals.keys().map(|global| names::spell(module, global)).collect::<Result<_, _>>()?;
+        Ok(Context { module, layout, target, position_independent, executable, spellings })
+    }
+
+    /// The symbol of a global, as the assembler must see it.
+    pub fn spelling(&self, global: Global) -> &str {
+        &self.spellings[global]
+    }
+
+    /// Whether the linker knows where a global is, so that code need not ask the global offset table. For a
+    /// thread-local, that place is its offset from the thread pointer.
+    pub fn is_local(&self, global: Global) -> bool {
+        let data = &self.module.globals[global];
+        let is_defined = !data.is_declaration() && data.linkage != Linkage::AvailableExternally;
+        let in_program = self.executable && (is_defined || data.is_dso_local());
+        if let Some(model) = data.thread_local {
+            return in_program || model == ThreadLocalModel::LocalExec;
+        }
+        // A missing weak symbol is null, which lies at no fixed distance from the code.
+        let is_placed = data.linkage != Linkage::ExternWeak && !matches!(data.kind, GlobalKind::IFunc { .. });
+        let is_sealed = data.linkage.is_local() || data.visibility != Visibility::Default;
+        !self.position_independent || (is_placed && (in_program || is_sealed))
+    }
+
+    /// What all labels of a function start with. No symbol does, and no label of another function.
+    pub fn label_prefix(&self, function: Global) -> String {
+        format!("{}_", names::numbered(function))
+    }
+
+    /// The label that a `blockaddress` stands for.
+    pub fn block_label(&self, function: Global, block: Block) -> String {
+        format!("{}address{}", self.label_prefix(function), block.as_u32())
+    }
+}

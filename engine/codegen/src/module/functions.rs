@@ -1,0 +1,64 @@
+//! Sends each function through the pipeline, on as many threads as there are.
+
+use super::Context;
+use crate::code::Code;
+use crate::finish::{self, Worker};
+use crate::{Error, emit, translate};
+use rulec_ir::{Function, Global, Linkage};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// The text of each body in the order of the module, or the error of the first function that has one.
+pub fn compile_all(
+    context: &Context,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Result<Vec<(Global, String)>, Error> {
+    let module = context.module;
+    let is_emitted = |function: &&Function| module.globals[function.global].linkage != Linkage::AvailableExternally;
+    let functions: Vec<_> = module.functions.iter().filter(is_emitted).collect();
+    let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    // Functions are claimed in order, so all those before a failure are finished although no more are started.
+    let shares = rayon::broadcast(|_| {
+        let mut worker = None;
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Relaxed);
+            let Some(function) = functions.get(index) else { return results };
+            let result = compile_one(context, function, worker.get_or_insert_with(|| Worker::new(context.target)));
+            if result.is_err() {
+                next.fetch_max(functions.len(), Relaxed);
+            }
+            results.push((index, result));
+            progress(done.fetch_add(1, Relaxed) + 1, functions.len());
+        }
+    });
+    let mut results: Vec<_> = shares.into_iter().flatten().collect();
+    results.sort_unstable_by_key(|&(index, _)| index);
+    let name = |(index, result): (usize, Result<String, Error>)| {
+        let global = functions[index].global;
+        result.map(|body| (global, body)).map_err(|error| Error {
+            function: Some(module.display_global(global)),
+            ..error.at(module.globals[global].span.start)
+        })
+    };
+    results.into_iter().map(name).collect()
+}
+
+fn compile_one<'t>(context: &Context<'t>, function: &Function, worker: &mut Worker<'t>) -> Result<String, Error> {
+    let (graph, skeleton) = translate::translate(context, function)?;
+    let code = emit::emit(context.target, graph, skeleton)?;
+    let unreached = unreached_labels(context, function, &code);
+    let mut body = String::new();
+    finish::finish(context.target, code, &context.label_prefix(function.global), worker, &mut body)?;
+    for label in &unreached {
+        body.extend([label, ":\n"]);
+    }
+    body.shrink_to_fit();
+    Ok(body)
+}
+
+/// The addresses of blocks that no indirect jump leads to. Data may still hold them, so they need some value.
+fn unreached_labels(context: &Context, function: &Function, code: &Code) -> Vec<String> {
+    let taken = function.layout.iter().filter(|&&block| function[block].address_taken);
+    let labels = taken.map(|&block| context.block_label(function.global, block));
+    labels.filter(|label| !code.blocks.values().any(|block| block.labels.contains(label))).collect()
+}

@@ -1,0 +1,2 @@
+; rulec compile no-triple.ll
+@x = global i32 0

@@ -1,0 +1,176 @@
+//! The command line: its options, its streams, and what it leaves on disk.
+
+use crate::tools::{Run, TOOLCHAINS, mentions, repository, rulec, same, tool};
+use libtest_mimic::{Failed, Trial};
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+use std::process::Command;
+
+type Outcome = Result<(), Failed>;
+
+/// Each test runs in a folder of its own, which holds the example as `in.ll`.
+macro_rules! trials {
+    ($($test:ident),* $(,)?) => {
+        vec![$(Trial::test(concat!("command/", stringify!($test)), || {
+            let folder = tempfile::tempdir()?;
+            fs::copy(repository("examples/checksum.ll"), folder.path().join("in.ll"))?;
+            $test(folder.path())
+        })),*]
+    };
+}
+
+pub fn trials() -> Vec<Trial> {
+    trials![
+        user_rules_need_no_rebuild,
+        a_copied_target_can_be_edited,
+        a_misspelt_key_is_named,
+        threads_change_nothing,
+        the_first_error_wins,
+        editors_change_nothing,
+        an_error_leaves_the_output_alone,
+        links_and_modes_are_kept,
+        devices_are_written_in_place,
+        a_closed_pipe_is_quiet,
+        standard_input_is_read,
+        bitcode_gets_a_hint,
+        bad_usage_is_named,
+        a_huge_zero_costs_nothing,
+    ]
+}
+
+fn compile(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = rulec(&["compile"]);
+    command.args(arguments).current_dir(folder);
+    command
+}
+
+fn edit(path: &Path, change: impl Fn(&str) -> String) -> Outcome {
+    Ok(fs::write(path, change(&fs::read_to_string(path)?))?)
+}
+
+fn copy_target(folder: &Path) -> Outcome {
+    tool(&["cp", "-R"]).arg(repository("targets/arm32")).arg(folder.join("mine")).succeed().map(drop)
+}
+
+fn user_rules_need_no_rebuild(folder: &Path) -> Outcome {
+    fs::copy(repository("examples/divide.rules"), folder.join("divide.rules"))?;
+    mentions(&compile(folder, &["in.ll"]).succeed()?, "__aeabi_uidiv")?;
+    mentions(&compile(folder, &["in.ll", "--rules", "divide.rules"]).succeed()?, "\tudiv ")
+}
+
+fn a_copied_target_can_be_edited(folder: &Path) -> Outcome {
+    copy_target(folder)?;
+    let mut command = compile(folder, &["in.ll", "--target", "mine"]);
+    same(&compile(folder, &["in.ll"]).succeed()?, &command.succeed()?)?;
+    fs::copy(repository("examples/divide.rules"), folder.join("mine/lower/hardware-divide.rules"))?;
+    mentions(&command.succeed()?, "\tudiv ")
+}
+
+fn a_misspelt_key_is_named(folder: &Path) -> Outcome {
+    copy_target(folder)?;
+    edit(&folder.join("mine/target.toml"), |text| text.replace("stack-pointer", "stack-pionter"))?;
+    let message = compile(folder, &["in.ll", "--target", "mine"]).refuse()?;
+    mentions(&message, "unknown field `stack-pionter`")?;
+    mentions(&message, "--> mine/target.toml:")
+}
+
+fn threads_change_nothing(folder: &Path) -> Outcome {
+    let mut clang = tool(TOOLCHAINS[0].clang);
+    clang.args(["-O2", "-S", "-emit-llvm", "-o", "in.ll"]).arg(repository("tests/programs/vectors.c"));
+    clang.current_dir(folder).succeed()?;
+    let alone = compile(folder, &["in.ll", "-j1"]).succeed()?;
+    ["-j2", "-j7"].into_iter().try_for_each(|threads| same(&alone, &compile(folder, &["in.ll", threads]).succeed()?))
+}
+
+fn the_first_error_wins(folder: &Path) -> Outcome {
+    let function = |number| format!("define void @f{number}(<vscale x 4 x i32> %x) {{ ret void }}\n");
+    edit(&folder.join("in.ll"), |text| text.to_owned() + &(0..50).map(function).collect::<String>())?;
+    ["-j1", "-j8"]
+        .into_iter()
+        .try_for_each(|threads| mentions(&compile(folder, &["in.ll", threads]).refuse()?, "`@f0`"))
+}
+
+fn editors_change_nothing(folder: &Path) -> Outcome {
+    copy_target(folder)?;
+    fs::copy(repository("examples/divide.rules"), folder.join("divide.rules"))?;
+    let mut command = compile(folder, &["in.ll", "--target", "mine", "--rules", "divide.rules"]);
+    let clean = command.succeed()?;
+    for (name, comment) in [("in.ll", ";"), ("divide.rules", "//"), ("mine/target.toml", "#")] {
+        let resave = |text: &str| text.trim_end().replace("\n  ", "\n\t").replace('\n', "\r\n");
+        edit(&folder.join(name), |text| format!("\u{feff}{comment} déjà vu\r\n{}", resave(text)))?;
+    }
+    same(&clean, &command.succeed()?)
+}
+
+fn an_error_leaves_the_output_alone(folder: &Path) -> Outcome {
+    edit(&folder.join("in.ll"), |text| format!("{text}define void @last(<vscale x 4 x i32> %x) {{ ret void }}"))?;
+    fs::write(folder.join("old.s"), "as before")?;
+    for output in ["old.s", "new.s"] {
+        mentions(&compile(folder, &["in.ll", "-o", output]).refuse()?, "`@last`")?;
+    }
+    same("as before", &fs::read_to_string(folder.join("old.s"))?)?;
+    same("in.ll\nold.s\n", &tool(&["ls", "-A"]).arg(folder).succeed()?)
+}
+
+fn links_and_modes_are_kept(folder: &Path) -> Outcome {
+    let mode = |name| fs::metadata(folder.join(name)).map(|file| format!("{:o}", file.permissions().mode() & 0o777));
+    File::create(folder.join("usual"))?;
+    symlink("real.s", folder.join("link.s"))?;
+    let mut command = compile(folder, &["in.ll", "-o", "link.s"]);
+    command.succeed()?;
+    same(&mode("usual")?, &mode("real.s")?)?;
+    fs::write(folder.join("real.s"), "stale")?;
+    fs::set_permissions(folder.join("real.s"), Permissions::from_mode(0o640))?;
+    command.succeed()?;
+    same("640", &mode("real.s")?)?;
+    mentions(&fs::read_to_string(folder.join("real.s"))?, "checksum:")
+}
+
+fn devices_are_written_in_place(folder: &Path) -> Outcome {
+    same("", &compile(folder, &["in.ll", "-o", "/dev/null"]).succeed()?)?;
+    mentions(&compile(folder, &["in.ll", "-o", "/dev/full"]).refuse()?, "cannot write `/dev/full`: No space left")?;
+    fs::write(folder.join("log"), "earlier\n")?;
+    let log = File::options().append(true).open(folder.join("log"))?;
+    compile(folder, &["in.ll", "-o", "/dev/stdout"]).stdout(log).succeed()?;
+    let expected = format!("earlier\n{}", compile(folder, &["in.ll"]).succeed()?);
+    same(&expected, &fs::read_to_string(folder.join("log"))?)
+}
+
+fn a_closed_pipe_is_quiet(folder: &Path) -> Outcome {
+    let (_, writer) = std::io::pipe()?;
+    compile(folder, &["in.ll"]).stdout(writer).succeed().map(drop)
+}
+
+fn standard_input_is_read(folder: &Path) -> Outcome {
+    rulec(&["opt", "-", "-o", "again.ll"]).stdin(File::open(folder.join("in.ll"))?).current_dir(folder).succeed()?;
+    let piped = compile(folder, &["-", "-o", "-"]).stdin(File::open(folder.join("again.ll"))?).succeed()?;
+    same(&compile(folder, &["in.ll"]).succeed()?, &piped)
+}
+
+fn bitcode_gets_a_hint(folder: &Path) -> Outcome {
+    tool(&["llvm-as-22", "in.ll"]).current_dir(folder).succeed()?;
+    mentions(&compile(folder, &["in.bc"]).refuse()?, "llvm-dis")
+}
+
+fn bad_usage_is_named(folder: &Path) -> Outcome {
+    fs::write(folder.join("latin.ll"), b"\n; caf\xe9")?;
+    let cases: [(&[&str], &str); 7] = [
+        (&["absent.ll"], "cannot read `absent.ll`"),
+        (&["latin.ll"], "line 2 of `latin.ll` is not UTF-8"),
+        (&["in.ll", "--target", "vax"], "there is no target `vax`"),
+        (&["in.ll", "--rules", "absent.rules"], "cannot read `absent.rules`"),
+        (&["in.ll", "-o", "absent/out.s"], "cannot write `absent/out.s`"),
+        (&["in.ll", "-j0"], "invalid value '0'"),
+        (&["-", "--rules", "-"], "only one file can come from standard input"),
+    ];
+    cases.into_iter().try_for_each(|(arguments, message)| mentions(&compile(folder, arguments).refuse()?, message))
+}
+
+fn a_huge_zero_costs_nothing(folder: &Path) -> Outcome {
+    let ty = "[2000000000 x i8]";
+    edit(&folder.join("in.ll"), |text| {
+        format!("{text}@huge = global {{ i8, {ty} }} {{ i8 1, {ty} zeroinitializer }}")
+    })?;
+    mentions(&compile(folder, &["in.ll"]).succeed()?, ".zero 2000000000")
+}

@@ -1,0 +1,12 @@
+//! Tests the `rulec` program from outside. Most cases are the data files in `lowering/`, `errors/` and `programs/`.
+
+mod command;
+mod errors;
+mod lowering;
+mod programs;
+mod tools;
+
+fn main() {
+    let trials = [command::trials(), errors::trials(), lowering::trials(), programs::trials()];
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
+}

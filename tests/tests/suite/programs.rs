@@ -1,0 +1,105 @@
+//! Each program in `programs/` must print under QEMU what gcc's build of it prints.
+//!
+//! `NAME.peer.c` is a second file of `NAME.c`. rulec compiles each of the two in turn while gcc compiles the other, so
+//! calls cross between the compilers both ways. clang stands in for gcc where gcc cannot read the program: for an
+//! `.ll` file, and for C that says `// reference: clang`.
+
+use crate::tools::{Run, TOOLCHAINS, Toolchain, cases, rulec, same, tool};
+use libtest_mimic::{Failed, Trial};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The flags of clang, and those of the linker.
+#[derive(Clone, Copy)]
+struct Mode {
+    name: &'static str,
+    compile: &'static [&'static str],
+    link: &'static [&'static str],
+}
+
+const MODES: [Mode; 4] = [
+    Mode { name: "O0", compile: &["-O0", "-fno-pic"], link: &["-static"] },
+    Mode { name: "O2", compile: &["-O2", "-fno-pic"], link: &["-static"] },
+    Mode { name: "pic", compile: &["-O2", "-fPIC", "-g"], link: &["-pie", "-Wl,-z,text"] },
+    Mode { name: "pie", compile: &["-Os", "-fPIE"], link: &["-pie", "-Wl,-z,text"] },
+];
+
+const C_FLAGS: [&str; 2] = ["-w", "-ffp-contract=off"];
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for toolchain in TOOLCHAINS {
+        for (name, path) in cases("programs", &["c", "ll"]).into_iter().filter(|(name, _)| !name.ends_with(".peer.c")) {
+            for &mode in if is_ir(&path) { &MODES[..1] } else { &MODES } {
+                let path = path.clone();
+                let name = format!("{name}/{}/{}", toolchain.name, mode.name);
+                trials.push(Trial::test(name, move || compare(toolchain, mode, &path)));
+            }
+        }
+    }
+    trials
+}
+
+fn is_ir(source: &Path) -> bool {
+    source.extension().is_some_and(|extension| extension == "ll")
+}
+
+fn compare(toolchain: &Toolchain, mode: Mode, program: &Path) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let build = Build { toolchain, mode, folder: folder.path() };
+    let sources: Vec<_> =
+        [program.to_owned(), program.with_extension("peer.c")].into_iter().filter(|path| path.exists()).collect();
+    let objects: Vec<_> = sources.iter().map(|source| build.with_reference(source)).collect::<Result<_, _>>()?;
+    let expected = build.run(&objects)?;
+    for (position, source) in sources.iter().enumerate() {
+        let mut parts = objects.clone();
+        parts[position] = build.with_rulec(source)?;
+        same(&expected, &build.run(&parts)?)?;
+    }
+    Ok(())
+}
+
+struct Build<'a> {
+    toolchain: &'a Toolchain,
+    mode: Mode,
+    folder: &'a Path,
+}
+
+impl Build<'_> {
+    fn product(&self, source: &Path, extension: &str) -> PathBuf {
+        self.folder.join(source.file_name().unwrap_or_default()).with_extension(extension)
+    }
+
+    fn with_reference(&self, source: &Path) -> Result<PathBuf, Failed> {
+        let needs_clang = is_ir(source) || fs::read_to_string(source)?.contains("// reference: clang");
+        let compiler = if needs_clang { self.toolchain.clang } else { self.toolchain.gcc };
+        let object = self.product(source, "o");
+        tool(compiler).args(C_FLAGS).args(["-c", "-fPIC", "-o"]).arg(&object).arg(source).succeed()?;
+        Ok(object)
+    }
+
+    fn with_rulec(&self, source: &Path) -> Result<PathBuf, Failed> {
+        let (module, assembly) = (self.product(source, "ll"), self.product(source, "s"));
+        if is_ir(source) {
+            fs::copy(source, &module)?;
+        } else {
+            let mut clang = tool(self.toolchain.clang);
+            clang
+                .args(C_FLAGS)
+                .args(self.mode.compile)
+                .args(["-S", "-emit-llvm", "-o"])
+                .arg(&module)
+                .arg(source)
+                .succeed()?;
+        }
+        rulec(&["compile", "-o"]).arg(&assembly).arg(module).succeed()?;
+        Ok(assembly)
+    }
+
+    fn run(&self, parts: &[PathBuf]) -> Result<String, Failed> {
+        let program = self.folder.join("program");
+        let libraries = ["-lm", "-latomic", "-pthread"];
+        tool(self.toolchain.gcc).args(self.mode.link).args(parts).args(libraries).arg("-o").arg(&program).succeed()?;
+        tool(self.toolchain.qemu).arg(program).current_dir(self.folder).succeed()
+    }
+}
