@@ -35,7 +35,7 @@ mod types;
 
 pub use analysis::{Cfg, Dominators, Loop, Loops, Node};
 pub use attribute::{Attribute, AttributeList, AttributeSet, AttributeValue};
-pub use check::{check, check_function};
+pub use check::{check, check_function, intrinsic_base_name};
 pub use constant::{Constant, ConstantData, ConstantExpression, ConstantKind, InlineAssembly};
 pub use debug_record::{DebugRecord, RecordKind};
 pub use error::{Error, ErrorKind, Span};

@@ -74,8 +74,8 @@ fn signature(name: &str) -> Option<&'static [Slot]> {
     })
 }
 
-/// The name without its prefix, and without the suffixes such as `.v4i32` that spell its overloaded types.
-fn base_name(name: &[u8]) -> Option<&str> {
+/// An intrinsic's name without its prefix, and without the suffixes such as `.v4i32` that spell its overloaded types.
+pub fn intrinsic_base_name(name: &[u8]) -> Option<&str> {
     let is_type = |part: &str| {
         let digits = part.trim_start_matches(|letter: char| letter.is_ascii_lowercase());
         !digits.is_empty()
@@ -90,7 +90,7 @@ fn base_name(name: &[u8]) -> Option<&str> {
 
 impl Checker<'_> {
     pub fn intrinsic(self, data: &InstructionData, arguments: &[Type]) -> Checked {
-        let Some(name) = self.module.callee_name(data).and_then(base_name) else { return Ok(()) };
+        let Some(name) = self.module.callee_name(data).and_then(intrinsic_base_name) else { return Ok(()) };
         let fits = if matches!(name, "lifetime.start" | "lifetime.end") {
             // Until LLVM 21 a size came first.
             let is_pointer = |ty| matches!(self.pools[ty], TypeKind::Pointer { .. });

@@ -8,6 +8,8 @@ mod instructions;
 mod intrinsics;
 mod operations;
 
+pub use intrinsics::intrinsic_base_name;
+
 use rayon::prelude::*;
 
 use crate::{Error, ErrorKind, Function, MAX_TYPE_BYTES, Module, Pools, Span, Type, TypeKind};

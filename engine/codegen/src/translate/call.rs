@@ -1,0 +1,216 @@
+//! Calls, and the moves of scalars to and from the registers and stack slots that a plan gives them.
+
+use super::bits::{Extension, Field, Fields};
+use super::memory::Place;
+use super::signature::{ByValue, Location, Plan, Signature, Transfer};
+use super::{Result, Scalars, Translator, unsupported};
+use crate::skeleton::{Bound, Call, Step};
+use rulec_dsl::{Register, Type};
+use rulec_ir::{self as ir, ConstantKind, Tail};
+use rulec_rewrite::{Builder, Id, Node};
+use smallvec::SmallVec;
+
+/// What goes into each register, by the position of its bits there.
+type Contents = SmallVec<[(Register, Field); 8]>;
+
+impl<'t> Translator<'_, 't> {
+    fn call_signature(&self, data: &ir::InstructionData, call: &ir::CallData) -> Result<Signature<'t>> {
+        let callee = self.module.as_global(data.operands[0]).map(|global| &self.module.globals[global]);
+        let header = callee.filter(|callee| callee.value_type == call.function_type).and_then(|own| own.as_function());
+        let attributes = [header.map_or(&call.attributes, |header| &header.attributes), &call.attributes];
+        let types = data.arguments(self.pools).iter().map(|&argument| self.type_of(argument));
+        self.signature(call.convention, call.function_type, types, attributes)
+    }
+
+    /// The bytes of stack that an instruction passes to a function. Its errors wait until it is translated.
+    pub(super) fn stack_bytes(&self, data: &ir::InstructionData) -> Option<u32> {
+        let call = data.kind.as_call().filter(|_| self.called_intrinsic(data).is_none())?;
+        Some(self.call_signature(data, &self.pools[call]).ok()?.arguments.assigner.stack)
+    }
+
+    pub(super) fn call(&mut self, data: &ir::InstructionData, call: &ir::CallData) -> Result<Scalars> {
+        if let Some(intrinsic) = self.called_intrinsic(data) {
+            return self.intrinsic(intrinsic, data, call);
+        }
+        let (pools, callee) = (self.pools, data.operands[0]);
+        if let Some(ConstantKind::InlineAssembly(assembly)) = callee.as_constant().map(|callee| &pools[callee].kind) {
+            return self.inline_assembly(assembly, data);
+        }
+        if call.tail == Some(Tail::MustTail) {
+            return unsupported("`musttail`");
+        }
+        if let Some(bundle) = call.bundles.first() {
+            return unsupported(format!("the operand bundle `{}`", pools.text(bundle.tag)));
+        }
+        let signature = self.call_signature(data, call)?;
+        let (mut scalars, mut memory) = (Scalars::new(), None);
+        if signature.result.is_none() {
+            let alignment = self.layout.abi_align(pools, data.ty).bytes();
+            let place = *memory.insert(self.temporary(self.layout.size(pools, data.ty), alignment)?);
+            scalars.push(self.address_of(place));
+        }
+        for &argument in data.arguments(pools) {
+            scalars.extend(self.value(argument)?);
+        }
+        self.copy_by_value(&signature.arguments, &scalars)?;
+        let global = self.module.as_global(callee);
+        let node = match global {
+            Some(global) => Node::new(self.operations.call, Type::VOID, &[self.symbol(self.context.spelling(global))]),
+            None => Node::new(self.operations.call_indirect, Type::VOID, &[self.scalar(callee)?]),
+        };
+        let header = global.and_then(|global| self.module.globals[global].as_function());
+        let sets = header.map(|header| header.attributes.function).into_iter().chain([call.attributes.function]);
+        let twice = sets.flat_map(|set| &pools[set]).any(|each| each.name == self.vocabulary.attributes.returns_twice);
+        let results =
+            self.make_call(node, &signature.arguments, &scalars, &signature.result.unwrap_or_default(), twice);
+        memory.map_or(Ok(results), |place| self.load_value(data.ty, place))
+    }
+
+    pub(super) fn make_call(
+        &mut self,
+        node: Node,
+        arguments: &Plan,
+        scalars: &[Id],
+        result: &[Transfer],
+        returns_twice: bool,
+    ) -> Scalars {
+        self.frame.outgoing = self.frame.outgoing.max(arguments.assigner.stack);
+        let arguments = self.send(&arguments.transfers, scalars);
+        let operation = self.add_unplaced(node);
+        let results = self.define_registers(result);
+        let defined = SmallVec::<[Bound; 4]>::from_slice(&results);
+        self.step(Step::Call(Box::new(Call { operation, arguments, results, returns_twice })));
+        result.iter().flat_map(|transfer| self.receive(transfer, &defined)).collect()
+    }
+
+    fn outgoing_area(&mut self) -> Place {
+        Place::new(self.stack_pointer(), self.target.stack_alignment.into())
+    }
+
+    /// Copies the parts of `byval` arguments that go on the stack. That comes first, because it may take a call.
+    fn copy_by_value(&mut self, plan: &Plan, scalars: &[Id]) -> Result {
+        let mut position = 0;
+        for transfer in &plan.transfers {
+            if let Some(ByValue { size, alignment, assignment }) = &transfer.memory
+                && let Some(stack) = assignment.stack
+            {
+                let start: u32 = transfer.pieces.iter().map(|piece| piece.ty.bytes()).sum();
+                let (to, from) = (self.outgoing_area().plus(stack), Place::new(scalars[position], *alignment));
+                let rest = self.graph.number(self.address, (size - start).into());
+                self.copy_memory(to, from.plus(start), rest, self.target.inline_memory_limit, false)?;
+            }
+            position += transfer.scalars.len().max(1);
+        }
+        Ok(())
+    }
+
+    /// Stores the pieces that go on the stack, and gives the value of each register.
+    pub(super) fn send(&mut self, transfers: &[Transfer], mut scalars: &[Id]) -> Vec<Bound> {
+        let (mut contents, mut stack) = (Contents::new(), None);
+        for transfer in transfers {
+            let own;
+            (own, scalars) = scalars.split_at(transfer.scalars.len().max(1));
+            let mut fields = Fields::new();
+            for (carried, &scalar) in transfer.scalars.iter().zip(own) {
+                fields.push((carried.offset, self.resize(scalar, carried.carrier, transfer.extension)));
+            }
+            for piece in &transfer.pieces {
+                let value = match &transfer.memory {
+                    Some(memory) => {
+                        // The last register must not read past the end of the argument.
+                        let ty = Type::int(piece.ty.bytes().min(memory.size - piece.offset / 8) * 8);
+                        let loaded = self.load(ty, Place::new(own[0], memory.alignment).plus(piece.offset / 8));
+                        self.resize(loaded, piece.ty, Extension::Any)
+                    }
+                    None => self.extract(&fields, piece.offset, piece.ty),
+                };
+                match piece.location {
+                    Location::Register(register, at) => contents.push((register, (at, value))),
+                    Location::Stack(offset) => {
+                        let area = *stack.get_or_insert_with(|| self.outgoing_area());
+                        self.store(value, area.plus(offset));
+                    }
+                }
+            }
+        }
+        contents.sort_unstable_by_key(|&(register, (at, _))| (register, at));
+        let fill = |shared: &[(Register, Field)]| match *shared {
+            [(register, (0, value))] => (value, register),
+            _ => {
+                let (register, fields): (_, Fields) = (shared[0].0, shared.iter().map(|&(_, field)| field).collect());
+                (self.extract(&fields, 0, self.target.banks[usize::from(register.bank)].ty), register)
+            }
+        };
+        contents.chunk_by(|first, second| first.0 == second.0).map(fill).collect()
+    }
+
+    /// An opaque value for each register that holds any pieces.
+    pub(super) fn define_registers(&mut self, transfers: &[Transfer]) -> Vec<Bound> {
+        let mut types = SmallVec::<[(Register, Type); 8]>::new();
+        for piece in transfers.iter().flat_map(|transfer| &transfer.pieces) {
+            if let Location::Register(register, at) = piece.location {
+                let whole = self.target.banks[usize::from(register.bank)].ty;
+                match types.iter_mut().find(|(known, _)| *known == register) {
+                    Some((_, ty)) => *ty = whole,
+                    None => types.push((register, if at == 0 { piece.ty } else { whole })),
+                }
+            }
+        }
+        types.into_iter().map(|(register, ty)| (self.graph.opaque(ty), register)).collect()
+    }
+
+    /// The pieces of a transfer, out of the registers that were defined for it and the incoming stack arguments.
+    pub(super) fn gather(&mut self, transfer: &Transfer, registers: &[Bound]) -> Fields {
+        let mut fields = Fields::new();
+        for piece in &transfer.pieces {
+            let value = match piece.location {
+                Location::Register(register, at) => {
+                    let held = registers.iter().filter(|bound| bound.1 == register).map(|&(value, _)| (0, value));
+                    self.extract(&held.collect::<Fields>(), at, piece.ty)
+                }
+                Location::Stack(offset) => {
+                    let value = self.graph.opaque(piece.ty);
+                    self.step(Step::Incoming { value, offset: offset as i32, load: true });
+                    value
+                }
+            };
+            fields.push((piece.offset, value));
+        }
+        fields
+    }
+
+    pub(super) fn receive(&mut self, transfer: &Transfer, registers: &[Bound]) -> Scalars {
+        let (fields, mut scalars) = (self.gather(transfer, registers), Scalars::new());
+        for carried in &transfer.scalars {
+            let carrier = self.extract(&fields, carried.offset, carried.carrier);
+            scalars.push(self.narrow(carrier, carried.ty, transfer.extension));
+        }
+        scalars
+    }
+
+    /// Assembly without text only hides values from an optimiser: each output is the input that is tied to it.
+    fn inline_assembly(&mut self, assembly: &ir::InlineAssembly, data: &ir::InstructionData) -> Result<Scalars> {
+        let constraints = self.pools.text(assembly.constraints);
+        let constraints = || constraints.split(',').filter(|each| !each.is_empty() && !each.starts_with('~'));
+        if !self.pools[assembly.text].trim_ascii().is_empty() || constraints().any(|each| each.contains('{')) {
+            return unsupported("inline assembly");
+        }
+        let is_result = |constraint: &str| constraint.starts_with('=') && !constraint.contains('*');
+        let inputs = || constraints().filter(|each| !is_result(each)).zip(data.arguments(self.pools));
+        let mut tied = Vec::new();
+        for (output, _) in constraints().enumerate().filter(|(_, each)| is_result(each)) {
+            tied.push(inputs().find(|(constraint, _)| constraint.parse() == Ok(output)).map(|(_, &input)| input));
+        }
+        let mut results = self.zeros(data.ty)?;
+        if results.len() != tied.len() && tied.len() != 1 {
+            return unsupported("inline assembly with vectors among several outputs");
+        }
+        for (position, input) in tied.into_iter().enumerate() {
+            let Some(input) = input else { continue };
+            for (result, scalar) in results.iter_mut().skip(position).zip(self.value(input)?) {
+                *result = self.resize(scalar, self.graph.ty(*result), Extension::Any);
+            }
+        }
+        Ok(results)
+    }
+}

@@ -1,0 +1,275 @@
+//! Calling conventions as data: pools of registers, and ordered clauses that share them out among arguments.
+
+use rulec_dsl::{Machine, Register};
+use serde::Deserialize;
+use smallvec::{SmallVec, smallvec};
+use std::ops::Range;
+
+/// The `[convention]` section of a target's description. It is usable once [`Convention::resolve`] has run.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Convention {
+    /// Stack arguments take a multiple of this many bytes.
+    pub(super) stack_slot: u32,
+    /// No argument is aligned to more bytes than this.
+    pub(super) maximum_alignment: u32,
+    /// The sizes in bytes of the vectors that travel whole, smallest first. With none, each lane is an argument.
+    #[serde(default)]
+    pub(super) vector_sizes: Vec<u32>,
+    /// The most floats or vectors of one size that make a homogeneous aggregate.
+    #[serde(default)]
+    pub(super) homogeneous_members: u32,
+    pub(super) pools: Vec<Pool>,
+    /// The first is the convention of C.
+    variants: Vec<Variant>,
+}
+
+/// Registers that are handed out in order, in slots of equal size. A register may hold several slots.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Pool {
+    name: String,
+    #[serde(rename = "registers")]
+    register_names: Vec<String>,
+    #[serde(skip)]
+    pub registers: Vec<Register>,
+    /// In bytes.
+    pub slot: u32,
+    #[serde(default = "one")]
+    pub slots_per_register: u32,
+    /// A slot that alignment skipped may go to a later argument.
+    #[serde(default)]
+    back_fill: bool,
+    /// A callee may store these registers directly below its stack arguments, and read both as one block of memory.
+    #[serde(default)]
+    pub home: bool,
+}
+
+fn one() -> u32 {
+    1
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Variant {
+    /// The calling conventions of the IR that mean this variant.
+    #[serde(default)]
+    names: Vec<String>,
+    /// Library routines whose names start with one of these use this variant.
+    #[serde(default)]
+    routine_prefixes: Vec<String>,
+    /// Every variadic function uses this variant.
+    #[serde(default)]
+    variadic: bool,
+    pub arguments: Vec<Clause>,
+    /// A result that does not fit in registers is returned through a hidden first argument.
+    pub results: Vec<Clause>,
+}
+
+/// Offers the slots of a pool to the items that it matches. An item that no clause takes goes on the stack.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Clause {
+    /// With none, every kind matches.
+    #[serde(default)]
+    kinds: Vec<ItemKind>,
+    /// Matches only the declared parameters, or only the arguments beyond them.
+    named: Option<bool>,
+    #[serde(rename = "pool")]
+    pool_name: String,
+    #[serde(skip)]
+    pool: usize,
+    #[serde(default)]
+    align: SlotAlignment,
+    #[serde(default)]
+    split: Split,
+    #[serde(default)]
+    overflow: Overflow,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum ItemKind {
+    /// Also a pointer, and a float that is wider than any register for floats.
+    Integer,
+    Float,
+    Vector,
+    Homogeneous,
+    IntegerArray,
+    /// A `byval` argument.
+    Memory,
+}
+
+/// What the position of an item's first slot is a multiple of.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum SlotAlignment {
+    #[default]
+    Slot,
+    /// The item's alignment in memory.
+    Item,
+    /// The size of one member.
+    Member,
+}
+
+/// When an item may start in the pool's last slots and continue on the stack.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Split {
+    #[default]
+    Never,
+    Always,
+    IfStackEmpty,
+}
+
+/// What becomes of an item that does not fit.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Overflow {
+    /// It goes on the stack, and the pool serves no later item.
+    #[default]
+    Close,
+    NextClause,
+}
+
+/// An argument, or a part of one that is assigned by itself. Sizes are in bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Item {
+    pub kind: ItemKind,
+    pub size: u32,
+    pub member_size: u32,
+    pub alignment: u32,
+    pub named: bool,
+}
+
+/// An item starts in some slots of a pool, and what remains of it lies at an offset on the stack.
+pub(super) struct Assignment {
+    pub pool: usize,
+    pub slots: Range<u32>,
+    pub stack: Option<u32>,
+}
+
+impl Pool {
+    pub fn slots(&self) -> u32 {
+        self.registers.len() as u32 * self.slots_per_register
+    }
+
+    /// Where a callee stores a slot, as an offset from its first stack argument.
+    pub fn home_offset(&self, slot: u32) -> i32 {
+        -(((self.slots() - slot) * self.slot) as i32)
+    }
+}
+
+impl Convention {
+    /// Looks up the names of registers and pools, and checks the numbers.
+    pub fn resolve(&mut self, machine: &Machine) -> Result<(), String> {
+        let pool_sizes = self.pools.iter().flat_map(|pool| [pool.slot, pool.slots_per_register]);
+        let mut sizes = pool_sizes.chain([self.stack_slot, self.maximum_alignment]).chain(self.vector_sizes.clone());
+        if let Some(size) = sizes.find(|&size| !size.is_power_of_two() || size > 256) {
+            return Err(format!("the convention has the size {size}, which is not a power of two up to 256"));
+        }
+        if self.variants.is_empty() {
+            return Err("the convention has no variant".into());
+        }
+        self.vector_sizes.sort_unstable();
+        for pool in &mut self.pools {
+            pool.registers.clear();
+            for name in &pool.register_names {
+                let found = machine.registers.iter().find(|(known, _)| known == name);
+                pool.registers.extend(&found.ok_or_else(|| format!("the convention names no register `{name}`"))?.1);
+            }
+            if !(1..u64::BITS).contains(&pool.slots()) {
+                return Err(format!("the pool `{}` must have between 1 and 63 slots", pool.name));
+            }
+        }
+        for clause in self.variants.iter_mut().flat_map(|each| each.arguments.iter_mut().chain(&mut each.results)) {
+            let found = self.pools.iter().position(|pool| pool.name == clause.pool_name);
+            clause.pool = found.ok_or_else(|| format!("the convention has no pool `{}`", clause.pool_name))?;
+        }
+        Ok(())
+    }
+
+    /// The variant for a convention of the IR, where `None` is that of C.
+    pub(super) fn variant(&self, name: Option<&[u8]>, variadic: bool) -> Option<&Variant> {
+        let declared = match name {
+            // These only permit another convention, and do not demand one.
+            None | Some(b"ccc" | b"fastcc" | b"coldcc") => self.variants.first(),
+            Some(name) => self.variants.iter().find(|variant| variant.names.iter().any(|own| own.as_bytes() == name)),
+        }?;
+        Some(self.variants.iter().find(|variant| variadic && variant.variadic).unwrap_or(declared))
+    }
+
+    pub(super) fn routine_variant(&self, routine: &str) -> &Variant {
+        let claims = |variant: &&Variant| variant.routine_prefixes.iter().any(|prefix| routine.starts_with(prefix));
+        self.variants.iter().find(claims).unwrap_or(&self.variants[0])
+    }
+}
+
+/// The slots and stack bytes that the items so far have taken.
+pub(super) struct Assigner<'t> {
+    convention: &'t Convention,
+    clauses: &'t [Clause],
+    taken: SmallVec<[u64; 4]>,
+    pub stack: u32,
+}
+
+fn slots_below(end: u32) -> u64 {
+    (1 << end) - 1
+}
+
+impl<'t> Assigner<'t> {
+    pub fn new(convention: &'t Convention, clauses: &'t [Clause]) -> Self {
+        Assigner { convention, clauses, taken: smallvec![0; convention.pools.len()], stack: 0 }
+    }
+
+    /// The slot after the last one that is taken.
+    pub fn next_slot(&self, pool: usize) -> u32 {
+        u64::BITS - self.taken[pool].leading_zeros()
+    }
+
+    pub fn assign(&mut self, item: Item) -> Assignment {
+        let alignment = item.alignment.min(self.convention.maximum_alignment);
+        let matches = |clause: &&Clause| {
+            (clause.kinds.is_empty() || clause.kinds.contains(&item.kind))
+                && clause.named.is_none_or(|named| named == item.named)
+        };
+        for clause in self.clauses.iter().filter(matches) {
+            let pool = &self.convention.pools[clause.pool];
+            let (needed, total) = (item.size.div_ceil(pool.slot), pool.slots());
+            let step = match clause.align {
+                SlotAlignment::Slot => 1,
+                SlotAlignment::Item => alignment.div_ceil(pool.slot),
+                SlotAlignment::Member => item.member_size.div_ceil(pool.slot),
+            };
+            let next = self.next_slot(clause.pool).next_multiple_of(step);
+            let taken = &mut self.taken[clause.pool];
+            let starts = (if pool.back_fill { 0 } else { next }..).step_by(step as usize);
+            let mut starts = starts.take_while(|start| start + needed <= total);
+            if let Some(start) = starts.find(|start| *taken & slots_below(needed) << start == 0) {
+                *taken |= slots_below(needed) << start;
+                return Assignment { pool: clause.pool, slots: start..start + needed, stack: None };
+            }
+            let splits = match clause.split {
+                Split::Never => false,
+                Split::Always => true,
+                Split::IfStackEmpty => self.stack == 0,
+            };
+            if splits && next < total {
+                *taken = slots_below(total);
+                let stack = self.reserve(item.size - (total - next) * pool.slot, 1);
+                return Assignment { pool: clause.pool, slots: next..total, stack };
+            }
+            if let Overflow::Close = clause.overflow {
+                *taken = slots_below(total);
+                break;
+            }
+        }
+        Assignment { pool: 0, slots: 0..0, stack: self.reserve(item.size, alignment) }
+    }
+
+    fn reserve(&mut self, size: u32, alignment: u32) -> Option<u32> {
+        let offset = self.stack.next_multiple_of(alignment);
+        self.stack = (offset + size).next_multiple_of(self.convention.stack_slot);
+        Some(offset)
+    }
+}

@@ -1,0 +1,237 @@
+//! Turns a `switch` into a balanced tree of comparisons, whose leaves are ranges, bit tests and jump tables.
+
+use super::bits::Extension;
+use super::blocks::edge_to;
+use super::branch::{Detours, EXPECTED_WEIGHT, weighted};
+use super::memory::Place;
+use super::{Result, Translator, unsupported};
+use crate::skeleton::{Edge, JumpTable};
+use rulec_dsl::Type;
+use rulec_ir::{self as ir, IntPredicate, Kind};
+use rulec_rewrite::Id;
+use rustc_hash::FxHashMap;
+
+const FEWEST_TABLE_RANGES: usize = 5;
+const MOST_ENTRIES_PER_RANGE: u64 = 10;
+const FEWEST_BIT_TEST_RANGES: usize = 3;
+/// Up to this many clusters are tried one after another.
+const LONGEST_CHAIN: usize = 3;
+/// The position of the default among the destinations.
+const DEFAULT: usize = 0;
+
+/// The signed values from `low` to `high`, which have one destination.
+#[derive(Clone, Copy)]
+struct Cases {
+    low: i64,
+    high: i64,
+    destination: usize,
+    weight: u64,
+}
+
+/// Ranges that one test tells apart: a lone range, several with one destination, or those of a jump table.
+type Cluster<'c> = &'c [Cases];
+
+struct Switch {
+    value: Id,
+    destinations: Vec<Edge>,
+    default_weight: u64,
+    default_unreachable: bool,
+}
+
+fn bounds(cluster: Cluster) -> (i64, i64) {
+    (cluster[0].low, cluster[cluster.len() - 1].high)
+}
+
+/// One less than the number of values from the first range to the last.
+fn spread(cluster: Cluster) -> u64 {
+    let (low, high) = bounds(cluster);
+    high.abs_diff(low)
+}
+
+fn weight(clusters: &[Cluster]) -> u64 {
+    clusters.iter().copied().flatten().map(|cases| cases.weight).sum()
+}
+
+fn is_bit_test(cluster: Cluster, word: Type) -> bool {
+    spread(cluster) < word.bits.min(64).into() && cluster.iter().all(|each| each.destination == cluster[0].destination)
+}
+
+/// Groups sorted ranges greedily, taking the longest cluster that starts at each.
+fn clusters(mut ranges: &[Cases], word: Type) -> Vec<Cluster<'_>> {
+    let mut clusters = Vec::new();
+    while !ranges.is_empty() {
+        let entries = |count: usize| MOST_ENTRIES_PER_RANGE * count as u64;
+        let tables = (FEWEST_TABLE_RANGES..=ranges.len())
+            .take_while(|&count| spread(&ranges[..count]) < entries(ranges.len()))
+            .filter(|&count| spread(&ranges[..count]) < entries(count));
+        let tests = (FEWEST_BIT_TEST_RANGES..=ranges.len()).take_while(|&count| is_bit_test(&ranges[..count], word));
+        let (cluster, rest) = ranges.split_at(tables.chain(tests).max().unwrap_or(1));
+        clusters.push(cluster);
+        ranges = rest;
+    }
+    clusters
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn switch(&mut self, block: ir::Block, data: &ir::InstructionData) -> Result {
+        let (mut detours, mut destinations, mut positions) = (Detours::new(), Vec::new(), FxHashMap::default());
+        for &to in &data.blocks {
+            if *positions.entry(to).or_insert(destinations.len()) == destinations.len() {
+                destinations.push(self.conditional_edge(block, to, &mut detours)?);
+            }
+        }
+        let value = self.scalar(data.operands[0])?;
+        let (bits, word) = (self.graph.ty(value).bits, self.vocabulary.word);
+        if bits > i64::BITS {
+            for (case, to) in data.incoming().skip(1) {
+                let (case, next) = (self.scalar(case)?, self.blocks.create());
+                let found = self.compare(IntPredicate::Eq, value, case);
+                self.branch(found, weighted(&destinations[positions[&to]], 0), edge_to(next));
+                self.blocks.begin(next);
+            }
+            self.blocks.jump(weighted(&destinations[DEFAULT], 0));
+            return self.fill_detours(block, detours);
+        }
+        let ty = if bits <= word.bits { word } else { Type::int(i64::BITS) };
+        let extended = bits < ty.bits;
+        let weights = self.case_weights(data);
+        let mut ranges = Vec::new();
+        for ((case, to), &weight) in data.incoming().zip(&weights).skip(1) {
+            let number = case.as_constant().and_then(|case| match extended {
+                true => self.pools.as_u64(case).map(u64::cast_signed),
+                false => self.pools.as_i64(case),
+            });
+            let Some(number) = number else { return unsupported("a case that is not a number") };
+            ranges.push(Cases { low: number, high: number, destination: positions[&to], weight });
+        }
+        ranges.retain(|cases| cases.destination != DEFAULT);
+        ranges.sort_unstable_by_key(|cases| cases.low);
+        ranges.dedup_by(|next, cases| {
+            let joins = next.destination == cases.destination && next.low.abs_diff(cases.high) == 1;
+            if joins {
+                (cases.high, cases.weight) = (next.high, cases.weight + next.weight);
+            }
+            joins
+        });
+        let first_default = self.function[data.blocks[0]].instructions.first();
+        let switch = Switch {
+            value: self.resize(value, ty, Extension::Zero),
+            destinations,
+            default_weight: weights[0],
+            default_unreachable: first_default.is_some_and(|&first| self.function[first].kind == Kind::Unreachable),
+        };
+        let largest = i64::MAX >> (i64::BITS - bits - u32::from(extended));
+        self.search(&switch, &clusters(&ranges, word), (if extended { 0 } else { !largest }, largest));
+        self.fill_detours(block, detours)
+    }
+
+    /// The weights of the default and of each case, which are all 0 if nothing is known.
+    fn case_weights(&self, data: &ir::InstructionData) -> Vec<u64> {
+        self.profile(data).unwrap_or_else(|| {
+            let Some(expected) = self.expected(data.operands[0]) else { return vec![0; data.blocks.len()] };
+            let is_expected =
+                |case: &ir::Value| case.as_constant().and_then(|n| self.pools.as_u64(n)) == Some(expected);
+            let mut weights = vec![1; data.blocks.len()];
+            weights[data.operands.iter().position(is_expected).unwrap_or(0)] = EXPECTED_WEIGHT;
+            weights
+        })
+    }
+
+    /// Finds the cluster of a value that is known to lie within bounds.
+    fn search(&mut self, switch: &Switch, clusters: &[Cluster], (lowest, highest): (i64, i64)) {
+        if clusters.len() > LONGEST_CHAIN {
+            let (below, above) = clusters.split_at(clusters.len() / 2);
+            let (pivot, left, right) = (above[0][0].low, self.blocks.create(), self.blocks.create());
+            let is_below = self.compare_with_number(IntPredicate::Slt, switch.value, pivot);
+            self.branch(is_below, weighted(&edge_to(left), weight(below)), weighted(&edge_to(right), weight(above)));
+            self.blocks.begin(left);
+            self.search(switch, below, (lowest, pivot - 1));
+            self.blocks.begin(right);
+            return self.search(switch, above, (pivot, highest));
+        }
+        let default = &switch.destinations[DEFAULT];
+        if clusters.is_empty() {
+            return self.blocks.jump(weighted(default, 0));
+        }
+        let mut chain = clusters.to_vec();
+        chain.sort_by_key(|&cluster| std::cmp::Reverse((weight(&[cluster]), cluster.len())));
+        for (position, &cluster) in chain.iter().enumerate() {
+            let rest = &chain[position + 1..];
+            if bounds(cluster) == (lowest, highest) || rest.is_empty() && switch.default_unreachable {
+                return self.enter(switch, cluster);
+            }
+            let next = (!rest.is_empty()).then(|| self.blocks.create());
+            let inner = (cluster.len() > 1).then(|| self.blocks.create());
+            let inside = self.is_within(switch.value, bounds(cluster), (lowest, highest));
+            let hit = weighted(inner.map(edge_to).as_ref().unwrap_or(&switch.destinations[cluster[0].destination]), 0);
+            let miss = weighted(next.map(edge_to).as_ref().unwrap_or(default), weight(rest) + switch.default_weight);
+            match weight(&[cluster]) {
+                // A table stands for many destinations, and the other side for one.
+                0 if inner.is_some() => self.branch(inside, weighted(&hit, cluster.len() as u64), weighted(&miss, 1)),
+                known => self.branch(inside, weighted(&hit, known), miss),
+            }
+            if let Some(inner) = inner {
+                self.blocks.begin(inner);
+                self.enter(switch, cluster);
+            }
+            next.into_iter().for_each(|next| self.blocks.begin(next));
+        }
+    }
+
+    fn is_within(&mut self, value: Id, (low, high): (i64, i64), (lowest, highest): (i64, i64)) -> Id {
+        if low == high {
+            self.compare_with_number(IntPredicate::Eq, value, low)
+        } else if low == lowest {
+            self.compare_with_number(IntPredicate::Slt, value, high + 1)
+        } else if high == highest {
+            self.compare_with_number(IntPredicate::Sgt, value, low - 1)
+        } else {
+            let index = self.offset(value, low.wrapping_neg());
+            self.compare_with_number(IntPredicate::Ult, index, high.wrapping_sub(low).wrapping_add(1))
+        }
+    }
+
+    /// Finds the destination of a value that lies within a cluster.
+    fn enter(&mut self, switch: &Switch, cluster: Cluster) {
+        let (low, word) = (cluster[0].low, self.vocabulary.word);
+        let first = &switch.destinations[cluster[0].destination];
+        if cluster.len() == 1 {
+            return self.blocks.jump(weighted(first, 0));
+        }
+        let index = self.offset(switch.value, low.wrapping_neg());
+        let indexes = |cases: &Cases| cases.low.abs_diff(low)..=cases.high.abs_diff(low);
+        if is_bit_test(cluster, word) {
+            let mask = self.graph.number(word, cluster.iter().flat_map(indexes).fold(0, |mask, bit| mask | 1 << bit));
+            let (one, index) = (self.graph.number(word, 1), self.resize(index, word, Extension::Zero));
+            let bit = self.binary(self.operations.shl, one, index);
+            let bit = self.binary(self.operations.and, bit, mask);
+            let hit = self.compare_with_number(IntPredicate::Ne, bit, 0);
+            let miss = weighted(&switch.destinations[DEFAULT], switch.default_weight);
+            return self.branch(hit, weighted(first, weight(&[cluster])), miss);
+        }
+        let mut slots = vec![(DEFAULT, 0); spread(cluster) as usize + 1];
+        for cases in cluster {
+            indexes(cases).for_each(|slot| slots[slot as usize].0 = cases.destination);
+            slots[cases.low.abs_diff(low) as usize].1 = cases.weight;
+        }
+        let (mut edges, mut entries, mut positions) = (Vec::new(), Vec::new(), FxHashMap::default());
+        for (destination, weight) in slots {
+            let position = *positions.entry(destination).or_insert_with(|| {
+                edges.push(weighted(&switch.destinations[destination], switch.default_weight.min(1)));
+                edges.len() - 1
+            });
+            edges[position].weight = edges[position].weight.saturating_add(weight.try_into().unwrap_or(u32::MAX));
+            entries.push(position as u32);
+        }
+        let label =
+            format!("{}table{}", self.context.label_prefix(self.function.global), self.blocks.current().as_u32());
+        let (table, bytes) = (self.label_address(&label), self.address.bytes());
+        let index = self.resize(index, self.address, Extension::Zero);
+        let distance = self.with_number(self.operations.mul, index, bytes.into());
+        let entry = self.binary(self.operations.add, table, distance);
+        let entry = self.load(self.address, Place::new(entry, bytes.into()));
+        let relative = self.context.position_independent;
+        let address = if relative { self.binary(self.operations.add, table, entry) } else { entry };
+        self.jump_indirectly(address, Some(JumpTable { label, entries, relative }), edges);
+    }
+}

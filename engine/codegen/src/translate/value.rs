@@ -1,0 +1,256 @@
+//! The scalars that stand for each value of the IR, and the scalar types of each of its types.
+
+use super::frame::Local;
+use super::{Result, Scalars, Translator, unsupported};
+use crate::skeleton::Block;
+use cranelift_entity::SecondaryMap;
+use rulec_dsl::{Bits, Opcode, Type, Value};
+use rulec_ir::{self as ir, ConstantKind, FloatKind, TypeKind};
+use rulec_rewrite::Id;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+/// The largest value that is taken apart into scalars, in bytes.
+const LARGEST_VALUE: u64 = 1 << 18;
+
+pub(super) type ScalarTypes = SmallVec<[Type; 4]>;
+
+#[derive(Clone, Copy)]
+enum Definition {
+    Scalars {
+        start: u32,
+        end: u32,
+    },
+    /// Its address is built again for each use, so that it holds no register in between.
+    Local(Local),
+}
+
+#[derive(Default)]
+pub(super) struct Values {
+    scalars: Vec<Id>,
+    instructions: SecondaryMap<ir::Instruction, Option<Definition>>,
+    arguments: SecondaryMap<ir::Argument, Option<Definition>>,
+    /// The address of each global, and the block that last built it.
+    addresses: FxHashMap<ir::Global, (Block, Id)>,
+}
+
+impl Values {
+    fn keep(&mut self, scalars: &[Id]) -> Option<Definition> {
+        let start = self.scalars.len() as u32;
+        self.scalars.extend_from_slice(scalars);
+        Some(Definition::Scalars { start, end: self.scalars.len() as u32 })
+    }
+
+    pub fn define(&mut self, instruction: ir::Instruction, scalars: &[Id]) {
+        self.instructions[instruction] = self.keep(scalars);
+    }
+
+    pub fn define_argument(&mut self, argument: ir::Argument, scalars: &[Id]) {
+        self.arguments[argument] = self.keep(scalars);
+    }
+
+    pub fn define_local(&mut self, alloca: ir::Instruction, local: Local) {
+        self.instructions[alloca] = Some(Definition::Local(local));
+    }
+
+    pub fn is_local(&self, instruction: ir::Instruction) -> bool {
+        matches!(self.instructions[instruction], Some(Definition::Local(_)))
+    }
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn type_of(&self, value: ir::Value) -> ir::Type {
+        self.function.value_type(self.pools, value)
+    }
+
+    /// The type of a scalar, or of a vector's lanes.
+    pub(super) fn lane_type(&self, ty: ir::Type) -> Result<Type> {
+        match self.pools[ty] {
+            TypeKind::Int(bits) => Ok(Type::int(bits)),
+            TypeKind::Pointer { address_space } if self.layout.pointer_bits(address_space) == self.address.bits => {
+                Ok(self.address)
+            }
+            TypeKind::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double | FloatKind::Quad)) => {
+                Ok(Type::float(kind.bits()))
+            }
+            TypeKind::Vector { element, scalable: false, .. } => self.lane_type(element),
+            TypeKind::Vector { .. } => unsupported(format!("the scalable vector `{}`", self.module.display_type(ty))),
+            _ => unsupported(format!("a value of type `{}`", self.module.display_type(ty))),
+        }
+    }
+
+    /// The members of an aggregate that hold any scalars, with their offsets.
+    pub(super) fn members(&self, ty: ir::Type) -> Result<Vec<(u64, ir::Type)>> {
+        let size = |ty| self.layout.size(self.pools, ty);
+        if size(ty) > LARGEST_VALUE {
+            return unsupported(format!("a value of more than {LARGEST_VALUE} bytes"));
+        }
+        Ok(match &self.pools[ty] {
+            TypeKind::Struct { fields, .. } => {
+                let layout = self.layout.struct_layout(self.pools, ty);
+                let all = layout.offsets.iter().copied().zip(fields.iter().copied());
+                all.filter(|&(_, field)| size(field) > 0).collect()
+            }
+            &TypeKind::Array { element, length } if size(element) > 0 => {
+                let stride = size(element);
+                (0..length).map(|index| (index * stride, element)).collect()
+            }
+            _ => Vec::new(),
+        })
+    }
+
+    pub(super) fn scalar_types(&self, ty: ir::Type) -> Result<ScalarTypes> {
+        match self.pools[ty] {
+            TypeKind::Void => Ok(ScalarTypes::new()),
+            TypeKind::Vector { lanes, .. } => Ok(smallvec![self.lane_type(ty)?; lanes as usize]),
+            TypeKind::Struct { .. } | TypeKind::Array { .. } => {
+                let mut types = ScalarTypes::new();
+                for (_, member) in self.members(ty)? {
+                    types.extend(self.scalar_types(member)?);
+                }
+                Ok(types)
+            }
+            _ => Ok(smallvec![self.lane_type(ty)?]),
+        }
+    }
+
+    /// The position among an aggregate's scalars of the member that some indexes select.
+    pub(super) fn member_position(&self, mut ty: ir::Type, indexes: &[u32]) -> Result<usize> {
+        let mut position = 0;
+        for &index in indexes {
+            match &self.pools[ty] {
+                TypeKind::Struct { fields, .. } => {
+                    for &earlier in &fields[..index as usize] {
+                        position += self.scalar_types(earlier)?.len();
+                    }
+                    ty = fields[index as usize];
+                }
+                &TypeKind::Array { element, .. } => {
+                    position += index as usize * self.scalar_types(element)?.len();
+                    ty = element;
+                }
+                _ => return unsupported("an index into a scalar"),
+            }
+        }
+        Ok(position)
+    }
+
+    pub(super) fn value(&mut self, value: ir::Value) -> Result<Scalars> {
+        let definition = match value {
+            ir::Value::Instruction(instruction) => self.values.instructions[instruction],
+            ir::Value::Argument(argument) => self.values.arguments[argument],
+            ir::Value::Constant(constant) => return self.constant(constant),
+        };
+        match definition {
+            Some(Definition::Scalars { start, end }) => {
+                Ok(Scalars::from_slice(&self.values.scalars[start as usize..end as usize]))
+            }
+            Some(Definition::Local(local)) => Ok(smallvec![self.local_address(local)]),
+            None => unsupported("a use that comes before its definition"),
+        }
+    }
+
+    pub(super) fn scalar(&mut self, value: ir::Value) -> Result<Id> {
+        match *self.value(value)? {
+            [scalar] => Ok(scalar),
+            _ => unsupported(format!("an operand of type `{}` here", self.module.display_type(self.type_of(value)))),
+        }
+    }
+
+    pub(super) fn is_undefined(&self, value: ir::Value) -> bool {
+        let is_undefined = |constant| matches!(self.pools[constant].kind, ConstantKind::Undef | ConstantKind::Poison);
+        value.as_constant().is_some_and(|constant: ir::Constant| is_undefined(constant))
+    }
+
+    pub(super) fn zero(&mut self, ty: Type) -> Id {
+        self.graph.constant(ty, Bits::new(ty.bits, 0).into())
+    }
+
+    pub(super) fn zeros(&mut self, ty: ir::Type) -> Result<Scalars> {
+        Ok(self.scalar_types(ty)?.into_iter().map(|ty| self.zero(ty)).collect())
+    }
+
+    fn constant(&mut self, constant: ir::Constant) -> Result<Scalars> {
+        let pools = self.pools;
+        let data = &pools[constant];
+        let scalar = match &data.kind {
+            ConstantKind::Int(number) => {
+                let ty = self.lane_type(data.ty)?;
+                let bits = match pools.as_u64(constant) {
+                    Some(small) => Bits::new(ty.bits, small),
+                    None => Bits::from_bytes(ty.bits, &number.to_bytes_le()),
+                };
+                self.graph.constant(ty, bits.into())
+            }
+            ConstantKind::Float(bits) => {
+                let ty = self.lane_type(data.ty)?;
+                self.graph.constant(ty, Bits::from_bytes(ty.bits, &bits.to_le_bytes()).into())
+            }
+            ConstantKind::Null | ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => {
+                return self.zeros(data.ty);
+            }
+            ConstantKind::Bytes(_) | ConstantKind::Aggregate(_) | ConstantKind::Splat(_) => {
+                self.scalar_types(data.ty)?;
+                let mut scalars = Scalars::new();
+                for member in (0..).map_while(|index| pools.member(constant, index)) {
+                    scalars.extend(self.constant(member)?);
+                }
+                return Ok(scalars);
+            }
+            &(ConstantKind::Global(global)
+            | ConstantKind::DsoLocalEquivalent(global)
+            | ConstantKind::NoCfi(global)) => self.global_address(global),
+            &ConstantKind::BlockAddress { function, block } => self.block_address(function, block),
+            ConstantKind::Expression(expression) => {
+                let operands: SmallVec<[ir::Value; 4]> = expression.operands.iter().map(|&each| each.into()).collect();
+                return self.operation(expression.kind, expression.flags, data.ty, &operands);
+            }
+            ConstantKind::SignedPointer(_) => return unsupported("`ptrauth`"),
+            ConstantKind::NoToken => return unsupported("a token"),
+            ConstantKind::Intrinsic(_) | ConstantKind::InlineAssembly(_) | ConstantKind::Metadata(_) => {
+                return unsupported("taking the value of an intrinsic, of inline assembly or of metadata");
+            }
+        };
+        Ok(smallvec![scalar])
+    }
+
+    pub(super) fn symbol(&mut self, spelling: &str) -> Id {
+        let value: Value = self.symbols.intern(spelling, self.address.bits);
+        self.graph.constant(self.target.machine().symbol(), value)
+    }
+
+    fn apply_to_symbol(&mut self, opcode: Opcode, spelling: &str) -> Id {
+        let symbol = self.symbol(spelling);
+        self.build(opcode, self.address, &[symbol])
+    }
+
+    /// The address of a symbol that is in the same image as the code.
+    pub(super) fn label_address(&mut self, spelling: &str) -> Id {
+        let relative = self.context.position_independent;
+        self.apply_to_symbol(if relative { self.operations.symbol_relative } else { self.operations.symbol }, spelling)
+    }
+
+    pub(super) fn block_address(&mut self, function: ir::Global, block: ir::Block) -> Id {
+        self.label_address(&self.context.block_label(function, block))
+    }
+
+    fn global_address(&mut self, global: ir::Global) -> Id {
+        if let Some(&(_, address)) = self.values.addresses.get(&global).filter(|(at, _)| *at == self.blocks.current()) {
+            return address;
+        }
+        let (context, operations) = (self.context, self.operations);
+        let (data, spelling) = (&self.module.globals[global], context.spelling(global));
+        let address = if data.thread_local.is_some() {
+            let opcode = if context.is_local(global) { operations.thread_offset } else { operations.thread_offset_got };
+            let offset = self.apply_to_symbol(opcode, spelling);
+            let base = self.build(operations.thread_pointer, self.address, &[]);
+            self.binary(operations.add, base, offset)
+        } else if !context.is_local(global) {
+            self.apply_to_symbol(operations.symbol_got, spelling)
+        } else {
+            self.label_address(spelling)
+        };
+        self.values.addresses.insert(global, (self.blocks.current(), address));
+        address
+    }
+}

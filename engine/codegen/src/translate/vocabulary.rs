@@ -1,0 +1,199 @@
+//! Everything that translation would otherwise look up by name, resolved once for a module.
+
+use super::Result;
+use super::intrinsic::Intrinsic;
+use crate::Error;
+use crate::target::Target;
+use cranelift_entity::SecondaryMap;
+use rulec_dsl::{Atom, Kind, Library, Opcode, Type, Value};
+use rulec_ir::{self as ir, BinaryOperator, Flags, FloatPredicate, IntPredicate};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+macro_rules! operations {
+    ($($name:ident)*) => {
+        /// The operations that the engine builds by itself.
+        pub(super) struct Operations {
+            $(pub $name: Opcode,)*
+        }
+
+        impl Operations {
+            fn new(library: &Library) -> Result<Operations> {
+                let find = |name| library.opcode(name).ok_or_else(|| missing("operation", name));
+                Ok(Operations { $($name: find(stringify!($name))?,)* })
+            }
+        }
+    };
+}
+
+operations! {
+    add sub mul udiv sdiv urem srem shl lshr ashr and or xor icmp fcmp select freeze smin smax umin umax usub_sat
+    trunc zext sext anyext bitcast pair low high
+    fadd fsub fmul fdiv frem fneg fpext fptrunc fptosi fptoui sitofp uitofp minnum maxnum minimum maximum
+    load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap
+    symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got
+    branch jump_indirect call call_indirect
+}
+
+fn missing(what: &str, name: &str) -> Error {
+    Error::new(format!("the rules do not define the {what} `{name}`"))
+}
+
+impl Operations {
+    pub fn binary(&self, operator: BinaryOperator) -> Opcode {
+        match operator {
+            BinaryOperator::Add => self.add,
+            BinaryOperator::Sub => self.sub,
+            BinaryOperator::Mul => self.mul,
+            BinaryOperator::UDiv => self.udiv,
+            BinaryOperator::SDiv => self.sdiv,
+            BinaryOperator::URem => self.urem,
+            BinaryOperator::SRem => self.srem,
+            BinaryOperator::Shl => self.shl,
+            BinaryOperator::LShr => self.lshr,
+            BinaryOperator::AShr => self.ashr,
+            BinaryOperator::And => self.and,
+            BinaryOperator::Or => self.or,
+            BinaryOperator::Xor => self.xor,
+            BinaryOperator::FAdd => self.fadd,
+            BinaryOperator::FSub => self.fsub,
+            BinaryOperator::FMul => self.fmul,
+            BinaryOperator::FDiv => self.fdiv,
+            BinaryOperator::FRem => self.frem,
+        }
+    }
+}
+
+const FLAGS: [(Flags, &str); 6] = [
+    (Flags::NUW, "nuw"),
+    (Flags::NSW, "nsw"),
+    (Flags::EXACT, "exact"),
+    (Flags::DISJOINT, "disjoint"),
+    (Flags::NNEG, "nneg"),
+    (Flags::SAMESIGN, "samesign"),
+];
+
+/// In the order of [`IntPredicate`].
+const INT_PREDICATES: &str = "eq ne ugt uge ult ule sgt sge slt sle";
+/// In the order of [`FloatPredicate`], without the two that compare nothing.
+const FLOAT_PREDICATES: &str = "oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une";
+
+/// The names of the attributes that change how a call is made.
+pub(super) struct AttributeNames {
+    pub zero_extend: ir::Name,
+    pub sign_extend: ir::Name,
+    pub by_value: ir::Name,
+    pub align: ir::Name,
+    pub align_stack: ir::Name,
+    pub returns_twice: ir::Name,
+    /// Those that ask for a way of passing an argument that no convention here has.
+    pub foreign: [ir::Name; 7],
+}
+
+/// The distinct types of a routine, with that of its result first.
+type RoutineTypes = SmallVec<[Type; 3]>;
+
+pub struct Vocabulary<'t> {
+    pub(super) operations: Operations,
+    pub(super) attributes: AttributeNames,
+    pub(super) intrinsics: SecondaryMap<ir::Global, Option<Intrinsic<'t>>>,
+    pub(super) word: Type,
+    /// The types that registers hold, with the narrower of each kind first.
+    pub(super) legal_types: Vec<Type>,
+    flag_bits: SecondaryMap<Opcode, [u16; FLAGS.len()]>,
+    int_predicates: Vec<Atom>,
+    float_predicates: Vec<Atom>,
+    routines: FxHashMap<(&'t str, RoutineTypes), &'t str>,
+    has_routine: SecondaryMap<Opcode, bool>,
+}
+
+impl<'t> Vocabulary<'t> {
+    pub fn new(module: &'t ir::Module, target: &'t Target) -> Result<Self> {
+        let (library, pools) = (&target.rules.library, &module.pools);
+        let atoms = |names: &str| -> Result<Vec<Atom>> {
+            names.split(' ').map(|name| library.atom(name).ok_or_else(|| missing("predicate", name))).collect()
+        };
+        let operations = Operations::new(library)?;
+        let mut intrinsics = SecondaryMap::new();
+        for (global, data) in module.globals.iter().filter(|(_, data)| data.as_function().is_some()) {
+            if let ir::Identifier::Named(name) = data.name {
+                intrinsics[global] = Intrinsic::named(&pools[name], library, &operations);
+            }
+        }
+        let mut flag_bits = SecondaryMap::new();
+        for (opcode, operation) in &library.operations {
+            flag_bits[opcode] = FLAGS.map(|(_, name)| operation.flag(name));
+        }
+        let (mut routines, mut has_routine) = (FxHashMap::default(), SecondaryMap::new());
+        for (key, routine) in &target.routines {
+            let mut parts = key.split('.');
+            if let (Some(name), Some(types)) = (parts.next(), parts.map(Type::from_name).collect()) {
+                routines.insert((name, types), routine.as_str());
+                library.opcode(name).into_iter().for_each(|opcode| has_routine[opcode] = true);
+            }
+        }
+        let classes = library.machine.classes.values().filter(|class| class.bank.is_some());
+        let mut legal_types: Vec<Type> = classes.flat_map(|class| &class.types).copied().collect();
+        legal_types.sort_unstable();
+        let foreign = ["inalloca", "preallocated", "nest", "swiftself", "swiftasync", "swifterror", "byref"];
+        Ok(Vocabulary {
+            operations,
+            attributes: AttributeNames {
+                zero_extend: pools.name("zeroext"),
+                sign_extend: pools.name("signext"),
+                by_value: pools.name("byval"),
+                align: pools.name("align"),
+                align_stack: pools.name("alignstack"),
+                returns_twice: pools.name("returns_twice"),
+                foreign: foreign.map(|name| pools.name(name)),
+            },
+            intrinsics,
+            word: library.machine.word(),
+            legal_types,
+            flag_bits,
+            int_predicates: atoms(INT_PREDICATES)?,
+            float_predicates: atoms(FLOAT_PREDICATES)?,
+            routines,
+            has_routine,
+        })
+    }
+
+    /// The flags as the operation numbers them. Those that it does not declare are dropped.
+    pub(super) fn flags(&self, opcode: Opcode, flags: Flags) -> u16 {
+        let present = FLAGS.iter().zip(self.flag_bits[opcode]).filter(|((flag, _), _)| flags.contains(*flag));
+        present.fold(0, |all, (_, bit)| all | bit)
+    }
+
+    pub(super) fn predicate(&self, predicate: IntPredicate) -> Value {
+        Value::Atom(self.int_predicates[predicate as usize])
+    }
+
+    /// `None` for `true` and `false`.
+    pub(super) fn float_predicate(&self, predicate: FloatPredicate) -> Option<Value> {
+        self.float_predicates.get((predicate as usize).checked_sub(1)?).copied().map(Value::Atom)
+    }
+
+    pub(super) fn is_legal(&self, ty: Type) -> bool {
+        self.legal_types.contains(&ty)
+    }
+
+    /// The narrowest legal scalar of a kind that has at least so many bits.
+    pub(super) fn legal_holder(&self, kind: Kind, bits: u32) -> Option<Type> {
+        self.legal_types.iter().copied().find(|ty| ty.kind == kind && ty.lanes == 1 && ty.bits >= bits)
+    }
+
+    pub(super) fn has_routine(&self, opcode: Opcode) -> bool {
+        self.has_routine[opcode]
+    }
+
+    /// The library routine for an operation or intrinsic, given the types of its result and operands.
+    pub(super) fn routine(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t str> {
+        let mut distinct = RoutineTypes::new();
+        for ty in types {
+            if ty != Type::VOID && !distinct.contains(&ty) {
+                distinct.push(ty);
+            }
+        }
+        self.routines.get(&(name, distinct)).copied()
+    }
+}
