@@ -1,0 +1,140 @@
+//! The names that rule files define, and the names of types.
+
+use super::{Checked, Checker, Progress, Reported};
+use crate::syntax::{self, Item, Name, Shape, Syntax};
+use crate::{Body, ClassId, EnumId, FunctionId, InstructionId, Machine, Opcode, OperandClass, OperandClassId};
+use crate::{Property, PropertyId, Span, Type};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy)]
+pub(super) enum Definition<'a> {
+    Function(FunctionId),
+    Property(PropertyId),
+    Operation(Opcode),
+    Pattern(&'a syntax::Function),
+    Instruction(InstructionId),
+    Operand(OperandClassId),
+    Class(ClassId),
+    Enum(EnumId),
+    /// Its definition has an error, so its uses report none.
+    Broken,
+}
+
+/// Computations and terms have separate names: `zext` is both a function and an operation.
+#[derive(Clone, Copy)]
+pub(super) enum Space {
+    Computation,
+    Term,
+}
+
+/// Each name's latest definition, and the namespace that made it.
+pub(super) struct Names<'a> {
+    spaces: [FxHashMap<String, (u32, Definition<'a>)>; 2],
+    namespace: u32,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(machine: &Machine) -> Self {
+        let classes = machine.classes.iter().map(|(id, class)| (class.name.clone(), (0, Definition::Class(id))));
+        Names { spaces: [FxHashMap::default(), classes.collect()], namespace: 0 }
+    }
+
+    pub fn open(&mut self) {
+        self.namespace += 1;
+    }
+
+    pub fn get(&self, space: Space, name: &str) -> Option<Definition<'a>> {
+        self.spaces[space as usize].get(name).map(|(_, definition)| *definition)
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn define(&mut self, name: &Name, definition: Definition<'a>) -> Definition<'a> {
+        let space = match definition {
+            Definition::Function(_) | Definition::Property(_) => Space::Computation,
+            _ => Space::Term,
+        };
+        let namespace = self.names.namespace;
+        let earlier = self.names.spaces[space as usize].insert(name.text.clone(), (namespace, definition));
+        if earlier.is_some_and(|(defined_in, _)| defined_in == namespace) {
+            self.errors.push(name.span.error(format!("`{}` is already defined", name.text)));
+        }
+        definition
+    }
+
+    /// Defines the name of an item that other definitions may refer to.
+    pub(super) fn declare(&mut self, item: &'a Item) -> Option<Definition<'a>> {
+        let (name, definition) = match item {
+            Item::Enum(name, members) => {
+                let atoms = members.iter().map(|member| self.atom(&member.text)).collect();
+                (name, Definition::Enum(self.library.enums.push(atoms)))
+            }
+            Item::Function(function) => {
+                let id = self.library.functions.push(Body::nothing());
+                self.functions.insert(id, Progress::Waiting(function));
+                (&function.name, Definition::Function(id))
+            }
+            Item::Pattern(pattern) => (&pattern.name, Definition::Pattern(pattern)),
+            Item::Property(signature) => {
+                let property = Property { name: signature.name.text.clone(), means: Body::nothing() };
+                (&signature.name, Definition::Property(self.library.properties.push(property)))
+            }
+            Item::Operand(name, ty, _) => (name, self.operand_class(name, Some(ty), false)),
+            Item::Representation(signature) => {
+                let ty = signature.results.first().filter(|_| signature.results.len() == 1).map(|result| &result.ty);
+                (&signature.name, self.operand_class(&signature.name, ty, true))
+            }
+            _ => return None,
+        };
+        Some(self.define(name, definition))
+    }
+
+    fn operand_class(&mut self, name: &Name, ty: Option<&Syntax>, representation: bool) -> Definition<'a> {
+        let ty = match ty {
+            Some(ty) => self.fixed_type(ty),
+            None => self.fail(name.span, "a representation names the one type that it holds, as in `-> i64`"),
+        };
+        ty.map_or(Definition::Broken, |ty| {
+            let class =
+                OperandClass { name: name.text.clone(), ty, variants: Vec::new(), representation, shared: false };
+            Definition::Operand(self.library.operand_classes.push(class))
+        })
+    }
+
+    pub(super) fn unknown<T>(&mut self, span: Span, what: &str, name: &str) -> Checked<T> {
+        if self.incomplete { Err(Reported) } else { self.fail(span, format!("there is no {what} `{name}`")) }
+    }
+
+    /// Finds an operation, pattern, instruction or form.
+    pub(super) fn term_name(&mut self, name: &Name) -> Checked<Definition<'a>> {
+        match self.names.get(Space::Term, &name.text) {
+            Some(Definition::Broken) => Err(Reported),
+            Some(definition) => Ok(definition),
+            None => self.unknown(name.span, "operation or instruction", &name.text),
+        }
+    }
+
+    pub(super) fn named_type(&self, name: &str) -> Option<Type> {
+        let machine = &self.library.machine;
+        match name {
+            "addr" => Some(machine.address()),
+            "word" => Some(machine.word()),
+            "narrowest" => Some(machine.narrowest()),
+            "symbol" => Some(machine.symbol()),
+            _ => Type::from_name(name),
+        }
+    }
+
+    pub(super) fn fixed_type(&mut self, syntax: &Syntax) -> Checked<Type> {
+        match &syntax.shape {
+            Shape::Name(name) => self.named_type(name).map_or_else(|| self.unknown(syntax.span, "type", name), Ok),
+            Shape::Vector(parts) => match (&parts[0].shape, self.fixed_type(&parts[1])?) {
+                (&Shape::Number(lanes @ 2..=1024), element) if element.lanes == 1 => {
+                    Ok(Type { lanes: lanes as u16, ..element })
+                }
+                _ => self.fail(syntax.span, "a vector has from 2 to 1024 scalar lanes"),
+            },
+            _ => self.fail(syntax.span, "expected a type"),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Checks the definitions of IR operations and of properties.
+
+use super::names::{Definition, Space};
+use super::scope::{Binding, Scope};
+use super::sort::Sort;
+use super::{Checked, Checker};
+use crate::syntax::{Clause, Name, Parameter, Signature, Syntax};
+use crate::{Body, COST_UNIT, Declared, Kind, MAX_OPERANDS, Operand, Operation, Ordering, PropertyId, Type};
+
+type Generic = (Name, Option<Name>);
+
+impl Checker<'_> {
+    pub(super) fn declared(&mut self, syntax: &Syntax, generics: &[Generic]) -> Checked<Declared> {
+        let name = syntax.name().unwrap_or_default();
+        match (generics.iter().position(|(generic, _)| generic.text == name), self.names.get(Space::Term, name)) {
+            (Some(index), _) => Ok(Declared::Generic(index)),
+            (_, Some(Definition::Enum(id))) => Ok(Declared::Enum(id)),
+            _ => self.fixed_type(syntax).map(Declared::Fixed),
+        }
+    }
+
+    pub(super) fn parameter_name<'p>(&mut self, parameter: &'p Parameter) -> Checked<&'p str> {
+        match &parameter.name {
+            Some(name) => Ok(&name.text),
+            None => self.fail(parameter.span, "a parameter needs a name and a type, as in `a: i32`"),
+        }
+    }
+
+    /// Reads the number of a `cost` or `size` clause, in units of which `scale` make one.
+    pub(super) fn amount(&mut self, amount: &Name, scale: u32) -> Checked<u32> {
+        match amount.text.parse::<f64>() {
+            Ok(number @ 0.0..=10_000.0) => Ok((number * f64::from(scale)).round() as u32),
+            _ => self.fail(amount.span, "expected a number from 0 to 10000"),
+        }
+    }
+
+    pub(super) fn body(&mut self, syntax: &Syntax, sort: &Sort, scope: &mut Scope) -> Checked<Body> {
+        self.expect(syntax, sort, scope).map(|expression| scope.body(expression))
+    }
+
+    /// Rejects a clause that is given twice, and a definition without a meaning.
+    pub(super) fn check_clauses(&mut self, signature: &Signature) -> Checked<()> {
+        let mut seen = Vec::new();
+        for (span, clause) in &signature.clauses {
+            let repeats = matches!(clause, Clause::Line(_) | Clause::Temporary(_) | Clause::Clobbers(_));
+            if !repeats && seen.contains(&std::mem::discriminant(clause)) {
+                return self.fail(*span, "this clause is given twice");
+            }
+            seen.push(std::mem::discriminant(clause));
+        }
+        if !signature.clauses.iter().any(|(_, clause)| matches!(clause, Clause::Means(_))) {
+            return self.fail(signature.name.span, format!("`{}` needs a `means` clause", signature.name.text));
+        }
+        Ok(())
+    }
+
+    fn operation_signature(&mut self, signature: &Signature) -> Checked<Operation> {
+        let Signature { name, generics, flags, parameters, results, .. } = signature;
+        if parameters.len() > MAX_OPERANDS || flags.len() > 16 || results.len() > 1 {
+            let message = format!("an operation has at most {MAX_OPERANDS} operands, 16 flags and one result");
+            return self.fail(name.span, message);
+        }
+        let mut operands = Vec::new();
+        for parameter in parameters {
+            let (ty, constant) = (self.declared(&parameter.ty, generics)?, parameter.constant);
+            if !constant && matches!(ty, Declared::Enum(_) | Declared::Fixed(Type { kind: Kind::Symbol, .. })) {
+                return self.fail(parameter.span, "an operand of this type is a constant, so its name starts with `#`");
+            }
+            operands.push(Operand { ty, constant, tolerant: parameter.tolerant });
+        }
+        let result =
+            results.first().map_or(Ok(Declared::Fixed(Type::VOID)), |result| self.declared(&result.ty, generics))?;
+        let mut bounds = Vec::new();
+        for (index, (generic, bound)) in generics.iter().enumerate() {
+            if !operands.iter().map(|operand| operand.ty).chain([result]).any(|ty| ty == Declared::Generic(index)) {
+                return self.fail(generic.span, "no operand or result has this type");
+            }
+            bounds.push(match bound {
+                None => None,
+                Some(bound) if bound.text == "int" => Some(Kind::Int),
+                Some(bound) if bound.text == "float" => Some(Kind::Float),
+                Some(bound) => return self.fail(bound.span, "expected `int` or `float`"),
+            });
+        }
+        Ok(Operation {
+            name: name.text.clone(),
+            generics: bounds,
+            flags: flags.iter().map(|flag| flag.text.clone()).collect(),
+            operands,
+            result,
+            lanewise: false,
+            commutative: false,
+            ordering: Ordering::Pure,
+            cost: COST_UNIT,
+            guard: None,
+            means: Body::nothing(),
+            poison: None,
+            undefined: None,
+            span: name.span,
+        })
+    }
+
+    pub(super) fn operation(&mut self, signature: &Signature) -> Checked<Operation> {
+        self.check_clauses(signature)?;
+        let mut operation = self.operation_signature(signature)?;
+        let (mut types, mut scope) = (Scope::new(), Scope::new());
+        for (generic, _) in &signature.generics {
+            types.local(&generic.text, Sort::Type(None));
+            scope.local(&generic.text, Sort::Type(None));
+        }
+        signature.flags.iter().for_each(|flag| _ = scope.local(&flag.text, Sort::CONDITION));
+        for (parameter, operand) in signature.parameters.iter().zip(&operation.operands) {
+            let (name, local) = (self.parameter_name(parameter)?, scope.fresh());
+            let poison = local + operation.operands.len();
+            scope.bind(name, Binding::Operand { local, sort: Sort::of_declared(operand.ty), poison });
+            types.bind(name, Binding::Hidden);
+        }
+        scope.locals += operation.operands.len();
+        let symmetric = matches!(operation.operands[..], [first, second, ..] if first.ty == second.ty);
+        for (span, clause) in &signature.clauses {
+            match clause {
+                Clause::Means(value) => {
+                    operation.means = self.body(value, &Sort::of_declared(operation.result), &mut scope)?
+                }
+                Clause::Poison(test) => operation.poison = Some(self.body(test, &Sort::CONDITION, &mut scope)?),
+                Clause::Undefined(test) => {
+                    operation.undefined = Some(self.body(test, &Sort::CONDITION, &mut scope)?);
+                    scope.ordering = scope.ordering.max(Ordering::Trapping);
+                }
+                Clause::Guard(test) => operation.guard = Some(self.body(test, &Sort::CONDITION, &mut types)?),
+                Clause::Cost(amount) => operation.cost = self.amount(amount, COST_UNIT)?,
+                Clause::Lanewise => operation.lanewise = true,
+                Clause::Commutative if symmetric => operation.commutative = true,
+                Clause::Commutative => return self.fail(*span, "the first two operands must have one type"),
+                Clause::Ordered => scope.ordering = scope.ordering.max(Ordering::Reading),
+                _ => return self.fail(*span, "an operation cannot have this clause"),
+            }
+        }
+        Ok(Operation { ordering: scope.ordering, ..operation })
+    }
+
+    pub(super) fn property(&mut self, id: PropertyId, signature: &Signature) -> Checked<()> {
+        let names: Vec<_> = signature.parameters.iter().map(|parameter| parameter.ty.name()).collect();
+        let ([Some(value), Some(mask)], [(_, Clause::Means(test))]) = (&names[..], &signature.clauses[..]) else {
+            return self.fail(signature.name.span, "expected `property name(value, mask) means …`");
+        };
+        let mut scope = Scope::new();
+        scope.local(value, Sort::Bits(None));
+        scope.local(mask, Sort::Bits(None));
+        self.library.properties[id].means = self.body(test, &Sort::CONDITION, &mut scope)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,304 @@
+//! Checks a rule as a whole: its pattern, then its clauses, then its result, and last the types of all three.
+
+use super::infer::{Inference, Inferred};
+use super::names::{Definition, Space};
+use super::scope::{Binding, Scope};
+use super::sort::Sort;
+use super::term::Yield;
+use super::{Checked, Checker, Reported};
+use crate::syntax::{self, Call, RuleKeyword, Shape, Substitution, Syntax};
+use crate::{ClassId, Clause, Declared, Form, Opcode, Ordering, Origin, PatternNode, Role, Rule, Span, Term, Test};
+use crate::{Type, TypeTerm};
+
+/// How deep named patterns may refer to each other.
+const MAX_PATTERN_DEPTH: usize = 32;
+/// Stands for a type until it is inferred.
+pub(super) const UNRESOLVED: TypeTerm =
+    TypeTerm { element: Origin::Fixed(Type::VOID), lanes: Origin::Fixed(Type::VOID) };
+
+pub(super) struct RuleChecker<'c, 'a> {
+    pub checker: &'c mut Checker<'a>,
+    pub scope: Scope,
+    pub inference: Inference,
+    pub pattern: Vec<(PatternNode, Inferred)>,
+    /// Nodes that match a computed constant, which may depend on the rest of the pattern.
+    pub computed: Vec<(usize, Syntax)>,
+    pub clauses: Vec<Clause>,
+    /// The clauses whose type is still to be filled in.
+    pub typed_clauses: Vec<(usize, Inferred)>,
+    pub terms: Vec<(Term, Yield, Span)>,
+    /// IR values that sit in a register, which must be of its width.
+    pub in_registers: Vec<(Inferred, ClassId, Span)>,
+    pub depth: usize,
+}
+
+impl Checker<'_> {
+    pub(super) fn rule(&mut self, namespace: &str, rule: &syntax::Rule) -> Checked<Rule> {
+        let checker = RuleChecker {
+            checker: self,
+            scope: Scope::new(),
+            inference: Inference::default(),
+            pattern: Vec::new(),
+            computed: Vec::new(),
+            clauses: Vec::new(),
+            typed_clauses: Vec::new(),
+            terms: Vec::new(),
+            in_registers: Vec::new(),
+            depth: 0,
+        };
+        checker.check(namespace, rule)
+    }
+}
+
+impl RuleChecker<'_, '_> {
+    pub fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
+        self.checker.fail(span, message)
+    }
+
+    pub fn unify(&mut self, expected: Inferred, found: Inferred, span: Span) -> Checked<()> {
+        if self.inference.unify(expected, found) {
+            return Ok(());
+        }
+        let (expected, found) = (self.inference.describe(expected), self.inference.describe(found));
+        self.fail(span, format!("expected {expected}, found {found}"))
+    }
+
+    /// The types of an operation's operands and of its result, with fresh variables for its type parameters.
+    pub fn instantiate(&mut self, opcode: Opcode) -> (Vec<Inferred>, Inferred) {
+        let (operation, inference) = (&self.checker.library.operations[opcode], &mut self.inference);
+        let generics: Vec<Inferred> = operation.generics.iter().map(|kind| inference.fresh(*kind)).collect();
+        let (lanes, scalar) = (inference.fresh(None).lanes, inference.fixed(Type::VOID).lanes);
+        let mut of = |declared, constant: bool| {
+            let ty = match declared {
+                Declared::Fixed(ty) => inference.fixed(ty),
+                Declared::Generic(index) => generics[index],
+                Declared::Enum(_) => inference.fixed(Type::ATOM),
+            };
+            if operation.lanewise { Inferred { lanes: if constant { scalar } else { lanes }, ..ty } } else { ty }
+        };
+        (
+            operation.operands.iter().map(|operand| of(operand.ty, operand.constant)).collect(),
+            of(operation.result, false),
+        )
+    }
+
+    /// Reads a type annotation. In a pattern, a new capitalised name becomes the type of the given node.
+    pub fn annotate(&mut self, ty: Inferred, syntax: &Syntax, declare_at: Option<usize>) -> Checked<()> {
+        let name = syntax.name().unwrap_or_default();
+        let written = match (self.scope.get(name), declare_at) {
+            (Some(Binding::TypeOf(node)), _) => self.pattern[*node].1,
+            (Some(Binding::Local(_, Sort::Type(Some(fixed)))), _) => self.inference.fixed(*fixed),
+            (Some(Binding::Local(local, Sort::Type(_) | Sort::Any)), _) => self.inference.computed(*local),
+            (None, Some(node)) if name.starts_with(char::is_uppercase) => {
+                self.scope.bind(name, Binding::TypeOf(node));
+                return Ok(());
+            }
+            _ => self.inference.fixed(self.checker.fixed_type(syntax)?),
+        };
+        self.unify(ty, written, syntax.span)
+    }
+
+    pub fn flag(&mut self, opcode: Opcode, flag: &syntax::Name) -> Checked<u16> {
+        let operation = &self.checker.library.operations[opcode];
+        match operation.flag(&flag.text) {
+            0 => self.fail(flag.span, format!("`{}` has no flag `{}`", operation.name, flag.text)),
+            bit => Ok(bit),
+        }
+    }
+
+    /// The body of a named pattern, with the call's arguments in place of its parameters.
+    pub fn unfold(&mut self, definition: &syntax::Function, call: &Call, span: Span) -> Checked<Syntax> {
+        self.checker.arity(call, definition.parameters.len(), span)?;
+        self.depth += 1;
+        if self.depth > MAX_PATTERN_DEPTH || !call.flags.is_empty() {
+            return self.fail(span, "a named pattern cannot refer to itself or take flags");
+        }
+        let names = definition.parameters.iter().map(|parameter| match &parameter.shape {
+            Shape::Prefix('#', name) => name.name().unwrap_or_default(),
+            _ => parameter.name().unwrap_or_default(),
+        });
+        let mut body = definition.body.clone();
+        if let Err(error) = Substitution(names.zip(&call.arguments).collect()).syntax(&mut body) {
+            return self.fail(error.span, error.message);
+        }
+        let shape = match &call.suffix {
+            Some(suffix) => Shape::Annotated(Box::new([body, suffix.clone()])),
+            None => body.shape,
+        };
+        Ok(Syntax { shape, span })
+    }
+
+    fn check(mut self, namespace: &str, rule: &syntax::Rule) -> Checked<Rule> {
+        let (property, pattern) = match (rule.keyword, &rule.pattern.shape) {
+            (RuleKeyword::Fact, Shape::Call(call)) if call.arguments.len() == 1 && rule.equality => {
+                match self.checker.names.get(Space::Computation, &call.name.text) {
+                    Some(Definition::Property(id)) => (Some(id), &call.arguments[0]),
+                    _ => return self.checker.unknown(call.name.span, "property", &call.name.text),
+                }
+            }
+            (RuleKeyword::Fact, _) => return self.fail(rule.pattern.span, "expected `property(pattern) = mask`"),
+            _ => (None, &rule.pattern),
+        };
+        let root = self.inference.fresh(None);
+        self.node(pattern, root, None, None)?;
+        self.compare_computed()?;
+        let mut guards = Ok(());
+        for (name, value) in &rule.clauses {
+            match name {
+                Some(name) => self.bind(&name.text, value)?,
+                None => match self.checker.expect(value, &Sort::CONDITION, &mut self.scope) {
+                    Ok(guard) => self.clauses.push(Clause::Require(guard)),
+                    Err(reported) => guards = Err(reported),
+                },
+            }
+        }
+        let (role, result) = match property {
+            Some(property) => (Role::Fact(property), self.constant(&rule.result, root)?),
+            None => self.result(rule, root)?,
+        };
+        guards?;
+        if self.scope.ordering > Ordering::Pure {
+            return self.fail(rule.name.span, "the guards and constants of a rule cannot touch memory");
+        }
+        self.check_order(role, rule.name.span)?;
+        self.resolve_types()?;
+        Ok(Rule {
+            name: format!("{namespace}::{}", rule.name.text),
+            role,
+            pattern: self.pattern.into_iter().map(|(node, _)| node).collect(),
+            clauses: self.clauses,
+            locals: self.scope.locals,
+            terms: self.terms.into_iter().map(|(term, ..)| term).collect(),
+            result,
+            span: rule.span,
+        })
+    }
+
+    fn bind(&mut self, name: &str, value: &Syntax) -> Checked<()> {
+        let (value, sort) = self.checker.expression(value, &mut self.scope)?;
+        self.clauses.push(Clause::Bind(self.scope.local(name, sort), value));
+        Ok(())
+    }
+
+    fn result(&mut self, rule: &syntax::Rule, root: Inferred) -> Checked<(Role, usize)> {
+        let (result, span) = (self.term(&rule.result)?, rule.result.span);
+        let role = match self.terms[result].1 {
+            Yield::Value(ty) => {
+                self.unify(root, ty, span)?;
+                if self.terms.iter().any(|(_, yields, _)| !matches!(yields, Yield::Value(_))) {
+                    return self.fail(span, "a rule whose result is IR cannot use instructions");
+                }
+                if !matches!(self.pattern[0].0.test, Test::Operation { .. }) {
+                    return self.fail(rule.pattern.span, "a rule whose result is IR must match an operation");
+                }
+                match (rule.keyword, rule.equality) {
+                    (RuleKeyword::Expand, false) => Role::Expansion,
+                    (RuleKeyword::Expand, true) => return self.fail(span, "an expansion is written with `=>`"),
+                    (_, true) => Role::Equality,
+                    (_, false) => Role::Refinement,
+                }
+            }
+            Yield::Form(form) if rule.keyword == RuleKeyword::Rule && !rule.equality => {
+                self.fit_form(root, form, span)?;
+                Role::Lowering(form)
+            }
+            Yield::Form(_) => return self.fail(span, "a rule that gives instructions is written `rule …: … => …`"),
+            _ => return self.fail(span, "this has several results; pick one with `let (a, b) = …`"),
+        };
+        Ok((role, result))
+    }
+
+    /// Requires that a form can hold a type.
+    pub fn fit_form(&mut self, ty: Inferred, form: Form, span: Span) -> Checked<()> {
+        let held = match form {
+            Form::Effect => Type::VOID,
+            Form::Operand(class) => self.checker.library.operand_classes[class].ty,
+            Form::Register(class) if self.checker.library.is_shared(form) => {
+                self.in_registers.push((ty, class, span));
+                return Ok(());
+            }
+            Form::Register(_) => return self.fail(span, "machine state holds an IR value only inside a `repr`"),
+        };
+        let held = self.inference.fixed(held);
+        self.unify(ty, held, span)
+    }
+
+    /// Rejects rules that would move, repeat or drop an ordered operation.
+    fn check_order(&mut self, role: Role, span: Span) -> Checked<()> {
+        let library = &self.checker.library;
+        let matched: Vec<Ordering> = (self.pattern.iter())
+            .map(|(node, _)| match node.test {
+                Test::Operation { opcode, .. } => library.operations[opcode].ordering,
+                _ => Ordering::Pure,
+            })
+            .collect();
+        let strongest = |of: &dyn Fn(&Term) -> Option<Ordering>| {
+            self.terms.iter().filter_map(|(term, ..)| of(term)).max().unwrap_or(Ordering::Pure)
+        };
+        let built = strongest(&|term| match term {
+            Term::Operation { opcode, .. } => Some(library.operations[*opcode].ordering),
+            _ => None,
+        });
+        let inner = matched[1..].iter().filter(|ordering| **ordering > Ordering::Pure).count();
+        let inner_ordering = matched[1..].iter().copied().max().unwrap_or(Ordering::Pure);
+        let message = match role {
+            Role::Lowering(_) if built > Ordering::Pure => "the IR terms in a lowering's result must be pure",
+            Role::Lowering(_) if inner > 1 || inner_ordering == Ordering::Writing => {
+                "a lowering can fold one ordered operation, and none that writes"
+            }
+            Role::Lowering(form)
+                if !library.is_shared(form) && matched.iter().any(|ordering| *ordering > Ordering::Pure) =>
+            {
+                "this form is built again for each use, so it cannot cover an ordered operation"
+            }
+            Role::Lowering(_) | Role::Fact(_) => return Ok(()),
+            _ if inner_ordering > Ordering::Trapping => "only the root of this pattern may be an ordered operation",
+            // An expansion takes the place of its root, so it may divide wherever it shows that to be defined.
+            Role::Expansion if built == Ordering::Trapping => return Ok(()),
+            _ if built > matched[0] => "the result has stronger effects than the operation that it replaces",
+            _ => return Ok(()),
+        };
+        self.fail(span, message)
+    }
+
+    fn resolve_types(&mut self) -> Checked<()> {
+        for (ty, class, span) in std::mem::take(&mut self.in_registers) {
+            let class = &self.checker.library.machine.classes[class];
+            let (bits, usual) = (class.bits, class.types.first().copied().unwrap_or(Type::int(class.bits)));
+            let held = match self.inference.element(ty) {
+                Some(element) if element.bits == bits => element,
+                Some(element) if class.types.iter().any(|ty| ty.element() == element) => {
+                    Type { lanes: (bits / element.bits) as u16, ..element }
+                }
+                _ => usual,
+            };
+            let held = self.inference.fixed(held);
+            self.unify(held, ty, span)?;
+        }
+        (0..self.pattern.len()).for_each(|node| self.inference.anchor(self.pattern[node].1, node));
+        for (node, ty) in &mut self.pattern {
+            (node.ty, node.kind) = (self.inference.resolve(*ty).ok_or(Reported)?, self.inference.kind(*ty));
+            if matches!(node.ty.element, Origin::Local(_)) {
+                return self.checker.fail(node.span, "the result needs this to have a type from a `where` clause");
+            }
+        }
+        for (term, yields, span) in &mut self.terms {
+            if let (Term::Constant { ty, .. } | Term::Operation { ty, .. }, Yield::Value(inferred)) = (term, yields) {
+                let Some(resolved) = self.inference.resolve(*inferred) else {
+                    return self
+                        .checker
+                        .fail(*span, "the type of this term is not determined; name it, as in `zext.i32(x)`");
+                };
+                *ty = resolved;
+            }
+        }
+        for (index, inferred) in &self.typed_clauses {
+            if let (Clause::BindTyped(_, _, ty), Some(resolved)) =
+                (&mut self.clauses[*index], self.inference.resolve(*inferred))
+            {
+                *ty = resolved;
+            }
+        }
+        Ok(())
+    }
+}

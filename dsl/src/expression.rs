@@ -1,0 +1,121 @@
+//! Checked expressions of the meaning language, with every name resolved.
+
+use crate::{Atom, FloatOperation, FunctionId, Primitive, PropertyId, Rounding, Value};
+
+/// An expression, and how many local variables it needs. Its arguments are the first of them.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub locals: usize,
+    pub expression: Expression,
+}
+
+#[derive(Clone, Debug)]
+pub enum Expression {
+    Literal(Value),
+    Local(usize),
+    /// The constant that a node of the rule's pattern matched.
+    Matched(usize),
+    TypeOf(usize),
+    Known(PropertyId, usize),
+    SingleUse(usize),
+    Binary(Operator, Box<[Expression; 2]>),
+    /// A value, and the bounds of a half-open range.
+    Within(Box<[Expression; 3]>),
+    Choice(Box<[Expression; 3]>),
+    Cases(Box<Expression>, Vec<(Vec<Atom>, Expression)>),
+    /// Sets a local, or with `unpack` that many from a tuple, and then evaluates the second expression.
+    Let {
+        local: usize,
+        unpack: Option<usize>,
+        parts: Box<[Expression; 2]>,
+    },
+    Tuple(Vec<Expression>),
+    Call(FunctionId, Vec<Expression>),
+    Builtin(Builtin, Vec<Expression>),
+    /// Combines the values of a body for each number in a range: its parts are the bounds and the body.
+    Fold {
+        combine: Primitive,
+        local: usize,
+        parts: Box<[Expression; 3]>,
+    },
+}
+
+/// A primitive on two values of one width. Comparisons are all made from `==` and `<`.
+#[derive(Clone, Copy, Debug)]
+pub struct Operator {
+    pub primitive: Primitive,
+    pub swapped: bool,
+    pub negated: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builtin {
+    Width,
+    Lanes,
+    Element,
+    IntType,
+    IsFloat,
+    /// Gives a number the width of a type, and checks that bits have it.
+    Typed,
+    ZeroExtend,
+    SignExtend,
+    Slice,
+    Direct(Primitive),
+    Convert,
+    ToInteger {
+        signed: bool,
+    },
+    FromInteger {
+        signed: bool,
+    },
+    Arbitrary,
+    Read,
+    Write,
+    Event,
+}
+
+impl Builtin {
+    /// The built-in function of a name, and how many arguments it takes.
+    pub(crate) fn named(name: &str) -> Option<(Builtin, std::ops::RangeInclusive<usize>)> {
+        let float = |operation| Builtin::Direct(Primitive::Float(operation));
+        let (builtin, arguments) = match name {
+            "width" => (Builtin::Width, 1),
+            "lanes" => (Builtin::Lanes, 1),
+            "element" => (Builtin::Element, 1),
+            "int" => (Builtin::IntType, 1),
+            "is_float" => (Builtin::IsFloat, 1),
+            "zext" | "trunc" => (Builtin::ZeroExtend, 2),
+            "sext" => (Builtin::SignExtend, 2),
+            "slice" => (Builtin::Slice, 3),
+            "concat" => return Some((Builtin::Direct(Primitive::Concat), 2..=usize::MAX)),
+            "popcount" => (Builtin::Direct(Primitive::CountOnes), 1),
+            "clz" => (Builtin::Direct(Primitive::LeadingZeros), 1),
+            "ctz" => (Builtin::Direct(Primitive::TrailingZeros), 1),
+            "float_add" => (float(FloatOperation::Add), 2),
+            "float_sub" => (float(FloatOperation::Subtract), 2),
+            "float_mul" => (float(FloatOperation::Multiply), 2),
+            "float_div" => (float(FloatOperation::Divide), 2),
+            "float_rem" => (float(FloatOperation::Remainder), 2),
+            "float_sqrt" => (float(FloatOperation::SquareRoot), 1),
+            "float_fma" => (float(FloatOperation::MultiplyAdd), 3),
+            "float_less" => (float(FloatOperation::Less), 2),
+            "float_equal" => (float(FloatOperation::Equal), 2),
+            "float_floor" => (float(FloatOperation::Round(Rounding::Down)), 1),
+            "float_ceil" => (float(FloatOperation::Round(Rounding::Up)), 1),
+            "float_trunc" => (float(FloatOperation::Round(Rounding::TowardZero)), 1),
+            "float_round_even" => (float(FloatOperation::Round(Rounding::NearestEven)), 1),
+            "float_round_away" => (float(FloatOperation::Round(Rounding::NearestAway)), 1),
+            "float_convert" => (Builtin::Convert, 2),
+            "float_to_signed" => (Builtin::ToInteger { signed: true }, 2),
+            "float_to_unsigned" => (Builtin::ToInteger { signed: false }, 2),
+            "float_from_signed" => (Builtin::FromInteger { signed: true }, 2),
+            "float_from_unsigned" => (Builtin::FromInteger { signed: false }, 2),
+            "arbitrary" => (Builtin::Arbitrary, 1),
+            "read" => (Builtin::Read, 2),
+            "write" => (Builtin::Write, 2),
+            "event" => return Some((Builtin::Event, 1..=usize::MAX)),
+            _ => return None,
+        };
+        Some((builtin, arguments..=arguments))
+    }
+}

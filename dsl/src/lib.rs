@@ -1,0 +1,26 @@
+//! The rule language: text is parsed to a syntax tree, checked into a [`Library`] of definitions and rules, and given
+//! meaning by one evaluator that constant folding, guards and rule testing all share.
+
+mod check;
+mod evaluate;
+mod expression;
+mod library;
+mod machine;
+mod meaning;
+mod rule;
+mod source;
+mod syntax;
+pub mod trial;
+mod types;
+mod value;
+
+pub use check::load;
+pub use evaluate::{Closed, EvaluationError, Evaluator, Locals, World};
+pub use expression::{Body, Expression};
+pub use library::*;
+pub use machine::{Class, ClassId, Machine, Register};
+pub use meaning::Datum;
+pub use rule::*;
+pub use source::{Diagnostic, Source, Span};
+pub use types::{Kind, Type};
+pub use value::{Atom, Bits, FloatOperation, Primitive, Rounding, Value};

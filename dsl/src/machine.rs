@@ -1,0 +1,82 @@
+//! What rule files need to know about a target's registers. The target's description supplies it as data.
+
+use crate::{Kind, Type};
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(u32);
+entity_impl!(ClassId);
+
+/// One register of one bank. Banks do not overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Register {
+    pub bank: u8,
+    pub index: u8,
+}
+
+/// A way to use the registers of a bank, or a piece of machine state such as the condition flags.
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub name: String,
+    pub bits: u32,
+    /// `None` for machine state, which is never allocated, copied or spilled.
+    pub bank: Option<u8>,
+    /// The types whose values live in this class. The first is the one a rule means when it names none.
+    pub types: Vec<Type>,
+    /// The assembler's name for each register of the bank.
+    pub names: Vec<String>,
+    /// Other names for the same registers, which a template asks for as `{operand.view}`.
+    pub views: Vec<(String, Vec<String>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub address_bits: u32,
+    pub classes: PrimaryMap<ClassId, Class>,
+    /// The names that rule files may give registers by. One name may stand for a set.
+    pub registers: Vec<(String, Vec<Register>)>,
+    /// The size in bytes of one line of assembly, unless its instruction says otherwise.
+    pub instruction_bytes: u32,
+    /// The form of the condition that `{?}` prints in a predicated instruction.
+    pub predicate: Option<String>,
+}
+
+impl Machine {
+    /// A machine with no registers, for rules that only rewrite IR.
+    pub fn abstract_machine(address_bits: u32) -> Machine {
+        Machine {
+            address_bits,
+            classes: PrimaryMap::new(),
+            registers: Vec::new(),
+            instruction_bytes: 4,
+            predicate: None,
+        }
+    }
+
+    /// The class that holds values of a type. Types without one are illegal, and must be taken apart or widened.
+    pub fn home(&self, ty: Type) -> Option<ClassId> {
+        self.classes.iter().find(|(_, class)| class.types.contains(&ty)).map(|(id, _)| id)
+    }
+
+    pub fn address(&self) -> Type {
+        Type::int(self.address_bits)
+    }
+
+    pub fn symbol(&self) -> Type {
+        Type::scalar(Kind::Symbol, self.address_bits)
+    }
+
+    /// The widest legal integer.
+    pub fn word(&self) -> Type {
+        self.integers().max().unwrap_or(self.address())
+    }
+
+    /// The narrowest legal integer.
+    pub fn narrowest(&self) -> Type {
+        self.integers().min().unwrap_or(self.address())
+    }
+
+    fn integers(&self) -> impl Iterator<Item = Type> {
+        self.classes.values().flat_map(|class| &class.types).copied().filter(|ty| ty.kind == Kind::Int && ty.lanes == 1)
+    }
+}

@@ -1,0 +1,155 @@
+//! Checked rules: a flat pattern, the clauses that guard it, and a result in topological order.
+
+use crate::{Expression, Form, InstructionId, Kind, Opcode, PropertyId, Slot, Span, Type, Value, VariantId};
+use smallvec::SmallVec;
+
+/// The most nodes that a pattern may have.
+pub const MAX_PATTERN: usize = 32;
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// With its namespace: `arm32::add[i32]`.
+    pub name: String,
+    pub role: Role,
+    /// In preorder, so the root is first.
+    pub pattern: Vec<PatternNode>,
+    /// The written clauses, then those that compute the result's constants and check its instructions' guards.
+    pub clauses: Vec<Clause>,
+    pub locals: usize,
+    /// Each term refers only to earlier ones. Effects happen in this order.
+    pub terms: Vec<Term>,
+    /// The term that gives the rule's value.
+    pub result: usize,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// `=>` between IR terms: the result is at least as defined as the pattern.
+    Refinement,
+    /// `=` between IR terms.
+    Equality,
+    /// A refinement that is used only for what the target cannot lower.
+    Expansion,
+    Lowering(Form),
+    /// The result is a constant: a mask that holds for the pattern's value, unless that is poison.
+    Fact(PropertyId),
+}
+
+/// Where a part of a type comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Fixed(Type),
+    /// The type of a node of the pattern.
+    Node(usize),
+    /// A type computed by a `where` clause.
+    Local(usize),
+}
+
+/// A type, as the lane type of one origin and the number of lanes of another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TypeTerm {
+    pub element: Origin,
+    pub lanes: Origin,
+}
+
+impl TypeTerm {
+    pub fn resolve(self, node_type: impl Fn(usize) -> Type, locals: &[Value]) -> Type {
+        let of = |origin| match origin {
+            Origin::Fixed(ty) => ty,
+            Origin::Node(node) => node_type(node),
+            Origin::Local(local) => match locals[local] {
+                Value::Type(ty) => ty,
+                _ => Type::VOID,
+            },
+        };
+        Type { lanes: of(self.lanes).lanes, ..of(self.element) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct PatternNode {
+    pub test: Test,
+    /// Refers to this node itself where the pattern leaves the type free.
+    pub ty: TypeTerm,
+    pub kind: Option<Kind>,
+    pub parent: Option<usize>,
+    /// The variable that names this node.
+    pub name: Option<String>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    Any,
+    /// The same value as an earlier node.
+    Same(usize),
+    Constant,
+    /// A constant that equals this number or atom.
+    Literal(Value),
+    /// The operation, with at least these flags.
+    Operation {
+        opcode: Opcode,
+        flags: u16,
+        operands: SmallVec<[usize; 4]>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Clause {
+    Require(Expression),
+    Bind(usize, Expression),
+    /// Binds a constant of a type: a number takes its width, and bits must have it already.
+    BindTyped(usize, Expression, TypeTerm),
+}
+
+#[derive(Clone, Debug)]
+pub enum Term {
+    /// The IR value that a node of the pattern matched.
+    Matched(usize),
+    /// An IR constant, taken from a local. In a vector it fills every lane.
+    Constant {
+        local: usize,
+        ty: TypeTerm,
+    },
+    /// An IR operation. Each flag has a bit, and may depend on a local.
+    Operation {
+        opcode: Opcode,
+        flags: Vec<(u16, Option<usize>)>,
+        ty: TypeTerm,
+        operands: SmallVec<[usize; 4]>,
+    },
+    /// An IR value as the machine holds it in a form.
+    Held {
+        value: usize,
+        form: Form,
+    },
+    /// A constant input of an instruction or variant.
+    Immediate {
+        local: usize,
+        slot: Slot,
+    },
+    Variant {
+        variant: VariantId,
+        inputs: SmallVec<[usize; 4]>,
+    },
+    /// Its value is its only result. Under a predicate, that result is `otherwise` when the condition is false.
+    Instruction {
+        instruction: InstructionId,
+        inputs: SmallVec<[usize; 4]>,
+        predicate: Option<Predicate>,
+    },
+    /// One result of an instruction, or one register of a shared representation.
+    Part {
+        of: usize,
+        index: usize,
+    },
+    /// The opposite of a condition.
+    Inverse(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Predicate {
+    pub condition: usize,
+    pub otherwise: usize,
+}

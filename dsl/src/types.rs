@@ -1,0 +1,82 @@
+//! The types of the values that operations work on.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    /// The result of an operation that has only an effect.
+    Void,
+    Int,
+    /// An IEEE 754 binary format.
+    Float,
+    /// A member of an `enum`.
+    Atom,
+    /// An address that only the assembler or linker knows.
+    Symbol,
+}
+
+/// A scalar, or a vector of two or more lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Type {
+    pub kind: Kind,
+    pub lanes: u16,
+    /// The width of one lane.
+    pub bits: u32,
+}
+
+impl Type {
+    /// The widest integer that rules compute with.
+    pub const MAX_BITS: u32 = 1 << 16;
+    pub const VOID: Type = Type::scalar(Kind::Void, 0);
+    pub const ATOM: Type = Type::scalar(Kind::Atom, 0);
+    pub const BOOL: Type = Type::int(1);
+
+    pub const fn scalar(kind: Kind, bits: u32) -> Type {
+        Type { kind, lanes: 1, bits }
+    }
+
+    pub const fn int(bits: u32) -> Type {
+        Type::scalar(Kind::Int, bits)
+    }
+
+    pub const fn float(bits: u32) -> Type {
+        Type::scalar(Kind::Float, bits)
+    }
+
+    pub fn element(self) -> Type {
+        Type { lanes: 1, ..self }
+    }
+
+    /// The width of all lanes together.
+    pub fn total_bits(self) -> u32 {
+        self.bits * u32::from(self.lanes)
+    }
+
+    /// The bytes that a load or store of this type touches.
+    pub fn bytes(self) -> u32 {
+        self.total_bits().div_ceil(8)
+    }
+
+    /// Reads a scalar's name, such as `i32` or `f64`.
+    pub fn from_name(name: &str) -> Option<Type> {
+        let (letter, digits) = name.split_at_checked(1)?;
+        match (letter, digits.parse().ok()?) {
+            ("i", bits @ 1..=Type::MAX_BITS) => Some(Type::int(bits)),
+            ("f", bits @ (16 | 32 | 64 | 128)) => Some(Type::float(bits)),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.kind {
+            _ if self.lanes > 1 => write!(out, "<{} x {}>", self.lanes, self.element()),
+            Kind::Void => out.write_str("void"),
+            Kind::Int => write!(out, "i{}", self.bits),
+            Kind::Float => write!(out, "f{}", self.bits),
+            Kind::Atom => out.write_str("an enum"),
+            Kind::Symbol => out.write_str("symbol"),
+        }
+    }
+}

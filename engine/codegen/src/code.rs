@@ -1,0 +1,152 @@
+//! Machine code: instructions of the target over virtual registers, and over real ones after allocation.
+
+use crate::skeleton::{Block, JumpTable};
+use crate::symbol::Symbols;
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rulec_dsl::{InstructionId, Register, Value, VariantId};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Virtual(u32);
+entity_impl!(Virtual);
+
+/// A function in SSA form. The first block is the entry, all are reachable, and no edge is critical.
+pub struct Code {
+    pub blocks: PrimaryMap<Block, MachineBlock>,
+    /// The bank of each virtual register. Machine state has none.
+    pub banks: PrimaryMap<Virtual, Option<u8>>,
+    pub frame: Frame,
+    pub symbols: Symbols,
+}
+
+/// The parts of the frame that are known before registers are allocated.
+#[derive(Clone, Copy, Default)]
+pub struct Frame {
+    /// Bytes of outgoing arguments and allocas, which lie at the bottom of the frame.
+    pub locals: u32,
+    /// Bytes directly below the incoming stack arguments, where the function stores argument registers.
+    pub home: u32,
+    /// The stack pointer moves in the body, so the frame register holds the base of the frame.
+    pub dynamic: bool,
+}
+
+#[derive(Default)]
+pub struct MachineBlock {
+    pub parameters: Vec<Virtual>,
+    /// The last one is the only one whose action ends a block.
+    pub instructions: Vec<Instruction>,
+    /// All different. A block with several is the only predecessor of each, and they have no parameters.
+    pub successors: SmallVec<[Block; 2]>,
+    /// For the parameters of the only successor.
+    pub arguments: Vec<Virtual>,
+    /// Its entries index the successors.
+    pub table: Option<JumpTable>,
+    /// Labels that must be defined at the start of this block, or wherever it leads if it is removed.
+    pub labels: Vec<String>,
+    /// For each successor, the probability of going there.
+    pub probabilities: SmallVec<[f32; 2]>,
+    /// How often the block runs for each run of the entry, as an estimate.
+    pub frequency: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instruction {
+    pub action: Action,
+    /// For an instruction of the target: its outputs, then its inputs, then the condition if it is predicated. Last come
+    /// those that are not printed: what a predicated result is otherwise, and a call's arguments and results.
+    pub arguments: SmallVec<[Argument; 5]>,
+    pub predicated: bool,
+    /// It has an effect, so it stays even if nothing uses its results.
+    pub keep: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Plain(InstructionId),
+    /// It overwrites all state and the registers that a callee need not keep, apart from its results.
+    Call { instruction: InstructionId, returns_twice: bool },
+    /// Defines its arguments and prints nothing: for incoming arguments, and for undefined values.
+    Define,
+    /// Moves its second argument to its first, within one bank.
+    Copy,
+    /// Defines its argument: the address at an offset from the first incoming stack argument, or the bytes there.
+    Incoming { offset: i32, load: Option<rulec_dsl::Type> },
+    /// Stores its argument at this offset in the spill area. Before allocation, a second argument stands for the slot.
+    Spill(u32),
+    /// The reverse of a spill.
+    Reload(u32),
+    /// Ends a block. It has no instruction until the blocks are laid out.
+    Jump,
+    /// Ends a block: goes to the first successor, which is the symbol [`Symbols::TAKEN`], or else to the second.
+    Branch(InstructionId),
+    /// Ends a block.
+    Indirect(InstructionId),
+    /// Ends a block, and uses the results. It has no instructions until the frame is laid out.
+    Return,
+    /// Ends a block.
+    Unreachable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    Virtual(Virtual, Access),
+    /// Before allocation, only a register that is never allocated.
+    Real(Register, Access),
+    Constant(Value),
+    /// An operand, followed by its inputs.
+    Variant(VariantId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    Read,
+    ReadFrom(Register),
+    Write,
+    WriteEarly,
+    WriteTo(Register),
+    /// Written in the register of the argument at this position.
+    WriteOver(u8),
+}
+
+impl Access {
+    pub fn is_write(self) -> bool {
+        !matches!(self, Access::Read | Access::ReadFrom(_))
+    }
+}
+
+impl Instruction {
+    pub fn new(action: Action, arguments: impl IntoIterator<Item = Argument>) -> Instruction {
+        Instruction { action, arguments: arguments.into_iter().collect(), predicated: false, keep: false }
+    }
+
+    /// The instruction of the target that this prints as.
+    pub fn template(&self) -> Option<InstructionId> {
+        match self.action {
+            Action::Plain(id) | Action::Call { instruction: id, .. } | Action::Branch(id) | Action::Indirect(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn virtuals(&self) -> impl Iterator<Item = (Virtual, Access)> {
+        self.arguments.iter().filter_map(|argument| match argument {
+            Argument::Virtual(register, access) => Some((*register, *access)),
+            _ => None,
+        })
+    }
+}
+
+/// What the engine asks of the rules once registers are allocated. [`Requests`](crate::emit::Requests) lowers it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Request {
+    Copy { to: Register, from: Register },
+    Load { ty: rulec_dsl::Type, to: Register, base: Register, offset: i32 },
+    Store { ty: rulec_dsl::Type, from: Register, base: Register, offset: i32 },
+    /// `to` may be `base`, or the stack pointer.
+    Add { to: Register, base: Register, offset: i32 },
+    /// To [`Symbols::TAKEN`].
+    Jump,
+    Return,
+    Push { bank: u8, set: u64 },
+    Pop { bank: u8, set: u64 },
+    PopReturn { bank: u8, set: u64 },
+}

@@ -1,0 +1,71 @@
+//! Removes the instructions and block parameters that nothing with an effect depends on.
+
+use super::flow::Flow;
+use crate::code::{Code, Instruction, Virtual};
+use crate::skeleton::Block;
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+#[derive(Clone, Copy, Default)]
+enum Source {
+    #[default]
+    None,
+    Instruction(Block, usize),
+    Parameter(Block, usize),
+}
+
+fn reads(instruction: &Instruction) -> impl Iterator<Item = Virtual> {
+    instruction.virtuals().filter(|(_, access)| !access.is_write()).map(|(register, _)| register)
+}
+
+pub fn remove(code: &mut Code, flow: &Flow) {
+    let live = live(code, flow);
+    for block in code.blocks.keys().collect::<Vec<_>>() {
+        if let [successor] = code.blocks[block].successors[..] {
+            let mut arguments = std::mem::take(&mut code.blocks[block].arguments);
+            let mut parameters = code.blocks[successor].parameters.iter();
+            arguments.retain(|_| parameters.next().is_some_and(|parameter| live[parameter.index()]));
+            code.blocks[block].arguments = arguments;
+        }
+    }
+    for block in code.blocks.values_mut() {
+        block.parameters.retain(|parameter| live[parameter.index()]);
+        block.instructions.retain(|instruction| {
+            instruction.keep
+                || instruction.virtuals().any(|(register, access)| access.is_write() && live[register.index()])
+        });
+    }
+}
+
+fn live(code: &Code, flow: &Flow) -> Vec<bool> {
+    let mut sources = SecondaryMap::<Virtual, Source>::with_capacity(code.banks.len());
+    let mut pending = Vec::new();
+    for (block, data) in &code.blocks {
+        for (index, parameter) in data.parameters.iter().enumerate() {
+            sources[*parameter] = Source::Parameter(block, index);
+        }
+        for (index, instruction) in data.instructions.iter().enumerate() {
+            if instruction.keep {
+                pending.extend(reads(instruction));
+                continue;
+            }
+            for (register, _) in instruction.virtuals().filter(|(_, access)| access.is_write()) {
+                sources[register] = Source::Instruction(block, index);
+            }
+        }
+    }
+    let mut live = vec![false; code.banks.len()];
+    while let Some(register) = pending.pop() {
+        if std::mem::replace(&mut live[register.index()], true) {
+            continue;
+        }
+        match sources[register] {
+            Source::None => {}
+            Source::Instruction(block, index) => pending.extend(reads(&code.blocks[block].instructions[index])),
+            Source::Parameter(block, index) => {
+                let predecessors = flow.cfg.predecessors(block.as_u32()).iter();
+                pending.extend(predecessors.map(|from| code.blocks[Block::from_u32(*from)].arguments[index]));
+            }
+        }
+    }
+    live
+}

@@ -1,0 +1,80 @@
+//! A function's control flow and the order of its effects. Its operands are classes of the function's e-graph.
+
+use crate::code::Frame;
+use crate::symbol::Symbols;
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rulec_dsl::Register;
+use rulec_rewrite::Id;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Block(u32);
+entity_impl!(Block);
+
+/// The first block is the entry, and has no predecessors. Every block is reachable.
+pub struct Skeleton {
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub frame: Frame,
+    pub symbols: Symbols,
+}
+
+pub struct BlockData {
+    /// Opaque values of legal types.
+    pub parameters: Vec<Id>,
+    pub steps: Vec<Step>,
+    pub exit: Exit,
+    /// Two edges may have one target, and edges may be critical.
+    pub edges: Vec<Edge>,
+}
+
+pub struct Edge {
+    pub target: Block,
+    /// `None` is an undefined value.
+    pub arguments: Vec<Option<Id>>,
+    /// How likely the edge is, against the block's other edges. 0 if nothing is known.
+    pub weight: u32,
+    /// A label that the rest of the module knows this edge by, for an indirect jump to a block's address.
+    pub label: Option<String>,
+}
+
+/// A value of a legal type, in the register that a calling convention gives it.
+pub type Bound = (Id, Register);
+
+pub enum Step {
+    /// The input computed this operation here. An ordered one must happen here.
+    Compute(Id),
+    /// Defines the arguments that come in registers. It is the entry's first step.
+    Receive(Vec<Bound>),
+    Call(Box<Call>),
+    /// Defines an opaque value: the address at an offset from the first incoming stack argument, or what is stored there.
+    Incoming { value: Id, offset: i32, load: bool },
+    /// Defines an opaque value: a copy of a register that is never allocated, such as the stack pointer.
+    ReadRegister(Bound),
+    WriteRegister(Bound),
+}
+
+pub struct Call {
+    /// The `call` or `call_indirect` operation.
+    pub operation: Id,
+    pub arguments: Vec<Bound>,
+    /// Opaque values.
+    pub results: Vec<Bound>,
+    pub returns_twice: bool,
+}
+
+pub enum Exit {
+    Jump,
+    /// A `branch` operation to [`Symbols::TAKEN`], which is the first edge. Otherwise control takes the second.
+    Branch(Id),
+    /// A `jump_indirect` operation, which reaches one of the edges. A jump table lists indexes of edges.
+    Indirect { operation: Id, table: Option<JumpTable> },
+    Return(Vec<Bound>),
+    Unreachable,
+}
+
+#[derive(Clone)]
+pub struct JumpTable {
+    pub label: String,
+    pub entries: Vec<u32>,
+    /// Each entry is the distance from the table to its block, and not the block's address.
+    pub relative: bool,
+}

@@ -1,0 +1,273 @@
+//! Adds operations to the graph. Each new node is matched once, before anything can use it: it is folded, simplified
+//! or expanded if it can be, and otherwise it gathers alternatives.
+
+use crate::graph::Alternative;
+use crate::index::Candidate;
+use crate::matcher::{Match, Search};
+use crate::node::{Leaf, opcode_bit};
+use crate::{Graph, Node};
+use egg::{Id, Language};
+use rulec_dsl::{Closed, Datum, Ordering, Role, Term, Test, Type, Value};
+use smallvec::SmallVec;
+use std::ops::ControlFlow;
+
+/// How deep the result of one rule may be rewritten by the next.
+const MAX_DEPTH: u32 = 256;
+/// The same, for results that are only alternatives.
+const MAX_OFFER_DEPTH: u32 = 3;
+const MAX_ALTERNATIVES: usize = 4;
+/// The most nodes that adding one operation may lead to.
+const MAX_GROWTH: usize = 1 << 21;
+
+/// Whoever owns a graph and the skeleton that orders its effects. Operands must dominate their users, so blocks are
+/// built in reverse postorder.
+pub trait Builder<'r>: Sized {
+    fn graph(&mut self) -> &mut Graph<'r>;
+
+    /// Called in order for every operation that is computed here, whether it is new or found again.
+    fn place(&mut self, id: Id);
+
+    /// Another way to compute a node that no lowering matches. It is asked before the expansions are.
+    fn fallback(&mut self, _node: &Node) -> Option<Id> {
+        None
+    }
+
+    /// Adds an operation, and gives the class that its users should use.
+    fn add(&mut self, node: Node) -> Id {
+        let effort = Effort::new(self.graph());
+        add(self, node, Effort { volatile: node.volatile, ..effort })
+    }
+
+    /// Adds a call or a terminator as it is. The caller gives it its place.
+    fn add_unplaced(&mut self, node: Node) -> Id {
+        self.graph().intern(node, Some(Ordering::Writing)).0
+    }
+}
+
+/// A builder without a skeleton. It keeps a list of what it placed.
+pub struct Detached<'g, 'r> {
+    pub graph: &'g mut Graph<'r>,
+    pub placed: SmallVec<[Id; 4]>,
+}
+
+impl<'g, 'r> Detached<'g, 'r> {
+    pub fn new(graph: &'g mut Graph<'r>) -> Self {
+        Detached { graph, placed: SmallVec::new() }
+    }
+}
+
+impl<'r> Builder<'r> for Detached<'_, 'r> {
+    fn graph(&mut self) -> &mut Graph<'r> {
+        self.graph
+    }
+
+    fn place(&mut self, id: Id) {
+        self.placed.push(id);
+    }
+}
+
+/// How far the rewriting of one operation has gone.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    depth: u32,
+    offer_depth: u32,
+    node_limit: usize,
+    /// The parts of a volatile access are volatile.
+    volatile: bool,
+}
+
+impl Effort {
+    pub fn new(graph: &Graph) -> Effort {
+        Effort { depth: 0, offer_depth: 0, node_limit: graph.len() + MAX_GROWTH, volatile: false }
+    }
+}
+
+fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id {
+    let graph = builder.graph();
+    let operation = &graph.rules.library.operations[node.opcode];
+    if let Some(constant) = graph.fold(&node) {
+        return constant;
+    }
+    if operation.commutative {
+        node.children_mut()[..2].sort_by_key(|id| (graph.value(*id).is_some(), *id));
+    }
+    node.volatile = effort.volatile && operation.ordering > Ordering::Trapping;
+    let (id, new) = graph.intern(node, Some(operation.ordering).filter(|ordering| *ordering > Ordering::Pure));
+    let replacement = graph.class(id).replacement;
+    // A replacement that depends on a call of its own is good only where that call dominates, so it is made again.
+    if !new && graph.class(replacement).scope <= graph.class(id).scope {
+        if !graph.node(replacement).is_leaf() && !graph.is_ordered(replacement) {
+            builder.place(replacement);
+        }
+        return replacement;
+    }
+    let effort = Effort { depth: effort.depth + 1, ..effort };
+    let replacement = replace(builder, id, &node, effort).unwrap_or_else(|| {
+        let class = offer(builder, id, effort);
+        builder.place(class);
+        class
+    });
+    builder.graph().class_mut(id).replacement = replacement;
+    replacement
+}
+
+/// What takes the place of a new node for good: a simpler term, or the expansion of what the target cannot lower.
+fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effort) -> Option<Id> {
+    let graph = builder.graph();
+    let rooted = &graph.rules.operations[node.opcode];
+    let simplifications = if node.volatile { &[][..] } else { &rooted.simplifications };
+    let found = match graph.first_match(simplifications, id, Search::default()) {
+        Some(found) => found,
+        None if graph.can_lower(id) => return None,
+        None => {
+            if let Some(result) = builder.fallback(node) {
+                return Some(result);
+            }
+            builder.graph().first_match(&rooted.expansions, id, Search::default())?
+        }
+    };
+    let graph = builder.graph();
+    if effort.depth > MAX_DEPTH || graph.len() > effort.node_limit {
+        let rule = &graph.rules.library.rules[found.rule];
+        graph.report(id, Some(rule.span), || {
+            let limits = format!("{MAX_DEPTH} rules deep or {MAX_GROWTH} nodes");
+            format!("rewriting `{}` goes past {limits}, at rule `{}`", graph.describe(id, 1), rule.name)
+        });
+        return None;
+    }
+    Some(result(builder, &found, effort))
+}
+
+/// Gives a new class its alternatives, and gives the class that it ends up in.
+fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
+    let graph = builder.graph();
+    let rules = graph.rules;
+    let offers = &rules.operations[graph.node(id).opcode].offers;
+    if offers.is_empty() || effort.offer_depth == MAX_OFFER_DEPTH || graph.class(id).ordering > Ordering::Trapping {
+        return id;
+    }
+    let mut matches = Vec::new();
+    graph.search(offers, id, Search::default(), |found| {
+        matches.push(found);
+        if matches.len() == MAX_ALTERNATIVES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    for found in matches {
+        let other = result(builder, &found, Effort { offer_depth: effort.offer_depth + 1, ..effort });
+        let (graph, rule) = (builder.graph(), &rules.library.rules[found.rule]);
+        if other == id || graph.is_ordered(other) || graph.class(other).scope > graph.class(id).scope {
+            continue;
+        }
+        if graph.node(other).is_leaf() {
+            return other;
+        }
+        let inner = rule.pattern.iter().zip(&found.classes).skip(1);
+        let frees = inner.filter(|(node, _)| matches!(node.test, Test::Operation { .. })).map(|(_, class)| *class);
+        let equal = rule.role == Role::Equality && found.exact && !graph.is_ordered(id);
+        // Users of the other class may lie where this node's operands are not available, so it joins only if they are.
+        if equal && !graph.has_users(id) && (other < id || graph.class(other).scope < graph.class(id).scope) {
+            graph.merge(other, id);
+            if graph.class(other).scope == graph.class(id).scope {
+                graph.link(other, Alternative { node: id, equal, frees: SmallVec::new() });
+            }
+            return other;
+        }
+        graph.link(id, Alternative { node: other, equal, frees: frees.collect() });
+    }
+    id
+}
+
+fn result<'r>(builder: &mut impl Builder<'r>, found: &Match, effort: Effort) -> Id {
+    let result = builder.graph().rules.library.rules[found.rule].result;
+    instantiate(builder, found, effort)[result]
+}
+
+/// Adds the IR terms of a rule's result, and gives the class of each. Machine terms get the root's.
+pub(crate) fn instantiate<'r>(builder: &mut impl Builder<'r>, found: &Match, effort: Effort) -> SmallVec<[Id; 16]> {
+    let library = &builder.graph().rules.library;
+    let rule = &library.rules[found.rule];
+    let mut classes = SmallVec::<[Id; 16]>::new();
+    for term in &rule.terms {
+        let graph = builder.graph();
+        let node_type = |node: usize| graph.ty(found.classes[node]);
+        let class = match term {
+            Term::Matched(node) => found.classes[*node],
+            Term::Constant { local, ty } => {
+                graph.constant(ty.resolve(node_type, &found.locals), found.locals[*local].clone())
+            }
+            Term::Operation { opcode, flags, ty, operands } => {
+                let operands: SmallVec<[Id; 4]> = operands.iter().map(|operand| classes[*operand]).collect();
+                let mut node = Node::new(*opcode, ty.resolve(node_type, &found.locals), &operands);
+                let holds = |(_, condition): &&(u16, Option<usize>)| {
+                    condition.is_none_or(|local| found.locals[local].is_true())
+                };
+                node.flags = flags.iter().filter(holds).fold(0, |all, (bit, _)| all | bit);
+                if !graph.is_well_typed(&node) {
+                    graph.report(found.classes[0], Some(rule.span), || {
+                        let (name, term) = (&library.operations[*opcode].name, graph.describe(found.classes[0], 2));
+                        format!(
+                            "on `{term}`, rule `{}` builds `{name}.{}` from types that it does not take",
+                            rule.name, node.ty
+                        )
+                    });
+                    return SmallVec::from_elem(found.classes[0], rule.terms.len());
+                }
+                add(builder, node, effort)
+            }
+            _ => found.classes[0],
+        };
+        classes.push(class);
+    }
+    classes
+}
+
+impl Graph<'_> {
+    fn first_match(&self, candidates: &[Candidate], id: Id, search: Search) -> Option<Match> {
+        self.search(candidates, id, search, ControlFlow::Break)
+    }
+
+    fn can_lower(&self, id: Id) -> bool {
+        let lowerings = &self.rules.operations[self.node(id).opcode].lowerings;
+        let mut forms = self.rules.own_forms(self.ty(id));
+        forms.any(|form| self.first_match(&lowerings[self.rules.form_index(form)], id, Search::CERTAIN).is_some())
+    }
+
+    fn is_well_typed(&self, node: &Node) -> bool {
+        let types = node.operands().iter().map(|operand| self.ty(*operand));
+        self.evaluator.borrow_mut().accepts(&self.rules.library, node.opcode, node.ty, types).unwrap_or(false)
+    }
+
+    fn link(&mut self, class: Id, alternative: Alternative) {
+        let bit = opcode_bit(self.node(alternative.node).opcode);
+        let class = self.class_mut(class);
+        if class.alternatives.len() < MAX_ALTERNATIVES
+            && class.alternatives.iter().all(|known| known.node != alternative.node)
+        {
+            class.opcodes |= bit;
+            class.alternatives.push(alternative);
+        }
+    }
+
+    /// Evaluates an operation on constants. Poison becomes one of the values that refine it.
+    fn fold(&mut self, node: &Node) -> Option<Id> {
+        let library = &self.rules.library;
+        let operation = &library.operations[node.opcode];
+        let operands = node.operands();
+        if operands.is_empty() || !operands.iter().all(|operand| self.node(*operand).is(Leaf::Constant)) {
+            return None;
+        }
+        let datum = |id: &Id| {
+            let value = self.value(*id).filter(|value| !matches!(value, Value::Unknown { .. }))?;
+            (operation.lanewise || self.ty(*id).lanes == 1)
+                .then(|| Datum::defined(self.ty(*id).element(), value.clone()))
+        };
+        let operands: SmallVec<[Datum; 4]> = operands.iter().map(datum).collect::<Option<_>>()?;
+        if operation.ordering > Ordering::Trapping || node.ty == Type::VOID || !operation.lanewise && node.ty.lanes > 1
+        {
+            return None;
+        }
+        let signature = (node.opcode, node.flags, node.ty.element());
+        let (result, undefined) =
+            self.evaluator.get_mut().operation(library, signature, &operands, &mut Closed).ok()?;
+        (!undefined.is_true()).then(|| self.constant(node.ty, result.value))
+    }
+}

@@ -1,0 +1,228 @@
+//! One function's e-graph, and what is known about each of its classes.
+//!
+//! A class is merged with another only while it is new and has no users. So an id that a builder has been given stays
+//! canonical, every node comes after its operands, and the e-graph never needs rebuilding.
+
+use crate::node::{Leaf, opcode_bit};
+use crate::{Error, Node, RuleSet};
+use egg::{Analysis, DidMerge, EGraph, Id};
+use rulec_dsl::{Bits, Evaluator, Ordering, PropertyId, Register, Span, Type, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::cell::RefCell;
+
+/// The most operations deep that a value made of constants may be, and still be computed again wherever it is used.
+const MAX_REMATERIALISED_HEIGHT: u8 = 2;
+
+/// What is known about a class. It is kept in a dense table, as egg finds its own classes by hashing.
+pub(crate) struct Class {
+    /// What users of this class get instead. The class itself, unless it was simplified, expanded or merged.
+    pub replacement: Id,
+    /// The position of the last skeleton value that the class depends on. On a path of dominators, later is larger.
+    pub scope: u32,
+    pub height: u8,
+    pub ordering: Ordering,
+    /// The opcode bits of its node and its alternatives.
+    pub opcodes: u64,
+    pub uses: u32,
+    pub origin: Option<u32>,
+    pub alternatives: Vec<Alternative>,
+}
+
+/// Another node that may stand for a class.
+pub(crate) struct Alternative {
+    pub node: Id,
+    /// It is equal to the class, and not merely a refinement of it.
+    pub equal: bool,
+    /// The inner operations that the class no longer needs if this is chosen.
+    pub frees: SmallVec<[Id; 2]>,
+}
+
+#[derive(Default)]
+pub(crate) struct Classes {
+    table: Vec<Class>,
+    /// The ordering of the node being added, or `None` if it is pure and does not depend on a position.
+    next_ordering: Option<Ordering>,
+    position: u32,
+    origin: Option<u32>,
+}
+
+impl Analysis<Node> for Classes {
+    type Data = ();
+
+    fn make(egraph: &mut EGraph<Node, Self>, node: &Node, id: Id) {
+        let classes = &mut egraph.analysis;
+        let operands = || node.operands().iter().map(|operand| &classes.table[usize::from(*operand)]);
+        let class = Class {
+            replacement: id,
+            scope: if classes.next_ordering.is_some() {
+                classes.position
+            } else {
+                operands().map(|class| class.scope).max().unwrap_or(0)
+            },
+            height: operands().map(|class| class.height.saturating_add(1)).max().unwrap_or(0),
+            ordering: classes.next_ordering.unwrap_or(Ordering::Pure),
+            opcodes: opcode_bit(node.opcode),
+            uses: 0,
+            origin: classes.origin,
+            alternatives: Vec::new(),
+        };
+        classes.table.push(class);
+    }
+
+    fn merge(&mut self, _: &mut (), _: ()) -> DidMerge {
+        DidMerge(false, false)
+    }
+}
+
+pub struct Graph<'r> {
+    pub rules: &'r RuleSet,
+    egraph: EGraph<Node, Classes>,
+    constants: Vec<Value>,
+    constant_ids: FxHashMap<(Type, Value), Id>,
+    pub(crate) facts: RefCell<FxHashMap<(Id, PropertyId), Value>>,
+    pub(crate) evaluator: RefCell<Evaluator>,
+    error: RefCell<Option<Error>>,
+}
+
+impl<'r> Graph<'r> {
+    pub fn new(rules: &'r RuleSet) -> Self {
+        Graph {
+            rules,
+            egraph: EGraph::default(),
+            constants: Vec::new(),
+            constant_ids: FxHashMap::default(),
+            facts: RefCell::default(),
+            evaluator: RefCell::default(),
+            error: RefCell::default(),
+        }
+    }
+
+    /// A constant. In a vector it fills every lane.
+    pub fn constant(&mut self, ty: Type, value: Value) -> Id {
+        let key = (ty, value);
+        if let Some(id) = self.constant_ids.get(&key) {
+            return *id;
+        }
+        let (id, _) = self.intern(Node::leaf(Leaf::Constant, ty, self.constants.len() as u32), None);
+        self.constants.push(key.1.clone());
+        self.constant_ids.insert(key, id);
+        id
+    }
+
+    pub fn number(&mut self, ty: Type, number: i64) -> Id {
+        self.constant(ty, Bits::from_signed(ty.bits, number).into())
+    }
+
+    /// A new value that the skeleton defines at this point, such as a parameter or the result of a call.
+    pub fn opaque(&mut self, ty: Type) -> Id {
+        self.intern(Node::leaf(Leaf::Opaque, ty, 0), Some(Ordering::Pure)).0
+    }
+
+    /// The value of a register that is never allocated, and does not change.
+    pub fn pinned(&mut self, ty: Type, register: Register) -> Id {
+        self.intern(Node::leaf(Leaf::Pinned, ty, u32::from(register.bank) << 8 | u32::from(register.index)), None).0
+    }
+
+    /// Finds or adds a node, and says whether it is new. With an ordering it takes the next position, and always is.
+    pub(crate) fn intern(&mut self, mut node: Node, ordering: Option<Ordering>) -> (Id, bool) {
+        let classes = &mut self.egraph.analysis;
+        if ordering.is_some() {
+            classes.position += 1;
+            node.identity = classes.position;
+        }
+        classes.next_ordering = ordering;
+        let count = self.len();
+        let id = self.egraph.add_uncanonical(node);
+        (id, self.len() > count)
+    }
+
+    /// Merges a new class that has no users into another.
+    pub(crate) fn merge(&mut self, kept: Id, absorbed: Id) {
+        self.egraph.union(kept, absorbed);
+        self.class_mut(absorbed).replacement = kept;
+    }
+
+    pub(crate) fn has_users(&self, id: Id) -> bool {
+        self.egraph[id].parents().next().is_some()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.egraph.analysis.table.len()
+    }
+
+    pub(crate) fn class(&self, id: Id) -> &Class {
+        &self.egraph.analysis.table[usize::from(id)]
+    }
+
+    pub(crate) fn class_mut(&mut self, id: Id) -> &mut Class {
+        &mut self.egraph.analysis.table[usize::from(id)]
+    }
+
+    /// The node that a class was made from.
+    pub fn node(&self, id: Id) -> &Node {
+        self.egraph.id_to_node(id)
+    }
+
+    pub fn ty(&self, id: Id) -> Type {
+        self.node(id).ty
+    }
+
+    /// The value of a constant.
+    pub fn value(&self, id: Id) -> Option<&Value> {
+        let node = self.node(id);
+        node.is(Leaf::Constant).then(|| &self.constants[node.identity as usize])
+    }
+
+    pub fn is_ordered(&self, id: Id) -> bool {
+        self.class(id).ordering > Ordering::Pure
+    }
+
+    /// Whether an operation must happen even if its result is not used.
+    pub fn has_effect(&self, id: Id) -> bool {
+        self.class(id).ordering == Ordering::Writing || self.node(id).volatile
+    }
+
+    /// Whether a value is so near to a constant that computing it again is better than keeping it.
+    pub fn is_rematerialisable(&self, id: Id) -> bool {
+        self.class(id).scope == 0 && self.class(id).height <= MAX_REMATERIALISED_HEIGHT
+    }
+
+    /// Says how many users the input gives a value, for rules that test `single_use` while the graph is built.
+    pub fn note_uses(&mut self, id: Id, uses: u32) {
+        self.class_mut(id).uses = self.class(id).uses.saturating_add(uses);
+    }
+
+    /// Says where the nodes that are added from now on come from.
+    pub fn set_origin(&mut self, origin: u32) {
+        self.egraph.analysis.origin = Some(origin);
+    }
+
+    /// Keeps the first error. Rewriting goes on without the rule, so builders need no error paths.
+    pub(crate) fn report(&self, id: Id, rule: Option<Span>, message: impl FnOnce() -> String) {
+        let mut error = self.error.borrow_mut();
+        error.get_or_insert_with(|| Error { message: message(), origin: self.class(id).origin, rule });
+    }
+
+    /// The first error of all rewriting so far.
+    pub fn status(&self) -> Result<(), Error> {
+        self.error.borrow().clone().map_or(Ok(()), Err)
+    }
+
+    /// A class as a pattern would spell it, down to some depth.
+    pub fn describe(&self, id: Id, depth: u32) -> String {
+        let (node, library) = (self.node(id), &self.rules.library);
+        match self.value(id) {
+            Some(Value::Bits(bits)) if node.ty.kind == rulec_dsl::Kind::Int => bits.to_string(),
+            Some(Value::Atom(atom)) => library.atoms[*atom].clone(),
+            Some(_) => format!("#_: {}", node.ty),
+            None if node.is_leaf() || depth == 0 => format!("_: {}", node.ty),
+            None => {
+                let operands: Vec<String> =
+                    node.operands().iter().map(|operand| self.describe(*operand, depth - 1)).collect();
+                let suffix = if node.ty == Type::VOID { String::new() } else { format!(".{}", node.ty) };
+                format!("{}{suffix}({})", library.operations[node.opcode].name, operands.join(", "))
+            }
+        }
+    }
+}

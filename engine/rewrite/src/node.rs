@@ -1,0 +1,89 @@
+//! The nodes of the e-graph.
+
+use cranelift_entity::EntityRef;
+use egg::Id;
+use rulec_dsl::{MAX_OPERANDS, Opcode, Register, Type};
+
+/// An operation applied to classes, or a leaf.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node {
+    pub opcode: Opcode,
+    /// Poison flags are part of a node's identity: `add[nsw]` is less defined than `add`.
+    pub flags: u16,
+    pub volatile: bool,
+    pub ty: Type,
+    arity: u8,
+    operands: [Id; MAX_OPERANDS],
+    /// Tells leaves apart, and keeps equal-looking ordered operations from being merged.
+    pub(crate) identity: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Leaf {
+    Constant,
+    Opaque,
+    Pinned,
+}
+
+/// Leaves take the opcodes from here up, above any that a library has.
+const FIRST_LEAF: usize = 1 << 30;
+
+impl Leaf {
+    pub fn opcode(self) -> Opcode {
+        Opcode::new(FIRST_LEAF + self as usize)
+    }
+}
+
+/// One of 64 bits, for a quick test of whether a class can have a node with an opcode.
+pub(crate) fn opcode_bit(opcode: Opcode) -> u64 {
+    if opcode.index() >= FIRST_LEAF { u64::from(opcode == Leaf::Constant.opcode()) } else { 2 << (opcode.index() % 63) }
+}
+
+impl Node {
+    pub fn new(opcode: Opcode, ty: Type, operands: &[Id]) -> Node {
+        let mut all = [Id::default(); MAX_OPERANDS];
+        all[..operands.len()].copy_from_slice(operands);
+        Node { opcode, flags: 0, volatile: false, ty, arity: operands.len() as u8, operands: all, identity: 0 }
+    }
+
+    pub(crate) fn leaf(leaf: Leaf, ty: Type, identity: u32) -> Node {
+        Node { identity, ..Node::new(leaf.opcode(), ty, &[]) }
+    }
+
+    pub fn operands(&self) -> &[Id] {
+        &self.operands[..self.arity.into()]
+    }
+
+    pub(crate) fn is(&self, leaf: Leaf) -> bool {
+        self.opcode == leaf.opcode()
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        self.opcode.index() >= FIRST_LEAF
+    }
+
+    /// The register of a leaf made by [`Graph::pinned`](crate::Graph::pinned).
+    pub fn pinned(&self) -> Option<Register> {
+        self.is(Leaf::Pinned).then_some(Register { bank: (self.identity >> 8) as u8, index: self.identity as u8 })
+    }
+}
+
+impl egg::Language for Node {
+    type Discriminant = Opcode;
+
+    fn discriminant(&self) -> Opcode {
+        self.opcode
+    }
+
+    fn matches(&self, other: &Node) -> bool {
+        Node { operands: other.operands, ..*self } == *other
+    }
+
+    fn children(&self) -> &[Id] {
+        self.operands()
+    }
+
+    fn children_mut(&mut self) -> &mut [Id] {
+        &mut self.operands[..self.arity.into()]
+    }
+}

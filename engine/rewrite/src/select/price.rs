@@ -1,0 +1,288 @@
+//! Chooses the cheapest tile for a class in a form.
+//!
+//! Prices are marginal. Every value that the function uses is taken to be computed anyway, in its own form. A tile
+//! pays for its instructions and for what it needs beyond that, and is credited with the operations that it covers.
+//! A covered operation with several users is still computed for the others, so each of them gets only a share.
+
+use super::{Tile, TileId, Usage};
+use crate::build::{Detached, Effort, instantiate};
+use crate::graph::Graph;
+use crate::matcher::{Match, Search};
+use crate::node::Leaf;
+use cranelift_entity::PrimaryMap;
+use egg::Id;
+use rulec_dsl::{Form, MAX_PATTERN, Rule, Term, Test};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use std::ops::ControlFlow;
+
+/// How deep the search for one tile may go. Rules whose results keep building new terms reach it.
+const MAX_DEPTH: u32 = 64;
+/// The most tiles that the search for one class's tile may try.
+const MAX_TRIALS: u32 = 100_000;
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Unasked,
+    /// Being chosen, at this depth. A tile that needs it would need itself.
+    Open(u32),
+    Made(Option<TileId>),
+}
+
+pub(super) struct Pricer<'a, 'r> {
+    graph: &'a mut Graph<'r>,
+    usage: &'a Usage,
+    unfoldable: &'a FxHashSet<Id>,
+    pub tiles: PrimaryMap<TileId, Tile>,
+    /// By class and form.
+    choices: Vec<Choice>,
+    /// Matches that wait to be priced, each with the alternative that it starts at.
+    pending: Vec<(Match, Option<usize>)>,
+    depth: u32,
+    /// The least depth of an open choice that the current one ran into.
+    blocked_at: u32,
+    trials: u32,
+}
+
+impl<'a, 'r> Pricer<'a, 'r> {
+    pub fn new(graph: &'a mut Graph<'r>, usage: &'a Usage, unfoldable: &'a FxHashSet<Id>) -> Self {
+        let (tiles, choices, pending) = (PrimaryMap::with_capacity(2 * graph.len()), Vec::new(), Vec::new());
+        Pricer { graph, usage, unfoldable, tiles, choices, pending, depth: 0, blocked_at: u32::MAX, trials: 0 }
+    }
+
+    /// Gives the tile of every used class in its own form. Operands come first, which keeps the recursion shallow.
+    pub fn cover(&mut self) -> Vec<Option<TileId>> {
+        let mut own = vec![None; self.graph.len()];
+        for id in (0..own.len()).map(Id::from) {
+            if self.graph.class(id).uses > 0 && !self.graph.node(id).is(Leaf::Constant) {
+                self.trials = 0;
+                own[usize::from(id)] = self.own_tile(id);
+            }
+        }
+        for &(id, _) in &self.usage.roots {
+            self.trials = 0;
+            own[usize::from(id)] = own[usize::from(id)].or_else(|| self.own_tile(id));
+            if own[usize::from(id)].is_none() {
+                let culprit = self.culprit(id);
+                self.graph.report(culprit, None, || format!("no rule lowers `{}`", self.graph.describe(culprit, 2)));
+                break;
+            }
+        }
+        own.resize(self.graph.len(), None);
+        own
+    }
+
+    /// The innermost value to blame for one that has no tile.
+    fn culprit(&mut self, mut id: Id) -> Id {
+        let mut pending = self.graph.node(id).operands().to_vec();
+        let mut seen = FxHashSet::default();
+        while let Some(operand) = pending.pop() {
+            let (node, rules) = (*self.graph.node(operand), self.graph.rules);
+            let legal = rules.home(node.ty).is_some();
+            if !seen.insert(operand)
+                || node.is_leaf() && !legal
+                || rules.own_forms(node.ty).any(|form| self.choose(operand, form).is_some())
+            {
+                continue;
+            }
+            if legal || rules.library.operations[node.opcode].cost > 0 {
+                id = operand;
+                pending.clear();
+            }
+            pending.extend(node.operands());
+        }
+        id
+    }
+
+    /// The tile of a class in the first shared form that it can be kept in.
+    fn own_tile(&mut self, id: Id) -> Option<TileId> {
+        let form = self.own_form(id)?;
+        self.choose(id, form)
+    }
+
+    fn own_form(&self, id: Id) -> Option<Form> {
+        let rules = self.graph.rules;
+        rules.own_forms(self.graph.ty(id)).find(|form| rules.library.is_shared(*form))
+    }
+
+    fn choose(&mut self, id: Id, form: Form) -> Option<TileId> {
+        let rules = self.graph.rules;
+        let slot = usize::from(id) * rules.forms.len() + rules.form_index(form);
+        if slot >= self.choices.len() {
+            self.choices.resize(self.graph.len() * rules.forms.len(), Choice::Unasked);
+        }
+        match self.choices[slot] {
+            Choice::Made(tile) => return tile,
+            Choice::Open(depth) => {
+                self.blocked_at = self.blocked_at.min(depth);
+                return None;
+            }
+            Choice::Unasked if self.depth == MAX_DEPTH || self.trials > MAX_TRIALS => {
+                self.blocked_at = 1;
+                return None;
+            }
+            Choice::Unasked => {}
+        }
+        self.depth += 1;
+        self.choices[slot] = Choice::Open(self.depth);
+        let outer = std::mem::replace(&mut self.blocked_at, u32::MAX);
+        let tile = self.cheapest(id, form).map(|tile| self.tiles.push(tile));
+        // A choice that was narrowed by a cycle through an outer one is right only inside that one.
+        let provisional = self.blocked_at < self.depth;
+        self.choices[slot] = if provisional { Choice::Unasked } else { Choice::Made(tile) };
+        self.blocked_at = if provisional { outer.min(self.blocked_at) } else { outer };
+        self.depth -= 1;
+        tile
+    }
+
+    fn cheapest(&mut self, id: Id, form: Form) -> Option<Tile> {
+        let (graph, rules) = (&*self.graph, self.graph.rules);
+        let (node, index, own) = (graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
+        if own && node.is_leaf() && !node.is(Leaf::Constant) {
+            let (locals, operands) = Default::default();
+            return Some(Tile { class: id, form, rule: None, locals, operands, folded: None, price: 0 });
+        }
+        let first = self.pending.len();
+        let mut gather = |candidates, root, alternative| {
+            graph.search::<()>(candidates, root, Search::default(), |found| {
+                self.pending.push((found, alternative));
+                ControlFlow::Continue(())
+            })
+        };
+        // An ordered operation is performed once, in its own form. Its other forms are made from that.
+        let ordered = graph.is_ordered(id);
+        if node.is(Leaf::Constant) {
+            gather(&rules.constants.lowerings[index], id, None);
+        } else if !node.is_leaf() && (own || !ordered) {
+            gather(&rules.operations[node.opcode].lowerings[index], id, None);
+            for (position, alternative) in graph.class(id).alternatives.iter().enumerate() {
+                gather(
+                    &rules.operations[graph.node(alternative.node).opcode].lowerings[index],
+                    alternative.node,
+                    Some(position),
+                );
+            }
+        }
+        if !(own && ordered) {
+            gather(&rules.conversions.lowerings[index], id, None);
+        }
+        // Taken from the end, so among equal prices the last that is seen is the first rule.
+        let mut best: Option<Tile> = None;
+        while self.pending.len() > first {
+            let (found, alternative) = self.pending.pop()?;
+            if let Some(tile) = self.price(id, form, found, alternative)
+                && best.as_ref().is_none_or(|best| tile.price <= best.price)
+            {
+                best = Some(tile);
+            }
+        }
+        best
+    }
+
+    fn price(&mut self, id: Id, form: Form, found: Match, alternative: Option<usize>) -> Option<Tile> {
+        self.trials += 1;
+        let rules = self.graph.rules;
+        let rule = &rules.library.rules[found.rule];
+        let folded = self.folded(id, rule, &found).ok()?;
+        let effort = Effort::new(self.graph);
+        let classes = instantiate(&mut Detached::new(self.graph), &found, effort);
+        let (mut price, mut operands) = (rules.prices[found.rule], SmallVec::<[TileId; 4]>::new());
+        for term in &rule.terms {
+            let Term::Held { value, form } = *term else { continue };
+            let operand = self.choose(classes[value], form)?;
+            // The tile runs where the load is, so all that it needs must be there already.
+            let scope = |id| self.graph.class(id).scope;
+            if folded.is_some_and(|load| !self.graph.is_ordered(id) && scope(classes[value]) >= scope(load)) {
+                return None;
+            }
+            if !(rules.library.is_shared(form) && operands.contains(&operand)) {
+                price = price.saturating_add(self.extra(operand, classes[value] == id));
+            }
+            operands.push(operand);
+        }
+        let credit = self.credit(id, form, rule, &found, alternative, &operands);
+        let (rule, price) = (Some(found.rule), price.saturating_sub(credit));
+        Some(Tile { class: id, form, rule, locals: found.locals, operands, folded, price })
+    }
+
+    /// What one use of a tile adds to a function that computes every used value in its own form.
+    fn extra(&self, tile: TileId, by_itself: bool) -> i32 {
+        let Tile { class, form, price, .. } = self.tiles[tile];
+        let uses = self.graph.class(class).uses;
+        match self.graph.rules.library.is_shared(form) {
+            true if uses == 0 || self.graph.node(class).is(Leaf::Constant) => price,
+            true if self.own_form(class) == Some(form) => 0,
+            true if !by_itself => price / uses.min(1 << 16) as i32,
+            _ => price,
+        }
+    }
+
+    /// What a tile saves by covering operations that would otherwise be computed in their own form.
+    fn credit(
+        &mut self,
+        id: Id,
+        form: Form,
+        rule: &Rule,
+        found: &Match,
+        alternative: Option<usize>,
+        operands: &[TileId],
+    ) -> i32 {
+        let own = self.own_form(id) == Some(form);
+        let mut sharers = [1; MAX_PATTERN];
+        let mut covered = SmallVec::<[(Id, u32); 4]>::new();
+        for (index, node) in
+            rule.pattern.iter().enumerate().filter(|(_, node)| matches!(node.test, Test::Operation { .. }))
+        {
+            let class = if index == 0 { id } else { found.classes[index] };
+            let uses = if index == 0 && own { 1 } else { self.graph.class(class).uses.max(1) };
+            sharers[index] = node.parent.map_or(1u32, |parent| sharers[parent]).saturating_mul(uses);
+            covered.extend((index > 0 || !own).then_some((class, sharers[index])));
+        }
+        for freed in alternative.iter().flat_map(|position| &self.graph.class(id).alternatives[*position].frees) {
+            covered.push((*freed, sharers[0].saturating_mul(self.graph.class(*freed).uses.max(1))));
+        }
+        let mut credit = 0i32;
+        for (class, sharers) in covered {
+            let still_needed = operands.iter().any(|operand| self.tiles[*operand].class == class);
+            if self.graph.class(class).uses > 0
+                && !still_needed
+                && let Some(tile) = self.chosen(class)
+            {
+                credit = credit.saturating_add(self.tiles[tile].price / sharers.min(1 << 16) as i32);
+            }
+        }
+        credit
+    }
+
+    /// The tile of a class in its own form, if that is settled.
+    fn chosen(&self, id: Id) -> Option<TileId> {
+        let rules = self.graph.rules;
+        match self.choices.get(usize::from(id) * rules.forms.len() + rules.form_index(self.own_form(id)?))? {
+            Choice::Made(tile) => *tile,
+            _ => None,
+        }
+    }
+
+    /// The ordered operation inside a match, or an error if it cannot be folded.
+    fn folded(&self, id: Id, rule: &Rule, found: &Match) -> Result<Option<Id>, ()> {
+        let graph = &*self.graph;
+        let is_ordered = |index: &usize| match rule.pattern[*index].test {
+            Test::Operation { opcode, .. } => {
+                graph.rules.library.operations[opcode].ordering > rulec_dsl::Ordering::Pure
+            }
+            _ => false,
+        };
+        let Some(index) = (1..rule.pattern.len()).find(is_ordered) else { return Ok(None) };
+        let load = found.classes[index];
+        let mut path =
+            std::iter::successors(Some(index), |index| rule.pattern[*index].parent.filter(|parent| *parent > 0));
+        let sole_user = path.all(|index| graph.class(found.classes[index]).uses == 1);
+        // An ordered root keeps its own place, so the load must be there already.
+        let in_place = !graph.is_ordered(id) || self.usage.follows.get(&id) == Some(&load);
+        if sole_user && in_place && !graph.has_effect(load) && !self.unfoldable.contains(&load) {
+            Ok(Some(load))
+        } else {
+            Err(())
+        }
+    }
+}
