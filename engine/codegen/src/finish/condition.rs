@@ -1,0 +1,77 @@
+//! Finds the inputs among an instruction's flat arguments, and takes out and inverts the condition of a branch.
+
+use crate::Error;
+use crate::code::{Action, Argument, Instruction};
+use rulec_dsl::{Body, Closed, Evaluator, Library, Template, Value};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// The position of each of a template's inputs, given that of the first, and last the position after them all.
+pub fn input_positions(
+    library: &Library,
+    template: &Template,
+    arguments: &[Argument],
+    start: usize,
+) -> SmallVec<[usize; 8]> {
+    let mut positions = SmallVec::new();
+    positions.push(start);
+    for index in 0..template.inputs.len() {
+        positions.push(skip(library, arguments, positions[index]));
+    }
+    positions
+}
+
+fn skip(library: &Library, arguments: &[Argument], position: usize) -> usize {
+    match arguments.get(position) {
+        Some(&Argument::Variant(variant)) => library.variants[variant]
+            .template
+            .inputs
+            .iter()
+            .fold(position + 1, |next, _| skip(library, arguments, next)),
+        _ => position + 1,
+    }
+}
+
+/// Evaluates a body of a template on its constant inputs, whose arguments start at `start`.
+pub fn evaluate(
+    library: &Library,
+    evaluator: &mut Evaluator,
+    (template, body): (&Template, &Body),
+    arguments: &[Argument],
+    start: usize,
+) -> Result<Value, Error> {
+    let positions = input_positions(library, template, arguments, start);
+    let inputs = positions[..template.inputs.len()].iter().map(|&position| match arguments.get(position) {
+        Some(Argument::Constant(value)) => value.clone(),
+        _ => Value::Nothing,
+    });
+    let inputs: SmallVec<[Value; 4]> = inputs.collect();
+    evaluator
+        .call(library, body, &inputs, &mut Closed)
+        .map_err(|error| Error { rule: Some(template.span), ..Error::new(format!("in `{}`: {error}", template.name)) })
+}
+
+/// The arguments of a branch that are its condition, if it depends on nothing else and has an inverse.
+pub fn of_branch(library: &Library, branch: &Instruction) -> Option<Range<usize>> {
+    let Action::Branch(template) = branch.action else { return None };
+    let template = &library.instructions[template];
+    let positions = input_positions(library, template, &branch.arguments, template.outputs.len());
+    let is_label =
+        |position: usize| matches!(branch.arguments.get(position), Some(Argument::Constant(Value::Unknown { .. })));
+    let mut inputs = positions.windows(2).filter(|input| !is_label(input[0]));
+    let (input, None) = (inputs.next()?, inputs.next()) else { return None };
+    let Argument::Variant(variant) = *branch.arguments.get(input[0])? else { return None };
+    library.variants[variant].inverse.is_some().then(|| input[0]..input[1])
+}
+
+/// Turns a condition that [`of_branch`] found into its opposite.
+pub fn invert(library: &Library, evaluator: &mut Evaluator, condition: &mut [Argument]) -> Result<(), Error> {
+    if let Argument::Variant(variant) = condition[0]
+        && let Some((field, body)) = &library.variants[variant].inverse
+    {
+        let template = &library.variants[variant].template;
+        let opposite = evaluate(library, evaluator, (template, body), condition, 1)?;
+        condition[input_positions(library, template, condition, 1)[*field]] = Argument::Constant(opposite);
+    }
+    Ok(())
+}

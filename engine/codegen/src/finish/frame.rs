@@ -1,0 +1,225 @@
+//! Lays out the frame, and lowers everything that was waiting for it: copies, spills, incoming arguments and returns.
+//!
+//! From the stack pointer up: locals, the spill area, its shadows, saved registers, the home area, incoming arguments.
+
+use super::prologue::{Needs, Shape};
+use super::registers::Registers;
+use super::{Blocks, required, wrap};
+use crate::code::{Action, Argument, Code, Frame, Instruction, MachineBlock, Request};
+use crate::emit::Requests;
+use crate::symbol::Symbols;
+use crate::{Error, Target};
+use rulec_dsl::{Register, Value};
+
+/// Which registers are kept from the allocator.
+#[derive(Clone, Copy)]
+pub struct Reservation {
+    /// The frame pointer holds the base of a dynamic frame, or else the address of a distant spill area.
+    frame_pointer: bool,
+    scratch: bool,
+    /// It carries the spill area to its shadows and back.
+    link: bool,
+}
+
+impl Reservation {
+    pub fn least(code: &Code) -> Reservation {
+        let returns_twice = code.blocks.values().flat_map(|block| &block.instructions).any(returns_twice);
+        Reservation { frame_pointer: code.frame.dynamic, scratch: returns_twice, link: returns_twice }
+    }
+
+    /// A second base costs one register, as a scratch register does, but keeps each spill to one instruction.
+    pub fn next(self) -> Reservation {
+        Reservation { frame_pointer: true, scratch: self.scratch || self.frame_pointer, ..self }
+    }
+
+    pub fn registers(self, target: &Target) -> Registers {
+        let roles =
+            [(self.frame_pointer, target.frame_pointer), (self.scratch, target.scratch), (self.link, target.link)];
+        roles.into_iter().filter_map(|(reserved, register)| reserved.then_some(register)).collect()
+    }
+}
+
+fn returns_twice(instruction: &Instruction) -> bool {
+    matches!(instruction.action, Action::Call { returns_twice: true, .. })
+}
+
+/// Whether one instruction cannot reach even the start of the spill area.
+pub fn is_distant(target: &Target, frame: Frame, requests: &mut Requests) -> Result<bool, Error> {
+    let (from, base) = (target.link, target.stack_pointer);
+    let (ty, offset) = (
+        target.banks[usize::from(from.bank)].ty,
+        frame.locals.min(1 << 30).next_multiple_of(target.stack_alignment) as i32,
+    );
+    Ok(required(requests, Request::Store { ty, from, base, offset })?.uses_scratch)
+}
+
+/// Returns false, leaving the blocks half lowered, if the body needs a scratch register that is not reserved.
+pub fn build(
+    target: &Target,
+    frame: Frame,
+    blocks: &mut Blocks,
+    spill_bytes: u32,
+    reservation: Reservation,
+    requests: &mut Requests,
+) -> Result<bool, Error> {
+    let shadows = blocks.values().flat_map(|block| &block.instructions).filter(|call| returns_twice(call)).count();
+    // Without locals, no callee can hold an address in the frame or expect arguments there.
+    if target.tail_calls && frame.locals == 0 && frame.home == 0 && !frame.dynamic && shadows == 0 {
+        blocks.values_mut().for_each(make_tail_call);
+    }
+    let widest = target.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
+    let spill_start = u64::from(frame.locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
+    let mut needs = Needs {
+        frame,
+        bytes: spill_start + u64::from(spill_bytes) * (1 + shadows as u64),
+        frame_pointer: reservation.frame_pointer.then_some(if frame.dynamic { 0 } else { spill_start as i32 }),
+        written: Registers::default(),
+        results: Registers::default(),
+    };
+    for instruction in blocks.values().flat_map(|block| &block.instructions) {
+        needs.written |= Registers::written_by(target, instruction);
+        if instruction.action == Action::Return {
+            needs.results |= Registers::read_by(instruction);
+        }
+    }
+    let shape = Shape::new(target, &needs, requests)?;
+    let (prologue, uses_scratch) = shape.prologue(requests)?;
+    let framed = wrap::framed_blocks(target, blocks, prologue.is_empty() || uses_scratch || frame.home > 0);
+
+    let (base, origin) = needs.frame_pointer.map_or((target.stack_pointer, 0), |origin| (target.frame_pointer, origin));
+    let mut lowering = Lowering {
+        target,
+        requests,
+        base,
+        spill_start: spill_start as i32 - origin,
+        spill_bytes: spill_bytes as i32,
+        shadow: 0,
+        uses_scratch: false,
+        out: Vec::new(),
+    };
+    for (id, block) in blocks.iter_mut() {
+        lowering.out.reserve(block.instructions.len() + 2);
+        // A block outside the frame still sees the stack pointer that the caller left.
+        let incoming = if framed[id] { (base, shape.size - origin) } else { (target.stack_pointer, 0) };
+        for instruction in std::mem::take(&mut block.instructions) {
+            match instruction.action {
+                Action::Return => lowering.leave(framed[id].then_some(&shape), &instruction)?,
+                _ => lowering.instruction(instruction, incoming)?,
+            }
+        }
+        block.instructions = std::mem::take(&mut lowering.out);
+    }
+    wrap::insert_prologue(blocks, &framed, &prologue);
+    Ok(reservation.scratch || !lowering.uses_scratch)
+}
+
+/// Makes a direct call that is followed by a return into a return whose first argument is the callee.
+fn make_tail_call(block: &mut MachineBlock) {
+    let [.., call, last] = &block.instructions[..] else { return };
+    if last.action != Action::Return || !matches!(call.action, Action::Call { .. }) || call.predicated {
+        return;
+    }
+    if let Some(callee) = call.arguments.iter().find(|argument| is_symbol(argument)) {
+        // What the return reads and the call does not write has to survive the epilogue too.
+        let reads = call.arguments.iter().chain(&last.arguments);
+        let reads = reads.filter(|argument| matches!(argument, Argument::Real(_, access) if !access.is_write()));
+        let leave = Instruction::new(Action::Return, [callee].into_iter().chain(reads).cloned());
+        block.instructions.truncate(block.instructions.len() - 2);
+        block.instructions.push(leave);
+    }
+}
+
+fn is_symbol(argument: &Argument) -> bool {
+    matches!(argument, Argument::Constant(Value::Unknown { .. }))
+}
+
+struct Lowering<'a, 't> {
+    target: &'a Target,
+    requests: &'a mut Requests<'t>,
+    base: Register,
+    /// From the base.
+    spill_start: i32,
+    spill_bytes: i32,
+    /// From the spill area to the shadow that was used last.
+    shadow: i32,
+    uses_scratch: bool,
+    out: Vec<Instruction>,
+}
+
+impl Lowering<'_, '_> {
+    fn request(&mut self, request: Request) -> Result<(), Error> {
+        let lowered = required(self.requests, request)?;
+        self.uses_scratch |= lowered.uses_scratch;
+        self.out.extend_from_slice(&lowered.instructions);
+        Ok(())
+    }
+
+    /// `incoming` is the address of the first stack argument, as a register and an offset.
+    fn instruction(&mut self, instruction: Instruction, incoming: (Register, i32)) -> Result<(), Error> {
+        if let Some((to, from)) = instruction.as_copy() {
+            return self.request(Request::Copy { to, from });
+        }
+        let (base, start) = (self.base, self.spill_start);
+        let ty = |register: Register| self.target.banks[usize::from(register.bank)].ty;
+        match (instruction.action, instruction.first_register()) {
+            (Action::Spill(slot), Some(from)) => {
+                self.request(Request::Store { ty: ty(from), from, base, offset: start + slot as i32 })
+            }
+            (Action::Reload(slot), Some(to)) => {
+                self.request(Request::Load { ty: ty(to), to, base, offset: start + slot as i32 })
+            }
+            (Action::Incoming { offset, load }, Some(to)) => {
+                let (base, offset) = (incoming.0, incoming.1.wrapping_add(offset));
+                self.request(load.map_or(Request::Add { to, base, offset }, |ty| Request::Load {
+                    ty,
+                    to,
+                    base,
+                    offset,
+                }))
+            }
+            // Slots are reused, so by the second return they may hold other values than at the first.
+            (Action::Call { returns_twice: true, .. }, _) => {
+                self.shadow += self.spill_bytes;
+                self.copy_spills(start, start + self.shadow)?;
+                self.out.push(instruction);
+                self.copy_spills(start + self.shadow, start)
+            }
+            _ => {
+                self.out.push(instruction);
+                Ok(())
+            }
+        }
+    }
+
+    fn copy_spills(&mut self, source: i32, destination: i32) -> Result<(), Error> {
+        let (carrier, base) = (self.target.link, self.base);
+        let ty = self.target.banks[usize::from(carrier.bank)].ty;
+        (0..self.spill_bytes).step_by(ty.bytes() as usize).try_for_each(|offset| {
+            self.request(Request::Load { ty, to: carrier, base, offset: source + offset })?;
+            self.request(Request::Store { ty, from: carrier, base, offset: destination + offset })
+        })
+    }
+
+    /// Takes down the frame, if there is one, and returns or jumps to a callee. A bare return still ends the block.
+    fn leave(&mut self, shape: Option<&Shape>, instruction: &Instruction) -> Result<(), Error> {
+        let callee = instruction.arguments.first().filter(|argument| is_symbol(argument));
+        let returned = match shape {
+            Some(shape) => shape.epilogue(self.requests, callee.is_none(), &mut self.out)?,
+            None => false,
+        };
+        if let Some(callee) = callee {
+            let start = self.out.len();
+            self.request(Request::Jump)?;
+            let arguments = self.out[start..].iter_mut().flat_map(|jump| &mut jump.arguments);
+            for taken in
+                arguments.filter(|to| matches!(to, Argument::Constant(Value::Unknown { id: Symbols::TAKEN, .. })))
+            {
+                *taken = callee.clone();
+            }
+        } else if !returned {
+            self.request(Request::Return)?;
+        }
+        self.out.push(Instruction::new(Action::Return, []));
+        Ok(())
+    }
+}

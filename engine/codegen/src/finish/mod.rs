@@ -1,0 +1,130 @@
+//! Turns machine code over virtual registers into assembly text: allocation, the frame, block layout and printing.
+
+mod allocate;
+pub(crate) mod condition;
+mod flow;
+mod frame;
+mod layout;
+mod moves;
+mod order;
+mod predicate;
+mod print;
+mod prologue;
+mod registers;
+mod spill;
+mod wrap;
+
+use crate::code::{Action, Code, Instruction, MachineBlock, Request};
+use crate::emit::{Lowered, Requests};
+use crate::skeleton::Block;
+use crate::{Error, Target};
+use cranelift_entity::PrimaryMap;
+use frame::Reservation;
+use rulec_dsl::Evaluator;
+
+type Blocks = PrimaryMap<Block, MachineBlock>;
+
+/// What one thread keeps from one function to the next.
+pub struct Worker<'t> {
+    allocator: allocate::Allocator,
+    requests: Requests<'t>,
+    evaluator: Evaluator,
+}
+
+impl<'t> Worker<'t> {
+    pub fn new(target: &'t Target) -> Worker<'t> {
+        Worker { allocator: Default::default(), requests: Requests::new(target), evaluator: Evaluator::default() }
+    }
+}
+
+/// Prints the body of a function and its jump tables. The labels of its blocks start with `label_prefix`.
+pub fn finish(
+    target: &Target,
+    mut code: Code,
+    label_prefix: &str,
+    worker: &mut Worker,
+    out: &mut String,
+) -> Result<(), Error> {
+    order::keep_loops_together(&mut code.blocks);
+    let mut blocks = allocate_and_frame(target, &mut code, worker)?;
+    code.blocks = Blocks::new();
+    flow::share_returns(&mut blocks);
+    flow::thread_jumps(&mut blocks);
+    predicate::run(target, &mut blocks, &mut worker.evaluator)?;
+    flow::thread_jumps(&mut blocks);
+    flow::duplicate_dispatches(&mut blocks);
+    let order = layout::order(&blocks);
+    layout::add_jumps(target, &mut blocks, &order, worker).and_then(|jumps| {
+        print::function(target, &code.symbols, &blocks, &jumps, label_prefix, &mut worker.evaluator, out)
+    })
+}
+
+/// Whether the frame is too large to reach without help is known only after allocation, which then starts again with
+/// a register set aside.
+fn allocate_and_frame(target: &Target, code: &mut Code, worker: &mut Worker) -> Result<Blocks, Error> {
+    let mut reservation = Reservation::least(code);
+    let spiller = spill::Spiller::new(target, code);
+    let mut plan = spiller.plan(target, code, reservation.registers(target));
+    if plan.is_some() && frame::is_distant(target, code.frame, &mut worker.requests)? {
+        reservation = reservation.next();
+        plan = spiller.plan(target, code, reservation.registers(target));
+    }
+    if let Some(plan) = plan {
+        spiller.apply(code, &plan);
+    }
+    loop {
+        let (mut blocks, spill_bytes) = worker.allocator.run(target, code, reservation.registers(target))?;
+        flow::duplicate_returns(&mut blocks);
+        moves::improve(target, &mut blocks);
+        if frame::build(target, code.frame, &mut blocks, spill_bytes, reservation, &mut worker.requests)? {
+            return Ok(blocks);
+        }
+        reservation = reservation.next();
+    }
+}
+
+/// Lowers a request that no target can do without.
+fn required<'r>(requests: &'r mut Requests, request: Request) -> Result<&'r Lowered, Error> {
+    requests.lower(request)?.ok_or_else(|| {
+        let what = match request {
+            Request::Copy { to, .. } => format!("`copy` in bank {}", to.bank),
+            Request::Load { ty, offset, .. } => format!("a `load` of {ty} at offset {offset} in the frame"),
+            Request::Store { ty, offset, .. } => format!("a `store` of {ty} at offset {offset} in the frame"),
+            Request::Add { offset, .. } => format!("an `add` of {offset} to an address"),
+            Request::Jump => "`jump`".to_owned(),
+            Request::Return => "`return`".to_owned(),
+            Request::Push { bank, .. } => format!("`push` in bank {bank}"),
+            Request::Pop { bank, .. } | Request::PopReturn { bank, .. } => format!("`pop` in bank {bank}"),
+        };
+        Error::new(format!("the target has no rule that lowers {what}"))
+    })
+}
+
+impl MachineBlock {
+    /// The action that ends the block.
+    fn exit(&self) -> Action {
+        self.instructions.last().map_or(Action::Unreachable, |last| last.action)
+    }
+
+    /// The instructions before the one that ends the block.
+    fn body(&self) -> &[Instruction] {
+        &self.instructions[..self.instructions.len().saturating_sub(1)]
+    }
+
+    fn probability(&self, successor: usize) -> f32 {
+        self.probabilities.get(successor).copied().unwrap_or(1.0 / self.successors.len() as f32)
+    }
+
+    /// A block with other instructions, and the same edges and labels.
+    fn with_instructions(&self, instructions: Vec<Instruction>) -> MachineBlock {
+        MachineBlock {
+            instructions,
+            successors: self.successors.clone(),
+            table: self.table.clone(),
+            labels: self.labels.clone(),
+            probabilities: self.probabilities.clone(),
+            frequency: self.frequency,
+            ..MachineBlock::default()
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Prints blocks and jump tables, filling in the syntax of each instruction.
+
+use super::layout::Placed;
+use super::{Blocks, condition};
+use crate::code::{Action, Argument, Instruction};
+use crate::skeleton::Block;
+use crate::symbol::Symbols;
+use crate::{Error, Target};
+use cranelift_entity::EntityRef;
+use rulec_dsl::{ClassId, Evaluator, Form, Library, Piece, Slot, Template, Value};
+use rustc_hash::FxHashSet;
+use std::fmt::Write;
+
+pub fn function(
+    target: &Target,
+    symbols: &Symbols,
+    blocks: &Blocks,
+    placed: &[Placed],
+    label_prefix: &str,
+    evaluator: &mut Evaluator,
+    out: &mut String,
+) -> Result<(), Error> {
+    let mut named = vec![false; blocks.len()];
+    for Placed { block, jump } in placed {
+        let block = &blocks[*block];
+        let branches = match block.exit() {
+            Action::Branch(_) => &block.successors[..1],
+            _ if block.table.is_some() => &block.successors[..],
+            _ => &[],
+        };
+        branches.iter().chain(jump.iter().map(|(_, to)| to)).for_each(|to| named[to.index()] = true);
+    }
+    let mut printer =
+        Printer { library: &target.rules.library, symbols, label_prefix, evaluator, out, taken: Block::new(0) };
+    for Placed { block: id, jump } in placed {
+        let block = &blocks[*id];
+        if named[id.index()] {
+            printer.label(*id);
+            printer.out.push_str(":\n");
+        }
+        block.labels.iter().for_each(|label| printer.out.extend([label, ":\n"]));
+        printer.instructions(&block.instructions, block.successors.first().copied().unwrap_or(*id))?;
+        if let Some((instructions, to)) = jump {
+            printer.instructions(instructions, *to)?;
+        }
+    }
+    printer.tables(blocks);
+    Ok(())
+}
+
+struct Printer<'a> {
+    library: &'a Library,
+    symbols: &'a Symbols,
+    label_prefix: &'a str,
+    evaluator: &'a mut Evaluator,
+    out: &'a mut String,
+    /// What [`Symbols::TAKEN`] stands for.
+    taken: Block,
+}
+
+impl Printer<'_> {
+    fn label(&mut self, block: Block) {
+        self.out.push_str(self.label_prefix);
+        self.number(block.index());
+    }
+
+    fn number(&mut self, number: impl std::fmt::Display) {
+        // Writing to a string cannot fail.
+        let _ = write!(self.out, "{number}");
+    }
+
+    fn tables(&mut self, blocks: &Blocks) {
+        let bytes = self.library.machine.address().bytes();
+        // The copies of a block share its table.
+        let mut printed = FxHashSet::default();
+        for block in blocks.values() {
+            let Some(table) = block.table.as_ref().filter(|table| printed.insert(&table.label)) else { continue };
+            let _ = writeln!(self.out, "\t.pushsection .rodata\n\t.balign {bytes}\n{}:", table.label);
+            for &entry in &table.entries {
+                let _ = write!(self.out, "\t.{bytes}byte ");
+                self.label(block.successors[entry as usize]);
+                if table.relative {
+                    self.out.extend([" - ", &table.label]);
+                }
+                self.out.push('\n');
+            }
+            self.out.push_str("\t.popsection\n");
+        }
+    }
+
+    fn instructions(&mut self, instructions: &[Instruction], taken: Block) -> Result<(), Error> {
+        self.taken = taken;
+        for instruction in instructions {
+            let Some(template) = instruction.template().map(|id| &self.library.instructions[id]) else { continue };
+            let start = self.out.len();
+            self.out.push('\t');
+            self.template(template, &instruction.arguments, instruction.predicated)?;
+            if self.out.len() == start + 1 { self.out.truncate(start) } else { self.out.push('\n') }
+        }
+        Ok(())
+    }
+
+    /// The arguments start with the template's outputs, and may go on past its inputs.
+    fn template(&mut self, template: &Template, arguments: &[Argument], predicated: bool) -> Result<(), Error> {
+        let (library, first_input) = (self.library, template.outputs.len());
+        let positions = condition::input_positions(library, template, arguments, first_input);
+        for piece in &template.syntax {
+            let printed = match piece {
+                Piece::Text(text) => {
+                    self.text(text);
+                    true
+                }
+                &Piece::Output { index, view } => {
+                    self.argument(arguments, index, Some(template.outputs[index].class), view)?
+                }
+                &Piece::Input { index, view } => {
+                    let class = match template.inputs[index].slot {
+                        Slot::Held(Form::Register(class)) => Some(class),
+                        _ => None,
+                    };
+                    self.argument(arguments, positions[index], class, view)?
+                }
+                Piece::Predicate => {
+                    !predicated || self.argument(arguments, positions[template.inputs.len()], None, None)?
+                }
+                Piece::Computed(body) => {
+                    let value = condition::evaluate(library, self.evaluator, (template, body), arguments, first_input)?;
+                    self.constant(&value)
+                }
+                Piece::Registers(body, class) => {
+                    let mask = condition::evaluate(library, self.evaluator, (template, body), arguments, first_input)?;
+                    self.register_list(&mask, *class)
+                }
+            };
+            if !printed {
+                let message = format!("the syntax of `{}` names something that has no spelling", template.name);
+                return Err(Error { rule: Some(template.span), ..Error::new(message) });
+            }
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str) {
+        for character in text.chars() {
+            self.out.push(character);
+            if character == '\n' {
+                self.out.push('\t');
+            }
+        }
+    }
+
+    /// Tells whether the argument has a spelling, as the other printers of values do.
+    fn argument(
+        &mut self,
+        arguments: &[Argument],
+        position: usize,
+        class: Option<ClassId>,
+        view: Option<usize>,
+    ) -> Result<bool, Error> {
+        let library = self.library;
+        Ok(match (arguments.get(position), class) {
+            (Some(Argument::Real(register, _)), Some(class)) => {
+                let class = &library.machine.classes[class];
+                let names = view.map_or(&class.names, |view| &class.views[view].1);
+                names.get(usize::from(register.index)).map(|name| self.out.push_str(name)).is_some()
+            }
+            (Some(Argument::Constant(value)), _) => self.constant(value),
+            (Some(&Argument::Variant(variant)), _) => {
+                self.template(&library.variants[variant].template, &arguments[position + 1..], false)?;
+                true
+            }
+            _ => false,
+        })
+    }
+
+    fn constant(&mut self, value: &Value) -> bool {
+        match value {
+            Value::Number(number) => self.number(number),
+            Value::Bits(bits) if bits.width() == 1 => self.number(u8::from(!bits.is_zero())),
+            Value::Bits(bits) => return bits.to_i64().map(|number| self.number(number)).is_some(),
+            Value::Unknown { id: Symbols::TAKEN, .. } => self.label(self.taken),
+            Value::Unknown { id, .. } => self.out.push_str(self.symbols.spelling(*id)),
+            Value::Atom(atom) => self.out.push_str(&self.library.atoms[*atom]),
+            Value::Type(ty) => self.number(ty),
+            Value::Tuple(_) | Value::Nothing => return false,
+        }
+        true
+    }
+
+    fn register_list(&mut self, mask: &Value, class: ClassId) -> bool {
+        let mask = match mask {
+            Value::Number(number) => Some(*number as u64),
+            _ => mask.bits().and_then(|bits| bits.to_u64()),
+        };
+        let Some(mask) = mask else { return false };
+        let names = self.library.machine.classes[class].names.iter().enumerate();
+        for (position, (_, name)) in names.filter(|(index, _)| mask >> index & 1 != 0).enumerate() {
+            self.out.extend([if position == 0 { "" } else { ", " }, name]);
+        }
+        true
+    }
+}

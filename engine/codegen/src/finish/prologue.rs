@@ -1,0 +1,175 @@
+//! Decides how registers are saved, and builds the code that sets a frame up and takes it down.
+
+use super::registers::Registers;
+use super::required;
+use crate::code::{Frame, Instruction, Request};
+use crate::emit::Requests;
+use crate::{Error, Target};
+use rulec_dsl::Register;
+
+/// The most registers that are pushed only to move the stack pointer.
+const MAX_FILLERS: u64 = 3;
+
+/// What the body of a function asks of its frame.
+pub struct Needs {
+    pub frame: Frame,
+    /// The size of the locals, the spill area and its shadows.
+    pub bytes: u64,
+    /// Where the frame pointer points, from the bottom of the frame.
+    pub frame_pointer: Option<i32>,
+    pub written: Registers,
+    /// The registers that are live when the function leaves.
+    pub results: Registers,
+}
+
+pub struct Shape<'a> {
+    target: &'a Target,
+    needs: &'a Needs,
+    /// Banks and their sets, in the order of the prologue.
+    pushes: Vec<(u8, u64)>,
+    /// The saved registers that cannot be pushed, and their offsets from the bottom of the frame.
+    stores: Vec<(Register, i32)>,
+    /// How far the stack pointer moves after the pushes.
+    adjustment: i32,
+    /// From the bottom of the frame to the incoming arguments.
+    pub size: i32,
+}
+
+impl<'a> Shape<'a> {
+    pub fn new(target: &'a Target, needs: &'a Needs, requests: &mut Requests) -> Result<Shape<'a>, Error> {
+        let mut saved = needs.written & (Registers::callee_saved(target) | target.link.into());
+        if needs.frame_pointer.is_some() {
+            saved |= target.frame_pointer.into();
+        }
+        let (mut pushes, mut stores) = (Vec::new(), Vec::new());
+        let (mut below, mut above) = (needs.bytes, u64::from(needs.frame.home));
+        // The link register's bank is pushed first, so that its pop comes last and can return.
+        let others = (0..target.banks.len() as u8).filter(|&bank| bank != target.link.bank);
+        for bank in [target.link.bank].into_iter().chain(others) {
+            let (description, mut set) = (&target.banks[usize::from(bank)], saved.0[usize::from(bank)]);
+            if set == 0 {
+                continue;
+            }
+            if description.push_contiguous {
+                set = (u64::MAX >> set.leading_zeros()) & (u64::MAX << set.trailing_zeros());
+            }
+            let bytes = u64::from(description.ty.bytes());
+            if can_push(requests, bank, set)? {
+                pushes.push((bank, set));
+                above += u64::from(set.count_ones()) * bytes;
+                continue;
+            }
+            for register in saved.in_bank(bank).iter() {
+                below = below.next_multiple_of(bytes);
+                stores.push((register, below as i32));
+                below += bytes;
+            }
+        }
+        let aligned = below > 0 || needs.frame.dynamic || saved.contains(target.link);
+        let size = (below + above).next_multiple_of(if aligned { target.stack_alignment.into() } else { 1 });
+        let size = i32::try_from(size).map_err(|_| Error::new("the stack frame is larger than 2 GiB"))?;
+        let mut shape = Shape { target, needs, pushes, stores, adjustment: size - above as i32, size };
+        shape.absorb_adjustment(below == 0, requests)?;
+        Ok(shape)
+    }
+
+    /// Makes a small adjustment of the stack pointer by pushing registers whose values do not matter.
+    fn absorb_adjustment(&mut self, only_padding: bool, requests: &mut Requests) -> Result<(), Error> {
+        let target = self.target;
+        let Some(&(bank, set)) = self.pushes.first().filter(|_| only_padding || self.pushes.len() == 1) else {
+            return Ok(());
+        };
+        let description = &target.banks[usize::from(bank)];
+        let (bytes, adjustment) = (u64::from(description.ty.bytes()), self.adjustment as u64);
+        if adjustment == 0 || adjustment % bytes != 0 || adjustment / bytes > MAX_FILLERS || description.push_contiguous
+        {
+            return Ok(());
+        }
+        let idle = Registers::caller_saved(target) - self.needs.results - target.link.into();
+        // Space that is used must lie below every saved register.
+        let idle = idle.0[usize::from(bank)] & if only_padding { !set } else { (1 << set.trailing_zeros()) - 1 };
+        let fillers = (0..u64::BITS).rev().filter(|index| idle >> index & 1 != 0).take((adjustment / bytes) as usize);
+        let fillers = fillers.fold(0u64, |fillers, index| fillers | 1 << index);
+        if u64::from(fillers.count_ones()) * bytes == adjustment && can_push(requests, bank, set | fillers)? {
+            self.pushes[0].1 |= fillers;
+            self.adjustment = 0;
+        }
+        Ok(())
+    }
+
+    /// The instructions, and whether they overwrite the scratch register.
+    pub fn prologue(&self, requests: &mut Requests) -> Result<(Vec<Instruction>, bool), Error> {
+        let (target, base) = (self.target, self.target.stack_pointer);
+        let (home, adjustment) = self.adjustments();
+        let mut steps = vec![add(base, base, -home)];
+        steps.extend(self.pushes.iter().map(|&(bank, set)| Some(Request::Push { bank, set })));
+        steps.push(add(base, base, -adjustment));
+        let stores = self.stores.iter();
+        steps.extend(stores.map(|&(from, offset)| Some(Request::Store { ty: self.ty(from), from, base, offset })));
+        steps.push(self.needs.frame_pointer.and_then(|offset| add(target.frame_pointer, base, offset)));
+        let mut out = Vec::new();
+        let uses_scratch = lower(requests, steps, &mut out)?;
+        Ok((out, uses_scratch))
+    }
+
+    /// Tells whether the instructions also return.
+    pub fn epilogue(
+        &self,
+        requests: &mut Requests,
+        may_return: bool,
+        out: &mut Vec<Instruction>,
+    ) -> Result<bool, Error> {
+        let (target, base) = (self.target, self.target.stack_pointer);
+        let (home, adjustment) = self.adjustments();
+        let mut bottom = if self.needs.frame.dynamic { target.frame_pointer } else { base };
+        let mut steps = Vec::new();
+        if !self.stores.is_empty() {
+            steps.push(add(base, std::mem::replace(&mut bottom, base), 0));
+            let loads = self.stores.iter();
+            steps.extend(loads.map(|&(to, offset)| Some(Request::Load { ty: self.ty(to), to, base, offset })));
+        }
+        steps.push(add(base, bottom, adjustment));
+        steps.extend(self.pushes.iter().rev().map(|&(bank, set)| Some(Request::Pop { bank, set })));
+        let mut returns = false;
+        if let Some(&(bank, set)) = self.pushes.first()
+            && (may_return && home == 0 && bank == target.link.bank && set >> target.link.index & 1 != 0)
+            && requests.lower(Request::PopReturn { bank, set })?.is_some()
+        {
+            steps.pop();
+            steps.push(Some(Request::PopReturn { bank, set }));
+            returns = true;
+        }
+        steps.push(add(base, base, home));
+        lower(requests, steps, out)?;
+        Ok(returns)
+    }
+
+    /// How far the stack pointer moves before the pushes, and after them.
+    fn adjustments(&self) -> (i32, i32) {
+        if self.pushes.is_empty() { (0, self.size) } else { (self.needs.frame.home as i32, self.adjustment) }
+    }
+
+    fn ty(&self, register: Register) -> rulec_dsl::Type {
+        self.target.banks[usize::from(register.bank)].ty
+    }
+}
+
+fn can_push(requests: &mut Requests, bank: u8, set: u64) -> Result<bool, Error> {
+    Ok(requests.lower(Request::Push { bank, set })?.is_some() && requests.lower(Request::Pop { bank, set })?.is_some())
+}
+
+fn add(to: Register, base: Register, offset: i32) -> Option<Request> {
+    match offset {
+        0 => (to != base).then_some(Request::Copy { to, from: base }),
+        _ => Some(Request::Add { to, base, offset }),
+    }
+}
+
+/// Tells whether any step overwrites the scratch register.
+fn lower(requests: &mut Requests, steps: Vec<Option<Request>>, out: &mut Vec<Instruction>) -> Result<bool, Error> {
+    steps.into_iter().flatten().try_fold(false, |uses_scratch, request| {
+        let lowered = required(requests, request)?;
+        out.extend_from_slice(&lowered.instructions);
+        Ok(uses_scratch || lowered.uses_scratch)
+    })
+}

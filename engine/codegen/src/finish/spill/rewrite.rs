@@ -1,0 +1,288 @@
+//! Carries out a plan. Each reload and each spill defines a new virtual register, and joins get parameters for them.
+
+use super::Spiller;
+use super::plan::{Event, Plan};
+use super::prune::Aliases;
+use crate::code::{Access, Action, Argument, Code, Instruction, Virtual};
+use crate::skeleton::Block;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+/// The virtual registers that stand for a value at some point.
+#[derive(Clone, Copy, Default)]
+struct Names {
+    register: Option<Virtual>,
+    slot: Option<Virtual>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Home {
+    Register,
+    Slot,
+}
+
+impl Names {
+    fn get(&mut self, home: Home) -> &mut Option<Virtual> {
+        if home == Home::Register { &mut self.register } else { &mut self.slot }
+    }
+}
+
+/// A new parameter of a block, and the value that it stands for.
+#[derive(Clone, Copy)]
+struct Parameter {
+    name: Virtual,
+    value: Virtual,
+    home: Home,
+}
+
+struct Rewriter<'a> {
+    spiller: &'a Spiller,
+    plan: &'a Plan,
+    banks: PrimaryMap<Virtual, Option<u8>>,
+    /// The definitions of the displaced values that are computed again instead of being reloaded.
+    recipes: FxHashMap<Virtual, Instruction>,
+    /// For each displaced value, at the current point.
+    names: Vec<Names>,
+    /// For each block, the displaced values that are live at its end, in ascending order.
+    exits: SecondaryMap<Block, Vec<(Virtual, Names)>>,
+    /// The value, the slot and the frequency of each spill.
+    spills: Vec<(Virtual, Virtual, f32)>,
+    frequency: f32,
+    out: Vec<Instruction>,
+}
+
+/// Returns the slots that have been replaced by others. The spills that define them are still to be removed.
+pub fn run(spiller: &Spiller, code: &mut Code, plan: &Plan) -> Aliases {
+    let recipe = |value: Virtual| {
+        let definition = spiller.definitions[value];
+        let position = definition.position.filter(|_| definition.repeatable && plan.displaced[value.index()])?;
+        Some((value, code.blocks[definition.block].instructions[position as usize].clone()))
+    };
+    let mut rewriter = Rewriter {
+        spiller,
+        plan,
+        recipes: code.banks.keys().filter_map(recipe).collect(),
+        names: vec![Names::default(); code.banks.len()],
+        banks: std::mem::take(&mut code.banks),
+        exits: SecondaryMap::with_capacity(code.blocks.len()),
+        spills: Vec::new(),
+        frequency: 0.0,
+        out: Vec::new(),
+    };
+    let mut parameters = PrimaryMap::<Block, Vec<Parameter>>::with_capacity(code.blocks.len());
+    for id in code.blocks.keys() {
+        parameters.push(rewriter.enter(code, id));
+        rewriter.body(code, id);
+    }
+    for from in code.blocks.keys() {
+        if let &[to] = &code.blocks[from].successors[..] {
+            rewriter.supply(code, from, to, &parameters[to]);
+        }
+    }
+    for (block, parameters) in code.blocks.values_mut().zip(parameters.values()) {
+        block.parameters = parameters.iter().map(|parameter| parameter.name).collect();
+    }
+    let aliases = rewriter.spill_at_definitions(code);
+    code.banks = rewriter.banks;
+    aliases
+}
+
+fn spill(register: Virtual, slot: Virtual) -> Instruction {
+    Instruction::new(
+        Action::Spill(0),
+        [Argument::Virtual(register, Access::Read), Argument::Virtual(slot, Access::Write)],
+    )
+}
+
+impl Rewriter<'_> {
+    fn is_displaced(&self, value: Virtual) -> bool {
+        self.plan.displaced[value.index()]
+    }
+
+    fn fresh(&mut self, like: Virtual) -> Virtual {
+        self.banks.push(self.banks[like])
+    }
+
+    fn at_exit(&self, block: Block, value: Virtual) -> Names {
+        match self.exits[block].binary_search_by_key(&value, |entry| entry.0) {
+            Ok(position) => self.exits[block][position].1,
+            Err(_) => Names { register: Some(value), slot: None },
+        }
+    }
+
+    /// Names the values that are live at the start of a block, and gives its parameters.
+    fn enter(&mut self, code: &Code, id: Block) -> Vec<Parameter> {
+        let spiller = self.spiller;
+        let live = spiller.heat.at_entry(id).iter().map(|warmth| warmth.value);
+        let mut parameters = Vec::new();
+        if let Some(from) = spiller.continues(code, id) {
+            for value in live.filter(|value| self.plan.displaced[value.index()]) {
+                self.names[value.index()] = self.at_exit(from, value);
+            }
+            return parameters;
+        }
+        let is_header = spiller.predecessors(id).any(|from| from >= id);
+        for value in live {
+            let is_parameter = spiller.definitions[value].block == id;
+            if !self.is_displaced(value) {
+                parameters.extend(is_parameter.then_some(Parameter { name: value, value, home: Home::Register }));
+                continue;
+            }
+            let earlier = spiller.predecessors(id).filter(|&from| from < id);
+            let arriving: smallvec::SmallVec<[Names; 4]> =
+                earlier.map(|from| self.at_exit(from, spiller.supplied(code, from, id, value))).collect();
+            let held = self.plan.blocks[id].entry.contains(&value);
+            let stored = arriving.iter().all(|names| names.slot.is_some()) && !(is_header && is_parameter);
+            let in_slot = (stored || !held) && !self.recipes.contains_key(&value);
+            let mut names = Names::default();
+            for (home, _) in [(Home::Register, held), (Home::Slot, in_slot)].into_iter().filter(|&(_, wanted)| wanted) {
+                let mut supplied = arriving.iter().copied().map(|mut names| *names.get(home));
+                let common = supplied.next().flatten().filter(|&first| supplied.all(|other| other == Some(first)));
+                *names.get(home) = common.filter(|_| !is_header && !is_parameter).or_else(|| {
+                    let name = if is_parameter && home == Home::Register { value } else { self.fresh(value) };
+                    parameters.push(Parameter { name, value, home });
+                    Some(name)
+                });
+            }
+            self.names[value.index()] = names;
+        }
+        parameters
+    }
+
+    fn body(&mut self, code: &mut Code, id: Block) {
+        self.frequency = code.blocks[id].frequency;
+        let events = &self.plan.blocks[id].events;
+        let mut groups = events.chunk_by(|first, second| first.0 == second.0).peekable();
+        self.out.reserve(code.blocks[id].instructions.len() + events.len());
+        for (position, mut instruction) in std::mem::take(&mut code.blocks[id].instructions).into_iter().enumerate() {
+            let events = groups.next_if(|group| group[0].0 == position).unwrap_or_default();
+            for &(_, event) in events {
+                match event {
+                    Event::Evict(value) if self.recipes.contains_key(&value) => continue,
+                    Event::Evict(value) => self.demand(value, Home::Slot),
+                    Event::Reload(value) => self.demand(value, Home::Register),
+                };
+            }
+            for argument in &mut instruction.arguments {
+                match argument {
+                    Argument::Virtual(value, _) if !self.is_displaced(*value) => {}
+                    Argument::Virtual(value, access) if access.is_write() => {
+                        self.names[value.index()] = Names { register: Some(*value), slot: None };
+                    }
+                    Argument::Virtual(value, _) => *value = self.demand(*value, Home::Register),
+                    _ => {}
+                }
+            }
+            self.out.push(instruction);
+            for &(_, event) in events {
+                if let Event::Evict(value) = event {
+                    self.names[value.index()].register = None;
+                }
+            }
+        }
+        code.blocks[id].instructions = std::mem::take(&mut self.out);
+        let mut exit = Vec::new();
+        self.spiller.heat.at_exit(code, id, |value, _| {
+            exit.extend(self.is_displaced(value).then(|| (value, self.names[value.index()])));
+        });
+        exit.sort_unstable_by_key(|entry| entry.0);
+        exit.dedup_by_key(|entry| entry.0);
+        self.exits[id] = exit;
+    }
+
+    /// The name of a value in a home, where it is put if it is not there yet.
+    fn demand(&mut self, value: Virtual, home: Home) -> Virtual {
+        let mut names = self.names[value.index()];
+        if let Some(name) = *names.get(home) {
+            return name;
+        }
+        let name = self.fresh(value);
+        let instruction = match (home, self.recipes.get(&value)) {
+            (Home::Slot, _) => {
+                self.spills.push((value, name, self.frequency));
+                spill(self.demand(value, Home::Register), name)
+            }
+            (Home::Register, Some(recipe)) => {
+                let mut instruction = recipe.clone();
+                for argument in
+                    instruction.arguments.iter_mut().filter(|argument| matches!(argument, Argument::Virtual(..)))
+                {
+                    *argument = Argument::Virtual(name, Access::Write);
+                }
+                instruction
+            }
+            (Home::Register, None) => {
+                // A live value is always in a register or a slot.
+                let slot = Argument::Virtual(names.slot.unwrap_or(value), Access::Read);
+                Instruction::new(Action::Reload(0), [Argument::Virtual(name, Access::Write), slot])
+            }
+        };
+        self.out.push(instruction);
+        *self.names[value.index()].get(home) = Some(name);
+        name
+    }
+
+    /// Ends a block with the spills, and then the reloads, that its successor's parameters call for.
+    fn supply(&mut self, code: &mut Code, from: Block, to: Block, parameters: &[Parameter]) {
+        let values: Vec<Virtual> =
+            parameters.iter().map(|parameter| self.spiller.supplied(code, from, to, parameter.value)).collect();
+        values.iter().for_each(|&value| self.names[value.index()] = self.at_exit(from, value));
+        let block = &mut code.blocks[from];
+        self.frequency = block.frequency;
+        block.arguments.clone_from(&values);
+        for home in [Home::Slot, Home::Register] {
+            for (argument, _) in
+                block.arguments.iter_mut().zip(parameters).filter(|(_, parameter)| parameter.home == home)
+            {
+                *argument = self.demand(*argument, home);
+            }
+        }
+        let end = block.body().len();
+        block.instructions.splice(end..end, self.out.drain(..));
+    }
+
+    /// Stores a value once, where it is defined, if that runs less often than the stores where it is evicted.
+    fn spill_at_definitions(&mut self, code: &mut Code) -> Aliases {
+        let mut spills = std::mem::take(&mut self.spills);
+        spills.sort_by_key(|spill| spill.0);
+        let mut aliases = Aliases::default();
+        let (mut slots, mut blocks) = (FxHashMap::default(), Vec::new());
+        for group in spills.chunk_by(|first, second| first.0 == second.0) {
+            let (value, late) = (group[0].0, group.iter().map(|spill| spill.2).sum::<f32>());
+            let definition = self.spiller.definitions[value];
+            let block = &code.blocks[definition.block];
+            let ends_block = block
+                .instructions
+                .last()
+                .is_some_and(|last| last.virtuals().any(|operand| operand.0 == value && operand.1.is_write()));
+            if late > block.frequency * if group.len() == 1 { 1.01 } else { 0.8 }
+                && !definition.repeatable
+                && !ends_block
+            {
+                let slot = self.fresh(value);
+                group.iter().for_each(|spill| aliases.replace(spill.1, slot));
+                slots.insert(value, slot);
+                blocks.push(definition.block);
+            }
+        }
+        blocks.sort_unstable();
+        blocks.dedup();
+        for id in blocks {
+            let block = &mut code.blocks[id];
+            let store = |value: Virtual| Some(spill(value, *slots.get(&value)?));
+            let mut instructions: Vec<Instruction> = block.parameters.iter().copied().filter_map(store).collect();
+            for instruction in block.instructions.drain(..) {
+                self.out.extend(
+                    instruction
+                        .virtuals()
+                        .filter(|(_, access)| access.is_write())
+                        .filter_map(|(value, _)| store(value)),
+                );
+                instructions.push(instruction);
+                instructions.append(&mut self.out);
+            }
+            block.instructions = instructions;
+        }
+        aliases
+    }
+}

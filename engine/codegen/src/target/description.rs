@@ -1,0 +1,204 @@
+//! Reads `target.toml`, and checks everything in it that does not depend on the rule files.
+
+use super::registers::{BankTable, Name, RegisterFile, StateTable};
+use super::{Assembly, Bank};
+use crate::translate::Convention;
+use rulec_dsl::{Machine, Register};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use toml::Spanned;
+
+/// The version of the file's format that this program reads.
+const FORMAT: u32 = 1;
+
+/// A mistake in a target's description.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct DescriptionError {
+    pub message: String,
+    /// A byte range of the text.
+    pub span: Option<Range<usize>>,
+}
+
+impl DescriptionError {
+    pub(crate) fn at<T>(value: &Spanned<T>, message: impl Into<String>) -> DescriptionError {
+        DescriptionError { message: message.into(), span: Some(value.span()) }
+    }
+}
+
+impl From<toml::de::Error> for DescriptionError {
+    fn from(error: toml::de::Error) -> DescriptionError {
+        DescriptionError { message: error.message().to_owned(), span: error.span() }
+    }
+}
+
+/// Read alone and first, so that a file of another format is not blamed for its keys.
+#[derive(Deserialize)]
+struct Version {
+    format: Spanned<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct File {
+    #[serde(rename = "format")]
+    _format: u32,
+    name: String,
+    triples: Vec<String>,
+    data_layout: Spanned<String>,
+    pointer_bits: Spanned<u32>,
+    instruction_bytes: u32,
+    predicate: Option<String>,
+    #[serde(default)]
+    inline_memory_limit: u32,
+    frame: FrameTable,
+    bank: Vec<Spanned<BankTable>>,
+    #[serde(default)]
+    state: Vec<StateTable>,
+    #[serde(default)]
+    sets: BTreeMap<Name, Vec<Name>>,
+    convention: Spanned<Convention>,
+    #[serde(default)]
+    library: BTreeMap<String, String>,
+    assembly: Spanned<Assembly>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct FrameTable {
+    stack_pointer: Name,
+    frame_pointer: Name,
+    link: Name,
+    scratch: Name,
+    alignment: Spanned<u32>,
+    #[serde(default)]
+    tail_calls: bool,
+}
+
+/// The contents of a `target.toml`, with its register names resolved.
+pub struct Description {
+    pub name: String,
+    /// The triples that the target serves. `*` stands for any text.
+    pub triples: Vec<String>,
+    /// The layout of a module that states none.
+    pub data_layout: String,
+    machine: Machine,
+    pub(super) banks: Vec<Bank>,
+    pub(super) stack_pointer: Register,
+    pub(super) frame_pointer: Register,
+    pub(super) link: Register,
+    pub(super) scratch: Register,
+    pub(super) stack_alignment: u32,
+    pub(super) tail_calls: bool,
+    pub(super) inline_memory_limit: u32,
+    pub(super) convention: Convention,
+    pub(super) routines: BTreeMap<String, String>,
+    pub(super) assembly: Assembly,
+}
+
+impl Description {
+    pub fn parse(text: &str) -> Result<Description, DescriptionError> {
+        let Version { format } = toml::from_str(text)?;
+        require(
+            *format.get_ref() == FORMAT,
+            &format,
+            &format!("this version of rulec reads only `format = {FORMAT}`"),
+        )?;
+        let file: File = toml::from_str(text)?;
+        let registers = RegisterFile::new(&file.bank, &file.state, &file.sets)?;
+        let frame = &file.frame;
+        let [stack_pointer, frame_pointer, link, scratch] = frame.roles(&registers)?;
+
+        let pointer_bits = *file.pointer_bits.get_ref();
+        let addresses = registers.banks[usize::from(stack_pointer.bank)].ty;
+        let fits = addresses.kind == rulec_dsl::Kind::Int && addresses.bits == pointer_bits;
+        require(fits, &file.pointer_bits, &format!("the bank of the stack pointer holds {addresses}"))?;
+        let layout = rulec_ir::DataLayout::parse(file.data_layout.get_ref());
+        let layout = layout.map_err(|error| DescriptionError::at(&file.data_layout, error.to_string()))?;
+        require(layout.pointer_bits(0) == pointer_bits, &file.data_layout, "this disagrees with `pointer-bits`")?;
+        let alignment = *frame.alignment.get_ref();
+        let aligns = alignment.is_power_of_two() && (addresses.bytes()..=4096).contains(&alignment);
+        require(aligns, &frame.alignment, "the alignment must be a power of two, from a pointer's size to 4096")?;
+        let aligns = file.assembly.get_ref().function_alignment.is_power_of_two();
+        require(aligns, &file.assembly, "`function-alignment` must be a power of two")?;
+
+        let machine = Machine {
+            address_bits: pointer_bits,
+            classes: registers.classes,
+            registers: registers.names,
+            instruction_bytes: file.instruction_bytes,
+            predicate: file.predicate,
+        };
+        let span = Some(file.convention.span());
+        let mut convention = file.convention.into_inner();
+        convention.resolve(&machine).map_err(|message| DescriptionError { message, span })?;
+        Ok(Description {
+            name: file.name,
+            triples: file.triples,
+            data_layout: file.data_layout.into_inner(),
+            machine,
+            banks: registers.banks,
+            stack_pointer,
+            frame_pointer,
+            link,
+            scratch,
+            stack_alignment: alignment,
+            tail_calls: frame.tail_calls,
+            inline_memory_limit: file.inline_memory_limit,
+            convention,
+            routines: file.library,
+            assembly: file.assembly.into_inner(),
+        })
+    }
+
+    /// The registers, as rule files see them.
+    pub fn machine(&self) -> Machine {
+        self.machine.clone()
+    }
+
+    /// The size that a module's data layout must give to pointers.
+    pub fn pointer_bits(&self) -> u32 {
+        self.machine.address_bits
+    }
+
+    pub fn serves(&self, triple: &str) -> bool {
+        self.triples.iter().any(|pattern| matches(pattern, triple))
+    }
+}
+
+impl FrameTable {
+    /// The stack pointer, frame pointer, link register and scratch register.
+    fn roles(&self, registers: &RegisterFile) -> Result<[Register; 4], DescriptionError> {
+        let names = [&self.stack_pointer, &self.frame_pointer, &self.link, &self.scratch];
+        let mut roles = [registers.find(&self.stack_pointer)?; 4];
+        for (position, name) in names.into_iter().enumerate().skip(1) {
+            let register = registers.find(name)?;
+            require(register.bank == roles[0].bank, name, "this register must be in the bank of the stack pointer")?;
+            require(!roles[..position].contains(&register), name, "this register has another role already")?;
+            roles[position] = register;
+        }
+        let bank = &registers.banks[usize::from(roles[0].bank)];
+        let [stack, frame, link, scratch] = roles.map(|register| 1u64 << register.index);
+        require(bank.allocatable & stack == 0, &self.stack_pointer, "the stack pointer must be `reserved`")?;
+        require(bank.callee_saved & frame != 0, &self.frame_pointer, "the frame pointer must be `callee-saved`")?;
+        require(
+            bank.callee_saved & link == 0,
+            &self.link,
+            "calls overwrite this register, so it is not `callee-saved`",
+        )?;
+        require(bank.callee_saved & scratch == 0, &self.scratch, "the scratch register must not be `callee-saved`")?;
+        Ok(roles)
+    }
+}
+
+pub(super) fn require<T>(holds: bool, value: &Spanned<T>, message: &str) -> Result<(), DescriptionError> {
+    if holds { Ok(()) } else { Err(DescriptionError::at(value, message)) }
+}
+
+fn matches(pattern: &str, text: &str) -> bool {
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
+    inner.and_then(|inner| middle.split('*').try_fold(inner, |text, part| Some(text.split_once(part)?.1))).is_some()
+}

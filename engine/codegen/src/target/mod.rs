@@ -1,0 +1,105 @@
+//! A target, resolved from its description and rule files.
+
+mod description;
+mod registers;
+
+pub use description::{Description, DescriptionError};
+
+use crate::translate::Convention;
+use rulec_dsl::{Diagnostic, Machine, Register, Source, Type};
+use rulec_rewrite::RuleSet;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+pub struct Target {
+    pub name: String,
+    pub rules: RuleSet,
+    pub banks: Vec<Bank>,
+    pub stack_pointer: Register,
+    /// Holds the base of a frame whose stack pointer moves. Allocatable in other functions.
+    pub frame_pointer: Register,
+    /// Where a call leaves its return address. A function that overwrites it saves it.
+    pub link: Register,
+    /// Kept out of allocation in the functions whose requests need a temporary.
+    pub scratch: Register,
+    pub stack_alignment: u32,
+    /// A plain jump reaches any function, so it can stand for a call that is followed by a return.
+    pub tail_calls: bool,
+    /// The longest `memcpy`, `memmove` or `memset` that becomes loads and stores, in bytes.
+    pub inline_memory_limit: u32,
+    pub convention: Convention,
+    /// Routines for the operations that have no instruction, by keys such as `frem.f32`.
+    pub routines: FxHashMap<String, String>,
+    pub assembly: Assembly,
+}
+
+/// Registers that can stand in for each other. Bit `i` of a set is the bank's register `i`.
+#[derive(Clone)]
+pub struct Bank {
+    /// A type that fills one register. Copies, spills and saves have this type.
+    pub ty: Type,
+    pub allocatable: u64,
+    pub callee_saved: u64,
+    /// The registers that are pushed together must be neighbours.
+    pub push_contiguous: bool,
+}
+
+/// How the assembler spells what is not an instruction.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Assembly {
+    /// Lines that open every file.
+    pub header: Vec<String>,
+    /// What precedes `function`, `object` and `progbits` in directives.
+    pub type_prefix: String,
+    pub function_alignment: u32,
+}
+
+/// Why a description and its rules do not make a target.
+#[derive(Debug, thiserror::Error)]
+pub enum TargetError {
+    #[error("the rule files have errors")]
+    Rules(Vec<Diagnostic>),
+    /// The span is in the generic table of library routines.
+    #[error("the table of library routines is malformed: {0}")]
+    Library(DescriptionError),
+}
+
+impl Target {
+    /// Checks the rules against the description's machine. `generic_library_toml` names the routines that every target
+    /// has, which the description's own table adds to and overrides.
+    pub fn new(
+        description: Description,
+        sources: &[Source],
+        generic_library_toml: &str,
+    ) -> Result<Target, TargetError> {
+        let mut routines: FxHashMap<String, String> =
+            toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
+        let library = rulec_dsl::load(sources, description.machine()).map_err(TargetError::Rules)?;
+        routines.extend(description.routines);
+        Ok(Target {
+            name: description.name,
+            rules: RuleSet::new(library),
+            banks: description.banks,
+            stack_pointer: description.stack_pointer,
+            frame_pointer: description.frame_pointer,
+            link: description.link,
+            scratch: description.scratch,
+            stack_alignment: description.stack_alignment,
+            tail_calls: description.tail_calls,
+            inline_memory_limit: description.inline_memory_limit,
+            convention: description.convention,
+            routines,
+            assembly: description.assembly,
+        })
+    }
+
+    /// The unit that the spill area is counted in: the size of the smallest register.
+    pub(crate) fn slot_bytes(&self) -> u32 {
+        self.banks.iter().map(|bank| bank.ty.bytes()).min().unwrap_or(1)
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.rules.library.machine
+    }
+}

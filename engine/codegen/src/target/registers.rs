@@ -1,0 +1,154 @@
+//! The banks, classes, state and register sets of a description.
+
+use super::Bank;
+use super::description::{DescriptionError, require};
+use cranelift_entity::PrimaryMap;
+use rulec_dsl::{Class, ClassId, Register, Type};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use toml::Spanned;
+
+/// The limits of the register allocator.
+const MAX_BANKS: usize = 3;
+const MAX_REGISTERS: usize = 63;
+
+pub(super) type Name = Spanned<String>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct BankTable {
+    #[serde(rename = "type")]
+    ty: Name,
+    registers: Spanned<Vec<Name>>,
+    #[serde(default)]
+    reserved: Vec<Name>,
+    #[serde(default)]
+    callee_saved: Vec<Name>,
+    #[serde(default)]
+    push_contiguous: bool,
+    class: Vec<ClassTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ClassTable {
+    name: Name,
+    types: Vec<Name>,
+    /// The bank's own names, unless others are given.
+    names: Option<Spanned<Vec<String>>>,
+    #[serde(default)]
+    views: BTreeMap<String, Spanned<Vec<String>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StateTable {
+    name: Name,
+    bits: Spanned<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct RegisterFile {
+    pub banks: Vec<Bank>,
+    pub classes: PrimaryMap<ClassId, Class>,
+    pub names: Vec<(String, Vec<Register>)>,
+}
+
+impl RegisterFile {
+    pub fn new(
+        banks: &[Spanned<BankTable>],
+        state: &[StateTable],
+        sets: &BTreeMap<Name, Vec<Name>>,
+    ) -> Result<RegisterFile, DescriptionError> {
+        let mut file = RegisterFile::default();
+        for bank in banks {
+            require(file.banks.len() < MAX_BANKS, bank, &format!("a target has at most {MAX_BANKS} banks"))?;
+            file.add_bank(bank.get_ref())?;
+        }
+        for StateTable { name, bits } in state {
+            require((1..=Type::MAX_BITS).contains(bits.get_ref()), bits, "no value has this many bits")?;
+            let (types, names, views) = Default::default();
+            file.add_class(
+                name,
+                Class { name: name.get_ref().clone(), bits: *bits.get_ref(), bank: None, types, names, views },
+            )?;
+        }
+        for (name, members) in sets {
+            let members = members.iter().map(|member| file.find(member)).collect::<Result<_, _>>()?;
+            file.add_name(name, members)?;
+        }
+        Ok(file)
+    }
+
+    pub fn find(&self, name: &Name) -> Result<Register, DescriptionError> {
+        match self.names.iter().find(|(known, _)| known == name.get_ref()).map(|(_, members)| &members[..]) {
+            Some(&[register]) => Ok(register),
+            _ => Err(DescriptionError::at(name, format!("no bank has a register named `{name}`"))),
+        }
+    }
+
+    fn add_bank(&mut self, table: &BankTable) -> Result<(), DescriptionError> {
+        let bank = self.banks.len() as u8;
+        let ty = named_type(&table.ty)?;
+        require(
+            ty.bits.is_power_of_two() && ty.bits >= 8,
+            &table.ty,
+            "a register's size must be a power of two bytes",
+        )?;
+        let registers = table.registers.get_ref();
+        let fits = (1..=MAX_REGISTERS).contains(&registers.len());
+        require(fits, &table.registers, &format!("a bank has from 1 to {MAX_REGISTERS} registers"))?;
+        for (index, name) in (0..).zip(registers) {
+            self.add_name(name, vec![Register { bank, index }])?;
+        }
+        let allocatable = ((1 << registers.len()) - 1) & !self.set(&table.reserved, bank)?;
+        let callee_saved = self.set(&table.callee_saved, bank)?;
+        self.banks.push(Bank { ty, allocatable, callee_saved, push_contiguous: table.push_contiguous });
+
+        let spellings = |names: &Spanned<Vec<String>>| {
+            let message = format!("expected {} names, one for each register of the bank", registers.len());
+            require(names.get_ref().len() == registers.len(), names, &message).map(|()| names.get_ref().clone())
+        };
+        for class in &table.class {
+            let types = class.types.iter().map(named_type).collect::<Result<Vec<_>, _>>()?;
+            let bits = types.first().map_or(ty.bits, |first| first.bits);
+            let fits = bits <= ty.bits && types.iter().all(|ty| ty.bits == bits);
+            require(fits, &class.name, &format!("the types of a class must have one width, and fit in {ty}"))?;
+            let names = match &class.names {
+                Some(names) => spellings(names)?,
+                None => registers.iter().map(|name| name.get_ref().clone()).collect(),
+            };
+            let views = class.views.iter().map(|(view, names)| Ok((view.clone(), spellings(names)?)));
+            let views = views.collect::<Result<_, DescriptionError>>()?;
+            let name = class.name.get_ref().clone();
+            self.add_class(&class.name, Class { name, bits, bank: Some(bank), types, names, views })?;
+        }
+        let held = self.classes.values().any(|class| class.bank == Some(bank) && class.types.contains(&ty));
+        require(held, &table.ty, "no class of this bank has this type")
+    }
+
+    fn set(&self, names: &[Name], bank: u8) -> Result<u64, DescriptionError> {
+        names.iter().try_fold(0, |set, name| {
+            let register = self.find(name)?;
+            require(register.bank == bank, name, "this register is in another bank")?;
+            Ok(set | 1 << register.index)
+        })
+    }
+
+    fn add_name(&mut self, name: &Name, members: Vec<Register>) -> Result<(), DescriptionError> {
+        let fresh = self.names.iter().all(|(known, _)| known != name.get_ref());
+        require(fresh, name, "a register has this name already")?;
+        self.names.push((name.get_ref().clone(), members));
+        Ok(())
+    }
+
+    fn add_class(&mut self, name: &Name, class: Class) -> Result<(), DescriptionError> {
+        require(self.classes.values().all(|known| known.name != class.name), name, "a class has this name already")?;
+        self.classes.push(class);
+        Ok(())
+    }
+}
+
+fn named_type(name: &Name) -> Result<Type, DescriptionError> {
+    Type::from_name(name.get_ref()).ok_or_else(|| DescriptionError::at(name, "expected a type such as `i32` or `f64`"))
+}
