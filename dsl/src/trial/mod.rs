@@ -10,7 +10,9 @@ mod sides;
 mod world;
 
 use crate::evaluate::Evaluated;
-use crate::{Closed, Datum, EvaluationError, Evaluator, Form, Library, Role, Rule, RuleId, Slot, Term, Type, Value, VariantId};
+use crate::{
+    Closed, Datum, EvaluationError, Evaluator, Form, Library, Role, Rule, RuleId, Slot, Term, Type, Value, VariantId,
+};
 use outcome::{describe, describe_datum};
 use random::Random;
 use sample::{Sample, Sampler};
@@ -59,7 +61,8 @@ impl<'a> Trial<'a> {
         let mut sampler = Sampler { library, rule, random: Random(self.seed) };
         let mut passed: Vec<Sample> = Vec::new();
         for attempt in 0.. {
-            let limit = if passed.is_empty() { ATTEMPTS_FOR_FIRST } else { self.samples.saturating_mul(ATTEMPTS_PER_SAMPLE) };
+            let limit =
+                if passed.is_empty() { ATTEMPTS_FOR_FIRST } else { self.samples.saturating_mul(ATTEMPTS_PER_SAMPLE) };
             if passed.len() as u32 >= self.samples || attempt >= limit.max(self.samples) {
                 break;
             }
@@ -88,18 +91,29 @@ impl<'a> Trial<'a> {
         let mut matched = Match { library, nodes: &nodes, random: Random(!sample.seed), masks: Vec::new() };
         let Some(locals) = evaluator.admit(library, rule, &mut matched)? else { return Ok(Finding::Vacuous) };
         let verdict = if source.is_demanding() { Finding::Agreement } else { Finding::Vacuous };
-        let known = || matched.masks.iter().map(|(property, node, mask)| {
-            let name = rule.pattern[*node].name.as_deref().unwrap_or("_");
-            format!(", given {}({name}) = {mask:?}", library.properties[*property].name)
-        }).collect::<String>();
+        let known = || {
+            matched
+                .masks
+                .iter()
+                .map(|(property, node, mask)| {
+                    let name = rule.pattern[*node].name.as_deref().unwrap_or("_");
+                    format!(", given {}({name}) = {mask:?}", library.properties[*property].name)
+                })
+                .collect::<String>()
+        };
         if let (Role::Fact(property), Term::Constant { local, .. }) = (rule.role, &rule.terms[rule.result]) {
             let mask = bits(&locals[*local])?;
             if source.undefined || matched.holds(evaluator, property, 0, mask)? {
                 return Ok(verdict);
             }
-            return Ok(Finding::Difference(format!("the pattern {}, but the mask is {mask:?}{}", source.describe(library), known())));
+            return Ok(Finding::Difference(format!(
+                "the pattern {}, but the mask is {mask:?}{}",
+                source.describe(library),
+                known()
+            )));
         }
-        let (mut sources, mut results) = (vec![source], vec![Side::new(library, evaluator, rule, sample, random(2)).result(&locals)?]);
+        let (mut sources, mut results) =
+            (vec![source], vec![Side::new(library, evaluator, rule, sample, random(2)).result(&locals)?]);
         for choices in [Choices::Zeros, Choices::Ones, random(3), random(4)] {
             if sources[0].effects.made_choice {
                 sources.push(Side::new(library, evaluator, rule, sample, choices.clone()).pattern()?.0);
@@ -119,8 +133,10 @@ impl<'a> Trial<'a> {
 
     /// The result type and the named leaves of a sample.
     fn inputs(&self, rule: &Rule, sample: &Sample) -> String {
-        let named = rule.pattern.iter().zip(&sample.leaves).filter_map(|(node, leaf)| node.name.as_ref().zip(leaf.as_ref()));
-        let named = named.map(|(name, datum): (_, &Datum)| format!(", {name} = {}", describe_datum(self.library, datum)));
+        let named =
+            rule.pattern.iter().zip(&sample.leaves).filter_map(|(node, leaf)| node.name.as_ref().zip(leaf.as_ref()));
+        let named =
+            named.map(|(name, datum): (_, &Datum)| format!(", {name} = {}", describe_datum(self.library, datum)));
         format!("type {}{}", sample.types[0], named.collect::<String>())
     }
 
@@ -133,7 +149,9 @@ impl<'a> Trial<'a> {
             let inputs = fields.iter().map(|field| describe(self.library, field)).collect::<Vec<_>>().join(", ");
             match self.inverts(variant, fields) {
                 Ok(true) => {}
-                Ok(false) => return Err(Failure::Refuted { inputs, difference: "the inverse means the same".to_owned() }),
+                Ok(false) => {
+                    return Err(Failure::Refuted { inputs, difference: "the inverse means the same".to_owned() });
+                }
                 Err(error) => return Err(Failure::Faulty { inputs, error }),
             }
         }
@@ -142,7 +160,9 @@ impl<'a> Trial<'a> {
 
     fn field(&self, slot: Slot, random: &mut Random) -> Value {
         let ty = match slot {
-            Slot::Enum(members) => return random.pick(&self.library.enums[members]).map_or(Value::Nothing, |atom| Value::Atom(*atom)),
+            Slot::Enum(members) => {
+                return random.pick(&self.library.enums[members]).map_or(Value::Nothing, |atom| Value::Atom(*atom));
+            }
             Slot::Held(Form::Effect) => return Value::Nothing,
             Slot::Held(Form::Register(class)) => Type::int(self.library.machine.classes[class].bits),
             Slot::Held(Form::Operand(class)) => self.library.operand_classes[class].ty,

@@ -28,7 +28,10 @@ impl Outcome {
     /// One lane of the value, unless it is poison.
     fn lane(&self, ty: Type, lane: u32) -> Option<Bits> {
         let poison = self.datum.poison.bits()?;
-        poison.slice(lane.min(poison.width() - 1), 1).is_zero().then_some(self.datum.value.bits()?.slice(lane * ty.bits, ty.bits))
+        poison
+            .slice(lane.min(poison.width() - 1), 1)
+            .is_zero()
+            .then_some(self.datum.value.bits()?.slice(lane * ty.bits, ty.bits))
     }
 
     /// Whether this outcome leaves anything for another to get wrong, other than undefined behaviour.
@@ -50,10 +53,14 @@ impl Outcome {
             };
             self.lane(ty, lane).is_some_and(|actual| {
                 is_nan(ty, &actual) && allowed.iter().any(|bits| is_nan(ty, bits))
-                    || agrees(&allowed.into_iter().map(|bits| Some(bits.into())).collect::<Vec<_>>(), &Some(actual.into()))
+                    || agrees(
+                        &allowed.into_iter().map(|bits| Some(bits.into())).collect::<Vec<_>>(),
+                        &Some(actual.into()),
+                    )
             })
         };
-        ty.kind == Kind::Void || self.datum.value.width() == Some(ty.total_bits()) && (0..ty.lanes.into()).all(lane_refines)
+        ty.kind == Kind::Void
+            || self.datum.value.width() == Some(ty.total_bits()) && (0..ty.lanes.into()).all(lane_refines)
     }
 
     fn effects_refine(&self, sources: &[Outcome]) -> bool {
@@ -61,7 +68,8 @@ impl Outcome {
         let same = |part: &dyn Fn(&Effects) -> Option<Value>| {
             agrees(&sources.iter().map(|source| part(&source.effects)).collect::<Vec<_>>(), &part(own))
         };
-        let same_byte = |address| same(&|effects| effects.writes.get(address).map(|byte| Bits::new(8, (*byte).into()).into()));
+        let same_byte =
+            |address| same(&|effects| effects.writes.get(address).map(|byte| Bits::new(8, (*byte).into()).into()));
         let same_event = |event: usize| {
             (0..own.events[event].len()).all(|index| same(&|effects| effects.events.get(event)?.get(index).cloned()))
         };
@@ -108,6 +116,8 @@ pub(super) fn describe_datum(library: &Library, datum: &Datum) -> String {
     match (datum.poison.is_true(), datum.ty.lanes) {
         (false, _) => describe(library, &datum.value),
         (true, 1) => format!("poison: {}", datum.ty),
-        (true, _) => format!("{} with poison in lanes {}", describe(library, &datum.value), describe(library, &datum.poison)),
+        (true, _) => {
+            format!("{} with poison in lanes {}", describe(library, &datum.value), describe(library, &datum.poison))
+        }
     }
 }

@@ -71,9 +71,11 @@ impl Sampler<'_> {
     fn types(&mut self) -> Vec<Type> {
         let pattern = &self.rule.pattern;
         let mut types = vec![Type::VOID; pattern.len()];
-        let fixed = pattern.iter().filter_map(|node| if let Origin::Fixed(ty) = node.ty.element { Some(ty) } else { None });
+        let fixed =
+            pattern.iter().filter_map(|node| if let Origin::Fixed(ty) = node.ty.element { Some(ty) } else { None });
         let mut chosen: Vec<Type> = fixed.filter(|ty| ty.bits > 1).collect();
-        for (index, node) in pattern.iter().enumerate().filter(|(index, node)| node.ty.element == Origin::Node(*index)) {
+        for (index, node) in pattern.iter().enumerate().filter(|(index, node)| node.ty.element == Origin::Node(*index))
+        {
             types[index] = self.random.ty(node.kind, &chosen);
             chosen.push(types[index]);
         }

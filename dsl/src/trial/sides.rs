@@ -5,7 +5,9 @@ use super::random::Random;
 use super::sample::Sample;
 use super::world::{Choices, Effects, bits};
 use crate::evaluate::Evaluated;
-use crate::{Bits, Closed, Datum, EvaluationError, Evaluator, Form, Library, Opcode, Rule, Slot, Term, Test, Type, Value};
+use crate::{
+    Bits, Closed, Datum, EvaluationError, Evaluator, Form, Library, Opcode, Rule, Slot, Term, Test, Type, Value,
+};
 
 /// One side of a rule, as it runs.
 pub(super) struct Side<'a> {
@@ -33,7 +35,13 @@ fn machine_value(value: Value) -> Datum {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(library: &'a Library, evaluator: &'a mut Evaluator, rule: &'a Rule, sample: &'a Sample, choices: Choices) -> Self {
+    pub fn new(
+        library: &'a Library,
+        evaluator: &'a mut Evaluator,
+        rule: &'a Rule,
+        sample: &'a Sample,
+        choices: Choices,
+    ) -> Self {
         let (effects, nodes) = (Effects::new(sample.seed, choices), sample.leaves.clone());
         Side { library, evaluator, rule, sample, effects, undefined: false, nodes, garbage: Random(sample.seed) }
     }
@@ -50,7 +58,11 @@ impl<'a> Side<'a> {
         for term in &self.rule.terms {
             terms.push(self.term(term, &terms, locals)?);
         }
-        Ok(Outcome { datum: terms.swap_remove(self.rule.result).datum, undefined: self.undefined, effects: self.effects })
+        Ok(Outcome {
+            datum: terms.swap_remove(self.rule.result).datum,
+            undefined: self.undefined,
+            effects: self.effects,
+        })
     }
 
     fn node(&mut self, node: usize) -> Evaluated<Datum> {
@@ -71,7 +83,9 @@ impl<'a> Side<'a> {
     fn operation(&mut self, head: (Opcode, u16, Type), operands: &[Datum]) -> Evaluated<Datum> {
         let (mut datum, undefined) = self.evaluator.operation(self.library, head, operands, &mut self.effects)?;
         self.undefined |= undefined.is_true();
-        if let (Some(width), true) = (datum.value.width(), datum.poison == Bits::from_signed(head.2.lanes.into(), -1).into()) {
+        if let (Some(width), true) =
+            (datum.value.width(), datum.poison == Bits::from_signed(head.2.lanes.into(), -1).into())
+        {
             datum.value = self.garbage.uniform(width).into();
         }
         Ok(datum)
@@ -80,13 +94,15 @@ impl<'a> Side<'a> {
     fn term(&mut self, term: &Term, terms: &[Computed], locals: &[Value]) -> Evaluated<Computed> {
         let sample = self.sample;
         let resolve = |ty: &crate::TypeTerm| ty.resolve(|node| sample.types[node], locals);
-        let values = |inputs: &[usize]| inputs.iter().map(|input| terms[*input].datum.value.clone()).collect::<Vec<_>>();
+        let values =
+            |inputs: &[usize]| inputs.iter().map(|input| terms[*input].datum.value.clone()).collect::<Vec<_>>();
         let mut parts = Vec::new();
         let datum = match term {
             Term::Matched(node) => self.node(*node)?,
             Term::Constant { local, ty } => Datum::splat(resolve(ty), &locals[*local], &mut Closed)?,
             Term::Operation { opcode, flags, ty, operands } => {
-                let present = flags.iter().filter(|(_, condition)| condition.is_none_or(|local| locals[local].is_true()));
+                let present =
+                    flags.iter().filter(|(_, condition)| condition.is_none_or(|local| locals[local].is_true()));
                 let operands: Vec<Datum> = operands.iter().map(|operand| terms[*operand].datum.clone()).collect();
                 self.check_types(*opcode, resolve(ty), &operands)?;
                 self.operation((*opcode, present.fold(0, |all, (flag, _)| all | flag), resolve(ty)), &operands)?
@@ -100,7 +116,9 @@ impl<'a> Side<'a> {
                 parts = values(inputs);
                 machine_value(self.evaluator.variant(self.library, *variant, &parts, &mut self.effects)?)
             }
-            Term::Instruction { predicate: Some(predicate), .. } if !terms[predicate.condition].datum.value.is_true() => {
+            Term::Instruction { predicate: Some(predicate), .. }
+                if !terms[predicate.condition].datum.value.is_true() =>
+            {
                 parts = values(&[predicate.otherwise]);
                 machine_value(parts[0].clone())
             }

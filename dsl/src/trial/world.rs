@@ -29,7 +29,14 @@ pub(super) struct Effects {
 
 impl Effects {
     pub fn new(seed: u64, choices: Choices) -> Effects {
-        Effects { reads: BTreeSet::new(), writes: BTreeMap::new(), events: Vec::new(), made_choice: false, choices, seed }
+        Effects {
+            reads: BTreeSet::new(),
+            writes: BTreeMap::new(),
+            events: Vec::new(),
+            made_choice: false,
+            choices,
+            seed,
+        }
     }
 
     /// Memory is sometimes all zeros or all ones, so that it can equal an operand.
@@ -104,7 +111,13 @@ impl Match<'_> {
     }
 
     /// The largest mask that holds among `length` bits from `low` up, found by halving.
-    fn strongest(&self, evaluator: &mut Evaluator, about: (PropertyId, usize), low: u32, length: u32) -> Evaluated<Bits> {
+    fn strongest(
+        &self,
+        evaluator: &mut Evaluator,
+        about: (PropertyId, usize),
+        low: u32,
+        length: u32,
+    ) -> Evaluated<Bits> {
         let width = self.nodes[about.1].ty.bits;
         let mask = shifted(&low_mask(width, length), low);
         if self.holds(evaluator, about.0, about.1, &mask)? {
