@@ -78,6 +78,8 @@ pub struct Operand {
     pub constant: bool,
     /// Written with `?`: poison in this operand does not spread by itself.
     pub tolerant: bool,
+    /// Named by `clobbers`: the operation's instructions overwrite it, so keeping its value costs a copy.
+    pub overwritten: bool,
 }
 
 /// How freely an operation may be moved, merged or dropped.
@@ -91,7 +93,7 @@ pub enum Ordering {
     Writing,
 }
 
-/// An IR operation. Its bodies take the type parameters, the flags, the operands, and whether each operand is poison.
+/// An IR operation. Its bodies take the type parameters, the flags, the operands, and their poison masks.
 #[derive(Clone, Debug)]
 pub struct Operation {
     pub name: String,

@@ -36,6 +36,14 @@ impl Datum {
     }
 }
 
+/// A poison mask, from one that may have a single bit for all lanes.
+fn every_lane(poison: Value, ty: Type, world: &mut dyn World) -> Evaluated {
+    match poison.width() {
+        Some(1) if ty.lanes > 1 => apply(world, Primitive::SignExtend(ty.lanes.into()), &[&poison]),
+        _ => fit(poison, ty.lanes.into()),
+    }
+}
+
 impl Operation {
     /// The type parameters for given operand and result types, followed by room for more arguments.
     fn type_arguments(&self, result: Type, operands: impl Iterator<Item = Type>) -> SmallVec<[Value; 16]> {
@@ -109,13 +117,15 @@ impl Evaluator {
             if !declared.tolerant {
                 poison = apply(world, Primitive::Or, &[&poison, &any])?;
             }
-            arguments.push(any);
+            arguments.push(operand.poison.clone());
         }
         let undefined = self.test(library, operation.undefined.as_ref(), &arguments, world)?;
-        let own = self.test(library, operation.poison.as_ref(), &arguments, world)?;
-        let poison = apply(world, Primitive::Or, &[&poison, &own])?;
-        let poison =
-            if ty.lanes > 1 { apply(world, Primitive::SignExtend(ty.lanes.into()), &[&poison])? } else { poison };
+        let mut poison = every_lane(poison, ty, world)?;
+        if let Some(body) = &operation.poison {
+            let own = self.call(library, body, &arguments, world)?;
+            let own = every_lane(own, ty, world)?;
+            poison = apply(world, Primitive::Or, &[&poison, &own])?;
+        }
         let value = self.call(library, &operation.means, &arguments, world)?;
         let value = if ty.kind == Kind::Void { Value::Nothing } else { fit(value, ty.total_bits())? };
         Ok((Datum { ty, value, poison }, undefined))

@@ -57,8 +57,14 @@ impl Type {
         self.total_bits().div_ceil(8)
     }
 
-    /// Reads a scalar's name, such as `i32` or `f64`.
+    /// Reads a type's name, such as `i32`, `f64` or `<4 x i16>`.
     pub fn from_name(name: &str) -> Option<Type> {
+        if let Some((lanes, element)) =
+            name.strip_prefix('<').and_then(|name| name.strip_suffix('>')?.split_once(" x "))
+        {
+            let element = Type::from_name(element).filter(|element| element.lanes == 1)?;
+            return Some(Type { lanes: lanes.parse().ok().filter(|lanes| (2..=1024).contains(lanes))?, ..element });
+        }
         let (letter, digits) = name.split_at_checked(1)?;
         match (letter, digits.parse().ok()?) {
             ("i", bits @ 1..=Type::MAX_BITS) => Some(Type::int(bits)),

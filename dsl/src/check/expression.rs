@@ -300,11 +300,15 @@ impl Checker<'_> {
             (_, "single_use") => {
                 Ok((Expression::SingleUse(self.matched_argument(call, span, scope)?), Sort::CONDITION))
             }
-            (_, "is_poison") => {
+            (_, "is_poison" | "poison_lanes") => {
                 self.arity(call, 1, span)?;
                 match call.arguments[0].name().and_then(|name| scope.get(name)) {
-                    Some(Binding::Operand { poison, .. }) => Ok((Expression::Local(*poison), Sort::CONDITION)),
-                    _ => self.fail(span, "`is_poison` takes an operand of the operation being defined"),
+                    Some(Binding::Operand { poison, .. }) if name == "is_poison" => {
+                        let none = Expression::Literal(Value::Number(0));
+                        Ok((binary(Primitive::UnsignedLess, none, Expression::Local(*poison)), Sort::CONDITION))
+                    }
+                    Some(Binding::Operand { poison, .. }) => Ok((Expression::Local(*poison), Sort::Bits(None))),
+                    _ => self.fail(span, format!("`{name}` takes an operand of the operation being defined")),
                 }
             }
             (_, "any") => self.fold(Primitive::Or, call, span, scope),

@@ -66,7 +66,7 @@ impl Checker<'_> {
             if !constant && matches!(ty, Declared::Enum(_) | Declared::Fixed(Type { kind: Kind::Symbol, .. })) {
                 return self.fail(parameter.span, "an operand of this type is a constant, so its name starts with `#`");
             }
-            operands.push(Operand { ty, constant, tolerant: parameter.tolerant });
+            operands.push(Operand { ty, constant, tolerant: parameter.tolerant, overwritten: false });
         }
         let result =
             results.first().map_or(Ok(Declared::Fixed(Type::VOID)), |result| self.declared(&result.ty, generics))?;
@@ -122,13 +122,23 @@ impl Checker<'_> {
                 Clause::Means(value) => {
                     operation.means = self.body(value, &Sort::of_declared(operation.result), &mut scope)?
                 }
-                Clause::Poison(test) => operation.poison = Some(self.body(test, &Sort::CONDITION, &mut scope)?),
+                Clause::Poison(test) => operation.poison = Some(self.body(test, &Sort::Bits(None), &mut scope)?),
                 Clause::Undefined(test) => {
                     operation.undefined = Some(self.body(test, &Sort::CONDITION, &mut scope)?);
                     scope.ordering = scope.ordering.max(Ordering::Trapping);
                 }
                 Clause::Guard(test) => operation.guard = Some(self.body(test, &Sort::CONDITION, &mut types)?),
                 Clause::Cost(amount) => operation.cost = self.amount(amount, COST_UNIT)?,
+                Clause::Clobbers(names) => {
+                    for name in names {
+                        let is_named =
+                            |parameter: &Parameter| parameter.name.as_ref().is_some_and(|own| own.text == name.text);
+                        match signature.parameters.iter().position(is_named) {
+                            Some(position) => operation.operands[position].overwritten = true,
+                            None => return self.fail(name.span, "expected the name of an operand"),
+                        }
+                    }
+                }
                 Clause::Lanewise => operation.lanewise = true,
                 Clause::Commutative if symmetric => operation.commutative = true,
                 Clause::Commutative => return self.fail(*span, "the first two operands must have one type"),

@@ -64,13 +64,19 @@ pub struct Instruction {
 pub enum Action {
     Plain(InstructionId),
     /// It overwrites all state and the registers that a callee need not keep, apart from its results.
-    Call { instruction: InstructionId, returns_twice: bool },
+    Call {
+        instruction: InstructionId,
+        returns_twice: bool,
+    },
     /// Defines its arguments and prints nothing: for incoming arguments, and for undefined values.
     Define,
     /// Moves its second argument to its first, within one bank.
     Copy,
     /// Defines its argument: the address at an offset from the first incoming stack argument, or the bytes there.
-    Incoming { offset: i32, load: Option<rulec_dsl::Type> },
+    Incoming {
+        offset: i32,
+        load: Option<rulec_dsl::Type>,
+    },
     /// Stores its argument at this offset in the spill area. Before allocation, a second argument stands for the slot.
     Spill(u32),
     /// The reverse of a spill.
@@ -122,7 +128,9 @@ impl Instruction {
     /// The instruction of the target that this prints as.
     pub fn template(&self) -> Option<InstructionId> {
         match self.action {
-            Action::Plain(id) | Action::Call { instruction: id, .. } | Action::Branch(id) | Action::Indirect(id) => Some(id),
+            Action::Plain(id) | Action::Call { instruction: id, .. } | Action::Branch(id) | Action::Indirect(id) => {
+                Some(id)
+            }
             _ => None,
         }
     }
@@ -138,15 +146,41 @@ impl Instruction {
 /// What the engine asks of the rules once registers are allocated. [`Requests`](crate::emit::Requests) lowers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Request {
-    Copy { to: Register, from: Register },
-    Load { ty: rulec_dsl::Type, to: Register, base: Register, offset: i32 },
-    Store { ty: rulec_dsl::Type, from: Register, base: Register, offset: i32 },
+    Copy {
+        to: Register,
+        from: Register,
+    },
+    Load {
+        ty: rulec_dsl::Type,
+        to: Register,
+        base: Register,
+        offset: i32,
+    },
+    Store {
+        ty: rulec_dsl::Type,
+        from: Register,
+        base: Register,
+        offset: i32,
+    },
     /// `to` may be `base`, or the stack pointer.
-    Add { to: Register, base: Register, offset: i32 },
+    Add {
+        to: Register,
+        base: Register,
+        offset: i32,
+    },
     /// To [`Symbols::TAKEN`].
     Jump,
     Return,
-    Push { bank: u8, set: u64 },
-    Pop { bank: u8, set: u64 },
-    PopReturn { bank: u8, set: u64 },
+    Push {
+        bank: u8,
+        set: u64,
+    },
+    Pop {
+        bank: u8,
+        set: u64,
+    },
+    PopReturn {
+        bank: u8,
+        set: u64,
+    },
 }

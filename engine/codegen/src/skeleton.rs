@@ -46,7 +46,11 @@ pub enum Step {
     Receive(Vec<Bound>),
     Call(Box<Call>),
     /// Defines an opaque value: the address at an offset from the first incoming stack argument, or what is stored there.
-    Incoming { value: Id, offset: i32, load: bool },
+    Incoming {
+        value: Id,
+        offset: i32,
+        load: bool,
+    },
     /// Defines an opaque value: a copy of a register that is never allocated, such as the stack pointer.
     ReadRegister(Bound),
     WriteRegister(Bound),
@@ -66,7 +70,10 @@ pub enum Exit {
     /// A `branch` operation to [`Symbols::TAKEN`], which is the first edge. Otherwise control takes the second.
     Branch(Id),
     /// A `jump_indirect` operation, which reaches one of the edges. A jump table lists indexes of edges.
-    Indirect { operation: Id, table: Option<JumpTable> },
+    Indirect {
+        operation: Id,
+        table: Option<JumpTable>,
+    },
     Return(Vec<Bound>),
     Unreachable,
 }

@@ -7,7 +7,7 @@ use crate::matcher::{Match, Search};
 use crate::node::{Leaf, opcode_bit};
 use crate::{Graph, Node};
 use egg::{Id, Language};
-use rulec_dsl::{Closed, Datum, Ordering, Role, Term, Test, Type, Value};
+use rulec_dsl::{Closed, Datum, Evaluator, Ordering, Role, Term, Test, Type, Value};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -29,6 +29,11 @@ pub trait Builder<'r>: Sized {
 
     /// Another way to compute a node that no lowering matches. It is asked before the expansions are.
     fn fallback(&mut self, _node: &Node) -> Option<Id> {
+        None
+    }
+
+    /// A way to compute a node that no expansion matches either.
+    fn last_resort(&mut self, _node: &Node) -> Option<Id> {
         None
     }
 
@@ -123,7 +128,10 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
             if let Some(result) = builder.fallback(node) {
                 return Some(result);
             }
-            builder.graph().first_match(&rooted.expansions, id, Search::default())?
+            match builder.graph().first_match(&rooted.expansions, id, Search::default()) {
+                Some(found) => found,
+                None => return builder.last_resort(node),
+            }
         }
     };
     let graph = builder.graph();
@@ -148,7 +156,7 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
     }
     let mut matches = Vec::new();
     graph.search(offers, id, Search::default(), |found| {
-        matches.push(found);
+        matches.extend(graph.keeps_vectors_legal(&found).then_some(found));
         if matches.len() == MAX_ALTERNATIVES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     for found in matches {
@@ -222,7 +230,35 @@ pub(crate) fn instantiate<'r>(builder: &mut impl Builder<'r>, found: &Match, eff
 
 impl Graph<'_> {
     fn first_match(&self, candidates: &[Candidate], id: Id, search: Search) -> Option<Match> {
-        self.search(candidates, id, search, ControlFlow::Break)
+        self.search(candidates, id, search, |found| {
+            if self.keeps_vectors_legal(&found) { ControlFlow::Break(found) } else { ControlFlow::Continue(()) }
+        })
+    }
+
+    /// A rule for any type may need vectors that the target's registers do not hold. It then does not apply.
+    fn keeps_vectors_legal(&self, found: &Match) -> bool {
+        let library = &self.rules.library;
+        if library.machine.classes.is_empty() || found.classes.iter().all(|class| self.ty(*class).lanes == 1) {
+            return true;
+        }
+        let mut types = SmallVec::<[Type; 16]>::new();
+        library.rules[found.rule].terms.iter().all(|term| {
+            let ty = match term {
+                Term::Matched(node) => self.ty(found.classes[*node]),
+                Term::Constant { ty, .. } | Term::Operation { ty, .. } => {
+                    ty.resolve(|node| self.ty(found.classes[node]), &found.locals)
+                }
+                _ => Type::VOID,
+            };
+            types.push(ty);
+            let accepted = |opcode, operands: &[usize]| {
+                Evaluator::default()
+                    .accepts(library, opcode, ty, operands.iter().map(|operand| types[*operand]))
+                    .unwrap_or(false)
+            };
+            (ty.lanes == 1 || self.rules.home(ty).is_some())
+                && !matches!(term, Term::Operation { opcode, operands, .. } if !accepted(*opcode, operands))
+        })
     }
 
     fn can_lower(&self, id: Id) -> bool {

@@ -114,6 +114,11 @@ impl RuleSet {
         }
     }
 
+    /// Whether any rule lowers an operation, at any type.
+    pub fn has_lowering(&self, opcode: Opcode) -> bool {
+        self.operations[opcode].lowerings.iter().any(|candidates| !candidates.is_empty())
+    }
+
     /// The form that values of a legal type are passed around in.
     pub fn home(&self, ty: Type) -> Option<Form> {
         self.homes.iter().find(|(legal, _)| *legal == ty).map(|(_, form)| *form)

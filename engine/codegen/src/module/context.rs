@@ -1,6 +1,7 @@
 //! What every function needs to know about its module: how symbols are spelt, and how they are reached.
 
 use super::names;
+use crate::translate::Vocabulary;
 use crate::{Error, Target};
 use cranelift_entity::PrimaryMap;
 use rulec_ir::{Block, DataLayout, Global, GlobalKind, Linkage, Module, ThreadLocalModel, Visibility};
@@ -12,6 +13,7 @@ pub struct Context<'t> {
     pub position_independent: bool,
     /// The code is for a program and not a shared library, so nothing can replace its definitions.
     pub executable: bool,
+    pub vocabulary: Vocabulary<'t>,
     spellings: PrimaryMap<Global, String>,
 }
 
@@ -33,7 +35,8 @@ impl<'t> Context<'t> {
         let position_independent = is_set("PIC Level") || is_set("PIE Level");
         let executable = is_set("PIE Level") || !position_independent;
         let spellings = module.globals.keys().map(|global| names::spell(module, global)).collect::<Result<_, _>>()?;
-        Ok(Context { module, layout, target, position_independent, executable, spellings })
+        let vocabulary = Vocabulary::new(module, target)?;
+        Ok(Context { module, layout, target, position_independent, executable, vocabulary, spellings })
     }
 
     /// The symbol of a global, as the assembler must see it.

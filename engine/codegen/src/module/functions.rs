@@ -1,7 +1,6 @@
 //! Sends each function through the pipeline, on as many threads as there are.
 
 use super::Context;
-use crate::code::Code;
 use crate::finish::{self, Worker};
 use crate::{Error, emit, translate};
 use rulec_ir::{Function, Global, Linkage};
@@ -46,19 +45,8 @@ pub fn compile_all(
 fn compile_one<'t>(context: &Context<'t>, function: &Function, worker: &mut Worker<'t>) -> Result<String, Error> {
     let (graph, skeleton) = translate::translate(context, function)?;
     let code = emit::emit(context.target, graph, skeleton)?;
-    let unreached = unreached_labels(context, function, &code);
     let mut body = String::new();
     finish::finish(context.target, code, &context.label_prefix(function.global), worker, &mut body)?;
-    for label in &unreached {
-        body.extend([label, ":\n"]);
-    }
     body.shrink_to_fit();
     Ok(body)
-}
-
-/// The addresses of blocks that no indirect jump leads to. Data may still hold them, so they need some value.
-fn unreached_labels(context: &Context, function: &Function, code: &Code) -> Vec<String> {
-    let taken = function.layout.iter().filter(|&&block| function[block].address_taken);
-    let labels = taken.map(|&block| context.block_label(function.global, block));
-    labels.filter(|label| !code.blocks.values().any(|block| block.labels.contains(label))).collect()
 }

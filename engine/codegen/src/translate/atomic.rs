@@ -29,7 +29,7 @@ impl Translator<'_, '_> {
     fn atomic_type(&self, ty: ir::Type, access: ir::Access) -> Result<Type> {
         let bits = self.layout.size_in_bits(self.pools, ty);
         if bits < 8 || !bits.is_power_of_two() || bits > Type::MAX_BITS.into() {
-            return unsupported(format!("an atomic access to `{}`", self.module.display_type(ty)));
+            return unsupported(format!("an atomic access to `{}`", self.pools.display_type(ty)));
         }
         if access.align.is_some_and(|align| align.bytes() * 8 < bits) {
             return unsupported("an atomic access that is aligned to less than its size");

@@ -111,9 +111,14 @@ impl Translator<'_, '_> {
     /// Adds the legal parts of a scalar to the current block's parameters.
     pub(super) fn parameter(&mut self, ty: Type, extension: Extension) -> Id {
         let (part, count) = self.parts(ty);
-        let parts: Scalars = (0..count).map(|_| self.graph.opaque(part)).collect();
-        self.blocks.data[self.blocks.current].parameters.extend(&parts);
+        let parts: Scalars = (0..count).map(|_| self.legal_parameter(part)).collect();
         self.join(&parts, ty, extension)
+    }
+
+    pub(super) fn legal_parameter(&mut self, ty: Type) -> Id {
+        let parameter = self.graph.opaque(ty);
+        self.blocks.data[self.blocks.current].parameters.push(parameter);
+        parameter
     }
 
     /// An edge to a block whose parameters are the scalars, with nothing promised about their upper bits.

@@ -61,6 +61,10 @@ impl Translator<'_, '_> {
         let mut edge = edge_to(self.blocks.start_of(to));
         for &phi in self.function.phis(to) {
             let Some(value) = self.incoming(phi, from) else { return unsupported("a phi that misses an edge") };
+            if let Some((_, piece)) = self.shape(self.function[phi].ty) {
+                edge.arguments.extend(self.pieces_as(value, piece)?.pieces.into_iter().map(Some));
+                continue;
+            }
             let extension = self.phi_extension(phi);
             let undefined = extension == Extension::Any && self.is_undefined(value);
             for scalar in self.value(value)? {

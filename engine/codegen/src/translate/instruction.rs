@@ -21,7 +21,13 @@ impl Translator<'_, '_> {
         branching: &ShortCircuits,
     ) -> Result {
         let data = &self.function[instruction];
+        if let Some(vector) = self.vector_instruction(data)? {
+            vector.pieces.iter().for_each(|&piece| self.graph.note_uses(piece, self.uses[instruction]));
+            self.values.define_pieces(instruction, &vector.pieces);
+            return Ok(());
+        }
         let scalars = match data.kind {
+            _ if let Some(scalars) = self.vector_consumer(data)? => scalars,
             Kind::Phi => self.phi(instruction)?,
             Kind::Alloca { .. } if self.values.is_local(instruction) || self.uses[instruction] == 0 => return Ok(()),
             Kind::Alloca { .. } => self.allocate_dynamically(data)?,

@@ -40,7 +40,7 @@ impl<'t> Translator<'_, 't> {
     }
 
     pub(super) fn call_for_operation(&mut self, node: &Node) -> Option<Id> {
-        if node.ty == Type::VOID || !self.vocabulary.has_routine(node.opcode) {
+        if node.ty == Type::VOID || node.ty.lanes > 1 || !self.vocabulary.has_routine(node.opcode) {
             return None;
         }
         let operation = &self.target.rules.library.operations[node.opcode];

@@ -62,7 +62,7 @@ impl Translator<'_, '_> {
         self.access(Type::VOID, Some(value), place);
     }
 
-    fn accessed_place(&mut self, address: ir::Value, ty: ir::Type, access: ir::Access) -> Result<Place> {
+    pub(super) fn accessed_place(&mut self, address: ir::Value, ty: ir::Type, access: ir::Access) -> Result<Place> {
         let alignment = access.align.unwrap_or_else(|| self.layout.abi_align(self.pools, ty));
         Ok(Place { volatile: access.volatile, ..Place::new(self.scalar(address)?, alignment.bytes()) })
     }
@@ -127,7 +127,7 @@ impl Translator<'_, '_> {
     }
 
     /// Covers a block with the widest accesses that fit. With `overlap`, a last one may repeat some bytes.
-    fn chunks(&self, size: u32, widest: Type, overlap: bool) -> Chunks {
+    pub(super) fn chunks(&self, size: u32, widest: Type, overlap: bool) -> Chunks {
         let (mut chunks, mut at) = (Chunks::new(), 0);
         while at < size {
             let rest = size - at;

@@ -1,6 +1,7 @@
 //! Translates a function of the IR into an e-graph of scalar operations and a skeleton of its control flow.
 //!
-//! Pointers become integers, and a vector or aggregate becomes a list of scalars. A scalar of an illegal type stays
+//! Pointers become integers, and an aggregate becomes a list of scalars, as does a vector that is not in
+//! [pieces]. A scalar of an illegal type stays
 //! whole in the graph, and is taken apart only where it crosses an edge or a call.
 
 mod atomic;
@@ -15,6 +16,7 @@ mod instruction;
 mod intrinsic;
 mod library;
 mod memory;
+mod pieces;
 mod signature;
 mod switch;
 mod value;
@@ -89,6 +91,10 @@ impl<'t> Builder<'t> for Translator<'_, 't> {
 
     fn fallback(&mut self, node: &Node) -> Option<Id> {
         self.call_for_operation(node).or_else(|| self.divide_in_loop(node))
+    }
+
+    fn last_resort(&mut self, node: &Node) -> Option<Id> {
+        self.scalarise(node)
     }
 }
 

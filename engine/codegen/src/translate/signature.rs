@@ -221,7 +221,7 @@ impl<'t> Translator<'_, 't> {
     fn plan_memory(&self, plan: &mut Plan, pointee: ir::Type, passing: Passing) -> Result {
         let size = self.layout.size(self.pools, pointee);
         if size > LARGEST_FRAME / 2 || self.pools.is_scalable(pointee) {
-            return unsupported(format!("passing `{}` by value", self.module.display_type(pointee)));
+            return unsupported(format!("passing `{}` by value", self.pools.display_type(pointee)));
         }
         let alignment = passing.alignment.unwrap_or_else(|| self.layout.abi_align(self.pools, pointee).bytes()).max(1);
         let word = self.vocabulary.word;

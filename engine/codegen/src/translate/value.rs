@@ -21,6 +21,11 @@ enum Definition {
         start: u32,
         end: u32,
     },
+    /// A vector in vector registers.
+    Pieces {
+        start: u32,
+        end: u32,
+    },
     /// Its address is built again for each use, so that it holds no register in between.
     Local(Local),
 }
@@ -43,6 +48,18 @@ impl Values {
 
     pub fn define(&mut self, instruction: ir::Instruction, scalars: &[Id]) {
         self.instructions[instruction] = self.keep(scalars);
+    }
+
+    pub fn define_pieces(&mut self, instruction: ir::Instruction, pieces: &[Id]) {
+        let start = self.scalars.len() as u32;
+        self.scalars.extend_from_slice(pieces);
+        self.instructions[instruction] = Some(Definition::Pieces { start, end: self.scalars.len() as u32 });
+    }
+
+    /// The pieces of a value that was computed as such.
+    pub fn pieces(&self, value: ir::Value) -> Option<Scalars> {
+        let Definition::Pieces { start, end } = self.instructions[value.as_instruction()?]? else { return None };
+        Some(Scalars::from_slice(&self.scalars[start as usize..end as usize]))
     }
 
     pub fn define_argument(&mut self, argument: ir::Argument, scalars: &[Id]) {
@@ -74,8 +91,8 @@ impl Translator<'_, '_> {
                 Ok(Type::float(kind.bits()))
             }
             TypeKind::Vector { element, scalable: false, .. } => self.lane_type(element),
-            TypeKind::Vector { .. } => unsupported(format!("the scalable vector `{}`", self.module.display_type(ty))),
-            _ => unsupported(format!("a value of type `{}`", self.module.display_type(ty))),
+            TypeKind::Vector { .. } => unsupported(format!("the scalable vector `{}`", self.pools.display_type(ty))),
+            _ => unsupported(format!("a value of type `{}`", self.pools.display_type(ty))),
         }
     }
 
@@ -145,6 +162,10 @@ impl Translator<'_, '_> {
             Some(Definition::Scalars { start, end }) => {
                 Ok(Scalars::from_slice(&self.values.scalars[start as usize..end as usize]))
             }
+            Some(Definition::Pieces { .. }) => {
+                let element = self.lane_type(self.type_of(value))?;
+                Ok(self.vector(value)?.map(|vector| self.lanes_of(&vector, element)).unwrap_or_default())
+            }
             Some(Definition::Local(local)) => Ok(smallvec![self.local_address(local)]),
             None => unsupported("a use that comes before its definition"),
         }
@@ -153,13 +174,13 @@ impl Translator<'_, '_> {
     pub(super) fn scalar(&mut self, value: ir::Value) -> Result<Id> {
         match *self.value(value)? {
             [scalar] => Ok(scalar),
-            _ => unsupported(format!("an operand of type `{}` here", self.module.display_type(self.type_of(value)))),
+            _ => unsupported(format!("an operand of type `{}` here", self.pools.display_type(self.type_of(value)))),
         }
     }
 
     pub(super) fn is_undefined(&self, value: ir::Value) -> bool {
-        let is_undefined = |constant| matches!(self.pools[constant].kind, ConstantKind::Undef | ConstantKind::Poison);
-        value.as_constant().is_some_and(|constant: ir::Constant| is_undefined(constant))
+        let kind = value.as_constant().map(|constant| &self.pools[constant].kind);
+        matches!(kind, Some(ConstantKind::Undef | ConstantKind::Poison))
     }
 
     pub(super) fn zero(&mut self, ty: Type) -> Id {

@@ -9,7 +9,7 @@ use smallvec::smallvec;
 
 impl Translator<'_, '_> {
     /// An index that is too large gives poison, so its upper bits do not matter.
-    fn lane_index(&mut self, index: ir::Value) -> Result<Id> {
+    pub(super) fn lane_index(&mut self, index: ir::Value) -> Result<Id> {
         let index = self.scalar(index)?;
         Ok(self.resize(index, self.vocabulary.word, Extension::Zero))
     }

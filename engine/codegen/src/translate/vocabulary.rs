@@ -29,6 +29,8 @@ macro_rules! operations {
 operations! {
     add sub mul udiv sdiv urem srem shl lshr ashr and or xor icmp fcmp select freeze smin smax umin umax usub_sat
     trunc zext sext anyext bitcast pair low high
+    get_lane set_lane splat lower_half upper_half concat icmp_mask fcmp_mask select_mask
+    undefined lookup lookup_in_two
     fadd fsub fmul fdiv frem fneg fpext fptrunc fptosi fptoui sitofp uitofp minnum maxnum minimum maximum
     load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap
     symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got
@@ -100,6 +102,7 @@ pub struct Vocabulary<'t> {
     pub(super) word: Type,
     /// The types that registers hold, with the narrower of each kind first.
     pub(super) legal_types: Vec<Type>,
+    pub(super) permutes: super::pieces::Permutes,
     flag_bits: SecondaryMap<Opcode, [u16; FLAGS.len()]>,
     int_predicates: Vec<Atom>,
     float_predicates: Vec<Atom>,
@@ -150,6 +153,7 @@ impl<'t> Vocabulary<'t> {
             intrinsics,
             word: library.machine.word(),
             legal_types,
+            permutes: Default::default(),
             flag_bits,
             int_predicates: atoms(INT_PREDICATES)?,
             float_predicates: atoms(FLOAT_PREDICATES)?,
