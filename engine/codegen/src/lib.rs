@@ -13,4 +13,4 @@ mod translate;
 
 pub use error::Error;
 pub use module::compile;
-pub use target::{Description, DescriptionError, Target, TargetError};
+pub use target::{Description, DescriptionError, Target, TargetError, Toolchain};

@@ -1,7 +1,7 @@
 //! Reads `target.toml`, and checks everything in it that does not depend on the rule files.
 
 use super::registers::{BankTable, Name, RegisterFile, StateTable};
-use super::{Assembly, Bank};
+use super::{Assembly, Bank, Toolchain};
 use crate::translate::Convention;
 use rulec_dsl::{Machine, Register};
 use serde::Deserialize;
@@ -62,6 +62,8 @@ struct File {
     #[serde(default)]
     library: BTreeMap<String, String>,
     assembly: Spanned<Assembly>,
+    #[serde(default)]
+    toolchain: Toolchain,
 }
 
 #[derive(Deserialize)]
@@ -83,6 +85,7 @@ pub struct Description {
     pub triples: Vec<String>,
     /// The layout of a module that states none.
     pub data_layout: String,
+    pub toolchain: Toolchain,
     machine: Machine,
     pub(super) banks: Vec<Bank>,
     pub(super) stack_pointer: Register,
@@ -137,6 +140,7 @@ impl Description {
             name: file.name,
             triples: file.triples,
             data_layout: file.data_layout.into_inner(),
+            toolchain: file.toolchain,
             machine,
             banks: registers.banks,
             stack_pointer,

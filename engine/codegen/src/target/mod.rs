@@ -2,8 +2,10 @@
 
 mod description;
 mod registers;
+mod toolchain;
 
 pub use description::{Description, DescriptionError};
+pub use toolchain::Toolchain;
 
 use crate::translate::Convention;
 use rulec_dsl::{Diagnostic, Machine, Register, Source, Type};
@@ -31,6 +33,7 @@ pub struct Target {
     /// Routines for the operations that have no instruction, by keys such as `frem.f32`.
     pub routines: FxHashMap<String, String>,
     pub assembly: Assembly,
+    pub toolchain: Toolchain,
 }
 
 /// Registers that can stand in for each other. Bit `i` of a set is the bank's register `i`.
@@ -91,6 +94,7 @@ impl Target {
             convention: description.convention,
             routines,
             assembly: description.assembly,
+            toolchain: description.toolchain,
         })
     }
 
