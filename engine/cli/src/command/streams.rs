@@ -1,9 +1,11 @@
 //! Reads and writes the paths on a command line. An output file is either written whole or left as it was.
 
 use crate::{Error, TextFile};
+use annotate_snippets::Renderer;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The folders whose entries stand for the files that a process has open.
 const DESCRIPTOR_FOLDERS: [&str; 2] = ["/proc", "/dev/fd"];
@@ -15,6 +17,10 @@ pub fn is_standard(path: &Path) -> bool {
 pub fn read(path: &Path) -> Result<TextFile, Error> {
     if !is_standard(path) {
         return TextFile::read(path);
+    }
+    static WAS_READ: AtomicBool = AtomicBool::new(false);
+    if WAS_READ.swap(true, Ordering::Relaxed) {
+        return Err(Error::new("only one file can come from standard input"));
     }
     let mut bytes = Vec::new();
     TextFile::decode("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
@@ -33,6 +39,12 @@ pub fn write(path: &Path, text: &str) -> Result<(), Error> {
         }
         _ => Ok(()),
     }
+}
+
+/// Prints on standard error, in colour at a terminal.
+pub fn report(error: &Error) {
+    // If this stream is closed too, the status is all that can be said.
+    let _ = writeln!(anstream::stderr(), "{}", error.render(&Renderer::styled()));
 }
 
 fn write_file(path: &Path, text: &str) -> io::Result<()> {

@@ -1,0 +1,69 @@
+//! The groups of arguments that several commands take.
+
+use super::streams;
+use crate::{Compiler, Error, TextFile};
+use clap::Args;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// More threads than this would only exhaust the address space with their stacks.
+const MAX_THREADS: i64 = 1024;
+
+/// The target, and the rules that are added to it.
+#[derive(Args)]
+pub struct RuleSet {
+    /// A built-in target, or a folder with a target.toml and rule files [default: from the module's triple]
+    #[arg(long, value_name = "NAME|DIR")]
+    pub target: Option<PathBuf>,
+    /// Add the rules of a file to those of the target; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub rules: Vec<PathBuf>,
+}
+
+impl RuleSet {
+    pub fn configure(&self, compiler: Compiler) -> Result<Compiler, Error> {
+        let compiler = self.target.iter().fold(compiler, Compiler::target);
+        self.rules.iter().try_fold(compiler, |compiler, path| Ok(compiler.rules(streams::read(path)?)))
+    }
+}
+
+#[derive(Args)]
+pub struct Threads {
+    /// The number of threads, which never changes the output [default: all cores]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    jobs: Option<u16>,
+}
+
+impl Threads {
+    pub fn compiler(&self) -> Compiler {
+        let threads = self.jobs.and_then(|count| NonZeroUsize::new(count.into()));
+        threads.into_iter().fold(Compiler::new(), Compiler::threads)
+    }
+}
+
+/// One module in, and one file out.
+#[derive(Args)]
+pub struct Job {
+    /// A module of LLVM IR as text, or - for standard input
+    #[arg(value_name = "IN.ll")]
+    pub input: PathBuf,
+    /// Where to write, or - for standard output; a file is replaced only on success
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+impl Job {
+    pub fn compiler(&self) -> Compiler {
+        self.threads.compiler().last_in_process()
+    }
+
+    pub fn read(&self) -> Result<TextFile, Error> {
+        streams::read(&self.input)
+    }
+
+    pub fn write(&self, text: &str) -> Result<(), Error> {
+        streams::write(&self.output, text)
+    }
+}
