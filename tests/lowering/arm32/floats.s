@@ -1,0 +1,56 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu neon-fp16
+	.arm
+	.eabi_attribute Tag_ABI_PCS_wchar_t, 4
+	.eabi_attribute Tag_ABI_FP_denormal, 1
+	.eabi_attribute Tag_ABI_FP_number_model, 3
+	.eabi_attribute Tag_ABI_align_needed, 1
+	.eabi_attribute Tag_ABI_align_preserved, 1
+	.eabi_attribute Tag_ABI_enum_size, 2
+	.eabi_attribute Tag_ABI_VFP_args, 1
+	.eabi_attribute Tag_CPU_unaligned_access, 1
+
+	.section ".text","ax",%progbits
+	.balign 4
+	.globl back_fill
+	.type back_fill, %function
+back_fill:
+	vmov.f32 s6, s0
+	vmov.f32 s10, s1
+	vadd.f32 s14, s6, s10
+	vcvt.f64.f32 d0, s14
+	vmul.f64 d0, d1, d0
+	bx lr
+	.size back_fill, .-back_fill
+
+	.balign 4
+	.globl constant
+	.type constant, %function
+constant:
+	fconsts s4, #120
+	vdiv.f32 s0, s4, s0
+	bx lr
+	.size constant, .-constant
+
+	.balign 4
+	.globl smaller
+	.type smaller, %function
+smaller:
+	vcmp.f64 d0, d1
+	vmrs APSR_nzcv, fpscr
+	vmov.f64 d5, d0
+	vmov.f64 d0, d1
+	vmovmi.f64 d0, d5
+	bx lr
+	.size smaller, .-smaller
+
+	.balign 4
+	.globl to_integer
+	.type to_integer, %function
+to_integer:
+	vcvt.s32.f64 s4, d0
+	vmov r0, s4
+	bx lr
+	.size to_integer, .-to_integer
+	.section .note.GNU-stack,"",%progbits

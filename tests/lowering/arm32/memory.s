@@ -1,0 +1,67 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu neon-fp16
+	.arm
+	.eabi_attribute Tag_ABI_PCS_wchar_t, 4
+	.eabi_attribute Tag_ABI_FP_denormal, 1
+	.eabi_attribute Tag_ABI_FP_number_model, 3
+	.eabi_attribute Tag_ABI_align_needed, 1
+	.eabi_attribute Tag_ABI_align_preserved, 1
+	.eabi_attribute Tag_ABI_enum_size, 2
+	.eabi_attribute Tag_ABI_VFP_args, 1
+	.eabi_attribute Tag_CPU_unaligned_access, 1
+
+	.section ".text","ax",%progbits
+	.balign 4
+	.globl offset
+	.type offset, %function
+offset:
+	ldr r0, [r0, #12]
+	bx lr
+	.size offset, .-offset
+
+	.balign 4
+	.globl scaled_index
+	.type scaled_index, %function
+scaled_index:
+	str r2, [r0, r1, lsl #2]
+	bx lr
+	.size scaled_index, .-scaled_index
+
+	.balign 4
+	.globl signed_byte
+	.type signed_byte, %function
+signed_byte:
+	ldrsb r0, [r0]
+	bx lr
+	.size signed_byte, .-signed_byte
+
+	.balign 4
+	.globl load_before_store
+	.type load_before_store, %function
+load_before_store:
+	ldrsh r0, [r0]
+	movw ip, #0
+	strh ip, [r1]
+	bx lr
+	.size load_before_store, .-load_before_store
+
+	.balign 4
+	.globl unaligned
+	.type unaligned, %function
+unaligned:
+	ldr r2, [r0]
+	ldr ip, [r0, #4]
+	vmov d0, r2, ip
+	bx lr
+	.size unaligned, .-unaligned
+
+	.balign 4
+	.globl acquire
+	.type acquire, %function
+acquire:
+	ldr r0, [r0]
+	dmb ish
+	bx lr
+	.size acquire, .-acquire
+	.section .note.GNU-stack,"",%progbits

@@ -1,0 +1,70 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu neon-fp16
+	.arm
+	.eabi_attribute Tag_ABI_PCS_wchar_t, 4
+	.eabi_attribute Tag_ABI_FP_denormal, 1
+	.eabi_attribute Tag_ABI_FP_number_model, 3
+	.eabi_attribute Tag_ABI_align_needed, 1
+	.eabi_attribute Tag_ABI_align_preserved, 1
+	.eabi_attribute Tag_ABI_enum_size, 2
+	.eabi_attribute Tag_ABI_VFP_args, 1
+	.eabi_attribute Tag_CPU_unaligned_access, 1
+
+	.section ".text","ax",%progbits
+	.balign 4
+	.globl add
+	.type add, %function
+add:
+	adds r0, r0, r2
+	adc r1, r1, r3
+	bx lr
+	.size add, .-add
+
+	.balign 4
+	.globl widening_multiply
+	.type widening_multiply, %function
+widening_multiply:
+	umull r0, r1, r0, r1
+	bx lr
+	.size widening_multiply, .-widening_multiply
+
+	.balign 4
+	.globl shift_by_constant
+	.type shift_by_constant, %function
+shift_by_constant:
+	lsl r3, r0, #5
+	lsl ip, r1, #5
+	orr r1, ip, r0, lsr #27
+	mov r0, r3
+	bx lr
+	.size shift_by_constant, .-shift_by_constant
+
+	.balign 4
+	.globl shift
+	.type shift, %function
+shift:
+	mov r3, r0
+	rsb r0, r2, #32
+	sub ip, r2, #32
+	lsr r3, r3, r2
+	orr r0, r3, r1, lsl r0
+	orr r0, r0, r1, lsr ip
+	lsr r1, r1, r2
+	bx lr
+	.size shift, .-shift
+
+	.balign 4
+	.globl less
+	.type less, %function
+less:
+	push {r9}
+	mov r9, #0
+	subs ip, r0, r2
+	sbcs ip, r1, r3
+	mov r0, r9
+	movlt r0, #1
+	pop {r9}
+	bx lr
+	.size less, .-less
+	.section .note.GNU-stack,"",%progbits
