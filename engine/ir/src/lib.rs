@@ -17,6 +17,7 @@ mod analysis;
 mod attribute;
 mod check;
 mod constant;
+mod debug_info;
 mod debug_record;
 mod error;
 mod function;
@@ -51,5 +52,6 @@ pub use metadata::{Attachment, Attachments, Field, Metadata, MetadataNode, Metad
 pub use module::{Module, NamedMetadata};
 pub use operator::{AtomicOperator, BinaryOperator, CastOperator, Flags, FloatPredicate, IntPredicate, Ordering};
 pub use pools::{Identifier, Name, Pools};
+pub use print::Excerpts;
 pub use read::{is_bitcode, read};
 pub use types::{FloatKind, FunctionType, Type, TypeKind};

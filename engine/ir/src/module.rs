@@ -3,8 +3,8 @@
 use cranelift_entity::PrimaryMap;
 
 use crate::{
-    Comdat, Constant, ConstantKind, DataLayout, Function, Global, GlobalData, Identifier, InstructionData, Metadata,
-    MetadataValue, Name, Pools, Type, Value,
+    Comdat, Constant, ConstantKind, DataLayout, Function, Global, GlobalData, Identifier, InstructionData, Linkage,
+    Metadata, MetadataValue, Name, Pools, Type, Value,
 };
 
 /// A pass that edits [`Module::functions`] in parallel can move them out, and share the rest of the module.
@@ -43,6 +43,13 @@ impl Module {
     /// Searches all bodies for that of a global.
     pub fn body(&self, global: Global) -> Option<&Function> {
         self.functions.iter().find(|function| function.global == global)
+    }
+
+    /// Whether the module defines a global, and neither linker nor loader can put another definition in its place.
+    pub fn has_exact_definition(&self, global: Global) -> bool {
+        let data = &self.globals[global];
+        let is_interposable = !data.is_dso_local() && self.int_flag("SemanticInterposition").is_some_and(|on| on != 0);
+        !data.is_declaration() && (data.linkage == Linkage::External || data.linkage.is_local()) && !is_interposable
     }
 
     pub fn address_of(&self, global: Global) -> Constant {

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::locals::LocalNames;
-use crate::{Block, DebugRecord, Function, Identifier, RecordKind, Value};
+use crate::{Block, DebugRecord, Function, Identifier, Instruction, RecordKind, Value};
 
 /// The function in which local names are looked up.
 #[derive(Clone, Copy)]
@@ -21,16 +21,20 @@ impl Printer<'_> {
                 self.put_if(!is_entry, "\n").identifier("", label).put(":\n");
             }
             for &instruction in &function[block].instructions {
-                let data = &function[instruction];
-                data.records.iter().for_each(|record| self.record(scope, record));
-                self.put("  ").instruction(function, names, instruction);
-                if let Some(location) = data.location {
-                    self.put(", !dbg ").node(location);
-                }
-                self.attachments(", ", data.attachments).put("\n");
+                function[instruction].records.iter().for_each(|record| self.record(scope, record));
+                self.instruction_line(scope, instruction);
             }
         }
         self.put("}");
+    }
+
+    pub fn instruction_line(&mut self, scope: Scope, instruction: Instruction) {
+        let data = &scope.function[instruction];
+        self.put("  ").instruction(scope.function, scope.names, instruction);
+        if let Some(location) = data.location {
+            self.put(", !dbg ").node(location);
+        }
+        self.attachments(", ", data.attachments).put("\n");
     }
 
     /// A broken function can still be printed, to see what a pass did to it.
@@ -65,7 +69,7 @@ impl Printer<'_> {
         self.separated(blocks, |printer, &block| printer.label(scope, block))
     }
 
-    fn record(&mut self, scope: Scope, record: &DebugRecord) {
+    pub fn record(&mut self, scope: Scope, record: &DebugRecord) {
         self.put(match record.kind {
             RecordKind::Value => "    #dbg_value(",
             RecordKind::Declare => "    #dbg_declare(",

@@ -1,6 +1,7 @@
 //! The printer of textual IR. Numbers of values, groups and metadata follow the order of the output, never ids.
 
 mod constants;
+mod excerpts;
 mod functions;
 mod globals;
 mod instructions;
@@ -13,6 +14,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+pub use self::excerpts::Excerpts;
 use self::locals::LocalNames;
 use crate::read::is_name_byte;
 use crate::{AttributeSet, Constant, Function, Global, Identifier, Instruction, Metadata, Module, Name, Pools, Type};
@@ -33,6 +35,11 @@ impl<T: Copy + Eq + Hash> Numbering<T> {
             self.order.push(item);
             self.order.len() - 1
         })
+    }
+
+    /// Forgets all but the first items.
+    fn truncate(&mut self, count: usize) {
+        self.order.drain(count..).for_each(|item| _ = self.numbers.remove(&item));
     }
 }
 

@@ -1,0 +1,110 @@
+//! Questions about the nodes that hold debug information, and the removal of all of it from a module.
+
+use rustc_hash::FxHashSet;
+
+use crate::{Attachments, ConstantKind, DebugRecord, Function, Metadata, MetadataValue, Module, Name, Pools, Value};
+
+/// The attachments that hold debug information or point into it.
+const DEBUG_ATTACHMENTS: [&str; 3] = ["dbg", "DIAssignID", "heapallocsite"];
+
+/// The operations of an expression that select or describe its operands, and compute nothing.
+const PASSIVE_OPERATIONS: [&[u8]; 3] = [b"DW_OP_LLVM_fragment", b"DW_OP_LLVM_tag_offset", b"DW_OP_LLVM_arg"];
+
+impl Pools {
+    /// A field that names another node, such as `scope` or `inlinedAt`.
+    pub fn node_field(&self, node: Metadata, name: &str) -> Option<Metadata> {
+        self.field(node, name)?.as_node()
+    }
+
+    /// A field such as `line`, which is 0 if it is absent.
+    pub fn number_field(&self, node: Metadata, name: &str) -> u64 {
+        self.field(node, name).and_then(MetadataValue::as_unsigned).unwrap_or(0)
+    }
+
+    pub fn string_field(&self, node: Metadata, name: &str) -> Option<Name> {
+        self.field(node, name)?.as_string()
+    }
+
+    /// Whether a field such as `encoding` or `flags` is a keyword, or a list of keywords with this one in it.
+    pub fn field_has_word(&self, node: Metadata, name: &str, word: &str) -> bool {
+        matches!(self.field(node, name), Some(MetadataValue::Word(words)) if self.text(words).split(" | ").any(|own| own == word))
+    }
+
+    /// The nodes in a field that names a tuple, such as `retainedNodes`.
+    pub fn list_field(&self, node: Metadata, name: &str) -> impl Iterator<Item = Metadata> {
+        self.node_field(node, name).into_iter().flat_map(|list| self[list].values()).filter_map(MetadataValue::as_node)
+    }
+
+    /// A node, the node that one of its fields names, and so on. It ends even if the fields form a cycle.
+    pub fn field_chain(&self, start: Metadata, name: &str) -> impl Iterator<Item = Metadata> {
+        let (mut landmark, mut steps) = (start, 0u64);
+        std::iter::successors(Some(start), move |&node| {
+            let next = self.node_field(node, name).filter(|&next| next != landmark)?;
+            steps += 1;
+            if steps.is_power_of_two() {
+                landmark = next;
+            }
+            Some(next)
+        })
+    }
+
+    /// The `DISubprogram` that a location, variable or scope lies in.
+    pub fn enclosing_subprogram(&self, node: Metadata) -> Option<Metadata> {
+        self.field_chain(node, "scope").find(|&scope| self.is_node_kind(scope, "DISubprogram"))
+    }
+
+    /// The offset and size in bits of the part of a variable that an expression describes, unless it is the whole.
+    pub fn expression_fragment(&self, expression: Metadata) -> Option<(u64, u64)> {
+        let [operation, offset, size] = self[expression].fields.last_chunk()?.map(|field| field.value);
+        let is_fragment = matches!(operation, MetadataValue::Word(word) if self[word] == *b"DW_OP_LLVM_fragment");
+        is_fragment.then_some((offset.as_unsigned()?, size.as_unsigned()?))
+    }
+
+    /// One id for all nodes that are not distinct and have the same fields, as LLVM merges them when it reads.
+    pub fn uniqued(&self, node: Metadata) -> Metadata {
+        if self[node].distinct { node } else { self.metadata(self[node].clone()) }
+    }
+}
+
+impl DebugRecord {
+    /// Whether the record says that the variable has no known value from here on.
+    pub fn is_kill(&self, pools: &Pools) -> bool {
+        let is_undefined = |value: &Value| {
+            value.as_constant().is_some_and(|own| matches!(pools[own].kind, ConstantKind::Undef | ConstantKind::Poison))
+        };
+        let computes = |value| {
+            matches!(value, MetadataValue::Word(word)
+                if pools[word].starts_with(b"DW_OP_") && !PASSIVE_OPERATIONS.contains(&&pools[word]))
+        };
+        match self.values[..] {
+            [] => !self.is_list || !pools[self.expression].values().any(computes),
+            _ => self.values.iter().any(is_undefined),
+        }
+    }
+}
+
+impl Module {
+    /// The `DISubprogram` of a function.
+    pub fn subprogram(&self, function: &Function) -> Option<Metadata> {
+        self.pools.attachment(self.globals[function.global].attachments, "dbg")
+    }
+
+    /// Removes all locations, records, subprograms and compile units. Module flags stay.
+    pub fn strip_debug_info(&mut self) {
+        let pools = &self.pools;
+        self.named_metadata.retain(|named| !pools[named.name].starts_with(b"llvm.dbg."));
+        let kinds: FxHashSet<Name> = DEBUG_ATTACHMENTS.iter().map(|kind| pools.name(kind)).collect();
+        let strip = |attachments: &mut Attachments| {
+            if pools[*attachments].iter().any(|attachment| kinds.contains(&attachment.kind)) {
+                let kept = pools[*attachments].iter().filter(|attachment| !kinds.contains(&attachment.kind));
+                *attachments = pools.attachments(&kept.copied().collect::<Vec<_>>());
+            }
+        };
+        self.globals.values_mut().for_each(|global| strip(&mut global.attachments));
+        for data in self.functions.iter_mut().flat_map(|function| function.instructions.values_mut()) {
+            data.location = None;
+            data.records.clear();
+            strip(&mut data.attachments);
+        }
+    }
+}
