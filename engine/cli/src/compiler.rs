@@ -1,10 +1,12 @@
 //! Drives a module from its text to the output, and ties each stage's errors to their sources.
 
 use crate::error::Excerpt;
+use crate::pipeline::Pipeline;
 use crate::target::{self, Folder};
 use crate::{Error, TextFile};
 use rulec_dsl::Source;
 use rulec_ir::{DataLayout, Module};
+use rulec_passes::{Pass, Report};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -16,6 +18,7 @@ const STACK_BYTES: usize = 128 << 20;
 pub struct Compiler {
     target: Option<PathBuf>,
     rules: Vec<TextFile>,
+    pub(crate) pipeline: Pipeline,
     threads: Option<NonZeroUsize>,
     progress: Option<Box<dyn Fn(usize, usize) + Send + Sync>>,
     /// The process ends next, which frees memory faster than dropping it would.
@@ -39,6 +42,24 @@ impl Compiler {
         self
     }
 
+    /// Adds passes or pipelines to those that are run, by their names. At first there are none.
+    pub fn passes(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Compiler {
+        self.pipeline.names.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Makes a pass of your own known, so that [`Compiler::passes`] and pipelines can name it.
+    pub fn define_pass(mut self, pass: Pass) -> Compiler {
+        self.pipeline.own_passes.push(pass);
+        self
+    }
+
+    /// Calls `listener` with the remarks and other messages of the passes, once they have run.
+    pub fn on_report(mut self, listener: impl Fn(Report) + Send + Sync + 'static) -> Compiler {
+        self.pipeline.listener = Some(Box::new(listener));
+        self
+    }
+
     /// Sets the number of threads.
     pub fn threads(self, count: NonZeroUsize) -> Compiler {
         Compiler { threads: Some(count), ..self }
@@ -55,6 +76,7 @@ impl Compiler {
 
     /// Compiles a module of LLVM IR to GNU assembly.
     pub fn compile(&self, input: &TextFile) -> Result<String, Error> {
+        let passes = self.pipeline.passes()?;
         self.in_pool(|| {
             let mut module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
             let triple = module.triple.as_deref().filter(|triple| !triple.is_empty());
@@ -65,6 +87,7 @@ impl Compiler {
             }
             let (checked, loaded) = rayon::join(|| check(input, &module), || folder.load(&self.rules));
             let loaded = checked.and(loaded)?;
+            self.pipeline.run(&passes, &mut module)?;
             let progress = self.progress.as_deref().unwrap_or(&|_, _| ());
             let assembly = rulec_codegen::compile(&module, &loaded.target, progress);
             let assembly = assembly.map_err(|error| uncompilable(input, &loaded.sources, error));
@@ -73,11 +96,13 @@ impl Compiler {
         })
     }
 
-    /// Reads and checks a module of LLVM IR, and prints it again.
+    /// Reads and checks a module of LLVM IR, runs the passes on it, and prints it again.
     pub fn optimize(&self, input: &TextFile) -> Result<String, Error> {
+        let passes = self.pipeline.passes()?;
         self.in_pool(|| {
-            let module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
+            let mut module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
             check(input, &module)?;
+            self.pipeline.run(&passes, &mut module)?;
             let text = module.to_string();
             self.release(module);
             Ok(text)

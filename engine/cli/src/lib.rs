@@ -17,9 +17,16 @@
 pub mod command;
 mod compiler;
 mod error;
+mod pipeline;
 mod target;
 mod text_file;
 
 pub use compiler::Compiler;
 pub use error::Error;
 pub use text_file::TextFile;
+
+/// What it takes to write a pass: see [`Compiler::define_pass`], and `examples/own_pass.rs`.
+pub mod pass {
+    pub use rulec_ir as ir;
+    pub use rulec_passes::{Analyses, Changed, Context, Message, Options, Pass, Position, Report};
+}

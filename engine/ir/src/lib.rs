@@ -13,12 +13,14 @@
 //! # Ok::<(), rulec_ir::Error>(())
 //! ```
 
+mod address;
 mod analysis;
 mod attribute;
 mod check;
 mod constant;
 mod debug_info;
 mod debug_record;
+mod edit;
 mod error;
 mod function;
 mod global;
@@ -34,11 +36,13 @@ mod print;
 mod read;
 mod types;
 
+pub use address::Offset;
 pub use analysis::{Cfg, Dominators, Loop, Loops, Node};
 pub use attribute::{Attribute, AttributeList, AttributeSet, AttributeValue};
 pub use check::{check, check_function, intrinsic_base_name};
 pub use constant::{Constant, ConstantData, ConstantExpression, ConstantKind, InlineAssembly};
 pub use debug_record::{DebugRecord, RecordKind};
+pub use edit::Replacements;
 pub use error::{Error, ErrorKind, Span};
 pub use function::{Argument, ArgumentData, Block, BlockData, Function, Instruction, Value};
 pub use global::{

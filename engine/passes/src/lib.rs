@@ -1,1 +1,16 @@
 //! Passes from IR to IR, and the manager that runs them.
+//!
+//! A [`Pass`] is a function over the IR and a row in the [`Table`]. A [`Manager`] runs a list of them over a module,
+//! and [`Observer`]s may look at the module, or change it, around each pass and around the whole list.
+
+mod dce;
+mod effects;
+mod expression;
+mod manager;
+mod salvage;
+mod table;
+
+pub use manager::{
+    Analyses, Changed, Context, Error, Manager, Message, Observer, Options, Pass, Position, Report, Run, Unit,
+};
+pub use table::{Table, TableError};

@@ -3,10 +3,11 @@
 mod command;
 mod errors;
 mod lowering;
+mod passes;
 mod programs;
 mod tools;
 
 fn main() {
-    let trials = [command::trials(), errors::trials(), lowering::trials(), programs::trials()];
+    let trials = [command::trials(), errors::trials(), lowering::trials(), passes::trials(), programs::trials()];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

@@ -1,6 +1,7 @@
 //! `rulec compile`.
 
 use super::arguments::{Job, RuleSet};
+use super::passes::PassArguments;
 use super::{Status, progress};
 use crate::Error;
 use clap::Args;
@@ -12,14 +13,17 @@ pub struct Arguments {
     rules: RuleSet,
     #[command(flatten)]
     job: Job,
+    #[command(flatten)]
+    passes: PassArguments,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
-        let compiler = self.rules.configure(self.job.compiler())?;
+        let (compiler, findings) = self.passes.configure(self.rules.configure(self.job.compiler())?)?;
         // The bar is cleared when the compiler is dropped, before anything else is printed.
         let assembly = compiler.progress(progress::bar()).compile(&self.job.read()?)?;
+        let status = findings.finish()?;
         self.job.write(&assembly)?;
-        Ok(Status::Success)
+        Ok(status)
     }
 }

@@ -1,0 +1,83 @@
+//! The options that choose and watch passes, which `opt` and `compile` share.
+
+use super::{Status, streams};
+use crate::pipeline::Pipeline;
+use crate::{Compiler, Error};
+use clap::Args;
+use rulec_passes::Options;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+#[derive(Args)]
+#[command(next_help_heading = "Passes")]
+pub struct PassArguments {
+    /// The passes and pipelines to run, such as `default` or `sroa,dce`
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    passes: Vec<String>,
+    /// Add the named pipelines of a TOML file; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pipelines: Vec<PathBuf>,
+    /// Print the IR to standard error after these passes, or after `all`
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    print_after: Vec<String>,
+    /// Report what these passes, or `all`, did and could not do
+    #[arg(long, visible_alias = "remarks", value_name = "A,B", value_delimiter = ',')]
+    pass_remarks: Vec<String>,
+    /// Check the IR after every pass
+    #[arg(long)]
+    verify_each: bool,
+    /// Report the time that each pass takes
+    #[arg(long)]
+    time_passes: bool,
+}
+
+/// What is known once the passes have run.
+pub struct Findings {
+    failed: Arc<AtomicBool>,
+}
+
+impl PassArguments {
+    /// Gives a compiler the passes. Their report goes to standard error.
+    pub fn configure(&self, mut compiler: Compiler) -> Result<(Compiler, Findings), Error> {
+        let failed = Arc::new(AtomicBool::new(false));
+        let findings = Findings { failed: failed.clone() };
+        compiler.pipeline = self.pipeline()?;
+        let compiler = compiler.on_report(move |report| {
+            failed.store(report.failed, Ordering::Relaxed);
+            // The module is still worth writing if nobody reads the report.
+            let _ = std::io::stderr().write_all(report.to_string().as_bytes());
+        });
+        Ok((compiler, findings))
+    }
+
+    fn pipeline(&self) -> Result<Pipeline, Error> {
+        Ok(Pipeline {
+            names: self.passes.iter().filter(|name| !name.trim().is_empty()).cloned().collect(),
+            pipeline_files: self.pipelines.iter().map(|path| streams::read(path)).collect::<Result<_, _>>()?,
+            options: Options {
+                print_after: self.print_after.clone(),
+                remarks: self.pass_remarks.clone(),
+                verify_each: self.verify_each,
+                time_passes: self.time_passes,
+            },
+            ..Pipeline::default()
+        })
+    }
+
+    /// The text of `--list-passes`.
+    pub fn list(&self) -> Result<String, Error> {
+        let table = self.pipeline()?.table()?;
+        let row = |name: &str, text: &str| format!("  {name:<25} {text}\n");
+        let passes: String = table.passes().iter().map(|pass| row(pass.name, pass.summary)).collect();
+        let pipelines: String = table.pipelines().map(|(name, steps)| row(name, &steps.join(","))).collect();
+        Ok(format!("Passes:\n{passes}\nPipelines:\n{pipelines}"))
+    }
+}
+
+impl Findings {
+    pub fn finish(self) -> Result<Status, Error> {
+        Ok(if self.failed.load(Ordering::Relaxed) { Status::Finding } else { Status::Success })
+    }
+}

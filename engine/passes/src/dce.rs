@@ -1,0 +1,27 @@
+//! `dce`: keeps what has an effect and all that it uses, and deletes the rest, cycles of phis included.
+
+use crate::salvage::salvage_records;
+use crate::{Changed, Context};
+use cranelift_entity::EntitySet;
+use rulec_ir::{Function, Instruction};
+
+pub(crate) fn run(function: &mut Function, context: &mut Context) -> Changed {
+    let pools = &context.module.pools;
+    let mut live = EntitySet::<Instruction>::with_capacity(function.instructions.len());
+    let mut pending = Vec::new();
+    for (_, root) in function.placed_instructions() {
+        if context.callees.is_removable(pools, &function[root]) || !live.insert(root) {
+            continue;
+        }
+        pending.push(root);
+        while let Some(user) = pending.pop() {
+            let used = function[user].operands.iter().filter_map(|operand| operand.as_instruction());
+            pending.extend(used.filter(|&operand| live.insert(operand)));
+        }
+    }
+    let changed = function.retain_instructions(|instruction, _| live.contains(instruction));
+    if changed {
+        salvage_records(context.module, function, |instruction| !live.contains(instruction));
+    }
+    Changed::instructions_if(changed)
+}
