@@ -1,5 +1,6 @@
 //! Checked definitions: operations, instructions, the forms that values are held in, and the rules over them.
 
+use crate::{Assumption, Requirement};
 use crate::{Atom, Body, ClassId, Expression, Machine, Register, Rule, Span, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -29,8 +30,11 @@ pub struct Library {
     pub functions: PrimaryMap<FunctionId, Body>,
     pub enums: PrimaryMap<EnumId, Vec<Atom>>,
     pub atoms: PrimaryMap<Atom, String>,
-    /// In the order that breaks ties: larger patterns first, then by name.
+    /// In the order that breaks ties: larger patterns first, then by name. It includes the rules whose requirement is not met.
     pub rules: PrimaryMap<RuleId, Rule>,
+    pub assumptions: Vec<Assumption>,
+    /// A bit for each assumption that the user has granted.
+    pub granted: u64,
     pub(crate) atom_names: FxHashMap<String, Atom>,
 }
 
@@ -218,6 +222,8 @@ pub struct Template {
     /// In bytes.
     pub size: u32,
     pub ordering: Ordering,
+    /// Its own, and that of its register classes.
+    pub requires: Requirement,
     /// A condition on the constant inputs.
     pub guard: Option<FunctionId>,
     pub means: Body,

@@ -1,6 +1,6 @@
 //! What rule files need to know about a target's registers. The target's description supplies it as data.
 
-use crate::{Kind, Type};
+use crate::{Features, Kind, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,7 +21,7 @@ pub struct Class {
     pub bits: u32,
     /// `None` for machine state, which is never allocated, copied or spilled.
     pub bank: Option<u8>,
-    /// The types whose values live in this class. The first is the one a rule means when it names none.
+    /// The types whose values live in this class, given all features. The first is the one a rule means when it names none.
     pub types: Vec<Type>,
     /// The assembler's name for each register of the bank.
     pub names: Vec<String>,
@@ -39,6 +39,7 @@ pub struct Machine {
     pub instruction_bytes: u32,
     /// The form of the condition that `{?}` prints in a predicated instruction.
     pub predicate: Option<String>,
+    pub features: Features,
 }
 
 impl Machine {
@@ -50,12 +51,23 @@ impl Machine {
             registers: Vec::new(),
             instruction_bytes: 4,
             predicate: None,
+            features: Features::default(),
         }
     }
 
     /// The class that holds values of a type. Types without one are illegal, and must be taken apart or widened.
     pub fn home(&self, ty: Type) -> Option<ClassId> {
-        self.classes.iter().find(|(_, class)| class.types.contains(&ty)).map(|(id, _)| id)
+        self.classes.iter().find(|(id, class)| class.types.contains(&ty) && self.holds(*id, ty)).map(|(id, _)| id)
+    }
+
+    /// Each type that a class holds with the enabled features, and that class.
+    pub fn legal_types(&self) -> impl Iterator<Item = (Type, ClassId)> {
+        let all = self.classes.iter().flat_map(|(id, class)| class.types.iter().map(move |ty| (*ty, id)));
+        all.filter(|&(ty, class)| self.holds(class, ty))
+    }
+
+    fn holds(&self, class: ClassId, ty: Type) -> bool {
+        self.features.needed_by(class, Some(ty)) & !self.features.enabled == 0
     }
 
     pub fn address(&self) -> Type {

@@ -20,6 +20,8 @@ pub struct Rule {
     pub terms: Vec<Term>,
     /// The term that gives the rule's value.
     pub result: usize,
+    /// Its own, and that of all that its result uses.
+    pub requires: crate::Requirement,
     pub span: Span,
 }
 

@@ -5,6 +5,7 @@ mod infer;
 mod names;
 mod operation;
 mod pattern;
+mod requirement;
 mod rule;
 mod scope;
 mod sort;
@@ -29,6 +30,7 @@ pub fn load(sources: &[Source], machine: Machine) -> Result<Library, Vec<Diagnos
     let mut namespaces: Vec<(&str, Vec<Item>)> = Vec::new();
     for (index, source) in sources.iter().enumerate() {
         let items = expand_families(parse_file(&source.text, index as u32, &mut errors), &mut errors);
+        let items = requirement::spread_requirement(items, &mut errors);
         match namespaces.last_mut() {
             Some((namespace, earlier)) if *namespace == source.namespace => earlier.extend(items),
             _ => namespaces.push((&source.namespace, items)),
@@ -74,6 +76,8 @@ impl<'a> Checker<'a> {
             enums: PrimaryMap::new(),
             atoms: PrimaryMap::new(),
             rules: PrimaryMap::new(),
+            assumptions: Vec::new(),
+            granted: 0,
             atom_names: FxHashMap::default(),
         };
         let (incomplete, functions) = (!errors.is_empty(), FxHashMap::default());
@@ -101,6 +105,7 @@ impl<'a> Checker<'a> {
             match (item, definition) {
                 (Item::Function(function), Some(Definition::Function(id))) => _ = self.function(id, function.name.span),
                 (Item::Property(signature), Some(Definition::Property(id))) => _ = self.property(id, signature),
+                (Item::Assumption(signature), Some(Definition::Assumption(id))) => _ = self.assumption(id, signature),
                 (Item::Operation(signature), _) => {
                     let operation = self.operation(signature).map(|operation| self.library.operations.push(operation));
                     self.define(&signature.name, operation.map_or(Definition::Broken, Definition::Operation));

@@ -16,6 +16,8 @@ pub(super) enum Definition<'a> {
     Operand(OperandClassId),
     Class(ClassId),
     Enum(EnumId),
+    /// An index of the library's assumptions.
+    Assumption(usize),
     /// Its definition has an error, so its uses report none.
     Broken,
 }
@@ -51,7 +53,7 @@ impl<'a> Names<'a> {
 impl<'a> Checker<'a> {
     pub(super) fn define(&mut self, name: &Name, definition: Definition<'a>) -> Definition<'a> {
         let space = match definition {
-            Definition::Function(_) | Definition::Property(_) => Space::Computation,
+            Definition::Function(_) | Definition::Property(_) | Definition::Assumption(_) => Space::Computation,
             _ => Space::Term,
         };
         let namespace = self.names.namespace;
@@ -74,6 +76,7 @@ impl<'a> Checker<'a> {
                 self.functions.insert(id, Progress::Waiting(function));
                 (&function.name, Definition::Function(id))
             }
+            Item::Assumption(signature) => (&signature.name, self.declare_assumption(signature)),
             Item::Pattern(pattern) => (&pattern.name, Definition::Pattern(pattern)),
             Item::Property(signature) => {
                 let property = Property { name: signature.name.text.clone(), means: Body::nothing() };

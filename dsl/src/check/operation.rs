@@ -42,7 +42,8 @@ impl Checker<'_> {
     pub(super) fn check_clauses(&mut self, signature: &Signature) -> Checked<()> {
         let mut seen = Vec::new();
         for (span, clause) in &signature.clauses {
-            let repeats = matches!(clause, Clause::Line(_) | Clause::Temporary(_) | Clause::Clobbers(_));
+            let repeats =
+                matches!(clause, Clause::Line(_) | Clause::Temporary(_) | Clause::Clobbers(_) | Clause::Needs(_));
             if !repeats && seen.contains(&std::mem::discriminant(clause)) {
                 return self.fail(*span, "this clause is given twice");
             }

@@ -163,6 +163,7 @@ impl RuleChecker<'_, '_> {
         self.check_order(role, rule.name.span)?;
         self.resolve_types()?;
         Ok(Rule {
+            requires: self.requirement(rule)?,
             name: format!("{namespace}::{}", rule.name.text),
             role,
             pattern: self.pattern.into_iter().map(|(node, _)| node).collect(),
@@ -172,6 +173,18 @@ impl RuleChecker<'_, '_> {
             result,
             span: rule.span,
         })
+    }
+
+    fn requirement(&mut self, rule: &syntax::Rule) -> Checked<crate::Requirement> {
+        let mut all = crate::Requirement::default();
+        for needs in &rule.needs {
+            all |= self.checker.requirement(needs)?;
+        }
+        self.terms.iter().for_each(|(term, ..)| all |= self.checker.term_requirement(term));
+        if all.present & all.absent != 0 {
+            return self.fail(rule.name.span, "this rule needs a feature to be both present and absent");
+        }
+        Ok(all)
     }
 
     fn bind(&mut self, name: &str, value: &Syntax) -> Checked<()> {

@@ -71,6 +71,7 @@ impl Checker<'_> {
             cost: lines * COST_UNIT,
             size: lines * self.library.machine.instruction_bytes,
             ordering: Ordering::Pure,
+            requires: crate::Requirement::default(),
             guard: None,
             means: Body::nothing(),
             undefined: None,
@@ -100,6 +101,7 @@ impl Checker<'_> {
             self.template_clause(clause, *span, &sort, &mut draft)?;
         }
         draft.template.ordering = draft.values.ordering;
+        self.inherit_from_classes(&mut draft.template);
         Ok(draft)
     }
 
@@ -116,6 +118,7 @@ impl Checker<'_> {
                 let guard = self.body(test, &Sort::CONDITION, &mut draft.constants)?;
                 template.guard = Some(self.library.functions.push(guard));
             }
+            Clause::Needs(needs) => template.requires |= self.requirement(needs)?,
             Clause::Cost(amount) => template.cost = self.amount(amount, COST_UNIT)?,
             Clause::Size(amount) => template.size = self.amount(amount, 1)?,
             Clause::Ordered => draft.values.ordering = draft.values.ordering.max(Ordering::Reading),

@@ -86,13 +86,16 @@ impl Substitution<'_> {
             }
             Item::Rule(rule) => {
                 rule.name.text += &format!("[{label}]");
+                rule.needs.iter_mut().flat_map(|needs| &mut needs.names).for_each(|name| self.name(name));
                 let clauses = rule.clauses.iter_mut().map(|(_, clause)| clause);
                 clauses.chain([&mut rule.pattern, &mut rule.result]).try_for_each(|part| self.syntax(part))?;
             }
             Item::Operation(signature)
             | Item::Instruction(signature)
             | Item::Representation(signature)
+            | Item::Assumption(signature)
             | Item::Property(signature) => self.signature(signature)?,
+            Item::Needs(needs) => return Err(needs.span.error("what a whole file needs must come before its items")),
             Item::Operand(name, ty, variants) => {
                 self.name(name);
                 self.syntax(ty)?;
@@ -123,7 +126,9 @@ impl Substitution<'_> {
                 | Clause::Guard(part)
                 | Clause::Inverse(_, part) => self.syntax(part)?,
                 Clause::Cost(amount) | Clause::Size(amount) => self.name(amount),
-                Clause::Clobbers(names) => names.iter_mut().for_each(|name| self.name(name)),
+                Clause::Clobbers(names) | Clause::Needs(super::Needs { names, .. }) => {
+                    names.iter_mut().for_each(|name| self.name(name))
+                }
                 Clause::Temporary(parameter) => self.parameter(parameter)?,
                 Clause::Lanewise | Clause::Commutative | Clause::Ordered => {}
             }

@@ -71,6 +71,17 @@ pub enum Item {
     Representation(Signature),
     Property(Signature),
     Operand(Name, Syntax, Vec<Signature>),
+    Assumption(Signature),
+    Needs(Needs),
+}
+
+/// `requires …` or `assumes …`. The name of a feature that must be absent starts with `!`.
+#[derive(Clone, Debug)]
+pub struct Needs {
+    /// Written with `assumes`: the IR itself allows the assumptions, so the user need not.
+    pub licensed: bool,
+    pub names: Vec<Name>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -98,6 +109,7 @@ pub struct Rule {
     pub result: Syntax,
     /// Each `where name = value`, and without a name each `if guard`, in order.
     pub clauses: Vec<(Option<Name>, Syntax)>,
+    pub needs: Vec<Needs>,
     pub span: Span,
 }
 
@@ -139,4 +151,5 @@ pub enum Clause {
     Clobbers(Vec<Name>),
     Temporary(Parameter),
     Inverse(Name, Syntax),
+    Needs(Needs),
 }

@@ -1,6 +1,6 @@
 //! Turns pest's pairs into the syntax tree.
 
-use super::{Call, Clause, Function, Item, Name, Parameter, RuleKeyword, Shape, Signature, Syntax};
+use super::{Call, Clause, Function, Item, Name, Needs, Parameter, RuleKeyword, Shape, Signature, Syntax};
 use crate::{Diagnostic, Span};
 use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
@@ -159,6 +159,7 @@ impl Builder<'_> {
                     "inst" => Item::Instruction,
                     "op" => Item::Operation,
                     "repr" => Item::Representation,
+                    "assumption" => Item::Assumption,
                     _ => Item::Property,
                 };
                 wrap(self.signature(next(parts)))
@@ -167,6 +168,7 @@ impl Builder<'_> {
                 let (name, ty) = (self.name(next(parts)), self.syntax(next(parts)));
                 Item::Operand(name, ty, parts.map(|variant| self.signature(variant)).collect())
             }
+            Rule::needs => Item::Needs(self.needs(parts)),
             Rule::language => {
                 if !matches!(self.syntax(next(parts)).shape, Shape::Number(1..=LANGUAGE_VERSION)) {
                     self.errors.push(span.error(format!("this rulec reads rule language {LANGUAGE_VERSION}")));
@@ -186,12 +188,19 @@ impl Builder<'_> {
         };
         let (name, pattern) = (self.name(next(parts)), self.syntax(next(parts)));
         let (equality, result) = (next(parts).as_str() == "=", self.syntax(next(parts)));
-        let clauses = parts.map(|clause| {
+        let (needs, clauses): (Vec<_>, Vec<_>) = parts.partition(|clause| clause.as_rule() == Rule::needs);
+        let needs = needs.into_iter().map(|clause| self.needs(&mut clause.into_inner())).collect();
+        let clauses = clauses.into_iter().map(|clause| {
             let parts = &mut clause.into_inner();
             let first = next(parts);
             ((first.as_rule() == Rule::name).then(|| self.name(first)), self.syntax(next(parts)))
         });
-        super::Rule { keyword, overriding, name, pattern, equality, result, clauses: clauses.collect(), span }
+        super::Rule { keyword, overriding, name, pattern, equality, result, clauses: clauses.collect(), needs, span }
+    }
+
+    fn needs(&self, parts: &mut Pairs<Rule>) -> Needs {
+        let word = self.name(next(parts));
+        Needs { licensed: word.text == "assumes", names: parts.map(|name| self.name(name)).collect(), span: word.span }
     }
 
     fn signature(&mut self, pair: Pair<Rule>) -> Signature {
@@ -225,6 +234,7 @@ impl Builder<'_> {
         match rule {
             Rule::text => Clause::Line(text.trim_matches('"').to_owned()),
             Rule::clobbers => Clause::Clobbers(self.names(next(parts))),
+            Rule::needs => Clause::Needs(self.needs(parts)),
             Rule::temporary => Clause::Temporary(self.parameter(next(parts))),
             Rule::inverse => {
                 let parts = &mut next(parts).into_inner();
@@ -360,6 +370,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
     Some(match rule {
         Rule::name | Rule::names | Rule::signature | Rule::generic | Rule::binding | Rule::flag | Rule::arm => "a name",
         Rule::expression | Rule::annotated | Rule::reference | Rule::list => "an expression",
+        Rule::switch => "a feature or an assumption",
         Rule::infix => "an operator",
         Rule::relation => "`=>` or `=`",
         Rule::parameters => "`(`",

@@ -51,7 +51,7 @@ impl RuleSet {
             .chain(registers)
             .chain(library.operand_classes.keys().map(Form::Operand))
             .collect();
-        let homes = classes.iter().flat_map(|(id, class)| class.types.iter().map(move |ty| (*ty, Form::Register(id))));
+        let homes = library.machine.legal_types().map(|(ty, class)| (ty, Form::Register(class)));
         let empty = Rooted { lowerings: vec![Vec::new(); forms.len()], ..Rooted::default() };
         let mut set = RuleSet {
             operations: SecondaryMap::with_default(empty.clone()),
@@ -63,6 +63,7 @@ impl RuleSet {
             library,
         };
         let mut order: Vec<RuleId> = set.library.rules.keys().collect();
+        order.retain(|id| set.library.meets(set.library.rules[*id].requires));
         order.sort_by_cached_key(|id| match &set.library.rules[*id] {
             Rule { role: Role::Lowering(_), .. } => (0, 0),
             rule => result_cost(&set.library, rule),

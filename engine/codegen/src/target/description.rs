@@ -1,5 +1,6 @@
 //! Reads `target.toml`, and checks everything in it that does not depend on the rule files.
 
+use super::features::{Catalogue, Feature, FeatureTable};
 use super::registers::{BankTable, Name, RegisterFile, StateTable};
 use super::{Assembly, Bank, Toolchain};
 use crate::translate::Convention;
@@ -52,6 +53,8 @@ struct File {
     predicate: Option<String>,
     #[serde(default)]
     inline_memory_limit: u32,
+    #[serde(default)]
+    features: BTreeMap<Name, FeatureTable>,
     frame: FrameTable,
     bank: Vec<Spanned<BankTable>>,
     #[serde(default)]
@@ -86,7 +89,10 @@ pub struct Description {
     /// The layout of a module that states none.
     pub data_layout: String,
     pub toolchain: Toolchain,
+    /// The names of the assumptions that the user grants.
+    pub granted: Vec<String>,
     machine: Machine,
+    pub(super) features: Catalogue,
     pub(super) banks: Vec<Bank>,
     pub(super) stack_pointer: Register,
     pub(super) frame_pointer: Register,
@@ -109,7 +115,8 @@ impl Description {
             &format!("this version of rulec reads only `format = {FORMAT}`"),
         )?;
         let file: File = toml::from_str(text)?;
-        let registers = RegisterFile::new(&file.bank, &file.state, &file.sets)?;
+        let features = Catalogue::new(&file.features)?;
+        let registers = RegisterFile::new(&file.bank, &file.state, &file.sets, &features)?;
         let frame = &file.frame;
         let [stack_pointer, frame_pointer, link, scratch] = frame.roles(&registers)?;
 
@@ -132,6 +139,11 @@ impl Description {
             registers: registers.names,
             instruction_bytes: file.instruction_bytes,
             predicate: file.predicate,
+            features: rulec_dsl::Features {
+                names: features.0.iter().map(|feature| feature.name.clone()).collect(),
+                enabled: features.defaults(),
+                gates: registers.gates,
+            },
         };
         let span = Some(file.convention.span());
         let mut convention = file.convention.into_inner();
@@ -141,7 +153,9 @@ impl Description {
             triples: file.triples,
             data_layout: file.data_layout.into_inner(),
             toolchain: file.toolchain,
+            granted: Vec::new(),
             machine,
+            features,
             banks: registers.banks,
             stack_pointer,
             frame_pointer,
@@ -159,6 +173,21 @@ impl Description {
     /// The registers, as rule files see them.
     pub fn machine(&self) -> Machine {
         self.machine.clone()
+    }
+
+    pub fn features(&self) -> &[Feature] {
+        &self.features.0
+    }
+
+    /// Enables just the features that all functions of a module may use.
+    pub fn follow(&mut self, module: &rulec_ir::Module) {
+        self.machine.features.enabled = self.features.common_to(module);
+    }
+
+    /// Turns a feature on or off, as `+name` or `-name` asks. Gives `false` if there is no such feature.
+    pub fn request(&mut self, request: &str) -> bool {
+        let enabled = &mut self.machine.features.enabled;
+        self.features.request(*enabled, request).map(|set| *enabled = set).is_some()
     }
 
     /// The size that a module's data layout must give to pointers.

@@ -1,6 +1,7 @@
 //! A target, resolved from its description and rule files.
 
 mod description;
+mod features;
 mod registers;
 mod toolchain;
 
@@ -66,19 +67,27 @@ pub enum TargetError {
     /// The span is in the generic table of library routines.
     #[error("the table of library routines is malformed: {0}")]
     Library(DescriptionError),
+    #[error("there is no assumption `{name}`")]
+    Assumption { name: String, known: Vec<String> },
 }
 
 impl Target {
     /// Checks the rules against the description's machine. `generic_library_toml` names the routines that every target
     /// has, which the description's own table adds to and overrides.
     pub fn new(
-        description: Description,
+        mut description: Description,
         sources: &[Source],
         generic_library_toml: &str,
     ) -> Result<Target, TargetError> {
         let mut routines: FxHashMap<String, String> =
             toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
-        let library = rulec_dsl::load(sources, description.machine()).map_err(TargetError::Rules)?;
+        let mut library = rulec_dsl::load(sources, description.machine()).map_err(TargetError::Rules)?;
+        for name in &description.granted {
+            let known: Vec<_> = library.assumptions.iter().map(|assumption| assumption.name.clone()).collect();
+            let bit = known.iter().rposition(|known| *known == name.replace('-', "_"));
+            library.granted |= 1 << bit.ok_or_else(|| TargetError::Assumption { name: name.clone(), known })?;
+        }
+        description.assembly.header.extend(description.features.header(library.machine.features.enabled));
         routines.extend(description.routines);
         Ok(Target {
             name: description.name,

@@ -2,8 +2,9 @@
 
 use super::Bank;
 use super::description::{DescriptionError, require};
+use super::features::Catalogue;
 use cranelift_entity::PrimaryMap;
-use rulec_dsl::{Class, ClassId, Register, Type};
+use rulec_dsl::{Class, ClassId, Gate, Register, Type};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use toml::Spanned;
@@ -30,10 +31,16 @@ pub(super) struct BankTable {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct ClassTable {
     name: Name,
     types: Vec<Name>,
+    /// The features without which the class does not exist.
+    #[serde(default)]
+    requires: Vec<Name>,
+    /// The further types that each feature brings.
+    #[serde(default)]
+    types_with: BTreeMap<Name, Vec<Name>>,
     /// The bank's own names, unless others are given.
     names: Option<Spanned<Vec<String>>>,
     #[serde(default)]
@@ -52,6 +59,7 @@ pub(super) struct RegisterFile {
     pub banks: Vec<Bank>,
     pub classes: PrimaryMap<ClassId, Class>,
     pub names: Vec<(String, Vec<Register>)>,
+    pub gates: Vec<Gate>,
 }
 
 impl RegisterFile {
@@ -59,11 +67,12 @@ impl RegisterFile {
         banks: &[Spanned<BankTable>],
         state: &[StateTable],
         sets: &BTreeMap<Name, Vec<Name>>,
+        features: &Catalogue,
     ) -> Result<RegisterFile, DescriptionError> {
         let mut file = RegisterFile::default();
         for bank in banks {
             require(file.banks.len() < MAX_BANKS, bank, &format!("a target has at most {MAX_BANKS} banks"))?;
-            file.add_bank(bank.get_ref())?;
+            file.add_bank(bank.get_ref(), features)?;
         }
         for StateTable { name, bits } in state {
             require((1..=Type::MAX_BITS).contains(bits.get_ref()), bits, "no value has this many bits")?;
@@ -87,7 +96,7 @@ impl RegisterFile {
         }
     }
 
-    fn add_bank(&mut self, table: &BankTable) -> Result<(), DescriptionError> {
+    fn add_bank(&mut self, table: &BankTable, features: &Catalogue) -> Result<(), DescriptionError> {
         let bank = self.banks.len() as u8;
         let ty = named_type(&table.ty)?;
         require(
@@ -110,7 +119,7 @@ impl RegisterFile {
             require(names.get_ref().len() == registers.len(), names, &message).map(|()| names.get_ref().clone())
         };
         for class in &table.class {
-            let types = class.types.iter().map(named_type).collect::<Result<Vec<_>, _>>()?;
+            let types = self.gated_types(class, features)?;
             let bits = types.first().map_or(ty.bits, |first| first.bits);
             let fits = bits <= ty.bits && types.iter().all(|ty| ty.bits == bits);
             require(fits, &class.name, &format!("the types of a class must have one width, and fit in {ty}"))?;
@@ -125,6 +134,23 @@ impl RegisterFile {
         }
         let held = self.classes.values().any(|class| class.bank == Some(bank) && class.types.contains(&ty));
         require(held, &table.ty, "no class of this bank has this type")
+    }
+
+    /// All types of the class that is added next, whose gates it records.
+    fn gated_types(&mut self, table: &ClassTable, catalogue: &Catalogue) -> Result<Vec<Type>, DescriptionError> {
+        let class = self.classes.next_key();
+        let mut types = table.types.iter().map(named_type).collect::<Result<Vec<_>, _>>()?;
+        if !table.requires.is_empty() {
+            self.gates.push(Gate { class, ty: None, features: catalogue.set(&table.requires)? });
+        }
+        for (feature, names) in &table.types_with {
+            for name in names {
+                let ty = named_type(name)?;
+                types.push(ty);
+                self.gates.push(Gate { class, ty: Some(ty), features: catalogue.set([feature])? });
+            }
+        }
+        Ok(types)
     }
 
     fn set(&self, names: &[Name], bank: u8) -> Result<u64, DescriptionError> {

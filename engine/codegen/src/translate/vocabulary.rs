@@ -135,8 +135,7 @@ impl<'t> Vocabulary<'t> {
                 library.opcode(name).into_iter().for_each(|opcode| has_routine[opcode] = true);
             }
         }
-        let classes = library.machine.classes.values().filter(|class| class.bank.is_some());
-        let mut legal_types: Vec<Type> = classes.flat_map(|class| &class.types).copied().collect();
+        let mut legal_types: Vec<Type> = library.machine.legal_types().map(|(ty, _)| ty).collect();
         legal_types.sort_unstable();
         let foreign = ["inalloca", "preallocated", "nest", "swiftself", "swiftasync", "swifterror", "byref"];
         Ok(Vocabulary {
