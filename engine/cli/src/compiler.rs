@@ -2,7 +2,7 @@
 
 use crate::error::Excerpt;
 use crate::pipeline::Pipeline;
-use crate::target::{self, Folder};
+use crate::target::{self, Folder, Variant};
 use crate::{Error, TextFile};
 use rulec_dsl::Source;
 use rulec_ir::{DataLayout, Module};
@@ -17,6 +17,7 @@ const STACK_BYTES: usize = 128 << 20;
 #[derive(Default)]
 pub struct Compiler {
     target: Option<PathBuf>,
+    variant: Variant,
     rules: Vec<TextFile>,
     pub(crate) pipeline: Pipeline,
     threads: Option<NonZeroUsize>,
@@ -60,6 +61,22 @@ impl Compiler {
         self
     }
 
+    /// Turns features of the target on or off, as in `+one,-other`, whatever the module's `target-features` say.
+    pub fn features(mut self, list: impl AsRef<str>) -> Compiler {
+        self.variant.features.extend(list.as_ref().split(',').map(str::to_owned));
+        self
+    }
+
+    /// Allows the rules that need a named assumption.
+    pub fn assume(mut self, name: impl Into<String>) -> Compiler {
+        self.variant.assume.push(name.into());
+        self
+    }
+
+    pub(crate) fn variant(self, variant: Variant) -> Compiler {
+        Compiler { variant, ..self }
+    }
+
     /// Sets the number of threads.
     pub fn threads(self, count: NonZeroUsize) -> Compiler {
         Compiler { threads: Some(count), ..self }
@@ -80,7 +97,7 @@ impl Compiler {
         self.in_pool(|| {
             let mut module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
             let triple = module.triple.as_deref().filter(|triple| !triple.is_empty());
-            let folder = Folder::find(self.target.as_deref(), triple)?;
+            let folder = Folder::find(self.target.as_deref(), triple)?.vary(&self.variant, Some(&module))?;
             if module.layout.text().is_empty() {
                 let layout = DataLayout::parse(&folder.description.data_layout);
                 module.layout = layout.map_err(|error| Error::new(error.to_string()))?;

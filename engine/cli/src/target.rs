@@ -17,6 +17,17 @@ pub struct Folder {
     rules: Vec<(String, Cow<'static, str>)>,
 }
 
+/// What the user asks of a target's optional parts.
+#[derive(Clone, Default, clap::Args)]
+pub struct Variant {
+    /// Turn features of the target on or off, as in +one,-other [default: from the module's target-features]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    pub features: Vec<String>,
+    /// Allow the rules that need a named assumption; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub assume: Vec<String>,
+}
+
 /// A target, and the files that its spans point into.
 pub struct Loaded {
     pub target: Target,
@@ -77,6 +88,20 @@ impl Folder {
         Ok(Folder { description, rules })
     }
 
+    /// Chooses the features: those of the module if there is one, changed as the user asks.
+    pub fn vary(mut self, variant: &Variant, module: Option<&rulec_ir::Module>) -> Result<Folder, Error> {
+        let description = &mut self.description;
+        module.into_iter().for_each(|module| description.follow(module));
+        description.granted.clone_from(&variant.assume);
+        let mut requests = variant.features.iter().map(|request| request.trim()).filter(|request| !request.is_empty());
+        if let Some(unknown) = requests.find(|request| !description.request(request)) {
+            let name = unknown.trim_start_matches(['+', '-']);
+            let known: Vec<_> = description.features().iter().map(|feature| feature.name.clone()).collect();
+            return Err(Error::new(format!("`{}` has no feature `{name}`", description.name)).help(choices(&known)));
+        }
+        Ok(self)
+    }
+
     pub fn load(self, user_rules: &[TextFile]) -> Result<Loaded, Error> {
         let source = |namespace: &str, path, text| Source { path, namespace: namespace.to_owned(), text };
         let core = rulec_rules::files().map(|(path, text)| source("core", format!("rules/{path}"), text.into()));
@@ -88,9 +113,16 @@ impl Folder {
             Err(TargetError::Rules(found)) => {
                 Err(Error::all(found.into_iter().map(|each| Error::at(each.message, excerpt(&sources, each.span)))))
             }
+            Err(ref error @ TargetError::Assumption { ref known, .. }) => {
+                Err(Error::new(error.to_string()).help(choices(known)))
+            }
             Err(error) => Err(Error::new(error.to_string())),
         }
     }
+}
+
+fn choices(names: &[String]) -> String {
+    if names.is_empty() { "there are none".to_owned() } else { format!("choose from {}", names.join(", ")) }
 }
 
 pub fn excerpt(sources: &[Source], span: Span) -> Option<Excerpt> {

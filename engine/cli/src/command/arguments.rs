@@ -1,6 +1,7 @@
 //! The groups of arguments that several commands take.
 
 use super::streams;
+use crate::target::Variant;
 use crate::{Compiler, Error, TextFile};
 use clap::Args;
 use std::num::NonZeroUsize;
@@ -18,11 +19,13 @@ pub struct RuleSet {
     /// Add the rules of a file to those of the target; may be repeated
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
+    #[command(flatten)]
+    pub variant: Variant,
 }
 
 impl RuleSet {
     pub fn configure(&self, compiler: Compiler) -> Result<Compiler, Error> {
-        let compiler = self.target.iter().fold(compiler, Compiler::target);
+        let compiler = self.target.iter().fold(compiler.variant(self.variant.clone()), Compiler::target);
         self.rules.iter().try_fold(compiler, |compiler, path| Ok(compiler.rules(streams::read(path)?)))
     }
 }
