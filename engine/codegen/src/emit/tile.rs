@@ -279,6 +279,7 @@ impl<'a> Emitter<'a> {
             results.push(Argument::Virtual(register, Access::Read));
         }
         arguments.extend(read);
+        results.truncate(template.results);
         let keep = progress.keep && (template.ordering > Ordering::Trapping || template.results == 0);
         self.instructions.push(Instruction {
             action: Action::Plain(id),

@@ -28,6 +28,8 @@ pub(super) enum Intrinsic<'t> {
     WithOverflow(Opcode, Opcode),
     Reduce(Opcode),
     Reverse,
+    /// The position of the first lane that is not zero.
+    FirstLane,
     /// An operation without operands or a result.
     Effect(Opcode),
     Prefetch,
@@ -108,6 +110,7 @@ impl<'t> Intrinsic<'t> {
             "convert.from.fp16" => Self::FromHalf,
             "convert.to.fp16" => Self::ToHalf,
             "vector.reverse" | "experimental.vector.reverse" => Self::Reverse,
+            "experimental.cttz.elts" => Self::FirstLane,
             "sincos" => Self::SineAndCosine,
             "frexp" | "modf" => Self::TwoResults(name),
             _ => Self::defined_by_rules(name, library).unwrap_or(Self::Routine(name)),
@@ -177,6 +180,7 @@ impl<'t> Translator<'_, 't> {
             (Intrinsic::Reverse, &[vector]) if self.type_of(vector) == ty => {
                 return Ok(self.value(vector)?.into_iter().rev().collect());
             }
+            (Intrinsic::FirstLane, &[vector, _]) => self.first_lane(self.lane_type(ty)?, vector)?,
             (Intrinsic::PointerMask, &[first, mask]) if is_lanewise && self.type_of(first) == ty => {
                 let (pointers, masks) = (self.value(first)?.into_iter().enumerate(), self.value(mask)?);
                 let apply = |(index, pointer)| {

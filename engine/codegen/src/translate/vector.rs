@@ -46,6 +46,18 @@ impl Translator<'_, '_> {
         Ok(mask.iter().map(|&index| lanes.get(index as usize).copied().unwrap_or_else(|| self.zero(ty))).collect())
     }
 
+    /// The position of the first lane that is not zero, or else the number of lanes.
+    pub(super) fn first_lane(&mut self, ty: Type, vector: ir::Value) -> Result<Id> {
+        let (lanes, word) = (self.value(vector)?, self.vocabulary.word);
+        let mut position = self.graph.number(word, lanes.len() as i64);
+        for (index, &lane) in lanes.iter().enumerate().rev() {
+            let found = self.compare_with_number(IntPredicate::Ne, lane, 0);
+            let index = self.graph.number(word, index as i64);
+            position = self.select(found, index, position);
+        }
+        Ok(self.resize(position, ty, Extension::Zero))
+    }
+
     /// Combines all lanes of all operands from first to last, which is the order that floats demand.
     pub(super) fn reduce(&mut self, opcode: Opcode, operands: &[ir::Value]) -> Result<Scalars> {
         let mut lanes = Scalars::new();
