@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=arm32");
+    println!("cargo::rerun-if-changed=riscv64");
 }

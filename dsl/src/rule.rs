@@ -10,6 +10,8 @@ pub const MAX_PATTERN: usize = 32;
 pub struct Rule {
     /// With its namespace: `arm32::add[i32]`.
     pub name: String,
+    /// The position of its namespace. Of two rules that are as good, the later namespace's wins.
+    pub layer: usize,
     pub role: Role,
     /// In preorder, so the root is first.
     pub pattern: Vec<PatternNode>,

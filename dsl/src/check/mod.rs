@@ -39,6 +39,7 @@ pub fn load(sources: &[Source], machine: Machine) -> Result<Library, Vec<Diagnos
     let mut checker = Checker::new(machine, errors);
     for (namespace, items) in &namespaces {
         checker.namespace(namespace, items);
+        checker.layer += 1;
     }
     checker.finish()
 }
@@ -58,6 +59,8 @@ struct Checker<'a> {
     /// Items were lost to syntax errors, so a name that is not found may well be defined.
     incomplete: bool,
     names: Names<'a>,
+    /// How many namespaces have been checked.
+    layer: usize,
     functions: FxHashMap<FunctionId, Progress<'a>>,
     /// Each with its name without the namespace.
     rules: Vec<(&'a str, Rule)>,
@@ -81,7 +84,15 @@ impl<'a> Checker<'a> {
             atom_names: FxHashMap::default(),
         };
         let (incomplete, functions) = (!errors.is_empty(), FxHashMap::default());
-        Checker { names: Names::new(&library.machine), library, errors, incomplete, functions, rules: Vec::new() }
+        Checker {
+            names: Names::new(&library.machine),
+            library,
+            errors,
+            incomplete,
+            functions,
+            layer: 0,
+            rules: Vec::new(),
+        }
     }
 
     fn fail<T>(&mut self, span: crate::Span, message: impl Into<String>) -> Checked<T> {
@@ -147,7 +158,8 @@ impl<'a> Checker<'a> {
             self.errors.dedup_by_key(|error| error.span);
             return Err(self.errors);
         }
-        self.rules.sort_by(|(_, a), (_, b)| b.pattern.len().cmp(&a.pattern.len()).then_with(|| a.name.cmp(&b.name)));
+        let rank = |rule: &Rule| (rule.pattern.len(), rule.layer);
+        self.rules.sort_by(|(_, a), (_, b)| rank(b).cmp(&rank(a)).then_with(|| a.name.cmp(&b.name)));
         self.library.rules = self.rules.into_iter().map(|(_, rule)| rule).collect();
         Ok(self.library)
     }

@@ -165,6 +165,7 @@ impl RuleChecker<'_, '_> {
         Ok(Rule {
             requires: self.requirement(rule)?,
             name: format!("{namespace}::{}", rule.name.text),
+            layer: self.checker.layer,
             role,
             pattern: self.pattern.into_iter().map(|(node, _)| node).collect(),
             clauses: self.clauses,

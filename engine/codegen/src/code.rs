@@ -170,6 +170,8 @@ pub enum Request {
     },
     /// To [`Symbols::TAKEN`].
     Jump,
+    /// Likewise, at any distance. It may overwrite the scratch register.
+    JumpFar,
     Return,
     Push {
         bank: u8,

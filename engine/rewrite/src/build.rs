@@ -291,6 +291,13 @@ impl Graph<'_> {
         if operands.is_empty() || !operands.iter().all(|operand| self.node(*operand).is(Leaf::Constant)) {
             return None;
         }
+        // Where a meaning leaves a choice, a rule for constants may want to make it.
+        let of_constants = |candidate: &Candidate| {
+            library.rules[candidate.rule].pattern[1..].iter().all(|inner| matches!(inner.test, Test::Constant))
+        };
+        if self.rules.operations[node.opcode].simplifications.iter().any(of_constants) {
+            return None;
+        }
         let datum = |id: &Id| {
             let value = self.value(*id).filter(|value| !matches!(value, Value::Unknown { .. }))?;
             (operation.lanewise || self.ty(*id).lanes == 1)

@@ -193,6 +193,14 @@ impl<'r> Graph<'r> {
         self.class_mut(id).uses = self.class(id).uses.saturating_add(uses);
     }
 
+    /// Records what the skeleton guarantees about a value that it defines, as the mask of a property.
+    pub fn assume(&mut self, id: Id, property: &str, mask: Bits) {
+        let found = self.rules.library.properties.iter().find(|(_, known)| known.name == property);
+        if let Some((property, _)) = found.filter(|_| self.node(id).is(Leaf::Opaque)) {
+            self.facts.get_mut().insert((id, property), mask.into());
+        }
+    }
+
     /// Says where the nodes that are added from now on come from.
     pub fn set_origin(&mut self, origin: u32) {
         self.egraph.analysis.origin = Some(origin);

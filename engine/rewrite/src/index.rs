@@ -3,6 +3,7 @@
 use crate::node::{Leaf, opcode_bit};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Origin, Role, Rule, RuleId, Term, Test, Type};
+use std::cmp::Reverse;
 
 /// A rule, with what a node must have for a match to be worth trying.
 #[derive(Clone, Copy)]
@@ -65,8 +66,11 @@ impl RuleSet {
         let mut order: Vec<RuleId> = set.library.rules.keys().collect();
         order.retain(|id| set.library.meets(set.library.rules[*id].requires));
         order.sort_by_cached_key(|id| match &set.library.rules[*id] {
-            Rule { role: Role::Lowering(_), .. } => (0, 0),
-            rule => result_cost(&set.library, rule),
+            Rule { role: Role::Lowering(_), .. } => (0, Reverse(0), 0),
+            rule => {
+                let (cost, count) = result_cost(&set.library, rule);
+                (cost, Reverse(if rule.role == Role::Expansion { rule.layer } else { 0 }), count)
+            }
         });
         order.into_iter().for_each(|id| set.insert(id));
         set

@@ -89,10 +89,10 @@ impl Term<'_, '_> {
                 self.operation("store", Type::VOID, &[value, address, alignment])
             }
             Request::Add { base, offset, .. } => self.address(base, offset),
-            Request::Jump => {
+            Request::Jump | Request::JumpFar => {
                 let ty = self.target.machine().symbol();
                 let to = self.builder.graph.constant(ty, Value::Unknown { id: Symbols::TAKEN, width: ty.bits });
-                self.operation("jump", Type::VOID, &[to])
+                self.operation(if request == Request::Jump { "jump" } else { "jump_far" }, Type::VOID, &[to])
             }
             Request::Return => self.operation("return", Type::VOID, &[]),
             Request::Push { bank, set } => self.register_set("push", bank, set),

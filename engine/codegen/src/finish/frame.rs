@@ -16,7 +16,7 @@ use rulec_dsl::{Register, Value};
 pub struct Reservation {
     /// The frame pointer holds the base of a dynamic frame, or else the address of a distant spill area.
     frame_pointer: bool,
-    scratch: bool,
+    pub scratch: bool,
     /// It carries the spill area to its shadows and back.
     link: bool,
 }
@@ -209,7 +209,7 @@ impl Lowering<'_, '_> {
         };
         if let Some(callee) = callee {
             let start = self.out.len();
-            self.request(Request::Jump)?;
+            self.request(Request::JumpFar)?;
             let arguments = self.out[start..].iter_mut().flat_map(|jump| &mut jump.arguments);
             for taken in
                 arguments.filter(|to| matches!(to, Argument::Constant(Value::Unknown { id: Symbols::TAKEN, .. })))

@@ -10,6 +10,7 @@ mod order;
 mod predicate;
 mod print;
 mod prologue;
+mod reach;
 mod registers;
 mod spill;
 mod wrap;
@@ -46,7 +47,7 @@ pub fn finish(
     out: &mut String,
 ) -> Result<(), Error> {
     order::keep_loops_together(&mut code.blocks);
-    let mut blocks = allocate_and_frame(target, &mut code, worker)?;
+    let (mut blocks, reservation) = allocate_and_frame(target, &mut code, worker)?;
     code.blocks = Blocks::new();
     flow::share_returns(&mut blocks);
     flow::thread_jumps(&mut blocks);
@@ -54,14 +55,14 @@ pub fn finish(
     flow::thread_jumps(&mut blocks);
     flow::duplicate_dispatches(&mut blocks);
     let order = layout::order(&blocks);
-    layout::add_jumps(target, &mut blocks, &order, worker).and_then(|jumps| {
-        print::function(target, &code.symbols, &blocks, &jumps, label_prefix, &mut worker.evaluator, out)
-    })
+    let mut placed = layout::add_jumps(target, &mut blocks, &order, worker)?;
+    reach::run(target, &mut blocks, &mut placed, reservation.scratch, worker)?;
+    print::function(target, &code.symbols, &blocks, &placed, label_prefix, &mut worker.evaluator, out)
 }
 
 /// Whether the frame is too large to reach without help is known only after allocation, which then starts again with
 /// a register set aside.
-fn allocate_and_frame(target: &Target, code: &mut Code, worker: &mut Worker) -> Result<Blocks, Error> {
+fn allocate_and_frame(target: &Target, code: &mut Code, worker: &mut Worker) -> Result<(Blocks, Reservation), Error> {
     let mut reservation = Reservation::least(code);
     let spiller = spill::Spiller::new(target, code);
     let mut plan = spiller.plan(target, code, reservation.registers(target));
@@ -76,10 +77,13 @@ fn allocate_and_frame(target: &Target, code: &mut Code, worker: &mut Worker) -> 
         let (mut blocks, spill_bytes) = worker.allocator.run(target, code, reservation.registers(target))?;
         flow::duplicate_returns(&mut blocks);
         moves::improve(target, &mut blocks);
-        if frame::build(target, code.frame, &mut blocks, spill_bytes, reservation, &mut worker.requests)? {
-            return Ok(blocks);
+        if !frame::build(target, code.frame, &mut blocks, spill_bytes, reservation, &mut worker.requests)? {
+            reservation = reservation.next();
+        } else if !reservation.scratch && reach::may_need_far_jumps(target, &blocks) {
+            reservation.scratch = true;
+        } else {
+            return Ok((blocks, reservation));
         }
-        reservation = reservation.next();
     }
 }
 
@@ -92,6 +96,7 @@ fn required<'r>(requests: &'r mut Requests, request: Request) -> Result<&'r Lowe
             Request::Store { ty, offset, .. } => format!("a `store` of {ty} at offset {offset} in the frame"),
             Request::Add { offset, .. } => format!("an `add` of {offset} to an address"),
             Request::Jump => "`jump`".to_owned(),
+            Request::JumpFar => "`jump_far`".to_owned(),
             Request::Return => "`return`".to_owned(),
             Request::Push { bank, .. } => format!("`push` in bank {bank}"),
             Request::Pop { bank, .. } | Request::PopReturn { bank, .. } => format!("`pop` in bank {bank}"),

@@ -79,6 +79,7 @@ struct FrameTable {
     alignment: Spanned<u32>,
     #[serde(default)]
     tail_calls: bool,
+    general_stack_pointer: Option<bool>,
 }
 
 /// The contents of a `target.toml`, with its register names resolved.
@@ -99,6 +100,7 @@ pub struct Description {
     pub(super) link: Register,
     pub(super) scratch: Register,
     pub(super) stack_alignment: u32,
+    pub(super) general_stack_pointer: bool,
     pub(super) tail_calls: bool,
     pub(super) inline_memory_limit: u32,
     pub(super) convention: Convention,
@@ -132,6 +134,9 @@ impl Description {
         require(aligns, &frame.alignment, "the alignment must be a power of two, from a pointer's size to 4096")?;
         let aligns = file.assembly.get_ref().function_alignment.is_power_of_two();
         require(aligns, &file.assembly, "`function-alignment` must be a power of two")?;
+        let reaches = [file.assembly.get_ref().branch_reach, file.assembly.get_ref().jump_reach];
+        let skips = reaches.into_iter().flatten().all(|reach| reach >= 16 * u64::from(file.instruction_bytes.max(4)));
+        require(skips, &file.assembly, "a branch or jump must reach at least 16 instructions")?;
 
         let machine = Machine {
             address_bits: pointer_bits,
@@ -162,6 +167,7 @@ impl Description {
             link,
             scratch,
             stack_alignment: alignment,
+            general_stack_pointer: frame.general_stack_pointer.unwrap_or(true),
             tail_calls: frame.tail_calls,
             inline_memory_limit: file.inline_memory_limit,
             convention,

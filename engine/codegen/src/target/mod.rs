@@ -26,7 +26,9 @@ pub struct Target {
     /// Kept out of allocation in the functions whose requests need a temporary.
     pub scratch: Register,
     pub stack_alignment: u32,
-    /// A plain jump reaches any function, so it can stand for a call that is followed by a return.
+    /// Any instruction can read the stack pointer. Otherwise only requests do, and other code reads a copy.
+    pub general_stack_pointer: bool,
+    /// A far jump can stand for a call that is followed by a return.
     pub tail_calls: bool,
     /// The longest `memcpy`, `memmove` or `memset` that becomes loads and stores, in bytes.
     pub inline_memory_limit: u32,
@@ -57,6 +59,9 @@ pub struct Assembly {
     /// What precedes `function`, `object` and `progbits` in directives.
     pub type_prefix: String,
     pub function_alignment: u32,
+    /// How many bytes a conditional branch can span in either direction, if there is a limit.
+    pub branch_reach: Option<u64>,
+    pub jump_reach: Option<u64>,
 }
 
 /// Why a description and its rules do not make a target.
@@ -98,6 +103,7 @@ impl Target {
             link: description.link,
             scratch: description.scratch,
             stack_alignment: description.stack_alignment,
+            general_stack_pointer: description.general_stack_pointer,
             tail_calls: description.tail_calls,
             inline_memory_limit: description.inline_memory_limit,
             convention: description.convention,

@@ -1,7 +1,7 @@
 //! Moves bits between scalars of different shapes: for casts, for packed memory, and into legal registers.
 
 use super::{Scalars, Translator};
-use rulec_dsl::{Kind, Type};
+use rulec_dsl::{Bits, Kind, Type};
 use rulec_ir::Flags;
 use rulec_rewrite::Id;
 use smallvec::SmallVec;
@@ -55,8 +55,25 @@ impl Translator<'_, '_> {
             Extension::Sign => Flags::NSW,
         };
         let integer = self.as_integer(value);
+        if self.graph.node(integer).is_leaf() {
+            let spare = self.graph.ty(integer).bits - ty.bits;
+            let top = |count: u32| Bits::from_signed(count, -1).concat(&Bits::new(ty.bits + spare - count, 0));
+            match extension {
+                Extension::Any => {}
+                Extension::Zero => {
+                    ["zeros", "signs"].iter().for_each(|name| self.graph.assume(integer, name, top(spare)))
+                }
+                Extension::Sign if ty.bits > 1 => self.graph.assume(integer, "signs", top(spare + 1)),
+                Extension::Sign => {}
+            }
+        }
         let narrowed = self.build_flagged(self.operations.trunc, flags, Type::int(ty.bits), &[integer]);
         self.reinterpret(narrowed, ty)
+    }
+
+    /// Whether the target keeps the sign of a narrow integer extended.
+    pub(super) fn stays_signed(&self, bits: u32) -> bool {
+        self.target.convention.sign_extended.contains(&Type::int(bits))
     }
 
     /// Scalars of one type, side by side.

@@ -42,6 +42,7 @@ impl Translator<'_, '_> {
         };
         match self.pools.int_width(data.ty) {
             Some(1) => Extension::Zero,
+            Some(bits) if self.stays_signed(bits) => Extension::Sign,
             Some(bits) if bits < self.vocabulary.word.bits && data.operands.iter().all(is_free) => Extension::Zero,
             _ => Extension::Any,
         }

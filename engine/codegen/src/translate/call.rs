@@ -25,7 +25,7 @@ impl<'t> Translator<'_, 't> {
     /// The bytes of stack that an instruction passes to a function. Its errors wait until it is translated.
     pub(super) fn stack_bytes(&self, data: &ir::InstructionData) -> Option<u32> {
         let call = data.kind.as_call().filter(|_| self.called_intrinsic(data).is_none())?;
-        Some(self.call_signature(data, &self.pools[call]).ok()?.arguments.assigner.stack)
+        Some(self.call_signature(data, &self.pools[call]).ok()?.arguments.assigner.outgoing())
     }
 
     pub(super) fn call(&mut self, data: &ir::InstructionData, call: &ir::CallData) -> Result<Scalars> {
@@ -74,7 +74,7 @@ impl<'t> Translator<'_, 't> {
         result: &[Transfer],
         returns_twice: bool,
     ) -> Scalars {
-        self.frame.outgoing = self.frame.outgoing.max(arguments.assigner.stack);
+        self.frame.outgoing = self.frame.outgoing.max(arguments.assigner.outgoing());
         let arguments = self.send(&arguments.transfers, scalars);
         let operation = self.add_unplaced(node);
         let results = self.define_registers(result);
@@ -84,7 +84,7 @@ impl<'t> Translator<'_, 't> {
     }
 
     fn outgoing_area(&mut self) -> Place {
-        Place::new(self.stack_pointer(), self.target.stack_alignment.into())
+        Place::new(self.stack_pointer(), self.target.stack_alignment.into()).plus(self.target.convention.reserved_stack)
     }
 
     /// Copies the parts of `byval` arguments that go on the stack. That comes first, because it may take a call.
@@ -170,7 +170,8 @@ impl<'t> Translator<'_, 't> {
                 }
                 Location::Stack(offset) => {
                     let value = self.graph.opaque(piece.ty);
-                    self.step(Step::Incoming { value, offset: offset as i32, load: true });
+                    let offset = (offset + self.target.convention.reserved_stack) as i32;
+                    self.step(Step::Incoming { value, offset, load: true });
                     value
                 }
             };

@@ -1,6 +1,6 @@
 //! Calling conventions as data: pools of registers, and ordered clauses that share them out among arguments.
 
-use rulec_dsl::{Machine, Register};
+use rulec_dsl::{Machine, Register, Type};
 use serde::Deserialize;
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
@@ -19,6 +19,17 @@ pub struct Convention {
     /// The most floats or vectors of one size that make a homogeneous aggregate.
     #[serde(default)]
     pub(super) homogeneous_members: u32,
+    /// Bytes below the stack arguments that every caller provides, and in which a callee may have its home.
+    #[serde(default)]
+    pub(super) reserved_stack: u32,
+    /// The narrow integers whose sign is kept extended from one block to the next.
+    #[serde(default, rename = "sign-extended")]
+    sign_extended_names: Vec<String>,
+    #[serde(skip)]
+    pub(super) sign_extended: Vec<Type>,
+    /// The fields of a `va_list`.
+    #[serde(default = "pointer_list", rename = "variadic-list")]
+    pub(super) list: Vec<ListField>,
     pub(super) pools: Vec<Pool>,
     /// The first is the convention of C.
     variants: Vec<Variant>,
@@ -41,8 +52,43 @@ pub(super) struct Pool {
     #[serde(default)]
     back_fill: bool,
     /// A callee may store these registers directly below its stack arguments, and read both as one block of memory.
+    /// The home of each further pool lies below the one before.
     #[serde(default)]
     pub home: bool,
+    /// From the first stack argument.
+    #[serde(skip)]
+    pub home_end: i32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ListField {
+    pub holds: Holds,
+    /// By default, those of a pointer.
+    pub bytes: Option<u32>,
+    /// By default, the first that has a home.
+    #[serde(rename = "pool")]
+    pool_name: Option<String>,
+    #[serde(skip)]
+    pub pool: Option<usize>,
+}
+
+/// What `va_start` puts in a field.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Holds {
+    /// The address of the first unnamed argument, at home or on the stack.
+    Next,
+    /// The address of the first unnamed argument on the stack.
+    Stack,
+    HomeEnd,
+    /// From the end of the home to its first unnamed argument.
+    HomeOffset,
+    Zero,
+}
+
+fn pointer_list() -> Vec<ListField> {
+    vec![ListField { holds: Holds::Next, bytes: None, pool_name: None, pool: None }]
 }
 
 fn one() -> u32 {
@@ -98,6 +144,8 @@ pub(super) enum ItemKind {
     IntegerArray,
     /// A `byval` argument.
     Memory,
+    /// An `sret` argument, or the hidden one for a result that registers cannot hold.
+    ResultAddress,
 }
 
 /// What the position of an item's first slot is a multiple of.
@@ -156,7 +204,7 @@ impl Pool {
 
     /// Where a callee stores a slot, as an offset from its first stack argument.
     pub fn home_offset(&self, slot: u32) -> i32 {
-        -(((self.slots() - slot) * self.slot) as i32)
+        self.home_end - ((self.slots() - slot) * self.slot) as i32
     }
 }
 
@@ -164,6 +212,7 @@ impl Convention {
     /// Looks up the names of registers and pools, and checks the numbers.
     pub fn resolve(&mut self, machine: &Machine) -> Result<(), String> {
         let pool_sizes = self.pools.iter().flat_map(|pool| [pool.slot, pool.slots_per_register]);
+        let pool_sizes = pool_sizes.chain(self.list.iter().filter_map(|field| field.bytes));
         let mut sizes = pool_sizes.chain([self.stack_slot, self.maximum_alignment]).chain(self.vector_sizes.clone());
         if let Some(size) = sizes.find(|&size| !size.is_power_of_two() || size > 256) {
             return Err(format!("the convention has the size {size}, which is not a power of two up to 256"));
@@ -171,7 +220,35 @@ impl Convention {
         if self.variants.is_empty() {
             return Err("the convention has no variant".into());
         }
+        if !self.reserved_stack.is_multiple_of(self.maximum_alignment) || self.reserved_stack > 4096 {
+            return Err("`reserved-stack` must be a multiple of `maximum-alignment`, up to 4096".into());
+        }
         self.vector_sizes.sort_unstable();
+        for name in &self.sign_extended_names {
+            let integer = Type::from_name(name).filter(|ty| *ty == Type::int(ty.bits) && ty.bits < machine.word().bits);
+            self.sign_extended
+                .push(integer.ok_or_else(|| format!("`{name}` is not an integer that a register extends"))?);
+        }
+        self.resolve_pools(machine)?;
+        let find = |name: &String| {
+            let found = self.pools.iter().position(|pool| pool.name == *name);
+            found.ok_or_else(|| format!("the convention has no pool `{name}`"))
+        };
+        for clause in self.variants.iter_mut().flat_map(|each| each.arguments.iter_mut().chain(&mut each.results)) {
+            clause.pool = find(&clause.pool_name)?;
+        }
+        for field in &mut self.list {
+            let named = field.pool_name.as_ref().map(find).transpose()?;
+            if let Some(pool) = named.map(|pool| &self.pools[pool]).filter(|pool| !pool.home) {
+                return Err(format!("`variadic-list` names the pool `{}`, which has no home", pool.name));
+            }
+            field.pool = named.or(self.pools.iter().position(|pool| pool.home));
+        }
+        Ok(())
+    }
+
+    fn resolve_pools(&mut self, machine: &Machine) -> Result<(), String> {
+        let mut home_end = 0;
         for pool in &mut self.pools {
             pool.registers.clear();
             for name in &pool.register_names {
@@ -181,10 +258,10 @@ impl Convention {
             if !(1..u64::BITS).contains(&pool.slots()) {
                 return Err(format!("the pool `{}` must have between 1 and 63 slots", pool.name));
             }
-        }
-        for clause in self.variants.iter_mut().flat_map(|each| each.arguments.iter_mut().chain(&mut each.results)) {
-            let found = self.pools.iter().position(|pool| pool.name == clause.pool_name);
-            clause.pool = found.ok_or_else(|| format!("the convention has no pool `{}`", clause.pool_name))?;
+            if pool.home {
+                pool.home_end = home_end;
+                home_end = pool.home_offset(0) & -(self.maximum_alignment as i32);
+            }
         }
         Ok(())
     }
@@ -220,6 +297,11 @@ fn slots_below(end: u32) -> u64 {
 impl<'t> Assigner<'t> {
     pub fn new(convention: &'t Convention, clauses: &'t [Clause]) -> Self {
         Assigner { convention, clauses, taken: smallvec![0; convention.pools.len()], stack: 0 }
+    }
+
+    /// The bytes at the bottom of its frame that a caller needs.
+    pub fn outgoing(&self) -> u32 {
+        self.convention.reserved_stack + self.stack
     }
 
     /// The slot after the last one that is taken.

@@ -107,8 +107,10 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn local_address(&mut self, local: Local) -> Id {
-        let register = if self.frame.dynamic { self.target.frame_pointer } else { self.target.stack_pointer };
-        let base = self.graph.pinned(self.address, register);
+        let base = match self.frame.dynamic {
+            true => self.graph.pinned(self.address, self.target.frame_pointer),
+            false => self.stack_pointer(),
+        };
         let address = self.offset(base, local.offset.into());
         if local.alignment <= self.target.stack_alignment {
             return address;
@@ -117,7 +119,7 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn stack_pointer(&mut self) -> Id {
-        if !self.frame.dynamic {
+        if !self.frame.dynamic && self.target.general_stack_pointer {
             return self.graph.pinned(self.address, self.target.stack_pointer);
         }
         let value = self.graph.opaque(self.address);

@@ -310,11 +310,7 @@ impl<'t> Translator<'_, 't> {
                 self.fill_memory(to, byte, size, limit)?;
             }
             (Intrinsic::VariadicStart, &[list]) => self.start_variadic_list(list)?,
-            (Intrinsic::VariadicCopy, &[to, from]) => {
-                let (to, from) = (self.list_place(to)?, self.list_place(from)?);
-                let next = self.load(self.address, from);
-                self.store(next, to);
-            }
+            (Intrinsic::VariadicCopy, &[to, from]) => self.copy_variadic_list(to, from)?,
             (Intrinsic::StackRestore, &[saved]) => {
                 let saved = self.scalar(saved)?;
                 self.set_stack_pointer(saved);

@@ -4,7 +4,7 @@ use super::bits::{Extension, Fields};
 use super::{Result, Scalars, Translator};
 use rulec_dsl::Type;
 use rulec_ir::{self as ir, TypeKind};
-use rulec_rewrite::{Builder, Id, Node};
+use rulec_rewrite::{Builder, Detached, Graph, Id, Node};
 use smallvec::{SmallVec, smallvec};
 
 /// The most chunks that an inline `memmove` holds in registers at once.
@@ -152,14 +152,34 @@ impl Translator<'_, '_> {
         wider.copied().max().filter(|_| alignment >= word.bytes().into()).unwrap_or(word)
     }
 
+    /// The widest access at an alignment, if a word would be split there.
+    fn strict_chunk(&self, alignment: u64) -> Option<Type> {
+        let (word, load) = (self.vocabulary.word, self.operations.load);
+        let bytes = u32::try_from(alignment).ok().filter(|&bytes| bytes < word.bytes())?;
+        let mut graph = Graph::new(&self.target.rules);
+        let operands = [graph.opaque(self.address), graph.number(Type::int(32), bytes.into())];
+        let loaded = Detached::new(&mut graph).add(Node::new(load, word, &operands));
+        (graph.node(loaded).opcode != load).then_some(Type::int(8 * bytes))
+    }
+
+    /// The accesses for a block of up to `limit` bytes. Narrow ones may be twice as many as words would be.
+    fn inline_chunks(&self, size: Id, limit: u32, widest: Type, alignment: u64, overlap: bool) -> Option<Chunks> {
+        let (size, word) = (self.inline_size(size, limit)?, self.vocabulary.word);
+        let overlap = overlap && !size.is_multiple_of(word.bytes()) && self.strict_chunk(1).is_none();
+        match self.strict_chunk(alignment) {
+            Some(narrow) if size / narrow.bytes() > 2 * limit / word.bytes() => None,
+            narrow => Some(self.chunks(size, narrow.unwrap_or(widest), overlap)),
+        }
+    }
+
     pub(super) fn inline_size(&self, size: Id, limit: u32) -> Option<u32> {
         self.known(size).filter(|&size| size <= limit.into()).map(|size| size as u32)
     }
 
     /// Copies a block, with loads and stores if it has up to `limit` bytes. `overlapping` is as for `memmove`.
     pub(super) fn copy_memory(&mut self, to: Place, from: Place, size: Id, limit: u32, overlapping: bool) -> Result {
-        let widest = self.widest_chunk(to.alignment().min(from.alignment()));
-        let chunks = self.inline_size(size, limit).map(|size| self.chunks(size, widest, !to.volatile));
+        let alignment = to.alignment().min(from.alignment());
+        let chunks = self.inline_chunks(size, limit, self.widest_chunk(alignment), alignment, !to.volatile);
         let Some(chunks) = chunks.filter(|chunks| !overlapping || chunks.len() <= LONGEST_MOVE) else {
             let size = self.resize(size, self.address, Extension::Zero);
             let arguments = [self.address_of(to), self.address_of(from), size];
@@ -174,17 +194,18 @@ impl Translator<'_, '_> {
 
     pub(super) fn fill_memory(&mut self, to: Place, byte: Id, size: Id, limit: u32) -> Result {
         let word = self.vocabulary.word;
-        let Some(size) = self.inline_size(size, limit) else {
+        let is_zero = self.known(byte) == Some(0);
+        // A second register to hold the zero must save more than one store.
+        let is_long = self.known(size) >= Some((4 * word.bytes()).into());
+        let widest = if is_zero && is_long { self.widest_chunk(to.alignment()) } else { word };
+        let Some(chunks) = self.inline_chunks(size, limit, widest, to.alignment(), !to.volatile) else {
             let byte = self.resize(byte, word, Extension::Zero);
             let arguments = [self.address_of(to), byte, self.resize(size, self.address, Extension::Zero)];
             return self.call_procedure("memset", &arguments);
         };
-        let is_zero = self.known(byte) == Some(0);
-        // A second register to hold the zero must save more than one store.
-        let widest = if is_zero && size >= 4 * word.bytes() { self.widest_chunk(to.alignment()) } else { word };
         let byte = self.resize(byte, word, Extension::Zero);
         let pattern = self.with_number(self.operations.mul, byte, i64::from_le_bytes([1; 8]));
-        for (at, ty) in self.chunks(size, widest, !to.volatile) {
+        for (at, ty) in chunks {
             let value = if is_zero { self.zero(ty) } else { self.resize(pattern, ty, Extension::Any) };
             self.store(value, to.plus(at));
         }

@@ -20,6 +20,7 @@ mod pieces;
 mod signature;
 mod switch;
 mod value;
+mod variadic;
 mod vector;
 mod vocabulary;
 

@@ -69,6 +69,7 @@ pub(super) struct Passing {
     /// It is beyond the parameters of a variadic function.
     pub unnamed: bool,
     by_value: Option<ir::Type>,
+    result_address: bool,
     pub alignment: Option<u64>,
     stack_alignment: Option<u64>,
 }
@@ -83,6 +84,7 @@ impl<'t> Translator<'_, 't> {
                 _ if name == names.zero_extend => passing.extension = Extension::Zero,
                 _ if name == names.sign_extend => passing.extension = Extension::Sign,
                 AttributeValue::Type(ty) if name == names.by_value => passing.by_value = Some(ty),
+                AttributeValue::Type(_) if &self.pools[name] == b"sret" => passing.result_address = true,
                 AttributeValue::Int(bytes) if name == names.align => passing.alignment = Some(bytes),
                 AttributeValue::Int(bytes) if name == names.align_stack => passing.stack_alignment = Some(bytes),
                 _ if names.foreign.contains(&name) => {
@@ -118,7 +120,8 @@ impl<'t> Translator<'_, 't> {
         self.plan_value(&mut result, declared.result, self.passing(attributes.map(|list| list.result))?)?;
         let result = (result.assigner.stack == 0).then_some(result.transfers);
         if result.is_none() {
-            self.plan_scalar(&mut plan, self.address, self.address.bytes(), Passing::default());
+            let passing = Passing { result_address: true, ..Passing::default() };
+            self.plan_scalar(&mut plan, self.address, self.address.bytes(), passing);
         }
         for (index, ty) in arguments.enumerate() {
             let passing = self.passing(attributes.map(|list| list.parameter(index)))?;
@@ -190,6 +193,7 @@ impl<'t> Translator<'_, 't> {
     pub(super) fn plan_scalar(&self, plan: &mut Plan, ty: Type, alignment: u32, passing: Passing) {
         let (kind, carrier) = match self.vocabulary.legal_holder(Kind::Float, ty.bits) {
             Some(holder) if ty.kind == Kind::Float => (ItemKind::Float, holder),
+            _ if passing.result_address => (ItemKind::ResultAddress, ty),
             _ => (ItemKind::Integer, self.whole_words(ty)),
         };
         self.plan_item(plan, kind, side_by_side([(ty, carrier)]), None, alignment, passing);
@@ -232,7 +236,8 @@ impl<'t> Translator<'_, 't> {
             alignment: passing.stack_alignment.unwrap_or(alignment).clamp(1, LARGEST_FRAME) as u32,
             named: !passing.unnamed,
         });
-        if !assignment.slots.is_empty() && !self.target.convention.pools[assignment.pool].home {
+        let first_home = self.target.convention.pools.iter().position(|pool| pool.home);
+        if !assignment.slots.is_empty() && first_home != Some(assignment.pool) {
             return unsupported("`byval` in registers that have no home");
         }
         let pieces = self.register_pieces(assignment.pool, assignment.slots.clone(), word.bytes()).collect();

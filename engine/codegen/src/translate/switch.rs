@@ -93,7 +93,7 @@ impl Translator<'_, '_> {
             return self.fill_detours(block, detours);
         }
         let ty = if bits <= word.bits { word } else { Type::int(i64::BITS) };
-        let extended = bits < ty.bits;
+        let extended = bits < ty.bits && !self.stays_signed(bits);
         let weights = self.case_weights(data);
         let mut ranges = Vec::new();
         for ((case, to), &weight) in data.incoming().zip(&weights).skip(1) {
@@ -115,7 +115,7 @@ impl Translator<'_, '_> {
         });
         let first_default = self.function[data.blocks[0]].instructions.first();
         let switch = Switch {
-            value: self.resize(value, ty, Extension::Zero),
+            value: self.resize(value, ty, if extended { Extension::Zero } else { Extension::Sign }),
             destinations,
             default_weight: weights[0],
             default_unreachable: first_default.is_some_and(|&first| self.function[first].kind == Kind::Unreachable),
