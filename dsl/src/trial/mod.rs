@@ -14,7 +14,7 @@ use crate::{
     Closed, Datum, EvaluationError, Evaluator, Form, Library, Role, Rule, RuleId, Slot, Term, Type, Value, VariantId,
 };
 use outcome::{describe, describe_datum};
-use random::Random;
+pub use random::Random;
 use sample::{Sample, Sampler};
 use sides::Side;
 use world::{Choices, Match, bits};

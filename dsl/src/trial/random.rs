@@ -9,7 +9,7 @@ const FORMATS: [(u32, u32); 4] = [(16, 10), (32, 23), (64, 52), (128, 112)];
 
 /// The SplitMix64 generator, which gives the same numbers on every machine.
 #[derive(Clone)]
-pub(super) struct Random(pub u64);
+pub struct Random(pub u64);
 
 impl Random {
     pub fn number(&mut self) -> u64 {

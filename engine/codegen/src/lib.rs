@@ -12,5 +12,6 @@ mod target;
 mod translate;
 
 pub use error::Error;
+pub use finish::spell::{Operand, Speller, Statement};
 pub use module::compile;
 pub use target::{Description, DescriptionError, Target, TargetError, Toolchain};

@@ -1,1 +1,5 @@
 //! Proves rules and IR pairs, and tests the meanings that the proofs rest on.
+
+mod instructions;
+
+pub use instructions::{Finding, RunError, Tested, test_instructions};

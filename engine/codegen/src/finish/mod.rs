@@ -12,6 +12,7 @@ mod print;
 mod prologue;
 mod reach;
 mod registers;
+pub(crate) mod spell;
 mod spill;
 mod wrap;
 

@@ -209,6 +209,13 @@ impl Pool {
 }
 
 impl Convention {
+    /// Where a C function finds its only argument, if that is an address. Addresses live in `bank`.
+    pub fn first_address(&self, bank: u8) -> Option<Register> {
+        let clauses = self.variants.first()?.arguments.iter();
+        let mut pools = clauses.filter(|clause| clause.kinds.is_empty() || clause.kinds.contains(&ItemKind::Integer));
+        pools.find_map(|clause| self.pools[clause.pool].registers.first().copied().filter(|first| first.bank == bank))
+    }
+
     /// Looks up the names of registers and pools, and checks the numbers.
     pub fn resolve(&mut self, machine: &Machine) -> Result<(), String> {
         let pool_sizes = self.pools.iter().flat_map(|pool| [pool.slot, pool.slots_per_register]);

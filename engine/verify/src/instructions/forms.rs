@@ -1,0 +1,89 @@
+//! The forms of an instruction, and constants that their guards accept.
+
+use rulec_dsl::trial::Random;
+use rulec_dsl::{Atom, Bits, Closed, Evaluator, Form, Kind, Library, Primitive, Slot, Template, Value, VariantId};
+
+/// How many constants are drawn in search of those that a guard accepts, and how many of those are kept.
+const ATTEMPTS: usize = 50_000;
+const KEPT: usize = 24;
+
+/// What a form fixes about one input.
+#[derive(Clone)]
+pub enum Choice {
+    Nothing,
+    Member(Atom),
+    Variant(VariantId, Vec<Choice>),
+}
+
+/// Every combination of the variants and the members of enums that a template's inputs take.
+pub fn forms(library: &Library, template: &Template) -> Vec<Vec<Choice>> {
+    template.inputs.iter().fold(vec![Vec::new()], |forms, input| {
+        let choices = choices(library, input.slot);
+        let extended =
+            |form: Vec<Choice>| choices.iter().map(move |last| [&form[..], std::slice::from_ref(last)].concat());
+        forms.into_iter().flat_map(extended).collect()
+    })
+}
+
+pub fn choices(library: &Library, slot: Slot) -> Vec<Choice> {
+    match slot {
+        Slot::Enum(members) => library.enums[members].iter().copied().map(Choice::Member).collect(),
+        Slot::Held(Form::Operand(class)) => {
+            let of_variant = |&variant: &VariantId| {
+                let forms = forms(library, &library.variants[variant].template);
+                forms.into_iter().map(move |form| Choice::Variant(variant, form))
+            };
+            library.operand_classes[class].variants.iter().flat_map(of_variant).collect()
+        }
+        _ => vec![Choice::Nothing],
+    }
+}
+
+/// Lists of a template's inputs that its guard accepts, with [`Value::Nothing`] for those that are not constants.
+/// The least and the greatest value that was found for each constant come first, since those test the encoding.
+pub fn constants(library: &Library, template: &Template, form: &[Choice], random: &mut Random) -> Vec<Vec<Value>> {
+    let mut evaluator = Evaluator::default();
+    let mut accepts = |inputs: &[Value]| {
+        let holds = |guard| evaluator.call(library, &library.functions[guard], inputs, &mut Closed);
+        template.guard.map(holds).is_none_or(|truth| truth.is_ok_and(|truth| truth.is_true()))
+    };
+    let first = draw(template, form, random);
+    let varying: Vec<_> = (0..first.len()).filter(|&index| first[index].bits().is_some()).collect();
+    let attempts = if varying.is_empty() { 1 } else { ATTEMPTS };
+    let drawn = (0..attempts).map(|_| draw(template, form, random));
+    let accepted: Vec<_> = drawn.filter(|inputs| accepts(inputs)).take(KEPT).collect();
+    let ends = varying.iter().flat_map(|&index| [(index, Primitive::Add), (index, Primitive::Subtract)]);
+    let ends = ends.zip(accepted.iter().cycle());
+    let mut all: Vec<_> = ends.map(|(way, start)| climb(start.clone(), way, &mut accepts)).collect();
+    all.extend(accepted);
+    all
+}
+
+fn draw(template: &Template, form: &[Choice], random: &mut Random) -> Vec<Value> {
+    let inputs = template.inputs.iter().zip(form).map(|(input, choice)| match (input.slot, choice) {
+        (_, Choice::Member(atom)) => Value::Atom(*atom),
+        (Slot::Constant(ty), _) if ty.kind != Kind::Symbol => random.value(ty, &[]).into(),
+        _ => Value::Nothing,
+    });
+    inputs.collect()
+}
+
+/// Moves one constant up or down, as a signed number and in ever smaller steps, for as long as the guard allows.
+fn climb(
+    mut inputs: Vec<Value>,
+    (index, direction): (usize, Primitive),
+    accepts: &mut impl FnMut(&[Value]) -> bool,
+) -> Vec<Value> {
+    let Some(mut best) = inputs[index].bits().cloned() else { return inputs };
+    let width = best.width();
+    for power in (0..width.min(64) - 1).rev().flat_map(|power| [power; 2]) {
+        let next = best.binary(direction, &Bits::new(width, 1 << power));
+        let wrapped = next.binary(Primitive::SignedLess, &best).is_zero() != (direction == Primitive::Add);
+        inputs[index] = next.clone().into();
+        if !wrapped && accepts(&inputs) {
+            best = next;
+        }
+    }
+    inputs[index] = best.into();
+    inputs
+}

@@ -1,0 +1,71 @@
+//! Where each register and each piece of state lies in the record that a probe starts from and leaves behind.
+
+use rulec_codegen::Target;
+use rulec_dsl::{ClassId, Register};
+use std::ops::Range;
+
+/// The size of the memory that instructions are steered into.
+pub const MEMORY_BYTES: usize = 128;
+
+/// A record is a snapshot of the machine followed by the memory.
+pub struct Layout {
+    /// The bank of addresses comes first, so that reaching its slots needs no scratch register.
+    pub registers: Vec<(Register, Range<usize>)>,
+    /// One word for each piece of state that the toolchain can reach.
+    pub state: Vec<(ClassId, Range<usize>)>,
+    /// The address of the probe to run.
+    pub entry: Range<usize>,
+    /// Not zero after a probe has jumped to its landing.
+    pub landed: Range<usize>,
+    pub memory: Range<usize>,
+}
+
+impl Layout {
+    pub fn new(target: &Target) -> Layout {
+        let word = target.machine().address().bytes() as usize;
+        let mut end = 0usize;
+        let mut take = |bytes: usize| {
+            end = end.next_multiple_of(bytes) + bytes;
+            end - bytes..end
+        };
+        let (entry, landed) = (take(word), take(word));
+        let classes = target.machine().classes.iter();
+        let reachable = classes.filter(|(_, class)| {
+            class.bank.is_none() && class.bits as usize <= 8 * word && target.toolchain.state.contains_key(&class.name)
+        });
+        let state = reachable.map(|(id, _)| (id, take(word))).collect();
+        let banks = target.machine().legal_types().filter_map(|(_, class)| target.machine().classes[class].bank);
+        let mut all: Vec<_> = banks.flat_map(|bank| allocatable(target, bank)).collect();
+        all.extend([target.link, target.scratch]);
+        all.sort_by_key(|register| (register.bank != target.link.bank, *register));
+        all.dedup();
+        let size = |register: Register| target.banks[usize::from(register.bank)].ty.bytes() as usize;
+        let registers = all.into_iter().map(|register| (register, take(size(register)))).collect();
+        let start = end.next_multiple_of(64);
+        Layout { registers, state, entry, landed, memory: start..start + MEMORY_BYTES }
+    }
+
+    /// `None` for a reserved register.
+    pub fn register(&self, register: Register) -> Option<Range<usize>> {
+        self.registers.iter().find(|(known, _)| *known == register).map(|(_, slot)| slot.clone())
+    }
+
+    pub fn state(&self, class: ClassId) -> Option<Range<usize>> {
+        self.state.iter().find(|(known, _)| *known == class).map(|(_, slot)| slot.clone())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.memory.end
+    }
+}
+
+pub fn allocatable(target: &Target, bank: u8) -> impl Iterator<Item = Register> + use<> {
+    let set = target.banks[usize::from(bank)].allocatable;
+    (0..64).filter(move |index| set >> index & 1 == 1).map(move |index| Register { bank, index })
+}
+
+/// The name that the target's description gives a register.
+pub fn register_name(target: &Target, register: Register) -> &str {
+    let found = target.machine().registers.iter().find(|(_, members)| *members == [register]);
+    found.map_or("", |(name, _)| name)
+}
