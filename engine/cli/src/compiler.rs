@@ -95,7 +95,7 @@ impl Compiler {
     pub fn compile(&self, input: &TextFile) -> Result<String, Error> {
         let passes = self.pipeline.passes()?;
         self.in_pool(|| {
-            let mut module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
+            let mut module = read(input)?;
             let triple = module.triple.as_deref().filter(|triple| !triple.is_empty());
             let folder = Folder::find(self.target.as_deref(), triple)?.vary(&self.variant, Some(&module))?;
             if module.layout.text().is_empty() {
@@ -117,7 +117,7 @@ impl Compiler {
     pub fn optimize(&self, input: &TextFile) -> Result<String, Error> {
         let passes = self.pipeline.passes()?;
         self.in_pool(|| {
-            let mut module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
+            let mut module = read(input)?;
             check(input, &module)?;
             self.pipeline.run(&passes, &mut module)?;
             let text = module.to_string();
@@ -137,6 +137,11 @@ impl Compiler {
             std::mem::forget(value);
         }
     }
+}
+
+fn read(input: &TextFile) -> Result<Module, Error> {
+    let module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
+    Ok(Module { name: input.name.clone(), ..module })
 }
 
 fn check(input: &TextFile, module: &Module) -> Result<(), Error> {

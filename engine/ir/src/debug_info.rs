@@ -1,11 +1,6 @@
-//! Questions about the nodes that hold debug information, and the removal of all of it from a module.
+//! Questions about the nodes that hold debug information, and its removal from a function.
 
-use rustc_hash::FxHashSet;
-
-use crate::{Attachments, ConstantKind, DebugRecord, Function, Metadata, MetadataValue, Module, Name, Pools, Value};
-
-/// The attachments that hold debug information or point into it.
-const DEBUG_ATTACHMENTS: [&str; 3] = ["dbg", "DIAssignID", "heapallocsite"];
+use crate::{ConstantKind, DebugRecord, Function, Metadata, MetadataValue, Module, Name, Pools, Value};
 
 /// The operations of an expression that select or describe its operands, and compute nothing.
 const PASSIVE_OPERATIONS: [&[u8]; 3] = [b"DW_OP_LLVM_fragment", b"DW_OP_LLVM_tag_offset", b"DW_OP_LLVM_arg"];
@@ -89,22 +84,14 @@ impl Module {
         self.pools.attachment(self.globals[function.global].attachments, "dbg")
     }
 
-    /// Removes all locations, records, subprograms and compile units. Module flags stay.
-    pub fn strip_debug_info(&mut self) {
-        let pools = &self.pools;
-        self.named_metadata.retain(|named| !pools[named.name].starts_with(b"llvm.dbg."));
-        let kinds: FxHashSet<Name> = DEBUG_ATTACHMENTS.iter().map(|kind| pools.name(kind)).collect();
-        let strip = |attachments: &mut Attachments| {
-            if pools[*attachments].iter().any(|attachment| kinds.contains(&attachment.kind)) {
-                let kept = pools[*attachments].iter().filter(|attachment| !kinds.contains(&attachment.kind));
-                *attachments = pools.attachments(&kept.copied().collect::<Vec<_>>());
-            }
-        };
-        self.globals.values_mut().for_each(|global| strip(&mut global.attachments));
-        for data in self.functions.iter_mut().flat_map(|function| function.instructions.values_mut()) {
+    /// Removes the subprogram, locations and records of the function at a position in [`Module::functions`].
+    pub fn strip_debug_info(&mut self, position: usize) {
+        let (pools, function) = (&self.pools, &mut self.functions[position]);
+        let attachments = &mut self.globals[function.global].attachments;
+        *attachments = pools.with_attachment(*attachments, "dbg", None);
+        for data in function.instructions.values_mut() {
             data.location = None;
             data.records.clear();
-            strip(&mut data.attachments);
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::{
 #[derive(Default)]
 pub struct Module {
     pub pools: Pools,
+    /// What its file is called, if whoever read it says so.
+    pub name: String,
     pub source_filename: Option<Name>,
     pub triple: Option<String>,
     /// LLVM's default if the text has none, and then its [text](DataLayout::text) is empty.

@@ -4,9 +4,12 @@
 //! and [`Observer`]s may look at the module, or change it, around each pass and around the whole list.
 
 mod dce;
+pub mod debugify;
 mod effects;
 mod expression;
 mod manager;
+mod openmp;
+mod redundant_records;
 mod salvage;
 mod table;
 

@@ -1,10 +1,26 @@
 //! The table of passes, and the named pipelines that are made of them.
 
-use crate::{Pass, dce};
+use crate::{Pass, dce, debugify, openmp, redundant_records};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-const PASSES: &[Pass] = &[Pass::function("dce", "DCEPass", "Deletes instructions that nothing needs", dce::run)];
+const PASSES: &[Pass] = &[
+    Pass::function("dce", "DCEPass", "Deletes instructions that nothing needs", dce::run),
+    Pass::function(
+        "redundant-dbg-inst-elim",
+        "RedundantDbgInstEliminationPass",
+        "Deletes debug records that tell a debugger nothing",
+        redundant_records::run,
+    ),
+    Pass::module(
+        openmp::NAME,
+        "OpenMPOptPass",
+        "Merges calls of the OpenMP runtime, and folds those whose result is known",
+        openmp::run,
+    ),
+    Pass::module("debugify", "NewPMDebugifyPass", "Adds synthetic debug information", debugify::add),
+    Pass::module("check-debugify", "NewPMCheckDebugifyPass", "Reports what is missing from it", debugify::check),
+];
 
 const PIPELINES: &str = include_str!("../pipelines.toml");
 

@@ -3,6 +3,7 @@
 //! A command is a file with an `Arguments` and its `run`, and one row in the table below.
 
 mod arguments;
+mod debugify;
 mod passes;
 mod progress;
 mod status;

@@ -1,5 +1,6 @@
 //! The options that choose and watch passes, which `opt` and `compile` share.
 
+use super::debugify::{DebugifyArguments, Exports};
 use super::{Status, streams};
 use crate::pipeline::Pipeline;
 use crate::{Compiler, Error};
@@ -31,19 +32,25 @@ pub struct PassArguments {
     /// Report the time that each pass takes
     #[arg(long)]
     time_passes: bool,
+    /// Make `openmp-opt` report the initial values of the internal control variables
+    #[arg(long)]
+    openmp_print_icv_values: bool,
+    #[command(flatten)]
+    debugify: DebugifyArguments,
 }
 
 /// What is known once the passes have run.
 pub struct Findings {
     failed: Arc<AtomicBool>,
+    exports: Exports,
 }
 
 impl PassArguments {
     /// Gives a compiler the passes. Their report goes to standard error.
     pub fn configure(&self, mut compiler: Compiler) -> Result<(Compiler, Findings), Error> {
         let failed = Arc::new(AtomicBool::new(false));
-        let findings = Findings { failed: failed.clone() };
         compiler.pipeline = self.pipeline()?;
+        let findings = Findings { failed: failed.clone(), exports: self.debugify.configure(&mut compiler.pipeline) };
         let compiler = compiler.on_report(move |report| {
             failed.store(report.failed, Ordering::Relaxed);
             // The module is still worth writing if nobody reads the report.
@@ -61,6 +68,8 @@ impl PassArguments {
                 remarks: self.pass_remarks.clone(),
                 verify_each: self.verify_each,
                 time_passes: self.time_passes,
+                print_control_variables: self.openmp_print_icv_values,
+                ..Options::default()
             },
             ..Pipeline::default()
         })
@@ -78,6 +87,7 @@ impl PassArguments {
 
 impl Findings {
     pub fn finish(self) -> Result<Status, Error> {
+        self.exports.write()?;
         Ok(if self.failed.load(Ordering::Relaxed) { Status::Finding } else { Status::Success })
     }
 }

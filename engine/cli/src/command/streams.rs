@@ -27,18 +27,18 @@ pub fn read(path: &Path) -> Result<TextFile, Error> {
 }
 
 pub fn write(path: &Path, text: &str) -> Result<(), Error> {
-    let (name, written) = if is_standard(path) {
-        ("<stdout>".as_ref(), io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()))
+    let name = if is_standard(path) { "<stdout>".as_ref() } else { path };
+    try_write(path, text).map_err(|error| Error::new(format!("cannot write `{}`: {error}", name.display())))
+}
+
+pub fn try_write(path: &Path, text: &str) -> io::Result<()> {
+    let written = if is_standard(path) {
+        io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
     } else {
-        (path, write_file(path, text))
+        write_file(path, text)
     };
-    match written {
-        // A reader that closes its pipe, as `head` does, has all that it wants.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::new(format!("cannot write `{}`: {error}", name.display())))
-        }
-        _ => Ok(()),
-    }
+    // A reader that closes its pipe, as `head` does, has all that it wants.
+    written.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Prints on standard error, in colour at a terminal.

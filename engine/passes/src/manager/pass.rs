@@ -68,6 +68,9 @@ pub struct Options {
     /// Whether the IR is checked after every pass.
     pub verify_each: bool,
     pub time_passes: bool,
+    pub debugify: crate::debugify::Settings,
+    /// Whether `openmp-opt` remarks on the initial values of the control variables.
+    pub print_control_variables: bool,
 }
 
 pub(super) fn lists(names: &[String], pass: &str) -> bool {
