@@ -83,7 +83,7 @@ fn prepare(target: &Target, layout: &Layout, statement: &mut Statement) -> Resul
         }
     }
     let prediction = probe.predict(&vec![0; layout.bytes()], false, &mut Evaluator::default());
-    match prediction {
+    match &prediction {
         Ok(prediction) if let Flow::Other(event) = &prediction.flow => {
             Err(format!("a test cannot observe the event \"{event}\""))
         }
