@@ -1,6 +1,4 @@
 ; Cases in which every rule is right, and the code is wrong unless the engine takes care.
-target datalayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64"
-target triple = "armv7-unknown-linux-gnueabihf"
 
 @format = private constant [4 x i8] c"%d\0A\00"
 @cell = internal global i16 -2

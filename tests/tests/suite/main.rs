@@ -5,9 +5,17 @@ mod errors;
 mod lowering;
 mod passes;
 mod programs;
+mod retargeting;
 mod tools;
 
 fn main() {
-    let trials = [command::trials(), errors::trials(), lowering::trials(), passes::trials(), programs::trials()];
+    let trials = [
+        command::trials(),
+        errors::trials(),
+        lowering::trials(),
+        passes::trials(),
+        programs::trials(),
+        retargeting::trials(),
+    ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

@@ -1,10 +1,11 @@
-//! Each program in `programs/` must print under QEMU what gcc's build of it prints.
+//! Each program in `programs/` must print under QEMU what gcc's build of it prints, on every built-in target.
+//! Those in `programs/TARGET/` are for one target, and those in `programs/integer/` also run on the small ones.
 //!
 //! `NAME.peer.c` is a second file of `NAME.c`. rulec compiles each of the two in turn while gcc compiles the other, so
 //! calls cross between the compilers both ways. clang stands in for gcc where gcc cannot read the program: for an
 //! `.ll` file, and for C that says `// reference: clang`.
 
-use crate::tools::{Run, TOOLCHAINS, Toolchain, cases, rulec, same, tool};
+use crate::tools::{Run, SMALL_TOOLCHAINS, TOOLCHAINS, Toolchain, cases, rulec, same, tool};
 use libtest_mimic::{Failed, Trial};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,9 +29,13 @@ const C_FLAGS: [&str; 2] = ["-w", "-ffp-contract=off"];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for toolchain in TOOLCHAINS {
-        for (name, path) in cases("programs", &["c", "ll"]).into_iter().filter(|(name, _)| !name.ends_with(".peer.c")) {
-            for &mode in if is_ir(&path) { &MODES[..1] } else { &MODES } {
+    for toolchain in TOOLCHAINS.iter().chain(SMALL_TOOLCHAINS) {
+        let folders = ["programs/integer".to_owned(), "programs".to_owned(), format!("programs/{}", toolchain.name)];
+        let (folders, modes) =
+            if toolchain.is_built_in() { (&folders[..], &MODES[..]) } else { (&folders[..1], &MODES[..2]) };
+        let programs = folders.iter().flat_map(|folder| cases(folder, &["c", "ll"]));
+        for (name, path) in programs.filter(|(name, _)| !name.ends_with(".peer.c")) {
+            for &mode in if is_ir(&path) { &modes[..1] } else { modes } {
                 let path = path.clone();
                 let name = format!("{name}/{}/{}", toolchain.name, mode.name);
                 trials.push(Trial::test(name, move || compare(toolchain, mode, &path)));
@@ -92,14 +97,17 @@ impl Build<'_> {
                 .arg(source)
                 .succeed()?;
         }
-        rulec(&["compile", "-o"]).arg(&assembly).arg(module).succeed()?;
+        rulec(&["compile", "-o"]).arg(&assembly).arg("--target").arg(self.toolchain.target()).arg(module).succeed()?;
         Ok(assembly)
     }
 
     fn run(&self, parts: &[PathBuf]) -> Result<String, Failed> {
         let program = self.folder.join("program");
         let libraries = ["-lm", "-latomic", "-pthread"];
-        tool(self.toolchain.gcc).args(self.mode.link).args(parts).args(libraries).arg("-o").arg(&program).succeed()?;
+        // This linker takes any offset from the thread pointer in a PIE for a relocation of the text, even gcc's.
+        let excused = if (self.toolchain.name, self.mode.name) == ("riscv64", "pie") { "-Wl,-z,text" } else { "" };
+        let flags = self.mode.link.iter().filter(|&&flag| flag != excused);
+        tool(self.toolchain.gcc).args(flags).args(parts).args(libraries).arg("-o").arg(&program).succeed()?;
         tool(self.toolchain.qemu).arg(program).current_dir(self.folder).succeed()
     }
 }

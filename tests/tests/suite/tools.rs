@@ -14,14 +14,57 @@ pub struct Toolchain {
     pub qemu: &'static [&'static str],
 }
 
-pub const TOOLCHAINS: &[Toolchain] = &[Toolchain {
-    name: "arm32",
-    clang: &["clang-22", "--target=armv7a-linux-gnueabihf", "-mcpu=cortex-a9", "-mfpu=neon", "-marm"],
-    gcc: &["arm-linux-gnueabihf-gcc", "-mfpu=neon"],
-    qemu: &["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"],
-}];
+/// For the built-in targets.
+pub const TOOLCHAINS: &[Toolchain] = &[
+    Toolchain {
+        name: "arm32",
+        clang: &["clang-22", "--target=armv7a-linux-gnueabihf", "-mcpu=cortex-a9", "-mfpu=neon", "-marm"],
+        gcc: &["arm-linux-gnueabihf-gcc", "-mfpu=neon"],
+        qemu: &["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"],
+    },
+    Toolchain {
+        name: "riscv64",
+        clang: &["clang-22", "--target=riscv64-linux-gnu", "-march=rv64imafd", "-mabi=lp64d"],
+        gcc: &["riscv64-linux-gnu-gcc"],
+        qemu: &["qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"],
+    },
+];
 
-const INSTALL: &str = "sudo apt-get install clang-22 llvm-22 gcc-arm-linux-gnueabihf libc6-dev-armhf-cross qemu-user";
+/// For the targets in `tests/targets/`, which have only integers.
+pub const SMALL_TOOLCHAINS: &[Toolchain] = &[
+    Toolchain {
+        name: "aarch64",
+        clang: &["clang-22", "--target=aarch64-linux-gnu", "-mgeneral-regs-only"],
+        gcc: &["aarch64-linux-gnu-gcc"],
+        qemu: &["qemu-aarch64"],
+    },
+    Toolchain {
+        name: "mips32",
+        clang: &["clang-22", "--target=mipsel-linux-gnu"],
+        gcc: &["mipsel-linux-gnu-gcc"],
+        qemu: &["qemu-mipsel"],
+    },
+];
+
+impl Toolchain {
+    pub fn is_built_in(&self) -> bool {
+        TOOLCHAINS.iter().any(|built_in| built_in.name == self.name)
+    }
+
+    /// Where the target's files are.
+    pub fn folder(&self) -> PathBuf {
+        repository(if self.is_built_in() { "targets" } else { "tests/targets" }).join(self.name)
+    }
+
+    /// What `--target` takes.
+    pub fn target(&self) -> PathBuf {
+        if self.is_built_in() { self.name.into() } else { self.folder() }
+    }
+}
+
+const INSTALL: &str = "sudo apt-get install clang-22 llvm-22 gcc-arm-linux-gnueabihf libc6-dev-armhf-cross qemu-user \
+    gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+    gcc-mipsel-linux-gnu libc6-dev-mipsel-cross";
 
 /// The exit status of `timeout` when it cannot find its program.
 const NOT_FOUND: i32 = 127;

@@ -27,6 +27,11 @@ pub struct Convention {
     sign_extended_names: Vec<String>,
     #[serde(skip)]
     pub(super) sign_extended: Vec<Type>,
+    /// The register in which a function gives back the address that it was given for its result.
+    #[serde(rename = "result-address-register")]
+    result_address_name: Option<String>,
+    #[serde(skip)]
+    pub(super) result_address: Option<Register>,
     /// The fields of a `va_list`.
     #[serde(default = "pointer_list", rename = "variadic-list")]
     pub(super) list: Vec<ListField>,
@@ -236,6 +241,10 @@ impl Convention {
             self.sign_extended
                 .push(integer.ok_or_else(|| format!("`{name}` is not an integer that a register extends"))?);
         }
+        if let Some(name) = &self.result_address_name {
+            let &[register] = registers(machine, name)? else { return Err(format!("`{name}` is not one register")) };
+            self.result_address = Some(register);
+        }
         self.resolve_pools(machine)?;
         let find = |name: &String| {
             let found = self.pools.iter().position(|pool| pool.name == *name);
@@ -259,8 +268,7 @@ impl Convention {
         for pool in &mut self.pools {
             pool.registers.clear();
             for name in &pool.register_names {
-                let found = machine.registers.iter().find(|(known, _)| known == name);
-                pool.registers.extend(&found.ok_or_else(|| format!("the convention names no register `{name}`"))?.1);
+                pool.registers.extend(registers(machine, name)?);
             }
             if !(1..u64::BITS).contains(&pool.slots()) {
                 return Err(format!("the pool `{}` must have between 1 and 63 slots", pool.name));
@@ -287,6 +295,11 @@ impl Convention {
         let claims = |variant: &&Variant| variant.routine_prefixes.iter().any(|prefix| routine.starts_with(prefix));
         self.variants.iter().find(claims).unwrap_or(&self.variants[0])
     }
+}
+
+fn registers<'m>(machine: &'m Machine, name: &str) -> Result<&'m [Register], String> {
+    let found = machine.registers.iter().find(|(known, _)| known == name);
+    Ok(&found.ok_or_else(|| format!("the convention names no register `{name}`"))?.1)
 }
 
 /// The slots and stack bytes that the items so far have taken.

@@ -15,6 +15,8 @@ pub(super) struct Interface {
     result: Vec<Transfer>,
     /// Where the result goes, if it does not fit in registers.
     result_address: Option<Id>,
+    /// That address, or the one in an `sret` argument.
+    given_address: Option<Id>,
     pub unnamed: Option<Unnamed>,
     pub return_address: Option<Id>,
 }
@@ -68,8 +70,12 @@ impl Translator<'_, '_> {
             Some(result) => self.interface.result = result,
             None => self.interface.result_address = scalars.next(),
         }
-        for (argument, data) in &function.arguments {
+        self.interface.given_address = self.interface.result_address;
+        for (index, (argument, data)) in function.arguments.iter().enumerate() {
             let own: Scalars = scalars.by_ref().take(self.scalar_types(data.ty)?.len()).collect();
+            if self.passing([header.attributes.parameter(index); 2])?.result_address {
+                self.interface.given_address = own.first().copied();
+            }
             self.values.define_argument(argument, &own);
         }
         Ok(())
@@ -111,6 +117,9 @@ impl Translator<'_, '_> {
                 registers = self.send(&result, &scalars);
                 self.interface.result = result;
             }
+        }
+        if registers.is_empty() {
+            registers.extend(self.interface.given_address.zip(self.target.convention.result_address));
         }
         self.blocks.end(Exit::Return(registers), Vec::new());
         Ok(())

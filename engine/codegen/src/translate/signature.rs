@@ -69,7 +69,7 @@ pub(super) struct Passing {
     /// It is beyond the parameters of a variadic function.
     pub unnamed: bool,
     by_value: Option<ir::Type>,
-    result_address: bool,
+    pub result_address: bool,
     pub alignment: Option<u64>,
     stack_alignment: Option<u64>,
 }

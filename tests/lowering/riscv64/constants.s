@@ -1,0 +1,66 @@
+	.section .rodata.cst8, "aM", @progbits, 8
+	.text
+
+	.section ".text","ax",@progbits
+	.balign 4
+	.globl constants
+	.type constants, @function
+constants:
+	sd zero, 0(a0)
+	li t0, -2048
+	sd t0, 0(a0)
+	lui t1, 524288
+	addiw a1, t1, -1
+	sd a1, 0(a0)
+	li a1, -1
+	srli a3, a1, 32
+	sd a3, 0(a0)
+	slli a6, a1, 63
+	sd a6, 0(a0)
+	.pushsection .rodata.cst8; .balign 8; 1: .quad 81985529216486895; .popsection
+	ld t3, 1b
+	sd t3, 0(a0)
+	ret
+	.size constants, .-constants
+
+	.balign 4
+	.globl tenth
+	.type tenth, @function
+tenth:
+	.pushsection .rodata.cst8; .balign 8; 1: .quad 4591870180066957722; .popsection
+	fld ft2, 1b, t0
+	fmul.d fa0, fa0, ft2
+	ret
+	.size tenth, .-tenth
+
+	.balign 4
+	.globl offsets
+	.type offsets, @function
+offsets:
+	ld t0, 2040(a0)
+	lui t1, 24
+	add t1, a0, t1
+	ld a0, 1696(t1)
+	add a0, t0, a0
+	ret
+	.size offsets, .-offsets
+
+	.balign 4
+	.globl increment
+	.type increment, @function
+increment:
+	lui t0, %hi(counter + 0)
+	lw t1, %lo(counter + 0)(t0)
+	addiw t1, t1, 1
+	sw t1, %lo(counter + 0)(t0)
+	ret
+	.size increment, .-increment
+
+	.section ".bss","aw",@nobits
+	.balign 4
+	.globl counter
+	.type counter, @object
+counter:
+	.zero 8
+	.size counter, 8
+	.section .note.GNU-stack,"",@progbits

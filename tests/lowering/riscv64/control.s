@@ -1,0 +1,48 @@
+	.section .rodata.cst8, "aM", @progbits, 8
+	.text
+
+	.section ".text","ax",@progbits
+	.balign 4
+	.globl tail_call
+	.type tail_call, @function
+tail_call:
+	bge a0, a1, .L1_2
+	tail report
+.L1_2:
+	ret
+	.size tail_call, .-tail_call
+
+	.balign 4
+	.globl choose
+	.type choose, @function
+choose:
+	slli t0, a2, 47
+	mv t2, a0
+	mv a0, a1
+	blt t0, zero, 1f
+	addi a0, t2, 0
+	1:
+	ret
+	.size choose, .-choose
+
+	.balign 4
+	.globl conditions
+	.type conditions, @function
+conditions:
+	sltiu t0, a0, 10
+	flt.d t1, fa0, fa1
+	and a0, t0, t1
+	ret
+	.size conditions, .-conditions
+
+	.balign 4
+	.globl unaligned
+	.type unaligned, @function
+unaligned:
+	lbu t0, 0(a0)
+	lbu t1, 1(a0)
+	slli t1, t1, 8
+	or a0, t0, t1
+	ret
+	.size unaligned, .-unaligned
+	.section .note.GNU-stack,"",@progbits
