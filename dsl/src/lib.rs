@@ -11,6 +11,7 @@ mod requirement;
 mod rule;
 mod source;
 mod syntax;
+pub mod text;
 pub mod trial;
 mod types;
 mod value;

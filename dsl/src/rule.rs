@@ -17,6 +17,8 @@ pub struct Rule {
     pub pattern: Vec<PatternNode>,
     /// The written clauses, then those that compute the result's constants and check its instructions' guards.
     pub clauses: Vec<Clause>,
+    /// The position of each clause that can refuse a match, and the text that it comes from.
+    pub guards: Vec<(usize, Span)>,
     pub locals: usize,
     /// Each term refers only to earlier ones. Effects happen in this order.
     pub terms: Vec<Term>,
@@ -25,6 +27,16 @@ pub struct Rule {
     /// Its own, and that of all that its result uses.
     pub requires: crate::Requirement,
     pub span: Span,
+}
+
+impl Rule {
+    /// Whether a user means this rule by a name. The namespace may be left out, and so may the rows of its families.
+    pub fn is_named(&self, name: &str) -> bool {
+        let own = self.name.rsplit_once("::").map_or("", |(_, own)| own);
+        let is_start =
+            |full: &str| full.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('['));
+        is_start(&self.name) || is_start(own)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -177,7 +177,10 @@ impl Checker<'_> {
                 }
                 (Some(ty), _) => (Expression::Literal(Value::Type(ty)), Sort::Type(Some(ty))),
                 (_, Some(atom)) => (Expression::Literal(Value::Atom(atom)), Sort::Member(atom)),
-                _ => return self.unknown(span, "variable", name),
+                _ => {
+                    let known = scope.bindings.iter().map(|(bound, _)| bound.clone()).collect();
+                    return self.unknown_among(span, "variable", name, known);
+                }
             },
         })
     }

@@ -1,7 +1,9 @@
 //! The names that rule files define, and the names of types.
 
 use super::{Checked, Checker, Progress, Reported};
+use crate::expression::Builtin;
 use crate::syntax::{self, Item, Name, Shape, Syntax};
+use crate::text::nearest;
 use crate::{Body, ClassId, EnumId, FunctionId, InstructionId, Machine, Opcode, OperandClass, OperandClassId};
 use crate::{Property, PropertyId, Span, Type};
 use rustc_hash::FxHashMap;
@@ -43,6 +45,10 @@ impl<'a> Names<'a> {
 
     pub fn open(&mut self) {
         self.namespace += 1;
+    }
+
+    pub fn all(&self, space: Space) -> impl Iterator<Item = String> {
+        self.spaces[space as usize].keys().cloned()
     }
 
     pub fn get(&self, space: Space, name: &str) -> Option<Definition<'a>> {
@@ -104,10 +110,6 @@ impl<'a> Checker<'a> {
         })
     }
 
-    pub(super) fn unknown<T>(&mut self, span: Span, what: &str, name: &str) -> Checked<T> {
-        if self.incomplete { Err(Reported) } else { self.fail(span, format!("there is no {what} `{name}`")) }
-    }
-
     /// Finds an operation, pattern, instruction or form.
     pub(super) fn term_name(&mut self, name: &Name) -> Checked<Definition<'a>> {
         match self.names.get(Space::Term, &name.text) {
@@ -140,4 +142,50 @@ impl<'a> Checker<'a> {
             _ => self.fail(syntax.span, "expected a type"),
         }
     }
+
+    /// `what` says which kind of name was expected.
+    pub(super) fn unknown<T>(&mut self, span: Span, what: &str, name: &str) -> Checked<T> {
+        self.unknown_among(span, what, name, Vec::new())
+    }
+
+    /// The same, where some local names would have done too.
+    pub(super) fn unknown_among<T>(
+        &mut self,
+        span: Span,
+        what: &str,
+        name: &str,
+        mut known: Vec<String>,
+    ) -> Checked<T> {
+        if self.incomplete {
+            return Err(Reported);
+        }
+        let library = &self.library;
+        match what {
+            "operation or instruction" => known.extend(self.names.all(Space::Term)),
+            "variable" | "member of an enum" => known.extend(library.atoms.values().cloned()),
+            "type" => known.extend(["addr", "word", "narrowest", "symbol"].map(str::to_owned)),
+            "variant" => {
+                known.extend(library.variants.values().map(|variant| {
+                    format!("{}.{}", library.operand_classes[variant.class].name, variant.template.name)
+                }))
+            }
+            "function" => known.extend(self.names.all(Space::Computation).chain(builtins_near(name))),
+            _ => known.extend(self.names.all(Space::Computation).chain(library.machine.features.names.iter().cloned())),
+        }
+        let hint = nearest(name, known.iter().map(String::as_str)).map(|found| format!("; did you mean `{found}`?"));
+        self.fail(span, format!("there is no {what} `{name}`{}", hint.unwrap_or_default()))
+    }
+}
+
+/// The built-in functions that are one slip of the finger away.
+fn builtins_near(name: &str) -> Vec<String> {
+    let mut edits = Vec::new();
+    for (before, after) in (0..=name.len()).filter_map(|position| name.split_at_checked(position)) {
+        let rest = after.get(1..).unwrap_or_default();
+        edits.push(format!("{before}{rest}"));
+        edits.extend(rest.split_at_checked(1).map(|(next, rest)| format!("{before}{next}{}{rest}", &after[..1])));
+        edits.extend(('_'..='z').flat_map(|letter| [after, rest].map(|tail| format!("{before}{letter}{tail}"))));
+    }
+    edits.retain(|edit| Builtin::named(edit).is_some());
+    edits
 }

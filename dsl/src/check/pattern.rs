@@ -8,7 +8,7 @@ use super::rule::{RuleChecker, UNRESOLVED};
 use super::scope::Binding;
 use super::sort::Sort;
 use crate::syntax::{Call, Shape, Syntax};
-use crate::{Clause, Declared, Expression, MAX_PATTERN, Opcode, PatternNode, Primitive, Span, Test, Value};
+use crate::{Declared, Expression, MAX_PATTERN, Opcode, PatternNode, Primitive, Span, Test, Value};
 
 impl RuleChecker<'_, '_> {
     /// Adds the nodes of a pattern, and gives the first. `constant` is the type of the `#` operand that it fills.
@@ -151,7 +151,7 @@ impl RuleChecker<'_, '_> {
     pub fn compare_computed(&mut self) -> Checked<()> {
         for (node, syntax) in std::mem::take(&mut self.computed) {
             let (value, _) = self.checker.expression(&syntax, &mut self.scope)?;
-            self.clauses.push(Clause::Require(binary(Primitive::Equal, Expression::Matched(node), value)));
+            self.require(binary(Primitive::Equal, Expression::Matched(node), value), self.pattern[node].0.span);
         }
         Ok(())
     }

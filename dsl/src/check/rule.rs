@@ -24,6 +24,7 @@ pub(super) struct RuleChecker<'c, 'a> {
     /// Nodes that match a computed constant, which may depend on the rest of the pattern.
     pub computed: Vec<(usize, Syntax)>,
     pub clauses: Vec<Clause>,
+    pub guards: Vec<(usize, Span)>,
     /// The clauses whose type is still to be filled in.
     pub typed_clauses: Vec<(usize, Inferred)>,
     pub terms: Vec<(Term, Yield, Span)>,
@@ -41,6 +42,7 @@ impl Checker<'_> {
             pattern: Vec::new(),
             computed: Vec::new(),
             clauses: Vec::new(),
+            guards: Vec::new(),
             typed_clauses: Vec::new(),
             terms: Vec::new(),
             in_registers: Vec::new(),
@@ -146,10 +148,7 @@ impl RuleChecker<'_, '_> {
         for (name, value) in &rule.clauses {
             match name {
                 Some(name) => self.bind(&name.text, value)?,
-                None => match self.checker.expect(value, &Sort::CONDITION, &mut self.scope) {
-                    Ok(guard) => self.clauses.push(Clause::Require(guard)),
-                    Err(reported) => guards = Err(reported),
-                },
+                None => guards = self.guard(value).and(guards),
             }
         }
         let (role, result) = match property {
@@ -169,6 +168,7 @@ impl RuleChecker<'_, '_> {
             role,
             pattern: self.pattern.into_iter().map(|(node, _)| node).collect(),
             clauses: self.clauses,
+            guards: self.guards,
             locals: self.scope.locals,
             terms: self.terms.into_iter().map(|(term, ..)| term).collect(),
             result,
@@ -186,6 +186,21 @@ impl RuleChecker<'_, '_> {
             return self.fail(rule.name.span, "this rule needs a feature to be both present and absent");
         }
         Ok(all)
+    }
+
+    /// Each side of an `&&` becomes a clause, so that a refusal can be traced to it.
+    fn guard(&mut self, guard: &Syntax) -> Checked<()> {
+        if let Shape::Infix("&&", sides) = &guard.shape {
+            return self.guard(&sides[0]).and(self.guard(&sides[1]));
+        }
+        let condition = self.checker.expect(guard, &Sort::CONDITION, &mut self.scope)?;
+        self.require(condition, guard.span);
+        Ok(())
+    }
+
+    pub fn require(&mut self, condition: crate::Expression, span: Span) {
+        self.guards.push((self.clauses.len(), span));
+        self.clauses.push(Clause::Require(condition));
     }
 
     fn bind(&mut self, name: &str, value: &Syntax) -> Checked<()> {

@@ -190,7 +190,9 @@ impl RuleChecker<'_, '_> {
                 constants.push(Expression::Local(local));
             }
         }
-        self.clauses.extend(guard.map(|guard| Clause::Require(Expression::Call(guard, constants))));
+        if let Some(guard) = guard {
+            self.require(Expression::Call(guard, constants), span);
+        }
         Ok(inputs)
     }
 

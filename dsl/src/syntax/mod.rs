@@ -5,7 +5,7 @@ mod family;
 mod parse;
 
 pub use family::{Substitution, expand_families};
-pub use parse::{parse_file, parse_placeholder};
+pub use parse::{Rule as Production, pairs, parse_file, parse_placeholder};
 
 use crate::Span;
 

@@ -46,6 +46,11 @@ pub fn parse_file(text: &str, source: u32, errors: &mut Vec<Diagnostic>) -> Vec<
     items
 }
 
+/// A file as the grammar sees it, unless its brackets nest too deep.
+pub fn pairs(text: &str) -> Option<Pairs<'_, Rule>> {
+    Builder { source: 0, offset: 0, errors: &mut Vec::new() }.parse(Rule::file, text)
+}
+
 /// Parses the inside of a template's braces. Its parts all get the span of the template.
 pub fn parse_placeholder(text: &str, span: Span) -> Option<Syntax> {
     if text.starts_with(char::is_alphabetic) && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {

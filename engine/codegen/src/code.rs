@@ -1,5 +1,6 @@
 //! Machine code: instructions of the target over virtual registers, and over real ones after allocation.
 
+use crate::provenance::Cause;
 use crate::skeleton::{Block, JumpTable};
 use crate::symbol::Symbols;
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -58,6 +59,7 @@ pub struct Instruction {
     pub predicated: bool,
     /// It has an effect, so it stays even if nothing uses its results.
     pub keep: bool,
+    pub cause: Cause,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,7 +124,13 @@ impl Access {
 
 impl Instruction {
     pub fn new(action: Action, arguments: impl IntoIterator<Item = Argument>) -> Instruction {
-        Instruction { action, arguments: arguments.into_iter().collect(), predicated: false, keep: false }
+        Instruction {
+            action,
+            arguments: arguments.into_iter().collect(),
+            predicated: false,
+            keep: false,
+            cause: Cause::default(),
+        }
     }
 
     /// The instruction of the target that this prints as.

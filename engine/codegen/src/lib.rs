@@ -6,6 +6,7 @@ mod emit;
 mod error;
 mod finish;
 mod module;
+pub mod provenance;
 mod skeleton;
 mod symbol;
 mod target;
@@ -13,5 +14,5 @@ mod translate;
 
 pub use error::Error;
 pub use finish::spell::{Operand, Speller, Statement};
-pub use module::compile;
+pub use module::{compile, compile_observed};
 pub use target::{Description, DescriptionError, Target, TargetError, Toolchain};

@@ -5,6 +5,7 @@ use crate::graph::Alternative;
 use crate::index::Candidate;
 use crate::matcher::{Match, Search};
 use crate::node::{Leaf, opcode_bit};
+use crate::trace::Limit;
 use crate::{Graph, Node};
 use egg::{Id, Language};
 use rulec_dsl::{Closed, Datum, Evaluator, Ordering, Role, Term, Test, Type, Value};
@@ -137,6 +138,7 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
     let graph = builder.graph();
     if effort.depth > MAX_DEPTH || graph.len() > effort.node_limit {
         let rule = &graph.rules.library.rules[found.rule];
+        graph.note_limit(Limit::Rewriting);
         graph.report(id, Some(rule.span), || {
             let limits = format!("{MAX_DEPTH} rules deep or {MAX_GROWTH} nodes");
             format!("rewriting `{}` goes past {limits}, at rule `{}`", graph.describe(id, 1), rule.name)
@@ -151,7 +153,11 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
     let graph = builder.graph();
     let rules = graph.rules;
     let offers = &rules.operations[graph.node(id).opcode].offers;
-    if offers.is_empty() || effort.offer_depth == MAX_OFFER_DEPTH || graph.class(id).ordering > Ordering::Trapping {
+    if offers.is_empty() || graph.class(id).ordering > Ordering::Trapping {
+        return id;
+    }
+    if effort.offer_depth == MAX_OFFER_DEPTH {
+        graph.note_limit(Limit::AlternativeDepth);
         return id;
     }
     let mut matches = Vec::new();
@@ -159,6 +165,9 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
         matches.extend(graph.keeps_vectors_legal(&found).then_some(found));
         if matches.len() == MAX_ALTERNATIVES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
+    if matches.len() == MAX_ALTERNATIVES {
+        graph.note_limit(Limit::Alternatives);
+    }
     for found in matches {
         let other = result(builder, &found, Effort { offer_depth: effort.offer_depth + 1, ..effort });
         let (graph, rule) = (builder.graph(), &rules.library.rules[found.rule]);
@@ -186,7 +195,10 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
 
 fn result<'r>(builder: &mut impl Builder<'r>, found: &Match, effort: Effort) -> Id {
     let result = builder.graph().rules.library.rules[found.rule].result;
-    instantiate(builder, found, effort)[result]
+    let first = builder.graph().len();
+    let result = instantiate(builder, found, effort)[result];
+    builder.graph().note_rewrite(found, result, first);
+    result
 }
 
 /// Adds the IR terms of a rule's result, and gives the class of each. Machine terms get the root's.
@@ -267,7 +279,8 @@ impl Graph<'_> {
         forms.any(|form| self.first_match(&lowerings[self.rules.form_index(form)], id, Search::CERTAIN).is_some())
     }
 
-    fn is_well_typed(&self, node: &Node) -> bool {
+    /// Whether an operation exists at the types of a node.
+    pub fn is_well_typed(&self, node: &Node) -> bool {
         let types = node.operands().iter().map(|operand| self.ty(*operand));
         self.evaluator.borrow_mut().accepts(&self.rules.library, node.opcode, node.ty, types).unwrap_or(false)
     }

@@ -4,6 +4,7 @@
 //! canonical, every node comes after its operands, and the e-graph never needs rebuilding.
 
 use crate::node::{Leaf, opcode_bit};
+use crate::trace::Trace;
 use crate::{Error, Node, RuleSet};
 use egg::{Analysis, DidMerge, EGraph, Id};
 use rulec_dsl::{Bits, Evaluator, Ordering, PropertyId, Register, Span, Type, Value};
@@ -83,6 +84,7 @@ pub struct Graph<'r> {
     pub(crate) facts: RefCell<FxHashMap<(Id, PropertyId), Value>>,
     pub(crate) evaluator: RefCell<Evaluator>,
     error: RefCell<Option<Error>>,
+    pub(crate) trace: Option<Box<Trace>>,
 }
 
 impl<'r> Graph<'r> {
@@ -95,6 +97,7 @@ impl<'r> Graph<'r> {
             facts: RefCell::default(),
             evaluator: RefCell::default(),
             error: RefCell::default(),
+            trace: Trace::start(),
         }
     }
 

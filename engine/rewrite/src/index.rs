@@ -41,7 +41,7 @@ pub struct RuleSet {
 }
 
 /// How much more a unit of cost weighs than a byte, so that size only breaks ties.
-const COST_WEIGHT: u32 = 64;
+pub(crate) const COST_WEIGHT: u32 = 64;
 
 impl RuleSet {
     pub fn new(library: Library) -> RuleSet {

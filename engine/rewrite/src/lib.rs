@@ -6,13 +6,16 @@ mod graph;
 mod index;
 mod matcher;
 mod node;
+mod overlap;
 mod select;
+pub mod trace;
 
 pub use build::{Builder, Detached};
 pub use egg::Id;
 pub use graph::Graph;
 pub use index::RuleSet;
 pub use node::Node;
+pub use overlap::Overlap;
 pub use select::{Selection, Tile, TileId, Usage};
 
 /// A term that no rule lowers, or a rule that went wrong on a term.

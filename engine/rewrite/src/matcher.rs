@@ -2,6 +2,7 @@
 
 use crate::index::Candidate;
 use crate::node::Leaf;
+use crate::trace::Limit;
 use crate::{Graph, Node};
 use egg::Id;
 use rulec_dsl::{Bits, EvaluationError, Evaluator, Locals, MAX_PATTERN, Primitive, PropertyId, Role, Rule, RuleId};
@@ -71,19 +72,23 @@ impl Graph<'_> {
             Matcher { graph: self, search, id, rule: &rules[id], classes: [root; MAX_PATTERN], attempts: 0 };
         possible.find_map(|candidate| {
             (matcher.id, matcher.rule, matcher.attempts) = (candidate.rule, &rules[candidate.rule], 0);
-            matcher.step(0, true, evaluator, found).break_value()
+            self.timed(candidate.rule, || matcher.step(0, true, evaluator, found).break_value())
         })
     }
 
     /// The mask of a property. It holds for the class's own node unless that is poison, so it is never taken from an
     /// alternative's replacement or handed to one.
-    fn known(&self, evaluator: &mut Evaluator, property: PropertyId, id: Id, fact_depth: u32) -> Value {
+    pub fn known(&self, evaluator: &mut Evaluator, property: PropertyId, id: Id, fact_depth: u32) -> Value {
         if let Some(mask) = self.facts.borrow().get(&(id, property)) {
             return mask.clone();
         }
         let (node, rules) = (self.node(id), self.rules);
         let mut mask = Bits::new(node.ty.bits, 0);
-        if fact_depth > MAX_FACT_DEPTH || node.is_leaf() && !node.is(Leaf::Constant) {
+        if node.is_leaf() && !node.is(Leaf::Constant) {
+            return mask.into();
+        }
+        if fact_depth > MAX_FACT_DEPTH {
+            self.note_limit(Limit::FactDepth);
             return mask.into();
         }
         let rooted = if node.is_leaf() { &rules.constants } else { &rules.operations[node.opcode] };
@@ -92,8 +97,9 @@ impl Graph<'_> {
         self.search_with::<()>(evaluator, &candidates, id, Search { certain: false, fact_depth }, &mut |found| {
             let rule = &rules.library.rules[found.rule];
             if let Term::Constant { local, .. } = rule.terms[rule.result]
-                && let Some(bits) = found.locals[local].bits()
+                && let Some(bits) = found.locals[local].bits().filter(|bits| !bits.is_zero())
             {
+                self.note_fact(found.rule, id);
                 mask = mask.binary(Primitive::Or, bits);
             }
             ControlFlow::Continue(())
@@ -159,12 +165,13 @@ impl Matcher<'_, '_> {
                 return ControlFlow::Continue(());
             }
         }
-        match evaluator.admit(&graph.rules.library, rule, self) {
-            Ok(Some(locals)) => {
+        let mut world = GraphWorld { graph, classes: &self.classes, search: self.search };
+        match evaluator.admit(&graph.rules.library, rule, &mut world) {
+            Ok(Some(locals)) if graph.note_match(self.id, self.classes[0]) => {
                 let classes = SmallVec::from_slice(&self.classes[..rule.pattern.len()]);
                 return found(Match { rule: self.id, classes, locals, exact });
             }
-            Ok(None) => {}
+            Ok(_) => {}
             Err(error) => graph.report(self.classes[0], Some(rule.span), || {
                 format!("rule `{}` fails on `{}`: {error}", rule.name, graph.describe(self.classes[0], 2))
             }),
@@ -184,7 +191,11 @@ impl Matcher<'_, '_> {
             return ControlFlow::Continue(());
         };
         self.attempts += 1;
-        if node.opcode != *opcode || node.flags & flags != *flags || self.attempts > MAX_ATTEMPTS {
+        if node.opcode != *opcode || node.flags & flags != *flags {
+            return ControlFlow::Continue(());
+        }
+        if self.attempts > MAX_ATTEMPTS {
+            self.graph.note_limit(Limit::MatchAttempts);
             return ControlFlow::Continue(());
         }
         let (exact, classes) = (exact && node.flags == *flags, node.operands());
@@ -198,7 +209,14 @@ impl Matcher<'_, '_> {
     }
 }
 
-impl World for Matcher<'_, '_> {
+/// What the guards of a rule see of a match.
+pub(crate) struct GraphWorld<'g, 'r> {
+    pub graph: &'g Graph<'r>,
+    pub classes: &'g [Id],
+    pub search: Search,
+}
+
+impl World for GraphWorld<'_, '_> {
     fn matched(&mut self, node: usize) -> Result<Value, EvaluationError> {
         self.graph.value(self.classes[node]).cloned().ok_or_else(|| EvaluationError::new("this is not a constant"))
     }

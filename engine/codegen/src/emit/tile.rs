@@ -2,6 +2,7 @@
 
 use crate::code::{Access, Action, Argument, Instruction, Virtual};
 use crate::finish::condition::invert;
+use crate::provenance::Cause;
 use crate::{Error, Target};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rulec_dsl::{ClassId, Constraint, Evaluator, InstructionId, Library, Ordering, Predicate, Rule, Term};
@@ -44,12 +45,15 @@ pub(super) struct Emitter<'a> {
     block: u32,
     /// Changes with each block and call. A rematerialisable value is not kept beyond that.
     era: u32,
+    /// The position of the graph's record, if it is traced.
+    record: Option<u32>,
 }
 
 /// One tile on its way to instructions.
 struct Progress<'a> {
     rule: &'a Rule,
     keep: bool,
+    cause: Cause,
     terms: SmallVec<[Made; 8]>,
 }
 
@@ -78,6 +82,7 @@ impl<'a> Emitter<'a> {
             instances: SecondaryMap::with_capacity(selection.tiles.len()),
             block: 0,
             era: 0,
+            record: graph.publish(Some(selection)),
         }
     }
 
@@ -166,7 +171,8 @@ impl<'a> Emitter<'a> {
         let Some(rule) = tile.rule.map(|rule| &self.library.rules[rule]) else {
             return Ok(smallvec![self.leaf(tile.class)]);
         };
-        let mut progress = Progress { rule, keep: self.graph.has_effect(tile.class), terms: SmallVec::new() };
+        let cause = Cause(self.record.map(|record| (record, id)));
+        let mut progress = Progress { rule, cause, keep: self.graph.has_effect(tile.class), terms: SmallVec::new() };
         let mut operands = tile.operands.iter().copied();
         for term in &rule.terms {
             let value = match term {
@@ -286,6 +292,7 @@ impl<'a> Emitter<'a> {
             arguments,
             predicated: predicate.is_some(),
             keep,
+            cause: progress.cause,
         });
         Ok(results)
     }

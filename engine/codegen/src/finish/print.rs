@@ -95,7 +95,12 @@ impl Printer<'_> {
             let start = self.out.len();
             self.out.push('\t');
             self.template(template, &instruction.arguments, instruction.predicated)?;
-            if self.out.len() == start + 1 { self.out.truncate(start) } else { self.out.push('\n') }
+            if self.out.len() == start + 1 {
+                self.out.truncate(start)
+            } else {
+                self.out.push('\n')
+            }
+            instruction.cause.mark(self.out, start);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::Context;
 use crate::finish::{self, Worker};
+use crate::provenance::{Listing, Observer};
 use crate::{Error, emit, translate};
 use rulec_ir::{Function, Global, Linkage};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub fn compile_all(
     context: &Context,
     progress: &(dyn Fn(usize, usize) + Sync),
+    observer: Option<Observer>,
 ) -> Result<Vec<(Global, String)>, Error> {
     let module = context.module;
     let is_emitted = |function: &&Function| module.globals[function.global].linkage != Linkage::AvailableExternally;
@@ -22,7 +24,13 @@ pub fn compile_all(
         loop {
             let index = next.fetch_add(1, Relaxed);
             let Some(function) = functions.get(index) else { return results };
-            let result = compile_one(context, function, worker.get_or_insert_with(|| Worker::new(context.target)));
+            let result = match observer {
+                None => compile_one(context, function, worker.get_or_insert_with(|| Worker::new(context.target))),
+                // A new worker remembers no request, so each is lowered within this function's trace.
+                Some(observer) => observer(function, &|watch| {
+                    Listing::record(watch, || compile_one(context, function, &mut Worker::new(context.target)))
+                }),
+            };
             if result.is_err() {
                 next.fetch_max(functions.len(), Relaxed);
             }

@@ -19,6 +19,7 @@ mod sections;
 
 pub use context::Context;
 
+use crate::provenance::Observer;
 use crate::{Error, Target};
 use names::Quoted;
 use rulec_ir::Module;
@@ -29,9 +30,19 @@ use sections::Sections;
 /// `progress` is told how many functions are done, and how many there are. Neither the text nor the error depends on
 /// the number of threads.
 pub fn compile(module: &Module, target: &Target, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<String, Error> {
+    compile_observed(module, target, progress, None)
+}
+
+/// The same, with someone who may trace each function and change its text.
+pub fn compile_observed(
+    module: &Module,
+    target: &Target,
+    progress: &(dyn Fn(usize, usize) + Sync),
+    observer: Option<Observer>,
+) -> Result<String, Error> {
     let context = Context::new(module, target)?;
     let sections = Sections::new(&context);
-    let bodies = functions::compile_all(&context, progress)?;
+    let bodies = functions::compile_all(&context, progress, observer)?;
     let text = String::with_capacity(bodies.iter().map(|(_, body)| body.len()).sum());
     let mut file = File { context: &context, sections, section: String::new(), text };
     file.open()?;

@@ -52,6 +52,7 @@ impl Selection {
             // Use counts are estimates, so a load may turn out to be wanted twice. It is then computed by itself.
             let repeated = selection.place(graph, usage);
             if repeated.is_empty() {
+                graph.note_roots(usage.roots.iter().map(|(id, _)| *id));
                 return Ok(selection);
             }
             unfoldable.extend(repeated);

@@ -9,6 +9,7 @@ use crate::build::{Detached, Effort, instantiate};
 use crate::graph::Graph;
 use crate::matcher::{Match, Search};
 use crate::node::Leaf;
+use crate::trace::Limit;
 use cranelift_entity::PrimaryMap;
 use egg::Id;
 use rulec_dsl::{Form, MAX_PATTERN, Rule, Term, Test};
@@ -118,6 +119,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
                 return None;
             }
             Choice::Unasked if self.depth == MAX_DEPTH || self.trials > MAX_TRIALS => {
+                self.graph.note_limit(Limit::Selection);
                 self.blocked_at = 1;
                 return None;
             }
@@ -171,12 +173,17 @@ impl<'a, 'r> Pricer<'a, 'r> {
         while self.pending.len() > first {
             let (found, alternative) = self.pending.pop()?;
             if let Some(tile) = self.price(id, form, found, alternative)
-                && best.as_ref().is_none_or(|best| tile.price <= best.price)
+                && best.as_ref().is_none_or(|best| self.rank(&tile) <= self.rank(best))
             {
                 best = Some(tile);
             }
         }
         best
+    }
+
+    /// Less is better. A withheld rule is the last choice.
+    fn rank(&self, tile: &Tile) -> (bool, i32) {
+        (tile.rule.is_some_and(|rule| self.graph.withholds(rule, tile.class)), tile.price)
     }
 
     fn price(&mut self, id: Id, form: Form, found: Match, alternative: Option<usize>) -> Option<Tile> {
@@ -202,6 +209,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
         let credit = self.credit(id, form, rule, &found, alternative, &operands);
         let (rule, price) = (Some(found.rule), price.saturating_sub(credit));
+        self.graph.note_bid(id, form, &found, price);
         Some(Tile { class: id, form, rule, locals: found.locals, operands, folded, price })
     }
 

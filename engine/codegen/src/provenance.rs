@@ -1,0 +1,73 @@
+//! Ties lines of assembly to the rules that chose them, for those who observe a compilation.
+
+use crate::Error;
+use rulec_ir::Function;
+use rulec_rewrite::TileId;
+use rulec_rewrite::trace::{self, Record, Watch};
+
+/// Sets off a mark at the end of a line. The assembler takes no such character, so no line has one of its own.
+const MARK: char = '\0';
+
+/// The tile that an instruction comes from, and the position of its graph's record. All causes are equal, so that
+/// observing a function cannot change which of its instructions look alike.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cause(pub Option<(u32, TileId)>);
+
+impl PartialEq for Cause {
+    fn eq(&self, _: &Cause) -> bool {
+        true
+    }
+}
+
+impl Cause {
+    /// Marks the lines that were printed from `start` on.
+    pub fn mark(self, text: &mut String, start: usize) {
+        if let Some((record, tile)) = self.0 {
+            let marked = text[start..].replace('\n', &format!("{MARK}{record} {}\n", tile.as_u32()));
+            text.replace_range(start.., &marked);
+        }
+    }
+}
+
+/// The body of a function, and how it came about.
+pub struct Listing {
+    pub lines: Vec<Line>,
+    /// The function's own graph first, and then those of the moves, spills and jumps that were asked for.
+    pub records: Vec<Record>,
+}
+
+pub struct Line {
+    pub text: String,
+    /// A position in the records, and a tile of that record.
+    pub cause: Option<(usize, TileId)>,
+}
+
+impl Listing {
+    pub(crate) fn record(watch: Watch, compile: impl FnOnce() -> Result<String, Error>) -> Result<Listing, Error> {
+        let (body, records) = trace::record(watch, compile);
+        let line = |line: &str| {
+            let (text, mark) = line.split_once(MARK).unwrap_or((line, ""));
+            let cause =
+                |(record, tile): (&str, &str)| Some((record.parse().ok()?, TileId::from_u32(tile.parse().ok()?)));
+            Line { text: text.to_owned(), cause: mark.split_once(' ').and_then(cause) }
+        };
+        Ok(Listing { lines: body?.split_terminator('\n').map(line).collect(), records })
+    }
+
+    /// The function's own record, and the others that some line comes from.
+    pub fn used_records(&self) -> impl Iterator<Item = &Record> {
+        let mut used = vec![false; self.records.len()];
+        self.lines.iter().filter_map(|line| line.cause).for_each(|(record, _)| used[record] = true);
+        self.records.iter().enumerate().filter(move |(index, _)| *index == 0 || used[*index]).map(|(_, record)| record)
+    }
+
+    pub fn body(&self) -> String {
+        self.lines.iter().flat_map(|line| [&line.text, "\n"]).collect()
+    }
+}
+
+/// Takes over the compilation of each function: it may call `compile` any number of times, and gives the body to use.
+pub type Observer<'a> = &'a (dyn Fn(&Function, Compile) -> Result<String, Error> + Sync);
+
+/// Compiles one function with a trace.
+pub type Compile<'a> = &'a dyn Fn(Watch) -> Result<Listing, Error>;

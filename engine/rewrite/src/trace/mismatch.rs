@@ -1,0 +1,130 @@
+//! Finds where a rule stops matching a term. It is a slow twin of the matcher that remembers its furthest failure.
+
+use crate::matcher::GraphWorld;
+use crate::{Graph, Node};
+use egg::Id;
+use rulec_dsl::{Bits, Clause, Evaluator, Rule, RuleId, Test, Type, Value};
+
+/// The most ways that one pattern is tried on one term.
+const MAX_STEPS: u32 = 4096;
+
+/// A rule, tried on a term that has the operation of its root.
+pub struct Attempt {
+    pub rule: RuleId,
+    /// The class of each node of the pattern, as far as the match got.
+    pub classes: Vec<Id>,
+    /// `None` if the rule matches.
+    pub mismatch: Option<Mismatch>,
+}
+
+/// Positions are those of the rule's pattern nodes and clauses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mismatch {
+    /// Another operation, another constant or no constant, or not the value that its name had before.
+    Shape(usize),
+    Type(usize, Type),
+    Flags(usize),
+    Clause(usize),
+}
+
+impl Mismatch {
+    /// Greater for a match that got further.
+    pub fn progress(self) -> (usize, usize) {
+        match self {
+            Mismatch::Shape(node) => (node, 0),
+            Mismatch::Type(node, _) => (node, 1),
+            Mismatch::Flags(node) => (node, 2),
+            Mismatch::Clause(clause) => (usize::MAX, clause),
+        }
+    }
+}
+
+impl Graph<'_> {
+    pub(super) fn attempts(&self, id: RuleId) -> Vec<Attempt> {
+        let rule = &self.rules.library.rules[id];
+        let is_root = |class: &Id| match rule.pattern[0].test {
+            Test::Operation { opcode, .. } => self.node(*class).opcode == opcode,
+            Test::Constant | Test::Literal(_) => self.value(*class).is_some(),
+            Test::Any | Test::Same(_) => self.ty(*class) != Type::VOID,
+        };
+        let attempt = |root| {
+            let mut probe = Probe { graph: self, rule, classes: vec![root; rule.pattern.len()], steps: 0, best: None };
+            match (probe.step(0), probe.best) {
+                (false, Some((mismatch, classes))) => Attempt { rule: id, classes, mismatch: Some(mismatch) },
+                _ => Attempt { rule: id, classes: probe.classes, mismatch: None },
+            }
+        };
+        (0..self.len()).map(Id::from).filter(is_root).map(attempt).collect()
+    }
+}
+
+struct Probe<'g, 'r> {
+    graph: &'g Graph<'r>,
+    rule: &'r Rule,
+    classes: Vec<Id>,
+    steps: u32,
+    best: Option<(Mismatch, Vec<Id>)>,
+}
+
+impl Probe<'_, '_> {
+    fn fail(&mut self, mismatch: Mismatch) -> bool {
+        if self.best.as_ref().is_none_or(|(best, _)| best.progress() < mismatch.progress()) {
+            self.best = Some((mismatch, self.classes.clone()));
+        }
+        false
+    }
+
+    fn step(&mut self, index: usize) -> bool {
+        let (graph, rule) = (self.graph, self.rule);
+        let Some(pattern) = rule.pattern.get(index) else { return self.clauses() };
+        let class = self.classes[index];
+        let alternatives = graph.class(class).alternatives.iter().filter(|_| index > 0).map(|each| each.node);
+        let mut nodes = [class].into_iter().chain(alternatives).map(|id| graph.node(id));
+        let fits = match &pattern.test {
+            Test::Any => true,
+            Test::Same(earlier) => self.classes[*earlier] == class,
+            Test::Constant => graph.value(class).is_some(),
+            Test::Literal(Value::Number(number)) => {
+                let bits = graph.value(class).and_then(Value::bits);
+                bits.is_some_and(|bits| *bits == Bits::from_signed(bits.width(), *number))
+            }
+            Test::Literal(value) => graph.value(class) == Some(value),
+            Test::Operation { opcode, .. } => nodes.clone().any(|node| node.opcode == *opcode),
+        };
+        let (ty, wanted) = (graph.ty(class), pattern.ty.resolve(|node| graph.ty(self.classes[node]), &[]));
+        self.steps += 1;
+        if !fits || self.steps > MAX_STEPS {
+            self.fail(Mismatch::Shape(index))
+        } else if wanted != ty || pattern.kind.is_some_and(|kind| kind != ty.kind) {
+            self.fail(Mismatch::Type(index, Type { kind: pattern.kind.unwrap_or(wanted.kind), ..wanted }))
+        } else if let Test::Operation { opcode, flags, operands } = &pattern.test {
+            nodes.any(|node| node.opcode == *opcode && self.operation(index, node, *flags, operands))
+        } else {
+            self.step(index + 1)
+        }
+    }
+
+    fn operation(&mut self, index: usize, node: &Node, flags: u16, operands: &[usize]) -> bool {
+        if node.flags & flags != flags {
+            return self.fail(Mismatch::Flags(index));
+        }
+        let orders = 1 + usize::from(self.graph.rules.library.operations[node.opcode].commutative);
+        (0..orders).any(|swapped| {
+            for (position, operand) in operands.iter().enumerate() {
+                self.classes[*operand] = node.operands()[if position < 2 { position ^ swapped } else { position }];
+            }
+            self.step(index + 1)
+        })
+    }
+
+    /// Runs ever more of the clauses, until one of them refuses.
+    fn clauses(&mut self) -> bool {
+        let mut rule = Rule { clauses: Vec::new(), ..self.rule.clone() };
+        let mut world = GraphWorld { graph: self.graph, classes: &self.classes, search: Default::default() };
+        let refuses = |clause: &Clause| {
+            rule.clauses.push(clause.clone());
+            !matches!(Evaluator::default().admit(&self.graph.rules.library, &rule, &mut world), Ok(Some(_)))
+        };
+        self.rule.clauses.iter().position(refuses).is_none_or(|clause| self.fail(Mismatch::Clause(clause)))
+    }
+}

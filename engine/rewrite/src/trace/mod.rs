@@ -1,0 +1,153 @@
+//! Provenance: which rules matched, what they built, and what selection made of their offers.
+//!
+//! Graphs keep a trace only inside [`record`]. Elsewhere each hook is one test of a null pointer.
+
+mod mismatch;
+mod record;
+
+pub use mismatch::{Attempt, Mismatch};
+pub use record::{Bid, ClassRecord, Limit, Record, Rewrite, Tally, TileRecord};
+
+use crate::Graph;
+use crate::matcher::Match;
+use egg::Id;
+use rulec_dsl::{Form, RuleId, Test};
+use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Instant;
+
+/// A rule, and the [origin](Graph::set_origin) of the term that it is used on.
+pub type Application = (RuleId, Option<u32>);
+
+/// What a recording looks into, and what it prevents.
+#[derive(Clone, Default)]
+pub struct Watch {
+    /// Rules to try on every term once more, to find out where they stop matching.
+    pub questioned: Vec<RuleId>,
+    /// These do not happen, except for a lowering that has no rival.
+    pub withheld: FxHashSet<Application>,
+}
+
+struct Recording {
+    watch: Watch,
+    records: RefCell<Vec<Record>>,
+}
+
+thread_local! {
+    static RECORDING: RefCell<Option<Rc<Recording>>> = const { RefCell::new(None) };
+}
+
+/// Traces the graphs that `work` makes on this thread, and gives the records of those that it [publishes](Graph::publish).
+pub fn record<T>(watch: Watch, work: impl FnOnce() -> T) -> (T, Vec<Record>) {
+    let recording = Rc::new(Recording { watch, records: RefCell::default() });
+    let outer = RECORDING.replace(Some(recording.clone()));
+    let result = work();
+    RECORDING.set(outer);
+    (result, recording.records.take())
+}
+
+/// The record of one graph, while it grows.
+pub(crate) struct Trace {
+    recording: Rc<Recording>,
+    record: RefCell<Record>,
+}
+
+impl Trace {
+    pub fn start() -> Option<Box<Trace>> {
+        let recording = RECORDING.with_borrow(Option::clone)?;
+        Some(Box::new(Trace { recording, record: RefCell::default() }))
+    }
+}
+
+impl Graph<'_> {
+    #[inline]
+    fn note(&self, change: impl FnOnce(&mut Record)) {
+        if let Some(trace) = &self.trace {
+            std::hint::cold_path();
+            change(&mut trace.record.borrow_mut());
+        }
+    }
+
+    #[inline]
+    pub(crate) fn withholds(&self, rule: RuleId, id: Id) -> bool {
+        let is_withheld = |trace: &Trace| trace.recording.watch.withheld.contains(&(rule, self.class(id).origin));
+        self.trace.as_deref().is_some_and(is_withheld)
+    }
+
+    /// Runs the matcher for a rule.
+    #[inline]
+    pub(crate) fn timed<T>(&self, rule: RuleId, work: impl FnOnce() -> T) -> T {
+        let start = self.trace.as_ref().map(|_| Instant::now());
+        let result = work();
+        if let Some(start) = start {
+            self.note(|record| record.tallies.entry(rule).or_default().time += start.elapsed());
+        }
+        result
+    }
+
+    /// A pattern matched and its guards hold. Says whether the match may be used.
+    #[inline]
+    pub(crate) fn note_match(&self, rule: RuleId, id: Id) -> bool {
+        let mut usable = true;
+        self.note(|record| {
+            record.matched.insert((rule, id));
+            usable = matches!(self.rules.library.rules[rule].role, rulec_dsl::Role::Lowering(_))
+                || !self.withholds(rule, id);
+        });
+        usable
+    }
+
+    #[inline]
+    pub(crate) fn note_limit(&self, limit: Limit) {
+        self.note(|record| *record.limits.entry(limit).or_default() += 1);
+    }
+
+    /// A fact told something about a class.
+    #[inline]
+    pub(crate) fn note_fact(&self, rule: RuleId, id: Id) {
+        self.note(|record| record.facts.push((rule, id)));
+    }
+
+    /// A rule's result was built, and with it the classes from `first` on.
+    #[inline]
+    pub(crate) fn note_rewrite(&self, found: &Match, to: Id, first: usize) {
+        self.note(|record| {
+            let (rule, from, through) = (found.rule, found.classes[0], self.alternatives_in(found));
+            record.rewrites.push(Rewrite { rule, from, to, built: first..self.len(), through, taken: false });
+        });
+    }
+
+    /// A lowering can give a class in a form, at a price.
+    #[inline]
+    pub(crate) fn note_bid(&self, id: Id, form: Form, found: &Match, price: i32) {
+        self.note(|record| {
+            let mut through = self.alternatives_in(found);
+            through.extend((found.classes[0] != id).then_some((id, found.classes[0])));
+            let bids = record.bids.entry((id, form)).or_default();
+            bids.retain(|bid| (bid.rule, bid.price) != (found.rule, price));
+            bids.push(Bid { rule: found.rule, price, classes: found.classes.to_vec(), through });
+        });
+    }
+
+    /// The skeleton needs these classes.
+    #[inline]
+    pub(crate) fn note_roots(&self, roots: impl Iterator<Item = Id>) {
+        self.note(|record| record.roots = roots.collect());
+    }
+
+    /// The inner classes that a match saw through an alternative, each with that alternative.
+    fn alternatives_in(&self, found: &Match) -> Vec<(Id, Id)> {
+        let pattern = &self.rules.library.rules[found.rule].pattern;
+        let seen_through = |(node, &class): (&rulec_dsl::PatternNode, &Id)| {
+            let Test::Operation { opcode, operands, .. } = &node.test else { return None };
+            let fits = |id: &Id| {
+                let node = self.node(*id);
+                node.opcode == *opcode && operands.iter().all(|each| node.operands().contains(&found.classes[*each]))
+            };
+            let mut alternatives = self.class(class).alternatives.iter().map(|alternative| alternative.node);
+            alternatives.find(fits).filter(|_| !fits(&class)).map(|alternative| (class, alternative))
+        };
+        pattern.iter().zip(&found.classes).skip(1).filter_map(seen_through).collect()
+    }
+}

@@ -1,0 +1,188 @@
+//! What a trace leaves behind once its graph is gone.
+
+use super::{Application, Attempt};
+use crate::{Graph, Node, Selection, TileId};
+use egg::Id;
+use rulec_dsl::{COST_UNIT, Form, RuleId, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::time::Duration;
+
+/// The history of one graph.
+#[derive(Default)]
+pub struct Record {
+    /// By id.
+    pub classes: Vec<ClassRecord>,
+    /// In the order that they ended, so an outer one follows those that its result led to.
+    pub rewrites: Vec<Rewrite>,
+    /// The facts that told something, and the classes that they were about.
+    pub facts: Vec<(RuleId, Id)>,
+    pub bids: FxHashMap<(Id, Form), Vec<Bid>>,
+    /// The tiles that the skeleton needs.
+    pub tiles: BTreeMap<TileId, TileRecord>,
+    pub tallies: FxHashMap<RuleId, Tally>,
+    /// How often each limit cut a search short.
+    pub limits: BTreeMap<Limit, u64>,
+    /// How the [questioned](super::Watch::questioned) rules fare on each term that has their root.
+    pub attempts: Vec<Attempt>,
+    pub(super) matched: FxHashSet<(RuleId, Id)>,
+    pub(super) roots: Vec<Id>,
+}
+
+pub struct ClassRecord {
+    /// An operation with its type and flags, or a constant. `None` for a value from outside the graph.
+    pub head: Option<String>,
+    pub ty: Type,
+    pub operands: Vec<Id>,
+    pub alternatives: Vec<Id>,
+    pub origin: Option<u32>,
+}
+
+/// One use of a rule from IR to IR.
+pub struct Rewrite {
+    pub rule: RuleId,
+    pub from: Id,
+    pub to: Id,
+    /// The ids of the classes that were new in its result.
+    pub built: Range<usize>,
+    /// The classes that its pattern saw through an alternative, each with that alternative.
+    pub through: Vec<(Id, Id)>,
+    /// Its result replaced the term, or was an alternative that a winner went through.
+    pub taken: bool,
+}
+
+/// One way to have a class in a form.
+#[derive(Clone)]
+pub struct Bid {
+    pub rule: RuleId,
+    pub price: i32,
+    /// The class of each node of the pattern.
+    pub classes: Vec<Id>,
+    pub through: Vec<(Id, Id)>,
+}
+
+impl Bid {
+    /// The price in the units of `cost`: the rule's instructions and operands, less the operations that it covers.
+    pub fn cost(&self) -> f64 {
+        f64::from(self.price) / f64::from(COST_UNIT * crate::index::COST_WEIGHT)
+    }
+}
+
+pub struct TileRecord {
+    pub class: Id,
+    pub form: Form,
+    /// `None` for a value that is in its register already.
+    pub bid: Option<Bid>,
+    pub operands: Vec<TileId>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    /// The terms that the pattern matched with its guards holding.
+    pub matches: u64,
+    pub wins: u64,
+    /// Spent in its pattern and guards.
+    pub time: Duration,
+}
+
+/// A bound on work that makes a search give up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Limit {
+    Alternatives,
+    AlternativeDepth,
+    FactDepth,
+    MatchAttempts,
+    Selection,
+    Rewriting,
+}
+
+impl Limit {
+    pub fn description(self) -> &'static str {
+        match self {
+            Limit::Alternatives => "alternatives for one term",
+            Limit::AlternativeDepth => "depth of alternatives",
+            Limit::FactDepth => "depth of known bits",
+            Limit::MatchAttempts => "ways to match one pattern",
+            Limit::Selection => "search for one value's lowering",
+            Limit::Rewriting => "rewriting of one operation",
+        }
+    }
+}
+
+impl Record {
+    /// Every use of a rule that shaped the result.
+    pub fn wins(&self) -> impl Iterator<Item = Application> {
+        let rewrites = self.rewrites.iter().filter(|rewrite| rewrite.taken).map(|each| (each.rule, each.from));
+        let tiles = self.tiles.values().filter_map(|tile| Some((tile.bid.as_ref()?.rule, tile.class)));
+        let wins = rewrites.chain(self.facts.iter().copied()).chain(tiles);
+        wins.map(|(rule, id)| (rule, self.class(id).origin))
+    }
+
+    pub fn class(&self, id: Id) -> &ClassRecord {
+        &self.classes[usize::from(id)]
+    }
+
+    fn keep_tiles(&mut self, selection: &Selection) {
+        let mut pending: Vec<TileId> = self.roots.iter().map(|root| selection.tile(*root)).collect();
+        while let Some(id) = pending.pop() {
+            let tile = &selection.tiles[id];
+            self.tiles.entry(id).or_insert_with(|| {
+                let bids = self.bids.get(&(tile.class, tile.form)).into_iter().flatten();
+                let bid = bids.filter(|bid| Some(bid.rule) == tile.rule).min_by_key(|bid| bid.price).cloned();
+                pending.extend(&tile.operands);
+                TileRecord { class: tile.class, form: tile.form, bid, operands: tile.operands.to_vec() }
+            });
+        }
+    }
+
+    fn mark_taken(&mut self, graph: &Graph) {
+        let bids = self.tiles.values().flat_map(|tile| &tile.bid);
+        let mut used: FxHashSet<(Id, Id)> = bids.flat_map(|bid| bid.through.iter().copied()).collect();
+        for rewrite in self.rewrites.iter_mut().rev() {
+            rewrite.taken =
+                graph.class(rewrite.from).replacement == rewrite.to || used.contains(&(rewrite.from, rewrite.to));
+            used.extend(rewrite.through.iter().filter(|_| rewrite.taken));
+        }
+    }
+
+    fn tally(&mut self) {
+        let mut tallies = std::mem::take(&mut self.tallies);
+        self.matched.iter().for_each(|(rule, _)| tallies.entry(*rule).or_default().matches += 1);
+        self.wins().for_each(|(rule, _)| tallies.entry(rule).or_default().wins += 1);
+        self.tallies = tallies;
+    }
+}
+
+impl Graph<'_> {
+    /// Hands the history of a graph whose result is used to the [recording](super::record), if there is one, and
+    /// gives its position there.
+    pub fn publish(&self, selection: Option<&Selection>) -> Option<u32> {
+        let trace = self.trace.as_ref()?;
+        let mut record = trace.record.take();
+        record.classes = (0..self.len()).map(|index| self.class_record(index.into())).collect();
+        selection.into_iter().for_each(|selection| record.keep_tiles(selection));
+        record.mark_taken(self);
+        record.tally();
+        record.attempts = trace.recording.watch.questioned.iter().flat_map(|rule| self.attempts(*rule)).collect();
+        let mut records = trace.recording.records.borrow_mut();
+        records.push(record);
+        Some(records.len() as u32 - 1)
+    }
+
+    fn class_record(&self, id: Id) -> ClassRecord {
+        let (node, class) = (self.node(id), self.class(id));
+        let head = if node.is_leaf() { self.value(id).map(|_| self.describe(id, 0)) } else { Some(self.head(node)) };
+        let alternatives = class.alternatives.iter().map(|alternative| alternative.node).collect();
+        ClassRecord { head, ty: node.ty, operands: node.operands().to_vec(), alternatives, origin: class.origin }
+    }
+
+    /// An operation as a pattern spells it, up to its operands.
+    pub fn head(&self, node: &Node) -> String {
+        let operation = &self.rules.library.operations[node.opcode];
+        let flags = operation.flags.iter().filter(|flag| node.flags & operation.flag(flag) != 0);
+        let flags = flags.map(String::as_str).collect::<Vec<_>>().join(", ");
+        let suffix = if node.ty == Type::VOID { String::new() } else { format!(".{}", node.ty) };
+        format!("{}{suffix}[{flags}]", operation.name).trim_end_matches("[]").to_owned()
+    }
+}
