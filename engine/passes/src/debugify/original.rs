@@ -21,8 +21,15 @@ struct Noted {
     has_subprogram: bool,
     /// Whether each instruction had a location, if it existed.
     located: SecondaryMap<Instruction, Option<bool>>,
-    /// For each variable in the order of the text, its number of records that are not redundant.
-    variables: Vec<(Metadata, usize)>,
+    variables: Vec<(Metadata, Records)>,
+}
+
+/// How many records give a variable a value or a place.
+#[derive(Clone, Copy, Default)]
+struct Records {
+    all: usize,
+    /// Those that are not redundant.
+    telling: usize,
 }
 
 pub enum Finding<'m> {
@@ -37,12 +44,7 @@ impl Baseline {
             let function = &module.functions[position];
             let mut located = SecondaryMap::new();
             function.placed_instructions().for_each(|(_, own)| located[own] = Some(function[own].location.is_some()));
-            let variables = match level {
-                Level::Locations => Vec::new(),
-                Level::LocationsAndVariables => {
-                    count_records(module, function, &redundant_records::find(module, function).into_iter().collect())
-                }
-            };
+            let variables = if level == Level::Locations { Vec::new() } else { count_records(module, function) };
             let has_subprogram = module.subprogram(function).is_some();
             Noted { global: function.global, position, has_subprogram, located, variables }
         };
@@ -64,33 +66,31 @@ impl Baseline {
                     locations.push(Finding::Location { function, block, instruction, is_new: had.is_none() });
                 }
             }
-            let counts: FxHashMap<_, _> = count_records(module, function, &FxHashSet::default()).into_iter().collect();
-            let fewer = noted.variables.iter().filter(|(variable, count)| counts.get(variable).unwrap_or(&0) < count);
+            let counts: FxHashMap<_, _> = count_records(module, function).into_iter().collect();
+            let fewer = noted.variables.iter().filter(|(variable, before)| {
+                let after = counts.get(variable).copied().unwrap_or_default();
+                after.all < before.all && after.telling < before.telling
+            });
             variables.extend(fewer.map(|&(variable, _)| Finding::Variable(variable)));
         }
         [subprograms, locations, variables].into_iter().flatten().collect()
     }
 }
 
-/// Leaves out kills, the variables of inlined calls, and the records at some places.
-fn count_records(
-    module: &Module,
-    function: &Function,
-    ignored: &FxHashSet<(Instruction, usize)>,
-) -> Vec<(Metadata, usize)> {
+/// The variables that the function retains, and then those of the text. Kills and inlined variables do not count.
+fn count_records(module: &Module, function: &Function) -> Vec<(Metadata, Records)> {
     let pools = &module.pools;
+    let redundant: FxHashSet<_> = redundant_records::find(module, function).into_iter().collect();
     let retained = module.subprogram(function).into_iter().flat_map(|own| pools.list_field(own, "retainedNodes"));
     let mut order: Vec<Metadata> = retained.collect();
-    let mut counts = FxHashMap::<Metadata, usize>::default();
+    let mut counts = FxHashMap::<Metadata, Records>::default();
     for (_, instruction) in function.placed_instructions() {
         for (position, record) in function[instruction].records.iter().enumerate() {
             let is_inlined = pools.node_field(record.location, "inlinedAt").is_some();
-            if record.kind != RecordKind::Label
-                && !is_inlined
-                && !record.is_kill(pools)
-                && !ignored.contains(&(instruction, position))
-            {
-                *counts.entry(record.variable).or_default() += 1;
+            if record.kind != RecordKind::Label && !is_inlined && !record.is_kill(pools) {
+                let records = counts.entry(record.variable).or_default();
+                records.all += 1;
+                records.telling += usize::from(!redundant.contains(&(instruction, position)));
                 order.push(record.variable);
             }
         }
