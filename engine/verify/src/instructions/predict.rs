@@ -113,7 +113,7 @@ impl Probe<'_> {
         let Some((&Value::Atom(name), values)) = event.split_first() else { return Ok(()) };
         let link = self.layout.register(self.target.link);
         let to = |address| Ok(Flow::Jump(world.address(address)?));
-        let name = self.target.rules.library.atoms[name].as_str();
+        let name = self.target.rules.library.atoms[name].trim_matches('"');
         prediction.has_destination |= matches!(name, "jump" | "call" | "branch");
         prediction.flow = match (name, values) {
             ("jump", [address]) => to(address)?,

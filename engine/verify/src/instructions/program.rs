@@ -82,7 +82,7 @@ fn data(target: &Target, probes: usize) -> String {
     let mut text = String::from("\t.bss\n\t.balign 4096\n\t.zero 2048 - 64\n\t.globl rulec_memory\nrulec_memory:\n");
     let mut position = 0;
     for (name, offset) in DATA_SYMBOLS {
-        text += &format!("\t.zero {}\n{name}:\n", offset - position);
+        text += &format!("\t.zero {}\n\t.globl {name}\n{name}:\n", offset - position);
         position = offset;
     }
     text += &format!("\t.zero {MEMORY_BYTES}\n\t.data\n\t.balign {word}\n\t.globl rulec_table, rulec_table_end\n");
