@@ -81,6 +81,17 @@ impl Evaluator {
         operands: &[Datum],
         world: &mut dyn World,
     ) -> Evaluated<(Datum, Value)> {
+        self.flagged_operation(library, (opcode, &|flag| Value::bool(flags >> flag & 1 == 1), ty), operands, world)
+    }
+
+    /// The same, where a function gives the truth of each flag, which may be unknown.
+    pub fn flagged_operation(
+        &mut self,
+        library: &Library,
+        (opcode, flags, ty): (Opcode, &dyn Fn(usize) -> Value, Type),
+        operands: &[Datum],
+        world: &mut dyn World,
+    ) -> Evaluated<(Datum, Value)> {
         let operation = &library.operations[opcode];
         if !operation.lanewise || ty.lanes == 1 {
             return self.whole(library, (operation, flags, ty), operands, world);
@@ -102,12 +113,12 @@ impl Evaluator {
     fn whole(
         &mut self,
         library: &Library,
-        (operation, flags, ty): (&Operation, u16, Type),
+        (operation, flags, ty): (&Operation, &dyn Fn(usize) -> Value, Type),
         operands: &[Datum],
         world: &mut dyn World,
     ) -> Evaluated<(Datum, Value)> {
         let mut arguments = operation.type_arguments(ty, operands.iter().map(|operand| operand.ty));
-        arguments.extend((0..operation.flags.len()).map(|flag| Value::bool(flags >> flag & 1 == 1)));
+        arguments.extend((0..operation.flags.len()).map(flags));
         arguments.extend(operands.iter().map(|operand| operand.value.clone()));
         let mut poison = Value::bool(false);
         for (operand, declared) in operands.iter().zip(&operation.operands) {

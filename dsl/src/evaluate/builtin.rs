@@ -40,8 +40,7 @@ impl Run<'_> {
             Builtin::IsFloat => return Ok(Value::bool(as_type(first)?.kind == Kind::Float)),
             Builtin::Typed => return fit(first.clone(), as_width(&values[1])?),
             Builtin::Arbitrary => return self.world.arbitrary(as_width(first)?),
-            Builtin::Read => return self.world.read(first, as_width(&values[1])?),
-            Builtin::Write | Builtin::Event => return self.effect(builtin, &values),
+            Builtin::Read | Builtin::Write | Builtin::Event => return self.effect(builtin, &values),
             Builtin::Direct(primitive) => return self.direct(primitive, &mut values),
             Builtin::Slice => return self.slice(first, &values[1], as_width(&values[2])?),
             Builtin::ZeroExtend | Builtin::SignExtend => {
@@ -67,7 +66,17 @@ impl Run<'_> {
             }
         };
         width_of(&values[0])?;
-        apply(self.world, primitive, &[&values[0]])
+        self.compute(primitive, &[&values[0]])
+    }
+
+    fn compute(&mut self, primitive: Primitive, operands: &[&Value]) -> Evaluated {
+        use FloatOperation::{Equal, FromInteger, Less, ToInteger};
+        let result = apply(self.world, primitive, operands)?;
+        match primitive {
+            Primitive::Float(Less | Equal | ToInteger { .. } | FromInteger { .. }) => Ok(result),
+            Primitive::Float(_) => self.world.float_result(result),
+            _ => Ok(result),
+        }
     }
 
     /// Applies a primitive whose operands all have one width, or any widths for a concatenation.
@@ -89,7 +98,7 @@ impl Run<'_> {
         for value in values.iter_mut() {
             *value = fit(value.clone(), width)?;
         }
-        apply(self.world, primitive, &values.iter().collect::<SmallVec<[&Value; 3]>>())
+        self.compute(primitive, &values.iter().collect::<SmallVec<[&Value; 3]>>())
     }
 
     fn slice(&mut self, value: &Value, low: &Value, width: u32) -> Evaluated {
@@ -114,6 +123,7 @@ impl Run<'_> {
             return Err(EvaluationError::new("an effect depends on a condition: make the condition one of its values"));
         }
         match builtin {
+            Builtin::Read => return self.world.read(&values[0], as_width(&values[1])?),
             Builtin::Write if width_of(&values[1])? % 8 != 0 => return expected("whole bytes", &values[1]),
             Builtin::Write => self.world.write(&values[0], &values[1])?,
             _ => self.world.event(values)?,

@@ -59,6 +59,21 @@ pub trait World {
         unavailable("an arbitrary value")
     }
 
+    /// The result of float arithmetic. If it is the default NaN, any other NaN is as right.
+    fn float_result(&mut self, result: Value) -> Evaluated {
+        Ok(result)
+    }
+
+    /// Takes note of a guard whose truth is unknown. The clauses go on as if it held.
+    fn require(&mut self, _guard: &Value) -> Evaluated<()> {
+        unavailable("the value of a symbol")
+    }
+
+    /// Settles an unknown condition whose two branches cannot be evaluated together.
+    fn decide(&mut self, _condition: &Value) -> Option<bool> {
+        None
+    }
+
     /// Little-endian bytes.
     fn read(&mut self, _address: &Value, _bytes: u32) -> Evaluated {
         unavailable("memory")
@@ -102,7 +117,7 @@ impl Evaluator {
                     Clause::Require(guard) => match run.condition(guard)? {
                         Value::Bits(truth) if truth.is_zero() => return Ok(None),
                         Value::Bits(_) => {}
-                        _ => return unavailable("the value of a symbol"),
+                        unknown => run.world.require(&unknown)?,
                     },
                     Clause::Bind(local, value) => run.evaluator.stack[run.base + local] = run.evaluate(value)?,
                     Clause::BindTyped(local, value, ty) => {
@@ -313,10 +328,14 @@ impl Run<'_> {
 
     /// Evaluates both branches of a choice whose condition is unknown.
     fn speculate(&mut self, condition: &Value, parts: &[Expression; 3]) -> Evaluated {
-        let outer = std::mem::replace(&mut self.speculative, true);
-        let (then, otherwise) = (self.evaluate(&parts[1])?, self.evaluate(&parts[2])?);
+        let (outer, height) = (std::mem::replace(&mut self.speculative, true), self.evaluator.stack.len());
+        let both = self.evaluate(&parts[1]).and_then(|then| Ok((then, self.evaluate(&parts[2])?)));
         self.speculative = outer;
-        self.select(condition, then, otherwise)
+        self.evaluator.stack.truncate(height);
+        both.and_then(|(then, otherwise)| self.select(condition, then, otherwise)).or_else(|error| {
+            let truth = self.world.decide(condition).ok_or(error)?;
+            self.evaluate(&parts[if truth { 1 } else { 2 }])
+        })
     }
 
     fn select(&mut self, condition: &Value, then: Value, otherwise: Value) -> Evaluated {

@@ -114,15 +114,15 @@ impl Bits {
         }
     }
 
-    pub(super) fn count_ones(&self) -> u32 {
+    pub fn count_ones(&self) -> u32 {
         self.to_u64().map_or_else(|| self.unsigned().magnitude().count_ones() as u32, u64::count_ones)
     }
 
-    pub(super) fn leading_zeros(&self) -> u32 {
+    pub fn leading_zeros(&self) -> u32 {
         self.width() - self.to_u64().map_or_else(|| self.unsigned().bits() as u32, |value| 64 - value.leading_zeros())
     }
 
-    pub(super) fn trailing_zeros(&self) -> u32 {
+    pub fn trailing_zeros(&self) -> u32 {
         match self.0 {
             Storage::Small { width, value } => value.trailing_zeros().min(width),
             Storage::Large { width, .. } => self.unsigned().trailing_zeros().map_or(width, |count| count as u32),

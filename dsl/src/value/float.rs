@@ -1,6 +1,7 @@
 //! IEEE 754 arithmetic on bits. The width picks the format, and every NaN result is the default quiet NaN.
 
 use super::{Bits, Primitive};
+use num_bigint::BigUint;
 use rustc_apfloat::ieee::{Double, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 
@@ -109,6 +110,19 @@ fn from_integer<F: Float>(bits: &Bits, signed: bool) -> Option<F> {
     Some(if negative { -value } else { value })
 }
 
+/// Finds three more digits than the format has, the lowest of which also records a remainder, and rounds once.
+fn square_root<F: Float>(value: F) -> Option<F> {
+    if value.is_negative() || !value.is_finite_non_zero() {
+        return Some(if value < F::ZERO { F::NAN } else { value });
+    }
+    let (half_exponent, fraction) = (value.ilogb().div_euclid(2), F::PRECISION as i32 - 1);
+    let normal = value.scalbn(-value.ilogb()).scalbn(fraction).to_u128(128).value;
+    let square = BigUint::from(normal) << (fraction + 6 + value.ilogb().rem_euclid(2));
+    let root = u128::try_from(square.sqrt()).ok()?;
+    let inexact = BigUint::from(root).pow(2) != square;
+    Some(F::from_u128(root | u128::from(inexact)).value.scalbn(half_exponent - fraction - 3))
+}
+
 impl FloatOperation {
     pub(super) fn apply(self, operands: &[&Bits]) -> Option<Bits> {
         let first = operands[0];
@@ -119,11 +133,7 @@ impl FloatOperation {
             FloatOperation::FromInteger { width, signed } => {
                 in_format!(width, F => from_integer::<F>(first, signed).map(encode))
             }
-            // A double has enough digits that rounding its root again gives the nearest narrower float.
-            FloatOperation::SquareRoot if first.width() <= 64 => {
-                let double = FloatOperation::Convert(64).apply(operands)?.to_u64()?;
-                FloatOperation::Convert(first.width()).apply(&[&Bits::new(64, f64::from_bits(double).sqrt().to_bits())])
-            }
+            FloatOperation::SquareRoot => in_format!(first.width(), F => square_root::<F>(decode(first)?).map(encode)),
             _ => in_format!(first.width(), F => self.within::<F>(operands)),
         }
     }

@@ -1,5 +1,7 @@
 //! Proves rules and IR pairs, and tests the meanings that the proofs rest on.
 
 mod instructions;
+pub mod random;
+pub mod solver;
 
 pub use instructions::{Finding, RunError, Tested, test_instructions};

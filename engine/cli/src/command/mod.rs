@@ -11,6 +11,7 @@ mod streams;
 
 mod compile;
 mod opt;
+mod verify;
 
 pub use status::Status;
 
@@ -38,6 +39,7 @@ macro_rules! commands {
 commands! {
     Compile => compile,
     Opt => opt,
+    Verify => verify,
 }
 
 const AFTER_HELP: &str = "\

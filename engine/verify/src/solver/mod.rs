@@ -1,0 +1,179 @@
+//! Decides formulas over bit vectors, trying the cheapest means first: simplification, algebra, a short SAT search,
+//! random values, a split into cases, a long search, and last another solver.
+//!
+//! ```
+//! use rulec_verify::solver::{Answer, Solver, Terms};
+//!
+//! let terms = Terms::default();
+//! let (x, y) = (terms.variable(64), terms.variable(64));
+//! let wrong = !((x + y) * (x - y)).equals(x * x - y * y);
+//! assert!(matches!(Solver::default().solve(wrong)?, Answer::Impossible));
+//! # Ok::<(), rulec_verify::solver::ExternalError>(())
+//! ```
+
+mod abstraction;
+mod algebra;
+mod blast;
+mod bridge;
+mod cases;
+mod choices;
+mod circuit;
+mod expand;
+mod external;
+mod float;
+mod model;
+mod polynomial;
+mod propagate;
+mod simplify;
+mod smtlib;
+mod term;
+
+pub use abstraction::circuit_value;
+pub use bridge::Symbolic;
+pub use external::{External, ExternalError};
+pub use model::Model;
+pub use smtlib::smtlib;
+pub use term::{Term, Terms};
+
+use crate::random::Random;
+use abstraction::Abstraction;
+use propagate::Propagated;
+use rulec_dsl::{Bits, Primitive};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The limit of a search that is tried before other means.
+const QUICK_CONFLICTS: u32 = 1500;
+/// The limit of the longest search, unless another is set.
+pub const DEFAULT_CONFLICTS: u32 = 40_000;
+const RANDOM_TRIES: u32 = 200;
+/// How many variables may be split into cases, one within the other.
+const MAX_SPLITS: u32 = 2;
+
+#[derive(Debug)]
+pub enum Answer<'t> {
+    /// The formula has been evaluated on these values, and is true.
+    Satisfied(Model<'t>),
+    Impossible,
+    /// The limits were reached.
+    Unknown,
+}
+
+/// Remembers what it has shown to be impossible, so that a formula with other variables, such as the next lane of a
+/// vector, costs nothing. The same formulas in the same order always get the same answers.
+pub struct Solver {
+    conflicts: u32,
+    external: Option<External>,
+    impossible: FxHashSet<term::Shape>,
+}
+
+impl Default for Solver {
+    fn default() -> Solver {
+        Solver::new(DEFAULT_CONFLICTS, None)
+    }
+}
+
+impl Solver {
+    /// A solver whose longest search takes so many conflicts, and which then asks another solver if one is given.
+    pub fn new(conflicts: u32, external: Option<External>) -> Solver {
+        Solver { conflicts, external, impossible: FxHashSet::default() }
+    }
+
+    /// Looks for values of the variables that make a formula of one bit true.
+    pub fn solve<'t>(&mut self, formula: Term<'t>) -> Result<Answer<'t>, ExternalError> {
+        match (self.decide(formula, self.conflicts, MAX_SPLITS), self.external) {
+            (Answer::Unknown, Some(external)) => external.solve(formula),
+            (answer, _) => Ok(answer),
+        }
+    }
+
+    fn decide<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
+        let propagated = Propagated::new(formula);
+        let shape = propagated.formula.shape();
+        if propagated.formula.is(0) || self.impossible.contains(&shape) {
+            return Answer::Impossible;
+        }
+        let mut answer = self.search(propagated.formula, conflicts, splits);
+        match &mut answer {
+            Answer::Satisfied(model) => propagated.complete(model),
+            Answer::Impossible => _ = self.impossible.insert(shape),
+            Answer::Unknown => {}
+        }
+        answer
+    }
+
+    fn search<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
+        let formula = if has_arithmetic(formula) { algebra::merge_equals(formula) } else { formula };
+        let mut abstraction = Abstraction::default();
+        let answer = abstraction.search(formula, conflicts.min(QUICK_CONFLICTS));
+        let answer = answer.or_else(|| guess(formula, RANDOM_TRIES).map_or(Answer::Unknown, Answer::Satisfied));
+        let answer = answer.or_else(|| self.split(formula, conflicts, splits));
+        answer.or_else(|| {
+            if conflicts > QUICK_CONFLICTS { abstraction.search(formula, conflicts) } else { Answer::Unknown }
+        })
+    }
+
+    fn split<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
+        let Some((variable, values)) = (splits > 0).then(|| cases::fewest_cases(formula)).flatten() else {
+            return Answer::Unknown;
+        };
+        let share = (4 * (conflicts / values.len().max(4) as u32)).max(conflicts.min(QUICK_CONFLICTS));
+        for value in values {
+            match self.decide(formula.substitute(&FxHashMap::from_iter([(variable, value)])), share, splits - 1) {
+                Answer::Impossible => {}
+                Answer::Unknown => return Answer::Unknown,
+                Answer::Satisfied(mut model) => {
+                    model.set(variable, model.value(value));
+                    return Answer::Satisfied(model);
+                }
+            }
+        }
+        Answer::Impossible
+    }
+
+    /// A solution of a formula whose `variables` are as near to zero as a few short searches can bring them.
+    pub fn shrink<'t>(&mut self, mut formula: Term<'t>, variables: &[Term<'t>], mut model: Model<'t>) -> Model<'t> {
+        for variable in variables {
+            for digits in [1, 2, 4, 8, 16].into_iter().filter(|digits| *digits < variable.width()) {
+                let small = variable.resize(digits).resize_signed(variable.width()).equals(*variable);
+                if !model.holds(small) {
+                    let Answer::Satisfied(better) = self.decide(formula & small, QUICK_CONFLICTS, 0) else { continue };
+                    model = better;
+                }
+                formula = formula & small;
+                break;
+            }
+        }
+        model
+    }
+}
+
+impl<'t> Answer<'t> {
+    fn or_else(self, next: impl FnOnce() -> Answer<'t>) -> Answer<'t> {
+        if let Answer::Unknown = self { next() } else { self }
+    }
+}
+
+fn has_arithmetic(formula: Term) -> bool {
+    let weight = |term: Term| match term.primitive() {
+        Some(Primitive::Multiply) => 2,
+        Some(Primitive::Add | Primitive::Subtract) => 1,
+        _ => 0,
+    };
+    formula.cone().into_iter().map(weight).sum::<u32>() >= 2
+}
+
+/// Evaluates a formula on edge and random values, and gives the first that make it true.
+pub fn guess(formula: Term<'_>, tries: u32) -> Option<Model<'_>> {
+    let (cone, variables, mut random) = (formula.cone(), formula.variables(), Random(0));
+    let constants: Vec<Bits> = cone.iter().filter_map(|term| term.known()).filter(|bits| bits.width() > 1).collect();
+    let mut models = (0..tries).map(|_| {
+        let (mut model, mut hints) = (Model::default(), Vec::from_iter(random.pick(&constants).cloned()));
+        for variable in &variables {
+            let value = random.bits(variable.width(), &hints);
+            hints.extend((variable.width() > 1).then(|| value.clone()));
+            model.set(*variable, value);
+        }
+        model
+    });
+    models.find(|model| !model.values_of(&cone)[&formula].is_zero())
+}
