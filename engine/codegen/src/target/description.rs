@@ -1,6 +1,8 @@
 //! Reads `target.toml`, and checks everything in it that does not depend on the rule files.
 
+use super::changes::Changes;
 use super::features::{Catalogue, Feature, FeatureTable};
+use super::layers;
 use super::registers::{BankTable, Name, RegisterFile, StateTable};
 use super::{Assembly, Bank, Toolchain};
 use crate::translate::Convention;
@@ -9,9 +11,6 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use toml::Spanned;
-
-/// The version of the file's format that this program reads.
-const FORMAT: u32 = 1;
 
 /// A mistake in a target's description.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -32,12 +31,6 @@ impl From<toml::de::Error> for DescriptionError {
     fn from(error: toml::de::Error) -> DescriptionError {
         DescriptionError { message: error.message().to_owned(), span: error.span() }
     }
-}
-
-/// Read alone and first, so that a file of another format is not blamed for its keys.
-#[derive(Deserialize)]
-struct Version {
-    format: Spanned<u32>,
 }
 
 #[derive(Deserialize)]
@@ -85,6 +78,8 @@ struct FrameTable {
 /// The contents of a `target.toml`, with its register names resolved.
 pub struct Description {
     pub name: String,
+    /// The names of the targets that it extends, from the base on, and then its own.
+    pub lineage: Vec<String>,
     /// The triples that the target serves. `*` stands for any text.
     pub triples: Vec<String>,
     /// The layout of a module that states none.
@@ -94,6 +89,7 @@ pub struct Description {
     pub granted: Vec<String>,
     machine: Machine,
     pub(super) features: Catalogue,
+    pub(super) changes: Vec<Changes>,
     pub(super) banks: Vec<Bank>,
     pub(super) stack_pointer: Register,
     pub(super) frame_pointer: Register,
@@ -110,15 +106,19 @@ pub struct Description {
 
 impl Description {
     pub fn parse(text: &str) -> Result<Description, DescriptionError> {
-        let Version { format } = toml::from_str(text)?;
-        require(
-            *format.get_ref() == FORMAT,
-            &format,
-            &format!("this version of rulec reads only `format = {FORMAT}`"),
-        )?;
-        let file: File = toml::from_str(text)?;
+        Description::layered(&[text])
+    }
+
+    /// What a description `extends`, and the place where it says so.
+    pub fn base_of(text: &str) -> Result<Option<(String, Range<usize>)>, DescriptionError> {
+        Ok(layers::base_of(text)?.map(|base| (base.get_ref().clone(), base.span())))
+    }
+
+    /// Reads descriptions of which each extends the one before it.
+    pub fn layered(texts: &[&str]) -> Result<Description, DescriptionError> {
+        let (file, mut changes): (File, _) = layers::merge(&layers::staggered(texts))?;
         let features = Catalogue::new(&file.features)?;
-        let registers = RegisterFile::new(&file.bank, &file.state, &file.sets, &features)?;
+        let mut registers = RegisterFile::new(&file.bank, &file.state, &file.sets, &features)?;
         let frame = &file.frame;
         let [stack_pointer, frame_pointer, link, scratch] = frame.roles(&registers)?;
 
@@ -140,20 +140,24 @@ impl Description {
 
         let machine = Machine {
             address_bits: pointer_bits,
-            classes: registers.classes,
-            registers: registers.names,
+            classes: registers.classes.clone(),
+            registers: registers.names.clone(),
             instruction_bytes: file.instruction_bytes,
             predicate: file.predicate,
             features: rulec_dsl::Features {
                 names: features.0.iter().map(|feature| feature.name.clone()).collect(),
-                enabled: features.defaults(),
-                gates: registers.gates,
+                enabled: features.fix(features.defaults(), &changes)?,
+                gates: registers.gates.clone(),
             },
         };
         let span = Some(file.convention.span());
         let mut convention = file.convention.into_inner();
         convention.resolve(&machine).map_err(|message| DescriptionError { message, span })?;
+        let needed: Vec<_> = convention.registers().chain([stack_pointer, frame_pointer, link, scratch]).collect();
+        changes.iter_mut().try_for_each(|changes| changes.remove_registers(&mut registers, &needed))?;
         Ok(Description {
+            lineage: changes.iter().map(|changes| changes.name.clone()).collect(),
+            changes,
             name: file.name,
             triples: file.triples,
             data_layout: file.data_layout.into_inner(),
@@ -185,9 +189,10 @@ impl Description {
         &self.features.0
     }
 
-    /// Enables just the features that all functions of a module may use.
+    /// Enables just the features that all functions of a module may use, apart from those that are fixed.
     pub fn follow(&mut self, module: &rulec_ir::Module) {
-        self.machine.features.enabled = self.features.common_to(module);
+        let common = self.features.common_to(module);
+        self.machine.features.enabled = self.features.fix(common, &self.changes).unwrap_or(common);
     }
 
     /// Turns a feature on or off, as `+name` or `-name` asks. Gives `false` if there is no such feature.

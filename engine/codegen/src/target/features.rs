@@ -1,5 +1,6 @@
 //! The optional parts of a target, and how a module and the user choose among them.
 
+use super::changes::Changes;
 use super::description::{DescriptionError, require};
 use super::registers::Name;
 use rulec_dsl::MAX_SWITCHES;
@@ -111,6 +112,14 @@ impl Catalogue {
     pub fn request(&self, set: u64, request: &str) -> Option<u64> {
         let bit = self.find(request.strip_prefix(['+', '-']).unwrap_or(request))?;
         Some(self.switch(set, bit, !request.starts_with('-')))
+    }
+
+    /// Applies the `fixed-features` of each layer of a description.
+    pub fn fix(&self, set: u64, changes: &[Changes]) -> Result<u64, DescriptionError> {
+        changes.iter().flat_map(|changes| &changes.fixed_features).try_fold(set, |set, request| {
+            self.request(set, request.get_ref())
+                .ok_or_else(|| DescriptionError::at(request, "there is no such feature"))
+        })
     }
 
     /// The lines for the assembler. A feature's come after those of the features that it implies, and the lines of

@@ -1,7 +1,9 @@
 //! A target, resolved from its description and rule files.
 
+mod changes;
 mod description;
 mod features;
+mod layers;
 mod registers;
 mod toolchain;
 
@@ -72,6 +74,9 @@ pub enum TargetError {
     /// The span is in the generic table of library routines.
     #[error("the table of library routines is malformed: {0}")]
     Library(DescriptionError),
+    /// The description names something that the rules do not define.
+    #[error(transparent)]
+    Description(DescriptionError),
     #[error("there is no assumption `{name}`")]
     Assumption { name: String, known: Vec<String> },
 }
@@ -87,6 +92,11 @@ impl Target {
         let mut routines: FxHashMap<String, String> =
             toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
         let mut library = rulec_dsl::load(sources, description.machine()).map_err(TargetError::Rules)?;
+        description
+            .changes
+            .iter()
+            .try_for_each(|changes| changes.apply(&mut library))
+            .map_err(TargetError::Description)?;
         for name in &description.granted {
             let known: Vec<_> = library.assumptions.iter().map(|assumption| assumption.name.clone()).collect();
             let bit = known.iter().rposition(|known| *known == name.replace('-', "_"));

@@ -263,6 +263,11 @@ impl Convention {
         Ok(())
     }
 
+    /// The registers that carry arguments or results.
+    pub fn registers(&self) -> impl Iterator<Item = Register> {
+        self.pools.iter().flat_map(|pool| pool.registers.iter().copied())
+    }
+
     fn resolve_pools(&mut self, machine: &Machine) -> Result<(), String> {
         let mut home_end = 0;
         for pool in &mut self.pools {

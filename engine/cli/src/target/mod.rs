@@ -1,20 +1,19 @@
 //! Finds a target's files, among the built-in ones or in a folder, and loads them with the user's rules.
 
+pub mod layer;
+
 use crate::error::Excerpt;
 use crate::{Error, TextFile};
+use layer::Layer;
 use rulec_codegen::{Description, Target, TargetError};
 use rulec_dsl::{Source, Span};
-use rulec_targets::Builtin;
-use std::borrow::Cow;
 use std::path::Path;
-use walkdir::WalkDir;
-
-const DESCRIPTION: &str = "target.toml";
 
 /// A target whose rules have not been read yet.
 pub struct Folder {
     pub description: Description,
-    rules: Vec<(String, Cow<'static, str>)>,
+    /// Its files, after those of the targets that it extends.
+    pub chain: Vec<Layer>,
 }
 
 /// What the user asks of a target's optional parts.
@@ -37,22 +36,19 @@ pub struct Loaded {
 impl Folder {
     /// The target that the user chose, which must serve the module's triple, or else the built-in one that does.
     pub fn find(choice: Option<&Path>, triple: Option<&str>) -> Result<Folder, Error> {
-        let builtins = rulec_targets::all();
-        let names: Vec<_> = builtins.iter().map(|builtin| builtin.name).collect();
-        let help =
-            format!("`--target` takes a built-in target ({}), or a folder with a `{DESCRIPTION}`", names.join(", "));
+        let help = || format!("`--target` takes {}", layer::choices());
         let Some(choice) = choice else {
-            let triple = triple.ok_or_else(|| Error::new("the module has no `target triple`").help(&help))?;
-            let folders: Vec<_> = builtins.iter().map(Folder::builtin).collect::<Result<_, _>>()?;
-            let found = folders.into_iter().find(|folder| folder.description.serves(triple));
-            return found
-                .ok_or_else(|| Error::new(format!("no built-in target serves the triple `{triple}`")).help(help));
+            let triple = triple.ok_or_else(|| Error::new("the module has no `target triple`").help(help()))?;
+            let builtins = rulec_targets::all();
+            let mut folders = builtins.iter().map(|builtin| Folder::new(vec![Layer::builtin(builtin)]));
+            let found = folders.find(|folder| folder.as_ref().map_or(true, |own| own.description.serves(triple)));
+            let refusal = || Error::new(format!("no built-in target serves the triple `{triple}`")).help(help());
+            return found.ok_or_else(refusal)?;
         };
-        let folder = match builtins.iter().find(|builtin| choice.as_os_str() == builtin.name) {
-            Some(builtin) => Folder::builtin(builtin)?,
-            None if choice.is_dir() => Folder::read(choice)?,
-            None => return Err(Error::new(format!("there is no target `{}`", choice.display())).help(help)),
+        let Some(layer) = Layer::find(choice, Path::new(""))? else {
+            return Err(Error::new(format!("there is no target `{}`", choice.display())).help(help()));
         };
+        let folder = Folder::new(layer.chain()?)?;
         let Description { name, triples, .. } = &folder.description;
         if let Some(triple) = triple.filter(|triple| !folder.description.serves(triple)) {
             let error = Error::new(format!("the module is for the triple `{triple}`, which `{name}` does not serve"));
@@ -61,31 +57,9 @@ impl Folder {
         Ok(folder)
     }
 
-    fn builtin(builtin: &Builtin) -> Result<Folder, Error> {
-        let shown = |path| format!("targets/{}/{path}", builtin.name);
-        Ok(Folder {
-            description: describe(&shown(DESCRIPTION), builtin.description)?,
-            rules: builtin.rules.iter().map(|&(path, text)| (shown(path), text.into())).collect(),
-        })
-    }
-
-    fn read(folder: &Path) -> Result<Folder, Error> {
-        let file = TextFile::read(folder.join(DESCRIPTION))?;
-        let description = describe(&file.name, &file.text)?;
-        let mut rules = Vec::new();
-        // Editors keep their lock files and backups under hidden names.
-        let is_visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_visible) {
-            let entry = entry.map_err(|error| Error::new(format!("cannot read the target: {error}")))?;
-            if entry.file_type().is_file() && entry.path().extension().is_some_and(|extension| extension == "rules") {
-                let file = TextFile::read(entry.path())?;
-                rules.push((file.name, Cow::Owned(file.text)));
-            }
-        }
-        // This is the order of a built-in target, so that a copy of one behaves alike.
-        rules.sort();
-        Ok(Folder { description, rules })
+    pub fn new(chain: Vec<Layer>) -> Result<Folder, Error> {
+        let description = Description::layered(&layer::texts(&chain)).map_err(|error| layer::blame(&chain, error))?;
+        Ok(Folder { description, chain })
     }
 
     /// Chooses the features: those of the module if there is one, changed as the user asks.
@@ -102,10 +76,12 @@ impl Folder {
         Ok(self)
     }
 
-    pub fn load(self, user_rules: &[TextFile]) -> Result<Loaded, Error> {
+    pub fn load(mut self, user_rules: &[TextFile]) -> Result<Loaded, Error> {
         let source = |namespace: &str, path, text| Source { path, namespace: namespace.to_owned(), text };
         let core = rulec_rules::files().map(|(path, text)| source("core", format!("rules/{path}"), text.into()));
-        let own = self.rules.into_iter().map(|(path, text)| source(&self.description.name, path, text));
+        let own = self.chain.iter_mut().zip(&self.description.lineage).flat_map(|(layer, name)| {
+            std::mem::take(&mut layer.rules).into_iter().map(|(path, text)| source(name, path, text))
+        });
         let user = user_rules.iter().map(|file| source(&file.name, file.name.clone(), file.text.clone().into()));
         let sources: Vec<_> = core.chain(own).chain(user).collect();
         match Target::new(self.description, &sources, rulec_rules::LIBRARY) {
@@ -113,6 +89,7 @@ impl Folder {
             Err(TargetError::Rules(found)) => {
                 Err(Error::all(found.into_iter().map(|each| Error::at(each.message, excerpt(&sources, each.span)))))
             }
+            Err(TargetError::Description(error)) => Err(layer::blame(&self.chain, error)),
             Err(ref error @ TargetError::Assumption { ref known, .. }) => {
                 Err(Error::new(error.to_string()).help(choices(known)))
             }
@@ -128,9 +105,4 @@ fn choices(names: &[String]) -> String {
 pub fn excerpt(sources: &[Source], span: Span) -> Option<Excerpt> {
     let source = sources.get(span.source as usize)?;
     Some(Excerpt::new(&source.path, &source.text, span.start as usize..span.end as usize))
-}
-
-fn describe(path: &str, text: &str) -> Result<Description, Error> {
-    Description::parse(text)
-        .map_err(|error| Error::at(error.message, error.span.map(|span| Excerpt::new(path, text, span))))
 }

@@ -1,0 +1,94 @@
+//! The files of one target, built in or in a folder, and the chain of targets that it extends.
+
+use crate::error::Excerpt;
+use crate::{Error, TextFile};
+use rulec_codegen::{Description, DescriptionError};
+use rulec_targets::Builtin;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+pub const DESCRIPTION: &str = "target.toml";
+
+#[derive(Clone)]
+pub struct Layer {
+    pub description: TextFile,
+    pub rules: Vec<(String, Cow<'static, str>)>,
+    /// `None` for a built-in target.
+    pub folder: Option<PathBuf>,
+}
+
+pub fn choices() -> String {
+    let names: Vec<_> = rulec_targets::all().iter().map(|builtin| builtin.name).collect();
+    format!("a built-in target ({}), or a folder with a `{DESCRIPTION}`", names.join(", "))
+}
+
+impl Layer {
+    /// The built-in target of a name, or else the folder at that path from `origin`.
+    pub fn find(choice: &Path, origin: &Path) -> Result<Option<Layer>, Error> {
+        match rulec_targets::all().iter().find(|builtin| choice.as_os_str() == builtin.name) {
+            Some(builtin) => Ok(Some(Layer::builtin(builtin))),
+            None => Some(origin.join(choice)).filter(|folder| folder.is_dir()).map(Layer::read).transpose(),
+        }
+    }
+
+    pub fn builtin(builtin: &Builtin) -> Layer {
+        let shown = |path| format!("targets/{}/{path}", builtin.name);
+        Layer {
+            description: TextFile::new(shown(DESCRIPTION), builtin.description),
+            rules: builtin.rules.iter().map(|&(path, text)| (shown(path), text.into())).collect(),
+            folder: None,
+        }
+    }
+
+    fn read(folder: PathBuf) -> Result<Layer, Error> {
+        let (description, mut rules) = (TextFile::read(folder.join(DESCRIPTION))?, Vec::new());
+        // Editors keep their lock files and backups under hidden names, and a folder within may be another target.
+        let is_own = |entry: &walkdir::DirEntry| {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            entry.depth() == 0 || !(is_hidden || entry.path().join(DESCRIPTION).exists())
+        };
+        for entry in WalkDir::new(&folder).follow_links(true).into_iter().filter_entry(is_own) {
+            let entry = entry.map_err(|error| Error::new(format!("cannot read the target: {error}")))?;
+            if entry.file_type().is_file() && entry.path().extension().is_some_and(|extension| extension == "rules") {
+                let file = TextFile::read(entry.path())?;
+                rules.push((file.name, Cow::Owned(file.text)));
+            }
+        }
+        // This is the order of a built-in target, so that a copy of one behaves alike.
+        rules.sort();
+        Ok(Layer { description, rules, folder: Some(folder) })
+    }
+
+    /// This target after all that it extends. A built-in one extends none.
+    pub fn chain(self) -> Result<Vec<Layer>, Error> {
+        let (mut chain, mut seen) = (vec![self], Vec::new());
+        while let Layer { description: file, folder: Some(folder), .. } = &chain[0] {
+            let base = Description::base_of(&file.text).map_err(|error| blame(&chain[..1], error))?;
+            let Some((base, span)) = base else { break };
+            let refusal = |message| Error::at(message, [Excerpt::new(&file.name, &file.text, span.clone())]);
+            let Some(next) = Layer::find(base.as_ref(), folder)? else {
+                return Err(
+                    refusal(format!("there is no target `{base}`")).help(format!("`extends` takes {}", choices()))
+                );
+            };
+            seen.push(folder.canonicalize().ok());
+            if next.folder.as_ref().is_some_and(|folder| seen.contains(&folder.canonicalize().ok())) {
+                let names: Vec<_> = chain.iter().rev().map(|layer| layer.description.name.as_str()).collect();
+                return Err(refusal("a target cannot extend itself".into())
+                    .help(format!("the way here is {}", names.join(" -> "))));
+            }
+            chain.insert(0, next);
+        }
+        Ok(chain)
+    }
+}
+
+pub fn texts(chain: &[Layer]) -> Vec<&str> {
+    chain.iter().map(|layer| layer.description.text.as_str()).collect()
+}
+
+pub fn blame(chain: &[Layer], error: DescriptionError) -> Error {
+    let place = error.locate(&texts(chain)).map(|(index, span)| (&chain[index].description, span));
+    Error::at(error.message, place.map(|(file, span)| Excerpt::new(&file.name, &file.text, span)))
+}
