@@ -50,6 +50,8 @@ pub enum Role {
     Lowering(Form),
     /// The result is a constant: a mask that holds for the pattern's value, unless that is poison.
     Fact(PropertyId),
+    /// The instructions of these two terms can be replaced by that of the result. The pattern only lists variables.
+    Window([usize; 2]),
 }
 
 /// Where a part of a type comes from.
@@ -70,6 +72,7 @@ pub struct TypeTerm {
 }
 
 impl TypeTerm {
+    #[inline]
     pub fn resolve(self, node_type: impl Fn(usize) -> Type, locals: &[Value]) -> Type {
         let of = |origin| match origin {
             Origin::Fixed(ty) => ty,

@@ -11,6 +11,7 @@ mod scope;
 mod sort;
 mod template;
 mod term;
+mod window;
 
 use crate::syntax::{self, Item, Name, expand_families, parse_file};
 use crate::{Atom, Diagnostic, FunctionId, Library, Machine, Ordering, Rule, Source};

@@ -142,7 +142,10 @@ impl RuleChecker<'_, '_> {
             _ => (None, &rule.pattern),
         };
         let root = self.inference.fresh(None);
-        self.node(pattern, root, None, None)?;
+        match &pattern.shape {
+            Shape::Tuple(members) => members.iter().try_for_each(|member| self.window_variables(member))?,
+            _ => _ = self.node(pattern, root, None, None)?,
+        }
         self.compare_computed()?;
         let mut guards = Ok(());
         for (name, value) in &rule.clauses {
@@ -152,6 +155,7 @@ impl RuleChecker<'_, '_> {
             }
         }
         let (role, result) = match property {
+            _ if let Shape::Tuple(members) = &pattern.shape => self.window(rule, members)?,
             Some(property) => (Role::Fact(property), self.constant(&rule.result, root)?),
             None => self.result(rule, root)?,
         };
@@ -280,7 +284,7 @@ impl RuleChecker<'_, '_> {
             {
                 "this form is built again for each use, so it cannot cover an ordered operation"
             }
-            Role::Lowering(_) | Role::Fact(_) => return Ok(()),
+            Role::Lowering(_) | Role::Fact(_) | Role::Window(_) => return Ok(()),
             _ if inner_ordering > Ordering::Trapping => "only the root of this pattern may be an ordered operation",
             // An expansion takes the place of its root, so it may divide wherever it shows that to be defined.
             Role::Expansion if built == Ordering::Trapping => return Ok(()),

@@ -2,9 +2,11 @@
 //! finished into assembly text.
 
 mod code;
+mod condition;
 mod emit;
 mod error;
 mod finish;
+mod improve;
 mod module;
 pub mod provenance;
 mod skeleton;

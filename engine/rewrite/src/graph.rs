@@ -3,6 +3,7 @@
 //! A class is merged with another only while it is new and has no users. So an id that a builder has been given stays
 //! canonical, every node comes after its operands, and the e-graph never needs rebuilding.
 
+use crate::memo::Memo;
 use crate::node::{Leaf, opcode_bit};
 use crate::trace::Trace;
 use crate::{Error, Node, RuleSet};
@@ -83,6 +84,7 @@ pub struct Graph<'r> {
     constant_ids: FxHashMap<(Type, Value), Id>,
     pub(crate) facts: RefCell<FxHashMap<(Id, PropertyId), Value>>,
     pub(crate) evaluator: RefCell<Evaluator>,
+    pub(crate) memo: RefCell<Memo>,
     error: RefCell<Option<Error>>,
     pub(crate) trace: Option<Box<Trace>>,
 }
@@ -96,6 +98,7 @@ impl<'r> Graph<'r> {
             constant_ids: FxHashMap::default(),
             facts: RefCell::default(),
             evaluator: RefCell::default(),
+            memo: RefCell::new(rules.memos.lend()),
             error: RefCell::default(),
             trace: Trace::start(),
         }

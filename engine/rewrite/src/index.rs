@@ -1,8 +1,10 @@
 //! A library's rules, sorted by what they do and indexed by the operation at their root.
 
+use crate::memo::Memos;
 use crate::node::{Leaf, opcode_bit};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Origin, Role, Rule, RuleId, Term, Test, Type};
+use rulec_dsl::{InstructionId, Template};
 use std::cmp::Reverse;
 
 /// A rule, with what a node must have for a match to be worth trying.
@@ -38,6 +40,9 @@ pub struct RuleSet {
     /// What the instructions of each lowering cost.
     pub(crate) prices: SecondaryMap<RuleId, i32>,
     homes: Vec<(Type, Form)>,
+    /// By their first instruction, each with its second.
+    windows: SecondaryMap<InstructionId, Vec<(InstructionId, RuleId)>>,
+    pub(crate) memos: Memos,
 }
 
 /// How much more a unit of cost weighs than a byte, so that size only breaks ties.
@@ -61,6 +66,8 @@ impl RuleSet {
             forms,
             prices: SecondaryMap::new(),
             homes: homes.chain([(Type::VOID, Form::Effect)]).collect(),
+            windows: SecondaryMap::new(),
+            memos: Memos::default(),
             library,
         };
         let mut order: Vec<RuleId> = set.library.rules.keys().collect();
@@ -78,6 +85,9 @@ impl RuleSet {
 
     fn insert(&mut self, id: RuleId) {
         let (library, rule) = (&self.library, &self.library.rules[id]);
+        if let Role::Window(members) = rule.role {
+            return self.insert_window(id, members);
+        }
         let form = if let Role::Lowering(form) = rule.role { self.form_index(form) } else { 0 };
         let operands = rule.pattern.iter().filter(|node| node.parent == Some(0)).map(|node| match node.test {
             Test::Operation { opcode, .. } => opcode_bit(opcode),
@@ -102,13 +112,24 @@ impl RuleSet {
             }
             _ => {}
         }
-        let templates = rule.terms.iter().filter_map(|term| match term {
-            Term::Instruction { instruction, .. } => Some(&library.instructions[*instruction]),
-            Term::Variant { variant, .. } => Some(&library.variants[*variant].template),
-            _ => None,
-        });
-        let price = templates.map(|template| u64::from(template.cost * COST_WEIGHT + template.size)).sum::<u64>();
-        self.prices[id] = price.min(1 << 24) as i32;
+        self.prices[id] = price(library, &rule.terms).min(1 << 24) as i32;
+    }
+
+    /// A window is used only if its result is cheaper than its members.
+    fn insert_window(&mut self, id: RuleId, members: [usize; 2]) {
+        let terms = &self.library.rules[id].terms;
+        let (old, new) = terms.split_at(members[1] + 1);
+        if let [Term::Instruction { instruction: first, .. }, Term::Instruction { instruction: second, .. }] =
+            members.map(|member| &terms[member])
+            && price(&self.library, new) < price(&self.library, old)
+        {
+            self.windows[*first].push((*second, id));
+        }
+    }
+
+    /// The window rules that start with an instruction, each with its second instruction.
+    pub fn windows(&self, first: InstructionId) -> &[(InstructionId, RuleId)] {
+        &self.windows[first]
     }
 
     pub(crate) fn form_index(&self, form: Form) -> usize {
@@ -135,6 +156,16 @@ impl RuleSet {
         let classes = self.library.operand_classes.iter().take_while(move |_| home.is_none());
         home.into_iter().chain(classes.filter(move |(_, class)| class.ty == ty).map(|(id, _)| Form::Operand(id)))
     }
+}
+
+/// What the instructions and operands among some terms cost.
+fn price(library: &Library, terms: &[Term]) -> u64 {
+    let templates = terms.iter().filter_map(|term| match term {
+        Term::Instruction { instruction, .. } => Some(&library.instructions[*instruction]),
+        Term::Variant { variant, .. } => Some(&library.variants[*variant].template),
+        _ => None,
+    });
+    templates.map(|template: &Template| u64::from(template.cost * COST_WEIGHT + template.size)).sum()
 }
 
 fn built(rule: &Rule) -> impl Iterator<Item = Opcode> {

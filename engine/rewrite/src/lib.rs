@@ -5,6 +5,7 @@ mod build;
 mod graph;
 mod index;
 mod matcher;
+mod memo;
 mod node;
 mod overlap;
 mod select;

@@ -1,6 +1,7 @@
 //! Matches a rule's pattern on the graph and runs its guards, which may ask for facts about what it matched.
 
 use crate::index::Candidate;
+use crate::memo::Question;
 use crate::node::Leaf;
 use crate::trace::Limit;
 use crate::{Graph, Node};
@@ -165,8 +166,7 @@ impl Matcher<'_, '_> {
                 return ControlFlow::Continue(());
             }
         }
-        let mut world = GraphWorld { graph, classes: &self.classes, search: self.search };
-        match evaluator.admit(&graph.rules.library, rule, &mut world) {
+        match self.admit(evaluator) {
             Ok(Some(locals)) if graph.note_match(self.id, self.classes[0]) => {
                 let classes = SmallVec::from_slice(&self.classes[..rule.pattern.len()]);
                 return found(Match { rule: self.id, classes, locals, exact });
@@ -177,6 +177,24 @@ impl Matcher<'_, '_> {
             }),
         }
         ControlFlow::Continue(())
+    }
+
+    /// Runs the rule's clauses, unless their result is remembered.
+    fn admit(&self, evaluator: &mut Evaluator) -> Result<Option<Locals>, EvaluationError> {
+        let (graph, rule) = (self.graph, self.rule);
+        if rule.clauses.is_empty() {
+            return Ok(Some(Locals::new()));
+        }
+        let question = Question::new(graph, self.id, rule, &self.classes);
+        if let Some(answer) = question.as_ref().and_then(|question| graph.memo.borrow().recall(question)) {
+            return Ok(answer);
+        }
+        let mut world = GraphWorld::new(graph, &self.classes, self.search);
+        let answer = evaluator.admit(&graph.rules.library, rule, &mut world)?;
+        if let Some(question) = question.filter(|_| !world.looked_around) {
+            graph.memo.borrow_mut().note(question, answer.clone());
+        }
+        Ok(answer)
     }
 
     fn operation<T>(
@@ -211,9 +229,17 @@ impl Matcher<'_, '_> {
 
 /// What the guards of a rule see of a match.
 pub(crate) struct GraphWorld<'g, 'r> {
-    pub graph: &'g Graph<'r>,
-    pub classes: &'g [Id],
-    pub search: Search,
+    graph: &'g Graph<'r>,
+    classes: &'g [Id],
+    search: Search,
+    /// A guard has asked for more than the constants and types of the match.
+    looked_around: bool,
+}
+
+impl<'g, 'r> GraphWorld<'g, 'r> {
+    pub fn new(graph: &'g Graph<'r>, classes: &'g [Id], search: Search) -> Self {
+        GraphWorld { graph, classes, search, looked_around: false }
+    }
 }
 
 impl World for GraphWorld<'_, '_> {
@@ -231,10 +257,12 @@ impl World for GraphWorld<'_, '_> {
         property: PropertyId,
         node: usize,
     ) -> Result<Value, EvaluationError> {
+        self.looked_around = true;
         Ok(self.graph.known(evaluator, property, self.classes[node], self.search.fact_depth + 1))
     }
 
     fn single_use(&mut self, node: usize) -> bool {
+        self.looked_around = true;
         !self.search.certain && self.graph.class(self.classes[node]).uses <= 1
     }
 }

@@ -1,16 +1,15 @@
 //! Selects instructions for a skeleton, and places them where the input computed their values.
 
-mod dead;
 mod flow;
 mod request;
 mod tile;
 
+pub use flow::Flow;
 pub use request::{Lowered, Requests};
 
 use crate::code::{Access, Action, Argument, Code, Instruction, MachineBlock, Virtual};
 use crate::skeleton::{Block, BlockData, Bound, Call, Exit, Skeleton, Step};
 use crate::{Error, Target};
-use flow::Flow;
 use rulec_dsl::InstructionId;
 use rulec_rewrite::{Graph, Id, Selection, Usage};
 use tile::Emitter;
@@ -40,7 +39,7 @@ pub fn emit(target: &Target, mut graph: Graph, mut skeleton: Skeleton) -> Result
         states[index as usize] = std::mem::take(&mut emitter.state);
     }
     let mut code = Code { blocks, banks: emitter.banks, frame: skeleton.frame, symbols: skeleton.symbols };
-    dead::remove(&mut code, &flow);
+    crate::improve::run(target, &mut code, &flow)?;
     Ok(code)
 }
 

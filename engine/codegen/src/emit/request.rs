@@ -5,6 +5,7 @@ use super::tile::Emitter;
 use crate::code::{Access, Argument, Instruction, Request, Virtual};
 use crate::symbol::Symbols;
 use crate::{Error, Target};
+use cranelift_entity::PrimaryMap;
 use rulec_dsl::{Bits, Register, Type, Value};
 use rulec_rewrite::{Builder, Detached, Graph, Id, Node, Selection, Usage};
 use rustc_hash::FxHashMap;
@@ -19,22 +20,54 @@ pub struct Lowered {
 /// Remembers every answer, since most functions ask the same things.
 pub struct Requests<'t> {
     target: &'t Target,
+    /// By the request with its registers blanked.
+    outlines: FxHashMap<Request, Option<Outline>>,
     answers: FxHashMap<Request, Option<Lowered>>,
 }
 
 impl<'t> Requests<'t> {
     pub fn new(target: &'t Target) -> Self {
-        Requests { target, answers: FxHashMap::default() }
+        Requests { target, outlines: FxHashMap::default(), answers: FxHashMap::default() }
     }
 
     /// `None` if no rule matches.
     pub fn lower(&mut self, request: Request) -> Result<Option<&Lowered>, Error> {
+        let request = match request {
+            Request::Add { to, base, offset: 0 } if to != base => Request::Copy { to, from: base },
+            _ => request,
+        };
         let answer = match self.answers.entry(request) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(lower(self.target, request)?),
+            Entry::Vacant(entry) => {
+                let (blank, registers) = blanked(request);
+                let outline = match self.outlines.entry(blank) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => entry.insert(Outline::new(self.target, blank)?),
+                };
+                entry.insert(outline.as_ref().map(|outline| outline.fill(self.target, request, registers)).transpose()?)
+            }
         };
         Ok(answer.as_ref())
     }
+}
+
+/// The register that a request writes, and the two that it may read.
+type Roles = [Option<Register>; 3];
+
+/// A request in which the index of each register is that of its role, and the registers that it had.
+fn blanked(mut request: Request) -> (Request, Roles) {
+    let places = match &mut request {
+        Request::Copy { to, from: base } | Request::Load { to, base, .. } | Request::Add { to, base, .. } => {
+            [Some(to), Some(base), None]
+        }
+        Request::Store { from, base, .. } => [None, Some(base), Some(from)],
+        _ => [None, None, None],
+    };
+    let mut roles = Roles::default();
+    for (index, register) in (0..).zip(places).filter_map(|(index, place)| Some((index, place?))) {
+        roles[usize::from(index)] = Some(std::mem::replace(register, Register { index, ..*register }));
+    }
+    (request, roles)
 }
 
 /// A request as a term over real registers.
@@ -102,48 +135,63 @@ impl Term<'_, '_> {
     }
 }
 
-fn lower(target: &Target, request: Request) -> Result<Option<Lowered>, Error> {
-    let to = match request {
-        Request::Add { to, base, offset: 0 } if to == base => {
-            return Ok(Some(Lowered { instructions: Vec::new(), uses_scratch: false }));
+/// The instructions for a blanked request, whose results and temporaries are still virtual.
+#[derive(Default)]
+struct Outline {
+    instructions: Vec<Instruction>,
+    banks: PrimaryMap<Virtual, Option<u8>>,
+    result: Option<Virtual>,
+    overwrites_state: bool,
+}
+
+impl Outline {
+    fn new(target: &Target, request: Request) -> Result<Option<Outline>, Error> {
+        if let Request::Add { offset: 0, .. } = request {
+            return Ok(Some(Outline::default()));
         }
-        Request::Add { to, base, offset: 0 } => return lower(target, Request::Copy { to, from: base }),
-        Request::Copy { to, .. } | Request::Load { to, .. } | Request::Add { to, .. } => Some(to),
-        _ => None,
-    };
-    let mut graph = Graph::new(&target.rules);
-    let mut term = Term { target, builder: Detached::new(&mut graph), inputs: Vec::new() };
-    let Some(root) = term.build(request) else { return Ok(None) };
-    let (inputs, placed) = (term.inputs, term.builder.placed);
-    let mut usage = Usage::default();
-    placed.iter().for_each(|id| usage.define(&graph, *id));
-    usage.require(root);
-    let selection = match Selection::new(&mut graph, &usage) {
-        Err(error) if error.rule.is_none() => return Ok(None),
-        selection => selection?,
-    };
-    let mut emitter = Emitter::new(target, &graph, &selection, None);
-    emitter.opaques.extend(inputs.iter().map(|(id, register)| (*id, Argument::Real(*register, Access::Read))));
-    placed.iter().try_for_each(|id| emitter.compute(*id))?;
-    let result = emitter.shared(selection.tile(root))?;
-    let result = if let Some(Argument::Virtual(result, _)) = result.first() { Some(*result) } else { None };
-    // The register being written is free until the end, unless the request reads it or interrupts depend on it.
-    let is_free = |to: &Register| {
-        to.bank == target.scratch.bank && *to != target.stack_pointer && inputs.iter().all(|(_, input)| input != to)
-    };
-    let assignment = Assignment { result: result.zip(to), temporary: to.filter(is_free).unwrap_or(target.scratch) };
-    let too_much = || {
-        Error::new(format!("the rules for {request:?} need more than one scratch register, or overwrite machine state"))
-    };
-    if to.is_some() != result.is_some() || !emitter.state.is_empty() {
-        return Err(too_much());
+        let mut graph = Graph::new(&target.rules);
+        let mut term = Term { target, builder: Detached::new(&mut graph), inputs: Vec::new() };
+        let Some(root) = term.build(request) else { return Ok(None) };
+        let (inputs, placed) = (term.inputs, term.builder.placed);
+        let mut usage = Usage::default();
+        placed.iter().for_each(|id| usage.define(&graph, *id));
+        usage.require(root);
+        let selection = match Selection::new(&mut graph, &usage) {
+            Err(error) if error.rule.is_none() => return Ok(None),
+            selection => selection?,
+        };
+        let mut emitter = Emitter::new(target, &graph, &selection, None);
+        emitter.opaques.extend(inputs.iter().map(|(id, register)| (*id, Argument::Real(*register, Access::Read))));
+        placed.iter().try_for_each(|id| emitter.compute(*id))?;
+        let result = emitter.shared(selection.tile(root))?;
+        let result = if let Some(Argument::Virtual(result, _)) = result.first() { Some(*result) } else { None };
+        let overwrites_state = !emitter.state.is_empty();
+        Ok(Some(Outline { instructions: emitter.instructions, banks: emitter.banks, result, overwrites_state }))
     }
-    let mut instructions = emitter.instructions;
-    let used_temporary =
-        assignment.apply(&mut instructions, |register| emitter.banks[register]).ok_or_else(too_much)?;
-    let in_place = to.is_some_and(|to| is_free(&to));
-    let clash = used_temporary && inputs.iter().any(|(_, input)| *input == assignment.temporary);
-    if clash { Err(too_much()) } else { Ok(Some(Lowered { instructions, uses_scratch: used_temporary && !in_place })) }
+
+    fn fill(&self, target: &Target, request: Request, roles: Roles) -> Result<Lowered, Error> {
+        let (to, inputs) = (roles[0], &roles[1..]);
+        // The register being written is free until the end, unless the request reads it or interrupts depend on it.
+        let free = to
+            .filter(|&to| to.bank == target.scratch.bank && to != target.stack_pointer && !inputs.contains(&Some(to)));
+        let assignment = Assignment { result: self.result.zip(to), temporary: free.unwrap_or(target.scratch) };
+        let mut instructions = self.instructions.clone();
+        for argument in instructions.iter_mut().flat_map(|instruction| &mut instruction.arguments) {
+            if let Argument::Real(register, _) = argument {
+                *register = roles[usize::from(register.index)].unwrap_or(*register);
+            }
+        }
+        let is_idle = matches!(request, Request::Add { offset: 0, .. });
+        let fits = (to.is_some() == self.result.is_some() || is_idle) && !self.overwrites_state;
+        match assignment.apply(&mut instructions, |register| self.banks[register]).filter(|_| fits) {
+            Some(used) if !(used && inputs.contains(&Some(assignment.temporary))) => {
+                Ok(Lowered { instructions, uses_scratch: used && free.is_none() })
+            }
+            _ => Err(Error::new(format!(
+                "the rules for {request:?} need more than one scratch register, or overwrite machine state"
+            ))),
+        }
+    }
 }
 
 /// The real registers for the virtual ones of a request.

@@ -1,7 +1,7 @@
 //! Turns a chosen tile into machine instructions, after the values that it needs.
 
 use crate::code::{Access, Action, Argument, Instruction, Virtual};
-use crate::finish::condition::invert;
+use crate::condition::invert;
 use crate::provenance::Cause;
 use crate::{Error, Target};
 use cranelift_entity::{PrimaryMap, SecondaryMap};

@@ -213,12 +213,12 @@ impl<'a> Problem<'a> {
         let mut instruction = original.clone();
         let mut registers = allocations.iter().filter_map(|allocation| allocation.as_reg()).map(real);
         for argument in &mut instruction.arguments {
-            if let Argument::Virtual(value, access) = *argument
-                && self.code.banks[value].is_some()
-                && let Some(register) = registers.next()
-            {
-                *argument = Argument::Real(register, access);
-            }
+            let Argument::Virtual(value, access) = *argument else { continue };
+            *argument = match self.code.banks[value].and_then(|_| registers.next()) {
+                Some(register) => Argument::Real(register, access),
+                // State loses its name, so that instructions that print alike are equal.
+                None => Argument::Virtual(Virtual::new(0), access),
+            };
         }
         instruction.as_copy().is_none_or(|(to, from)| to != from).then_some(instruction)
     }

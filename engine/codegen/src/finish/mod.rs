@@ -1,7 +1,6 @@
 //! Turns machine code over virtual registers into assembly text: allocation, the frame, block layout and printing.
 
 mod allocate;
-pub(crate) mod condition;
 mod flow;
 mod frame;
 mod layout;
@@ -14,12 +13,13 @@ mod reach;
 mod registers;
 pub(crate) mod spell;
 mod spill;
+mod tails;
 mod wrap;
 
 use crate::code::{Action, Code, Instruction, MachineBlock, Request};
 use crate::emit::{Lowered, Requests};
 use crate::skeleton::Block;
-use crate::{Error, Target};
+use crate::{Error, Target, condition};
 use cranelift_entity::PrimaryMap;
 use frame::Reservation;
 use rulec_dsl::Evaluator;
@@ -53,6 +53,7 @@ pub fn finish(
     flow::share_returns(&mut blocks);
     flow::thread_jumps(&mut blocks);
     predicate::run(target, &mut blocks, &mut worker.evaluator)?;
+    tails::merge(&mut blocks);
     flow::thread_jumps(&mut blocks);
     flow::duplicate_dispatches(&mut blocks);
     let order = layout::order(&blocks);

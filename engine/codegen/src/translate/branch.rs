@@ -32,11 +32,11 @@ pub(super) fn weighted(edge: &Edge, weight: u64) -> Edge {
 }
 
 impl Translator<'_, '_> {
-    /// A narrow phi is passed with zeros above it when that costs its predecessors nothing.
+    /// A narrow phi is passed with zeros above it when it only hands on loads, constants and other phis.
     fn phi_extension(&self, phi: ir::Instruction) -> Extension {
         let data = &self.function[phi];
         let is_free = |operand: &ir::Value| match *operand {
-            ir::Value::Instruction(source) => source == phi || matches!(self.function[source].kind, Kind::Load(_)),
+            ir::Value::Instruction(source) => matches!(self.function[source].kind, Kind::Load(_) | Kind::Phi),
             ir::Value::Argument(_) => false,
             ir::Value::Constant(_) => true,
         };

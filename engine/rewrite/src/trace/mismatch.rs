@@ -120,7 +120,7 @@ impl Probe<'_, '_> {
     /// Runs ever more of the clauses, until one of them refuses.
     fn clauses(&mut self) -> bool {
         let mut rule = Rule { clauses: Vec::new(), ..self.rule.clone() };
-        let mut world = GraphWorld { graph: self.graph, classes: &self.classes, search: Default::default() };
+        let mut world = GraphWorld::new(self.graph, &self.classes, Default::default());
         let refuses = |clause: &Clause| {
             rule.clauses.push(clause.clone());
             !matches!(Evaluator::default().admit(&self.graph.rules.library, &rule, &mut world), Ok(Some(_)))

@@ -21,7 +21,8 @@ pub fn input_positions(
     positions
 }
 
-fn skip(library: &Library, arguments: &[Argument], position: usize) -> usize {
+/// The position after the input that starts at a position.
+pub fn skip(library: &Library, arguments: &[Argument], position: usize) -> usize {
     match arguments.get(position) {
         Some(&Argument::Variant(variant)) => library.variants[variant]
             .template

@@ -1,7 +1,7 @@
 //! Removes the instructions and block parameters that nothing with an effect depends on.
 
-use super::flow::Flow;
-use crate::code::{Code, Instruction, Virtual};
+use crate::code::{Code, Virtual};
+use crate::emit::Flow;
 use crate::skeleton::Block;
 use cranelift_entity::{EntityRef, SecondaryMap};
 
@@ -11,10 +11,6 @@ enum Source {
     None,
     Instruction(Block, usize),
     Parameter(Block, usize),
-}
-
-fn reads(instruction: &Instruction) -> impl Iterator<Item = Virtual> {
-    instruction.virtuals().filter(|(_, access)| !access.is_write()).map(|(register, _)| register)
 }
 
 pub fn remove(code: &mut Code, flow: &Flow) {
@@ -45,7 +41,7 @@ fn live(code: &Code, flow: &Flow) -> Vec<bool> {
         }
         for (index, instruction) in data.instructions.iter().enumerate() {
             if instruction.keep {
-                pending.extend(reads(instruction));
+                pending.extend(instruction.reads());
                 continue;
             }
             for (register, _) in instruction.virtuals().filter(|(_, access)| access.is_write()) {
@@ -60,7 +56,7 @@ fn live(code: &Code, flow: &Flow) -> Vec<bool> {
         }
         match sources[register] {
             Source::None => {}
-            Source::Instruction(block, index) => pending.extend(reads(&code.blocks[block].instructions[index])),
+            Source::Instruction(block, index) => pending.extend(code.blocks[block].instructions[index].reads()),
             Source::Parameter(block, index) => {
                 let predecessors = flow.cfg.predecessors(block.as_u32()).iter();
                 pending.extend(predecessors.map(|from| code.blocks[Block::from_u32(*from)].arguments[index]));

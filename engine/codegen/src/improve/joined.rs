@@ -1,0 +1,124 @@
+//! Matches a window rule on two instructions, and builds the one that replaces them.
+
+use crate::Error;
+use crate::code::{Access, Action, Argument, Instruction};
+use crate::condition;
+use rulec_dsl::{Clause, Constraint, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
+use rulec_dsl::{Term, Type, Value, World};
+use smallvec::SmallVec;
+
+/// What the variables of a rule stand for.
+struct Bindings<'a> {
+    library: &'a Library,
+    rule: &'a Rule,
+    variables: [&'a [Argument]; MAX_PATTERN],
+    /// Each constant of the members, and the local that must turn out to equal it.
+    constants: SmallVec<[(usize, &'a Value); 4]>,
+}
+
+pub fn apply(library: &Library, id: RuleId, members: [&Instruction; 2]) -> Result<Option<Instruction>, Error> {
+    let rule = &library.rules[id];
+    let Role::Window(terms) = rule.role else { return Ok(None) };
+    let mut bindings = Bindings { library, rule, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };
+    let mut results = SmallVec::<[_; 4]>::new();
+    for (term, member) in terms.into_iter().zip(members) {
+        let Term::Instruction { instruction, inputs, .. } = &rule.terms[term] else { return Ok(None) };
+        let (outputs, mut rest) = member.arguments.split_at(library.instructions[*instruction].outputs.len());
+        results.extend(outputs.iter().cloned());
+        if member.predicated || !inputs.iter().all(|&input| bindings.bind(input, &mut rest)) {
+            return Ok(None);
+        }
+    }
+    let locals = Evaluator::default().admit(library, rule, &mut bindings).map_err(|error| Error {
+        rule: Some(rule.span),
+        ..Error::new(format!("rule `{}` fails: {error}", rule.name))
+    })?;
+    let agrees =
+        |locals: &_| bindings.constants.iter().all(|&(local, value)| <[Value]>::get(locals, local) == Some(value));
+    let Some(locals) = locals.filter(|locals| agrees(locals)) else { return Ok(None) };
+    let joined = bindings.instruction(&locals, results.into_iter().collect());
+    Ok(joined.map(|(action, arguments)| Instruction {
+        action,
+        arguments,
+        keep: members.iter().any(|member| member.keep),
+        ..members[0].clone()
+    }))
+}
+
+impl<'a> Bindings<'a> {
+    /// Matches a term on the first of some arguments, and takes those off.
+    fn bind(&mut self, term: usize, rest: &mut &'a [Argument]) -> bool {
+        let whole;
+        (whole, *rest) = rest.split_at(condition::skip(self.library, rest, 0));
+        match (&self.rule.terms[term], whole) {
+            (&Term::Held { value, .. }, _) if let Term::Matched(node) = self.rule.terms[value] => {
+                let earlier = std::mem::replace(&mut self.variables[node], whole);
+                earlier.is_empty() || earlier == whole
+            }
+            (&Term::Immediate { local, .. }, [Argument::Constant(value)]) => {
+                for clause in &self.rule.clauses {
+                    if let &Clause::Bind(bound, Expression::Matched(node)) = clause
+                        && bound == local
+                    {
+                        self.variables[node] = whole;
+                    }
+                }
+                self.constants.push((local, value));
+                true
+            }
+            (Term::Variant { variant, inputs }, [Argument::Variant(found), parts @ ..]) => {
+                let mut parts = parts;
+                variant == found && inputs.iter().all(|&input| self.bind(input, &mut parts))
+            }
+            _ => false,
+        }
+    }
+
+    /// The rule's result, which writes the results of the members.
+    fn instruction(&self, locals: &[Value], mut arguments: Arguments) -> Option<(Action, Arguments)> {
+        let Term::Instruction { instruction, inputs, .. } = &self.rule.terms[self.rule.result] else { return None };
+        let mut positions = SmallVec::<[u8; 4]>::new();
+        for &input in inputs {
+            positions.push(arguments.len() as u8);
+            self.push(input, locals, &mut arguments);
+        }
+        for (output, argument) in self.library.instructions[*instruction].outputs.iter().zip(&mut arguments) {
+            let Argument::Virtual(_, access) = argument else { return None };
+            *access = match output.constraint {
+                Constraint::Any => Access::Write,
+                Constraint::Early => Access::WriteEarly,
+                Constraint::Fixed(register) => Access::WriteTo(register),
+                Constraint::Tied(input) => Access::WriteOver(positions[input]),
+            };
+        }
+        Some((Action::Plain(*instruction), arguments))
+    }
+
+    fn push(&self, term: usize, locals: &[Value], arguments: &mut Arguments) {
+        match &self.rule.terms[term] {
+            &Term::Held { value, .. } => self.push(value, locals, arguments),
+            &Term::Matched(node) => arguments.extend(self.variables[node].iter().cloned()),
+            &Term::Immediate { local, .. } => arguments.push(Argument::Constant(locals[local].clone())),
+            Term::Variant { variant, inputs } => {
+                arguments.push(Argument::Variant(*variant));
+                inputs.iter().for_each(|&input| self.push(input, locals, arguments));
+            }
+            _ => {}
+        }
+    }
+}
+
+type Arguments = SmallVec<[Argument; 5]>;
+
+impl World for Bindings<'_> {
+    fn matched(&mut self, node: usize) -> Result<Value, EvaluationError> {
+        match self.variables[node] {
+            [Argument::Constant(value)] => Ok(value.clone()),
+            _ => Err(EvaluationError::new("this is not a constant")),
+        }
+    }
+
+    fn type_of(&self, node: usize) -> Type {
+        self.rule.pattern[node].ty.resolve(|_| Type::VOID, &[])
+    }
+}

@@ -1,0 +1,43 @@
+//! Improves selected code while it is still in SSA form.
+
+mod dead;
+mod hoist;
+mod joined;
+mod window;
+
+use crate::code::{Argument, Code, Instruction, Virtual};
+use crate::emit::Flow;
+use crate::{Error, Target};
+use rulec_dsl::{Ordering, Template};
+
+pub fn run(target: &Target, code: &mut Code, flow: &Flow) -> Result<(), Error> {
+    dead::remove(code, flow);
+    hoist::run(target, code, flow);
+    window::run(target, code, flow)
+}
+
+impl Instruction {
+    fn reads(&self) -> impl Iterator<Item = Virtual> {
+        self.virtuals().filter(|(_, access)| !access.is_write()).map(|(value, _)| value)
+    }
+
+    fn writes(&self) -> impl Iterator<Item = Virtual> {
+        self.virtuals().filter(|(_, access)| access.is_write()).map(|(value, _)| value)
+    }
+}
+
+impl Code {
+    fn touches_state(&self, template: &Template, instruction: &Instruction) -> bool {
+        !template.clobbered_state.is_empty() || instruction.virtuals().any(|(value, _)| self.banks[value].is_none())
+    }
+
+    /// Whether an instruction gives the same results wherever its inputs are available, and does nothing else.
+    fn floats(&self, target: &Target, template: &Template, instruction: &Instruction) -> bool {
+        let moves = |argument: &Argument| matches!(*argument, Argument::Real(register, _) if self.frame.dynamic && register == target.stack_pointer);
+        template.ordering == Ordering::Pure
+            && template.clobbers.is_empty()
+            && !instruction.keep
+            && !self.touches_state(template, instruction)
+            && !instruction.arguments.iter().any(moves)
+    }
+}
