@@ -31,6 +31,8 @@ pub struct Shape<'a> {
     stores: Vec<(Register, i32)>,
     /// How far the stack pointer moves after the pushes.
     adjustment: i32,
+    /// The part of that which waits until after the stores, so that short offsets reach their places.
+    late: i32,
     /// From the bottom of the frame to the incoming arguments.
     pub size: i32,
 }
@@ -68,7 +70,12 @@ impl<'a> Shape<'a> {
         let aligned = below > 0 || needs.frame.dynamic || saved.contains(target.link);
         let size = (below + above).next_multiple_of(if aligned { target.stack_alignment.into() } else { 1 });
         let size = i32::try_from(size).map_err(|_| Error::new("the stack frame is larger than 2 GiB"))?;
-        let mut shape = Shape { target, needs, pushes, stores, adjustment: size - above as i32, size };
+        let mut shape = Shape { target, needs, pushes, stores, adjustment: size - above as i32, late: 0, size };
+        if let (Some(&(_, first)), Some(&(from, offset))) = (shape.stores.first(), shape.stores.last())
+            && required(requests, Request::Store { ty: shape.ty(from), from, base: target.stack_pointer, offset })?.uses_scratch
+        {
+            shape.late = first & -(target.stack_alignment as i32);
+        }
         shape.absorb_adjustment(below == 0, requests)?;
         Ok(shape)
     }
@@ -103,9 +110,9 @@ impl<'a> Shape<'a> {
         let (home, adjustment) = self.adjustments();
         let mut steps = vec![add(base, base, -home)];
         steps.extend(self.pushes.iter().map(|&(bank, set)| Some(Request::Push { bank, set })));
-        steps.push(add(base, base, -adjustment));
-        let stores = self.stores.iter();
-        steps.extend(stores.map(|&(from, offset)| Some(Request::Store { ty: self.ty(from), from, base, offset })));
+        steps.push(add(base, base, self.late - adjustment));
+        steps.extend(self.slots().map(|(from, ty, offset)| Some(Request::Store { ty, from, base, offset })));
+        steps.push(add(base, base, -self.late));
         steps.push(self.needs.frame_pointer.and_then(|offset| add(target.frame_pointer, base, offset)));
         let mut out = Vec::new();
         let uses_scratch = lower(requests, steps, &mut out)?;
@@ -124,11 +131,10 @@ impl<'a> Shape<'a> {
         let mut bottom = if self.needs.frame.dynamic { target.frame_pointer } else { base };
         let mut steps = Vec::new();
         if !self.stores.is_empty() {
-            steps.push(add(base, std::mem::replace(&mut bottom, base), 0));
-            let loads = self.stores.iter();
-            steps.extend(loads.map(|&(to, offset)| Some(Request::Load { ty: self.ty(to), to, base, offset })));
+            steps.push(add(base, std::mem::replace(&mut bottom, base), self.late));
+            steps.extend(self.slots().map(|(to, ty, offset)| Some(Request::Load { ty, to, base, offset })));
         }
-        steps.push(add(base, bottom, adjustment));
+        steps.push(add(base, bottom, adjustment - self.late));
         steps.extend(self.pushes.iter().rev().map(|&(bank, set)| Some(Request::Pop { bank, set })));
         let mut returns = false;
         if let Some(&(bank, set)) = self.pushes.first()
@@ -147,6 +153,11 @@ impl<'a> Shape<'a> {
     /// How far the stack pointer moves before the pushes, and after them.
     fn adjustments(&self) -> (i32, i32) {
         if self.pushes.is_empty() { (0, self.size) } else { (self.needs.frame.home as i32, self.adjustment) }
+    }
+
+    /// The stored registers, with their offsets from the stack pointer at the time.
+    fn slots(&self) -> impl Iterator<Item = (Register, rulec_dsl::Type, i32)> {
+        self.stores.iter().map(|&(register, offset)| (register, self.ty(register), offset - self.late))
     }
 
     fn ty(&self, register: Register) -> rulec_dsl::Type {
