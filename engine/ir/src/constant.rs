@@ -113,6 +113,25 @@ impl Pools {
         if scalar == ty { constant } else { self.constant(ty, ConstantKind::Splat(constant)) }
     }
 
+    /// The scalar integer or float that has these bits, which must fit it. Any other type can only be all zeros.
+    pub fn from_bits(&self, ty: Type, bits: BigUint) -> Option<Constant> {
+        match self[ty] {
+            TypeKind::Int(_) => Some(self.constant(ty, ConstantKind::Int(bits))),
+            TypeKind::Float(_) => Some(self.constant(ty, ConstantKind::Float(bits.to_u128()?))),
+            _ => bits.is_zero().then(|| self.zero(ty)),
+        }
+    }
+
+    /// The opposite of [`Pools::from_bits`].
+    pub fn to_bits(&self, constant: Constant) -> Option<BigUint> {
+        match &self[constant].kind {
+            ConstantKind::Int(bits) => Some(bits.clone()),
+            ConstantKind::Float(bits) => Some((*bits).into()),
+            ConstantKind::Null | ConstantKind::Zero => Some(BigUint::zero()),
+            _ => None,
+        }
+    }
+
     /// The value of any type whose bits are all zero.
     pub fn zero(&self, ty: Type) -> Constant {
         let kind = match self[ty] {

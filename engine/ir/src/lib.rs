@@ -54,6 +54,7 @@ pub use layout::{Align, DataLayout, LayoutError, StructLayout};
 pub use limits::{MAX_INPUT_BYTES, MAX_INT_WIDTH, MAX_NESTING, MAX_TYPE_BYTES, MAX_VECTOR_LANES};
 pub use metadata::{Attachment, Attachments, Field, Metadata, MetadataNode, MetadataValue};
 pub use module::{Module, NamedMetadata};
+pub use num_bigint::BigUint;
 pub use operator::{AtomicOperator, BinaryOperator, CastOperator, Flags, FloatPredicate, IntPredicate, Ordering};
 pub use pools::{Identifier, Name, Pools};
 pub use print::Excerpts;

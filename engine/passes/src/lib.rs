@@ -3,14 +3,19 @@
 //! A [`Pass`] is a function over the IR and a row in the [`Table`]. A [`Manager`] runs a list of them over a module,
 //! and [`Observer`]s may look at the module, or change it, around each pass and around the whole list.
 
+mod address;
+mod aggregate;
 mod dce;
 pub mod debugify;
+mod editor;
 mod effects;
 mod expression;
 mod manager;
 mod openmp;
+mod phi;
 mod redundant_records;
 mod salvage;
+mod sroa;
 mod table;
 
 pub use manager::{

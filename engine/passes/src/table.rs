@@ -1,10 +1,11 @@
 //! The table of passes, and the named pipelines that are made of them.
 
-use crate::{Pass, dce, debugify, openmp, redundant_records};
+use crate::{Pass, dce, debugify, openmp, redundant_records, sroa};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 const PASSES: &[Pass] = &[
+    Pass::function("sroa", "SROAPass", "Splits stack slots, and turns the pieces into SSA values", sroa::run),
     Pass::function("dce", "DCEPass", "Deletes instructions that nothing needs", dce::run),
     Pass::function(
         "redundant-dbg-inst-elim",

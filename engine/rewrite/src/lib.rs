@@ -2,6 +2,7 @@
 //! [`Selection`] then picks the cheapest lowering rule for every value in every form that its users need.
 
 mod build;
+mod dictionary;
 mod graph;
 mod index;
 mod matcher;
@@ -12,6 +13,7 @@ mod select;
 pub mod trace;
 
 pub use build::{Builder, Detached};
+pub use dictionary::Dictionary;
 pub use egg::Id;
 pub use graph::Graph;
 pub use index::RuleSet;

@@ -32,6 +32,9 @@ pub struct PassArguments {
     /// Report the time that each pass takes
     #[arg(long)]
     time_passes: bool,
+    /// Leave whole the aggregates that have more direct members than this; 0 means no limit
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    sroa_limit: u64,
     /// Make `openmp-opt` report the initial values of the internal control variables
     #[arg(long)]
     openmp_print_icv_values: bool,
@@ -68,6 +71,7 @@ impl PassArguments {
                 remarks: self.pass_remarks.clone(),
                 verify_each: self.verify_each,
                 time_passes: self.time_passes,
+                sroa_limit: self.sroa_limit,
                 print_control_variables: self.openmp_print_icv_values,
                 ..Options::default()
             },

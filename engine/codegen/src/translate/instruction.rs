@@ -72,7 +72,7 @@ impl Translator<'_, '_> {
     ) -> Result<Scalars> {
         let operations = self.operations;
         match kind {
-            Kind::Binary(operator) => self.lanewise(operations.binary(operator), flags, ty, None, operands),
+            Kind::Binary(operator) => self.lanewise(self.vocabulary.binary(operator), flags, ty, None, operands),
             Kind::FNeg => self.lanewise(operations.fneg, flags, ty, None, operands),
             Kind::Cast(operator) => self.cast(operator, flags, ty, operands[0]),
             Kind::ICmp(predicate) => {

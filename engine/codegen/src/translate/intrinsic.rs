@@ -7,6 +7,7 @@ use super::vocabulary::Operations;
 use super::{Result, Scalars, Translator, unsupported};
 use rulec_dsl::{Library, Opcode, Type};
 use rulec_ir::{self as ir, ConstantKind, Flags, TypeKind};
+use rulec_rewrite::Dictionary;
 use smallvec::smallvec;
 
 /// The longest block that `memcpy.inline` and `memset.inline` handle without a call, in bytes.
@@ -123,15 +124,7 @@ impl<'t> Intrinsic<'t> {
             return Some(Self::WithOverflow(library.opcode(operator.get(1..)?)?, flag));
         }
         let (name, is_reduction) = name.strip_prefix("vector.reduce.").map_or((name, false), |name| (name, true));
-        let opcode = library.opcode(&match name {
-            "trunc" => "ftrunc".into(),
-            "fmin" => "minnum".into(),
-            "fmax" => "maxnum".into(),
-            "fminimum" | "fmaximum" => name[1..].into(),
-            _ => name.replace('.', "_"),
-        })?;
-        let intrinsic = if is_reduction { Self::Reduce(opcode) } else { Self::Lanewise(opcode) };
-        library.operations[opcode].lanewise.then_some(intrinsic)
+        Dictionary::intrinsic(library, name).map(if is_reduction { Self::Reduce } else { Self::Lanewise })
     }
 }
 

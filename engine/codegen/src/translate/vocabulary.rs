@@ -5,8 +5,9 @@ use super::intrinsic::Intrinsic;
 use crate::Error;
 use crate::target::Target;
 use cranelift_entity::SecondaryMap;
-use rulec_dsl::{Atom, Kind, Library, Opcode, Type, Value};
+use rulec_dsl::{Kind, Library, Opcode, Type, Value};
 use rulec_ir::{self as ir, BinaryOperator, Flags, FloatPredicate, IntPredicate};
+use rulec_rewrite::Dictionary;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -31,7 +32,7 @@ operations! {
     trunc zext sext anyext bitcast pair low high
     get_lane set_lane splat lower_half upper_half concat icmp_mask fcmp_mask select_mask
     undefined lookup lookup_in_two
-    fadd fsub fmul fdiv frem fneg fpext fptrunc fptosi fptoui sitofp uitofp minnum maxnum minimum maximum
+    fadd fsub fneg fpext fptrunc fptosi fptoui sitofp uitofp minnum maxnum minimum maximum
     load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap
     symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got
     branch jump_indirect call call_indirect
@@ -40,45 +41,6 @@ operations! {
 fn missing(what: &str, name: &str) -> Error {
     Error::new(format!("the rules do not define the {what} `{name}`"))
 }
-
-impl Operations {
-    pub fn binary(&self, operator: BinaryOperator) -> Opcode {
-        match operator {
-            BinaryOperator::Add => self.add,
-            BinaryOperator::Sub => self.sub,
-            BinaryOperator::Mul => self.mul,
-            BinaryOperator::UDiv => self.udiv,
-            BinaryOperator::SDiv => self.sdiv,
-            BinaryOperator::URem => self.urem,
-            BinaryOperator::SRem => self.srem,
-            BinaryOperator::Shl => self.shl,
-            BinaryOperator::LShr => self.lshr,
-            BinaryOperator::AShr => self.ashr,
-            BinaryOperator::And => self.and,
-            BinaryOperator::Or => self.or,
-            BinaryOperator::Xor => self.xor,
-            BinaryOperator::FAdd => self.fadd,
-            BinaryOperator::FSub => self.fsub,
-            BinaryOperator::FMul => self.fmul,
-            BinaryOperator::FDiv => self.fdiv,
-            BinaryOperator::FRem => self.frem,
-        }
-    }
-}
-
-const FLAGS: [(Flags, &str); 6] = [
-    (Flags::NUW, "nuw"),
-    (Flags::NSW, "nsw"),
-    (Flags::EXACT, "exact"),
-    (Flags::DISJOINT, "disjoint"),
-    (Flags::NNEG, "nneg"),
-    (Flags::SAMESIGN, "samesign"),
-];
-
-/// In the order of [`IntPredicate`].
-const INT_PREDICATES: &str = "eq ne ugt uge ult ule sgt sge slt sle";
-/// In the order of [`FloatPredicate`], without the two that compare nothing.
-const FLOAT_PREDICATES: &str = "oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une";
 
 /// The names of the attributes that change how a call is made.
 pub(super) struct AttributeNames {
@@ -103,9 +65,7 @@ pub struct Vocabulary<'t> {
     /// The types that registers hold, with the narrower of each kind first.
     pub(super) legal_types: Vec<Type>,
     pub(super) permutes: super::pieces::Permutes,
-    flag_bits: SecondaryMap<Opcode, [u16; FLAGS.len()]>,
-    int_predicates: Vec<Atom>,
-    float_predicates: Vec<Atom>,
+    dictionary: Dictionary,
     routines: FxHashMap<(&'t str, RoutineTypes), &'t str>,
     has_routine: SecondaryMap<Opcode, bool>,
 }
@@ -113,19 +73,12 @@ pub struct Vocabulary<'t> {
 impl<'t> Vocabulary<'t> {
     pub fn new(module: &'t ir::Module, target: &'t Target) -> Result<Self> {
         let (library, pools) = (&target.rules.library, &module.pools);
-        let atoms = |names: &str| -> Result<Vec<Atom>> {
-            names.split(' ').map(|name| library.atom(name).ok_or_else(|| missing("predicate", name))).collect()
-        };
         let operations = Operations::new(library)?;
         let mut intrinsics = SecondaryMap::new();
         for (global, data) in module.globals.iter().filter(|(_, data)| data.as_function().is_some()) {
             if let ir::Identifier::Named(name) = data.name {
                 intrinsics[global] = Intrinsic::named(&pools[name], library, &operations);
             }
-        }
-        let mut flag_bits = SecondaryMap::new();
-        for (opcode, operation) in &library.operations {
-            flag_bits[opcode] = FLAGS.map(|(_, name)| operation.flag(name));
         }
         let (mut routines, mut has_routine) = (FxHashMap::default(), SecondaryMap::new());
         for (key, routine) in &target.routines {
@@ -153,9 +106,7 @@ impl<'t> Vocabulary<'t> {
             word: library.machine.word(),
             legal_types,
             permutes: Default::default(),
-            flag_bits,
-            int_predicates: atoms(INT_PREDICATES)?,
-            float_predicates: atoms(FLOAT_PREDICATES)?,
+            dictionary: Dictionary::new(library),
             routines,
             has_routine,
         })
@@ -163,17 +114,20 @@ impl<'t> Vocabulary<'t> {
 
     /// The flags as the operation numbers them. Those that it does not declare are dropped.
     pub(super) fn flags(&self, opcode: Opcode, flags: Flags) -> u16 {
-        let present = FLAGS.iter().zip(self.flag_bits[opcode]).filter(|((flag, _), _)| flags.contains(*flag));
-        present.fold(0, |all, (_, bit)| all | bit)
+        self.dictionary.flags(opcode, flags)
+    }
+
+    pub(super) fn binary(&self, operator: BinaryOperator) -> Opcode {
+        self.dictionary.opcode(ir::Kind::Binary(operator)).expect("the general rules define every operator")
     }
 
     pub(super) fn predicate(&self, predicate: IntPredicate) -> Value {
-        Value::Atom(self.int_predicates[predicate as usize])
+        self.dictionary.predicate(ir::Kind::ICmp(predicate)).expect("the general rules define every predicate")
     }
 
     /// `None` for `true` and `false`.
     pub(super) fn float_predicate(&self, predicate: FloatPredicate) -> Option<Value> {
-        self.float_predicates.get((predicate as usize).checked_sub(1)?).copied().map(Value::Atom)
+        self.dictionary.predicate(ir::Kind::FCmp(predicate))
     }
 
     pub(super) fn is_legal(&self, ty: Type) -> bool {

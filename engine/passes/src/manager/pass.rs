@@ -68,6 +68,8 @@ pub struct Options {
     /// Whether the IR is checked after every pass.
     pub verify_each: bool,
     pub time_passes: bool,
+    /// `sroa` leaves whole an aggregate with more direct members than this, unless it is 0.
+    pub sroa_limit: u64,
     pub debugify: crate::debugify::Settings,
     /// Whether `openmp-opt` remarks on the initial values of the control variables.
     pub print_control_variables: bool,

@@ -25,10 +25,10 @@ impl Translator<'_, '_> {
                 if is_mask =>
             {
                 let piece = self.mask_piece(operands).unwrap_or(piece);
-                self.on_pieces(operations.binary(operator), Flags::empty(), [piece; 2], None, operands).map(Some)
+                self.on_pieces(self.vocabulary.binary(operator), Flags::empty(), [piece; 2], None, operands).map(Some)
             }
             ir::Kind::Binary(operator) if !is_mask => {
-                self.arithmetic(operations.binary(operator), data.flags, piece, operands)
+                self.arithmetic(self.vocabulary.binary(operator), data.flags, piece, operands)
             }
             ir::Kind::FNeg => self.arithmetic(operations.fneg, data.flags, piece, operands),
             ir::Kind::ICmp(predicate) => {

@@ -1,0 +1,64 @@
+//! `sroa`: splits stack slots by the bytes that are accessed, and promotes the pieces to SSA values.
+//!
+//! Each round surveys the slots and takes one kind of step, since any step can open the way for another: a promoted
+//! pointer leads to a slot, and a copy that is cut for one slot gives its partner new accesses.
+
+mod bits;
+mod expand;
+mod placement;
+mod plan;
+mod promote;
+mod split;
+mod survey;
+mod variables;
+
+use crate::editor::Editor;
+use crate::{Changed, Context};
+use plan::Copies;
+use rulec_ir::Function;
+use survey::{Slot, Survey};
+
+/// Each link in a chain of copies or of pointers takes a round or two. What is left after these stays in memory.
+const MAX_ROUNDS: usize = 96;
+
+pub(crate) fn run(function: &mut Function, context: &mut Context) -> Changed {
+    let mut changed = false;
+    for _ in 0..MAX_ROUNDS {
+        let survey = Survey::new(function, context);
+        let mut editor = Editor::new(context.module, function);
+        let is_last = !step(&mut editor, &survey, context) && !context.options.wants_remarks("sroa");
+        let stepped = editor.finish();
+        if !stepped {
+            survey.explain(function, context);
+        }
+        changed |= stepped;
+        if is_last || !stepped {
+            break;
+        }
+    }
+    Changed::instructions_if(changed)
+}
+
+/// Takes the first kind of step that is possible. Says whether another round could find more to do.
+fn step(editor: &mut Editor, survey: &Survey, context: &Context) -> bool {
+    let module = editor.module;
+    let (whole, others): (Vec<&Slot>, Vec<&Slot>) = survey.open_slots().partition(|slot| slot.is_promotable(module));
+    if !whole.is_empty() {
+        if !variables::demote_assignments(editor, survey, &whole) {
+            promote::run(editor, survey, &whole, context.analyses);
+            return !others.is_empty() || whole.iter().any(|slot| slot.holds_address);
+        }
+        return true;
+    }
+    if others.iter().any(|slot| slot.has_aggregate_access(survey)) {
+        return variables::demote_assignments(editor, survey, &others) || expand::aggregates(editor, survey, &others);
+    }
+    // The accesses of one side of a copy say more about how to cut it than the type of the other side.
+    [Copies::Whole, Copies::ByType].into_iter().any(|copies| {
+        let plans: Vec<_> = others.iter().filter_map(|slot| plan::Plan::new(survey, slot, copies)).collect();
+        let planned: Vec<_> = plans.iter().map(|plan| plan.slot).collect();
+        variables::demote_assignments(editor, survey, &planned)
+            || expand::copies(editor, &plans)
+            || copies == Copies::ByType && split::run(editor, survey, &plans)
+    })
+}
