@@ -10,6 +10,7 @@ mod status;
 mod streams;
 
 mod compile;
+mod emulate;
 mod opt;
 mod verify;
 

@@ -16,6 +16,9 @@ pub struct Arguments {
     inputs: Vec<PathBuf>,
     #[command(flatten)]
     rules: RuleSet,
+    /// Instead, test the instructions' meanings by running them with a command, such as an emulator
+    #[arg(long, value_name = "COMMAND", requires = "target")]
+    run: Option<String>,
     /// How to print the verdicts
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -32,7 +35,11 @@ enum Format {
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
         let files = self.rules.rules.iter().chain(&self.inputs).map(|path| streams::read(path));
-        self.verify_rules(&files.collect::<Result<Vec<_>, _>>()?)
+        let files = files.collect::<Result<Vec<_>, _>>()?;
+        if let Some(runner) = &self.run {
+            return super::emulate::run(&self.rules, &files, runner, self.format == Format::Json);
+        }
+        self.verify_rules(&files)
     }
 
     fn verify_rules(&self, files: &[TextFile]) -> Result<Status, Error> {

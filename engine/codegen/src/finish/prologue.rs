@@ -72,7 +72,8 @@ impl<'a> Shape<'a> {
         let size = i32::try_from(size).map_err(|_| Error::new("the stack frame is larger than 2 GiB"))?;
         let mut shape = Shape { target, needs, pushes, stores, adjustment: size - above as i32, late: 0, size };
         if let (Some(&(_, first)), Some(&(from, offset))) = (shape.stores.first(), shape.stores.last())
-            && required(requests, Request::Store { ty: shape.ty(from), from, base: target.stack_pointer, offset })?.uses_scratch
+            && required(requests, Request::Store { ty: shape.ty(from), from, base: target.stack_pointer, offset })?
+                .uses_scratch
         {
             shape.late = first & -(target.stack_alignment as i32);
         }

@@ -2,8 +2,8 @@
 
 use super::layout::register_name;
 use super::predict::{Flow, Prediction, Probe, word};
+use crate::random::Random;
 use rulec_codegen::Operand;
-use rulec_dsl::trial::Random;
 use rulec_dsl::{Bits, EvaluationError, Evaluator, Kind, Type};
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! The forms of an instruction, and constants that their guards accept.
 
-use rulec_dsl::trial::Random;
+use crate::random::Random;
 use rulec_dsl::{Atom, Bits, Closed, Evaluator, Form, Kind, Library, Primitive, Slot, Template, Value, VariantId};
 
 /// How many constants are drawn in search of those that a guard accepts, and how many of those are kept.

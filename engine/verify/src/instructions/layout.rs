@@ -9,7 +9,7 @@ pub const MEMORY_BYTES: usize = 128;
 
 /// A record is a snapshot of the machine followed by the memory.
 pub struct Layout {
-    /// The bank of addresses comes first, so that reaching its slots needs no scratch register.
+    /// The scratch register comes first, since reaching the slots further on may overwrite it.
     pub registers: Vec<(Register, Range<usize>)>,
     /// One word for each piece of state that the toolchain can reach.
     pub state: Vec<(ClassId, Range<usize>)>,
@@ -37,7 +37,7 @@ impl Layout {
         let banks = target.machine().legal_types().filter_map(|(_, class)| target.machine().classes[class].bank);
         let mut all: Vec<_> = banks.flat_map(|bank| allocatable(target, bank)).collect();
         all.extend([target.link, target.scratch]);
-        all.sort_by_key(|register| (register.bank != target.link.bank, *register));
+        all.sort_by_key(|register| (register.bank != target.link.bank, *register != target.scratch, *register));
         all.dedup();
         let size = |register: Register| target.banks[usize::from(register.bank)].ty.bytes() as usize;
         let registers = all.into_iter().map(|register| (register, take(size(register)))).collect();

@@ -5,7 +5,7 @@
 
 mod case;
 mod executable;
-mod forms;
+pub(crate) mod forms;
 mod layout;
 mod plan;
 mod predict;
@@ -77,7 +77,13 @@ impl Tested {
     }
 
     fn wrong(&mut self, planned: &Planned, how: impl ToString) {
-        let assembly = planned.text.lines().map(str::trim).collect::<Vec<_>>().join("; ");
+        let assembly = planned
+            .text
+            .lines()
+            .map(str::trim)
+            .collect::<Vec<_>>()
+            .join("; ")
+            .replace(program::LANDING_SYMBOL, "label");
         self.note(Finding::Wrong { assembly, how: how.to_string() });
     }
 }

@@ -7,8 +7,8 @@ use super::predict::{Flow, Linked, Probe};
 use super::program::{Addresses, DATA_SYMBOLS, LANDING_SYMBOL, THREAD_SYMBOL};
 use super::statements::Filler;
 use super::{Finding, Tested};
+use crate::random::Random;
 use rulec_codegen::{Operand, Speller, Statement, Target};
-use rulec_dsl::trial::Random;
 use rulec_dsl::{Evaluator, InstructionId, Library, Term, Test};
 use xxhash_rust::xxh3::xxh3_64;
 

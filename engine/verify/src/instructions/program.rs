@@ -3,7 +3,7 @@
 //! Entering loads every register from a record, and leaving stores them all, so a stray write cannot hide. That code
 //! is lowered by the target's own rules for loads, stores and jumps.
 
-use super::layout::{Layout, MEMORY_BYTES, register_name};
+use super::layout::{Layout, MEMORY_BYTES};
 use rulec_codegen::{Error, Speller, Target};
 use rulec_dsl::Register;
 
@@ -16,6 +16,8 @@ pub const LANDING_SYMBOL: &str = ".Lrulec_landing";
 
 /// So many probes share the code that leaves, which keeps it within reach of a short jump.
 const PROBES_PER_EXIT: usize = 128;
+/// Room for three words that keeps any register aligned.
+const SPARE_BYTES: usize = 32;
 
 /// The addresses of a probe in the linked program.
 #[derive(Clone, Copy)]
@@ -40,7 +42,7 @@ pub struct Program {
     pub first_lines: Vec<usize>,
 }
 
-/// The frame holds the caller's registers as a record does, and then three words.
+/// The frame holds three words, and then the caller's registers as a record does.
 struct Writer<'t> {
     target: &'t Target,
     layout: &'t Layout,
@@ -96,11 +98,11 @@ fn data(target: &Target, probes: usize) -> String {
 impl Writer<'_> {
     /// The offset of a word of the frame: the record's address, the base register's value, the link register's value.
     fn spare(&self, index: usize) -> i32 {
-        (self.layout.memory.start + index * self.layout.entry.len()) as i32
+        (index * self.layout.entry.len()) as i32
     }
 
     fn frame_bytes(&self) -> i32 {
-        (self.spare(3) as u32).next_multiple_of(self.target.stack_alignment) as i32
+        ((SPARE_BYTES + self.layout.memory.start) as u32).next_multiple_of(self.target.stack_alignment) as i32
     }
 
     /// The registers that pass a test, each with its offset.
@@ -111,17 +113,21 @@ impl Writer<'_> {
 
     fn callers_registers(&self) -> Vec<(Register, i32)> {
         let saved = |register: Register| self.target.banks[usize::from(register.bank)].callee_saved >> register.index;
-        self.slots(|register| saved(register) & 1 == 1 || register == self.target.link)
+        let slots = self.slots(|register| saved(register) & 1 == 1 || register == self.target.link);
+        slots.into_iter().map(|(register, offset)| (register, offset + SPARE_BYTES as i32)).collect()
     }
 
     /// Moves each piece of state between the machine and the record, through the link register.
     fn state(&mut self, reading: bool) -> Result<String, Error> {
         let (link, mut text) = (self.target.link, String::new());
+        let machine = self.target.machine();
+        let spelling =
+            machine.home(machine.address()).map_or("", |class| &machine.classes[class].names[usize::from(link.index)]);
         for (class, slot) in &self.layout.state {
-            let access = &self.target.toolchain.state[&self.target.machine().classes[*class].name];
+            let access = &self.target.toolchain.state[&machine.classes[*class].name];
             let lines = if reading { &access.read } else { &access.write };
             let lines: String = lines.iter().map(|line| format!("\t{line}\n")).collect();
-            let lines = lines.replace("{r}", register_name(self.target, link));
+            let lines = lines.replace("{r}", spelling);
             text += &match reading {
                 true => lines + &self.speller.store(link, self.base, slot.start as i32)?,
                 false => self.speller.load(link, self.base, slot.start as i32)? + &lines,

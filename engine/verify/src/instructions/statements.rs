@@ -2,8 +2,8 @@
 
 use super::forms::{Choice, choices, constants};
 use super::layout::allocatable;
+use crate::random::Random;
 use rulec_codegen::{Operand, Statement, Target};
-use rulec_dsl::trial::Random;
 use rulec_dsl::{ClassId, Constraint, Form, InstructionId, Library, Register, Slot, Template, Value};
 
 /// Statements with no overlap, and with several at once.
