@@ -69,6 +69,17 @@ pub enum Action {
     Call {
         instruction: InstructionId,
         returns_twice: bool,
+        /// Whether it may, must or must not become a jump if a return follows. `None` leaves that to the frame.
+        tail: Option<rulec_ir::Tail>,
+    },
+    /// Inline assembly, which overwrites all state. Its clobbers are real registers that it writes early.
+    Assembly {
+        /// An index of [`Symbols::statements`].
+        statement: u32,
+        /// An estimate.
+        bytes: u32,
+        /// No input that is free to move may share a register with anything that is written.
+        exclusive: bool,
     },
     /// Defines its arguments and prints nothing: for incoming arguments, and for undefined values.
     Define,
@@ -180,6 +191,14 @@ pub enum Request {
     Jump,
     /// Likewise, at any distance. It may overwrite the scratch register.
     JumpFar,
+    JumpIndirect {
+        base: Register,
+    },
+    /// Of [`Symbols::TAKEN`], like the next.
+    Call,
+    Address {
+        to: Register,
+    },
     Return,
     Push {
         bank: u8,

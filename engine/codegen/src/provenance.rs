@@ -1,12 +1,46 @@
 //! Ties lines of assembly to the rules that chose them, for those who observe a compilation.
 
-use crate::Error;
+use crate::{Error, Statement};
 use rulec_ir::Function;
 use rulec_rewrite::TileId;
 use rulec_rewrite::trace::{self, Record, Watch};
+use std::cell::RefCell;
 
 /// Sets off a mark at the end of a line. The assembler takes no such character, so no line has one of its own.
 const MARK: char = '\0';
+
+/// Sets off the position of a line's instruction among those that were printed.
+const POSITION_MARK: char = '\u{1}';
+
+thread_local! {
+    /// The instructions of the listing that this thread is recording.
+    static PRINTED: RefCell<Option<Vec<Printed>>> = const { RefCell::new(None) };
+}
+
+pub(crate) fn is_listing() -> bool {
+    PRINTED.with_borrow(Option::is_some)
+}
+
+/// An instruction of the final code.
+pub struct Printed {
+    pub statement: Statement,
+    /// How often it runs for each run of the function, as an estimate.
+    pub frequency: f32,
+    /// It may run more or less often than the instruction before it.
+    pub starts_run: bool,
+}
+
+impl Printed {
+    /// Records it as the instruction of the lines from `start` on.
+    pub(crate) fn mark(self, text: &mut String, start: usize) {
+        PRINTED.with_borrow_mut(|printed| {
+            let printed = printed.get_or_insert_default();
+            let marked = text[start..].replace('\n', &format!("{POSITION_MARK}{}\n", printed.len()));
+            text.replace_range(start.., &marked);
+            printed.push(self);
+        });
+    }
+}
 
 /// The tile that an instruction comes from, and the position of its graph's record. All causes are equal, so that
 /// observing a function cannot change which of its instructions look alike.
@@ -32,6 +66,7 @@ impl Cause {
 /// The body of a function, and how it came about.
 pub struct Listing {
     pub lines: Vec<Line>,
+    pub instructions: Vec<Printed>,
     /// The function's own graph first, and then those of the moves, spills and jumps that were asked for.
     pub records: Vec<Record>,
 }
@@ -40,18 +75,27 @@ pub struct Line {
     pub text: String,
     /// A position in the records, and a tile of that record.
     pub cause: Option<(usize, TileId)>,
+    /// A position in the instructions.
+    pub instruction: Option<usize>,
 }
 
 impl Listing {
     pub(crate) fn record(watch: Watch, compile: impl FnOnce() -> Result<String, Error>) -> Result<Listing, Error> {
+        let outer = PRINTED.replace(Some(Vec::new()));
         let (body, records) = trace::record(watch, compile);
+        let instructions = PRINTED.replace(outer).unwrap_or_default();
         let line = |line: &str| {
+            let (line, position) = line.rsplit_once(POSITION_MARK).unwrap_or((line, ""));
             let (text, mark) = line.split_once(MARK).unwrap_or((line, ""));
             let cause =
                 |(record, tile): (&str, &str)| Some((record.parse().ok()?, TileId::from_u32(tile.parse().ok()?)));
-            Line { text: text.to_owned(), cause: mark.split_once(' ').and_then(cause) }
+            Line {
+                text: text.to_owned(),
+                cause: mark.split_once(' ').and_then(cause),
+                instruction: position.parse().ok(),
+            }
         };
-        Ok(Listing { lines: body?.split_terminator('\n').map(line).collect(), records })
+        Ok(Listing { lines: body?.split_terminator('\n').map(line).collect(), instructions, records })
     }
 
     /// The function's own record, and the others that some line comes from.

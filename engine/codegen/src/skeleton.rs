@@ -1,6 +1,6 @@
 //! A function's control flow and the order of its effects. Its operands are classes of the function's e-graph.
 
-use crate::code::Frame;
+use crate::code::{Access, Frame};
 use crate::symbol::Symbols;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rulec_dsl::Register;
@@ -45,6 +45,9 @@ pub enum Step {
     /// Defines the arguments that come in registers. It is the entry's first step.
     Receive(Vec<Bound>),
     Call(Box<Call>),
+    /// A call with a say in whether it becomes a jump.
+    MarkedCall(Box<Call>, rulec_ir::Tail),
+    Assembly(Box<Assembly>),
     /// Defines an opaque value: the address at an offset from the first incoming stack argument, or what is stored there.
     Incoming {
         value: Id,
@@ -63,6 +66,16 @@ pub struct Call {
     /// Opaque values.
     pub results: Vec<Bound>,
     pub returns_twice: bool,
+}
+
+/// Inline assembly. The first three fields are those of its [action](crate::code::Action::Assembly).
+pub struct Assembly {
+    pub statement: u32,
+    pub bytes: u32,
+    pub exclusive: bool,
+    /// Values of legal types. Those that it writes are opaque.
+    pub registers: Vec<(Id, Access)>,
+    pub clobbers: Vec<Register>,
 }
 
 pub enum Exit {

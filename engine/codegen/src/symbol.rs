@@ -1,10 +1,22 @@
-//! The symbols and labels that one function refers to. Rules see each as an unknown address.
+//! The text that one function refers to: symbols and labels, which rules see as unknown addresses, and inline assembly.
 
-use rulec_dsl::Value;
+use rulec_dsl::{ClassId, Value};
 use rustc_hash::FxHashMap;
+
+/// A part of a statement of inline assembly.
+pub enum Fragment {
+    Text(String),
+    /// The name of the instruction's argument at a position.
+    Register {
+        position: usize,
+        class: ClassId,
+        view: Option<usize>,
+    },
+}
 
 #[derive(Default)]
 pub struct Symbols {
+    pub statements: Vec<Vec<Fragment>>,
     spellings: Vec<String>,
     ids: FxHashMap<String, u32>,
 }

@@ -8,7 +8,7 @@ pub use flow::Flow;
 pub use request::{Lowered, Requests};
 
 use crate::code::{Access, Action, Argument, Code, Instruction, MachineBlock, Virtual};
-use crate::skeleton::{Block, BlockData, Bound, Call, Exit, Skeleton, Step};
+use crate::skeleton::{Assembly, Block, BlockData, Bound, Call, Exit, Skeleton, Step};
 use crate::{Error, Target};
 use rulec_dsl::InstructionId;
 use rulec_rewrite::{Graph, Id, Selection, Usage};
@@ -54,9 +54,13 @@ fn usage(graph: &Graph, skeleton: &Skeleton, flow: &Flow) -> Usage {
                     usage.define(graph, *id);
                     continue;
                 }
-                Step::Call(call) => {
+                Step::Call(call) | Step::MarkedCall(call, _) => {
                     usage.define(graph, call.operation);
                     call.arguments.iter().for_each(|(id, _)| usage.require(*id));
+                }
+                Step::Assembly(assembly) => {
+                    let inputs = assembly.registers.iter().filter(|(_, access)| !access.is_write());
+                    inputs.for_each(|(id, _)| usage.require(*id));
                 }
                 Step::WriteRegister((id, _)) => usage.require(*id),
                 Step::Receive(_) | Step::Incoming { .. } | Step::ReadRegister(_) => {}
@@ -107,7 +111,9 @@ impl Emitter<'_> {
                 let values = self.write_to(values);
                 self.push(Action::Define, values);
             }
-            Step::Call(call) => self.call(call)?,
+            Step::Call(call) => self.call(call, None)?,
+            Step::MarkedCall(call, tail) => self.call(call, Some(*tail))?,
+            Step::Assembly(assembly) => self.assembly(assembly)?,
             &Step::Incoming { value, offset, load } => {
                 let (action, result) =
                     (Action::Incoming { offset, load: load.then(|| self.graph.ty(value)) }, self.opaque(value));
@@ -150,13 +156,27 @@ impl Emitter<'_> {
         values.iter().map(|(id, register)| Argument::Virtual(self.opaque(*id), Access::WriteTo(*register))).collect()
     }
 
-    fn call(&mut self, call: &Call) -> Result<(), Error> {
+    fn call(&mut self, call: &Call, tail: Option<rulec_ir::Tail>) -> Result<(), Error> {
         let mut values = self.read_from(&call.arguments)?;
-        self.transfer(call.operation, |instruction| Action::Call { instruction, returns_twice: call.returns_twice })?;
+        let returns_twice = call.returns_twice;
+        self.transfer(call.operation, |instruction| Action::Call { instruction, returns_twice, tail })?;
         values.extend(self.write_to(&call.results));
         self.instructions.last_mut().into_iter().for_each(|last| last.arguments.extend(values.drain(..)));
         self.state.clear();
         self.forget_constants();
+        Ok(())
+    }
+
+    fn assembly(&mut self, assembly: &Assembly) -> Result<(), Error> {
+        let mut arguments = Vec::new();
+        for &(id, access) in &assembly.registers {
+            arguments
+                .push(Argument::Virtual(if access.is_write() { self.opaque(id) } else { self.value(id)? }, access));
+        }
+        arguments.extend(assembly.clobbers.iter().map(|&register| Argument::Real(register, Access::WriteEarly)));
+        let &Assembly { statement, bytes, exclusive, .. } = assembly;
+        self.push(Action::Assembly { statement, bytes, exclusive }, arguments);
+        self.state.clear();
         Ok(())
     }
 

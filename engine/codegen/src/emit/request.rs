@@ -61,6 +61,8 @@ fn blanked(mut request: Request) -> (Request, Roles) {
             [Some(to), Some(base), None]
         }
         Request::Store { from, base, .. } => [None, Some(base), Some(from)],
+        Request::JumpIndirect { base } => [None, Some(base), None],
+        Request::Address { to } => [Some(to), None, None],
         _ => [None, None, None],
     };
     let mut roles = Roles::default();
@@ -107,6 +109,12 @@ impl Term<'_, '_> {
         self.operation(name, Type::VOID, &operands)
     }
 
+    fn with_symbol(&mut self, name: &str, result: Type) -> Option<Id> {
+        let ty = self.target.machine().symbol();
+        let symbol = self.builder.graph.constant(ty, Value::Unknown { id: Symbols::TAKEN, width: ty.bits });
+        self.operation(name, result, &[symbol])
+    }
+
     fn build(&mut self, request: Request) -> Option<Id> {
         match request {
             Request::Copy { from, .. } => {
@@ -122,10 +130,13 @@ impl Term<'_, '_> {
                 self.operation("store", Type::VOID, &[value, address, alignment])
             }
             Request::Add { base, offset, .. } => self.address(base, offset),
-            Request::Jump | Request::JumpFar => {
-                let ty = self.target.machine().symbol();
-                let to = self.builder.graph.constant(ty, Value::Unknown { id: Symbols::TAKEN, width: ty.bits });
-                self.operation(if request == Request::Jump { "jump" } else { "jump_far" }, Type::VOID, &[to])
+            Request::Jump => self.with_symbol("jump", Type::VOID),
+            Request::JumpFar => self.with_symbol("jump_far", Type::VOID),
+            Request::Call => self.with_symbol("call", Type::VOID),
+            Request::Address { .. } => self.with_symbol("symbol", self.target.machine().address()),
+            Request::JumpIndirect { base } => {
+                let address = self.input(self.target.machine().address(), base);
+                self.operation("jump_indirect", Type::VOID, &[address])
             }
             Request::Return => self.operation("return", Type::VOID, &[]),
             Request::Push { bank, set } => self.register_set("push", bank, set),

@@ -28,6 +28,8 @@ pub(super) struct State {
     value: Virtual,
     /// The instruction that set it and did nothing else, which need not be repeated.
     test: Option<(InstructionId, Held)>,
+    /// The operand that was last built from it alone, which need not be built again either.
+    operand: Option<(TileId, Held)>,
 }
 
 /// Blocks must be emitted in a preorder of the dominator tree. Then only a tile's latest instance can dominate.
@@ -213,8 +215,23 @@ impl<'a> Emitter<'a> {
     fn term(&mut self, progress: &Progress, index: usize) -> Result<Held, Error> {
         match &progress.terms[index] {
             Made::Value(value) => Ok(value.clone()),
-            Made::Inline(tile) => self.build(*tile),
+            Made::Inline(tile) => self.inline(*tile),
         }
+    }
+
+    fn inline(&mut self, tile: TileId) -> Result<Held, Error> {
+        if let Some((_, value)) = self.state.iter().filter_map(|state| state.operand.as_ref()).find(|own| own.0 == tile)
+        {
+            return Ok(value.clone());
+        }
+        let value = self.build(tile)?;
+        let mut registers = value.iter().filter(|part| matches!(part, Argument::Virtual(..) | Argument::Real(..)));
+        if let (Some(&Argument::Virtual(only, _)), None) = (registers.next(), registers.next())
+            && let Some(state) = self.state.iter_mut().find(|state| state.value == only)
+        {
+            state.operand = Some((tile, value.clone()));
+        }
+        Ok(value)
     }
 
     /// Emits an instruction, and gives its results.
@@ -278,6 +295,7 @@ impl<'a> Emitter<'a> {
                 self.state.push(State {
                     class: output.class,
                     value: register,
+                    operand: None,
                     test: is_test.then(|| (id, read.iter().cloned().collect())),
                 });
             }

@@ -140,6 +140,12 @@ impl<'a> Problem<'a> {
         let temporaries = template.map_or(0..0, |template| template.results..template.outputs.len());
         // regalloc2 keeps the other inputs apart from only the first tied result.
         let several_ties = accesses().filter(|access| matches!(access, Access::WriteOver(_))).nth(1).is_some();
+        let exclusive = several_ties || matches!(instruction.action, Action::Assembly { exclusive: true, .. });
+        if !usable.contains(self.target.frame_pointer)
+            && Registers::clobbered_by(self.target, instruction).contains(self.target.frame_pointer)
+        {
+            return Err(fault("the frame pointer is clobbered, but this function must keep it for its frame"));
+        }
 
         for position in 0..arguments.len() {
             let Some((value, access)) = operand_at(position) else { continue };
@@ -151,7 +157,7 @@ impl<'a> Problem<'a> {
                     };
                     Operand::new(value, OperandConstraint::Stack, kind, when)
                 }
-                Access::Read if several_ties && !accesses().any(|other| other == Access::WriteOver(position as u8)) => {
+                Access::Read if exclusive && !accesses().any(|other| other == Access::WriteOver(position as u8)) => {
                     Operand::reg_use_at_end(value)
                 }
                 Access::Read => Operand::reg_use(value),

@@ -33,7 +33,7 @@ pub fn duplicate_returns(blocks: &mut Blocks) {
         }
         let calls = |instruction: &Instruction| matches!(instruction.action, Action::Call { .. });
         let tail_call = tail.body().is_empty() && block.body().last().is_some_and(calls);
-        if tail_call || block.body().is_empty() || block.frequency >= RARE {
+        if (tail_call || block.body().is_empty() || block.frequency >= RARE) && tail.is_copyable() {
             append_copy(blocks, id, to);
         }
     }
@@ -42,8 +42,9 @@ pub fn duplicate_returns(blocks: &mut Blocks) {
 
 /// Lets each handler of an interpreter dispatch the next operation itself.
 pub fn duplicate_dispatches(blocks: &mut Blocks) {
-    let is_dispatch =
-        |block: &MachineBlock| matches!(block.exit(), Action::Indirect(_)) && block.body().len() <= DISPATCH_LENGTH;
+    let is_dispatch = |block: &MachineBlock| {
+        matches!(block.exit(), Action::Indirect(_)) && block.body().len() <= DISPATCH_LENGTH && block.is_copyable()
+    };
     let dispatches: Vec<bool> = blocks.values().map(is_dispatch).collect();
     let mut edges = 0;
     for id in blocks.keys() {

@@ -4,8 +4,8 @@
 
 use super::prologue::{Needs, Shape};
 use super::registers::Registers;
-use super::{Blocks, required, wrap};
-use crate::code::{Action, Argument, Code, Frame, Instruction, MachineBlock, Request};
+use super::{Blocks, required, tail_calls, wrap};
+use crate::code::{Action, Argument, Code, Frame, Instruction, Request};
 use crate::emit::Requests;
 use crate::symbol::Symbols;
 use crate::{Error, Target};
@@ -63,10 +63,7 @@ pub fn build(
     requests: &mut Requests,
 ) -> Result<bool, Error> {
     let shadows = blocks.values().flat_map(|block| &block.instructions).filter(|call| returns_twice(call)).count();
-    // Without locals, no callee can hold an address in the frame or expect arguments there.
-    if target.tail_calls && frame.locals == 0 && frame.home == 0 && !frame.dynamic && shadows == 0 {
-        blocks.values_mut().for_each(make_tail_call);
-    }
+    tail_calls::make(target, frame, spill_bytes, shadows > 0, blocks);
     let widest = target.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
     let spill_start = u64::from(frame.locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
     let mut needs = Needs {
@@ -113,26 +110,6 @@ pub fn build(
     Ok(reservation.scratch || !lowering.uses_scratch)
 }
 
-/// Makes a direct call that is followed by a return into a return whose first argument is the callee.
-fn make_tail_call(block: &mut MachineBlock) {
-    let [.., call, last] = &block.instructions[..] else { return };
-    if last.action != Action::Return || !matches!(call.action, Action::Call { .. }) || call.predicated {
-        return;
-    }
-    if let Some(callee) = call.arguments.iter().find(|argument| is_symbol(argument)) {
-        // What the return reads and the call does not write has to survive the epilogue too.
-        let reads = call.arguments.iter().chain(&last.arguments);
-        let reads = reads.filter(|argument| matches!(argument, Argument::Real(_, access) if !access.is_write()));
-        let leave = Instruction::new(Action::Return, [callee].into_iter().chain(reads).cloned());
-        block.instructions.truncate(block.instructions.len() - 2);
-        block.instructions.push(leave);
-    }
-}
-
-fn is_symbol(argument: &Argument) -> bool {
-    matches!(argument, Argument::Constant(Value::Unknown { .. }))
-}
-
 struct Lowering<'a, 't> {
     target: &'a Target,
     requests: &'a mut Requests<'t>,
@@ -177,6 +154,9 @@ impl Lowering<'_, '_> {
                     offset,
                 }))
             }
+            (Action::Call { tail: Some(rulec_ir::Tail::MustTail), .. }, _) => {
+                Err(Error::new("`musttail` is not supported here: no register is left for the address of the callee"))
+            }
             // Slots are reused, so by the second return they may hold other values than at the first.
             (Action::Call { returns_twice: true, .. }, _) => {
                 self.shadow += self.spill_bytes;
@@ -202,12 +182,20 @@ impl Lowering<'_, '_> {
 
     /// Takes down the frame, if there is one, and returns or jumps to a callee. A bare return still ends the block.
     fn leave(&mut self, shape: Option<&Shape>, instruction: &Instruction) -> Result<(), Error> {
-        let callee = instruction.arguments.first().filter(|argument| is_symbol(argument));
+        let callee = tail_calls::callee(instruction);
+        let start = self.out.len();
         let returned = match shape {
             Some(shape) => shape.epilogue(self.requests, callee.is_none(), &mut self.out)?,
             None => false,
         };
-        if let Some(callee) = callee {
+        if let Some(&Argument::Real(base, _)) = callee {
+            if self.out[start..].iter().any(|step| Registers::written_by(self.target, step).contains(base)) {
+                return Err(Error::new(
+                    "`musttail` is not supported here: the frame is too large for an indirect call",
+                ));
+            }
+            self.request(Request::JumpIndirect { base })?;
+        } else if let Some(callee) = callee {
             let start = self.out.len();
             self.request(Request::JumpFar)?;
             let arguments = self.out[start..].iter_mut().flat_map(|jump| &mut jump.arguments);

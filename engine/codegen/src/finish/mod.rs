@@ -13,6 +13,7 @@ mod reach;
 mod registers;
 pub(crate) mod spell;
 mod spill;
+mod tail_calls;
 mod tails;
 mod wrap;
 
@@ -99,6 +100,9 @@ fn required<'r>(requests: &'r mut Requests, request: Request) -> Result<&'r Lowe
             Request::Add { offset, .. } => format!("an `add` of {offset} to an address"),
             Request::Jump => "`jump`".to_owned(),
             Request::JumpFar => "`jump_far`".to_owned(),
+            Request::JumpIndirect { .. } => "`jump_indirect`".to_owned(),
+            Request::Call => "`call`".to_owned(),
+            Request::Address { .. } => "`symbol`".to_owned(),
             Request::Return => "`return`".to_owned(),
             Request::Push { bank, .. } => format!("`push` in bank {bank}"),
             Request::Pop { bank, .. } | Request::PopReturn { bank, .. } => format!("`pop` in bank {bank}"),
@@ -116,6 +120,11 @@ impl MachineBlock {
     /// The instructions before the one that ends the block.
     fn body(&self) -> &[Instruction] {
         &self.instructions[..self.instructions.len().saturating_sub(1)]
+    }
+
+    /// Whether the block may appear twice. Inline assembly may define labels.
+    fn is_copyable(&self) -> bool {
+        !self.instructions.iter().any(|instruction| matches!(instruction.action, Action::Assembly { .. }))
     }
 
     fn probability(&self, successor: usize) -> f32 {

@@ -1,10 +1,12 @@
 //! Prints blocks and jump tables, filling in the syntax of each instruction.
 
 use super::layout::Placed;
+use super::spell::Statement;
 use super::{Blocks, condition};
 use crate::code::{Action, Argument, Instruction};
+use crate::provenance::{self, Printed};
 use crate::skeleton::Block;
-use crate::symbol::Symbols;
+use crate::symbol::{Fragment, Symbols};
 use crate::{Error, Target};
 use cranelift_entity::EntityRef;
 use rulec_dsl::{ClassId, Evaluator, Form, Library, Piece, Slot, Template, Value};
@@ -39,9 +41,14 @@ pub fn function(
             printer.out.push_str(":\n");
         }
         block.labels.iter().for_each(|label| printer.out.extend([label, ":\n"]));
-        printer.instructions(&block.instructions, block.successors.first().copied().unwrap_or(*id))?;
+        printer.instructions(&block.instructions, block.successors.first().copied().unwrap_or(*id), block.frequency)?;
         if let Some((instructions, to)) = jump {
-            printer.instructions(instructions, *to)?;
+            let side = block.successors.iter().position(|successor| successor == to);
+            printer.instructions(
+                instructions,
+                *to,
+                block.frequency * side.map_or(1.0, |side| block.probability(side)),
+            )?;
         }
     }
     printer.tables(blocks);
@@ -88,9 +95,13 @@ impl Printer<'_> {
         }
     }
 
-    fn instructions(&mut self, instructions: &[Instruction], taken: Block) -> Result<(), Error> {
+    fn instructions(&mut self, instructions: &[Instruction], taken: Block, frequency: f32) -> Result<(), Error> {
         self.taken = taken;
+        let (is_listed, mut starts_run) = (provenance::is_listing(), true);
         for instruction in instructions {
+            if let Action::Assembly { statement, .. } = instruction.action {
+                self.assembly(&self.symbols.statements[statement as usize], &instruction.arguments)?;
+            }
             let Some(template) = instruction.template().map(|id| &self.library.instructions[id]) else { continue };
             let start = self.out.len();
             self.out.push('\t');
@@ -101,6 +112,32 @@ impl Printer<'_> {
                 self.out.push('\n')
             }
             instruction.cause.mark(self.out, start);
+            if let Some(statement) = is_listed.then(|| Statement::of(self.library, instruction)).flatten() {
+                Printed { statement, frequency, starts_run }.mark(self.out, start);
+                let may_leave = instruction.predicated && template.ordering == rulec_dsl::Ordering::Writing;
+                starts_run = may_leave
+                    || matches!(instruction.action, Action::Call { .. })
+                    || starts_run && self.out.len() == start;
+            }
+        }
+        Ok(())
+    }
+
+    fn assembly(&mut self, fragments: &[Fragment], arguments: &[Argument]) -> Result<(), Error> {
+        let start = self.out.len();
+        self.out.push('\t');
+        for fragment in fragments {
+            match *fragment {
+                Fragment::Text(ref text) => self.out.push_str(text),
+                Fragment::Register { position, class, view } => {
+                    _ = self.argument(arguments, position, Some(class), view)?
+                }
+            }
+        }
+        if self.out.len() == start + 1 {
+            self.out.truncate(start)
+        } else {
+            self.out.push('\n')
         }
         Ok(())
     }

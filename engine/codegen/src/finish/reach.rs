@@ -8,8 +8,11 @@ use crate::{Error, Target};
 use cranelift_entity::SecondaryMap;
 
 fn bytes(target: &Target, instructions: &[Instruction]) -> u64 {
-    let templates = instructions.iter().filter_map(Instruction::template);
-    templates.map(|template| u64::from(target.rules.library.instructions[template].size)).sum()
+    let size = |instruction: &Instruction| match instruction.action {
+        Action::Assembly { bytes, .. } => bytes,
+        _ => instruction.template().map_or(0, |template| target.rules.library.instructions[template].size),
+    };
+    instructions.iter().map(|instruction| u64::from(size(instruction))).sum()
 }
 
 /// Whether a function may outgrow a plain jump. Jumps and copies of blocks are still to come, so half the reach counts.

@@ -23,8 +23,11 @@ impl Registers {
         (Registers::allocatable(target) - Registers::callee_saved(target)) | target.link.into()
     }
 
-    /// The registers that an instruction overwrites without naming them.
+    /// The registers that an instruction overwrites without naming them, or for inline assembly all that it writes.
     pub fn clobbered_by(target: &Target, instruction: &Instruction) -> Registers {
+        if let Action::Assembly { .. } = instruction.action {
+            return Registers::named_by(instruction, true);
+        }
         let Some(template) = instruction.template() else { return Registers::default() };
         let listed = target.rules.library.instructions[template].clobbers.iter().copied().collect();
         if matches!(instruction.action, Action::Call { .. }) {

@@ -6,7 +6,7 @@ use crate::code::{Access, Action, Argument, Instruction, MachineBlock, Request};
 use crate::emit::Requests;
 use crate::symbol::Symbols;
 use crate::{Error, Target};
-use rulec_dsl::{ClassId, Evaluator, InstructionId, Register, Value, VariantId};
+use rulec_dsl::{ClassId, Evaluator, Form, InstructionId, Library, Register, Slot, Value, VariantId};
 
 /// What fills an input or an output of an instruction.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,43 @@ pub struct Statement {
     pub outputs: Vec<Operand>,
     pub inputs: Vec<Operand>,
     pub predicate: Option<Operand>,
+}
+
+impl Statement {
+    /// An allocated instruction. Its symbols stay unknown constants.
+    pub(super) fn of(library: &Library, allocated: &Instruction) -> Option<Statement> {
+        let (instruction, arguments) = (allocated.template()?, &mut allocated.arguments.iter());
+        let template = &library.instructions[instruction];
+        let outputs = template.outputs.iter().map(|output| Slot::Held(Form::Register(output.class)));
+        let outputs = Operand::take(library, outputs, arguments)?;
+        let inputs = Operand::take(library, template.inputs.iter().map(|input| input.slot), arguments)?;
+        let predicate = allocated.predicated.then_some(Slot::Held(Form::Effect));
+        Some(Statement { instruction, outputs, inputs, predicate: Operand::take(library, predicate, arguments)?.pop() })
+    }
+}
+
+impl Operand {
+    fn take(
+        library: &Library,
+        slots: impl IntoIterator<Item = Slot>,
+        arguments: &mut std::slice::Iter<Argument>,
+    ) -> Option<Vec<Operand>> {
+        let mut operands = Vec::new();
+        for slot in slots {
+            operands.push(match (arguments.next()?, slot) {
+                (Argument::Real(register, _), Slot::Held(Form::Register(class))) => Operand::Register(class, *register),
+                (Argument::Virtual(..), Slot::Held(Form::Register(class))) => Operand::State(class),
+                (Argument::Constant(value), _) => Operand::Constant(value.clone()),
+                (Argument::Variant(variant), _) => {
+                    let slots: Vec<_> =
+                        library.variants[*variant].template.inputs.iter().map(|input| input.slot).collect();
+                    Operand::Variant(*variant, Operand::take(library, slots, arguments)?)
+                }
+                _ => return None,
+            });
+        }
+        Some(operands)
+    }
 }
 
 pub struct Speller<'t> {
@@ -73,7 +110,7 @@ impl<'t> Speller<'t> {
         self.request(Request::Return, "")
     }
 
-    fn request(&mut self, request: Request, label_prefix: &str) -> Result<String, Error> {
+    pub(crate) fn request(&mut self, request: Request, label_prefix: &str) -> Result<String, Error> {
         let instructions = required(&mut self.requests, request)?.instructions.clone();
         self.print(instructions, &Symbols::default(), label_prefix)
     }

@@ -18,6 +18,7 @@ mod scalar;
 mod sections;
 
 pub use context::Context;
+pub use scalar::spell_constant;
 
 use crate::provenance::Observer;
 use crate::{Error, Target};

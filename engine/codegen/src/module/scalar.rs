@@ -175,3 +175,8 @@ fn binary(operator: BinaryOperator, left: Scalar, right: Scalar) -> Option<Scala
     };
     Some(Scalar::number(width, bits))
 }
+
+/// A constant as the assembler spells it, if it can.
+pub fn spell_constant(context: &Context, constant: Constant) -> Option<String> {
+    evaluate(context, constant).ok().map(|scalar| scalar.to_string())
+}

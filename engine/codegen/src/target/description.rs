@@ -1,6 +1,7 @@
 //! Reads `target.toml`, and checks everything in it that does not depend on the rule files.
 
 use super::changes::Changes;
+use super::dialect::{Dialect, DialectTable};
 use super::features::{Catalogue, Feature, FeatureTable};
 use super::layers;
 use super::registers::{BankTable, Name, RegisterFile, StateTable};
@@ -59,6 +60,8 @@ struct File {
     library: BTreeMap<String, String>,
     assembly: Spanned<Assembly>,
     #[serde(default)]
+    inline_assembly: DialectTable,
+    #[serde(default)]
     toolchain: Toolchain,
 }
 
@@ -102,6 +105,7 @@ pub struct Description {
     pub(super) convention: Convention,
     pub(super) routines: BTreeMap<String, String>,
     pub(super) assembly: Assembly,
+    pub(super) dialect: Dialect,
 }
 
 impl Description {
@@ -158,6 +162,7 @@ impl Description {
         Ok(Description {
             lineage: changes.iter().map(|changes| changes.name.clone()).collect(),
             changes,
+            dialect: Dialect::new(file.inline_assembly, &registers, machine.home(machine.address()))?,
             name: file.name,
             triples: file.triples,
             data_layout: file.data_layout.into_inner(),

@@ -2,12 +2,14 @@
 
 mod changes;
 mod description;
+mod dialect;
 mod features;
 mod layers;
 mod registers;
 mod toolchain;
 
 pub use description::{Description, DescriptionError};
+pub use dialect::{Dialect, Modifier};
 pub use toolchain::Toolchain;
 
 use crate::translate::Convention;
@@ -38,6 +40,7 @@ pub struct Target {
     /// Routines for the operations that have no instruction, by keys such as `frem.f32`.
     pub routines: FxHashMap<String, String>,
     pub assembly: Assembly,
+    pub(crate) dialect: Dialect,
     pub toolchain: Toolchain,
 }
 
@@ -119,6 +122,7 @@ impl Target {
             convention: description.convention,
             routines,
             assembly: description.assembly,
+            dialect: description.dialect,
             toolchain: description.toolchain,
         })
     }

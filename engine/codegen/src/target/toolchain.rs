@@ -11,6 +11,8 @@ pub struct Toolchain {
     pub cc: Vec<String>,
     /// The arguments that make clang emit IR for the target.
     pub clang: Vec<String>,
+    /// The program that runs a static executable of the target, followed by its arguments.
+    pub run: Vec<String>,
     /// How tests of instructions reach each piece of machine state, by its name.
     pub state: BTreeMap<String, StateAccess>,
 }

@@ -1,0 +1,57 @@
+//! Makes a call that is followed by a return into a return whose first argument is the callee.
+
+use super::Blocks;
+use super::registers::Registers;
+use crate::Target;
+use crate::code::{Access, Action, Argument, Frame, Instruction, MachineBlock};
+use rulec_dsl::Value;
+use rulec_ir::Tail;
+
+/// A frame of up to this many bytes is taken down without the scratch register.
+const SMALL_FRAME: u32 = 512;
+
+/// `has_shadows` says that the function calls one that returns twice.
+pub fn make(target: &Target, frame: Frame, spill_bytes: u32, has_shadows: bool, blocks: &mut Blocks) {
+    // Without locals, no callee can hold an address in the frame or expect arguments there.
+    let is_bare = frame.locals == 0 && frame.home == 0 && !frame.dynamic && !has_shadows;
+    let is_small = frame.locals.saturating_add(spill_bytes) <= SMALL_FRAME;
+    for block in blocks.values_mut().filter(|block| target.tail_calls && block.exit() == Action::Return) {
+        match block.body().last().filter(|call| !call.predicated).map(|call| call.action) {
+            Some(Action::Call { tail: Some(Tail::MustTail), .. }) => make_call(target, block, true),
+            Some(Action::Call { tail: Some(Tail::Tail), .. }) => make_call(target, block, is_small),
+            Some(Action::Call { tail: None, .. }) if is_bare => make_call(target, block, is_small),
+            _ => {}
+        }
+    }
+}
+
+/// Where a return leads, if it stands for a tail call: a symbol, or the only register that is not fixed.
+pub fn callee(instruction: &Instruction) -> Option<&Argument> {
+    let is_callee = |argument: &&Argument| {
+        matches!(argument, Argument::Constant(Value::Unknown { .. }) | Argument::Real(_, Access::Read))
+    };
+    instruction.arguments.iter().find(is_callee)
+}
+
+fn make_call(target: &Target, block: &mut MachineBlock, may_use_scratch: bool) {
+    let [.., call, last] = &block.instructions[..] else { return };
+    let Some(mut to) = callee(call).cloned() else { return };
+    // What the return reads and the call does not write has to survive the epilogue too.
+    let is_passed = |argument: &&Argument| matches!(argument, Argument::Real(_, Access::ReadFrom(_)));
+    let mut leave = last.clone();
+    leave.arguments = call.arguments.iter().chain(&last.arguments).filter(is_passed).cloned().collect();
+    let mut copy = None;
+    if let Argument::Real(address, _) = to {
+        let free =
+            Registers::caller_saved(target).in_bank(address.bank) - target.link.into() - Registers::read_by(&leave);
+        let usable = free.iter().filter(|&register| may_use_scratch || register != target.scratch);
+        let Some(holder) = usable.min_by_key(|&register| (register != address, register == target.scratch)) else {
+            return;
+        };
+        copy = (holder != address).then(|| Instruction::copy(holder, address));
+        to = Argument::Real(holder, Access::Read);
+    }
+    leave.arguments.insert(0, to);
+    block.instructions.truncate(block.instructions.len() - 2);
+    block.instructions.extend(copy.into_iter().chain([leave]));
+}
