@@ -54,6 +54,7 @@ pub enum Builtin {
     Lanes,
     Element,
     IntType,
+    VectorType,
     IsFloat,
     /// Gives a number the width of a type, and checks that bits have it.
     Typed,
@@ -83,6 +84,7 @@ impl Builtin {
             "lanes" => (Builtin::Lanes, 1),
             "element" => (Builtin::Element, 1),
             "int" => (Builtin::IntType, 1),
+            "vector" => (Builtin::VectorType, 2),
             "is_float" => (Builtin::IsFloat, 1),
             "zext" | "trunc" => (Builtin::ZeroExtend, 2),
             "sext" => (Builtin::SignExtend, 2),

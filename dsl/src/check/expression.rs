@@ -367,7 +367,7 @@ impl Checker<'_> {
         };
         let sort = match builtin {
             Builtin::Width | Builtin::Lanes => Sort::Number,
-            Builtin::Element | Builtin::IntType => Sort::Type(None),
+            Builtin::Element | Builtin::IntType | Builtin::VectorType => Sort::Type(None),
             Builtin::IsFloat | Builtin::Direct(Primitive::Float(FloatOperation::Less | FloatOperation::Equal)) => {
                 Sort::CONDITION
             }

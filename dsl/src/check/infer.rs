@@ -85,6 +85,10 @@ impl Inference {
         true
     }
 
+    pub fn is_same(&self, a: Inferred, b: Inferred) -> bool {
+        self.root(a.element) == self.root(b.element) && self.root(a.lanes) == self.root(b.lanes)
+    }
+
     pub fn kind(&self, ty: Inferred) -> Option<Kind> {
         self.get(ty.element).kind
     }

@@ -1,6 +1,7 @@
 //! Resolves names, checks types, and compiles rule files into a [`Library`].
 
 mod expression;
+mod holding;
 mod infer;
 mod names;
 mod operation;

@@ -7,7 +7,7 @@ use super::sort::Sort;
 use super::term::Yield;
 use super::{Checked, Checker, Reported};
 use crate::syntax::{self, Call, RuleKeyword, Shape, Substitution, Syntax};
-use crate::{ClassId, Clause, Declared, Form, Opcode, Ordering, Origin, PatternNode, Role, Rule, Span, Term, Test};
+use crate::{Clause, Declared, Form, Opcode, Ordering, Origin, PatternNode, Role, Rule, Span, Term, Test};
 use crate::{Type, TypeTerm};
 
 /// How deep named patterns may refer to each other.
@@ -28,8 +28,8 @@ pub(super) struct RuleChecker<'c, 'a> {
     /// The clauses whose type is still to be filled in.
     pub typed_clauses: Vec<(usize, Inferred)>,
     pub terms: Vec<(Term, Yield, Span)>,
-    /// IR values that sit in a register, which must be of its width.
-    pub in_registers: Vec<(Inferred, ClassId, Span)>,
+    /// IR values that sit in a register or in an operand for vectors, and must be of its width.
+    pub in_registers: Vec<(Inferred, Form, Span)>,
     pub depth: usize,
 }
 
@@ -245,12 +245,18 @@ impl RuleChecker<'_, '_> {
     pub fn fit_form(&mut self, ty: Inferred, form: Form, span: Span) -> Checked<()> {
         let held = match form {
             Form::Effect => Type::VOID,
-            Form::Operand(class) => self.checker.library.operand_classes[class].ty,
-            Form::Register(class) if self.checker.library.is_shared(form) => {
-                self.in_registers.push((ty, class, span));
+            Form::Operand(class)
+                if let own @ Type { lanes: 1, .. } = self.checker.library.operand_classes[class].ty =>
+            {
+                own
+            }
+            Form::Register(_) if !self.checker.library.is_shared(form) => {
+                return self.fail(span, "machine state holds an IR value only inside a `repr`");
+            }
+            Form::Register(_) | Form::Operand(_) => {
+                self.in_registers.push((ty, form, span));
                 return Ok(());
             }
-            Form::Register(_) => return self.fail(span, "machine state holds an IR value only inside a `repr`"),
         };
         let held = self.inference.fixed(held);
         self.unify(ty, held, span)
@@ -295,19 +301,7 @@ impl RuleChecker<'_, '_> {
     }
 
     fn resolve_types(&mut self) -> Checked<()> {
-        for (ty, class, span) in std::mem::take(&mut self.in_registers) {
-            let class = &self.checker.library.machine.classes[class];
-            let (bits, usual) = (class.bits, class.types.first().copied().unwrap_or(Type::int(class.bits)));
-            let held = match self.inference.element(ty) {
-                Some(element) if element.bits == bits => element,
-                Some(element) if class.types.iter().any(|ty| ty.element() == element) => {
-                    Type { lanes: (bits / element.bits) as u16, ..element }
-                }
-                _ => usual,
-            };
-            let held = self.inference.fixed(held);
-            self.unify(held, ty, span)?;
-        }
+        let guards = self.resolve_held()?;
         (0..self.pattern.len()).for_each(|node| self.inference.anchor(self.pattern[node].1, node));
         for (node, ty) in &mut self.pattern {
             (node.ty, node.kind) = (self.inference.resolve(*ty).ok_or(Reported)?, self.inference.kind(*ty));
@@ -332,6 +326,7 @@ impl RuleChecker<'_, '_> {
                 *ty = resolved;
             }
         }
+        self.clauses.splice(..0, guards);
         Ok(())
     }
 }

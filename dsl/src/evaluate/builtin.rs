@@ -37,6 +37,10 @@ impl Run<'_> {
             Builtin::Lanes => return Ok(Value::Number(as_type(first)?.lanes.into())),
             Builtin::Element => return Ok(Value::Type(as_type(first)?.element())),
             Builtin::IntType => return Ok(Value::Type(Type::int(as_width(first)?))),
+            Builtin::VectorType => {
+                let &Value::Number(lanes @ 1..=1024) = first else { return expected("from 1 to 1024 lanes", first) };
+                return Ok(Value::Type(Type { lanes: lanes as u16, ..as_type(&values[1])? }));
+            }
             Builtin::IsFloat => return Ok(Value::bool(as_type(first)?.kind == Kind::Float)),
             Builtin::Typed => return fit(first.clone(), as_width(&values[1])?),
             Builtin::Arbitrary => return self.world.arbitrary(as_width(first)?),

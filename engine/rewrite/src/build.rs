@@ -268,9 +268,23 @@ impl Graph<'_> {
                     .accepts(library, opcode, ty, operands.iter().map(|operand| types[*operand]))
                     .unwrap_or(false)
             };
-            (ty.lanes == 1 || self.rules.home(ty).is_some())
-                && !matches!(term, Term::Operation { opcode, operands, .. } if !accepted(*opcode, operands))
+            match term {
+                // A group of registers is only moved, loaded and stored.
+                Term::Operation { opcode, operands, .. } => {
+                    let is_group = !library.operations[*opcode].lanewise && self.rules.own_forms(ty).next().is_some();
+                    (ty.lanes == 1 || is_group || self.rules.home(ty).is_some()) && accepted(*opcode, operands)
+                }
+                Term::Constant { .. } => ty.lanes == 1 || self.rules.home(ty).is_some(),
+                _ => true,
+            }
         })
+    }
+
+    /// Whether a rule would simplify, lower or expand a node. The node is not computed.
+    pub fn can_compute(&mut self, node: Node) -> bool {
+        let (id, rooted) = (self.intern(node, Some(Ordering::Pure)).0, &self.rules.operations[node.opcode]);
+        let matches = |candidates| self.first_match(candidates, id, Search::default()).is_some();
+        self.can_lower(id) || matches(&rooted.simplifications) || matches(&rooted.expansions)
     }
 
     fn can_lower(&self, id: Id) -> bool {

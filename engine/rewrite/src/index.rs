@@ -154,7 +154,8 @@ impl RuleSet {
     pub(crate) fn own_forms(&self, ty: Type) -> impl Iterator<Item = Form> {
         let home = self.home(ty);
         let classes = self.library.operand_classes.iter().take_while(move |_| home.is_none());
-        home.into_iter().chain(classes.filter(move |(_, class)| class.ty == ty).map(|(id, _)| Form::Operand(id)))
+        let holds = move |own: Type| own == ty || own.lanes > 1 && ty.lanes > 1 && own.total_bits() == ty.total_bits();
+        home.into_iter().chain(classes.filter(move |(_, class)| holds(class.ty)).map(|(id, _)| Form::Operand(id)))
     }
 }
 

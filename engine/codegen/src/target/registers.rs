@@ -100,7 +100,7 @@ impl RegisterFile {
         let bank = self.banks.len() as u8;
         let ty = named_type(&table.ty)?;
         require(
-            ty.bits.is_power_of_two() && ty.bits >= 8,
+            ty.total_bits().is_power_of_two() && ty.total_bits() >= 8,
             &table.ty,
             "a register's size must be a power of two bytes",
         )?;
@@ -120,8 +120,8 @@ impl RegisterFile {
         };
         for class in &table.class {
             let types = self.gated_types(class, features)?;
-            let bits = types.first().map_or(ty.bits, |first| first.bits);
-            let fits = bits <= ty.bits && types.iter().all(|ty| ty.bits == bits);
+            let bits = types.first().unwrap_or(&ty).total_bits();
+            let fits = bits <= ty.total_bits() && types.iter().all(|ty| ty.total_bits() == bits);
             require(fits, &class.name, &format!("the types of a class must have one width, and fit in {ty}"))?;
             let names = match &class.names {
                 Some(names) => spellings(names)?,

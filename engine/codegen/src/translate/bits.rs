@@ -91,6 +91,7 @@ impl Translator<'_, '_> {
             [(at, field)] if at <= start && start + ty.bits <= at + self.graph.ty(field).bits => {
                 self.slice(field, start - at, ty.bits)
             }
+            _ if let Some(joined) = self.join_lanes(fields, start, ty) => return joined,
             _ if ty.bits > self.vocabulary.word.bits => {
                 let whole = Type::int(ty.bits.next_power_of_two());
                 let half = Type::int(whole.bits / 2);

@@ -183,7 +183,9 @@ impl<'t> Translator<'_, 't> {
     pub(super) fn receive(&mut self, transfer: &Transfer, registers: &[Bound]) -> Scalars {
         let (fields, mut scalars) = (self.gather(transfer, registers), Scalars::new());
         for carried in &transfer.scalars {
-            let carrier = self.extract(&fields, carried.offset, carried.carrier);
+            let lane =
+                (transfer.scalars.len() > 1).then(|| self.received_lane(&fields, carried.offset, carried.carrier));
+            let carrier = lane.flatten().unwrap_or_else(|| self.extract(&fields, carried.offset, carried.carrier));
             scalars.push(self.narrow(carrier, carried.ty, transfer.extension));
         }
         scalars

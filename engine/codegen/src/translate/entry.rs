@@ -77,6 +77,7 @@ impl Translator<'_, '_> {
                 self.interface.given_address = own.first().copied();
             }
             self.values.define_argument(argument, &own);
+            self.assemble(ir::Value::Argument(argument))?;
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ impl Translator<'_, '_> {
         let data = &self.function[instruction];
         if let Some(vector) = self.vector_instruction(data)? {
             vector.pieces.iter().for_each(|&piece| self.graph.note_uses(piece, self.uses[instruction]));
-            self.values.define_pieces(instruction, &vector.pieces);
+            self.values.define_pieces(ir::Value::Instruction(instruction), &vector.pieces);
             return Ok(());
         }
         let scalars = match data.kind {
@@ -59,6 +59,9 @@ impl Translator<'_, '_> {
         };
         scalars.iter().for_each(|&scalar| self.graph.note_uses(scalar, self.uses[instruction]));
         self.values.define(instruction, &scalars);
+        if matches!(data.kind, Kind::Call(_) | Kind::ExtractValue(_)) {
+            self.assemble(ir::Value::Instruction(instruction))?;
+        }
         Ok(())
     }
 

@@ -29,7 +29,7 @@ impl Place {
         Place { offset: self.offset + bytes.into(), ..self }
     }
 
-    fn alignment(self) -> u64 {
+    pub fn alignment(self) -> u64 {
         // The limit keeps it positive as the operand of an access.
         1 << (self.alignment | self.offset | 1 << 30).trailing_zeros()
     }

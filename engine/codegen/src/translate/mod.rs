@@ -78,6 +78,7 @@ struct Translator<'f, 't> {
     frame: frame::FrameBuilder,
     values: value::Values,
     interface: entry::Interface,
+    float_vectors: pieces::FloatVectors,
     uses: SecondaryMap<ir::Instruction, u32>,
 }
 
@@ -121,6 +122,7 @@ impl<'f, 't> Translator<'f, 't> {
             frame: frame::FrameBuilder::default(),
             values: value::Values::default(),
             interface: entry::Interface::default(),
+            float_vectors: pieces::FloatVectors::default(),
             uses,
         }
     }

@@ -50,15 +50,25 @@ impl Values {
         self.instructions[instruction] = self.keep(scalars);
     }
 
-    pub fn define_pieces(&mut self, instruction: ir::Instruction, pieces: &[Id]) {
+    pub fn define_pieces(&mut self, value: ir::Value, pieces: &[Id]) {
         let start = self.scalars.len() as u32;
         self.scalars.extend_from_slice(pieces);
-        self.instructions[instruction] = Some(Definition::Pieces { start, end: self.scalars.len() as u32 });
+        let definition = Some(Definition::Pieces { start, end: self.scalars.len() as u32 });
+        match value {
+            ir::Value::Instruction(instruction) => self.instructions[instruction] = definition,
+            ir::Value::Argument(argument) => self.arguments[argument] = definition,
+            ir::Value::Constant(_) => {}
+        }
     }
 
     /// The pieces of a value that was computed as such.
     pub fn pieces(&self, value: ir::Value) -> Option<Scalars> {
-        let Definition::Pieces { start, end } = self.instructions[value.as_instruction()?]? else { return None };
+        let definition = match value {
+            ir::Value::Instruction(instruction) => self.instructions[instruction],
+            ir::Value::Argument(argument) => self.arguments[argument],
+            ir::Value::Constant(_) => None,
+        };
+        let Definition::Pieces { start, end } = definition? else { return None };
         Some(Scalars::from_slice(&self.scalars[start as usize..end as usize]))
     }
 

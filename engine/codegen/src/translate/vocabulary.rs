@@ -31,7 +31,8 @@ operations! {
     add sub mul udiv sdiv urem srem shl lshr ashr and or xor icmp fcmp select freeze smin smax umin umax usub_sat
     trunc zext sext anyext bitcast pair low high
     get_lane set_lane splat lower_half upper_half concat icmp_mask fcmp_mask select_mask
-    undefined lookup lookup_in_two
+    undefined set_lower set_upper lookup lookup_in_two
+    fmul fmuladd fadd_flushing fsub_flushing fmul_flushing fmuladd_flushing fcmp_mask_flushing
     fadd fsub fneg fpext fptrunc fptosi fptoui sitofp uitofp minnum maxnum minimum maximum
     load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap
     symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got

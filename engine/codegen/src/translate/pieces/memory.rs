@@ -1,54 +1,98 @@
 //! Loads and stores of vectors, and lanes whose index is known only at run time, which go through the stack.
 
 use super::super::memory::Place;
-use super::super::{Result, Translator};
-use super::Vector;
+use super::super::{Result, Scalars, Translator};
+use super::{Vector, doubled, halved};
 use rulec_dsl::Type;
 use rulec_ir as ir;
 use rulec_rewrite::Id;
 
+/// An access to the start of a piece that is only partly used.
+#[derive(Clone, Copy)]
+enum Part {
+    LowerHalf,
+    /// The offset of a lane, and the view of the piece that has such lanes.
+    Lane(u32, Type),
+}
+
 impl Translator<'_, '_> {
-    /// How to cover the first bytes of a piece with lanes: the offset of each, and the view of the piece that has it.
-    fn partial_lanes(&self, piece: Type, bytes: u32) -> Option<Vec<(u32, Type)>> {
-        let view = |(at, ty): (u32, Type)| {
+    /// The accesses that cover the first bytes of a piece.
+    fn parts_of(&self, piece: Type, bytes: u32) -> Option<Vec<Part>> {
+        let half = (self.is_piece(halved(piece)) && 2 * bytes >= piece.bytes()).then_some(Part::LowerHalf);
+        let start = half.map_or(0, |_| piece.bytes() / 2);
+        let lane = |(at, ty): (u32, Type)| {
             let view = Type { lanes: (piece.total_bits() / ty.bits) as u16, ..ty };
-            (view.lanes > 1 && self.vocabulary.is_legal(view)).then_some((at, view))
+            self.is_piece(view).then_some(Part::Lane(start + at, view))
         };
-        self.chunks(bytes, self.vocabulary.word, false).into_iter().map(view).collect()
+        let lanes = self.chunks(bytes - start, self.vocabulary.word, false).into_iter().map(lane);
+        half.map(Some).into_iter().chain(lanes).collect()
     }
 
-    /// The whole pieces of a vector, and the lanes that cover the rest of it.
-    fn accesses(&self, lanes: u32, piece: Type) -> Option<(u32, Vec<(u32, Type)>)> {
-        let length = u32::from(piece.lanes);
-        Some((lanes / length, self.partial_lanes(piece, lanes % length * piece.element().bytes())?))
+    /// Whether one operation can load, and so store, two pieces.
+    fn accesses_two(&mut self, piece: Type, place: Place) -> bool {
+        let operands = [self.graph.opaque(self.address), self.graph.number(Type::int(32), 1)];
+        !place.volatile
+            && !self.is_piece(doubled(piece))
+            && self.can_compute(self.operations.load, doubled(piece), &operands)
     }
 
     pub(super) fn load_vector(&mut self, lanes: u32, piece: Type, place: Place) -> Option<Vector> {
-        let (whole, rest) = self.accesses(lanes, piece)?;
-        let pieces = (0..whole).map(|index| self.load(piece, place.plus(index * piece.bytes()))).collect();
-        let (mut vector, mut last) = (Vector { lanes, pieces }, None);
-        for (at, view) in rest {
-            let lane = self.load(view.element(), place.plus(whole * piece.bytes() + at));
-            last = Some(match last {
-                None => self.splat(view, lane),
-                Some(so_far) => {
-                    let so_far = self.reinterpret(so_far, view);
-                    self.set_lane(so_far, lane, at * 8 / view.bits)
+        let (bytes, size) = (lanes * piece.element().bytes(), piece.bytes());
+        // An aligned piece lies within one page, so it can be read past the end of the vector.
+        let reads_past = !place.volatile && place.alignment() >= size.into();
+        let whole = if reads_past { bytes.div_ceil(size) } else { bytes / size };
+        let parts = self.parts_of(piece, bytes.saturating_sub(whole * size))?;
+        let (mut pieces, in_twos) = (Scalars::new(), whole > 1 && self.accesses_two(piece, place));
+        while let index = pieces.len() as u32
+            && index < whole
+        {
+            if in_twos && index + 1 < whole {
+                let both = self.load(doubled(piece), place.plus(index * size));
+                pieces.extend([false, true].map(|upper| self.half(both, upper)));
+            } else {
+                pieces.push(self.load(piece, place.plus(index * size)));
+            }
+        }
+        let (place, mut last) = (place.plus(whole * size), None);
+        for part in parts {
+            last = Some(match part {
+                Part::LowerHalf => {
+                    let half = self.load(halved(piece), place);
+                    self.concat(half, None)
+                }
+                Part::Lane(at, view) => {
+                    let so_far = last.map(|so_far| self.reinterpret(so_far, view));
+                    let lane = self.load(view.element(), place.plus(at));
+                    match so_far {
+                        Some(so_far) => self.set_lane(so_far, lane, at * 8 / view.bits),
+                        None => self.splat(view, lane),
+                    }
                 }
             });
         }
-        vector.pieces.extend(last.map(|last| self.reinterpret(last, piece)));
-        Some(vector)
+        pieces.extend(last.map(|last| self.reinterpret(last, piece)));
+        Some(Vector { lanes, pieces })
     }
 
     pub(super) fn store_vector(&mut self, vector: &Vector, place: Place) -> Option<()> {
         let piece = self.piece_of(vector);
-        let (whole, rest) = self.accesses(vector.lanes, piece)?;
-        (0..whole).for_each(|index| self.store(vector.pieces[index as usize], place.plus(index * piece.bytes())));
-        for (at, view) in rest {
-            let last = self.reinterpret(vector.pieces[whole as usize], view);
-            let lane = self.get_lane(last, at * 8 / view.bits);
-            self.store(lane, place.plus(whole * piece.bytes() + at));
+        let (bytes, size) = (vector.lanes * piece.element().bytes(), piece.bytes());
+        let (parts, (whole, rest)) =
+            (self.parts_of(piece, bytes % size)?, vector.pieces.split_at((bytes / size) as usize));
+        let step = if whole.len() > 1 && self.accesses_two(piece, place) { 2 } else { 1 };
+        for (index, group) in (0..).step_by(step).zip(whole.chunks(step)) {
+            let value = if let [lower, upper] = *group { self.concat(lower, Some(upper)) } else { group[0] };
+            self.store(value, place.plus(index * size));
+        }
+        for part in parts {
+            let (at, value) = match part {
+                Part::LowerHalf => (0, self.half(rest[0], false)),
+                Part::Lane(at, view) => {
+                    let last = self.reinterpret(rest[0], view);
+                    (at, self.get_lane(last, at * 8 / view.bits))
+                }
+            };
+            self.store(value, place.plus(bytes / size * size + at));
         }
         Some(())
     }
@@ -77,22 +121,24 @@ impl Translator<'_, '_> {
         Ok(self.get_lane(vector.pieces[(index / length) as usize], index % length))
     }
 
-    /// A vector that is still being gathered from scalars stays so, until a user needs its pieces.
     pub(super) fn insert_into_pieces(&mut self, operands: &[ir::Value]) -> Result<Option<Vector>> {
-        let Some(mut vector) = self.values.pieces(operands[0]).map_or(Ok(None), |_| self.vector(operands[0]))? else {
+        let Some(mut vector) = self.vector(operands[0])?.filter(|_| !self.is_in_lanes(operands[0])) else {
             return Ok(None);
         };
         let (piece, scalar, index) = (self.piece_of(&vector), self.scalar(operands[1])?, self.lane_index(operands[2])?);
-        if let Some(index) = self.known(index) {
-            let (index, length) = ((index % u64::from(vector.lanes)) as u32, u32::from(piece.lanes));
+        let (lanes, length) = (u64::from(vector.lanes), u32::from(piece.lanes));
+        if let Some(index) = self.known(index).map(|index| (index % lanes) as u32) {
             let part = &mut vector.pieces[(index / length) as usize];
-            *part = self.set_lane(*part, scalar, index % length);
+            *part = match self.is_undefined(operands[0]) {
+                true => self.piece_with(piece, scalar, index % length),
+                false => self.set_lane(*part, scalar, index % length),
+            };
         } else {
             let [place, lane] = self.spill(&vector, index)?;
             self.store(scalar, lane);
-            (0..)
-                .zip(&mut vector.pieces)
-                .for_each(|(index, part)| *part = self.load(piece, place.plus(index * piece.bytes())));
+            for (index, part) in (0..).zip(&mut vector.pieces) {
+                *part = self.load(piece, place.plus(index * piece.bytes()));
+            }
         }
         Ok(Some(vector))
     }

@@ -3,6 +3,7 @@
 use super::super::{Result, Translator};
 use super::Vector;
 use super::permute::Source;
+use rulec_dsl::Type;
 use rulec_ir as ir;
 
 /// How many shuffles and inserts deep a lane is followed.
@@ -46,38 +47,81 @@ impl Translator<'_, '_> {
         lane
     }
 
-    /// A shuffle, or an insert of a lane of another vector. Vectors that are still scalars are shuffled as scalars.
-    pub(super) fn shuffle_pieces(&mut self, data: &ir::InstructionData, lanes: u32) -> Result<Option<Vector>> {
-        let Some(direct) = (0..lanes).map(|lane| self.moved_lane(data, lane)).collect::<Option<Vec<Lane>>>() else {
-            return Ok(None);
-        };
-        let merged: Vec<Lane> = direct.iter().map(|lane| self.first_place(*lane)).collect();
-        let vectors_of = |lanes: &[Lane]| {
-            let mut vectors = Vec::new();
-            lanes
-                .iter()
-                .flatten()
-                .for_each(|(vector, _)| vectors.extend((!vectors.contains(vector)).then_some(*vector)));
-            let first = vectors.iter().find_map(|vector| self.values.pieces(*vector))?;
-            let alike =
-                vectors.len() <= 2 && vectors.iter().all(|vector| self.type_of(*vector) == self.type_of(vectors[0]));
-            alike.then(|| (vectors, self.graph.ty(first[0])))
-        };
-        let chosen = [merged, direct].into_iter().find_map(|lanes| vectors_of(&lanes).map(|found| (lanes, found)));
-        let Some((origins, (values, from))) = chosen else { return Ok(None) };
-        let Some(piece) = self.piece_type(from.element(), lanes) else { return Ok(None) };
+    /// The scalar that an insert puts in every one of some lanes.
+    fn inserted_scalar(&self, lanes: &[Lane]) -> Option<ir::Value> {
+        let (vector, lane) = *lanes.iter().flatten().next()?;
+        let insert = &self.function[vector.as_instruction()?];
+        let is_uniform =
+            insert.kind == ir::Kind::InsertElement && lanes.iter().flatten().all(|each| *each == (vector, lane));
+        (is_uniform && self.pools.as_u64(insert.operands[2].as_constant()?)? == lane.into()).then(|| insert.operands[1])
+    }
+
+    /// The type of the result's pieces, and the source of each of their lanes, if any vector is in pieces.
+    fn sources(&mut self, lanes: &[Lane]) -> Result<Option<(Type, Vec<Source>)>> {
+        let mut values = Vec::new();
+        lanes.iter().flatten().for_each(|(value, _)| values.extend((!values.contains(value)).then_some(*value)));
+        let held = values.iter().filter_map(|value| self.values.pieces(*value));
+        let Some(from) = held.map(|pieces| self.graph.ty(pieces[0])).max() else { return Ok(None) };
+        let Some(piece) = self.piece_type(from.element(), lanes.len() as u32) else { return Ok(None) };
         let vectors = values.iter().map(|value| self.pieces_as(*value, from)).collect::<Result<Vec<_>>>()?;
         let length = u32::from(from.lanes);
         let source = |origin: &Lane| {
             let (value, lane) = (*origin)?;
-            Some((
-                vectors[values.iter().position(|known| *known == value)?].pieces[(lane / length) as usize],
-                lane % length,
-            ))
+            let vector = &vectors[values.iter().position(|known| *known == value)?];
+            Some((vector.pieces[(lane / length) as usize], lane % length))
         };
-        let mut sources: Vec<Source> = origins.iter().map(source).collect();
+        let mut sources: Vec<Source> = lanes.iter().map(source).collect();
         sources.resize(sources.len().next_multiple_of(piece.lanes.into()), None);
+        Ok(Some((piece, sources)))
+    }
+
+    fn shuffle_cost(&self, (piece, sources): &(Type, Vec<Source>)) -> u32 {
+        sources.chunks(piece.lanes.into()).map(|sources| self.permute_cost(*piece, sources)).sum()
+    }
+
+    /// A shuffle, or an insert of a lane of another vector. Vectors that are still scalars are shuffled as scalars.
+    pub(super) fn shuffle_pieces(
+        &mut self,
+        data: &ir::InstructionData,
+        lanes: u32,
+        usual: Type,
+    ) -> Result<Option<Vector>> {
+        let Some(direct) = (0..lanes).map(|lane| self.moved_lane(data, lane)).collect::<Option<Vec<Lane>>>() else {
+            return Ok(None);
+        };
+        if let Some(scalar) = self.inserted_scalar(&direct) {
+            let scalar = self.scalar(scalar)?;
+            return Ok(Some(self.vector_from(usual, &vec![scalar; lanes as usize])));
+        }
+        let merged: Vec<Lane> = direct.iter().map(|lane| self.first_place(*lane)).collect();
+        let Some(mut chosen) = self.sources(&direct)? else { return Ok(None) };
+        if merged != direct
+            && let Some(whole) = self.sources(&merged)?
+        {
+            let skipped = direct.iter().zip(&merged).filter(|(near, far)| near != far);
+            let mut skipped: Vec<_> =
+                skipped.filter_map(|(near, _)| near.and_then(|near| near.0.as_instruction())).collect();
+            skipped.sort_unstable();
+            skipped.dedup();
+            let mut saved = 0;
+            for earlier in skipped {
+                saved += self.chain_cost(earlier)?;
+            }
+            if self.shuffle_cost(&whole) <= self.shuffle_cost(&chosen) + saved {
+                chosen = whole;
+            }
+        }
+        let (piece, sources) = chosen;
         let pieces = sources.chunks(piece.lanes.into()).map(|sources| self.permute(piece, sources)).collect();
         Ok(Some(Vector { lanes, pieces }))
+    }
+
+    /// What an earlier shuffle or insert costs, with those before it. They die if a later one takes their place.
+    fn chain_cost(&mut self, instruction: ir::Instruction) -> Result<u32> {
+        let data = &self.function[instruction];
+        let lanes = 0..self.pools.member_count(data.ty).unwrap_or(0) as u32;
+        let lanes = lanes.map(|lane| self.moved_lane(data, lane).map(|moved| self.first_place(moved)));
+        let Some(lanes) = lanes.collect::<Option<Vec<Lane>>>() else { return Ok(0) };
+        Ok(self.sources(&lanes)?.map_or(0, |sources| self.shuffle_cost(&sources)))
     }
 }

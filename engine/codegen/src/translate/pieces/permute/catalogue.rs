@@ -1,88 +1,101 @@
 //! Finds the target's permutes: the operations on byte vectors whose meaning only moves bytes.
 
 use rulec_dsl::{Bits, COST_UNIT, Datum, Declared, EvaluationError, Evaluator, Kind, Library, Opcode, Ordering};
-use rulec_dsl::{Primitive, Type, Value, World};
+use rulec_dsl::{Operand, Primitive, Type, Value, World};
+use rulec_rewrite::{Graph, Id, Node, RuleSet};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// The longest vector that is permuted, in bytes.
 pub const LONGEST: usize = 16;
-/// A constant operand is tried at every value, so it must be no wider than this.
-const WIDEST_CONSTANT: u32 = 8;
+/// Constant operands are tried at every value, so together they must be no wider than this.
+const CONSTANT_BITS: u32 = 8;
 /// A byte whose value does not matter, or is no byte of any input.
 pub const FREE: u8 = u8::MAX;
 
-/// One operation with one value of its constant, which is its last operand.
+/// One operation with one value for each of its constants, which are its last operands.
 pub struct Permute {
     pub opcode: Opcode,
     pub ty: Type,
-    pub constant: Option<Bits>,
+    pub constants: Vec<Bits>,
     /// The length of each input, and whether the operation overwrites it.
     pub inputs: SmallVec<[(u8, bool); 3]>,
     /// For each byte of the result, `LONGEST` times the input that it comes from, plus its position there.
     pub bytes: SmallVec<[u8; LONGEST]>,
-    /// In half instructions.
+    /// In instructions.
     pub cost: u32,
+}
+
+impl Permute {
+    pub fn overwritten(&self) -> usize {
+        self.inputs.iter().filter(|input| input.1).count()
+    }
 }
 
 pub fn bytes_type(length: u8) -> Type {
     Type { lanes: length.into(), ..Type::int(8) }
 }
 
-/// Every permute, except those that do just what an earlier one does.
-pub fn catalogue(library: &Library) -> Vec<Permute> {
+/// Every permute that the target can lower, except those that do just what an earlier one does.
+pub fn catalogue(rules: &RuleSet) -> Vec<Permute> {
+    let (library, mut graph, mut permutes) = (&rules.library, Graph::new(rules), Vec::new());
     let length = |declared| match declared {
-        Declared::Fixed(ty) if ty.element() == Type::int(8) && library.machine.home(ty).is_some() => {
+        Declared::Fixed(ty) if ty.element() == Type::int(8) && rules.home(ty).is_some() => {
             Some(ty.lanes as u8).filter(|_| (2..=LONGEST).contains(&ty.lanes.into()))
         }
         _ => None,
     };
-    let mut permutes = Vec::new();
     for (opcode, operation) in library.operations.iter().filter(|(_, operation)| operation.ordering == Ordering::Pure) {
-        let (vectors, constants) = match operation.operands.split_last() {
-            Some((last, vectors)) if last.constant => match last.ty {
-                Declared::Fixed(Type { kind: Kind::Int, lanes: 1, bits: bits @ ..=WIDEST_CONSTANT }) => {
-                    (vectors, (0..1 << bits).map(|value| Some(Bits::new(bits, value))).collect())
-                }
-                _ => continue,
-            },
-            _ => (&operation.operands[..], vec![None]),
-        };
-        let inputs = vectors
-            .iter()
-            .map(|operand| Some((length(operand.ty)?, operand.overwritten)))
-            .collect::<Option<SmallVec<_>>>();
+        let (vectors, constants) =
+            operation.operands.split_at(operation.operands.partition_point(|each| !each.constant));
+        let inputs: Option<SmallVec<[_; 3]>> =
+            vectors.iter().map(|each| Some((length(each.ty)?, each.overwritten))).collect();
         let (Some(inputs), Some(result)) = (inputs, length(operation.result)) else { continue };
-        for constant in constants {
-            let cost = (2 * operation.cost / COST_UNIT).max(1);
-            let permute = Permute {
-                opcode,
-                ty: bytes_type(result),
-                constant,
-                inputs: inputs.clone(),
-                bytes: SmallVec::new(),
-                cost,
-            };
-            permutes.extend(trace(library, permute));
+        let (ty, cost) = (bytes_type(result), operation.cost.div_ceil(COST_UNIT).max(1));
+        let values: Vec<Id> = inputs.iter().map(|input| graph.opaque(bytes_type(input.0))).collect();
+        for constants in choices(constants).unwrap_or_default() {
+            let numbers = constants.iter().map(|bits| graph.constant(Type::int(bits.width()), bits.clone().into()));
+            let operands: Vec<Id> = values.iter().copied().chain(numbers).collect();
+            if graph.can_compute(Node::new(opcode, ty, &operands)) {
+                let (inputs, bytes) = (inputs.clone(), SmallVec::new());
+                permutes.extend(trace(library, Permute { opcode, ty, constants, inputs, bytes, cost }));
+            }
         }
     }
-    permutes.sort_by_key(|permute| (permute.cost, permute.inputs.iter().filter(|input| input.1).count()));
+    permutes.sort_by_key(|permute| (permute.cost, permute.overwritten()));
     let mut seen = FxHashSet::default();
     permutes.retain(|permute| seen.insert((permute.bytes.clone(), permute.inputs.clone())));
     permutes
+}
+
+/// Every way to give values to some constant operands, unless they are too many.
+fn choices(operands: &[Operand]) -> Option<Vec<Vec<Bits>>> {
+    let width = |operand: &Operand| match operand.ty {
+        Declared::Fixed(Type { kind: Kind::Int, lanes: 1, bits }) if operand.constant => Some(bits),
+        _ => None,
+    };
+    let widths: Vec<u32> = operands.iter().map(width).collect::<Option<_>>()?;
+    let choice = |mut code: u64| {
+        let next = |&width: &u32| {
+            let value = code % (1 << width);
+            code >>= width;
+            Bits::new(width, value)
+        };
+        widths.iter().map(next).collect()
+    };
+    let total: u32 = widths.iter().sum();
+    (total <= CONSTANT_BITS).then(|| (0..1 << total).map(choice).collect())
 }
 
 /// Runs the operation's meaning on bytes that stand for their own places.
 fn trace(library: &Library, permute: Permute) -> Option<Permute> {
     let mut world = Places::default();
     let input = |(index, &(length, _)): (usize, &(u8, bool))| {
-        Datum::defined(
-            bytes_type(length),
-            world.value((0..length).map(|byte| (index * LONGEST) as u8 + byte).collect()),
-        )
+        let places = (0..length).map(|byte| (index * LONGEST) as u8 + byte).collect();
+        Datum::defined(bytes_type(length), world.value(places))
     };
     let mut operands: Vec<Datum> = permute.inputs.iter().enumerate().map(input).collect();
-    operands.extend(permute.constant.iter().map(|bits| Datum::defined(Type::int(bits.width()), bits.clone().into())));
+    operands.extend(permute.constants.iter().map(|bits| Datum::defined(Type::int(bits.width()), bits.clone().into())));
     let (result, _) =
         Evaluator::default().operation(library, (permute.opcode, 0, permute.ty), &operands, &mut world).ok()?;
     let bytes = world.bytes(&result.value).filter(|_| result.poison.bits().is_some_and(Bits::is_zero))?;

@@ -1,116 +1,157 @@
-//! Builds a piece out of the lanes of other pieces: by the target's permutes, by a table lookup, or lane by lane.
+//! Builds a piece out of the lanes of other pieces, by following a plan.
 
 mod catalogue;
+mod plan;
+mod planner;
 mod search;
 
-use super::super::{Scalars, Translator};
-use catalogue::{FREE, LONGEST, Permute, bytes_type, catalogue};
-use rulec_dsl::{Library, Type};
-use rulec_rewrite::Id;
-use rustc_hash::FxHashMap;
-use search::{Goal, Plan, Search, Step, moves_units};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+pub(in super::super) use planner::Permutes;
 
-/// The most pieces that one search takes bytes from.
-const MOST_SOURCES: usize = 4;
-/// How many half instructions a search may spend: on a vector of up to four units, whose goals are few, and on others.
-const LIMITS: [u32; 2] = [8, 4];
+use super::super::{Scalars, Translator};
+use super::halved;
+use catalogue::{FREE, LONGEST, bytes_type};
+use plan::{Goal, Plan, Step, source_of};
+use planner::{Planner, half_length};
+use rulec_dsl::Type;
+use rulec_rewrite::Id;
+use std::sync::Arc;
+
+/// The most pieces that one plan takes bytes from.
+const MOST_SOURCES: usize = 8;
 
 /// Where a lane comes from: a piece and a lane of it. `None` is a lane that may hold anything.
 pub(super) type Source = Option<(Id, u32)>;
 
-/// A target's permutes, found when a module first needs them, and what has been searched with them.
-#[derive(Default)]
-pub(in super::super) struct Permutes {
-    all: OnceLock<Vec<Permute>>,
-    searches: Mutex<FxHashMap<(usize, u8), Search>>,
-}
-
-impl Permutes {
-    fn all(&self, library: &Library) -> &[Permute] {
-        self.all.get_or_init(|| catalogue(library))
-    }
-
-    fn plan(&self, library: &Library, goal: Goal, source_length: u8) -> Option<Arc<Plan>> {
-        let (permutes, length) = (self.all(library), usize::from(goal.length));
-        let unit = [4, 2].into_iter().find(|unit| moves_units(&goal.bytes[..length], *unit)).unwrap_or(1);
-        let limit = LIMITS[usize::from(length.max(source_length.into()) / unit > 4)];
-        let mut searches = self.searches.lock().unwrap_or_else(PoisonError::into_inner);
-        let search =
-            searches.entry((unit, source_length)).or_insert_with(|| Search::new(permutes, unit, source_length));
-        search.cheapest(permutes, goal, limit)
-    }
-}
-
 impl Translator<'_, '_> {
     /// A piece whose lanes come from the sources, which are all of one type with its lane type.
     pub(super) fn permute(&mut self, ty: Type, sources: &[Source]) -> Id {
-        let Some(first) = sources.iter().flatten().copied().next() else { return self.zero(ty) };
-        let in_place = (0..).zip(sources).all(|(index, source)| source.is_none_or(|source| source == (first.0, index)));
-        if in_place && self.graph.ty(first.0) == ty {
-            return first.0;
+        if sources.iter().all(Option::is_none) {
+            return self.zero(ty);
         }
-        self.permute_bytes(ty, sources).unwrap_or_else(|| {
-            let lanes = sources.iter().map(|source| source.unwrap_or(first));
-            let lanes: Scalars = lanes.map(|(piece, lane)| self.get_lane(piece, lane)).collect();
-            self.piece_from(ty, &lanes)
-        })
+        let Some((plan, pieces)) = self.plan(ty, sources) else {
+            let rest = self.undefined(ty);
+            return self.move_lanes(rest, sources);
+        };
+        let result = self.follow(&plan, ty.element(), &pieces);
+        self.reinterpret(result, ty)
     }
 
-    fn permute_bytes(&mut self, ty: Type, sources: &[Source]) -> Option<Id> {
+    /// In instructions.
+    pub(super) fn permute_cost(&self, ty: Type, sources: &[Source]) -> u32 {
+        self.plan(ty, sources).map_or(2 * sources.iter().flatten().count() as u32, |(plan, _)| plan.cost)
+    }
+
+    /// A plan, and the pieces that are its sources.
+    fn plan(&self, ty: Type, sources: &[Source]) -> Option<(Arc<Plan>, Scalars)> {
         let mut pieces = Scalars::new();
         for (piece, _) in sources.iter().flatten() {
             pieces.extend((!pieces.contains(piece)).then_some(*piece));
         }
-        let lengths = [ty, self.graph.ty(pieces[0])].map(|ty| ty.bytes() as usize);
-        let suits = |length: &usize| *length <= LONGEST && self.vocabulary.is_legal(bytes_type(*length as u8));
+        let lengths = [ty, self.graph.ty(*pieces.first()?)].map(|ty| ty.bytes() as usize);
+        let suits = |length: &usize| *length <= LONGEST && self.is_piece(bytes_type(*length as u8));
         if pieces.len() > MOST_SOURCES || !lengths.iter().all(suits) {
             return None;
         }
         let ([length, source_length], width) = (lengths.map(|length| length as u8), ty.element().bytes() as usize);
-        let mut goal = Goal { bytes: [FREE; LONGEST], length };
+        let mut goal = Goal::free(length);
         for (bytes, source) in goal.bytes.chunks_mut(width).zip(sources) {
             let Some((piece, lane)) = source else { continue };
             let start = pieces.iter().position(|known| known == piece)? * LONGEST + *lane as usize * width;
             bytes.iter_mut().zip(start as u8..).for_each(|(byte, place)| *byte = place);
         }
-        pieces.iter_mut().for_each(|piece| *piece = self.reinterpret(*piece, bytes_type(source_length)));
-        let result = match self.vocabulary.permutes.plan(&self.target.rules.library, goal, source_length) {
-            Some(plan) => self.follow(&plan, length, &pieces),
-            None => self.look_up(goal, &pieces)?,
+        let (rules, operations) = (&self.target.rules, self.operations);
+        let planner = Planner {
+            permutes: &self.vocabulary.permutes,
+            rules,
+            source_length,
+            lane_bytes: width as u8,
+            half_length: half_length(rules).filter(|_| rules.has_lowering(operations.set_lower)),
+            tables: [operations.lookup, operations.lookup_in_two]
+                .into_iter()
+                .take_while(|op| rules.has_lowering(*op))
+                .count(),
         };
-        Some(self.reinterpret(result, ty))
+        Some((planner.plan(goal), pieces))
     }
 
-    fn follow(&mut self, plan: &Plan, length: u8, sources: &[Id]) -> Id {
-        match &plan.step {
-            Step::Anything => self.build(self.operations.undefined, bytes_type(length), &[]),
-            Step::Source(source) => sources[usize::from(*source)],
-            Step::Permute(index, inputs) => {
-                let permute = &self.vocabulary.permutes.all(&self.target.rules.library)[*index];
-                let mut operands: Scalars = inputs.iter().map(|_| sources[0]).collect();
-                for (position, input) in inputs {
-                    operands[*position] = self.follow(input, permute.inputs[*position].0, sources);
+    /// The bits of a piece, in lanes of another type.
+    fn viewed(&mut self, piece: Id, element: Type) -> Id {
+        let ty = Type { lanes: (self.graph.ty(piece).total_bits() / element.bits) as u16, ..element };
+        self.reinterpret(piece, ty)
+    }
+
+    /// The result may have any lanes. Those of the sources are kept where they can be, so that no cast hides a half.
+    fn follow(&mut self, plan: &Plan, element: Type, sources: &[Id]) -> Id {
+        let mut inputs: Scalars = plan.inputs.iter().map(|_| sources[0]).collect();
+        for (position, input) in &plan.inputs {
+            inputs[*position] = self.follow(input, element, sources);
+        }
+        let (operations, byte) = (self.operations, Type::int(8));
+        let is_bytewise = matches!(plan.step, Step::Permute(_) | Step::Blend(..) | Step::Lookup(_));
+        if is_bytewise {
+            inputs.iter_mut().for_each(|input| *input = self.viewed(*input, byte));
+        }
+        match plan.step {
+            Step::Anything(length) => self.undefined(bytes_type(length)),
+            Step::Source(source) => sources[usize::from(source)],
+            Step::Half { upper } => {
+                let has_half = self.is_piece(halved(self.graph.ty(inputs[0])));
+                let whole = if has_half { inputs[0] } else { self.viewed(inputs[0], byte) };
+                self.half(whole, upper)
+            }
+            Step::SetHalf { upper } => {
+                let whole = self.viewed(inputs[0], self.graph.ty(inputs[1]).element());
+                let opcode = if upper { operations.set_upper } else { operations.set_lower };
+                self.build(opcode, self.graph.ty(whole), &[whole, inputs[1]])
+            }
+            Step::Permute(index) => {
+                let permute = &self.vocabulary.permutes.all(&self.target.rules)[index];
+                for bits in &permute.constants {
+                    inputs.push(self.graph.constant(Type::int(bits.width()), bits.clone().into()));
                 }
-                let constant = permute.constant.clone();
-                operands.extend(constant.map(|bits| self.graph.constant(Type::int(bits.width()), bits.into())));
-                self.build(permute.opcode, permute.ty, &operands)
+                self.build(permute.opcode, permute.ty, &inputs)
+            }
+            Step::Blend(first, second) => {
+                // A byte that does not matter follows the one in the other half.
+                let takes = |goal: Goal, at: u8| goal.bytes[usize::from(at)] != FREE;
+                let chosen = |at| takes(first, at) || !takes(second, at) && takes(first, at ^ (first.length / 2));
+                let mask = self.byte_constant((0..first.length).map(|at| -i64::from(chosen(at))));
+                self.build(operations.select_mask, bytes_type(first.length), &[mask, inputs[0], inputs[1]])
+            }
+            Step::Lookup(goal) => self.look_up(goal, inputs),
+            Step::Moves(goal) => {
+                let lane = |&byte: &u8| {
+                    let index = u32::from(byte) % LONGEST as u32 / element.bytes();
+                    (byte != FREE).then(|| (sources[usize::from(source_of(byte))], index))
+                };
+                let lanes: Vec<Source> = goal.bytes.iter().step_by(element.bytes() as usize).map(lane).collect();
+                let base = self.viewed(inputs[0], element);
+                self.move_lanes(base, &lanes)
             }
         }
     }
 
-    fn look_up(&mut self, goal: Goal, sources: &[Id]) -> Option<Id> {
-        let opcode = *[self.operations.lookup, self.operations.lookup_in_two].get(sources.len() - 1)?;
-        if !self.target.rules.has_lowering(opcode) {
-            return None;
-        }
-        let (ty, table) = (bytes_type(goal.length), i64::from(self.graph.ty(sources[0]).lanes));
-        let index = |&byte: &u8| {
-            if byte == FREE { 0 } else { i64::from(byte) / LONGEST as i64 * table + i64::from(byte) % LONGEST as i64 }
+    fn move_lanes(&mut self, base: Id, sources: &[Source]) -> Id {
+        let moved = (0..).zip(sources).filter_map(|(index, source)| Some((index, (*source)?)));
+        moved.fold(base, |piece, (index, (from, lane))| {
+            let lane = self.get_lane(from, lane);
+            self.set_lane(piece, lane, index)
+        })
+    }
+
+    fn byte_constant(&mut self, bytes: impl Iterator<Item = i64>) -> Id {
+        let bytes: Scalars = bytes.map(|byte| self.graph.number(Type::int(8), byte)).collect();
+        self.piece_from(bytes_type(bytes.len() as u8), &bytes)
+    }
+
+    fn look_up(&mut self, goal: Goal, mut tables: Scalars) -> Id {
+        let opcode = if tables.len() == 1 { self.operations.lookup } else { self.operations.lookup_in_two };
+        let (first, length) = (goal.sources()[0], i64::from(self.graph.ty(tables[0]).lanes));
+        let index = |&byte: &u8| match byte {
+            FREE => 0,
+            _ => i64::from(source_of(byte) != first) * length + i64::from(byte) % LONGEST as i64,
         };
-        let indexes: Scalars =
-            goal.bytes[..goal.length.into()].iter().map(|byte| self.graph.number(ty.element(), index(byte))).collect();
-        let operands: Scalars = sources.iter().copied().chain([self.piece_from(ty, &indexes)]).collect();
-        Some(self.build(opcode, ty, &operands))
+        tables.push(self.byte_constant(goal.bytes[..goal.length.into()].iter().map(index)));
+        self.build(opcode, bytes_type(goal.length), &tables)
     }
 }

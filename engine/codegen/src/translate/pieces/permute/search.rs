@@ -4,42 +4,18 @@
 //! searched for in turn. What it finds for a goal does not depend on what was searched before, so it is remembered.
 
 use super::catalogue::{FREE, LONGEST, Permute};
+use super::plan::{Goal, Input, Plan, Step, source_of};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// The cost of a register move, in half instructions.
-const COPY: u32 = 2;
-
-/// For each byte of a vector, `LONGEST` times the source that it must come from, plus its position there.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Goal {
-    pub bytes: [u8; LONGEST],
-    pub length: u8,
-}
-
-pub struct Plan {
-    pub step: Step,
-    /// In half instructions, with the copies that overwritten sources need.
-    pub cost: u32,
-    /// The cost without copies.
-    work: u32,
-    /// A bit for each source.
-    reads: u16,
-    overwrites: u16,
-}
-
-pub enum Step {
-    Anything,
-    Source(u8),
-    /// The inputs are listed with their positions, in the order to compute them.
-    Permute(usize, SmallVec<[(usize, Arc<Plan>); 3]>),
-}
-
 /// The search among the permutes that keep units of some size together, for sources of one length.
 pub struct Search {
+    permutes: Arc<[Permute]>,
     usable: Vec<usize>,
     source_length: u8,
+    /// The length of the vectors that are halves of others, if the target has any.
+    half_length: Option<u8>,
     /// By goal and limit on the work.
     known: FxHashMap<(Goal, u32), Option<Arc<Plan>>>,
 }
@@ -53,104 +29,132 @@ pub fn moves_units(bytes: &[u8], unit: usize) -> bool {
     })
 }
 
+fn keep_better(best: &mut Option<Plan>, plan: Option<Plan>) {
+    if let Some(plan) = plan.filter(|plan| best.as_ref().is_none_or(|best| plan.rank() < best.rank())) {
+        *best = Some(plan);
+    }
+}
+
+/// The plan that needs no permute: a source, or half of one.
+pub fn at_hand(goal: Goal, source_length: u8, half_length: Option<u8>) -> Option<Plan> {
+    let mut starts = goal.wanted().map(|(position, byte)| byte.wrapping_sub(position));
+    let Some(first) = starts.next() else { return Some(Plan::new(Step::Anything(goal.length), 0, [])) };
+    let offset =
+        Some(first % LONGEST as u8).filter(|offset| offset % goal.length == 0 && starts.all(|start| start == first))?;
+    if goal.length == source_length {
+        return (offset == 0).then(|| Plan::source(source_of(first)));
+    }
+    (half_length == Some(goal.length) && offset < source_length).then(|| {
+        let whole = Input::new(Arc::new(Plan::source(source_of(first))), false);
+        Plan::new(Step::Half { upper: offset > 0 }, 0, [whole])
+    })
+}
+
 impl Search {
-    pub fn new(permutes: &[Permute], unit: usize, source_length: u8) -> Search {
+    pub fn new(permutes: Arc<[Permute]>, unit: usize, source_length: u8, half_length: Option<u8>) -> Search {
         let usable = (0..permutes.len()).filter(|index| moves_units(&permutes[*index].bytes, unit)).collect();
-        Search { usable, source_length, known: FxHashMap::default() }
+        Search { permutes, usable, source_length, half_length, known: FxHashMap::default() }
     }
 
     /// The cheapest plan whose permutes cost no more than the limit.
-    pub fn cheapest(&mut self, permutes: &[Permute], goal: Goal, limit: u32) -> Option<Arc<Plan>> {
-        let mut best: Option<Arc<Plan>> = None;
-        for work in 0..=limit {
+    pub fn cheapest(&mut self, goal: Goal, limit: u32) -> Option<Arc<Plan>> {
+        let mut best = at_hand(goal, self.source_length, self.half_length).map(Arc::new);
+        for work in 1..=limit {
             if best.as_ref().is_some_and(|best| best.cost <= work) {
                 break;
             }
-            best = self
-                .within(permutes, goal, work)
-                .filter(|plan| best.as_ref().is_none_or(|best| plan.cost < best.cost))
-                .or(best);
+            best =
+                self.within(goal, work).filter(|plan| best.as_ref().is_none_or(|best| plan.cost < best.cost)).or(best);
         }
         best
     }
 
-    fn within(&mut self, permutes: &[Permute], goal: Goal, limit: u32) -> Option<Arc<Plan>> {
-        if let Some(plan) = self.at_hand(goal) {
-            return Some(Arc::new(plan));
-        }
-        if limit == 0 {
-            return None;
-        }
+    /// One permute that overwrites two sources. It has a second result, which another shuffle may share.
+    pub fn shareable(&mut self, goal: Goal) -> Option<Arc<Plan>> {
+        let candidates: Vec<_> =
+            self.usable.iter().copied().filter(|index| self.permutes[*index].overwritten() > 1).collect();
+        candidates
+            .into_iter()
+            .filter_map(|index| self.through(index, goal, 1))
+            .find(|plan| plan.cost == 1)
+            .map(Arc::new)
+    }
+
+    fn within(&mut self, goal: Goal, limit: u32) -> Option<Arc<Plan>> {
         if let Some(known) = self.known.get(&(goal, limit)) {
             return known.clone();
         }
-        let mut best: Option<Plan> = None;
-        for position in 0..self.usable.len() {
-            let (index, permute) = (self.usable[position], &permutes[self.usable[position]]);
-            if permute.cost > limit {
-                break;
+        let mut best = self.by_permute(goal, limit);
+        for upper in [false, true] {
+            if self.half_length == Some(goal.length) {
+                let whole = self.by_permute(goal.as_half(upper), limit).map(|whole| Input::new(Arc::new(whole), false));
+                keep_better(&mut best, whole.map(|whole| Plan::new(Step::Half { upper }, 0, [whole])));
+            } else if self.half_length == Some(goal.length / 2) {
+                keep_better(&mut best, self.by_half(goal, upper, limit));
             }
-            // With nothing left to spend on the inputs, every byte must lie where the permute looks for it.
-            let in_place = |(from, byte): (&u8, &u8)| *byte == FREE || usize::from(from ^ byte) % LONGEST == 0;
-            let last = limit - permute.cost < permutes[self.usable[0]].cost;
-            if permute.bytes.len() != goal.length.into() || last && !permute.bytes.iter().zip(&goal.bytes).all(in_place)
-            {
-                continue;
-            }
-            let plan = self.through(permutes, index, goal, limit - permute.cost);
-            let rank = |plan: &Plan| (plan.cost, plan.overwrites.count_ones(), plan.work);
-            best = plan.filter(|plan| best.as_ref().is_none_or(|best| rank(plan) < rank(best))).or(best);
         }
         let best = best.map(Arc::new);
         self.known.insert((goal, limit), best.clone());
         best
     }
 
-    fn at_hand(&self, goal: Goal) -> Option<Plan> {
-        let mut starts =
-            (0..).zip(goal.bytes).filter(|(_, byte)| *byte != FREE).map(|(position, byte)| byte.wrapping_sub(position));
-        let free = Plan { step: Step::Anything, cost: 0, work: 0, reads: 0, overwrites: 0 };
-        let Some(first) = starts.next() else { return Some(free) };
-        let source = first / LONGEST as u8;
-        let whole = goal.length == self.source_length
-            && usize::from(first) % LONGEST == 0
-            && starts.all(|start| start == first);
-        whole.then(|| Plan { step: Step::Source(source), reads: 1 << source, ..free })
+    fn by_permute(&mut self, goal: Goal, limit: u32) -> Option<Plan> {
+        let mut best = None;
+        for position in 0..self.usable.len() {
+            keep_better(&mut best, self.through(self.usable[position], goal, limit));
+        }
+        best
     }
 
-    /// The plan that ends in a given permute, and spends no more than `left` on its inputs.
-    fn through(&mut self, permutes: &[Permute], index: usize, goal: Goal, mut left: u32) -> Option<Plan> {
-        let permute = &permutes[index];
-        let mut goals: SmallVec<[Goal; 3]> =
-            permute.inputs.iter().map(|&(length, _)| Goal { bytes: [FREE; LONGEST], length }).collect();
-        for (&from, &byte) in permute.bytes.iter().zip(&goal.bytes).filter(|(_, byte)| **byte != FREE) {
-            let wanted = &mut goals.get_mut(usize::from(from) / LONGEST)?.bytes[usize::from(from) % LONGEST];
+    /// The plan that ends by writing one half.
+    fn by_half(&mut self, goal: Goal, upper: bool, limit: u32) -> Option<Plan> {
+        let part = self.cheapest(goal.half(upper), limit).filter(|part| !matches!(part.step, Step::Anything(_)))?;
+        let rest = goal.keeping(|position, _| (position >= goal.length / 2) != upper);
+        let base = self.cheapest(rest, limit.checked_sub(part.work + u32::from(!self.writes_halves(&part)))?)?;
+        Some(self.set_half(base, part, upper))
+    }
+
+    /// A permute that overwrites no input is expected to write half of a register as well as a whole one.
+    fn writes_halves(&self, plan: &Plan) -> bool {
+        matches!(plan.step, Step::Permute(index) if self.permutes[index].overwritten() == 0)
+    }
+
+    pub fn set_half(&self, base: Arc<Plan>, part: Arc<Plan>, upper: bool) -> Plan {
+        let direct = self.writes_halves(&part);
+        let part = Input { fused: direct || part.work == 0, plan: part, overwritten: false };
+        Plan::new(Step::SetHalf { upper }, (!direct).into(), [Input::new(base, true), part])
+    }
+
+    /// The plan that ends in a given permute.
+    fn through(&mut self, index: usize, goal: Goal, limit: u32) -> Option<Plan> {
+        let permute = &self.permutes[index];
+        let (cost, mut left) = (permute.cost, limit.checked_sub(permute.cost)?);
+        // With nothing left to spend on the inputs, every byte must lie where the permute looks for it.
+        let period = self.half_length.unwrap_or(self.source_length);
+        let in_place = |(from, byte): (&u8, &u8)| *byte == FREE || (from ^ byte) & (period - 1) == 0;
+        if permute.bytes.len() != goal.length.into()
+            || left == 0 && !permute.bytes.iter().zip(&goal.bytes).all(in_place)
+        {
+            return None;
+        }
+        let mut goals: SmallVec<[(Goal, bool); 3]> =
+            permute.inputs.iter().map(|&(length, overwritten)| (Goal::free(length), overwritten)).collect();
+        for (position, byte) in goal.wanted() {
+            let from = permute.bytes[usize::from(position)];
+            let wanted = &mut goals.get_mut(usize::from(source_of(from)))?.0.bytes[usize::from(from) % LONGEST];
             if ![FREE, byte].contains(&std::mem::replace(wanted, byte)) {
                 return None;
             }
         }
-        if goals.contains(&goal) {
+        if goals.iter().any(|input| input.0 == goal) {
             return None;
         }
-        let mut inputs = SmallVec::<[(usize, Arc<Plan>); 3]>::new();
-        for (position, goal) in goals.into_iter().enumerate() {
-            let plan = self.cheapest(permutes, goal, left)?;
+        let mut inputs = SmallVec::<[Input; 3]>::new();
+        for (goal, overwritten) in goals {
+            let plan = self.cheapest(goal, left)?;
             left -= plan.work;
-            inputs.push((position, plan));
+            inputs.push(Input::new(plan, overwritten));
         }
-        // Inputs that overwrite a source come after those that only read it.
-        inputs.sort_by_key(|(_, plan)| (matches!(plan.step, Step::Source(_)), plan.overwrites.count_ones()));
-        let (mut cost, mut work, mut reads, mut overwrites) = (permute.cost, permute.cost, 0, 0u16);
-        let mut overwritten_here = 0u16;
-        for (position, plan) in &inputs {
-            cost += plan.cost + COPY * (overwrites & plan.reads).count_ones();
-            (work, reads, overwrites) =
-                (work + plan.work, reads | plan.reads, overwrites & !plan.reads | plan.overwrites);
-            if permute.inputs[*position].1 && matches!(plan.step, Step::Source(_)) {
-                cost += COPY * (overwritten_here & plan.reads).count_ones();
-                overwritten_here |= plan.reads;
-            }
-        }
-        Some(Plan { step: Step::Permute(index, inputs), cost, work, reads, overwrites: overwrites | overwritten_here })
+        Some(Plan::new(Step::Permute(index), cost, inputs))
     }
 }

@@ -1,0 +1,41 @@
+//! Reductions of integer vectors: the pieces are combined, then the halves of what is left, down to one lane.
+
+use super::super::Translator;
+use super::{Vector, halved};
+use rulec_dsl::{Kind, Opcode};
+use rulec_rewrite::Id;
+
+impl Translator<'_, '_> {
+    pub(super) fn reduce_pieces(&mut self, opcode: Opcode, vector: Vector) -> Option<Id> {
+        let (library, ty) = (&self.target.rules.library, self.piece_of(&vector));
+        let operation = &library.operations[opcode];
+        if !vector.lanes.is_power_of_two() || ty.kind != Kind::Int || operation.operands.len() != 2 {
+            return None;
+        }
+        let on_pairs = library.opcode(&format!("{}_pairs", operation.name));
+        let mut whole = vector.pieces.into_iter().reduce(|so_far, piece| self.binary(opcode, so_far, piece))?;
+        let mut lanes = vector.lanes.min(ty.lanes.into());
+        while lanes > 1 {
+            let ty = self.graph.ty(whole);
+            if self.is_piece(halved(ty)) && lanes < ty.lanes.into() {
+                whole = self.half(whole, false);
+                continue;
+            }
+            whole = if self.is_piece(halved(ty)) {
+                let [lower, upper] = [false, true].map(|upper| self.half(whole, upper));
+                self.binary(opcode, lower, upper)
+            } else if let Some(on_pairs) = on_pairs.filter(|on_pairs| self.can_compute(*on_pairs, ty, &[whole; 2])) {
+                self.binary(on_pairs, whole, whole)
+            } else if lanes == 2 && ty.bits >= self.vocabulary.word.bits {
+                let [first, second] = [0, 1].map(|lane| self.get_lane(whole, lane));
+                return Some(self.binary(opcode, first, second));
+            } else {
+                let upper = (0..ty.lanes.into()).map(|lane| (lane < lanes / 2).then_some((whole, lanes / 2 + lane)));
+                let upper = self.permute(ty, &upper.collect::<Vec<_>>());
+                self.binary(opcode, whole, upper)
+            };
+            lanes /= 2;
+        }
+        Some(self.get_lane(whole, 0))
+    }
+}
