@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 /// The most nodes that a pattern may have.
 pub const MAX_PATTERN: usize = 32;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Rule {
     /// With its namespace: `arm32::add[i32]`.
     pub name: String,
@@ -39,9 +39,10 @@ impl Rule {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     /// `=>` between IR terms: the result is at least as defined as the pattern.
+    #[default]
     Refinement,
     /// `=` between IR terms.
     Equality,

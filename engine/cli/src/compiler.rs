@@ -126,7 +126,7 @@ impl Compiler {
         })
     }
 
-    fn in_pool(&self, work: impl FnOnce() -> Result<String, Error> + Send) -> Result<String, Error> {
+    pub(crate) fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
         let threads = self.threads.map_or(0, NonZeroUsize::get);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
         pool.map_err(|error| Error::new(format!("cannot start the threads: {error}")))?.install(work)

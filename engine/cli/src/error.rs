@@ -14,6 +14,7 @@ pub struct Error {
 struct Report {
     message: String,
     excerpts: Vec<Excerpt>,
+    notes: Vec<String>,
     help: Option<String>,
 }
 
@@ -25,6 +26,8 @@ pub(crate) struct Excerpt {
     lines: String,
     marked: Range<usize>,
     label: Option<String>,
+    /// More parts, each with its label.
+    others: Vec<(Range<usize>, String)>,
 }
 
 impl Excerpt {
@@ -39,7 +42,24 @@ impl Excerpt {
             lines: text[from..to].to_owned(),
             marked: start - from..end - from,
             label: None,
+            others: Vec::new(),
         }
+    }
+
+    /// The lines of several labelled parts of one file, if there are any. The first is the main one.
+    pub fn labelled<'a>(
+        path: &str,
+        text: &str,
+        parts: impl Iterator<Item = (Range<usize>, &'a str)>,
+    ) -> Option<Excerpt> {
+        let parts: Vec<_> = parts.collect();
+        let start = parts.iter().map(|(range, _)| range.start).min()?;
+        let whole = Excerpt::new(path, text, start..parts.iter().map(|(range, _)| range.end).max()?);
+        let from = start - whole.marked.start;
+        let mut parts =
+            parts.into_iter().map(|(range, label)| (range.start - from..range.end - from, label.to_owned()));
+        let (marked, label) = parts.next()?;
+        Some(Excerpt { marked, label: Some(label), others: parts.collect(), ..whole })
     }
 
     pub fn label(self, label: impl Into<String>) -> Excerpt {
@@ -54,12 +74,24 @@ impl Error {
 
     pub(crate) fn at(message: impl Into<String>, excerpts: impl IntoIterator<Item = Excerpt>) -> Error {
         Error {
-            reports: vec![Report { message: message.into(), excerpts: excerpts.into_iter().collect(), help: None }],
+            reports: vec![Report {
+                message: message.into(),
+                excerpts: excerpts.into_iter().collect(),
+                notes: Vec::new(),
+                help: None,
+            }],
         }
     }
 
     pub(crate) fn all(errors: impl IntoIterator<Item = Error>) -> Error {
         Error { reports: errors.into_iter().flat_map(|error| error.reports).collect() }
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Error {
+        if let Some(report) = self.reports.last_mut() {
+            report.notes.push(note.into());
+        }
+        self
     }
 
     pub(crate) fn help(mut self, help: impl Into<String>) -> Error {
@@ -79,10 +111,14 @@ impl Report {
         let snippets = self.excerpts.iter().enumerate().map(|(position, excerpt)| {
             let kind = if position == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             let annotation = kind.span(excerpt.marked.clone()).label(excerpt.label.as_deref());
-            Snippet::source(&excerpt.lines).path(&excerpt.path).line_start(excerpt.first_line).annotation(annotation)
+            let others =
+                excerpt.others.iter().map(|(range, label)| AnnotationKind::Context.span(range.clone()).label(label));
+            let snippet = Snippet::source(&excerpt.lines).path(&excerpt.path).line_start(excerpt.first_line);
+            snippet.annotation(annotation).annotations(others)
         });
+        let notes = self.notes.iter().map(|note| Level::NOTE.no_name().message(note));
         let help = self.help.iter().map(|help| Level::HELP.message(help));
-        Level::ERROR.primary_title(&self.message).elements(snippets).elements(help)
+        Level::ERROR.primary_title(&self.message).elements(snippets).elements(notes).elements(help)
     }
 }
 

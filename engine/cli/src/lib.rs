@@ -20,6 +20,7 @@ mod error;
 mod pipeline;
 mod target;
 mod text_file;
+mod verification;
 
 pub use compiler::Compiler;
 pub use error::Error;

@@ -2,6 +2,7 @@
 
 mod instructions;
 pub mod random;
+pub mod rules;
 pub mod solver;
 
 pub use instructions::{Finding, RunError, Tested, test_instructions};

@@ -6,8 +6,10 @@ mod arguments;
 mod debugify;
 mod passes;
 mod progress;
+mod prove;
 mod status;
 mod streams;
+mod verdicts;
 
 mod compile;
 mod emulate;

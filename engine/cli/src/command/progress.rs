@@ -9,17 +9,24 @@ const DELAY: Duration = Duration::from_millis(500);
 
 /// Takes the number of functions that are done, and their total. Dropping it clears the bar.
 pub fn bar() -> impl Fn(usize, usize) + Send + Sync {
+    counting("Compiling", "functions")
+}
+
+/// A bar for any activity, on any kind of thing.
+pub fn counting(activity: &'static str, things: &'static str) -> impl Fn(usize, usize) + Send + Sync {
     let start = stderr().is_terminal().then(Instant::now);
     let bar = OnceLock::new();
     move |done, total| {
         if start.is_some_and(|start| start.elapsed() >= DELAY) {
-            bar.get_or_init(|| styled(total)).set_position(done as u64);
+            let bar = bar.get_or_init(|| styled(activity, things));
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
         }
     }
 }
 
-fn styled(total: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("Compiling [{bar:40}] {pos}/{len} functions");
+fn styled(activity: &str, things: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{activity} [{{bar:40}}] {{pos}}/{{len}} {things}"));
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
-    ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }

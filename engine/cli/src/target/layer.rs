@@ -42,13 +42,19 @@ impl Layer {
     }
 
     fn read(folder: PathBuf) -> Result<Layer, Error> {
-        let (description, mut rules) = (TextFile::read(folder.join(DESCRIPTION))?, Vec::new());
+        let description = TextFile::read(folder.join(DESCRIPTION))?;
+        Ok(Layer { description, rules: Layer::rule_files(&folder)?, folder: Some(folder) })
+    }
+
+    /// The path and the text of each rule file in and below a folder.
+    pub fn rule_files(folder: &Path) -> Result<Vec<(String, Cow<'static, str>)>, Error> {
+        let mut rules = Vec::new();
         // Editors keep their lock files and backups under hidden names, and a folder within may be another target.
         let is_own = |entry: &walkdir::DirEntry| {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             entry.depth() == 0 || !(is_hidden || entry.path().join(DESCRIPTION).exists())
         };
-        for entry in WalkDir::new(&folder).follow_links(true).into_iter().filter_entry(is_own) {
+        for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_own) {
             let entry = entry.map_err(|error| Error::new(format!("cannot read the target: {error}")))?;
             if entry.file_type().is_file() && entry.path().extension().is_some_and(|extension| extension == "rules") {
                 let file = TextFile::read(entry.path())?;
@@ -57,7 +63,7 @@ impl Layer {
         }
         // This is the order of a built-in target, so that a copy of one behaves alike.
         rules.sort();
-        Ok(Layer { description, rules, folder: Some(folder) })
+        Ok(rules)
     }
 
     /// This target after all that it extends. A built-in one extends none.

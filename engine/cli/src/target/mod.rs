@@ -7,6 +7,7 @@ use crate::{Error, TextFile};
 use layer::Layer;
 use rulec_codegen::{Description, Target, TargetError};
 use rulec_dsl::{Source, Span};
+use std::borrow::Cow;
 use std::path::Path;
 
 /// A target whose rules have not been read yet.
@@ -76,14 +77,17 @@ impl Folder {
         Ok(self)
     }
 
-    pub fn load(mut self, user_rules: &[TextFile]) -> Result<Loaded, Error> {
-        let source = |namespace: &str, path, text| Source { path, namespace: namespace.to_owned(), text };
-        let core = rulec_rules::files().map(|(path, text)| source("core", format!("rules/{path}"), text.into()));
+    /// The general rule files, and then the target's.
+    pub fn take_sources(&mut self) -> Vec<Source> {
         let own = self.chain.iter_mut().zip(&self.description.lineage).flat_map(|(layer, name)| {
             std::mem::take(&mut layer.rules).into_iter().map(|(path, text)| source(name, path, text))
         });
+        general_sources().chain(own).collect()
+    }
+
+    pub fn load(mut self, user_rules: &[TextFile]) -> Result<Loaded, Error> {
         let user = user_rules.iter().map(|file| source(&file.name, file.name.clone(), file.text.clone().into()));
-        let sources: Vec<_> = core.chain(own).chain(user).collect();
+        let sources: Vec<_> = self.take_sources().into_iter().chain(user).collect();
         match Target::new(self.description, &sources, rulec_rules::LIBRARY) {
             Ok(target) => Ok(Loaded { target, sources }),
             Err(TargetError::Rules(found)) => {
@@ -96,6 +100,15 @@ impl Folder {
             Err(error) => Err(Error::new(error.to_string())),
         }
     }
+}
+
+fn source(namespace: &str, path: String, text: Cow<'static, str>) -> Source {
+    Source { path, namespace: namespace.to_owned(), text }
+}
+
+/// The rule files that every target shares.
+pub fn general_sources() -> impl Iterator<Item = Source> {
+    rulec_rules::files().map(|(path, text)| source("core", format!("rules/{path}"), text.into()))
 }
 
 fn choices(names: &[String]) -> String {

@@ -37,7 +37,7 @@ pub use term::{Term, Terms};
 
 use crate::random::Random;
 use abstraction::Abstraction;
-use propagate::Propagated;
+use propagate::{Propagated, independent_parts};
 use rulec_dsl::{Bits, Primitive};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,6 +45,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const QUICK_CONFLICTS: u32 = 1500;
 /// The limit of the longest search, unless another is set.
 pub const DEFAULT_CONFLICTS: u32 = 40_000;
+const SHRINK_CONFLICTS: u32 = 200;
 const RANDOM_TRIES: u32 = 200;
 /// How many variables may be split into cases, one within the other.
 const MAX_SPLITS: u32 = 2;
@@ -86,19 +87,27 @@ impl Solver {
         }
     }
 
+    /// Parts that share no variable are solved apart, the last first, since premises tend to come before it.
     fn decide<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
         let propagated = Propagated::new(formula);
-        let shape = propagated.formula.shape();
-        if propagated.formula.is(0) || self.impossible.contains(&shape) {
-            return Answer::Impossible;
+        let mut solution = Some(Model::default());
+        for part in independent_parts(propagated.formula).into_iter().rev() {
+            let shape = part.shape();
+            if part.is(0) || self.impossible.contains(&shape) {
+                return Answer::Impossible;
+            }
+            match (self.search(part, conflicts, splits), &mut solution) {
+                (Answer::Satisfied(model), Some(solution)) => {
+                    part.variables().into_iter().for_each(|variable| solution.set(variable, model.value(variable)));
+                }
+                (Answer::Impossible, _) => {
+                    self.impossible.insert(shape);
+                    return Answer::Impossible;
+                }
+                _ => solution = None,
+            }
         }
-        let mut answer = self.search(propagated.formula, conflicts, splits);
-        match &mut answer {
-            Answer::Satisfied(model) => propagated.complete(model),
-            Answer::Impossible => _ = self.impossible.insert(shape),
-            Answer::Unknown => {}
-        }
-        answer
+        solution.map_or(Answer::Unknown, |model| Answer::Satisfied(propagated.completed(model)))
     }
 
     fn search<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
@@ -132,11 +141,12 @@ impl Solver {
 
     /// A solution of a formula whose `variables` are as near to zero as a few short searches can bring them.
     pub fn shrink<'t>(&mut self, mut formula: Term<'t>, variables: &[Term<'t>], mut model: Model<'t>) -> Model<'t> {
-        for variable in variables {
-            for digits in [1, 2, 4, 8, 16].into_iter().filter(|digits| *digits < variable.width()) {
-                let small = variable.resize(digits).resize_signed(variable.width()).equals(*variable);
+        for &variable in variables {
+            let widths = [2, 4, 8, 16].into_iter().filter(|digits| *digits < variable.width());
+            let within = widths.map(|digits| variable.resize(digits).resize_signed(variable.width()).equals(variable));
+            for small in [variable.is_zero()].into_iter().chain(within) {
                 if !model.holds(small) {
-                    let Answer::Satisfied(better) = self.decide(formula & small, QUICK_CONFLICTS, 0) else { continue };
+                    let Answer::Satisfied(better) = self.decide(formula & small, SHRINK_CONFLICTS, 0) else { continue };
                     model = better;
                 }
                 formula = formula & small;

@@ -27,10 +27,11 @@ impl<'t> Propagated<'t> {
     }
 
     /// Extends a solution to the variables that were removed.
-    pub fn complete(&self, model: &mut Model<'t>) {
+    pub fn completed(&self, mut model: Model<'t>) -> Model<'t> {
         for (variable, value) in self.steps.iter().rev().flatten() {
             model.set(*variable, model.value(*value));
         }
+        model
     }
 }
 
@@ -45,6 +46,23 @@ pub(super) fn conjuncts(formula: Term<'_>) -> Vec<Term<'_>> {
         }
     }
     found
+}
+
+/// Conditions that share no variable, and hold together exactly if the formula does.
+pub(super) fn independent_parts(formula: Term<'_>) -> Vec<Term<'_>> {
+    let mut groups: Vec<(Vec<Term>, FxHashSet<Term>)> = Vec::new();
+    for conjunct in conjuncts(formula).into_iter().filter(|conjunct| !conjunct.is(1)) {
+        let own = conjunct.variables();
+        let (mut members, mut variables) = (Vec::new(), FxHashSet::from_iter(own.iter().copied()));
+        for (earlier, more) in groups.extract_if(.., |(_, others)| own.iter().any(|variable| others.contains(variable)))
+        {
+            members.extend(earlier);
+            variables.extend(more);
+        }
+        members.push(conjunct);
+        groups.push((members, variables));
+    }
+    groups.into_iter().map(|(members, _)| formula.terms().all(members)).collect()
 }
 
 /// Variables that the formula equates with constants, or else one that it equates with some other term.

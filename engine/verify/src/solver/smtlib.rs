@@ -65,6 +65,7 @@ fn application(primitive: Primitive, operands: &[Term]) -> Option<String> {
         Primitive::SignedLess => return Some(format!("(ite (bvslt {all}) #b1 #b0)")),
         Primitive::Select => return Some(format!("(ite (= {} #b1) {} {})", names[0], names[1], names[2])),
         Primitive::Slice { low, width } => &format!("(_ extract {} {low})", low + width - 1),
+        Primitive::ZeroExtend(width) => &format!("(_ zero_extend {})", width - operands[0].width()),
         Primitive::SignExtend(width) => &format!("(_ sign_extend {})", width - operands[0].width()),
         _ => return None,
     };

@@ -22,6 +22,7 @@ pub struct Terms {
     nodes: RefCell<Vec<(Node, u32)>>,
     /// What each node that was asked for simplified to.
     built: RefCell<FxHashMap<Node, u32>>,
+    verbatim: bool,
 }
 
 /// Bits that depend on variables. A truth value is one bit. Terms are ordered by age.
@@ -38,6 +39,11 @@ pub type Operands<'t> = SmallVec<[Term<'t>; 3]>;
 pub(super) struct Shape(Vec<Node>);
 
 impl Terms {
+    /// Terms in which only constants are folded, for another solver to check without trusting the simplifier.
+    pub(crate) fn verbatim() -> Terms {
+        Terms { verbatim: true, ..Terms::default() }
+    }
+
     pub fn constant(&self, bits: Bits) -> Term<'_> {
         let width = bits.width();
         self.intern(Node::Constant(bits), width, || None)
@@ -68,7 +74,9 @@ impl Terms {
             operands[..2].sort_by_key(|operand| (operand.known().is_some(), operand.index));
         }
         let node = Node::Apply(primitive, operands.iter().map(|operand| operand.index).collect());
-        self.intern(node, result_width(primitive, &operands), || simplify::rewrite(primitive, &operands))
+        self.intern(node, result_width(primitive, &operands), || {
+            if self.verbatim { None } else { simplify::rewrite(primitive, &operands) }
+        })
     }
 
     pub fn all<'t>(&'t self, conditions: impl IntoIterator<Item = Term<'t>>) -> Term<'t> {

@@ -1,0 +1,112 @@
+//! `rulec verify` on rules: its options, and the way from them to the verdicts.
+
+use super::arguments::{RuleSet, Threads};
+use super::{Status, progress, streams, verdicts};
+use crate::Error;
+use crate::verification::{Selection, Verifier};
+use clap::{Args, ValueEnum};
+use rulec_verify::rules::{Cache, Claim, Prover};
+use rulec_verify::solver::{DEFAULT_CONFLICTS, External};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+#[derive(Args)]
+pub struct Options {
+    /// Verify only the rule of this name, or its family; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Verify the Kth of N shares of the rules, counting from 1
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    shard: Option<(u64, u64)>,
+    /// Also write each rule's obligations to this folder, as SMT-LIB
+    #[arg(long, value_name = "DIR")]
+    emit_smt: Option<PathBuf>,
+    /// Ask this program about what the built-in solver cannot finish
+    #[arg(long, value_enum)]
+    solver: Option<Program>,
+    /// How many conflicts one search may take
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_CONFLICTS)]
+    conflicts: u32,
+    /// Where verdicts are remembered [default: rulec in $XDG_CACHE_HOME or ~/.cache]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Neither use nor keep earlier verdicts
+    #[arg(long, conflicts_with = "cache")]
+    no_cache: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Program {
+    Cvc5,
+    Z3,
+}
+
+fn shard(text: &str) -> Result<(u64, u64), &'static str> {
+    let numbers = text.split_once('/').and_then(|(share, count)| share.parse().ok().zip(count.parse().ok()));
+    numbers.filter(|(share, count)| (1..=*count).contains(share)).ok_or("expected K/N with K from 1 to N, such as 2/4")
+}
+
+impl Options {
+    pub fn prover(&self) -> Prover {
+        let external = self.solver.map(|program| match program {
+            Program::Cvc5 => External::Cvc5,
+            Program::Z3 => External::Z3,
+        });
+        Prover { conflicts: self.conflicts, external }
+    }
+
+    pub fn run(&self, paths: &[PathBuf], rules: &RuleSet, threads: &Threads, as_json: bool) -> Result<Status, Error> {
+        let mut selection = Selection::default();
+        for (index, path) in rules.rules.iter().chain(paths).enumerate() {
+            if index < rules.rules.len() || streams::is_standard(path) || !path.is_dir() && !path.is_file() {
+                selection.add_file(streams::read(path)?);
+            } else {
+                selection.add_path(path)?;
+            }
+        }
+        let unused = Mutex::new(self.only.clone());
+        let wanted = |name: &str, claim: Claim| {
+            let is_meant = |given: &String| given == name || matches!(claim, Claim::Rule(rule) if rule.is_named(given));
+            unused.lock().iter_mut().for_each(|unused| unused.retain(|given| !is_meant(given)));
+            let is_in_shard = |(share, count)| xxhash_rust::xxh3::xxh3_64(name.as_bytes()) % count + 1 == share;
+            (self.only.is_empty() || self.only.iter().any(is_meant)) && self.shard.is_none_or(is_in_shard)
+        };
+        let findings = threads.compiler().in_pool(|| {
+            let (scopes, progress) =
+                (selection.scopes(rules.target.as_deref(), &rules.variant)?, progress::counting("Proving", "rules"));
+            let verifier =
+                Verifier { prover: self.prover(), cache: self.cache()?, wanted: &wanted, progress: &progress };
+            if let Some(folder) = &self.emit_smt {
+                std::fs::create_dir_all(folder)
+                    .map_err(|error| Error::new(format!("cannot create `{}`: {error}", folder.display())))?;
+                verifier
+                    .export(&scopes, |name, fingerprint, scripts| write_scripts(folder, name, fingerprint, &scripts))?;
+            }
+            verifier.run(&scopes)
+        })?;
+        if let Some(name) = unused.into_inner().unwrap_or_default().first() {
+            return Err(Error::new(format!("there is no rule `{name}` to verify")));
+        }
+        verdicts::print(&findings, !selection.is_empty() || !self.only.is_empty(), as_json)
+    }
+
+    /// The usual folder is a convenience, so only one that the user names must be usable.
+    fn cache(&self) -> Result<Option<Cache>, Error> {
+        if let Some(folder) = &self.cache {
+            let unusable = |error| Error::new(format!("cannot use the cache `{}`: {error}", folder.display()));
+            return Cache::open(folder, &self.prover()).map(Some).map_err(unusable);
+        }
+        let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let usual = named.or_else(|| Some(std::env::home_dir()?.join(".cache"))).filter(|_| !self.no_cache);
+        Ok(usual.and_then(|folder| Cache::open(&folder.join("rulec"), &self.prover()).ok()))
+    }
+}
+
+/// A rule's name may hold any character and need not be unique, so the file is named by its letters and its content.
+fn write_scripts(folder: &Path, name: &str, fingerprint: u128, scripts: &[String]) -> Result<(), Error> {
+    let own = name.rsplit_once("::").map_or(name, |(_, own)| own);
+    let words =
+        own.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| !word.is_empty());
+    let path = folder.join(format!("{:.100}-{:08x}.smt2", words.collect::<Vec<_>>().join("-"), fingerprint as u32));
+    streams::write(&path, &format!("; {name:?} is right if every answer is `unsat`.\n{}", scripts.join("(reset)\n")))
+}

@@ -1,0 +1,96 @@
+//! Proves what definitions claim and the engine relies on: that a condition's `inverse` is its opposite, and that a
+//! `commutative` operation's operands may be exchanged.
+
+use super::counterexample::{Counterexample, describe_value};
+use super::instance::combinations;
+use super::scene::Evaluated;
+use super::{Stop, Verdict};
+use crate::solver::{Answer, Solver, Symbolic, Term, Terms};
+use rulec_dsl::{Atom, Body, Declared, Evaluator, Form, Library, Opcode, Origin, PatternNode, Rule, Slot, Test};
+use rulec_dsl::{Type, TypeTerm, Value, VariantId};
+
+pub(super) fn inverse(library: &Library, variant: VariantId, solver: &mut Solver) -> Result<Verdict, Stop> {
+    let slots = || library.variants[variant].template.inputs.iter().map(|input| input.slot);
+    let lists = slots().map(|slot| if let Slot::Enum(id) = slot { library.enums[id].as_slice() } else { &[] });
+    for members in combinations(lists) {
+        let terms = Terms::default();
+        let fields: Vec<Value> =
+            slots().zip(members).map(|(slot, member)| field(library, &terms, slot, member)).collect();
+        let wrong = is_not_inverted(library, &terms, variant, fields.clone());
+        match solver.solve(wrong.map_err(|error| Verdict::Faulty(format!("cannot be evaluated: {error}")))?)? {
+            Answer::Impossible => {}
+            Answer::Unknown => return Ok(Verdict::Undecided("it is too hard to prove".to_owned())),
+            Answer::Satisfied(model) => {
+                let values = fields.iter().map(|field| describe_value(library, &terms, &model, field));
+                let inputs = (1..).map(|position| format!("input {position}")).zip(values).collect();
+                let difference = "the inverse means the same, or cannot be encoded".to_owned();
+                return Ok(Verdict::Refuted(Counterexample { inputs, difference, ..Counterexample::default() }));
+            }
+        }
+    }
+    Ok(Verdict::Proved)
+}
+
+fn field(library: &Library, terms: &Terms, slot: Slot, member: Option<Atom>) -> Value {
+    let width = match slot {
+        Slot::Enum(_) | Slot::Held(Form::Effect) => return member.map_or(Value::Nothing, Value::Atom),
+        Slot::Held(Form::Register(class)) => library.machine.classes[class].bits,
+        Slot::Held(Form::Operand(class)) => library.operand_classes[class].ty.total_bits(),
+        Slot::Constant(ty) => ty.total_bits(),
+    };
+    terms.variable(width).into()
+}
+
+fn is_not_inverted<'t>(
+    library: &Library,
+    terms: &'t Terms,
+    variant: VariantId,
+    mut fields: Vec<Value>,
+) -> Evaluated<Term<'t>> {
+    let definition = &library.variants[variant];
+    let call =
+        |body: &Body, fields: &[Value]| Evaluator::default().call(library, body, fields, &mut Symbolic::new(terms));
+    let state = |fields: &[Value]| -> Evaluated<_> {
+        let encodable =
+            definition.template.guard.map_or(Ok(Value::bool(true)), |guard| call(&library.functions[guard], fields))?;
+        let meant = Evaluator::default().variant(library, variant, fields, &mut Symbolic::new(terms))?;
+        Ok((terms.term(&encodable)?, terms.term(&meant)?))
+    };
+    let (encodable, before) = state(&fields)?;
+    if let Some((field, inverse)) = &definition.inverse {
+        fields[*field] = call(inverse, &fields)?;
+    }
+    let (still_encodable, after) = state(&fields)?;
+    Ok(encodable & (!still_encodable | before.equals(after)))
+}
+
+/// The rule that exchanges an operation's first two operands, and keeps the given flags.
+pub(super) fn exchange(library: &Library, opcode: Opcode, flags: u16) -> Rule {
+    let operation = &library.operations[opcode];
+    let declared: Vec<Declared> =
+        [operation.result].into_iter().chain(operation.operands.iter().map(|operand| operand.ty)).collect();
+    let node = |(position, ty): (usize, &Declared)| {
+        let (element, kind) = match *ty {
+            Declared::Fixed(ty) => (Origin::Fixed(ty), None),
+            Declared::Enum(_) => (Origin::Fixed(Type::ATOM), None),
+            Declared::Generic(index) => (
+                Origin::Node(declared.iter().position(|other| other == ty).unwrap_or(position)),
+                operation.generics[index],
+            ),
+        };
+        let lanes = if operation.lanewise { Origin::Fixed(Type::BOOL) } else { element };
+        let test = if position == 0 {
+            Test::Operation { opcode, flags, operands: (1..declared.len()).collect() }
+        } else {
+            Test::Any
+        };
+        let (parent, name) = ((position > 0).then_some(0), Some(format!("operand {position}")));
+        PatternNode { test, ty: TypeTerm { element, lanes }, kind, parent, name, span: operation.span }
+    };
+    let pattern: Vec<PatternNode> = declared.iter().enumerate().map(node).collect();
+    let (count, kept) = (operation.operands.len(), (0..16).map(|flag| (flags & 1 << flag, None)).collect());
+    let operands = [1, 0].into_iter().chain(2..count).collect();
+    let exchanged = rulec_dsl::Term::Operation { opcode, flags: kept, ty: pattern[0].ty, operands };
+    let terms = (1..=count).map(rulec_dsl::Term::Matched).chain([exchanged]).collect();
+    Rule { pattern, terms, result: count, ..Rule::default() }
+}

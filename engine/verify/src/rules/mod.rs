@@ -1,0 +1,197 @@
+//! Proves rules from the meanings of what they mention, at each type that they admit.
+
+mod cache;
+mod check;
+mod counterexample;
+mod definition;
+mod fingerprint;
+mod instance;
+mod obligation;
+mod pattern;
+mod proof;
+mod result;
+mod scene;
+mod trial;
+
+pub use cache::Cache;
+pub use counterexample::Counterexample;
+pub use fingerprint::Fingerprints;
+pub use instance::WIDTHS;
+
+use crate::solver::{DEFAULT_CONFLICTS, External, ExternalError, Solver};
+use proof::{Method, Proof};
+use rulec_dsl::{Diagnostic, Library, Opcode, Rule, Span, VariantId};
+use serde::{Deserialize, Serialize};
+
+/// Something in a rule file that must be true.
+#[derive(Clone, Copy, Debug)]
+pub enum Claim<'a> {
+    Rule(&'a Rule),
+    /// That a condition's `inverse` gives its opposite.
+    Inverse(VariantId),
+    /// That an operation which is called `commutative` is.
+    Commutative(Opcode),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Verdict {
+    Proved,
+    /// With the reason why there is no proof.
+    Trusted(String),
+    /// Proved at the types that come before `from`. The others passed so many samples.
+    Tested {
+        from: String,
+        samples: u32,
+    },
+    /// Neither proved nor tested, for this reason.
+    Undecided(String),
+    /// The guards can never hold.
+    Inapplicable,
+    /// It has a mistake that shows only at some types or values.
+    Faulty(String),
+    #[serde(skip)]
+    Refuted(Counterexample),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// The types that were covered.
+    pub types: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Prover {
+    /// The limit of each SAT search.
+    pub conflicts: u32,
+    /// The solver to ask when that limit is reached.
+    pub external: Option<External>,
+}
+
+/// Why a proof ends early.
+enum Stop {
+    Verdict(Verdict),
+    External(ExternalError),
+}
+
+impl<'a> Claim<'a> {
+    /// All that a library claims.
+    pub fn all(library: &'a Library) -> impl Iterator<Item = Claim<'a>> {
+        let inverses = library.variants.iter().filter(|(_, variant)| variant.inverse.is_some());
+        let commutative = library.operations.iter().filter(|(_, operation)| operation.commutative);
+        let definitions =
+            inverses.map(|(id, _)| Claim::Inverse(id)).chain(commutative.map(|(id, _)| Claim::Commutative(id)));
+        library.rules.values().map(Claim::Rule).chain(definitions)
+    }
+
+    pub fn name(self, library: &Library) -> String {
+        match self {
+            Claim::Rule(rule) => rule.name.clone(),
+            Claim::Inverse(variant) => format!("{}.inverse", library.variants[variant].template.name),
+            Claim::Commutative(opcode) => format!("{}.commutative", library.operations[opcode].name),
+        }
+    }
+
+    pub fn span(self, library: &Library) -> Span {
+        match self {
+            Claim::Rule(rule) => rule.span,
+            Claim::Inverse(variant) => library.variants[variant].template.span,
+            Claim::Commutative(opcode) => library.operations[opcode].span,
+        }
+    }
+}
+
+impl Verdict {
+    /// What is wrong, as the end of a sentence about the rule.
+    pub fn complaint(&self) -> Option<String> {
+        match self {
+            Verdict::Refuted(example) if example.types.is_empty() => Some("is wrong".to_owned()),
+            Verdict::Refuted(example) => Some(format!("is wrong for {}", example.types)),
+            Verdict::Inapplicable => Some("never applies, because its guards cannot hold".to_owned()),
+            Verdict::Faulty(mistake) => Some(mistake.clone()),
+            _ => None,
+        }
+    }
+}
+
+impl Default for Prover {
+    fn default() -> Prover {
+        Prover { conflicts: DEFAULT_CONFLICTS, external: None }
+    }
+}
+
+impl Prover {
+    /// Proves a claim, or refutes it, or else tests it. The same claim always gets the same verdict.
+    pub fn judge(&self, library: &Library, claim: Claim) -> Result<Judgement, ExternalError> {
+        settled(match claim {
+            Claim::Rule(rule) => Proof::new(library, rule, self.solver()).judge(Method::Prove),
+            Claim::Inverse(variant) => definition::inverse(library, variant, &mut self.solver()).map(Judgement::from),
+            Claim::Commutative(opcode) => self.commutative(library, opcode),
+        })
+    }
+
+    /// Only runs a rule on edge and random values.
+    pub fn test(&self, library: &Library, rule: &Rule) -> Result<Judgement, ExternalError> {
+        settled(Proof::new(library, rule, self.solver()).judge(Method::Test))
+    }
+
+    /// An SMT-LIB script for each of a rule's obligations. The rule is right if none can be satisfied.
+    pub fn scripts(&self, library: &Library, rule: &Rule) -> Vec<String> {
+        Proof::new(library, rule, self.solver()).scripts().unwrap_or_default()
+    }
+
+    /// What is wrong in one of the library's files, each with its counterexample in the message.
+    pub fn diagnose(&self, library: &Library, source: u32) -> Result<Vec<Diagnostic>, ExternalError> {
+        let mut found = Vec::new();
+        for claim in Claim::all(library).filter(|claim| claim.span(library).source == source) {
+            let verdict = self.judge(library, claim)?.verdict;
+            let Some(complaint) = verdict.complaint() else { continue };
+            let mut message = format!("`{}` {complaint}", claim.name(library));
+            if let Verdict::Refuted(example) = verdict {
+                message += &format!("\nwith {}\n{}", example.assignments(), example.difference);
+            }
+            found.push(Diagnostic { span: claim.span(library), message });
+        }
+        Ok(found)
+    }
+
+    fn solver(&self) -> Solver {
+        Solver::new(self.conflicts, self.external)
+    }
+
+    /// With each flag alone, and with none.
+    fn commutative(&self, library: &Library, opcode: Opcode) -> Result<Judgement, Stop> {
+        let judge = |flags| {
+            Proof::new(library, &definition::exchange(library, opcode, flags), self.solver()).judge(Method::Prove)
+        };
+        (0..library.operations[opcode].flags.len()).try_fold(judge(0)?, |so_far, flag| match so_far.verdict {
+            Verdict::Proved => judge(1 << flag),
+            _ => Ok(so_far),
+        })
+    }
+}
+
+fn settled(outcome: Result<Judgement, Stop>) -> Result<Judgement, ExternalError> {
+    outcome.or_else(|stop| match stop {
+        Stop::Verdict(verdict) => Ok(verdict.into()),
+        Stop::External(error) => Err(error),
+    })
+}
+
+impl From<Verdict> for Judgement {
+    fn from(verdict: Verdict) -> Judgement {
+        Judgement { verdict, types: Vec::new() }
+    }
+}
+
+impl From<Verdict> for Stop {
+    fn from(verdict: Verdict) -> Stop {
+        Stop::Verdict(verdict)
+    }
+}
+
+impl From<ExternalError> for Stop {
+    fn from(error: ExternalError) -> Stop {
+        Stop::External(error)
+    }
+}

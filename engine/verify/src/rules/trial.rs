@@ -1,0 +1,75 @@
+//! Tests an instance of a rule on edge and random values, where the solver cannot decide it for all of them.
+
+use super::Stop;
+use super::obligation::{Obligation, Subject};
+use super::scene::{Input, Pins};
+use crate::random::Random;
+use crate::solver::{Solver, Terms};
+use rulec_dsl::{Bits, Test, Type};
+
+/// How many samples may be drawn for each one that is wanted.
+const ATTEMPTS_PER_SAMPLE: u32 = 10;
+
+impl Subject<'_> {
+    /// Runs both sides until so many samples have passed the guards with a defined pattern, and gives how many did.
+    pub fn trial(self, wanted: u32, random: &mut Random, solver: &mut Solver) -> Result<u32, Stop> {
+        let (inputs, mut accepted) = (self.drawn_inputs()?, Vec::new());
+        for _ in (0..wanted * ATTEMPTS_PER_SAMPLE).filter(|_| !inputs.is_empty()) {
+            let earlier = random.pick(&accepted).filter(|_| random.one_in(2));
+            let (terms, pins) = (Terms::default(), self.sample(&inputs, earlier, random));
+            let obligations = self.obligations(&terms, &pins).map_err(|error| self.fault(&error))?;
+            if self.check(&obligations, solver)? && is_telling(&obligations, solver)? {
+                accepted.push(pins);
+            }
+            if accepted.len() as u32 == wanted {
+                break;
+            }
+        }
+        Ok(accepted.len() as u32)
+    }
+
+    /// The inputs that a sample has values for. Masks and memory must suit those, and are left to the solver.
+    fn drawn_inputs(self) -> Result<Vec<(Input, Type)>, Stop> {
+        let (terms, mut inputs) = (Terms::default(), Vec::new());
+        for obligation in self.obligations(&terms, &Pins::default()).map_err(|error| self.fault(&error))? {
+            for (input, ty, _) in obligation.inputs {
+                if !matches!(input, Input::Mask(..) | Input::Byte(_)) && !inputs.contains(&(input, ty)) {
+                    inputs.push((input, ty));
+                }
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// Most constants of an earlier sample are kept, so that guards which held are likely to hold again.
+    fn sample(self, inputs: &[(Input, Type)], earlier: Option<&Pins>, random: &mut Random) -> Pins {
+        let (mut order, mut hints, mut pins) = (inputs.to_vec(), Vec::new(), Pins::default());
+        order.sort_by_cached_key(|_| random.number());
+        for (input, ty) in order {
+            let value = match (input, earlier) {
+                (Input::Lane(node, _), Some(earlier))
+                    if matches!(self.rule.pattern[node].test, Test::Constant) && !random.one_in(4) =>
+                {
+                    earlier[&input].clone()
+                }
+                (Input::Lane(..), _) => random.value(ty, &hints),
+                (Input::SingleUse(_), _) => Bits::new(1, (!random.one_in(4)).into()),
+                _ => Bits::new(1, random.one_in(12).into()),
+            };
+            hints.extend((ty.bits > 1).then(|| value.clone()));
+            pins.insert(input, value);
+        }
+        pins
+    }
+}
+
+fn is_telling(obligations: &[Obligation], solver: &mut Solver) -> Result<bool, Stop> {
+    for obligation in obligations {
+        if let Ok(sides) = &obligation.sides
+            && obligation.is_possible(sides.pattern.is_demanding(), solver)? == Some(true)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
