@@ -1,5 +1,6 @@
 //! Machine code: instructions of the target over virtual registers, and over real ones after allocation.
 
+use crate::note::Note;
 use crate::provenance::Cause;
 use crate::skeleton::{Block, JumpTable};
 use crate::symbol::Symbols;
@@ -31,6 +32,15 @@ pub struct Frame {
     pub dynamic: bool,
 }
 
+/// An alloca at a fixed offset from the bottom of the frame.
+#[derive(Clone, Copy)]
+pub struct Local {
+    pub alloca: rulec_ir::Instruction,
+    pub offset: u32,
+    /// If the stack is less aligned than it must be, its address is rounded down to a multiple of this.
+    pub rounding: Option<u32>,
+}
+
 #[derive(Default)]
 pub struct MachineBlock {
     pub parameters: Vec<Virtual>,
@@ -60,6 +70,7 @@ pub struct Instruction {
     /// It has an effect, so it stays even if nothing uses its results.
     pub keep: bool,
     pub cause: Cause,
+    pub note: Note,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,6 +152,7 @@ impl Instruction {
             predicated: false,
             keep: false,
             cause: Cause::default(),
+            note: Note::default(),
         }
     }
 

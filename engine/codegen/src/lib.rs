@@ -1,13 +1,24 @@
 //! The code generator. Each function is translated into an e-graph and a skeleton, lowered by the target's rules, and
 //! finished into assembly text.
 
+/// Appends a directive or an instruction to a `String`, which cannot fail.
+macro_rules! directive {
+    ($out:expr, $($format:tt)*) => {{
+        $out.push('\t');
+        let _ = std::fmt::Write::write_fmt($out, format_args!($($format)*));
+        $out.push('\n');
+    }};
+}
+
 mod code;
 mod condition;
+mod debug;
 mod emit;
 mod error;
 mod finish;
 mod improve;
 mod module;
+mod note;
 pub mod provenance;
 mod skeleton;
 mod symbol;

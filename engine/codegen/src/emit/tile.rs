@@ -311,6 +311,7 @@ impl<'a> Emitter<'a> {
             predicated: predicate.is_some(),
             keep,
             cause: progress.cause,
+            note: Default::default(),
         });
         Ok(results)
     }

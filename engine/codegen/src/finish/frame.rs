@@ -2,11 +2,12 @@
 //!
 //! From the stack pointer up: locals, the spill area, its shadows, saved registers, the home area, incoming arguments.
 
-use super::prologue::{Needs, Shape};
+use super::prologue::{Needs, Outline, Shape};
 use super::registers::Registers;
 use super::{Blocks, required, tail_calls, wrap};
 use crate::code::{Action, Argument, Code, Frame, Instruction, Request};
 use crate::emit::Requests;
+use crate::note::Stage;
 use crate::symbol::Symbols;
 use crate::{Error, Target};
 use rulec_dsl::{Register, Value};
@@ -53,7 +54,7 @@ pub fn is_distant(target: &Target, frame: Frame, requests: &mut Requests) -> Res
     Ok(required(requests, Request::Store { ty, from, base, offset })?.uses_scratch)
 }
 
-/// Returns false, leaving the blocks half lowered, if the body needs a scratch register that is not reserved.
+/// Returns `None`, leaving the blocks half lowered, if the body needs a scratch register that is not reserved.
 pub fn build(
     target: &Target,
     frame: Frame,
@@ -61,7 +62,7 @@ pub fn build(
     spill_bytes: u32,
     reservation: Reservation,
     requests: &mut Requests,
-) -> Result<bool, Error> {
+) -> Result<Option<Outline>, Error> {
     let shadows = blocks.values().flat_map(|block| &block.instructions).filter(|call| returns_twice(call)).count();
     tail_calls::make(target, frame, spill_bytes, shadows > 0, blocks);
     let widest = target.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
@@ -99,15 +100,20 @@ pub fn build(
         // A block outside the frame still sees the stack pointer that the caller left.
         let incoming = if framed[id] { (base, shape.size - origin) } else { (target.stack_pointer, 0) };
         for instruction in std::mem::take(&mut block.instructions) {
+            let (start, source) = (lowering.out.len(), instruction.note.source);
+            let stage = if framed[id] && instruction.action != Action::Return { Stage::Inside } else { Stage::Outside };
             match instruction.action {
                 Action::Return => lowering.leave(framed[id].then_some(&shape), &instruction)?,
                 _ => lowering.instruction(instruction, incoming)?,
+            }
+            for Instruction { note, .. } in &mut lowering.out[start..] {
+                (note.source, note.stage) = (source, note.stage.or(Some(stage)));
             }
         }
         block.instructions = std::mem::take(&mut lowering.out);
     }
     wrap::insert_prologue(blocks, &framed, &prologue);
-    Ok(reservation.scratch || !lowering.uses_scratch)
+    Ok((reservation.scratch || !lowering.uses_scratch).then(|| shape.outline()))
 }
 
 struct Lowering<'a, 't> {

@@ -17,7 +17,10 @@ mod tail_calls;
 mod tails;
 mod wrap;
 
+pub use prologue::Outline;
+
 use crate::code::{Action, Code, Instruction, MachineBlock, Request};
+use crate::debug::Marker;
 use crate::emit::{Lowered, Requests};
 use crate::skeleton::Block;
 use crate::{Error, Target, condition};
@@ -46,10 +49,12 @@ pub fn finish(
     mut code: Code,
     label_prefix: &str,
     worker: &mut Worker,
+    mut marker: Option<&mut Marker>,
     out: &mut String,
 ) -> Result<(), Error> {
     order::keep_loops_together(&mut code.blocks);
-    let (mut blocks, reservation) = allocate_and_frame(target, &mut code, worker)?;
+    let (mut blocks, reservation, outline) = allocate_and_frame(target, &mut code, worker)?;
+    marker.iter_mut().for_each(|marker| marker.open(&outline, out));
     code.blocks = Blocks::new();
     flow::share_returns(&mut blocks);
     flow::thread_jumps(&mut blocks);
@@ -60,12 +65,16 @@ pub fn finish(
     let order = layout::order(&blocks);
     let mut placed = layout::add_jumps(target, &mut blocks, &order, worker)?;
     reach::run(target, &mut blocks, &mut placed, reservation.scratch, worker)?;
-    print::function(target, &code.symbols, &blocks, &placed, label_prefix, &mut worker.evaluator, out)
+    print::function(target, &code.symbols, &blocks, &placed, label_prefix, (&mut worker.evaluator, marker), out)
 }
 
 /// Whether the frame is too large to reach without help is known only after allocation, which then starts again with
 /// a register set aside.
-fn allocate_and_frame(target: &Target, code: &mut Code, worker: &mut Worker) -> Result<(Blocks, Reservation), Error> {
+fn allocate_and_frame(
+    target: &Target,
+    code: &mut Code,
+    worker: &mut Worker,
+) -> Result<(Blocks, Reservation, Outline), Error> {
     let mut reservation = Reservation::least(code);
     let spiller = spill::Spiller::new(target, code);
     let mut plan = spiller.plan(target, code, reservation.registers(target));
@@ -80,12 +89,10 @@ fn allocate_and_frame(target: &Target, code: &mut Code, worker: &mut Worker) -> 
         let (mut blocks, spill_bytes) = worker.allocator.run(target, code, reservation.registers(target))?;
         flow::duplicate_returns(&mut blocks);
         moves::improve(target, &mut blocks);
-        if !frame::build(target, code.frame, &mut blocks, spill_bytes, reservation, &mut worker.requests)? {
-            reservation = reservation.next();
-        } else if !reservation.scratch && reach::may_need_far_jumps(target, &blocks) {
-            reservation.scratch = true;
-        } else {
-            return Ok((blocks, reservation));
+        match frame::build(target, code.frame, &mut blocks, spill_bytes, reservation, &mut worker.requests)? {
+            None => reservation = reservation.next(),
+            Some(_) if !reservation.scratch && reach::may_need_far_jumps(target, &blocks) => reservation.scratch = true,
+            Some(outline) => return Ok((blocks, reservation, outline)),
         }
     }
 }

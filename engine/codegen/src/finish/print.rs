@@ -4,6 +4,7 @@ use super::layout::Placed;
 use super::spell::Statement;
 use super::{Blocks, condition};
 use crate::code::{Action, Argument, Instruction};
+use crate::debug::Marker;
 use crate::provenance::{self, Printed};
 use crate::skeleton::Block;
 use crate::symbol::{Fragment, Symbols};
@@ -19,7 +20,7 @@ pub fn function(
     blocks: &Blocks,
     placed: &[Placed],
     label_prefix: &str,
-    evaluator: &mut Evaluator,
+    (evaluator, marker): (&mut Evaluator, Option<&mut Marker>),
     out: &mut String,
 ) -> Result<(), Error> {
     let mut named = vec![false; blocks.len()];
@@ -33,7 +34,7 @@ pub fn function(
         branches.iter().chain(jump.iter().map(|(_, to)| to)).for_each(|to| named[to.index()] = true);
     }
     let mut printer =
-        Printer { library: &target.rules.library, symbols, label_prefix, evaluator, out, taken: Block::new(0) };
+        Printer { library: &target.rules.library, marker, symbols, label_prefix, evaluator, out, taken: Block::new(0) };
     for Placed { block: id, jump } in placed {
         let block = &blocks[*id];
         if named[id.index()] {
@@ -41,8 +42,10 @@ pub fn function(
             printer.out.push_str(":\n");
         }
         block.labels.iter().for_each(|label| printer.out.extend([label, ":\n"]));
+        printer.marker.iter_mut().for_each(|marker| marker.start_block(&block.instructions, id.index() == 0));
         printer.instructions(&block.instructions, block.successors.first().copied().unwrap_or(*id), block.frequency)?;
         if let Some((instructions, to)) = jump {
+            printer.marker.iter_mut().for_each(|marker| marker.expect_stage(&blocks[*to].instructions));
             let side = block.successors.iter().position(|successor| successor == to);
             printer.instructions(
                 instructions,
@@ -55,7 +58,8 @@ pub fn function(
     Ok(())
 }
 
-struct Printer<'a> {
+struct Printer<'a, 'm> {
+    marker: Option<&'a mut Marker<'m>>,
     library: &'a Library,
     symbols: &'a Symbols,
     label_prefix: &'a str,
@@ -65,7 +69,7 @@ struct Printer<'a> {
     taken: Block,
 }
 
-impl Printer<'_> {
+impl Printer<'_, '_> {
     fn label(&mut self, block: Block) {
         self.out.push_str(self.label_prefix);
         self.number(block.index());
@@ -99,6 +103,7 @@ impl Printer<'_> {
         self.taken = taken;
         let (is_listed, mut starts_run) = (provenance::is_listing(), true);
         for instruction in instructions {
+            self.marker.iter_mut().for_each(|marker| marker.mark(instruction, self.out));
             if let Action::Assembly { statement, .. } = instruction.action {
                 self.assembly(&self.symbols.statements[statement as usize], &instruction.arguments)?;
             }

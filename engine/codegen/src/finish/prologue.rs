@@ -4,6 +4,7 @@ use super::registers::Registers;
 use super::required;
 use crate::code::{Frame, Instruction, Request};
 use crate::emit::Requests;
+use crate::note::Stage;
 use crate::{Error, Target};
 use rulec_dsl::Register;
 
@@ -20,6 +21,13 @@ pub struct Needs {
     pub written: Registers,
     /// The registers that are live when the function leaves.
     pub results: Registers,
+}
+
+/// The steps that set a frame up and take it down, which the [stages](Stage) of instructions count.
+pub struct Outline {
+    pub prologue: Vec<Request>,
+    pub epilogue: Vec<Request>,
+    pub size: i32,
 }
 
 pub struct Shape<'a> {
@@ -105,18 +113,14 @@ impl<'a> Shape<'a> {
         Ok(())
     }
 
+    pub fn outline(&self) -> Outline {
+        Outline { prologue: self.setting_up(), epilogue: self.taking_down(), size: self.size }
+    }
+
     /// The instructions, and whether they overwrite the scratch register.
     pub fn prologue(&self, requests: &mut Requests) -> Result<(Vec<Instruction>, bool), Error> {
-        let (target, base) = (self.target, self.target.stack_pointer);
-        let (home, adjustment) = self.adjustments();
-        let mut steps = vec![add(base, base, -home)];
-        steps.extend(self.pushes.iter().map(|&(bank, set)| Some(Request::Push { bank, set })));
-        steps.push(add(base, base, self.late - adjustment));
-        steps.extend(self.slots().map(|(from, ty, offset)| Some(Request::Store { ty, from, base, offset })));
-        steps.push(add(base, base, -self.late));
-        steps.push(self.needs.frame_pointer.and_then(|offset| add(target.frame_pointer, base, offset)));
         let mut out = Vec::new();
-        let uses_scratch = lower(requests, steps, &mut out)?;
+        let uses_scratch = lower(requests, self.setting_up(), Stage::Prologue, &mut out)?;
         Ok((out, uses_scratch))
     }
 
@@ -127,6 +131,30 @@ impl<'a> Shape<'a> {
         may_return: bool,
         out: &mut Vec<Instruction>,
     ) -> Result<bool, Error> {
+        let (link, mut steps, mut returns) = (self.target.link, self.taking_down(), false);
+        if let Some(last @ &mut Request::Pop { bank, set }) = steps.last_mut()
+            && (may_return && bank == link.bank && set >> link.index & 1 != 0)
+            && requests.lower(Request::PopReturn { bank, set })?.is_some()
+        {
+            (*last, returns) = (Request::PopReturn { bank, set }, true);
+        }
+        lower(requests, steps, Stage::Epilogue, out)?;
+        Ok(returns)
+    }
+
+    fn setting_up(&self) -> Vec<Request> {
+        let (target, base) = (self.target, self.target.stack_pointer);
+        let (home, adjustment) = self.adjustments();
+        let mut steps = vec![add(base, base, -home)];
+        steps.extend(self.pushes.iter().map(|&(bank, set)| Some(Request::Push { bank, set })));
+        steps.push(add(base, base, self.late - adjustment));
+        steps.extend(self.slots().map(|(from, ty, offset)| Some(Request::Store { ty, from, base, offset })));
+        steps.push(add(base, base, -self.late));
+        steps.push(self.needs.frame_pointer.and_then(|offset| add(target.frame_pointer, base, offset)));
+        steps.into_iter().flatten().collect()
+    }
+
+    fn taking_down(&self) -> Vec<Request> {
         let (target, base) = (self.target, self.target.stack_pointer);
         let (home, adjustment) = self.adjustments();
         let mut bottom = if self.needs.frame.dynamic { target.frame_pointer } else { base };
@@ -137,18 +165,8 @@ impl<'a> Shape<'a> {
         }
         steps.push(add(base, bottom, adjustment - self.late));
         steps.extend(self.pushes.iter().rev().map(|&(bank, set)| Some(Request::Pop { bank, set })));
-        let mut returns = false;
-        if let Some(&(bank, set)) = self.pushes.first()
-            && (may_return && home == 0 && bank == target.link.bank && set >> target.link.index & 1 != 0)
-            && requests.lower(Request::PopReturn { bank, set })?.is_some()
-        {
-            steps.pop();
-            steps.push(Some(Request::PopReturn { bank, set }));
-            returns = true;
-        }
         steps.push(add(base, base, home));
-        lower(requests, steps, out)?;
-        Ok(returns)
+        steps.into_iter().flatten().collect()
     }
 
     /// How far the stack pointer moves before the pushes, and after them.
@@ -178,10 +196,16 @@ fn add(to: Register, base: Register, offset: i32) -> Option<Request> {
 }
 
 /// Tells whether any step overwrites the scratch register.
-fn lower(requests: &mut Requests, steps: Vec<Option<Request>>, out: &mut Vec<Instruction>) -> Result<bool, Error> {
-    steps.into_iter().flatten().try_fold(false, |uses_scratch, request| {
-        let lowered = required(requests, request)?;
+fn lower(
+    requests: &mut Requests,
+    steps: Vec<Request>,
+    stage: fn(u8) -> Stage,
+    out: &mut Vec<Instruction>,
+) -> Result<bool, Error> {
+    (0..).zip(steps).try_fold(false, |uses_scratch, (done, request)| {
+        let (lowered, start) = (required(requests, request)?, out.len());
         out.extend_from_slice(&lowered.instructions);
+        out[start..].iter_mut().for_each(|instruction| instruction.note.stage = Some(stage(done)));
         Ok(uses_scratch || lowered.uses_scratch)
     })
 }

@@ -131,7 +131,7 @@ impl<'t> Speller<'t> {
     fn print(&mut self, instructions: Vec<Instruction>, symbols: &Symbols, prefix: &str) -> Result<String, Error> {
         let (mut blocks, mut text) = (Blocks::new(), String::new());
         let placed = [Placed { block: blocks.push(MachineBlock { instructions, ..Default::default() }), jump: None }];
-        print::function(self.target, symbols, &blocks, &placed, prefix, &mut self.evaluator, &mut text)?;
+        print::function(self.target, symbols, &blocks, &placed, prefix, (&mut self.evaluator, None), &mut text)?;
         Ok(text)
     }
 }

@@ -93,7 +93,8 @@ impl<'a> Hoister<'a> {
         if first == result {
             self.homes[result] = to;
             let instructions = &mut code.blocks[Block::from_u32(to)].instructions;
-            instructions.insert(instructions.len() - 1, instruction.clone());
+            instructions
+                .insert(instructions.len() - 1, Instruction { note: Default::default(), ..instruction.clone() });
         } else {
             self.replacements[result] = Some(first);
         }

@@ -1,6 +1,7 @@
 //! What every function needs to know about its module: how symbols are spelt, and how they are reached.
 
 use super::names;
+use crate::debug::Unit;
 use crate::translate::Vocabulary;
 use crate::{Error, Target};
 use cranelift_entity::PrimaryMap;
@@ -14,6 +15,7 @@ pub struct Context<'t> {
     /// The code is for a program and not a shared library, so nothing can replace its definitions.
     pub executable: bool,
     pub vocabulary: Vocabulary<'t>,
+    pub debug: Option<Unit<'t>>,
     spellings: PrimaryMap<Global, String>,
 }
 
@@ -36,7 +38,16 @@ impl<'t> Context<'t> {
         let executable = is_set("PIE Level") || !position_independent;
         let spellings = module.globals.keys().map(|global| names::spell(module, global)).collect::<Result<_, _>>()?;
         let vocabulary = Vocabulary::new(module, target)?;
-        Ok(Context { module, layout, target, position_independent, executable, vocabulary, spellings })
+        Ok(Context {
+            module,
+            debug: Unit::of(module),
+            layout,
+            target,
+            position_independent,
+            executable,
+            vocabulary,
+            spellings,
+        })
     }
 
     /// The symbol of a global, as the assembler must see it.

@@ -1,6 +1,7 @@
 //! Sends each function through the pipeline, on as many threads as there are.
 
 use super::Context;
+use crate::debug::Marker;
 use crate::finish::{self, Worker};
 use crate::provenance::{Listing, Observer};
 use crate::{Error, emit, translate};
@@ -52,9 +53,11 @@ pub fn compile_all(
 
 fn compile_one<'t>(context: &Context<'t>, function: &Function, worker: &mut Worker<'t>) -> Result<String, Error> {
     let (graph, skeleton) = translate::translate(context, function)?;
+    let mut marker = context.debug.as_ref().map(|unit| Marker::new(context, unit, function, Vec::new()));
     let code = emit::emit(context.target, graph, skeleton)?;
     let mut body = String::new();
-    finish::finish(context.target, code, &context.label_prefix(function.global), worker, &mut body)?;
+    finish::finish(context.target, code, &context.label_prefix(function.global), worker, marker.as_mut(), &mut body)?;
+    marker.into_iter().for_each(|marker| marker.close(&mut body));
     body.shrink_to_fit();
     Ok(body)
 }

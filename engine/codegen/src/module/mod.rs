@@ -1,14 +1,5 @@
 //! Compiles a whole module to GNU assembly for ELF: its functions in parallel, and then its data.
 
-/// Appends a directive or an instruction to a `String`, which cannot fail.
-macro_rules! directive {
-    ($out:expr, $($format:tt)*) => {{
-        $out.push('\t');
-        let _ = std::fmt::Write::write_fmt($out, format_args!($($format)*));
-        $out.push('\n');
-    }};
-}
-
 mod context;
 mod data;
 mod functions;
@@ -18,11 +9,11 @@ mod scalar;
 mod sections;
 
 pub use context::Context;
+pub use names::Quoted;
 pub use scalar::spell_constant;
 
 use crate::provenance::Observer;
 use crate::{Error, Target};
-use names::Quoted;
 use rulec_ir::Module;
 use sections::Sections;
 
@@ -47,12 +38,14 @@ pub fn compile_observed(
     let text = String::with_capacity(bodies.iter().map(|(_, body)| body.len()).sum());
     let mut file = File { context: &context, sections, section: String::new(), text };
     file.open()?;
+    context.debug.iter().for_each(|unit| unit.open(&mut file.text));
     for (global, body) in bodies {
         file.function(global, &body).map_err(|error| file.blame(global, error))?;
     }
     for global in module.globals.keys() {
         file.global(global).map_err(|error| file.blame(global, error))?;
     }
+    context.debug.iter().for_each(|unit| unit.close(&context, &mut file.text));
     // Without this section, the linker makes the stack executable.
     directive!(&mut file.text, ".section .note.GNU-stack,\"\",{}progbits", target.assembly.type_prefix);
     Ok(file.text)

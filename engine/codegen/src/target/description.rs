@@ -142,6 +142,8 @@ impl Description {
         let skips = reaches.into_iter().flatten().all(|reach| reach >= 16 * u64::from(file.instruction_bytes.max(4)));
         require(skips, &file.assembly, "a branch or jump must reach at least 16 instructions")?;
 
+        file.assembly.get_ref().dwarf_numbers.keys().try_for_each(|name| registers.find(name).map(drop))?;
+
         let machine = Machine {
             address_bits: pointer_bits,
             classes: registers.classes.clone(),

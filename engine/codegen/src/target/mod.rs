@@ -64,6 +64,9 @@ pub struct Assembly {
     /// What precedes `function`, `object` and `progbits` in directives.
     pub type_prefix: String,
     pub function_alignment: u32,
+    /// The numbers that DWARF gives to registers. One that is not listed follows the one before it in its bank.
+    #[serde(default)]
+    pub dwarf_numbers: std::collections::BTreeMap<toml::Spanned<String>, u16>,
     /// How many bytes a conditional branch can span in either direction, if there is a limit.
     pub branch_reach: Option<u64>,
     pub jump_reach: Option<u64>,
