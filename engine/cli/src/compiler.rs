@@ -152,16 +152,18 @@ fn invalid(input: &TextFile, error: rulec_ir::Error) -> Error {
     Error::at(error.message, [Excerpt::new(&input.name, &input.text, error.span.range())])
 }
 
-fn uncompilable(input: &TextFile, sources: &[Source], error: rulec_codegen::Error) -> Error {
+pub(crate) fn uncompilable(input: &TextFile, sources: &[Source], error: rulec_codegen::Error) -> Error {
     let construct = error.offset.map(|offset| {
         let start = offset as usize;
         let line = input.text.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
         Excerpt::new(&input.name, &input.text, start..start + line.trim_end().len())
     });
     let rule = error.rule.and_then(|span| target::excerpt(sources, span)).map(|rule| rule.label("while using this"));
+    let nearest = error.unlowered.into_iter().flat_map(|unlowered| unlowered.nearest);
+    let nearest = nearest.filter_map(|(span, reason)| Some(target::excerpt(sources, span)?.label(reason)));
     let message = match error.function {
         Some(function) => format!("in `{function}`: {}", error.message),
         None => error.message,
     };
-    Error::at(message, construct.into_iter().chain(rule))
+    Error::at(message, construct.into_iter().chain(rule).chain(nearest))
 }

@@ -11,11 +11,12 @@ pub struct Error {
     pub offset: Option<u32>,
     /// The rule or definition at fault.
     pub rule: Option<rulec_dsl::Span>,
+    pub unlowered: Option<Box<rulec_rewrite::trace::Unlowered>>,
 }
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Error {
-        Error { message: message.into(), function: None, offset: None, rule: None }
+        Error { message: message.into(), function: None, offset: None, rule: None, unlowered: None }
     }
 
     /// Says where the error is, unless that is known more exactly already.

@@ -12,6 +12,7 @@ macro_rules! directive {
 
 mod code;
 mod condition;
+pub mod coverage;
 mod debug;
 mod emit;
 mod error;

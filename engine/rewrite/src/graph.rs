@@ -215,7 +215,19 @@ impl<'r> Graph<'r> {
     /// Keeps the first error. Rewriting goes on without the rule, so builders need no error paths.
     pub(crate) fn report(&self, id: Id, rule: Option<Span>, message: impl FnOnce() -> String) {
         let mut error = self.error.borrow_mut();
-        error.get_or_insert_with(|| Error { message: message(), origin: self.class(id).origin, rule });
+        error.get_or_insert_with(|| Error { message: message(), origin: self.class(id).origin, rule, unlowered: None });
+    }
+
+    pub(crate) fn report_unlowered(&self, id: Id) {
+        if self.status().is_ok() {
+            let (message, unlowered) = (format!("no rule matches `{}`", self.describe(id, 2)), self.unlowered(id));
+            self.error.replace(Some(Error {
+                message,
+                origin: self.class(id).origin,
+                rule: None,
+                unlowered: Some(unlowered.into()),
+            }));
+        }
     }
 
     /// The first error of all rewriting so far.

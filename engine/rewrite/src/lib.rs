@@ -29,4 +29,5 @@ pub struct Error {
     /// What [`Graph::set_origin`] said when the term was added.
     pub origin: Option<u32>,
     pub rule: Option<rulec_dsl::Span>,
+    pub unlowered: Option<Box<trace::Unlowered>>,
 }

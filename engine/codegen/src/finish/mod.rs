@@ -98,7 +98,7 @@ fn allocate_and_frame(
 }
 
 /// Lowers a request that no target can do without.
-fn required<'r>(requests: &'r mut Requests, request: Request) -> Result<&'r Lowered, Error> {
+pub(crate) fn required<'r>(requests: &'r mut Requests, request: Request) -> Result<&'r Lowered, Error> {
     requests.lower(request)?.ok_or_else(|| {
         let what = match request {
             Request::Copy { to, .. } => format!("`copy` in bank {}", to.bank),

@@ -33,6 +33,15 @@ impl<'t> Context<'t> {
                 target.name
             )));
         }
+        for (flag, wanted) in &target.convention.module_flags {
+            let stated = module.flag(flag).and_then(|value| value.as_string()).map(|text| module.pools.text(text));
+            if let Some(stated) = stated.filter(|stated| stated != wanted) {
+                let name = &target.name;
+                return Err(Error::new(format!(
+                    "the module's `{flag}` is `{stated}`, but that of `{name}` is `{wanted}`"
+                )));
+            }
+        }
         let is_set = |flag| module.int_flag(flag).is_some_and(|level| level != 0);
         let position_independent = is_set("PIC Level") || is_set("PIE Level");
         let executable = is_set("PIE Level") || !position_independent;

@@ -3,6 +3,7 @@
 use rulec_dsl::{Machine, Register, Type};
 use serde::Deserialize;
 use smallvec::{SmallVec, smallvec};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// The `[convention]` section of a target's description. It is usable once [`Convention::resolve`] has run.
@@ -32,6 +33,12 @@ pub struct Convention {
     result_address_name: Option<String>,
     #[serde(skip)]
     pub(super) result_address: Option<Register>,
+    /// A float in a wider register for floats has ones above it.
+    #[serde(default)]
+    pub(super) boxed_floats: bool,
+    /// The values that a module must give to these flags, if it has them. Others stand for other conventions.
+    #[serde(default)]
+    pub(crate) module_flags: BTreeMap<String, String>,
     /// The fields of a `va_list`.
     #[serde(default = "pointer_list", rename = "variadic-list")]
     pub(super) list: Vec<ListField>,

@@ -65,7 +65,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
             own[usize::from(id)] = own[usize::from(id)].or_else(|| self.own_tile(id));
             if own[usize::from(id)].is_none() {
                 let culprit = self.culprit(id);
-                self.graph.report(culprit, None, || format!("no rule lowers `{}`", self.graph.describe(culprit, 2)));
+                self.graph.report_unlowered(culprit);
                 break;
             }
         }

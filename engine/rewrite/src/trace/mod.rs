@@ -3,9 +3,11 @@
 //! Graphs keep a trace only inside [`record`]. Elsewhere each hook is one test of a null pointer.
 
 mod mismatch;
+mod nearest;
 mod record;
 
 pub use mismatch::{Attempt, Mismatch};
+pub use nearest::Unlowered;
 pub use record::{Bid, ClassRecord, Limit, Record, Rewrite, Tally, TileRecord};
 
 use crate::Graph;

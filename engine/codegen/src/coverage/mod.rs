@@ -1,0 +1,59 @@
+//! Finds what a target cannot lower, by asking it for every operation at many types, and for all that a frame needs.
+
+mod examples;
+mod requests;
+
+use crate::module::Context;
+use crate::{Error, Target, emit, translate};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+/// Something that a target cannot lower.
+pub struct Gap {
+    /// Its offset is within the example.
+    pub error: Error,
+    /// A module that meets it, unless it is a request of the code generator.
+    pub example: Option<String>,
+}
+
+/// Gives each gap once, with the first example that meets it. Runs on rayon's current pool.
+pub fn gaps(target: &Target, data_layout: &str) -> Result<Vec<Gap>, Error> {
+    let mut gaps: Vec<Gap> = requests::refused(target).into_iter().map(|error| Gap { error, example: None }).collect();
+    let reaching = examples::reaching_symbols();
+    let [library, program] =
+        ["PIC", "PIE"].map(|kind| format!("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 7, !\"{kind} Level\", i32 2}}\n"));
+    for (functions, flags) in
+        [(&examples::all(target), ""), (&reaching, ""), (&reaching, &library), (&reaching, &program)]
+    {
+        gaps.extend(try_examples(target, data_layout, functions, flags)?);
+    }
+    let mut seen = FxHashSet::default();
+    gaps.retain(|Gap { error, .. }| {
+        seen.insert(error.unlowered.as_ref().map_or(&error.message, |unlowered| &unlowered.shape).clone())
+    });
+    Ok(gaps)
+}
+
+/// Each function is named `@example`.
+fn try_examples(target: &Target, data_layout: &str, functions: &[String], flags: &str) -> Result<Vec<Gap>, Error> {
+    let (mut text, mut starts) =
+        (format!("target datalayout = \"{data_layout}\"\n{}{flags}", examples::GLOBALS), Vec::new());
+    for (number, function) in functions.iter().enumerate() {
+        starts.push(text.len() as u32);
+        // The new name is as long as the old, which keeps the offsets of errors.
+        text += &function.replace("@example", &format!("@e{number:06}"));
+    }
+    let module =
+        rulec_ir::read(&text).map_err(|error| Error::new(format!("cannot read the examples: {}", error.message)))?;
+    let context = Context::new(&module, target)?;
+    let attempt = |function: &rulec_ir::Function| {
+        let (graph, skeleton) = translate::translate(&context, function)?;
+        emit::emit(target, graph, skeleton).map(drop)
+    };
+    let gap = |(number, function): (usize, &rulec_ir::Function)| {
+        let error = attempt(function).err()?;
+        let offset = error.offset.and_then(|offset| offset.checked_sub(starts[number]));
+        Some(Gap { error: Error { offset, ..error }, example: Some(format!("{}{flags}", functions[number])) })
+    };
+    Ok(module.functions.par_iter().enumerate().filter_map(gap).collect())
+}
