@@ -22,6 +22,8 @@ pub struct Rule {
     pub locals: usize,
     /// Each term refers only to earlier ones. Effects happen in this order.
     pub terms: Vec<Term>,
+    /// Where each term is written.
+    pub term_spans: Vec<Span>,
     /// The term that gives the rule's value.
     pub result: usize,
     /// Its own, and that of all that its result uses.

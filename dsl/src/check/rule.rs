@@ -174,6 +174,7 @@ impl RuleChecker<'_, '_> {
             clauses: self.clauses,
             guards: self.guards,
             locals: self.scope.locals,
+            term_spans: self.terms.iter().map(|(.., span)| *span).collect(),
             terms: self.terms.into_iter().map(|(term, ..)| term).collect(),
             result,
             span: rule.span,

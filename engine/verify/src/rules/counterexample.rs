@@ -55,16 +55,15 @@ impl<'t> Narrator<'_, 't> {
             _ if goal.backward => format!("the pattern {pattern}, but the result {result}, so only `=>` holds"),
             _ => format!("the pattern {pattern}, but the result {result}"),
         };
-        let term_spans = vec![rule.span; rule.terms.len()];
         let nodes = rule.pattern.iter().zip(&sides.nodes);
         let inner = nodes.skip(1).filter(|(node, _)| matches!(node.test, Test::Operation { .. }));
         let matched = match rule.role {
-            Role::Window([first, second]) => Span { end: term_spans[second].end, ..term_spans[first] },
+            Role::Window([first, second]) => Span { end: rule.term_spans[second].end, ..rule.term_spans[first] },
             _ => rule.pattern[0].span,
         };
-        let mut values = vec![(matched, pattern), (term_spans[rule.result], result)];
+        let mut values = vec![(matched, pattern), (rule.term_spans[rule.result], result)];
         values.extend(inner.map(|(node, datum)| (node.span, format!("is {}", self.datum(datum)))));
-        for ((term, span), computed) in rule.terms.iter().zip(&term_spans).zip(&sides.terms).rev() {
+        for ((term, span), computed) in rule.terms.iter().zip(&rule.term_spans).zip(&sides.terms).rev() {
             let value = match term {
                 Term::Instruction { .. } if computed.parts.len() > 1 => format!("({})", self.list(&computed.parts)),
                 Term::Matched(_) | Term::Held { .. } | Term::Part { .. } => continue,
