@@ -87,8 +87,7 @@ impl<'a> Hoister<'a> {
         if template.outputs.len() != 1 || !pays {
             return None;
         }
-        let to =
-            self.destination(code, from, instruction).filter(|_| code.floats(self.target, template, instruction))?;
+        let to = self.destination(code, from, instruction).filter(|_| code.floats(self.target, instruction))?;
         let first = *self.moved.entry((to, id, instruction.arguments[1..].into())).or_insert(result);
         if first == result {
             self.homes[result] = to;

@@ -3,15 +3,17 @@
 mod dead;
 mod hoist;
 mod joined;
+mod sink;
 mod window;
 
-use crate::code::{Argument, Code, Instruction, Virtual};
+use crate::code::{Action, Argument, Code, Instruction, Virtual};
 use crate::emit::Flow;
 use crate::{Error, Target};
 use rulec_dsl::{Ordering, Template};
 
 pub fn run(target: &Target, code: &mut Code, flow: &Flow) -> Result<(), Error> {
     dead::remove(code, flow);
+    sink::run(target, code, flow);
     hoist::run(target, code, flow);
     window::run(target, code, flow)
 }
@@ -32,7 +34,13 @@ impl Code {
     }
 
     /// Whether an instruction gives the same results wherever its inputs are available, and does nothing else.
-    fn floats(&self, target: &Target, template: &Template, instruction: &Instruction) -> bool {
+    pub(crate) fn floats(&self, target: &Target, instruction: &Instruction) -> bool {
+        let template = match instruction.action {
+            // The home area is written by the function, and the arguments above it are not.
+            Action::Incoming { offset, load } => return load.is_none() || offset >= 0,
+            Action::Plain(id) => &target.rules.library.instructions[id],
+            _ => return false,
+        };
         let moves = |argument: &Argument| matches!(*argument, Argument::Real(register, _) if self.frame.dynamic && register == target.stack_pointer);
         template.ordering == Ordering::Pure
             && template.clobbers.is_empty()

@@ -151,9 +151,7 @@ impl<'a> Joiner<'a> {
     }
 
     fn can_move(&self, code: &Code, from: Place, to: Place) -> bool {
-        let Some((moving, template)) = at(code, from).and_then(|moving| Some((moving, self.template(moving)?))) else {
-            return false;
-        };
+        let Some(moving) = at(code, from) else { return false };
         let dominators = &self.flow.dominators;
         let is_ready = |value: Virtual| match self.definitions[value] {
             (block, position) if block == to.block.as_u32() => position < Some(to.position as u32),
@@ -164,7 +162,7 @@ impl<'a> Joiner<'a> {
         }
         if from.block != to.block {
             let [old, new] = [from, to].map(|place| code.blocks[place.block].frequency);
-            return code.floats(self.target, template, moving)
+            return code.floats(self.target, moving)
                 && dominators.dominates(to.block.as_u32(), from.block.as_u32())
                 && old * 4.0 > new;
         }

@@ -35,8 +35,8 @@ pub(super) fn edge_to(target: Block) -> Edge {
 }
 
 impl Blocks {
-    pub fn new(function: &ir::Function) -> Blocks {
-        let sources = function.cfg().reverse_postorder().to_vec();
+    pub fn new(cfg: &ir::Cfg<ir::Block>) -> Blocks {
+        let sources = cfg.reverse_postorder().to_vec();
         let (mut data, mut starts) = (PrimaryMap::new(), SecondaryMap::new());
         sources.iter().for_each(|&source| starts[source] = Some(data.push(empty_block())));
         let (reached, waiting, order, labelled) = Default::default();

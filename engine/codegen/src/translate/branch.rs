@@ -60,6 +60,7 @@ impl Translator<'_, '_> {
     /// An edge whose arguments are computed in the current block.
     pub(super) fn edge(&mut self, from: ir::Block, to: ir::Block) -> Result<Edge> {
         let mut edge = edge_to(self.blocks.start_of(to));
+        self.pass_steppers(from, to, &mut edge)?;
         for &phi in self.function.phis(to) {
             let Some(value) = self.incoming(phi, from) else { return unsupported("a phi that misses an edge") };
             if let Some((_, piece)) = self.shape(self.function[phi].ty) {

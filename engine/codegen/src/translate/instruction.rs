@@ -28,6 +28,9 @@ impl Translator<'_, '_> {
         }
         let scalars = match data.kind {
             _ if let Some(scalars) = self.vector_consumer(data)? => scalars,
+            Kind::GetElementPtr { .. } | Kind::ICmp(_) if let Some(value) = self.stepped(instruction)? => {
+                [value][..].into()
+            }
             Kind::Phi => self.phi(instruction)?,
             Kind::Alloca { .. } if self.values.is_local(instruction) || self.uses[instruction] == 0 => return Ok(()),
             Kind::Alloca { .. } => self.allocate_dynamically(data)?,

@@ -12,6 +12,7 @@ mod call;
 mod convention;
 mod entry;
 mod frame;
+mod induction;
 mod instruction;
 mod intrinsic;
 mod library;
@@ -78,6 +79,7 @@ struct Translator<'f, 't> {
     frame: frame::FrameBuilder,
     values: value::Values,
     interface: entry::Interface,
+    induction: induction::Induction,
     float_vectors: pieces::FloatVectors,
     uses: SecondaryMap<ir::Instruction, u32>,
 }
@@ -106,6 +108,7 @@ impl<'f, 't> Translator<'f, 't> {
         let mut uses = SecondaryMap::with_capacity(function.instructions.len());
         let operands = function.placed_instructions().flat_map(|(_, placed)| &function[placed].operands);
         operands.filter_map(|operand| operand.as_instruction()).for_each(|used| uses[used] += 1);
+        let cfg = function.cfg();
         Translator {
             context,
             vocabulary: &context.vocabulary,
@@ -118,7 +121,8 @@ impl<'f, 't> Translator<'f, 't> {
             address: target.machine().address(),
             graph: Graph::new(&target.rules),
             symbols: Symbols::default(),
-            blocks: blocks::Blocks::new(function),
+            blocks: blocks::Blocks::new(&cfg),
+            induction: induction::Induction::new(module, function, &cfg, &uses),
             frame: frame::FrameBuilder::default(),
             values: value::Values::default(),
             interface: entry::Interface::default(),
@@ -133,6 +137,7 @@ impl<'f, 't> Translator<'f, 't> {
             if block == ir::Block::ENTRY {
                 self.receive_arguments()?;
             }
+            self.begin_steppers(block);
             let branching = self.short_circuits(block);
             for &instruction in &self.function[block].instructions {
                 if !branching.contains(&instruction) {

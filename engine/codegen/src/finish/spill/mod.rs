@@ -12,10 +12,9 @@ mod rewrite;
 
 use super::registers::Registers;
 use crate::Target;
-use crate::code::{Access, Action, Argument, Code, Instruction, Virtual};
+use crate::code::{Access, Action, Code, Instruction, Virtual};
 use crate::skeleton::Block;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_dsl::Ordering;
 use rulec_ir::Cfg;
 
 /// Where a value is defined.
@@ -93,22 +92,10 @@ fn is_repeatable(target: &Target, code: &Code, instruction: &Instruction) -> boo
     let mut virtuals = instruction.virtuals();
     let (Some((result, Access::Write)), None) = (virtuals.next(), virtuals.next()) else { return false };
     let library = &target.rules.library;
-    match instruction.action {
-        _ if code.banks[result].is_none() || instruction.keep => false,
-        Action::Define => true,
-        // The home area is written by the function, and the arguments above it are not.
-        Action::Incoming { offset, load } => load.is_none() || offset >= 0,
-        Action::Plain(template) => {
-            let template = &library.instructions[template];
-            let moves = |argument: &Argument| matches!(*argument, Argument::Real(register, _) if code.frame.dynamic && register == target.stack_pointer);
-            template.ordering == Ordering::Pure
-                && template.size <= library.machine.instruction_bytes
-                && template.clobbers.is_empty()
-                && template.clobbered_state.is_empty()
-                && !instruction.arguments.iter().any(moves)
-        }
-        _ => false,
-    }
+    let is_short = |id| library.instructions[id].size <= library.machine.instruction_bytes;
+    code.banks[result].is_some()
+        && instruction.template().is_none_or(is_short)
+        && (instruction.action == Action::Define && !instruction.keep || code.floats(target, instruction))
 }
 
 /// The allocatable values that an instruction reads.

@@ -1,0 +1,227 @@
+//! Chooses the addresses that get a pointer of their own, and the exit tests that can then do without the counter.
+
+use super::linear::{Linear, Scope};
+use cranelift_entity::SecondaryMap;
+use rulec_ir::{Block, Cfg, Dominators, Function, Instruction, IntPredicate, Kind, Loop, Loops, Module, Value};
+use rustc_hash::FxHashMap;
+
+/// The most pointers that take the place of one counter.
+const MAX_POINTERS: usize = 4;
+
+/// A new variable of a loop.
+pub struct Stepper {
+    pub value: Linear,
+    /// The counter's first value, and what each round adds to it.
+    pub start: Value,
+    pub step: i64,
+    pub latch: Block,
+}
+
+/// An instruction in terms of a stepper, which is named by its position, plus a constant.
+#[derive(Clone)]
+pub enum Replacement {
+    Address(usize, i64),
+    Test(usize, i64, IntPredicate, Linear),
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub steppers: Vec<Stepper>,
+    /// The steppers of each header.
+    pub headers: FxHashMap<Block, std::ops::Range<usize>>,
+    pub replacements: FxHashMap<Instruction, Replacement>,
+}
+
+/// Addresses that differ by constants.
+struct Family {
+    /// That of the last access, which can then step the pointer too.
+    value: Linear,
+    members: Vec<(Instruction, i64)>,
+    /// Some access runs in every round.
+    certain: bool,
+}
+
+/// What a loop does, apart from its inner loops.
+#[derive(Clone, Default)]
+struct Body {
+    blocks: Vec<Block>,
+    /// It has a call, an inner loop or an exit besides that of its latch.
+    irregular: bool,
+}
+
+struct Planner<'a> {
+    scope: Scope<'a>,
+    dominators: &'a Dominators<Block>,
+    uses: &'a SecondaryMap<Instruction, u32>,
+    body: &'a Body,
+}
+
+impl Plan {
+    pub fn new(module: &Module, function: &Function, cfg: &Cfg<Block>, uses: &SecondaryMap<Instruction, u32>) -> Plan {
+        let mut plan = Plan::default();
+        if function.layout.iter().all(|&block| function.phis(block).is_empty()) {
+            return plan;
+        }
+        let dominators = Dominators::new(cfg);
+        let loops = Loops::new(cfg, &dominators);
+        if loops.iter().len() == 0 {
+            return plan;
+        }
+        let mut homes = SecondaryMap::with_default(Block::ENTRY);
+        function.placed_instructions().for_each(|(block, instruction)| homes[instruction] = block);
+        let bodies = bodies(function, cfg, &loops);
+        for id in loops.iter() {
+            let scope = Scope { module, function, loops: &loops, homes: &homes, id };
+            let first = plan.steppers.len();
+            Planner { scope, dominators: &dominators, uses, body: &bodies[id] }.run(&mut plan);
+            plan.headers.extend((first < plan.steppers.len()).then(|| (loops.header(id), first..plan.steppers.len())));
+        }
+        plan
+    }
+}
+
+fn bodies(function: &Function, cfg: &Cfg<Block>, loops: &Loops<Block>) -> SecondaryMap<Loop, Body> {
+    let mut bodies = SecondaryMap::<Loop, Body>::new();
+    for (block, id) in cfg.reverse_postorder().iter().filter_map(|&block| Some((block, loops.loop_of(block)?))) {
+        let successors = cfg.successors(block);
+        let leaves = successors.iter().any(|&to| loops.loop_of(to) != Some(id));
+        let calls = function[block].instructions.iter().any(|&own| function[own].kind.as_call().is_some());
+        bodies[id].irregular |= calls || leaves && !successors.contains(&loops.header(id));
+        bodies[id].blocks.push(block);
+    }
+    loops.iter().filter_map(|inner| loops.parent(inner)).for_each(|outer| bodies[outer].irregular = true);
+    bodies
+}
+
+impl Planner<'_> {
+    fn run(&self, plan: &mut Plan) {
+        let Scope { function, loops, id, .. } = self.scope;
+        let phis = function.phis(loops.header(id));
+        let mut counters: Vec<_> = phis.iter().filter_map(|&phi| Some((self.counter(phi)?, Vec::new()))).collect();
+        if let Some((Stepper { latch, .. }, _)) = counters.first() {
+            for (address, value, certain) in self.accesses(*latch) {
+                let own = counters.iter_mut().find(|(counter, _)| counter.value.counter == value.counter);
+                own.into_iter().for_each(|(_, families)| join(families, address, &value, certain));
+            }
+        }
+        counters.into_iter().for_each(|(counter, families)| self.reduce(plan, &counter, &families));
+    }
+
+    /// A phi that enters the loop from one block, and gains a constant on its one way back.
+    fn counter(&self, phi: Instruction) -> Option<Stepper> {
+        let Scope { function, loops, id, .. } = self.scope;
+        let mut incoming: [_; 2] = function[phi].incoming().collect::<Vec<_>>().try_into().ok()?;
+        incoming.sort_by_key(|&(_, from)| loops.contains(id, from));
+        let [(start, entry), (next, latch)] = incoming;
+        let (value, next) = (self.scope.linear(phi.into())?, self.scope.linear(next)?);
+        let is_entered = !loops.contains(id, entry) && self.dominators.dominates(entry, loops.header(id));
+        (is_entered && next.is_parallel_to(&value)).then_some(Stepper { value, start, step: next.constant, latch })
+    }
+
+    /// The addresses that the loop computes from a phi and accesses, and whether it does so in every round.
+    fn accesses(&self, latch: Block) -> impl Iterator<Item = (Instruction, Linear, bool)> {
+        let function = self.scope.function;
+        let placed = self
+            .body
+            .blocks
+            .iter()
+            .flat_map(|&block| function[block].instructions.iter().map(move |&own| (block, own)));
+        placed.filter_map(move |(block, access)| {
+            let data = &function[access];
+            let address = data.operands.last().filter(|_| matches!(data.kind, Kind::Load(_) | Kind::Store(_)))?;
+            let value = self.scope.linear(*address)?;
+            let is_pointer_already = value.terms.is_empty() && value.scale == 1;
+            let address = address.as_instruction().filter(|_| value.scale != 0 && !is_pointer_already)?;
+            Some((address, value, self.dominators.dominates(block, latch)))
+        })
+    }
+
+    /// The latch's test, if that is whether the counter plus a constant has reached a limit.
+    fn exit_test(&self, counter: &Stepper) -> Option<(Instruction, IntPredicate, i64, Linear)> {
+        let function = self.scope.function;
+        let branch = &function[function.terminator(counter.latch)?];
+        let test = branch.operands.first().filter(|_| branch.kind == Kind::CondBr)?.as_instruction()?;
+        let (Kind::ICmp(predicate @ (IntPredicate::Eq | IntPredicate::Ne)), &[left, right]) =
+            (function[test].kind, &function[test].operands[..])
+        else {
+            return None;
+        };
+        let mut sides = [self.scope.linear(left)?, self.scope.linear(right)?];
+        sides.sort_by_key(|side| side.counter.is_some());
+        let [limit, reached] = sides;
+        (reached.is_parallel_to(&counter.value) && limit.counter.is_none()).then_some((
+            test,
+            predicate,
+            reached.constant,
+            limit,
+        ))
+    }
+
+    /// Whether the counter has no use but its own step, once some instructions are replaced.
+    fn is_spent(&self, counter: &Stepper, replaced: &[Instruction]) -> bool {
+        let (function, mut dropped) = (self.scope.function, FxHashMap::<Instruction, u32>::default());
+        let Some(phi) = counter.value.counter else { return false };
+        let mut pending: Vec<_> = replaced.iter().copied().chain([phi]).collect();
+        while let Some(dead) = pending.pop() {
+            for operand in function[dead].operands.iter().filter_map(|operand| operand.as_instruction()) {
+                let count = dropped.entry(operand).or_default();
+                *count += 1;
+                let is_arithmetic = matches!(function[operand].kind, Kind::Binary(_) | Kind::GetElementPtr { .. });
+                if *count == self.uses[operand] && is_arithmetic && !replaced.contains(&operand) {
+                    pending.push(operand);
+                }
+            }
+        }
+        dropped.get(&phi) == Some(&self.uses[phi])
+    }
+
+    fn reduce(&self, plan: &mut Plan, counter: &Stepper, families: &[Family]) {
+        let test = self.exit_test(counter);
+        let members = families.iter().flat_map(|family| &family.members).map(|&(address, _)| address);
+        let replaced: Vec<_> = members.chain(test.iter().map(|test| test.0)).collect();
+        let is_spent = self.is_spent(counter, &replaced);
+        let idle = families.iter().filter(|family| !family.certain).count();
+        if families.len() > MAX_POINTERS || idle > usize::from(is_spent) {
+            return;
+        }
+        let first = plan.steppers.len();
+        for Family { value, members, .. } in families {
+            let replace = |&(address, constant): &(Instruction, i64)| {
+                (address, Replacement::Address(plan.steppers.len(), constant.wrapping_sub(value.constant)))
+            };
+            plan.replacements.extend(members.iter().map(replace));
+            plan.steppers.push(Stepper { value: value.clone(), ..*counter });
+        }
+        let Some((test, predicate, reached, limit)) = test.filter(|_| is_spent) else { return };
+        // A pointer that could come round to its last value early must not end the loop.
+        let is_faithful = |family: &Family| {
+            family.value.scale % 2 != 0 || family.certain && !family.value.may_wrap && !self.body.irregular
+        };
+        let position = match families.iter().position(is_faithful) {
+            Some(position) => first + position,
+            None if limit.terms.is_empty() && limit.constant == 0 => return,
+            None => {
+                let Some(value) = limit.clone().plus(&counter.value, -1) else { return };
+                plan.steppers.push(Stepper { value, ..*counter });
+                plan.steppers.len() - 1
+            }
+        };
+        let Linear { scale, ref terms, constant, .. } = plan.steppers[position].value;
+        let end = Linear { terms: terms.clone(), constant, ..Linear::default() }.plus(&limit, scale);
+        let replacement = |end| (test, Replacement::Test(position, reached.wrapping_mul(scale), predicate, end));
+        plan.replacements.extend(end.map(replacement));
+    }
+}
+
+fn join(families: &mut Vec<Family>, address: Instruction, value: &Linear, certain: bool) {
+    let position = families.iter().position(|family| family.value.is_parallel_to(value)).unwrap_or(families.len());
+    if position == families.len() && position <= MAX_POINTERS {
+        families.push(Family { value: value.clone(), members: Vec::new(), certain });
+    }
+    let Some(family) = families.get_mut(position) else { return };
+    family.value = Linear { may_wrap: family.value.may_wrap || value.may_wrap, ..value.clone() };
+    family.certain |= certain;
+    if family.members.iter().all(|&(known, _)| known != address) {
+        family.members.push((address, value.constant));
+    }
+}
