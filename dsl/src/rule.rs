@@ -34,10 +34,14 @@ pub struct Rule {
 impl Rule {
     /// Whether a user means this rule by a name. The namespace may be left out, and so may the rows of its families.
     pub fn is_named(&self, name: &str) -> bool {
-        let own = self.name.rsplit_once("::").map_or("", |(_, own)| own);
         let is_start =
             |full: &str| full.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('['));
-        is_start(&self.name) || is_start(own)
+        is_start(&self.name) || is_start(self.own_name())
+    }
+
+    /// Its name without the namespace.
+    pub fn own_name(&self) -> &str {
+        self.name.rsplit_once("::").map_or(&self.name, |(_, own)| own)
     }
 }
 

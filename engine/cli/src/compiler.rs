@@ -2,8 +2,9 @@
 
 use crate::error::Excerpt;
 use crate::pipeline::Pipeline;
-use crate::target::{self, Folder, Variant};
+use crate::target::{self, Folder, Loaded, Variant};
 use crate::{Error, TextFile};
+use rulec_codegen::provenance::Observer;
 use rulec_dsl::Source;
 use rulec_ir::{DataLayout, Module};
 use rulec_passes::{Pass, Report};
@@ -93,6 +94,15 @@ impl Compiler {
 
     /// Compiles a module of LLVM IR to GNU assembly.
     pub fn compile(&self, input: &TextFile) -> Result<String, Error> {
+        self.session(input, |session| session.compile(None))
+    }
+
+    /// Makes a module and its target ready for code generation, and hands them to `work`.
+    pub(crate) fn session<T: Send>(
+        &self,
+        input: &TextFile,
+        work: impl FnOnce(&Session) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
         let passes = self.pipeline.passes()?;
         self.in_pool(|| {
             let mut module = read(input)?;
@@ -105,11 +115,10 @@ impl Compiler {
             let (checked, loaded) = rayon::join(|| check(input, &module), || folder.load(&self.rules));
             let loaded = checked.and(loaded)?;
             self.pipeline.run(&passes, &mut module)?;
-            let progress = self.progress.as_deref().unwrap_or(&|_, _| ());
-            let assembly = rulec_codegen::compile(&module, &loaded.target, progress);
-            let assembly = assembly.map_err(|error| uncompilable(input, &loaded.sources, error));
-            self.release((module, loaded));
-            assembly
+            let session = Session { input, module, loaded, progress: self.progress.as_deref().unwrap_or(&|_, _| ()) };
+            let result = work(&session);
+            self.release(session);
+            result
         })
     }
 
@@ -136,6 +145,26 @@ impl Compiler {
         if self.last_in_process {
             std::mem::forget(value);
         }
+    }
+}
+
+/// A module that the passes have run on, and its target.
+pub(crate) struct Session<'a> {
+    pub input: &'a TextFile,
+    pub module: Module,
+    pub loaded: Loaded,
+    progress: &'a (dyn Fn(usize, usize) + Sync),
+}
+
+impl Session<'_> {
+    pub fn compile(&self, observer: Option<Observer>) -> Result<String, Error> {
+        let assembly = rulec_codegen::compile_observed(&self.module, &self.loaded.target, self.progress, observer);
+        assembly.map_err(|error| uncompilable(self.input, &self.loaded.sources, error))
+    }
+
+    /// Where a function starts in the input.
+    pub fn start(&self, function: &rulec_ir::Function) -> u32 {
+        self.module.globals[function.global].span.start
     }
 }
 

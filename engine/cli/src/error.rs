@@ -12,10 +12,24 @@ pub struct Error {
 
 #[derive(Clone, Debug)]
 struct Report {
+    severity: Severity,
     message: String,
     excerpts: Vec<Excerpt>,
     notes: Vec<String>,
     help: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// Bytes of a file.
+pub(crate) struct Place<'a> {
+    pub path: &'a str,
+    pub range: Range<usize>,
 }
 
 /// Whole lines of a file, with a part of them marked.
@@ -23,6 +37,8 @@ struct Report {
 pub(crate) struct Excerpt {
     path: String,
     first_line: usize,
+    /// Where the lines start in the file.
+    offset: usize,
     lines: String,
     marked: Range<usize>,
     label: Option<String>,
@@ -39,6 +55,7 @@ impl Excerpt {
         Excerpt {
             path: path.to_owned(),
             first_line: text[..from].matches('\n').count() + 1,
+            offset: from,
             lines: text[from..to].to_owned(),
             marked: start - from..end - from,
             label: None,
@@ -75,6 +92,7 @@ impl Error {
     pub(crate) fn at(message: impl Into<String>, excerpts: impl IntoIterator<Item = Excerpt>) -> Error {
         Error {
             reports: vec![Report {
+                severity: Severity::Error,
                 message: message.into(),
                 excerpts: excerpts.into_iter().collect(),
                 notes: Vec::new(),
@@ -101,6 +119,33 @@ impl Error {
         self
     }
 
+    pub(crate) fn pointing(mut self, excerpt: Excerpt) -> Error {
+        self.reports.iter_mut().for_each(|report| report.excerpts.push(excerpt.clone()));
+        self
+    }
+
+    pub(crate) fn warning(mut self) -> Error {
+        self.reports.iter_mut().for_each(|report| report.severity = Severity::Warning);
+        self
+    }
+
+    pub(crate) fn informative(mut self) -> Error {
+        self.reports.iter_mut().for_each(|report| report.severity = Severity::Note);
+        self
+    }
+
+    /// Each mistake by itself, with all that is said of it, and its main place.
+    pub(crate) fn parts(&self) -> impl ExactSizeIterator<Item = (Severity, String, Option<Place<'_>>)> {
+        self.reports.iter().map(|report| {
+            let lines = [&report.message].into_iter().chain(&report.notes).chain(&report.help);
+            let place = report.excerpts.first().map(|Excerpt { path, offset, marked, .. }| Place {
+                path,
+                range: offset + marked.start..offset + marked.end,
+            });
+            (report.severity, lines.map(String::as_str).collect::<Vec<_>>().join("\n"), place)
+        })
+    }
+
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
         self.reports.iter().map(|report| renderer.render(&[report.group()])).collect::<Vec<_>>().join("\n\n")
     }
@@ -118,7 +163,12 @@ impl Report {
         });
         let notes = self.notes.iter().map(|note| Level::NOTE.no_name().message(note));
         let help = self.help.iter().map(|help| Level::HELP.message(help));
-        Level::ERROR.primary_title(&self.message).elements(snippets).elements(notes).elements(help)
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        level.primary_title(&self.message).elements(snippets).elements(notes).elements(help)
     }
 }
 

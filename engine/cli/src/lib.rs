@@ -21,6 +21,7 @@ mod pipeline;
 mod target;
 mod text_file;
 mod verification;
+mod workbench;
 
 pub use compiler::Compiler;
 pub use error::Error;

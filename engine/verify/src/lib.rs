@@ -1,5 +1,6 @@
 //! Proves rules and IR pairs, and tests the meanings that the proofs rest on.
 
+pub mod example;
 mod instructions;
 pub mod random;
 pub mod rules;

@@ -2,6 +2,7 @@
 
 use super::streams;
 use crate::target::Variant;
+use crate::workbench::scope::Scope;
 use crate::{Compiler, Error, TextFile};
 use clap::Args;
 use std::num::NonZeroUsize;
@@ -26,7 +27,16 @@ pub struct RuleSet {
 impl RuleSet {
     pub fn configure(&self, compiler: Compiler) -> Result<Compiler, Error> {
         let compiler = self.target.iter().fold(compiler.variant(self.variant.clone()), Compiler::target);
-        self.rules.iter().try_fold(compiler, |compiler, path| Ok(compiler.rules(streams::read(path)?)))
+        Ok(self.files()?.into_iter().fold(compiler, Compiler::rules))
+    }
+
+    pub fn files(&self) -> Result<Vec<TextFile>, Error> {
+        self.rules.iter().map(|path| streams::read(path)).collect()
+    }
+
+    /// What it takes to load the rule files in and below some paths.
+    pub fn scopes(&self, paths: &[PathBuf]) -> Result<Vec<Scope>, Error> {
+        Scope::all(self.target.as_deref(), &self.files()?, paths)
     }
 }
 

@@ -11,9 +11,17 @@ mod status;
 mod streams;
 mod verdicts;
 
+mod bisect;
+mod cc;
+mod check;
 mod compile;
+mod completions;
 mod emulate;
+mod explain;
+mod fmt;
+mod lsp;
 mod opt;
+mod test;
 mod verify;
 
 pub use status::Status;
@@ -43,6 +51,14 @@ commands! {
     Compile => compile,
     Opt => opt,
     Verify => verify,
+    Cc => cc,
+    Check => check,
+    Explain => explain,
+    Test => test,
+    Bisect => bisect,
+    Fmt => fmt,
+    Lsp => lsp,
+    Completions => completions,
 }
 
 const AFTER_HELP: &str = "\

@@ -3,7 +3,7 @@
 use super::arguments::{RuleSet, Threads};
 use super::{Status, progress, streams, verdicts};
 use crate::Error;
-use crate::verification::{Selection, Verifier};
+use crate::verification::{Selection, Verifier, usual_cache};
 use clap::{Args, ValueEnum};
 use rulec_verify::rules::{Cache, Claim, Prover};
 use rulec_verify::solver::{DEFAULT_CONFLICTS, External};
@@ -96,9 +96,7 @@ impl Options {
             let unusable = |error| Error::new(format!("cannot use the cache `{}`: {error}", folder.display()));
             return Cache::open(folder, &self.prover()).map(Some).map_err(unusable);
         }
-        let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-        let usual = named.or_else(|| Some(std::env::home_dir()?.join(".cache"))).filter(|_| !self.no_cache);
-        Ok(usual.and_then(|folder| Cache::open(&folder.join("rulec"), &self.prover()).ok()))
+        Ok(if self.no_cache { None } else { usual_cache(&self.prover()) })
     }
 }
 

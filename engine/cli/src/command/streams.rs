@@ -26,14 +26,19 @@ pub fn read(path: &Path) -> Result<TextFile, Error> {
     TextFile::decode("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
 }
 
-pub fn write(path: &Path, text: &str) -> Result<(), Error> {
+pub fn print(text: &str) -> Result<(), Error> {
+    write("-".as_ref(), text)
+}
+
+pub fn write(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Error> {
     let name = if is_standard(path) { "<stdout>".as_ref() } else { path };
     try_write(path, text).map_err(|error| Error::new(format!("cannot write `{}`: {error}", name.display())))
 }
 
-pub fn try_write(path: &Path, text: &str) -> io::Result<()> {
+pub fn try_write(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
+    let text = text.as_ref();
     let written = if is_standard(path) {
-        io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
+        io::stdout().write_all(text).and_then(|()| io::stdout().flush())
     } else {
         write_file(path, text)
     };
@@ -47,7 +52,7 @@ pub fn report(error: &Error) {
     let _ = writeln!(anstream::stderr(), "{}", error.render(&Renderer::styled()));
 }
 
-fn write_file(path: &Path, text: &str) -> io::Result<()> {
+fn write_file(path: &Path, text: &[u8]) -> io::Result<()> {
     let existing = match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         other => Some(other?),
@@ -55,12 +60,12 @@ fn write_file(path: &Path, text: &str) -> io::Result<()> {
     let is_regular = existing.as_ref().is_none_or(fs::Metadata::is_file);
     let Some(destination) = follow_links(path).filter(|_| is_regular) else {
         // Devices, pipes and open descriptors must be written in place.
-        return File::options().append(true).open(path)?.write_all(text.as_bytes());
+        return File::options().append(true).open(path)?.write_all(text);
     };
     let folder = destination.parent().unwrap_or(Path::new("."));
     // Created like any other file, it gets the mode that the user's umask allows.
     let mut temporary = tempfile::Builder::new().prefix(".rulec").make_in(folder, |path| File::create_new(path))?;
-    temporary.as_file_mut().write_all(text.as_bytes())?;
+    temporary.as_file_mut().write_all(text)?;
     if let Some(existing) = existing {
         temporary.as_file().set_permissions(existing.permissions())?;
     }

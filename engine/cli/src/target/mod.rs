@@ -3,10 +3,12 @@
 pub mod layer;
 
 use crate::error::Excerpt;
+use crate::workbench::rules_named;
 use crate::{Error, TextFile};
 use layer::Layer;
 use rulec_codegen::{Description, Target, TargetError};
 use rulec_dsl::{Source, Span};
+use rulec_rewrite::RuleSet;
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -15,6 +17,7 @@ pub struct Folder {
     pub description: Description,
     /// Its files, after those of the targets that it extends.
     pub chain: Vec<Layer>,
+    disabled: Vec<String>,
 }
 
 /// What the user asks of a target's optional parts.
@@ -26,6 +29,9 @@ pub struct Variant {
     /// Allow the rules that need a named assumption; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub assume: Vec<String>,
+    /// Leave out a rule, or a whole family; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub disable_rule: Vec<String>,
 }
 
 /// A target, and the files that its spans point into.
@@ -60,11 +66,12 @@ impl Folder {
 
     pub fn new(chain: Vec<Layer>) -> Result<Folder, Error> {
         let description = Description::layered(&layer::texts(&chain)).map_err(|error| layer::blame(&chain, error))?;
-        Ok(Folder { description, chain })
+        Ok(Folder { description, chain, disabled: Vec::new() })
     }
 
     /// Chooses the features: those of the module if there is one, changed as the user asks.
     pub fn vary(mut self, variant: &Variant, module: Option<&rulec_ir::Module>) -> Result<Folder, Error> {
+        self.disabled.clone_from(&variant.disable_rule);
         let description = &mut self.description;
         module.into_iter().for_each(|module| description.follow(module));
         description.granted.clone_from(&variant.assume);
@@ -77,6 +84,13 @@ impl Folder {
         Ok(self)
     }
 
+    /// The descriptions and rule files that are not built in.
+    pub fn files_on_disk(&self) -> Vec<TextFile> {
+        let layers = self.chain.iter().filter(|layer| layer.folder.is_some());
+        let rules = layers.clone().flat_map(|layer| &layer.rules).map(|(path, text)| TextFile::new(path, text.clone()));
+        layers.map(|layer| layer.description.clone()).chain(rules).collect()
+    }
+
     /// The general rule files, and then the target's.
     pub fn take_sources(&mut self) -> Vec<Source> {
         let own = self.chain.iter_mut().zip(&self.description.lineage).flat_map(|(layer, name)| {
@@ -87,9 +101,13 @@ impl Folder {
 
     pub fn load(mut self, user_rules: &[TextFile]) -> Result<Loaded, Error> {
         let user = user_rules.iter().map(|file| source(&file.name, file.name.clone(), file.text.clone().into()));
-        let sources: Vec<_> = self.take_sources().into_iter().chain(user).collect();
+        let sources = self.take_sources().into_iter().chain(user).collect();
+        self.load_sources(sources)
+    }
+
+    pub fn load_sources(self, sources: Vec<Source>) -> Result<Loaded, Error> {
         match Target::new(self.description, &sources, rulec_rules::LIBRARY) {
-            Ok(target) => Ok(Loaded { target, sources }),
+            Ok(target) => Ok(Loaded { target: without(target, &self.disabled)?, sources }),
             Err(TargetError::Rules(found)) => {
                 Err(Error::all(found.into_iter().map(|each| Error::at(each.message, excerpt(&sources, each.span)))))
             }
@@ -100,6 +118,17 @@ impl Folder {
             Err(error) => Err(Error::new(error.to_string())),
         }
     }
+}
+
+fn without(mut target: Target, disabled: &[String]) -> Result<Target, Error> {
+    if !disabled.is_empty() {
+        let mut library = target.rules.library;
+        disabled.iter().try_for_each(|name| rules_named(&library, name).map(drop))?;
+        let rules = std::mem::take(&mut library.rules).into_iter().map(|(_, rule)| rule);
+        library.rules = rules.filter(|rule| !disabled.iter().any(|name| rule.is_named(name))).collect();
+        target.rules = RuleSet::new(library);
+    }
+    Ok(target)
 }
 
 fn source(namespace: &str, path: String, text: Cow<'static, str>) -> Source {

@@ -2,14 +2,13 @@
 
 mod scope;
 
-pub use scope::Selection;
+pub use scope::{Scope, Selection};
 
 use crate::Error;
 use crate::error::Excerpt;
 use rayon::prelude::*;
 use rulec_dsl::{Source, Span};
 use rulec_verify::rules::{Cache, Claim, Fingerprints, Judgement, Prover, Verdict};
-use scope::Scope;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -43,6 +42,12 @@ struct Task<'s> {
     scope: &'s Scope,
     claim: Claim<'s>,
     fingerprint: u128,
+}
+
+/// The cache in the user's folder for caches, if that can be used.
+pub fn usual_cache(prover: &Prover) -> Option<Cache> {
+    let named = std::env::var_os("XDG_CACHE_HOME").map(std::path::PathBuf::from).filter(|folder| folder.is_absolute());
+    Cache::open(&named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("rulec"), prover).ok()
 }
 
 fn severity(verdict: &Verdict) -> u8 {

@@ -8,7 +8,7 @@ mod record;
 
 pub use mismatch::{Attempt, Mismatch};
 pub use nearest::Unlowered;
-pub use record::{Bid, ClassRecord, Limit, Record, Rewrite, Tally, TileRecord};
+pub use record::{Bid, ClassRecord, Label, Limit, Record, Rewrite, Tally, TileRecord};
 
 use crate::Graph;
 use crate::matcher::Match;
@@ -130,6 +130,12 @@ impl Graph<'_> {
             bids.retain(|bid| (bid.rule, bid.price) != (found.rule, price));
             bids.push(Bid { rule: found.rule, price, classes: found.classes.to_vec(), through });
         });
+    }
+
+    /// Says which values of the input some classes stand for. They are asked for only if there is a trace.
+    #[inline]
+    pub fn note_labels(&self, labels: impl FnOnce() -> Vec<(Id, Label)>) {
+        self.note(|record| record.labels = labels());
     }
 
     /// The skeleton needs these classes.

@@ -14,6 +14,7 @@ use std::time::Duration;
 pub struct Record {
     /// By id.
     pub classes: Vec<ClassRecord>,
+    pub labels: Vec<(Id, Label)>,
     /// In the order that they ended, so an outer one follows those that its result led to.
     pub rewrites: Vec<Rewrite>,
     /// The facts that told something, and the classes that they were about.
@@ -37,6 +38,15 @@ pub struct ClassRecord {
     pub operands: Vec<Id>,
     pub alternatives: Vec<Id>,
     pub origin: Option<u32>,
+}
+
+/// A value of the input.
+#[derive(Clone, Copy)]
+pub enum Label {
+    /// By its position.
+    Argument(u32),
+    /// The result of the instruction at this [origin](Graph::set_origin).
+    Origin(u32),
 }
 
 /// One use of a rule from IR to IR.

@@ -1,0 +1,142 @@
+//! Sorts gcc's arguments by the program that needs them.
+
+use crate::{Error, TextFile};
+use std::path::Path;
+
+/// How deep response files may name each other.
+const MAX_RESPONSE_DEPTH: u32 = 16;
+
+/// The options whose value is the next argument.
+const WITH_VALUE: &str = "-o -x -I -D -U -L -l -B -T -u -z -e -include -imacros -isystem -iquote -idirafter -isysroot \
+    -iprefix -iwithprefix -iwithprefixbefore -MF -MT -MQ -Xlinker -Xassembler -Xpreprocessor -Xclang --param --sysroot";
+const FOR_LINKER: &str = "-static -static-pie -shared -rdynamic -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs \
+    -nolibc -s -r -u -z -e -Xlinker -static-libgcc -shared-libgcc";
+const PREFIXES_FOR_LINKER: [&str; 6] = ["-l", "-L", "-Wl,", "-T", "-B", "-fuse-ld="];
+
+/// The last step to take. An earlier one wins, as in gcc.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// clang does all that is asked.
+    Front,
+    Assembly,
+    Object,
+    #[default]
+    Link,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    /// For clang to turn into IR.
+    Source,
+    Ir,
+    Assembly,
+    /// Assembly that must be preprocessed.
+    AssemblySource,
+}
+
+pub struct Input {
+    pub path: String,
+    pub language: Language,
+    /// The `-x` that it was given under, or `none`.
+    pub stated: String,
+    /// Where its object goes among the linker's arguments.
+    pub position: usize,
+}
+
+#[derive(Default)]
+pub struct Invocation {
+    pub stage: Stage,
+    pub output: Option<String>,
+    /// What follows the last `-O`.
+    pub level: Option<String>,
+    pub inputs: Vec<Input>,
+    /// There are objects or libraries among the linker's arguments.
+    pub has_objects: bool,
+    pub front: Vec<String>,
+    pub assembler: Vec<String>,
+    pub linker: Vec<String>,
+}
+
+impl Invocation {
+    pub fn parse(arguments: &[String]) -> Result<Invocation, Error> {
+        let (mut invocation, mut stated) = (Invocation::default(), "none".to_owned());
+        let mut arguments = expand(arguments, 0)?.into_iter();
+        while let Some(argument) = arguments.next() {
+            let missing = || Error::new(format!("`{argument}` needs a value"));
+            let takes_value = WITH_VALUE.split_whitespace().any(|option| option == argument);
+            let value = takes_value.then(|| arguments.next().ok_or_else(missing)).transpose()?;
+            match argument.split_at_checked(2) {
+                Some(("-o", joined)) => invocation.output = Some(value.unwrap_or(joined.to_owned())),
+                Some(("-x", joined)) => stated = value.unwrap_or(joined.to_owned()),
+                Some(("-O", level)) => invocation.level = Some(level.to_owned()),
+                _ if argument.starts_with('-') && argument != "-" => invocation.option(argument, value),
+                _ => invocation.input(argument, &stated),
+            }
+        }
+        if invocation.output.is_some() && invocation.inputs.len() > 1 && invocation.stage != Stage::Link {
+            return Err(Error::new("`-o` names one file, but with `-c`, `-S` or `-E` each input gives its own"));
+        }
+        Ok(invocation)
+    }
+
+    fn option(&mut self, option: String, value: Option<String>) {
+        let stage = match option.as_str() {
+            "-E" | "-M" | "-MM" | "-fsyntax-only" => Stage::Front,
+            "-S" => Stage::Assembly,
+            "-c" => Stage::Object,
+            _ => Stage::Link,
+        };
+        self.stage = self.stage.min(stage);
+        let lists = match option.as_str() {
+            "-S" | "-c" | "-pipe" => vec![],
+            // There is no optimiser at link time.
+            _ if option.starts_with("-flto") => vec![],
+            _ if option == "-pthread" || option == "-v" || option.starts_with("--sysroot") => {
+                vec![&mut self.front, &mut self.linker]
+            }
+            _ if option == "-Xassembler" || option.starts_with("-Wa,") => vec![&mut self.assembler],
+            _ if FOR_LINKER.split_whitespace().any(|own| own == option) => vec![&mut self.linker],
+            _ if PREFIXES_FOR_LINKER.iter().any(|prefix| option.starts_with(prefix)) => vec![&mut self.linker],
+            _ => vec![&mut self.front],
+        };
+        lists.into_iter().for_each(|list| list.extend([option.clone()].into_iter().chain(value.clone())));
+    }
+
+    fn input(&mut self, path: String, stated: &str) {
+        let extension = Path::new(&path).extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+        let language = match (stated, extension) {
+            ("ir", _) | ("none", "ll") => Language::Ir,
+            ("assembler", _) | ("none", "s") => Language::Assembly,
+            ("assembler-with-cpp", _) | ("none", "S" | "sx") => Language::AssemblySource,
+            ("none", "c" | "i" | "cc" | "cpp" | "cxx" | "C" | "ii") => Language::Source,
+            ("none", _) if path != "-" && extension != "h" => {
+                self.has_objects = true;
+                return self.linker.push(path);
+            }
+            _ => Language::Source,
+        };
+        self.inputs.push(Input { path, language, stated: stated.to_owned(), position: self.linker.len() });
+        self.linker.push(String::new());
+    }
+
+    /// Whether an option for clang starts with one of these.
+    pub fn has(&self, prefixes: &[&str]) -> bool {
+        self.front.iter().any(|option| prefixes.iter().any(|prefix| option.starts_with(prefix)))
+    }
+}
+
+/// Replaces each `@file` by the arguments in that file.
+fn expand(arguments: &[String], depth: u32) -> Result<Vec<String>, Error> {
+    let mut expanded = Vec::new();
+    for argument in arguments {
+        let Some(path) = argument.strip_prefix('@').filter(|path| Path::new(path).is_file()) else {
+            expanded.push(argument.clone());
+            continue;
+        };
+        let text = TextFile::read(path)?.text.replace(['\r', '\u{feff}'], " ");
+        let inner = shlex::split(&text).filter(|_| depth < MAX_RESPONSE_DEPTH);
+        let malformed = || Error::new(format!("the response file `{path}` has an open quote, or names itself"));
+        expanded.extend(expand(&inner.ok_or_else(malformed)?, depth + 1)?);
+    }
+    Ok(expanded)
+}

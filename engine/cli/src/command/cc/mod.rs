@@ -1,0 +1,173 @@
+//! `rulec cc`: clang makes IR, rulec makes assembly, and the target's C compiler assembles and links it.
+
+mod invocation;
+mod stamp;
+mod tools;
+
+use super::arguments::RuleSet;
+use super::{Status, compile, streams};
+use crate::target::Folder;
+use crate::{Compiler, Error, TextFile};
+use clap::Args;
+use invocation::{Input, Invocation, Language, Stage};
+use rulec_codegen::Toolchain;
+use stamp::Stamp;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// Compile and link C programs, with the options of gcc
+#[derive(Args)]
+#[command(mut_arg("target", |target| target.required(true).help("A built-in target, or a folder with a target.toml")))]
+pub struct Arguments {
+    #[command(flatten)]
+    rules: RuleSet,
+    /// Files and options as for gcc, which must follow those of rulec
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "GCC_ARGUMENTS")]
+    arguments: Vec<String>,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Status, Error> {
+        let (invocation, folder) =
+            (Invocation::parse(&self.arguments)?, Folder::find(self.rules.target.as_deref(), None)?);
+        let toolchain = &folder.description.toolchain;
+        if toolchain.cc.is_empty() || toolchain.clang.is_empty() {
+            let error = Error::new(format!("`{}` does not name its tools", folder.description.name));
+            return Err(error.help("set `cc` and `clang` in the `[toolchain]` table of its target.toml"));
+        }
+        let stamp = Stamp { files: [folder.files_on_disk(), self.rules.files()?].concat() };
+        let compiler = self.rules.configure(Compiler::new())?;
+        let compiler = compiler.passes(invocation.level.as_ref().filter(|level| *level != "0").map(|_| "default"));
+        let driver = Driver { invocation, toolchain, stamp, compiler };
+        match driver.invocation.stage {
+            _ if driver.invocation.has(&["--version"]) => {
+                streams::print(concat!("rulec cc ", env!("CARGO_PKG_VERSION"), "\n"))?
+            }
+            // Such as `-dumpmachine`, which the target's compiler can answer.
+            _ if driver.invocation.inputs.is_empty() && !driver.invocation.has_objects => {
+                tools::run(tools::cc(toolchain).args(&self.arguments), None)?;
+            }
+            Stage::Front => driver.front_only()?,
+            Stage::Assembly | Stage::Object => {
+                driver.invocation.inputs.iter().try_for_each(|input| driver.translate(input))?
+            }
+            Stage::Link => driver.link()?,
+        }
+        Ok(Status::Success)
+    }
+}
+
+struct Driver<'a> {
+    invocation: Invocation,
+    toolchain: &'a Toolchain,
+    stamp: Stamp,
+    compiler: Compiler,
+}
+
+impl Driver<'_> {
+    /// clang at its lowest level, which runs none of LLVM's optimisations, with the macros of the level asked for.
+    fn clang(&self, input: &Input) -> Command {
+        let mut command = tools::clang(self.toolchain);
+        let optimising = ["-Xclang", "-disable-O0-optnone", "-D__OPTIMIZE__"];
+        match self.invocation.level.as_deref() {
+            None | Some("0") => &mut command,
+            Some("s" | "z") => command.args(optimising).arg("-D__OPTIMIZE_SIZE__"),
+            Some("fast") => command.args(optimising).arg("-ffast-math"),
+            Some(_) => command.args(optimising),
+        };
+        command.args(&self.invocation.front).args(self.stamp.dependencies()).stdout(Stdio::piped());
+        command.args(["-x", &input.stated, &input.path]);
+        command
+    }
+
+    /// What the user named, or else the input's own name in this folder.
+    fn output(&self, input: &Input, extension: &str) -> PathBuf {
+        let own = || Path::new(&input.path).with_extension(extension).file_name().unwrap_or_default().into();
+        self.invocation.output.as_ref().map_or_else(own, PathBuf::from)
+    }
+
+    /// clang writes to a pipe, so it must be told what it would otherwise take from the name of its output.
+    fn run_clang(&self, input: &Input, options: &[&str]) -> Result<Vec<u8>, Error> {
+        let (mut command, invocation) = (self.clang(input), &self.invocation);
+        if invocation.has(&["-MD", "-MMD", "-Wp,-MD", "-Wp,-MMD"]) {
+            let object = self.output(input, "o");
+            if !invocation.has(&["-MF", "-Wp,-M"]) {
+                command.arg("-MF").arg(object.with_extension("d"));
+            }
+            if !invocation.has(&["-MT", "-MQ"]) {
+                command.arg("-MQ").arg(object);
+            }
+        }
+        tools::run(command.args(options).args(["-o", "-"]), None)
+    }
+
+    fn front_only(&self) -> Result<(), Error> {
+        let is_plain = |option: &String| !["-P", "-M", "-MM", "-dM", "-fsyntax-only"].contains(&option.as_str());
+        let mut text = Vec::new();
+        for input in &self.invocation.inputs {
+            text.extend(self.run_clang(input, &[])?);
+            text.extend(self.stamp.marker().bytes().filter(|_| self.invocation.front.iter().all(is_plain)));
+        }
+        streams::write(self.invocation.output.as_deref().unwrap_or("-").as_ref(), &text)
+    }
+
+    fn assembly(&self, input: &Input) -> Result<Vec<u8>, Error> {
+        let module = match input.language {
+            Language::Assembly => return Ok(streams::read(input.path.as_ref())?.text.into()),
+            Language::AssemblySource => return self.run_clang(input, &["-E"]),
+            Language::Ir => streams::read(input.path.as_ref())?,
+            Language::Source => {
+                self.stamp.check(&input.path)?;
+                TextFile::decode(format!("{} (as IR)", input.path), Ok(self.run_clang(input, &["-S", "-emit-llvm"])?))?
+            }
+        };
+        self.compiler.session(&module, compile::assembly).map(String::into_bytes)
+    }
+
+    fn assemble(&self, input: &Input, object: &Path) -> Result<(), Error> {
+        let mut command = tools::cc(self.toolchain);
+        if matches!(input.language, Language::Assembly | Language::AssemblySource) {
+            command.args(
+                self.invocation
+                    .front
+                    .iter()
+                    .filter(|option| option.starts_with("-m") || option.starts_with("-I") && option.len() > 2),
+            );
+        }
+        command.args(&self.invocation.assembler).args(["-c", "-x", "assembler", "-o"]).arg(object);
+        match input.language {
+            Language::Assembly => tools::run(command.arg(&input.path), None),
+            _ => tools::run(command.arg("-"), Some(&self.assembly(input)?)),
+        }
+        .map(drop)
+    }
+
+    fn translate(&self, input: &Input) -> Result<(), Error> {
+        let output = self.output(input, if self.invocation.stage == Stage::Object { "o" } else { "s" });
+        if output.canonicalize().is_ok_and(|output| {
+            output.is_file() && Path::new(&input.path).canonicalize().is_ok_and(|own| own == output)
+        }) {
+            return Err(Error::new(format!("the output would overwrite the input `{}`", input.path)));
+        }
+        if self.invocation.stage == Stage::Object {
+            self.assemble(input, &output)
+        } else {
+            streams::write(&output, &self.assembly(input)?)
+        }
+    }
+
+    fn link(&self) -> Result<(), Error> {
+        let folder =
+            tempfile::tempdir().map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))?;
+        let mut arguments: Vec<PathBuf> = self.invocation.linker.iter().map(PathBuf::from).collect();
+        let output = self.invocation.output.as_deref().unwrap_or("a.out");
+        for input in &self.invocation.inputs {
+            if input.path == output {
+                return Err(Error::new(format!("the output would overwrite the input `{output}`")));
+            }
+            arguments[input.position] = folder.path().join(format!("{}.o", input.position));
+            self.assemble(input, &arguments[input.position])?;
+        }
+        tools::run(tools::cc(self.toolchain).args(arguments).args(["-o", output]), None).map(drop)
+    }
+}

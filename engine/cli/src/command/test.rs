@@ -1,0 +1,101 @@
+//! `rulec test`.
+
+use super::arguments::{RuleSet, Threads};
+use super::{Status, streams};
+use crate::workbench::counted;
+use crate::workbench::coverage::Coverage;
+use crate::workbench::example::Example;
+use crate::workbench::scope::files_in;
+use crate::{Error, TextFile};
+use clap::Args;
+use similar::TextDiff;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+/// Run examples: NAME.ll must compile to NAME.s, and the rules in its `; fires:` comments must fire
+#[derive(Args)]
+pub struct Arguments {
+    /// Examples, the rule files that they lie beside, or folders of both
+    #[arg(value_name = "FILE|DIR", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Write each example's assembly as its expected output
+    #[arg(long)]
+    bless: bool,
+    /// Fail if a rule fires in no example, nor on terms derived from its own pattern
+    #[arg(long)]
+    coverage: bool,
+    #[command(flatten)]
+    rules: RuleSet,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Status, Error> {
+        let files = files_in(&self.paths, &["ll", "rules"])?.into_iter();
+        let (rules, others): (Vec<_>, Vec<_>) =
+            files.partition(|path| path.extension().is_some_and(|own| own == "rules"));
+        let beside = rules.iter().map(|path| path.with_extension("ll")).filter(|path| path.is_file());
+        let examples: BTreeSet<_> = beside.chain(others).collect();
+        if examples.is_empty() && !self.coverage {
+            return Err(Error::new("there are no examples").help("those for NAME.rules go in NAME.ll"));
+        }
+        let (mut coverage, mut failed) = (Coverage::default(), 0);
+        for path in &examples {
+            let failures = self.example(path, &mut coverage)?;
+            failures.iter().for_each(streams::report);
+            failed += usize::from(!failures.is_empty());
+        }
+        streams::print(&format!("{} passed, {failed} failed\n", counted(examples.len() - failed, "example")))?;
+        if self.coverage {
+            self.cover(&rules, &mut coverage)?;
+        }
+        Ok(if failed == 0 && coverage.unfired.is_empty() { Status::Success } else { Status::Finding })
+    }
+
+    fn example(&self, path: &Path, coverage: &mut Coverage) -> Result<Vec<Error>, Error> {
+        let (example, compiler) = (Example::read(path)?, self.rules.configure(self.threads.compiler())?);
+        let mut run = match example.run(compiler, self.rules.target.as_deref(), &self.rules.rules) {
+            Ok(run) => run,
+            Err(error) => return Ok(vec![error, Error::new(format!("`{}` could not be run", path.display()))]),
+        };
+        coverage.written.extend(run.fired);
+        let golden = path.with_extension("s");
+        let expected = golden.exists().then(|| TextFile::read(&golden)).transpose()?;
+        let expected = expected.map(|file| {
+            file.text.trim_start_matches('\u{feff}').lines().flat_map(|line| [line, "\n"]).collect::<String>()
+        });
+        let error = match &expected {
+            Some(expected) if *expected == run.assembly => None,
+            _ if self.bless => streams::write(&golden, &run.assembly).map(|()| None)?,
+            Some(expected) => {
+                streams::print(
+                    &TextDiff::from_lines(expected, &run.assembly)
+                        .unified_diff()
+                        .header(&golden.to_string_lossy(), "now")
+                        .to_string(),
+                )?;
+                Some(format!("`{}` no longer compiles to `{}`", path.display(), golden.display()))
+            }
+            None if example.directives("fires").next().is_some() => None,
+            None => Some(format!(
+                "`{}` expects nothing: it has no `; fires:`, and no `{}`",
+                path.display(),
+                golden.display()
+            )),
+        };
+        run.failures.extend(error.map(|message| Error::new(message).help("`--bless` accepts the output as it is")));
+        Ok(run.failures)
+    }
+
+    fn cover(&self, rules: &[PathBuf], coverage: &mut Coverage) -> Result<(), Error> {
+        for scope in self.rules.scopes(rules)? {
+            self.threads.compiler().in_pool(|| coverage.complete(&scope, &self.rules.variant))?;
+        }
+        coverage.unfired.values().for_each(streams::report);
+        let Coverage { all, written, derived, unfired } = coverage;
+        let (written, derived, unfired) = (all.intersection(written).count(), derived.len(), unfired.len());
+        let all = counted(all.len(), "rule");
+        streams::print(&format!("{all}: {written} fired in examples, {derived} on derived terms, {unfired} never\n"))
+    }
+}

@@ -1,0 +1,74 @@
+//! Spells the classes of a record, by the names of the input's values where it can.
+
+use crate::compiler::Session;
+use crate::workbench::line_from;
+use rulec_ir::Function;
+use rulec_rewrite::Id;
+use rulec_rewrite::trace::{Label, Record};
+use std::collections::HashMap;
+
+/// How many operations deep a term is written out.
+const DEPTH: u32 = 3;
+
+pub struct Terms<'a> {
+    record: &'a Record,
+    names: HashMap<Id, String>,
+}
+
+impl<'a> Terms<'a> {
+    pub fn new(session: &Session, function: &Function, record: &'a Record) -> Self {
+        let mut names = HashMap::new();
+        for &(id, label) in &record.labels {
+            let name = match label {
+                Label::Argument(position) => Some(argument_name(session, function, position as usize)),
+                Label::Origin(offset) => {
+                    line_from(&session.input.text, offset).split_once(" = ").map(|(name, _)| name.to_owned())
+                }
+            };
+            let class = record.class(id);
+            if let Some(name) = name.filter(|_| class.head.is_none() || !class.operands.is_empty()) {
+                names.entry(id).or_insert(name);
+            }
+        }
+        // The registers that a packed value came in.
+        for &(id, _) in &record.labels {
+            let (operands, Some(name)) = (&record.class(id).operands, names.get(&id).cloned()) else { continue };
+            for (part, operand) in
+                operands.iter().enumerate().filter(|(_, operand)| record.class(**operand).head.is_none())
+            {
+                names.entry(*operand).or_insert_with(|| format!("{name}.{part}"));
+            }
+        }
+        Terms { record, names }
+    }
+
+    pub fn name(&self, id: Id) -> String {
+        self.names.get(&id).cloned().unwrap_or_else(|| format!("v{id}"))
+    }
+
+    /// A class as its operation on its operands.
+    pub fn term(&self, id: Id) -> String {
+        self.spell(id, DEPTH)
+    }
+
+    /// `depth` levels of unnamed operations are written out.
+    pub fn spell(&self, id: Id, depth: u32) -> String {
+        let class = self.record.class(id);
+        let operand = |id: &Id| self.spell(*id, if self.names.contains_key(id) { 0 } else { depth - 1 });
+        match &class.head {
+            Some(head) if class.operands.is_empty() => head.clone(),
+            Some(head) if depth > 0 => {
+                format!("{head}({})", class.operands.iter().map(operand).collect::<Vec<_>>().join(", "))
+            }
+            _ => self.name(id),
+        }
+    }
+}
+
+fn argument_name(session: &Session, function: &Function, position: usize) -> String {
+    let names: Vec<_> = function.arguments.values().map(|argument| argument.name).collect();
+    match names[position] {
+        Some(name) => format!("%{}", String::from_utf8_lossy(&session.module.pools[name])),
+        None => format!("%{}", names[..position].iter().filter(|name| name.is_none()).count()),
+    }
+}

@@ -1,0 +1,53 @@
+//! The warnings of `rulec check`.
+
+use super::scope::{Scope, is_general};
+use crate::Error;
+use crate::target::{Loaded, excerpt};
+use rayon::prelude::*;
+use rulec_dsl::{Role, Span, text};
+use rulec_rewrite::Overlap;
+use rulec_verify::example::{self, Outcome};
+
+/// In the order of their places, and one for each place.
+pub fn warnings(scope: &Scope, loaded: &Loaded) -> Vec<Error> {
+    let [variables, mut definitions] = text::unused(&loaded.sources, loaded.library());
+    // Another target may use a general definition.
+    definitions.retain(|unused| !is_general(loaded, unused.span));
+    let unused = variables.into_iter().chain(definitions);
+    let unused = unused.map(|each| (each.span, Error::at(each.message, excerpt(&loaded.sources, each.span))));
+    let overlaps = loaded.target.rules.overlaps().into_iter().filter_map(|each| overlap(scope, loaded, each));
+    let mut all: Vec<_> = unused.filter(|(span, _)| scope.reports_on(loaded, *span)).chain(overlaps).collect();
+    all.extend(endless(scope, loaded));
+    all.sort_by_key(|(span, _)| *span);
+    all.dedup_by_key(|(span, _)| *span);
+    all.into_iter().map(|(_, warning)| warning.warning()).collect()
+}
+
+fn overlap(scope: &Scope, loaded: &Loaded, overlap: Overlap) -> Option<(Span, Error)> {
+    let (loser, winner) = (&loaded.library().rules[overlap.loser], &loaded.library().rules[overlap.winner]);
+    // To beat a rule of an earlier namespace is what a later one is for.
+    if !scope.reports_on(loaded, loser.span) || winner.layer > loser.layer {
+        return None;
+    }
+    let (verdict, label) = match (overlap.duplicate, loser.role) {
+        (true, _) => ("is a duplicate of", "this is the same"),
+        (false, Role::Lowering(_)) => ("always loses to", "this matches as much, and costs no more"),
+        (false, _) => ("always loses to", "this matches as much, and is tried first"),
+    };
+    let other = excerpt(&loaded.sources, winner.span).map(|other| other.label(label));
+    let message = format!("rule `{}` {verdict} `{}`", loser.own_name(), winner.name);
+    Some((loser.span, Error::at(message, excerpt(&loaded.sources, loser.span).into_iter().chain(other))))
+}
+
+fn endless(scope: &Scope, loaded: &Loaded) -> Vec<(Span, Error)> {
+    let library = loaded.library();
+    let rules: Vec<_> = library.rules.iter().filter(|(_, rule)| scope.reports_on(loaded, rule.span)).collect();
+    let rules = rules.into_par_iter().filter(|(_, rule)| example::may_not_end(rule) && library.meets(rule.requires));
+    let warn = rules.filter_map(|(id, rule)| {
+        let Outcome::Endless { term } = example::derive(&loaded.target.rules, id) else { return None };
+        let error =
+            Error::at(format!("rule `{}` rewrites without end", rule.own_name()), excerpt(&loaded.sources, rule.span));
+        Some((rule.span, error.help(format!("from `{term}`, each result leads to another, until a limit stops them"))))
+    });
+    warn.collect()
+}

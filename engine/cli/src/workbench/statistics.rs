@@ -1,0 +1,80 @@
+//! Counts what each rule does over any number of modules.
+
+use crate::Error;
+use crate::compiler::Session;
+use rulec_rewrite::trace::Watch;
+use serde::Serialize;
+use serde_json::json;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::mpsc;
+
+#[derive(Default)]
+pub struct Statistics {
+    /// Every rule that could have fired, by its full name.
+    rules: BTreeMap<String, Row>,
+    limits: BTreeMap<&'static str, u64>,
+}
+
+#[derive(Default, Serialize)]
+struct Row {
+    name: String,
+    place: String,
+    matches: u64,
+    wins: u64,
+    seconds: f64,
+}
+
+impl Statistics {
+    /// Compiles a module, and adds its counts.
+    pub fn compile(&mut self, session: &Session) -> Result<String, Error> {
+        let (sender, receiver) = mpsc::channel();
+        let assembly = session.compile(Some(&|_, compile| {
+            let listing = compile(Watch::default())?;
+            listing.used_records().for_each(|record| _ = sender.send((record.tallies.clone(), record.limits.clone())));
+            Ok(listing.body())
+        }))?;
+        let library = session.loaded.library();
+        for rule in library.rules.values().filter(|rule| library.meets(rule.requires)) {
+            let row = || Row { name: rule.name.clone(), place: session.loaded.place(rule.span), ..Row::default() };
+            self.rules.entry(rule.name.clone()).or_insert_with(row);
+        }
+        for (tallies, limits) in receiver.try_iter() {
+            for (rule, tally) in tallies {
+                let row = self.rules.entry(library.rules[rule].name.clone()).or_default();
+                row.matches += tally.matches;
+                row.wins += tally.wins;
+                row.seconds += tally.time.as_secs_f64();
+            }
+            limits.into_iter().for_each(|(limit, hits)| *self.limits.entry(limit.description()).or_default() += hits);
+        }
+        Ok(assembly)
+    }
+
+    /// The most wins first.
+    fn rows(&self) -> Vec<&Row> {
+        let mut rows: Vec<_> = self.rules.values().collect();
+        rows.sort_by_key(|row| Reverse((row.wins, row.matches)));
+        rows
+    }
+
+    pub fn json(&self) -> String {
+        let never: Vec<_> = self.rules.values().filter(|row| row.wins == 0).map(|row| &row.name).collect();
+        format!("{:#}\n", json!({ "rules": self.rows(), "never_fired": never, "limits": self.limits }))
+    }
+
+    pub fn table(&self) -> String {
+        let (fired, never): (Vec<_>, Vec<_>) = self.rows().into_iter().partition(|row| row.wins > 0);
+        let width = self.rules.keys().map(|name| name.chars().count()).max().unwrap_or(0);
+        let section = |title: String, rows: Vec<&Row>| {
+            let row = |Row { name, place, matches, wins, seconds }: &Row| {
+                format!("{name:width$} {matches:>9} {wins:>9} {:>9.3}  {place}\n", seconds * 1e3)
+            };
+            format!("{title:width$}   matches      wins        ms\n{}\n", rows.into_iter().map(row).collect::<String>())
+        };
+        let limits: String = self.limits.iter().map(|(limit, hits)| format!("{limit:width$} {hits:>9}\n")).collect();
+        section(format!("Rules that fired: {}", fired.len()), fired)
+            + &section(format!("Rules that never fired: {}", never.len()), never)
+            + &format!("Limits that were hit: {}\n{limits}", self.limits.len())
+    }
+}

@@ -1,0 +1,173 @@
+//! Builds an instance of a pattern as a function would: from values in registers, and with something that uses it.
+
+use super::draw::{Choice, Drawer};
+use crate::random::Random;
+use rulec_dsl::{Evaluator, Form, Kind, Role, Rule, RuleId, Term, Test, Type, Value};
+use rulec_rewrite::Id;
+use rulec_rewrite::{Builder, Detached, Graph, Node, Usage};
+
+/// How many choices are tried for a rule that is to use the term.
+const USER_DRAWS: u32 = 40;
+/// How many such rules may lie between the term and a register.
+const MAX_USERS: usize = 4;
+/// Operations whose results have known bits, or can be part of an operand, when their second operand is constant.
+const SHAPES: [&str; 6] = ["and", "or", "shl", "lshr", "ashr", "add"];
+
+/// A class, and how a pattern would spell it before any rewriting.
+type Built = (Id, String);
+
+pub struct TermBuilder<'g, 'r> {
+    builder: Detached<'g, 'r>,
+    random: &'g mut Random,
+    /// Variables may stand for constants and small terms.
+    varied: bool,
+}
+
+impl<'g, 'r> TermBuilder<'g, 'r> {
+    pub fn new(graph: &'g mut Graph<'r>, random: &'g mut Random, varied: bool) -> Self {
+        TermBuilder { builder: Detached::new(graph), random, varied }
+    }
+
+    /// Builds a rule's pattern, perhaps with a class in the place of one of its variables.
+    pub fn pattern(&mut self, rule: RuleId, choice: &Choice, given: Option<(usize, Id)>) -> Option<Built> {
+        let rule = &self.builder.graph.rules.library.rules[rule];
+        let mut nodes = vec![None; rule.pattern.len()];
+        given.into_iter().for_each(|(node, id)| nodes[node] = Some((id, String::new())));
+        self.node(rule, choice, 0, &mut nodes)
+    }
+
+    fn node(&mut self, rule: &Rule, choice: &Choice, index: usize, nodes: &mut [Option<Built>]) -> Option<Built> {
+        let (pattern, ty) = (&rule.pattern[index], choice.types[index]);
+        let built = match &pattern.test {
+            _ if let Some(given) = &nodes[index] => given.clone(),
+            Test::Same(earlier) => nodes[*earlier].clone()?,
+            Test::Constant | Test::Literal(_) => self.constant(ty, choice.values[index].clone()?),
+            Test::Any => self.variable(ty, pattern.name.as_deref().unwrap_or("_"))?,
+            Test::Operation { opcode, flags, operands } => {
+                let operands: Option<Vec<_>> =
+                    operands.iter().map(|each| self.node(rule, choice, *each, nodes)).collect();
+                let (ids, texts): (Vec<Id>, Vec<String>) = operands?.into_iter().unzip();
+                let mut node = Node::new(*opcode, ty, &ids);
+                node.flags = *flags;
+                (self.builder.add(node), format!("{}({})", self.builder.graph.head(&node), texts.join(", ")))
+            }
+        };
+        nodes[index] = Some(built.clone());
+        Some(built)
+    }
+
+    fn constant(&mut self, ty: Type, value: Value) -> Built {
+        let id = self.builder.graph.constant(ty, value);
+        (id, self.builder.graph.describe(id, 0))
+    }
+
+    fn operation(&mut self, name: &str, ty: Type, operands: &[Id]) -> Option<Id> {
+        let node = Node::new(self.builder.graph.rules.library.opcode(name)?, ty, operands);
+        self.builder.graph.is_well_typed(&node).then(|| self.builder.add(node))
+    }
+
+    fn variable(&mut self, ty: Type, name: &str) -> Option<Built> {
+        let value = self.random.value(ty.element(), &[]).into();
+        match self.random.below(if self.varied { 8 } else { 1 }) {
+            1 => Some(self.constant(ty, value)),
+            2..=4 if ty.kind == Kind::Int => {
+                let shape = self.random.pick(&SHAPES)?;
+                let amount = self.random.below(ty.bits);
+                let (right, text) = match shape.contains("sh") {
+                    true => (self.builder.graph.number(ty, amount.into()), amount.to_string()),
+                    false => self.constant(ty, value),
+                };
+                let left = self.input(ty)?;
+                Some((self.operation(shape, ty, &[left, right])?, format!("{shape}({name}, {text})")))
+            }
+            5 if ty.kind == Kind::Int && ty.bits > 1 => {
+                let narrow = Type { bits: (ty.bits >> (1 + self.random.below(2))).max(1), ..ty };
+                let (shape, operand) = (self.random.pick(&["zext", "sext"])?, self.input(narrow)?);
+                Some((self.operation(shape, ty, &[operand])?, format!("{shape}({name}: {narrow})")))
+            }
+            _ => Some((self.input(ty)?, name.to_owned())),
+        }
+    }
+
+    /// A value from outside. One that no register holds comes packed.
+    fn input(&mut self, ty: Type) -> Option<Id> {
+        let rules = self.builder.graph.rules;
+        let machine = &rules.library.machine;
+        let (name, parts) = match ty.kind {
+            _ if rules.home(ty).is_some() => return Some(self.builder.graph.opaque(ty)),
+            _ if ty.lanes > 1 => return None,
+            Kind::Float => ("bitcast", vec![Type::int(ty.bits)]),
+            Kind::Int if ty.bits.is_power_of_two() && ty.bits > machine.word().bits => {
+                ("pair", vec![Type::int(ty.bits / 2); 2])
+            }
+            Kind::Int => ("trunc", vec![Type::int((ty.bits + 1).next_power_of_two().max(machine.narrowest().bits))]),
+            _ => return None,
+        };
+        let parts: Vec<Id> = parts.into_iter().map(|part| self.input(part)).collect::<Option<_>>()?;
+        self.operation(name, ty, &parts)
+    }
+
+    /// Uses a term in the way that gives a rule its chance. `None` if that takes no selection, or cannot be done.
+    pub fn users(mut self, id: RuleId, mut root: Id) -> Option<Usage> {
+        let rules = self.builder.graph.rules;
+        match rules.library.rules[id].role {
+            Role::Fact(property) => {
+                self.builder.graph.known(&mut Evaluator::default(), property, root, 0);
+                return None;
+            }
+            Role::Expansion => return None,
+            Role::Lowering(mut form) => {
+                for _ in 0..MAX_USERS {
+                    if rules.home(self.builder.graph.ty(root)) != Some(form) {
+                        (root, form) = self.user(root, form)?;
+                    }
+                }
+            }
+            _ => {}
+        }
+        let (mut usage, mut results) = (Usage::default(), Vec::new());
+        self.open(root, &mut results)?;
+        self.builder.placed.iter().for_each(|id| usage.define(self.builder.graph, *id));
+        results.into_iter().for_each(|id| usage.require(id));
+        Some(usage)
+    }
+
+    /// The pattern of some lowering that takes a class in a form, and the form that this lowering gives.
+    fn user(&mut self, class: Id, form: Form) -> Option<(Id, Form)> {
+        let (library, rules) = (&self.builder.graph.rules.library, self.builder.graph.rules);
+        let mut users = Vec::new();
+        for (id, rule) in library.rules.iter().filter(|(_, rule)| library.meets(rule.requires)) {
+            for term in &rule.terms {
+                if let (&Term::Held { value, form: held }, Role::Lowering(result)) = (term, rule.role)
+                    && let Term::Matched(node) = rule.terms[value]
+                    && held == form
+                {
+                    users.push((id, node, result));
+                }
+            }
+        }
+        let (rule, node, result) = *self.random.pick(&users)?;
+        let mut drawer = Drawer::new(rules, rule, Some((node, self.builder.graph.ty(class))));
+        let choice = (0..USER_DRAWS).find_map(|_| drawer.draw(self.random))?;
+        self.varied = false;
+        Some((self.pattern(rule, &choice, Some((node, class)))?.0, result))
+    }
+
+    /// Takes a value apart into those that registers hold.
+    fn open(&mut self, id: Id, results: &mut Vec<Id>) -> Option<()> {
+        let (ty, rules) = (self.builder.graph.ty(id), self.builder.graph.rules);
+        let machine = &rules.library.machine;
+        let (names, part): (&[&str], _) = match ty.kind {
+            _ if rules.home(ty).is_some() => {
+                results.push(id);
+                return Some(());
+            }
+            Kind::Float => (&["bitcast"], Type::int(ty.bits)),
+            _ if ty.bits.is_power_of_two() && ty.bits > machine.word().bits => {
+                (&["low", "high"], Type::int(ty.bits / 2))
+            }
+            _ => (&["anyext"], Type::int((ty.bits + 1).next_power_of_two().max(machine.narrowest().bits))),
+        };
+        names.iter().try_for_each(|name| self.operation(name, part, &[id]).and_then(|part| self.open(part, results)))
+    }
+}
