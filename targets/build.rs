@@ -3,4 +3,5 @@
 fn main() {
     println!("cargo::rerun-if-changed=arm32");
     println!("cargo::rerun-if-changed=riscv64");
+    println!("cargo::rerun-if-changed=starter");
 }

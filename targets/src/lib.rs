@@ -18,6 +18,12 @@ pub fn all() -> Vec<Builtin> {
     FOLDERS.iter().map(|(name, folder)| builtin(name, folder)).collect()
 }
 
+/// What `rulec target new` writes: a target that extends a built-in one, and changes nothing yet.
+pub fn starter() -> Builtin {
+    static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter");
+    builtin("starter", &FOLDER)
+}
+
 fn builtin(name: &'static str, folder: &'static Dir) -> Builtin {
     let description = folder.get_file("target.toml").and_then(File::contents_utf8).unwrap_or_default();
     let mut rules = Vec::new();

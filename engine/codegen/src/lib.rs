@@ -16,6 +16,7 @@ pub mod coverage;
 mod debug;
 mod emit;
 mod error;
+pub mod experiment;
 mod finish;
 mod improve;
 mod module;

@@ -25,14 +25,12 @@ select:
 	.globl sum
 	.type sum, %function
 sum:
-	movw ip, #0
 	mov r2, r0
-	mov r0, ip
+	movw r0, #0
 .L2_1:
-	ldr r3, [r2, ip, lsl #2]
-	add r0, r0, r3
-	add ip, ip, #1
-	cmp ip, r1
+	ldr ip, [r2], #4
+	add r0, r0, ip
+	subs r1, r1, #1
 	bxeq lr
 	b .L2_1
 	.size sum, .-sum

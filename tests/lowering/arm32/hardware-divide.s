@@ -28,7 +28,7 @@ quotient:
 both:
 	udiv r3, r0, r1
 	udiv ip, r0, r1
-	mls ip, ip, r1, r0
+	mls ip, r1, ip, r0
 	add r0, r3, ip
 	bx lr
 	.size both, .-both

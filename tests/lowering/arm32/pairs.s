@@ -58,13 +58,13 @@ shift:
 	.globl less
 	.type less, %function
 less:
-	push {r9}
-	mov r9, #0
-	subs ip, r0, r2
+	push {r8}
+	mov r8, #0
+	cmp r0, r2
 	sbcs ip, r1, r3
-	mov r0, r9
+	mov r0, r8
 	movlt r0, #1
-	pop {r9}
+	pop {r8}
 	bx lr
 	.size less, .-less
 	.section .note.GNU-stack,"",%progbits

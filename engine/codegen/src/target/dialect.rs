@@ -19,6 +19,8 @@ pub(super) struct DialectTable {
     register_letters: BTreeMap<String, LetterTable>,
     modifiers: BTreeMap<String, Modifier>,
     aliases: BTreeMap<String, Vec<Name>>,
+    /// Prefixes that name a register of a class when its index follows.
+    numbered: BTreeMap<String, Name>,
 }
 
 #[derive(Deserialize)]
@@ -90,6 +92,14 @@ impl Dialect {
             register_letters.insert(name, Letter { classes, groups });
         }
         let mut aliases = BTreeMap::from(["memory", "cc"].map(|name| (name.to_owned(), Vec::new())));
+        for (prefix, name) in &table.numbered {
+            let class = &file.classes[class(name)?];
+            let all = class
+                .bank
+                .into_iter()
+                .flat_map(|bank| (0..class.names.len() as u8).map(move |index| Register { bank, index }));
+            aliases.extend(all.map(|register| (format!("{prefix}{}", register.index), vec![register])));
+        }
         for (name, members) in table.aliases {
             aliases.insert(name, registers(&members)?);
         }

@@ -6,7 +6,7 @@ use super::signature::{ByValue, Location, Plan, Signature, Transfer};
 use super::{Result, Scalars, Translator, unsupported};
 use crate::skeleton::{Bound, Call, Step};
 use rulec_dsl::{Register, Type};
-use rulec_ir::{self as ir, ConstantKind, Tail};
+use rulec_ir::{self as ir, Tail};
 use rulec_rewrite::{Builder, Id, Node};
 use smallvec::SmallVec;
 
@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 type Contents = SmallVec<[(Register, Field); 8]>;
 
 impl<'t> Translator<'_, 't> {
-    fn call_signature(&self, data: &ir::InstructionData, call: &ir::CallData) -> Result<Signature<'t>> {
+    pub(super) fn call_signature(&self, data: &ir::InstructionData, call: &ir::CallData) -> Result<Signature<'t>> {
         let callee = self.module.as_global(data.operands[0]).map(|global| &self.module.globals[global]);
         let header = callee.filter(|callee| callee.value_type == call.function_type).and_then(|own| own.as_function());
         let attributes = [header.map_or(&call.attributes, |header| &header.attributes), &call.attributes];
@@ -24,7 +24,10 @@ impl<'t> Translator<'_, 't> {
 
     /// The bytes of stack that an instruction passes to a function. Its errors wait until it is translated.
     pub(super) fn stack_bytes(&self, data: &ir::InstructionData) -> Option<u32> {
-        let call = data.kind.as_call().filter(|_| self.called_intrinsic(data).is_none())?;
+        let call = data
+            .kind
+            .as_call()
+            .filter(|_| self.called_intrinsic(data).is_none() && self.called_assembly(data).is_none())?;
         Some(self.call_signature(data, &self.pools[call]).ok()?.arguments.assigner.outgoing())
     }
 
@@ -33,11 +36,11 @@ impl<'t> Translator<'_, 't> {
             return self.intrinsic(intrinsic, data, call);
         }
         let (pools, callee) = (self.pools, data.operands[0]);
-        if let Some(ConstantKind::InlineAssembly(assembly)) = callee.as_constant().map(|callee| &pools[callee].kind) {
-            return self.inline_assembly(assembly, data);
+        if let Some(assembly) = self.called_assembly(data) {
+            return self.inline_assembly(assembly, data, call);
         }
         if call.tail == Some(Tail::MustTail) {
-            return unsupported("`musttail`");
+            return unsupported("`musttail`, where the target cannot hand over to the callee,");
         }
         if let Some(bundle) = call.bundles.first() {
             return unsupported(format!("the operand bundle `{}`", pools.text(bundle.tag)));
@@ -52,18 +55,27 @@ impl<'t> Translator<'_, 't> {
         for &argument in data.arguments(pools) {
             scalars.extend(self.value(argument)?);
         }
-        self.copy_by_value(&signature.arguments, &scalars)?;
-        let global = self.module.as_global(callee);
-        let node = match global {
-            Some(global) => Node::new(self.operations.call, Type::VOID, &[self.symbol(self.context.spelling(global))]),
-            None => Node::new(self.operations.call_indirect, Type::VOID, &[self.scalar(callee)?]),
-        };
+        self.copy_by_value(&signature.arguments, &scalars, None)?;
+        let (global, node) = (self.module.as_global(callee), self.call_node(callee)?);
         let header = global.and_then(|global| self.module.globals[global].as_function());
         let sets = header.map(|header| header.attributes.function).into_iter().chain([call.attributes.function]);
         let twice = sets.flat_map(|set| &pools[set]).any(|each| each.name == self.vocabulary.attributes.returns_twice);
-        let results =
-            self.make_call(node, &signature.arguments, &scalars, &signature.result.unwrap_or_default(), twice);
+        let result = signature.result.unwrap_or_default();
+        let made = self.prepare_call(node, &signature.arguments, &scalars, &result, twice);
+        let (defined, stays) = (
+            SmallVec::<[Bound; 4]>::from_slice(&made.results),
+            call.tail == Some(Tail::NoTail) || !self.allows_tail_calls(),
+        );
+        self.step(if stays { Step::MarkedCall(made, Tail::NoTail) } else { Step::Call(made) });
+        let results = result.iter().flat_map(|transfer| self.receive(transfer, &defined)).collect();
         memory.map_or(Ok(results), |place| self.load_value(data.ty, place))
+    }
+
+    pub(super) fn call_node(&mut self, callee: ir::Value) -> Result<Node> {
+        Ok(match self.module.as_global(callee) {
+            Some(global) => Node::new(self.operations.call, Type::VOID, &[self.symbol(self.context.spelling(global))]),
+            None => Node::new(self.operations.call_indirect, Type::VOID, &[self.scalar(callee)?]),
+        })
     }
 
     pub(super) fn make_call(
@@ -74,13 +86,24 @@ impl<'t> Translator<'_, 't> {
         result: &[Transfer],
         returns_twice: bool,
     ) -> Scalars {
-        self.frame.outgoing = self.frame.outgoing.max(arguments.assigner.outgoing());
-        let arguments = self.send(&arguments.transfers, scalars);
-        let operation = self.add_unplaced(node);
-        let results = self.define_registers(result);
-        let defined = SmallVec::<[Bound; 4]>::from_slice(&results);
-        self.step(Step::Call(Box::new(Call { operation, arguments, results, returns_twice })));
+        let call = self.prepare_call(node, arguments, scalars, result, returns_twice);
+        let defined = SmallVec::<[Bound; 4]>::from_slice(&call.results);
+        self.step(Step::Call(call));
         result.iter().flat_map(|transfer| self.receive(transfer, &defined)).collect()
+    }
+
+    fn prepare_call(
+        &mut self,
+        node: Node,
+        arguments: &Plan,
+        scalars: &[Id],
+        result: &[Transfer],
+        returns_twice: bool,
+    ) -> Box<Call> {
+        self.frame.outgoing = self.frame.outgoing.max(arguments.assigner.outgoing());
+        let arguments = self.send(&arguments.transfers, scalars, None);
+        let operation = self.add_unplaced(node);
+        Box::new(Call { operation, arguments, results: self.define_registers(result), returns_twice })
     }
 
     fn outgoing_area(&mut self) -> Place {
@@ -88,14 +111,17 @@ impl<'t> Translator<'_, 't> {
     }
 
     /// Copies the parts of `byval` arguments that go on the stack. That comes first, because it may take a call.
-    fn copy_by_value(&mut self, plan: &Plan, scalars: &[Id]) -> Result {
+    pub(super) fn copy_by_value(&mut self, plan: &Plan, scalars: &[Id], area: Option<Place>) -> Result {
         let mut position = 0;
         for transfer in &plan.transfers {
             if let Some(ByValue { size, alignment, assignment }) = &transfer.memory
                 && let Some(stack) = assignment.stack
             {
                 let start: u32 = transfer.pieces.iter().map(|piece| piece.ty.bytes()).sum();
-                let (to, from) = (self.outgoing_area().plus(stack), Place::new(scalars[position], *alignment));
+                let (to, from) = (
+                    area.unwrap_or_else(|| self.outgoing_area()).plus(stack),
+                    Place::new(scalars[position], *alignment),
+                );
                 let rest = self.graph.number(self.address, (size - start).into());
                 self.copy_memory(to, from.plus(start), rest, self.target.inline_memory_limit, false)?;
             }
@@ -104,9 +130,9 @@ impl<'t> Translator<'_, 't> {
         Ok(())
     }
 
-    /// Stores the pieces that go on the stack, and gives the value of each register.
-    pub(super) fn send(&mut self, transfers: &[Transfer], mut scalars: &[Id]) -> Vec<Bound> {
-        let (mut contents, mut stack) = (Contents::new(), None);
+    /// Stores the pieces that go on the stack, by default in the outgoing area, and gives the value of each register.
+    pub(super) fn send(&mut self, transfers: &[Transfer], mut scalars: &[Id], mut stack: Option<Place>) -> Vec<Bound> {
+        let mut contents = Contents::new();
         for transfer in transfers {
             let own;
             (own, scalars) = scalars.split_at(transfer.scalars.len().max(1));
@@ -168,6 +194,10 @@ impl<'t> Translator<'_, 't> {
                     let held = registers.iter().filter(|bound| bound.1 == register).map(|&(value, _)| (0, value));
                     self.extract(&held.collect::<Fields>(), at, piece.ty)
                 }
+                Location::Stack(offset) if self.interface.is_overwritten => {
+                    let area = self.incoming_area();
+                    self.load(piece.ty, area.plus(offset))
+                }
                 Location::Stack(offset) => {
                     let value = self.graph.opaque(piece.ty);
                     let offset = (offset + self.target.convention.reserved_stack) as i32;
@@ -189,31 +219,5 @@ impl<'t> Translator<'_, 't> {
             scalars.push(self.narrow(carrier, carried.ty, transfer.extension));
         }
         scalars
-    }
-
-    /// Assembly without text only hides values from an optimiser: each output is the input that is tied to it.
-    fn inline_assembly(&mut self, assembly: &ir::InlineAssembly, data: &ir::InstructionData) -> Result<Scalars> {
-        let constraints = self.pools.text(assembly.constraints);
-        let constraints = || constraints.split(',').filter(|each| !each.is_empty() && !each.starts_with('~'));
-        if !self.pools[assembly.text].trim_ascii().is_empty() || constraints().any(|each| each.contains('{')) {
-            return unsupported("inline assembly");
-        }
-        let is_result = |constraint: &str| constraint.starts_with('=') && !constraint.contains('*');
-        let inputs = || constraints().filter(|each| !is_result(each)).zip(data.arguments(self.pools));
-        let mut tied = Vec::new();
-        for (output, _) in constraints().enumerate().filter(|(_, each)| is_result(each)) {
-            tied.push(inputs().find(|(constraint, _)| constraint.parse() == Ok(output)).map(|(_, &input)| input));
-        }
-        let mut results = self.zeros(data.ty)?;
-        if results.len() != tied.len() && tied.len() != 1 {
-            return unsupported("inline assembly with vectors among several outputs");
-        }
-        for (position, input) in tied.into_iter().enumerate() {
-            let Some(input) = input else { continue };
-            for (result, scalar) in results.iter_mut().skip(position).zip(self.value(input)?) {
-                *result = self.resize(scalar, self.graph.ty(*result), Extension::Any);
-            }
-        }
-        Ok(results)
     }
 }

@@ -275,6 +275,10 @@ impl Convention {
         self.pools.iter().flat_map(|pool| pool.registers.iter().copied())
     }
 
+    pub fn reserved_stack(&self) -> u32 {
+        self.reserved_stack
+    }
+
     fn resolve_pools(&mut self, machine: &Machine) -> Result<(), String> {
         let mut home_end = 0;
         for pool in &mut self.pools {

@@ -12,11 +12,14 @@ use rulec_rewrite::Id;
 /// What the entry learns that the rest of the function needs.
 #[derive(Default)]
 pub(super) struct Interface {
-    result: Vec<Transfer>,
+    pub result: Vec<Transfer>,
     /// Where the result goes, if it does not fit in registers.
-    result_address: Option<Id>,
+    pub result_address: Option<Id>,
     /// That address, or the one in an `sret` argument.
-    given_address: Option<Id>,
+    pub given_address: Option<Id>,
+    /// The bytes of named arguments on the stack, and whether a tail call may store there.
+    pub stack: u32,
+    pub is_overwritten: bool,
     pub unnamed: Option<Unnamed>,
     pub return_address: Option<Id>,
 }
@@ -37,6 +40,8 @@ impl Translator<'_, '_> {
         }
 
         let plan = &signature.arguments;
+        self.interface.stack = plan.assigner.stack;
+        self.interface.is_overwritten = plan.assigner.stack > 0 && self.may_overwrite_arguments();
         let mut registers = self.define_registers(&plan.transfers);
         let unnamed = starts_list.then(|| self.unnamed_arguments(&plan.assigner));
         let homes = || unnamed.iter().flat_map(|unnamed| &unnamed.registers);
@@ -115,7 +120,7 @@ impl Translator<'_, '_> {
                 self.store_value(ty, &mut scalars.as_slice(), place)?;
             } else {
                 let result = std::mem::take(&mut self.interface.result);
-                registers = self.send(&result, &scalars);
+                registers = self.send(&result, &scalars, None);
                 self.interface.result = result;
             }
         }

@@ -42,6 +42,7 @@ impl Translator<'_, '_> {
             }
             Kind::CmpXchg { access, failure, .. } => self.compare_and_exchange(data, access, failure)?,
             Kind::AtomicRmw { operator, access } => self.read_modify_write(data, operator, access)?,
+            Kind::Call(call) if self.tail_call(block, instruction, &self.pools[call])? => return Ok(()),
             Kind::Call(call) => self.call(data, &self.pools[call])?,
             Kind::VaArg => self.next_variadic_argument(data)?,
             Kind::Ret => return self.return_value(data.operands.first().copied()),
@@ -54,7 +55,7 @@ impl Translator<'_, '_> {
             Kind::Switch => return self.switch(block, data),
             Kind::IndirectBr => return self.computed_goto(block, data),
             Kind::Unreachable => return Ok(()),
-            Kind::CallBr(_) => return unsupported("inline assembly that jumps (`callbr`)"),
+            Kind::CallBr(call) => return self.jumping_assembly(block, instruction, &self.pools[call]),
             kind if kind.is_terminator() || kind.is_exception_pad() => {
                 return unsupported(format!("exception handling (`{}`)", kind.keyword()));
             }

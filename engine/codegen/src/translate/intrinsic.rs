@@ -5,7 +5,7 @@ use super::instruction::lane;
 use super::memory::Place;
 use super::vocabulary::Operations;
 use super::{Result, Scalars, Translator, unsupported};
-use rulec_dsl::{Library, Opcode, Type};
+use rulec_dsl::{Declared, Library, Opcode, Type};
 use rulec_ir::{self as ir, ConstantKind, Flags, TypeKind};
 use rulec_rewrite::Dictionary;
 use smallvec::smallvec;
@@ -50,6 +50,8 @@ pub(super) enum Intrinsic<'t> {
     ReturnAddress,
     FrameAddress,
     ThreadPointer,
+    /// One that concerns registers as such.
+    Registers(&'t str),
     FromHalf,
     ToHalf,
     SineAndCosine,
@@ -107,6 +109,12 @@ impl<'t> Intrinsic<'t> {
             "stackrestore" => Self::StackRestore,
             "returnaddress" => Self::ReturnAddress,
             "frameaddress" | "eh.dwarf.cfa" => Self::FrameAddress,
+            "read_register"
+            | "read_volatile_register"
+            | "write_register"
+            | "eh.unwind.init"
+            | "eh.sjlj.setjmp"
+            | "eh.sjlj.longjmp" => Self::Registers(name),
             "thread.pointer" => Self::ThreadPointer,
             "convert.from.fp16" => Self::FromHalf,
             "convert.to.fp16" => Self::ToHalf,
@@ -190,6 +198,7 @@ impl<'t> Translator<'_, 't> {
                 let distance = self.resize(distance, self.address, Extension::Sign);
                 self.binary(operations.add, table, distance)
             }
+            (Intrinsic::Registers(name), _) => return self.register_intrinsic(name, data, call),
             (Intrinsic::StackSave, []) => self.stack_pointer(),
             (Intrinsic::ReturnAddress, &[depth]) => {
                 self.interface.return_address.filter(|_| literal(depth) == Some(0)).unwrap_or(self.zero(self.address))
@@ -212,6 +221,12 @@ impl<'t> Translator<'_, 't> {
             (Intrinsic::SineAndCosine | Intrinsic::TwoResults(_), &[value]) => {
                 return self.two_results(intrinsic, data, value);
             }
+            (Intrinsic::Routine(name), _) if let Some(opcode) = self.scalar_operation(name, data) => {
+                let operands = arguments.iter().map(|&argument| self.scalar(argument)).collect::<Result<Scalars>>()?;
+                let types = self.scalar_types(ty)?;
+                let result = self.build(opcode, types.first().copied().unwrap_or(Type::VOID), &operands);
+                return Ok(types.iter().map(|_| result).collect());
+            }
             (Intrinsic::Routine(name), _) if is_lanewise => return self.routine_for_lanes(name, ty, arguments),
             _ if ty == ir::Type::VOID => return self.effect(intrinsic, data, call).map(|()| Scalars::new()),
             _ => return self.unsupported_intrinsic(data),
@@ -219,9 +234,27 @@ impl<'t> Translator<'_, 't> {
         Ok(smallvec![scalar])
     }
 
-    fn unsupported_intrinsic<T>(&self, data: &ir::InstructionData) -> Result<T> {
+    pub(super) fn unsupported_intrinsic<T>(&self, data: &ir::InstructionData) -> Result<T> {
         let name = String::from_utf8_lossy(self.module.callee_name(data).unwrap_or_default());
         unsupported(format!("the intrinsic `{name}`"))
+    }
+
+    /// The operation that has an intrinsic's name and exactly the scalar types of a call.
+    fn scalar_operation(&self, name: &str, data: &ir::InstructionData) -> Option<Opcode> {
+        let (library, arguments) = (&self.target.rules.library, data.arguments(self.pools));
+        let opcode = library.opcode(&name.replace('.', "_"))?;
+        let operation = &library.operations[opcode];
+        let is = |declared: Declared, ty| match self.scalar_types(ty).as_deref() {
+            Ok([]) => declared == Declared::Fixed(Type::VOID),
+            Ok(&[own]) => declared == Declared::Fixed(own),
+            _ => false,
+        };
+        let fits = |(operand, &argument): (&rulec_dsl::Operand, &ir::Value)| {
+            is(operand.ty, self.type_of(argument)) && (!operand.constant || argument.as_constant().is_some())
+        };
+        let same_operands =
+            operation.operands.len() == arguments.len() && operation.operands.iter().zip(arguments).all(fits);
+        (same_operands && is(operation.result, data.ty)).then_some(opcode)
     }
 
     /// Whether the result is made of numbers, and each argument is a number or has as many lanes.

@@ -11,7 +11,7 @@ use rulec_rewrite::{Id, Node};
 
 impl<'t> Translator<'_, 't> {
     /// Calls a routine, and gives its result unless it has none, or one that registers cannot hold.
-    fn call_routine(&mut self, routine: &str, ty: Type, arguments: &[Id]) -> Option<Id> {
+    pub(super) fn call_routine(&mut self, routine: &str, ty: Type, arguments: &[Id]) -> Option<Id> {
         let variant = self.target.convention.routine_variant(routine);
         let (mut plan, mut result) = (self.empty_plan(&variant.arguments), self.empty_plan(&variant.results));
         let plan_scalar = |plan: &mut _, ty: Type| {

@@ -4,6 +4,7 @@
 //! [pieces]. A scalar of an illegal type stays
 //! whole in the graph, and is taken apart only where it crosses an edge or a call.
 
+mod assembly;
 mod atomic;
 mod bits;
 mod blocks;
@@ -20,6 +21,8 @@ mod memory;
 mod pieces;
 mod signature;
 mod switch;
+mod tail;
+mod thread_local;
 mod value;
 mod variadic;
 mod vector;

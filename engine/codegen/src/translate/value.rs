@@ -250,7 +250,7 @@ impl Translator<'_, '_> {
         self.graph.constant(self.target.machine().symbol(), value)
     }
 
-    fn apply_to_symbol(&mut self, opcode: Opcode, spelling: &str) -> Id {
+    pub(super) fn apply_to_symbol(&mut self, opcode: Opcode, spelling: &str) -> Id {
         let symbol = self.symbol(spelling);
         self.build(opcode, self.address, &[symbol])
     }
@@ -271,11 +271,8 @@ impl Translator<'_, '_> {
         }
         let (context, operations) = (self.context, self.operations);
         let (data, spelling) = (&self.module.globals[global], context.spelling(global));
-        let address = if data.thread_local.is_some() {
-            let opcode = if context.is_local(global) { operations.thread_offset } else { operations.thread_offset_got };
-            let offset = self.apply_to_symbol(opcode, spelling);
-            let base = self.build(operations.thread_pointer, self.address, &[]);
-            self.binary(operations.add, base, offset)
+        let address = if let Some(model) = data.thread_local {
+            self.thread_local_address(global, model)
         } else if !context.is_local(global) {
             self.apply_to_symbol(operations.symbol_got, spelling)
         } else {

@@ -35,7 +35,8 @@ operations! {
     fmul fmuladd fadd_flushing fsub_flushing fmul_flushing fmuladd_flushing fcmp_mask_flushing
     fadd fsub fneg fpext fptrunc fptosi fptoui sitofp uitofp minnum maxnum minimum maximum
     load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap
-    symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got
+    symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got thread_descriptor
+    save_context restore_context
     branch jump_indirect call call_indirect
 }
 
