@@ -2,6 +2,7 @@
 
 use crate::code::{Access, Frame};
 use crate::symbol::Symbols;
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rulec_dsl::Register;
 use rulec_rewrite::Id;
@@ -17,6 +18,7 @@ pub struct Skeleton {
     pub symbols: Symbols,
 }
 
+#[derive(Default)]
 pub struct BlockData {
     /// Opaque values of legal types.
     pub parameters: Vec<Id>,
@@ -24,6 +26,8 @@ pub struct BlockData {
     pub exit: Exit,
     /// Two edges may have one target, and edges may be critical.
     pub edges: Vec<Edge>,
+    /// The instruction of the IR that each step comes from, and then the exit. It may end early.
+    pub sources: Vec<PackedOption<rulec_ir::Instruction>>,
 }
 
 pub struct Edge {
@@ -78,6 +82,7 @@ pub struct Assembly {
     pub clobbers: Vec<Register>,
 }
 
+#[derive(Default)]
 pub enum Exit {
     Jump,
     /// A `branch` operation to [`Symbols::TAKEN`], which is the first edge. Otherwise control takes the second.
@@ -88,6 +93,7 @@ pub enum Exit {
         table: Option<JumpTable>,
     },
     Return(Vec<Bound>),
+    #[default]
     Unreachable,
 }
 

@@ -25,7 +25,7 @@ pub fn split_edges(skeleton: &mut Skeleton) {
                 let (target, arguments) =
                     (std::mem::replace(&mut edge.target, middle), std::mem::take(&mut edge.arguments));
                 let edges = vec![Edge { target, arguments, weight: 0, label: None }];
-                skeleton.blocks.push(BlockData { parameters: Vec::new(), steps: Vec::new(), exit: Exit::Jump, edges });
+                skeleton.blocks.push(BlockData { exit: Exit::Jump, edges, ..BlockData::default() });
             }
         }
     }

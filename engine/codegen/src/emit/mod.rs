@@ -10,6 +10,7 @@ pub use request::{Lowered, Requests};
 use crate::code::{Access, Action, Argument, Code, Instruction, MachineBlock, Virtual};
 use crate::skeleton::{Assembly, Block, BlockData, Bound, Call, Exit, Skeleton, Step};
 use crate::{Error, Target};
+use cranelift_entity::packed_option::PackedOption;
 use rulec_dsl::InstructionId;
 use rulec_rewrite::{Graph, Id, Selection, Usage};
 use tile::Emitter;
@@ -80,7 +81,13 @@ fn usage(graph: &Graph, skeleton: &Skeleton, flow: &Flow) -> Usage {
 impl Emitter<'_> {
     fn block(&mut self, skeleton: &Skeleton, data: &BlockData, block: &mut MachineBlock) -> Result<(), Error> {
         block.parameters = data.parameters.iter().map(|id| self.opaque(*id)).collect();
-        data.steps.iter().try_for_each(|step| self.step(step))?;
+        let mut sources = data.sources.iter().copied();
+        for step in &data.steps {
+            let first = self.instructions.len();
+            self.step(step)?;
+            self.attribute(first, sources.next());
+        }
+        let first = self.instructions.len();
         match &data.exit {
             Exit::Jump => {
                 let edge = &data.edges[0];
@@ -100,8 +107,16 @@ impl Emitter<'_> {
             }
             Exit::Unreachable => self.push(Action::Unreachable, []),
         }
+        self.attribute(first, sources.next());
         block.instructions = self.instructions.drain(..).collect();
         Ok(())
+    }
+
+    /// Notes where the instructions from `first` on come from.
+    fn attribute(&mut self, first: usize, source: Option<PackedOption<rulec_ir::Instruction>>) {
+        if let Some(source) = source {
+            self.instructions[first..].iter_mut().for_each(|instruction| instruction.note.source = source);
+        }
     }
 
     fn step(&mut self, step: &Step) -> Result<(), Error> {

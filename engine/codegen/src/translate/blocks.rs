@@ -22,12 +22,10 @@ pub(super) struct Blocks {
     /// The reached blocks as they were begun, which puts each after its dominators.
     order: Vec<Block>,
     current: Block,
+    /// The instruction being translated, once the arguments are received.
+    pub source: Option<ir::Instruction>,
     /// The blocks of the IR whose address is defined by some edge.
     pub labelled: SecondaryMap<ir::Block, bool>,
-}
-
-fn empty_block() -> BlockData {
-    BlockData { parameters: Vec::new(), steps: Vec::new(), exit: Exit::Unreachable, edges: Vec::new() }
 }
 
 pub(super) fn edge_to(target: Block) -> Edge {
@@ -38,9 +36,10 @@ impl Blocks {
     pub fn new(cfg: &ir::Cfg<ir::Block>) -> Blocks {
         let sources = cfg.reverse_postorder().to_vec();
         let (mut data, mut starts) = (PrimaryMap::new(), SecondaryMap::new());
-        sources.iter().for_each(|&source| starts[source] = Some(data.push(empty_block())));
+        sources.iter().for_each(|&source| starts[source] = Some(data.push(BlockData::default())));
         let (reached, waiting, order, labelled) = Default::default();
-        let mut blocks = Blocks { data, sources, starts, reached, waiting, order, current: Block::new(0), labelled };
+        let mut blocks =
+            Blocks { data, sources, starts, reached, waiting, order, current: Block::new(0), source: None, labelled };
         blocks.reach(blocks.current);
         blocks
     }
@@ -55,7 +54,7 @@ impl Blocks {
     }
 
     pub fn create(&mut self) -> Block {
-        self.data.push(empty_block())
+        self.data.push(BlockData::default())
     }
 
     /// Continues in a block. Some edge to it must be known by now, if it has any.
@@ -72,6 +71,7 @@ impl Blocks {
         }
         let data = &mut self.data[self.current];
         (data.exit, data.edges) = (exit, edges);
+        data.sources.push(self.source.into());
     }
 
     pub fn jump(&mut self, edge: Edge) {
@@ -89,7 +89,7 @@ impl Blocks {
         let mut numbers = vec![Block::new(0); self.data.len()];
         self.order.iter().enumerate().for_each(|(number, block)| numbers[block.index()] = Block::new(number));
         let renumber = |&block: &Block| {
-            let mut data = std::mem::replace(&mut self.data[block], empty_block());
+            let mut data = std::mem::take(&mut self.data[block]);
             data.edges.iter_mut().for_each(|edge| edge.target = numbers[edge.target.index()]);
             data
         };
@@ -99,7 +99,9 @@ impl Blocks {
 
 impl Translator<'_, '_> {
     pub(super) fn step(&mut self, step: Step) {
-        self.blocks.data[self.blocks.current].steps.push(step);
+        let data = &mut self.blocks.data[self.blocks.current];
+        data.steps.push(step);
+        data.sources.push(self.blocks.source.into());
     }
 
     pub(super) fn begin_next_source_block(&mut self) -> Option<ir::Block> {
@@ -150,8 +152,10 @@ impl Translator<'_, '_> {
                 let blocks = &mut self.blocks;
                 let (entry, old_entry) = (blocks.create(), blocks.order[0]);
                 let receive = blocks.data[old_entry].steps.remove(0);
+                blocks.data[old_entry].sources.remove(0);
                 let edges = vec![Edge { label, ..edge_to(old_entry) }];
-                blocks.data[entry] = BlockData { steps: vec![receive], exit: Exit::Jump, edges, ..empty_block() };
+                blocks.data[entry] =
+                    BlockData { steps: vec![receive], exit: Exit::Jump, edges, ..BlockData::default() };
                 blocks.order.insert(0, entry);
             }
         }
