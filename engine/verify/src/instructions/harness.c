@@ -30,7 +30,11 @@ static void interrupt(int number) {
     raise(number);
 }
 
+/* A record starts with the address of its probe. One that never ended is not run again. */
 static uint32_t run(void) {
+    static uintptr_t endless;
+    if (memcmp(&endless, record, sizeof endless) == 0)
+        return SIGVTALRM;
     int number = sigsetjmp(escape, 0);
     if (number == 0) {
         stale = 0;
@@ -38,6 +42,8 @@ static uint32_t run(void) {
         rulec_enter(record);
     }
     running = 0;
+    if (number == SIGVTALRM)
+        memcpy(&endless, record, sizeof endless);
     return number;
 }
 
@@ -45,7 +51,7 @@ int main(void) {
     static const int numbers[] = {SIGILL, SIGTRAP, SIGBUS, SIGFPE, SIGSEGV, SIGSYS, SIGVTALRM};
     stack_t stack = {.ss_sp = signal_stack, .ss_size = sizeof signal_stack};
     struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_NODEFER | SA_ONSTACK | SA_RESTART};
-    struct itimerval tick = {{0, 250000}, {0, 250000}};
+    struct itimerval tick = {{0, 100000}, {0, 100000}};
     sigaltstack(&stack, NULL);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         sigaction(numbers[i], &action, NULL);

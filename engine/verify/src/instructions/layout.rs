@@ -13,7 +13,7 @@ pub struct Layout {
     pub registers: Vec<(Register, Range<usize>)>,
     /// One word for each piece of state that the toolchain can reach.
     pub state: Vec<(ClassId, Range<usize>)>,
-    /// The address of the probe to run.
+    /// The address of the probe to run, which the harness expects to come first.
     pub entry: Range<usize>,
     /// Not zero after a probe has jumped to its landing.
     pub landed: Range<usize>,
