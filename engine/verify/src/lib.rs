@@ -2,8 +2,11 @@
 
 pub mod example;
 mod instructions;
+mod pair;
 pub mod random;
 pub mod rules;
 pub mod solver;
+pub mod synthesis;
 
 pub use instructions::{Finding, RunError, Tested, test_instructions};
+pub use pair::{Obstacle, Pair, Refinement, Witness};

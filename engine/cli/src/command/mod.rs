@@ -21,6 +21,8 @@ mod explain;
 mod fmt;
 mod lsp;
 mod opt;
+mod pairs;
+mod synth;
 mod test;
 mod verify;
 
@@ -51,6 +53,7 @@ commands! {
     Compile => compile,
     Opt => opt,
     Verify => verify,
+    Synth => synth,
     Cc => cc,
     Check => check,
     Explain => explain,

@@ -1,16 +1,16 @@
 //! `rulec verify`.
 
 use super::arguments::{RuleSet, Threads};
-use super::{Status, prove, streams};
+use super::{Status, pairs, prove, streams};
 use crate::Error;
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 
-/// Prove that rules are right
+/// Prove that rules are right, or that `@tgt` refines `@src`
 #[derive(Args)]
 pub struct Arguments {
-    /// Rule files, folders of them, or the folder of a target [default: the built-in rules]
-    #[arg(value_name = "FILE.rules|DIR")]
+    /// Rule files, folders of them, the folder of a target, or pairs of functions [default: the built-in rules]
+    #[arg(value_name = "FILE.rules|DIR|PAIR.ll")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
     rules: RuleSet,
@@ -37,7 +37,11 @@ impl Arguments {
         let as_json = self.format == Format::Json;
         if let Some(runner) = &self.run {
             let files = self.rules.rules.iter().chain(&self.inputs).map(|path| streams::read(path));
-            return super::emulate::run(&self.rules, &files.collect::<Result<Vec<_>, _>>()?, runner, as_json);
+            let files = files.collect::<Result<Vec<_>, _>>()?;
+            return self.threads.compiler().in_pool(|| super::emulate::run(&self.rules, &files, runner, as_json));
+        }
+        if self.inputs.iter().any(|path| pairs::is_module(path)) {
+            return self.threads.compiler().in_pool(|| pairs::run(&self.inputs, self.proofs.prover(), as_json));
         }
         self.proofs.run(&self.inputs, &self.rules, &self.threads, as_json)
     }

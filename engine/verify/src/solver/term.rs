@@ -157,7 +157,7 @@ impl<'t> Term<'t> {
     }
 
     /// What the term applies to what, unless it is a constant or a variable.
-    pub(super) fn application(self) -> Option<(Primitive, Operands<'t>)> {
+    pub(crate) fn application(self) -> Option<(Primitive, Operands<'t>)> {
         match &self.terms.nodes.borrow()[self.index as usize].0 {
             Node::Apply(primitive, operands) => {
                 Some((*primitive, operands.iter().map(|i| self.terms.at(*i)).collect()))
@@ -185,7 +185,7 @@ impl<'t> Term<'t> {
     }
 
     /// The term and all below it, oldest first.
-    pub(super) fn cone(self) -> Vec<Term<'t>> {
+    pub(crate) fn cone(self) -> Vec<Term<'t>> {
         let (mut seen, mut cone, mut next) = (FxHashSet::from_iter([self]), vec![self], 0);
         while let Some(term) = cone.get(next) {
             let operands = term.operands();

@@ -1,0 +1,139 @@
+//! `rulec synth`.
+
+use super::arguments::{RuleSet, Threads};
+use super::{Status, pairs, streams};
+use crate::Error;
+use crate::error::Excerpt;
+use crate::target::Folder;
+use clap::{ArgGroup, Args};
+use rayon::prelude::*;
+use rulec_dsl::{COST_UNIT, Type};
+use rulec_verify::synthesis::{DEFAULT_BUDGET, Harvest, Shuffle, Subject, Synthesis, SynthesisError, Synthesizer};
+use std::path::PathBuf;
+
+const MILLION: u64 = 1_000_000;
+/// Each of many patterns gets this share of the budget.
+const SHARE: u64 = 10;
+
+const AFTER_HELP: &str = "\
+Examples:
+  rulec synth --target NAME 'and.i32(a, not(b))'
+  rulec synth --target NAME 'mul.i32(x, #c) if is_pow2(c - 1)'
+  rulec synth --target NAME --shuffle 1,0,3,2 --type '<4 x i32>'
+  rulec synth --target NAME --from program.ll";
+
+/// Search the instructions for the cheapest way to compute a pattern, and print it as a proved rule
+#[derive(Args)]
+#[command(after_help = AFTER_HELP, group = ArgGroup::new("subject").required(true))]
+pub struct Arguments {
+    /// The left side of a rule with all types stated, and perhaps `if` clauses on its constants
+    #[arg(group = "subject", requires = "target")]
+    pattern: Option<String>,
+    /// The lanes to take from two vectors, with commas between; `poison` stands for any
+    #[arg(long, value_name = "MASK", group = "subject", requires_all = ["ty", "target"])]
+    shuffle: Option<String>,
+    /// The type of the vectors that are shuffled
+    #[arg(long = "type", value_name = "VECTOR", requires = "shuffle")]
+    ty: Option<String>,
+    /// Report the frequent patterns of modules on which the current rules lose
+    #[arg(long, value_name = "FILE.ll", group = "subject", num_args = 1..)]
+    from: Vec<PathBuf>,
+    /// How many of the most frequent patterns to search for
+    #[arg(long, value_name = "N", default_value_t = 100, requires = "from")]
+    top: usize,
+    /// The work of a search, in millions of steps; with --from, each search gets a tenth
+    #[arg(long, value_name = "N", default_value_t = (DEFAULT_BUDGET / MILLION) as u32)]
+    budget: u32,
+    #[command(flatten)]
+    rules: RuleSet,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Status, Error> {
+        self.threads.compiler().in_pool(|| self.search())
+    }
+
+    fn search(&self) -> Result<Status, Error> {
+        let modules = self.from.iter().map(|path| pairs::read(&streams::read(path)?)).collect::<Result<Vec<_>, _>>()?;
+        let triple =
+            modules.first().and_then(|module| module.triple.as_deref()).filter(|_| self.rules.target.is_none());
+        let files = self.rules.rules.iter().map(|path| streams::read(path)).collect::<Result<Vec<_>, _>>()?;
+        let folder = Folder::find(self.rules.target.as_deref(), triple)?;
+        let loaded = folder.vary(&self.rules.variant, modules.first())?.load(&files)?;
+        let budget = u64::from(self.budget) * MILLION;
+        let synthesizer = Synthesizer { target: &loaded.target, sources: &loaded.sources, budget, must_improve: false };
+        let shuffle = self.shuffle.as_deref().zip(self.ty.as_deref()).map(read_shuffle).transpose()?;
+        let Some(subject) = self.pattern.as_deref().map(Subject::Pattern).or(shuffle.as_ref().map(Subject::Shuffle))
+        else {
+            let mut harvest = Harvest::new(&loaded.target.rules.library);
+            modules.iter().for_each(|module| harvest.add(module));
+            return self.improve(harvest, &Synthesizer { budget: budget / SHARE, must_improve: true, ..synthesizer });
+        };
+        let synthesis = synthesizer.synthesize(subject).map_err(refusal)?;
+        let tried = match synthesis.complete_to {
+            1 => "All single instructions were tried, and some longer sequences".to_owned(),
+            2 => "All sequences of two instructions were tried, and some of three".to_owned(),
+            _ => "All sequences of up to three instructions were tried".to_owned(),
+        };
+        let (text, status) = match describe(&synthesis, &mut Vec::new()) {
+            Some((costs, rule)) => (format!("// Proved. {costs}. {tried}.\n{rule}"), Status::Success),
+            None => (format!("// Nothing was found. {tried}.\n"), Status::Undecided),
+        };
+        streams::write("-".as_ref(), &text).map(|()| status)
+    }
+
+    fn improve(&self, harvest: Harvest, synthesizer: &Synthesizer) -> Result<Status, Error> {
+        let patterns = harvest.patterns();
+        let frequent = &patterns[..self.top.min(patterns.len())];
+        let search = |(pattern, count): &(String, usize)| {
+            Some((*count, synthesizer.synthesize(Subject::Pattern(pattern)).ok()?))
+        };
+        let searched: Vec<_> = frequent.par_iter().filter_map(search).collect();
+        let (mut text, mut names) = (String::new(), Vec::new());
+        for (count, synthesis) in &searched {
+            if let Some((costs, rule)) = describe(synthesis, &mut names) {
+                text += &format!("// Seen {count} time{}. {costs}.\n{rule}\n", if *count == 1 { "" } else { "s" });
+            }
+        }
+        let (found, all) = (names.len(), patterns.len());
+        text += &format!(
+            "// The current rules lose on {found} of the {} patterns searched, out of {all}.\n",
+            searched.len()
+        );
+        streams::write("-".as_ref(), &text).map(|()| Status::Success)
+    }
+}
+
+/// A sentence on the costs, and the rule. Its name is added to those that are taken.
+fn describe(synthesis: &Synthesis, taken: &mut Vec<String>) -> Option<(String, String)> {
+    let (rule, cost) = synthesis.rule.as_ref()?;
+    let shown = |cost: u32| f64::from(cost) / f64::from(COST_UNIT);
+    let current =
+        synthesis.current_cost.map(|cost| format!(", and the current rules {}", shown(cost))).unwrap_or_default();
+    let earlier = taken.iter().filter(|name| **name == rule.name).count();
+    let suffix = if earlier == 0 { String::new() } else { format!("_{}", earlier + 1) };
+    taken.push(rule.name.clone());
+    let text = format!("{}rule {}{suffix}: {}\n", rule.definition, rule.name, rule.body);
+    Some((format!("It costs {}{current}", shown(*cost)), text))
+}
+
+fn read_shuffle((mask, ty): (&str, &str)) -> Result<Shuffle, Error> {
+    let ty =
+        Type::from_name(ty.trim()).ok_or_else(|| Error::new(format!("`{ty}` is not a type such as `<4 x i32>`")))?;
+    let lane = |lane: &str| match lane.trim().trim_start_matches("i32 ") {
+        "poison" | "undef" | "-1" => Ok(None),
+        index => index.parse().map(Some).map_err(|_| Error::new(format!("`{index}` is not the number of a lane"))),
+    };
+    let lanes = mask.trim_matches(['<', '>', '[', ']', ' ']).split(',').map(lane);
+    Shuffle::new(ty, lanes.collect::<Result<_, _>>()?).map_err(Error::new)
+}
+
+fn refusal(error: SynthesisError) -> Error {
+    let SynthesisError::Pattern(source, mistakes) = error else { return Error::new(error.to_string()) };
+    Error::all(mistakes.into_iter().map(|mistake| {
+        let range = mistake.span.start as usize..mistake.span.end as usize;
+        Error::at(mistake.message, [Excerpt::new(&source.path, &source.text, range)])
+    }))
+}

@@ -1,0 +1,123 @@
+//! Asks whether one run refines another: wherever the source is defined, and whatever the target chooses, the source
+//! can choose to give the same.
+
+use super::Modelled;
+use super::execute::Execution;
+use super::lane::{Lane, Lanes};
+use super::pointer::keeps_provenance;
+use crate::solver::{Answer, ExternalError, Model, Solver, Term};
+use rustc_hash::FxHashSet;
+
+/// The ways in which a target can fail, from the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    Undefined,
+    Trap,
+    Poison,
+    Value,
+    Provenance,
+    /// Two uses of the result can differ.
+    Undef,
+}
+
+pub struct Question<'t> {
+    /// The inputs are possible, and the source's behaviour is defined.
+    premise: Term<'t>,
+    faults: Vec<(Fault, Term<'t>)>,
+    choices: Vec<Term<'t>>,
+}
+
+impl<'t> Question<'t> {
+    pub fn new(source: &mut Execution<'_, 't>, target: &mut Execution<'_, 't>) -> Modelled<Question<'t>> {
+        let (own, other) = (source.result.clone(), target.result.clone());
+        let mut faults = vec![(Fault::Undefined, target.undefined), (Fault::Trap, source.traps ^ target.traps)];
+        let returns = !source.traps;
+        for (own, other) in own.iter().zip(&other) {
+            let matters = returns & !own.poison;
+            faults.push((Fault::Poison, matters & other.poison));
+            faults.push((Fault::Value, matters & !other.poison & !own.bits().equals(other.bits())));
+            faults.push((Fault::Provenance, matters & !keeps_provenance(*own, *other)));
+        }
+        if !target.undefs_in(&other).is_empty() {
+            for (own, other) in source.choose_again(&own)?.iter().zip(target.choose_again(&other)?) {
+                faults.push((Fault::Undef, returns & !own.poison & (other.poison | !own.bits().equals(other.bits()))));
+            }
+        }
+        faults.retain(|(_, happens)| !happens.is(0));
+        faults.sort_by_key(|(fault, _)| *fault);
+        let premise = source.setting.objects.facts & !source.undefined;
+        Ok(Question { premise, faults, choices: source.world.choices.clone() })
+    }
+
+    /// Looks for inputs on which no choice of the source avoids all faults up to `last`.
+    pub fn refute(
+        &self,
+        last: Fault,
+        arguments: &[Lanes<'t>],
+        solver: &mut Solver,
+    ) -> Result<Answer<'t>, ExternalError> {
+        let mut answer = Answer::Impossible;
+        for happens in self.independent_faults(last) {
+            match solver.solve_for_all(self.premise & happens, &self.choices)? {
+                Answer::Impossible => {}
+                Answer::Unknown => answer = Answer::Unknown,
+                Answer::Satisfied(model) => {
+                    return Ok(Answer::Satisfied(self.simplify(
+                        self.premise & happens,
+                        model,
+                        &arguments.concat(),
+                        solver,
+                    )));
+                }
+            }
+        }
+        Ok(answer)
+    }
+
+    /// Faults that share no choice can be avoided one by one, which makes each lane of a vector a small question.
+    fn independent_faults(&self, last: Fault) -> Vec<Term<'t>> {
+        let mut groups: Vec<(Term, FxHashSet<Term>)> = Vec::new();
+        for &(_, mut happens) in self.faults.iter().filter(|(fault, _)| *fault <= last) {
+            let mut choices = self.choices_in(happens);
+            let related: Vec<_> = groups.extract_if(.., |(_, others)| !others.is_disjoint(&choices)).collect();
+            for (other, others) in related {
+                happens = other | happens;
+                choices.extend(others);
+            }
+            groups.push((happens, choices));
+        }
+        groups.into_iter().map(|(happens, _)| happens).collect()
+    }
+
+    fn choices_in(&self, term: Term<'t>) -> FxHashSet<Term<'t>> {
+        term.variables().into_iter().filter(|variable| self.choices.contains(variable)).collect()
+    }
+
+    /// Prefers inputs that are not poison, and small integers.
+    fn simplify(
+        &self,
+        mut formula: Term<'t>,
+        mut model: Model<'t>,
+        inputs: &[Lane<'t>],
+        solver: &mut Solver,
+    ) -> Model<'t> {
+        if !self.choices_in(formula).is_empty() {
+            return model;
+        }
+        let poisons: Vec<_> = inputs.iter().map(|lane| lane.poison).collect();
+        for poison in poisons {
+            let mut without = model.clone();
+            without.set(poison, rulec_dsl::Bits::new(1, 0));
+            if without.holds(formula) {
+                (model, formula) = (without, formula & !poison);
+            }
+        }
+        let integers = inputs.iter().filter(|lane| lane.ty.kind == rulec_dsl::Kind::Int).take(8);
+        solver.shrink(formula, &integers.map(|lane| lane.bits()).collect::<Vec<_>>(), model)
+    }
+
+    /// The gravest fault that happens under a model.
+    pub fn fault(&self, model: &Model<'t>) -> Option<Fault> {
+        self.faults.iter().find(|(_, happens)| model.holds(*happens)).map(|(fault, _)| *fault)
+    }
+}

@@ -1,0 +1,48 @@
+//! What a pattern costs with the rules that a target has.
+
+use rulec_dsl::{Library, Rule, Term, Test, Type, Value};
+use rulec_rewrite::{Builder, Detached, Graph, Id, Node, RuleSet, Selection, TileId, Usage};
+use rustc_hash::FxHashSet;
+
+/// `None` if the pattern has constants that are left open, or if it is not lowered to instructions alone.
+pub fn cost(rules: &RuleSet, rule: &Rule, types: &[Type]) -> Option<u32> {
+    let mut graph = Graph::new(rules);
+    let mut builder = Detached::new(&mut graph);
+    let root = build(&mut builder, rule, types, 0, &mut vec![None; types.len()])?;
+    let (placed, mut usage) = (builder.placed, Usage::default());
+    placed.iter().for_each(|id| usage.define(&graph, *id));
+    usage.require(root);
+    let selection = Selection::new(&mut graph, &usage).ok()?;
+    Some(tile_cost(&rules.library, &selection, selection.tile(root), &mut FxHashSet::default()))
+}
+
+fn build(builder: &mut Detached, rule: &Rule, types: &[Type], node: usize, built: &mut [Option<Id>]) -> Option<Id> {
+    let ty = types[node];
+    built[node] = match &rule.pattern[node].test {
+        Test::Any => Some(builder.graph.opaque(ty)),
+        Test::Same(earlier) => built[*earlier],
+        Test::Literal(Value::Number(number)) => Some(builder.graph.number(ty, *number)),
+        Test::Literal(member) => Some(builder.graph.constant(ty, member.clone())),
+        Test::Operation { opcode, flags, operands } if builder.graph.rules.library.operations.is_valid(*opcode) => {
+            let operands = operands.iter().map(|&operand| build(builder, rule, types, operand, built));
+            let mut node = Node::new(*opcode, ty, &operands.collect::<Option<Vec<_>>>()?);
+            node.flags = *flags;
+            Some(builder.add(node))
+        }
+        _ => None,
+    };
+    built[node]
+}
+
+fn tile_cost(library: &Library, selection: &Selection, id: TileId, paid: &mut FxHashSet<TileId>) -> u32 {
+    let tile = &selection.tiles[id];
+    if library.is_shared(tile.form) && !paid.insert(id) {
+        return 0;
+    }
+    let own = tile.rule.iter().flat_map(|&rule| &library.rules[rule].terms).map(|term| match term {
+        Term::Instruction { instruction, .. } => library.instructions[*instruction].cost,
+        Term::Variant { variant, .. } => library.variants[*variant].template.cost,
+        _ => 0,
+    });
+    own.sum::<u32>() + tile.operands.iter().map(|&operand| tile_cost(library, selection, operand, paid)).sum::<u32>()
+}
