@@ -17,7 +17,7 @@ const STACK_BYTES: usize = 128 << 20;
 /// The settings of a compilation. The output does not depend on the number of threads.
 #[derive(Default)]
 pub struct Compiler {
-    target: Option<PathBuf>,
+    pub(crate) target: Option<PathBuf>,
     variant: Variant,
     rules: Vec<TextFile>,
     pub(crate) pipeline: Pipeline,

@@ -16,6 +16,7 @@
 #[doc(hidden)]
 pub mod command;
 mod compiler;
+mod emulation;
 mod error;
 mod pipeline;
 mod target;

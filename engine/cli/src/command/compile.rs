@@ -4,6 +4,7 @@ use super::arguments::{Job, RuleSet};
 use super::passes::PassArguments;
 use super::{Status, progress, streams};
 use crate::compiler::Session;
+use crate::emulation::Purpose;
 use crate::workbench::bisection::Bisection;
 use crate::workbench::explain;
 use crate::workbench::statistics::Statistics;
@@ -24,6 +25,9 @@ pub struct Arguments {
     /// Name the rules behind each instruction in a comment
     #[arg(long)]
     annotate: bool,
+    /// Replace the instructions that the base target lacks by calls that compute their meaning
+    #[arg(long, conflicts_with_all = ["annotate", "stats"])]
+    emulate: bool,
     /// Print each rule's matches, wins and time; the assembly is then written only to a file
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "table")]
     #[arg(conflicts_with = "annotate")]
@@ -53,7 +57,10 @@ impl Arguments {
         }
         let generate = if self.annotate { explain::annotate } else { assembly };
         // The bar is cleared when the compiler is dropped, before anything else is printed.
-        let assembly = compiler.progress(progress::bar()).session(&self.job.read()?, generate)?;
+        let assembly = match self.emulate {
+            true => compiler.experiment(&self.job.read()?, Purpose::Emulate)?.assembly,
+            false => compiler.progress(progress::bar()).session(&self.job.read()?, generate)?,
+        };
         let status = findings.finish()?;
         self.job.write(&assembly)?;
         Ok(status)

@@ -23,6 +23,7 @@ mod lsp;
 mod opt;
 mod pairs;
 mod synth;
+mod target;
 mod test;
 mod verify;
 
@@ -55,6 +56,7 @@ commands! {
     Verify => verify,
     Synth => synth,
     Cc => cc,
+    Target => target,
     Check => check,
     Explain => explain,
     Test => test,

@@ -61,7 +61,7 @@ impl Changes {
                 template.requires |= REMOVED;
                 continue;
             }
-            let named = library.rules.values_mut().filter(|rule| is_named(&rule.name, name.get_ref()));
+            let named = library.rules.values_mut().filter(|rule| rule.is_named(name.get_ref()));
             let count = named.map(|rule| rule.requires |= REMOVED).count();
             require(count > 0, name, &format!("there is no register, instruction or rule `{name}`"))?;
         }
@@ -80,12 +80,6 @@ fn template_named<'l>(library: &'l mut Library, name: &str) -> Option<&'l mut Te
     let classes = &library.operand_classes;
     let mut variants = library.variants.values_mut().filter(|variant| classes[variant.class].name == class);
     variants.rfind(|variant| variant.template.name == name).map(|variant| &mut variant.template)
-}
-
-/// A name may leave out the namespace, and the rows of a family.
-fn is_named(full: &str, name: &str) -> bool {
-    let short = full.rsplit("::").next().unwrap_or(full);
-    [full, short].iter().any(|own| own.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('[')))
 }
 
 fn drop_removed_rules(library: &mut Library) {

@@ -1,0 +1,39 @@
+//! `rulec target`.
+
+mod compare;
+mod figures;
+mod new;
+mod show;
+mod table;
+
+use super::Status;
+use crate::Error;
+use clap::{Args, Subcommand};
+
+/// Start, inspect and compare targets
+#[derive(Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    New(new::Arguments),
+    /// List the built-in targets
+    List,
+    Show(show::Arguments),
+    Compare(compare::Arguments),
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Status, Error> {
+        match self.action {
+            Action::New(arguments) => arguments.run(),
+            Action::List => show::list(),
+            Action::Show(arguments) => arguments.run(),
+            Action::Compare(arguments) => return arguments.run(),
+        }
+        .map(|()| Status::Success)
+    }
+}
