@@ -5,7 +5,7 @@
 
 use super::super::intrinsic::Intrinsic;
 use super::super::{Result, Scalars, Translator};
-use super::Vector;
+use super::{Vector, doubled};
 use rulec_dsl::{Declared, Evaluator, Opcode, Type};
 use rulec_ir::{self as ir, Flags, TypeKind};
 use rulec_rewrite::Id;
@@ -53,15 +53,13 @@ impl Translator<'_, '_> {
         };
         let operands = self.members_of(arguments)?.and_then(|members| self.grouped(opcode, members));
         let Some(operands) = operands.filter(|operands| self.accepts(opcode, ty, operands)) else { return Ok(None) };
-        let mut members: Scalars = smallvec![self.build(opcode, ty, &operands)];
-        while members.len() < results.len() {
-            members = members.into_iter().flat_map(|group| self.split_group(group)).collect();
-        }
+        let group = self.build(opcode, ty, &operands);
+        let members = self.split_group(group, results.len());
         let lanes = |member: Id| match self.graph.ty(member) {
             Type { lanes: 1, .. } => smallvec![member],
             ty => self.lanes_of(&Vector { lanes: ty.lanes.into(), pieces: smallvec![member] }, ty.element()),
         };
-        Ok(Some(members.into_iter().take(results.len()).flat_map(lanes).collect()))
+        Ok(Some(members.into_iter().flat_map(lanes).collect()))
     }
 
     /// The type of a scalar, of a vector of one lane, or of a vector that is one piece.
@@ -89,30 +87,37 @@ impl Translator<'_, '_> {
         if surplus > 0 {
             let differs = |index: &usize| operands[*index].ty != Declared::Fixed(self.graph.ty(members[*index]));
             let start = (0..operands.len()).find(differs)?;
-            let mut group: Scalars = members.drain(start..=start + surplus).collect();
+            let group: Scalars = members.drain(start..=start + surplus).collect();
             if group.iter().any(|member| self.graph.ty(*member) != self.graph.ty(group[0])) {
                 return None;
             }
-            while group.len() > 1 {
-                group = group.chunks(2).map(|pair| self.join_group(pair)).collect::<Option<_>>()?;
-            }
-            members.insert(start, group[0]);
+            members.insert(start, self.join_group(&group)?);
         }
         Some(members)
     }
 
-    fn join_group(&mut self, pair: &[Id]) -> Option<Id> {
-        let ty = self.graph.ty(pair[0]);
-        if ty.lanes > 1 {
-            return Some(self.concat(pair[0], pair.get(1).copied()));
+    pub(super) fn join_group(&mut self, members: &[Id]) -> Option<Id> {
+        let mut members = Scalars::from_slice(members);
+        while members.len() > 1 {
+            let ty = self.graph.ty(members[0]);
+            let join = |pair: &[Id]| match ty.lanes {
+                1 => self.is_piece(doubled(ty)).then(|| self.piece_from(doubled(ty), pair)),
+                _ => Some(self.concat(pair[0], pair.get(1).copied())),
+            };
+            members = members.chunks(2).map(join).collect::<Option<_>>()?;
         }
-        let piece = Type { lanes: 2, ..ty };
-        self.is_piece(piece).then(|| self.piece_from(piece, pair))
+        members.pop()
     }
 
-    fn split_group(&mut self, group: Id) -> [Id; 2] {
-        let is_pair = self.graph.ty(group).lanes == 2;
-        [false, true].map(|upper| if is_pair { self.get_lane(group, upper.into()) } else { self.half(group, upper) })
+    pub(super) fn split_group(&mut self, group: Id, count: usize) -> Scalars {
+        let mut members: Scalars = smallvec![group];
+        while members.len() < count {
+            let is_pair = self.graph.ty(members[0]).lanes == 2;
+            let split = |part| [false, true].map(|upper| if is_pair { self.get_lane(part, upper.into()) } else { self.half(part, upper) });
+            members = members.into_iter().flat_map(split).collect();
+        }
+        members.truncate(count);
+        members
     }
 
     /// Whether the operation exists at these types. The IR's checker does not know a target's intrinsics.

@@ -41,7 +41,7 @@ impl Translator<'_, '_> {
     }
 
     /// The piece and the lane that a scalar was taken from.
-    fn origin(&self, scalar: Id) -> Source {
+    pub(super) fn origin(&self, scalar: Id) -> Source {
         let (mut node, element) = (self.graph.node(scalar), self.graph.ty(scalar));
         if node.opcode == self.operations.trunc {
             node = self.graph.node(node.operands()[0]);

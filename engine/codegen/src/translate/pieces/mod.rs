@@ -6,6 +6,7 @@
 
 mod cast;
 mod flushing;
+mod interleaved;
 mod intrinsic;
 mod lanes;
 mod mask;
@@ -16,6 +17,7 @@ mod reduce;
 mod shuffle;
 
 pub(super) use flushing::FloatVectors;
+pub(super) use interleaved::Strides;
 pub(super) use permute::Permutes;
 
 use super::bits::Extension;
@@ -120,14 +122,19 @@ impl Translator<'_, '_> {
         Vector { lanes: scalars.len() as u32, pieces }
     }
 
-    /// Puts a vector that arrived as scalars together where it arrives, and not at each of its uses.
-    pub(super) fn assemble(&mut self, value: ir::Value) -> Result {
-        if !self.is_mask(self.type_of(value))
-            && let Some(vector) = self.vector(value)?
-        {
+    /// Puts a vector that was computed as scalars together at once, and not at each of its uses, if it arrived from
+    /// elsewhere or if its lanes were all taken from pieces.
+    pub(super) fn assemble(&mut self, value: ir::Value, scalars: &[Id]) {
+        let Some((_, piece)) = self.shape(self.type_of(value)).filter(|_| !self.is_mask(self.type_of(value))) else { return };
+        let suits = match value.as_instruction().map(|instruction| self.function[instruction].kind) {
+            None | Some(ir::Kind::Call(_) | ir::Kind::ExtractValue(_)) => true,
+            Some(ir::Kind::ShuffleVector(_)) => scalars.iter().all(|lane| self.origin(*lane).is_some()),
+            Some(_) => false,
+        };
+        if suits {
+            let vector = self.vector_from(piece, scalars);
             self.values.define_pieces(value, &vector.pieces);
         }
-        Ok(())
     }
 
     /// The same lanes in pieces of another length. Every length in between must be legal.

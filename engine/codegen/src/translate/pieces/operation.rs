@@ -58,7 +58,8 @@ impl Translator<'_, '_> {
             (_, Some(opcode)) => self.reduce_pieces(opcode, vector),
             (ir::Kind::Store(access), _) if access.ordering.is_none() && !self.is_mask(ty) => {
                 let place = self.accessed_place(data.operands[1], ty, access)?;
-                return Ok(self.store_vector(&vector, place).map(|()| Scalars::new()));
+                let is_stored = self.store_interleaved(first, place)? || self.store_vector(&vector, place).is_some();
+                return Ok(is_stored.then(Scalars::new));
             }
             (ir::Kind::ExtractElement, _) => Some(self.extract_from_pieces(&vector, data.operands[1])?),
             (ir::Kind::Cast(_), _) if self.is_mask(ty) && self.pools.int_width(data.ty).is_some() => {

@@ -10,7 +10,7 @@ use rulec_ir as ir;
 const LONGEST_CHAIN: u32 = 32;
 
 /// A vector of the IR and one of its lanes. `None` is poison.
-type Lane = Option<(ir::Value, u32)>;
+pub(super) type Lane = Option<(ir::Value, u32)>;
 
 impl Translator<'_, '_> {
     /// Where an instruction takes a lane of its result from, if it only moves it.
@@ -116,12 +116,16 @@ impl Translator<'_, '_> {
         Ok(Some(Vector { lanes, pieces }))
     }
 
+    /// Where each lane of a shuffle or an insert was before the chain that ends in it.
+    pub(super) fn first_places(&self, instruction: ir::Instruction) -> Option<Vec<Lane>> {
+        let data = &self.function[instruction];
+        let lanes = 0..self.pools.member_count(data.ty)? as u32;
+        lanes.map(|lane| self.moved_lane(data, lane).map(|moved| self.first_place(moved))).collect()
+    }
+
     /// What an earlier shuffle or insert costs, with those before it. They die if a later one takes their place.
     fn chain_cost(&mut self, instruction: ir::Instruction) -> Result<u32> {
-        let data = &self.function[instruction];
-        let lanes = 0..self.pools.member_count(data.ty).unwrap_or(0) as u32;
-        let lanes = lanes.map(|lane| self.moved_lane(data, lane).map(|moved| self.first_place(moved)));
-        let Some(lanes) = lanes.collect::<Option<Vec<Lane>>>() else { return Ok(0) };
+        let Some(lanes) = self.first_places(instruction) else { return Ok(0) };
         Ok(self.sources(&lanes)?.map_or(0, |sources| self.shuffle_cost(&sources)))
     }
 }

@@ -60,7 +60,7 @@ pub struct Plan {
     /// The cost without copies.
     pub work: u32,
     /// A bit for each source.
-    reads: u16,
+    pub reads: u16,
     overwrites: u16,
 }
 
@@ -128,6 +128,12 @@ impl Plan {
             plan.inputs.push((position, input));
         }
         Plan { overwrites: plan.overwrites | overwritten_here, ..plan }
+    }
+
+    /// A step that takes the two results of one permute, which is paid for once.
+    pub fn of_both_results(step: Step, work: u32, both: [Arc<Plan>; 2]) -> Plan {
+        let once = Plan::new(step, work, [Input::new(both[0].clone(), false)]);
+        Plan { inputs: both.into_iter().enumerate().collect(), ..once }
     }
 
     /// Lower is better.

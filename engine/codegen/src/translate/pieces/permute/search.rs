@@ -71,13 +71,22 @@ impl Search {
 
     /// One permute that overwrites two sources. It has a second result, which another shuffle may share.
     pub fn shareable(&mut self, goal: Goal) -> Option<Arc<Plan>> {
-        let candidates: Vec<_> =
-            self.usable.iter().copied().filter(|index| self.permutes[*index].overwritten() > 1).collect();
-        candidates
-            .into_iter()
-            .filter_map(|index| self.through(index, goal, 1))
-            .find(|plan| plan.cost == 1)
-            .map(Arc::new)
+        (0..self.usable.len()).find_map(|position| {
+            let index = Some(self.usable[position]).filter(|index| self.permutes[*index].overwritten() > 1)?;
+            self.through(index, goal, 1).filter(|plan| plan.cost == 1).map(Arc::new)
+        })
+    }
+
+    /// The plans for two goals that are not at hand, if they are the two results of one permute.
+    fn both_results(&mut self, first: Goal, second: Goal) -> Option<[Arc<Plan>; 2]> {
+        let is_pair = |goal: Goal| goal.length == self.source_length && goal.sources().len() == 2;
+        let plans = Some([first, second]).filter(|goals| goals.iter().copied().all(is_pair))?;
+        let plans = [self.shareable(plans[0])?, self.shareable(plans[1])?];
+        let [Step::Permute(one), Step::Permute(other)] = plans.each_ref().map(|plan| plan.step) else { return None };
+        let (one, other) = (&self.permutes[one], &self.permutes[other]);
+        let sources = |plan: &Plan| plan.inputs.iter().map(|(position, input)| (*position, input.reads)).collect::<Vec<_>>();
+        let are_twins = one.opcode == other.opcode && one.bytes.iter().all(|byte| !other.bytes.contains(byte));
+        (are_twins && sources(&plans[0]) == sources(&plans[1])).then_some(plans)
     }
 
     fn within(&mut self, goal: Goal, limit: u32) -> Option<Arc<Plan>> {
@@ -148,6 +157,12 @@ impl Search {
         }
         if goals.iter().any(|input| input.0 == goal) {
             return None;
+        }
+        if let [(first, _), (second, _)] = goals[..]
+            && left == 1
+            && let Some(both) = self.both_results(first, second)
+        {
+            return Some(Plan::of_both_results(Step::Permute(index), cost, both));
         }
         let mut inputs = SmallVec::<[Input; 3]>::new();
         for (goal, overwritten) in goals {

@@ -1,0 +1,117 @@
+//! Loads whose users all take every second, third or fourth lane, and stores of shuffles that interleave as many
+//! vectors. Some targets separate or interleave the lanes as part of the access.
+
+use super::super::memory::Place;
+use super::super::{Result, Scalars, Translator};
+use super::shuffle::Lane;
+use super::{Vector, doubled};
+use rulec_dsl::{Opcode, Type};
+use rulec_ir as ir;
+use rulec_rewrite::Id;
+use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+
+/// For each instruction that strided shuffles take apart: their stride, and how many they are.
+#[derive(Default)]
+pub(in super::super) struct Strides(OnceCell<FxHashMap<ir::Instruction, (u32, u32)>>);
+
+impl Translator<'_, '_> {
+    fn find_strides(&self) -> FxHashMap<ir::Instruction, (u32, u32)> {
+        let mut strides = FxHashMap::default();
+        for (_, instruction) in self.function.placed_instructions() {
+            let data = &self.function[instruction];
+            let (ir::Kind::ShuffleVector(mask), Some(source)) = (data.kind, data.operands.first().and_then(|first| first.as_instruction()))
+            else {
+                continue;
+            };
+            let (mask, lanes) = (&self.pools[mask], self.pools.member_count(self.function[source].ty).unwrap_or(0));
+            let stride = (lanes / mask.len().max(1) as u64) as u32;
+            if mask.first().is_some_and(|first| *first < stride) && (0..).zip(mask).all(|(index, lane)| *lane == mask[0] + index * stride) {
+                let entry = strides.entry(source).or_insert((stride, 0));
+                entry.1 += u32::from(entry.0 == stride);
+            }
+        }
+        strides
+    }
+
+    /// The piece of each of some interleaved members of a vector, and the group of one piece from each.
+    fn member_types(&self, ty: ir::Type, members: u32) -> Option<(Type, Type)> {
+        let (lanes, usual) = self.shape(ty).filter(|_| (2..=4).contains(&members) && !self.is_mask(ty))?;
+        let piece = self.piece_type(usual.element(), lanes / members)?;
+        let group = if members == 2 { doubled(piece) } else { doubled(doubled(piece)) };
+        lanes.is_multiple_of(members * u32::from(piece.lanes)).then_some((piece, group))
+    }
+
+    fn interleaved_access(&mut self, members: u32, group: Type) -> Option<[Opcode; 2]> {
+        let all = self.operations;
+        let [load, store] = match members {
+            2 => [all.load_interleaved2, all.store_interleaved2],
+            3 => [all.load_interleaved3, all.store_interleaved3],
+            _ => [all.load_interleaved4, all.store_interleaved4],
+        };
+        let [address, value] = [self.address, group].map(|ty| self.graph.opaque(ty));
+        (self.can_compute(load, group, &[address]) && self.can_compute(store, Type::VOID, &[address, value])).then_some([load, store])
+    }
+
+    /// Gives the loaded lanes as scalars, so that each shuffle finds the pieces that its lanes came from.
+    pub(in super::super) fn load_interleaved(&mut self, load: ir::Instruction, access: ir::Access) -> Result<Option<Scalars>> {
+        let data = &self.function[load];
+        if access.volatile || access.ordering.is_some() || self.shape(data.ty).is_none() {
+            return Ok(None);
+        }
+        let strided = self.strides.0.get_or_init(|| self.find_strides()).get(&load).copied();
+        let Some((members, _)) = strided.filter(|(_, users)| *users == self.uses[load]) else { return Ok(None) };
+        let Some((piece, group)) = self.member_types(data.ty, members) else { return Ok(None) };
+        let Some([opcode, _]) = self.interleaved_access(members, group) else { return Ok(None) };
+        let (place, mut lanes) = (self.accessed_place(data.operands[0], data.ty, access)?, Scalars::new());
+        while Some(lanes.len() as u64) < self.pools.member_count(data.ty) {
+            let address = self.address_of(place.plus(lanes.len() as u32 * piece.element().bytes()));
+            let loaded = self.build(opcode, group, &[address]);
+            let pieces = self.split_group(loaded, members as usize);
+            for index in 0..piece.lanes.into() {
+                lanes.extend(pieces.iter().map(|piece| self.get_lane(*piece, index)));
+            }
+        }
+        Ok(Some(lanes))
+    }
+
+    /// Tells whether it made the store.
+    pub(super) fn store_interleaved(&mut self, value: ir::Value, place: Place) -> Result<bool> {
+        let shuffle = value.as_instruction().filter(|shuffle| self.uses[*shuffle] == 1 && !place.volatile);
+        let Some(lanes) = shuffle.and_then(|shuffle| self.first_places(shuffle)) else { return Ok(false) };
+        let is_run = |stride: usize| {
+            let follows = |(earlier, later): (&Lane, &Lane)| match (earlier, later) {
+                (Some((first, before)), Some((second, after))) => first == second && before + 1 == *after,
+                _ => false,
+            };
+            lanes.iter().zip(&lanes[stride.min(lanes.len())..]).all(follows)
+        };
+        let Some(count) = (2..=4).find(|stride| is_run(*stride)) else { return Ok(false) };
+        let Some((piece, group)) = self.member_types(self.type_of(value), count as u32) else { return Ok(false) };
+        let Some([_, opcode]) = self.interleaved_access(count as u32, group) else { return Ok(false) };
+        let mut members: Vec<Vector> = Vec::new();
+        for first in 0..count {
+            let own: Vec<Lane> = lanes[first..].iter().copied().step_by(count).collect();
+            members.push(self.gather_lanes(piece, &own)?);
+        }
+        for index in 0..members[0].pieces.len() {
+            let pieces: Vec<Id> = members.iter().map(|member| member.pieces[index]).collect();
+            let Some(group) = self.join_group(&pieces) else { return Ok(false) };
+            let address = self.address_of(place.plus((index * count) as u32 * piece.bytes()));
+            self.build(opcode, Type::VOID, &[address, group]);
+        }
+        Ok(true)
+    }
+
+    /// A vector of some lanes of other vectors, which may be constant or held as scalars.
+    fn gather_lanes(&mut self, piece: Type, lanes: &[Lane]) -> Result<Vector> {
+        let (mut scalars, mut last) = (Scalars::new(), None);
+        for &(value, lane) in lanes.iter().flatten() {
+            if last.as_ref().is_none_or(|(known, _)| *known != value) {
+                last = Some((value, self.value(value)?));
+            }
+            scalars.extend(last.iter().map(|(_, all)| all[lane as usize]));
+        }
+        Ok(self.vector_from(piece, &scalars))
+    }
+}
