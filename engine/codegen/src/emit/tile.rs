@@ -9,9 +9,13 @@ use rulec_dsl::{ClassId, Constraint, Evaluator, InstructionId, Library, Ordering
 use rulec_ir::Dominators;
 use rulec_rewrite::{Graph, Id, Selection, TileId};
 use smallvec::{SmallVec, smallvec};
+use std::collections::VecDeque;
 
 /// A machine value as an instruction takes it: a register, a constant, or a variant followed by its inputs.
 pub(super) type Held = SmallVec<[Argument; 3]>;
+
+/// How many instructions with several results are remembered, for other tiles that want another of their results.
+const REMEMBERED: usize = 16;
 
 /// Where a shared tile was last computed.
 #[derive(Clone)]
@@ -44,6 +48,8 @@ pub(super) struct Emitter<'a> {
     pub state: Vec<State>,
     pub opaques: rustc_hash::FxHashMap<Id, Argument>,
     instances: SecondaryMap<TileId, Option<Instance>>,
+    /// The latest pure instructions of this era that have several results, with their inputs and results.
+    several: VecDeque<(InstructionId, Held, Held)>,
     block: u32,
     /// Changes with each block and call. A rematerialisable value is not kept beyond that.
     era: u32,
@@ -82,6 +88,7 @@ impl<'a> Emitter<'a> {
             state: Vec::new(),
             opaques: Default::default(),
             instances: SecondaryMap::with_capacity(selection.tiles.len()),
+            several: VecDeque::new(),
             block: 0,
             era: 0,
             record: graph.publish(Some(selection)),
@@ -95,6 +102,7 @@ impl<'a> Emitter<'a> {
 
     pub fn forget_constants(&mut self) {
         self.era += 1;
+        self.several.clear();
     }
 
     fn leaf(&mut self, id: Id) -> Argument {
@@ -140,10 +148,16 @@ impl<'a> Emitter<'a> {
     fn available(&self, tile: TileId) -> Option<&Held> {
         let instance = self.instances[tile].as_ref()?;
         let usable = match self.graph.is_rematerialisable(self.selection.tiles[tile].class) {
-            true => instance.era == self.era,
+            // What takes no instruction is made for each use, so that overwriting it needs no copy.
+            true => instance.era == self.era && !self.is_free(tile),
             false => self.dominators.is_none_or(|dominators| dominators.dominates(instance.block, self.block)),
         };
         usable.then_some(&instance.value)
+    }
+
+    fn is_free(&self, tile: TileId) -> bool {
+        let is_empty = |term: &Term| matches!(term, Term::Instruction { instruction, .. } if self.library.instructions[*instruction].size == 0);
+        self.selection.tiles[tile].rule.is_some_and(|rule| self.library.rules[rule].terms.iter().all(is_empty))
     }
 
     pub fn shared(&mut self, tile: TileId) -> Result<Held, Error> {
@@ -274,6 +288,13 @@ impl<'a> Emitter<'a> {
         if let Some(state) = self.state.iter().find(same_test).filter(|_| is_test) {
             return Ok(smallvec![Argument::Virtual(state.value, Access::Read)]);
         }
+        let has_several = template.ordering == Ordering::Pure
+            && template.results > 1
+            && !template.outputs.iter().any(|output| is_state(output.class));
+        let inputs: Option<Held> = has_several.then(|| read.iter().cloned().collect());
+        if let Some((.., results)) = self.several.iter().find(|known| known.0 == id && Some(&known.1) == inputs.as_ref()) {
+            return Ok(results.clone());
+        }
         self.state.retain(|state| {
             !template.clobbered_state.contains(&state.class)
                 && template.outputs.iter().all(|output| output.class != state.class)
@@ -304,6 +325,10 @@ impl<'a> Emitter<'a> {
         }
         arguments.extend(read);
         results.truncate(template.results);
+        if let Some(inputs) = inputs {
+            self.several.truncate(REMEMBERED - 1);
+            self.several.push_front((id, inputs, results.clone()));
+        }
         let keep = progress.keep && (template.ordering > Ordering::Trapping || template.results == 0);
         self.instructions.push(Instruction {
             action: Action::Plain(id),

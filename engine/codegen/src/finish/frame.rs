@@ -4,7 +4,7 @@
 
 use super::prologue::{Needs, Outline, Shape};
 use super::registers::Registers;
-use super::{Blocks, required, tail_calls, wrap};
+use super::{Blocks, lending, required, tail_calls, wrap};
 use crate::code::{Action, Argument, Code, Frame, Instruction, Request};
 use crate::emit::Requests;
 use crate::note::Stage;
@@ -20,12 +20,14 @@ pub struct Reservation {
     pub scratch: bool,
     /// It carries the spill area to its shadows and back.
     link: bool,
+    /// Of each overlap, the whole or its parts.
+    pub overlapped: Registers,
 }
 
 impl Reservation {
-    pub fn least(code: &Code) -> Reservation {
+    pub fn least(target: &Target, code: &Code) -> Reservation {
         let returns_twice = code.blocks.values().flat_map(|block| &block.instructions).any(returns_twice);
-        Reservation { frame_pointer: code.frame.dynamic, scratch: returns_twice, link: returns_twice }
+        Reservation { frame_pointer: code.frame.dynamic, scratch: returns_twice, link: returns_twice, overlapped: lending::unlent(target) }
     }
 
     /// A second base costs one register, as a scratch register does, but keeps each spill to one instruction.
@@ -36,7 +38,7 @@ impl Reservation {
     pub fn registers(self, target: &Target) -> Registers {
         let roles =
             [(self.frame_pointer, target.frame_pointer), (self.scratch, target.scratch), (self.link, target.link)];
-        roles.into_iter().filter_map(|(reserved, register)| reserved.then_some(register)).collect()
+        roles.into_iter().filter_map(|(reserved, register)| reserved.then_some(register)).collect::<Registers>() | self.overlapped
     }
 }
 
@@ -80,6 +82,7 @@ pub fn build(
             needs.results |= Registers::read_by(instruction);
         }
     }
+    needs.written = lending::as_parts(target, needs.written);
     let shape = Shape::new(target, &needs, requests)?;
     let (prologue, uses_scratch) = shape.prologue(requests)?;
     let framed = wrap::framed_blocks(target, blocks, prologue.is_empty() || uses_scratch || frame.home > 0);

@@ -10,12 +10,12 @@ const KEPT: [u32; 2] = [8, 4];
 
 /// The registers that are set aside unless a function borrows.
 pub fn unlent(target: &Target) -> Registers {
-    target.overlaps.iter().map(|overlap| overlap.whole).collect()
+    target.overlaps().map(|overlap| overlap.whole).collect()
 }
 
 /// The parts of the wide registers among some registers, in place of those.
 pub fn as_parts(target: &Target, registers: Registers) -> Registers {
-    let used = target.overlaps.iter().filter(|overlap| registers.contains(overlap.whole));
+    let used = target.overlaps().filter(|overlap| registers.contains(overlap.whole));
     (registers - unlent(target)) | used.flat_map(|overlap| overlap.parts.iter().copied()).collect()
 }
 
@@ -23,7 +23,7 @@ pub fn as_parts(target: &Target, registers: Registers) -> Registers {
 /// number of values of each bank that would leave their registers.
 pub fn choose(target: &Target, code: &Code, mut now: [usize; 3], mut spilled: impl FnMut(Registers) -> [usize; 3]) -> Registers {
     let mut chosen = unlent(target);
-    let Some(first) = target.overlaps.first() else { return chosen };
+    let Some(first) = target.overlaps().next() else { return chosen };
     let (wide, narrow) = (usize::from(first.whole.bank), usize::from(first.parts[0].bank));
     if now[wide] == 0 {
         return chosen;
@@ -31,7 +31,7 @@ pub fn choose(target: &Target, code: &Code, mut now: [usize; 3], mut spilled: im
     let (pinned, is_idle) = (pinned(target, code), code.banks.values().all(|bank| *bank != Some(narrow as u8)));
     for kept in if is_idle { &[0][..] } else { &KEPT } {
         let mut aside = unlent(target);
-        for overlap in &target.overlaps {
+        for overlap in target.overlaps() {
             let parts: Registers = overlap.parts.iter().copied().collect();
             let left = (Registers::allocatable(target) - aside - parts).0[narrow].count_ones();
             if (parts & pinned).is_empty() && left >= *kept {

@@ -4,6 +4,7 @@ mod allocate;
 mod flow;
 mod frame;
 mod layout;
+mod lending;
 mod moves;
 mod order;
 mod predicate;
@@ -75,9 +76,19 @@ fn allocate_and_frame(
     code: &mut Code,
     worker: &mut Worker,
 ) -> Result<(Blocks, Reservation, Outline), Error> {
-    let mut reservation = Reservation::least(code);
+    let mut reservation = Reservation::least(target, code);
     let spiller = spill::Spiller::new(target, code);
     let mut plan = spiller.plan(target, code, reservation.registers(target));
+    if let Some(spilled) = plan.as_ref().map(|plan| plan.displaced_by_bank(code)) {
+        reservation.overlapped = lending::choose(target, code, spilled, |overlapped| {
+            let mut trial = reservation;
+            trial.overlapped = overlapped;
+            spiller.plan(target, code, trial.registers(target)).map_or([0; 3], |plan| plan.displaced_by_bank(code))
+        });
+        if reservation.overlapped != lending::unlent(target) {
+            plan = spiller.plan(target, code, reservation.registers(target));
+        }
+    }
     if plan.is_some() && frame::is_distant(target, code.frame, &mut worker.requests)? {
         reservation = reservation.next();
         plan = spiller.plan(target, code, reservation.registers(target));

@@ -10,8 +10,9 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 pub struct Registers(pub [u64; 3]);
 
 impl Registers {
+    /// With those that a function may borrow.
     pub fn allocatable(target: &Target) -> Registers {
-        Registers(std::array::from_fn(|bank| target.banks.get(bank).map_or(0, |bank| bank.allocatable)))
+        Registers(std::array::from_fn(|bank| target.banks.get(bank).map_or(0, |bank| bank.allocatable | bank.borrowed)))
     }
 
     pub fn callee_saved(target: &Target) -> Registers {

@@ -53,6 +53,16 @@ pub struct Bank {
     pub callee_saved: u64,
     /// The registers that are pushed together must be neighbours.
     pub push_contiguous: bool,
+    /// The registers of the overlaps. They are not among the `allocatable` ones, but a function may borrow them.
+    pub borrowed: u64,
+    pub overlaps: Vec<Overlap>,
+}
+
+/// A register that is made of registers of another bank.
+#[derive(Clone)]
+pub struct Overlap {
+    pub whole: Register,
+    pub parts: Vec<Register>,
 }
 
 /// How the assembler spells what is not an instruction.
@@ -133,6 +143,10 @@ impl Target {
     /// The unit that the spill area is counted in: the size of the smallest register.
     pub(crate) fn slot_bytes(&self) -> u32 {
         self.banks.iter().map(|bank| bank.ty.bytes()).min().unwrap_or(1)
+    }
+
+    pub(crate) fn overlaps(&self) -> impl Iterator<Item = &Overlap> {
+        self.banks.iter().flat_map(|bank| &bank.overlaps)
     }
 
     pub fn machine(&self) -> &Machine {

@@ -1,6 +1,6 @@
 //! The banks, classes, state and register sets of a description.
 
-use super::Bank;
+use super::{Bank, Overlap};
 use super::description::{DescriptionError, require};
 use super::features::Catalogue;
 use cranelift_entity::PrimaryMap;
@@ -27,6 +27,8 @@ pub(super) struct BankTable {
     callee_saved: Vec<Name>,
     #[serde(default)]
     push_contiguous: bool,
+    #[serde(default)]
+    overlaps: BTreeMap<Name, Vec<Name>>,
     class: Vec<ClassTable>,
 }
 
@@ -111,8 +113,15 @@ impl RegisterFile {
             self.add_name(name, vec![Register { bank, index }])?;
         }
         let allocatable = ((1 << registers.len()) - 1) & !self.set(&table.reserved, bank)?;
-        let callee_saved = self.set(&table.callee_saved, bank)?;
-        self.banks.push(Bank { ty, allocatable, callee_saved, push_contiguous: table.push_contiguous });
+        let mut callee_saved = self.set(&table.callee_saved, bank)?;
+        let overlaps = table.overlaps.iter().map(|(whole, parts)| self.overlap(whole, parts, bank, ty));
+        let overlaps = overlaps.collect::<Result<Vec<_>, _>>()?;
+        let borrowed = overlaps.iter().fold(0, |set, overlap| set | 1 << overlap.whole.index);
+        for Overlap { whole, parts } in &overlaps {
+            let is_saved = |part: &Register| self.banks[usize::from(part.bank)].callee_saved >> part.index & 1 == 1;
+            callee_saved = callee_saved & !(1 << whole.index) | u64::from(parts.iter().all(is_saved)) << whole.index;
+        }
+        self.banks.push(Bank { ty, allocatable: allocatable & !borrowed, callee_saved, borrowed, overlaps, push_contiguous: table.push_contiguous });
 
         let spellings = |names: &Spanned<Vec<String>>| {
             let message = format!("expected {} names, one for each register of the bank", registers.len());
@@ -151,6 +160,19 @@ impl RegisterFile {
             }
         }
         Ok(types)
+    }
+
+    fn overlap(&self, whole: &Name, parts: &[Name], bank: u8, ty: Type) -> Result<Overlap, DescriptionError> {
+        self.set(std::slice::from_ref(whole), bank)?;
+        let registers = parts.iter().map(|part| self.find(part)).collect::<Result<Vec<_>, _>>()?;
+        let lender = registers.first().map(|first| first.bank).filter(|lender| *lender < bank);
+        let Some(lender) = lender else { return Err(DescriptionError::at(whole, "expected registers of an earlier bank")) };
+        let (set, own) = (self.set(parts, lender)?, &self.banks[usize::from(lender)]);
+        let fills = set.count_ones() * own.ty.total_bits() == ty.total_bits() && set & !own.allocatable == 0;
+        require(fills, whole, "the parts must be allocatable, and fill this register exactly")?;
+        let is_alike = set & own.callee_saved == 0 || set & !own.callee_saved == 0;
+        require(is_alike, whole, "either all parts must be `callee-saved`, or none")?;
+        Ok(Overlap { whole: self.find(whole)?, parts: registers })
     }
 
     fn set(&self, names: &[Name], bank: u8) -> Result<u64, DescriptionError> {

@@ -34,6 +34,16 @@ pub struct Plan {
     pub displaced: Vec<bool>,
 }
 
+impl Plan {
+    /// How many values of each bank are ever out of registers.
+    pub fn displaced_by_bank(&self, code: &Code) -> [usize; 3] {
+        let mut counts = [0; 3];
+        let displaced = code.banks.values().zip(&self.displaced).filter(|(_, displaced)| **displaced);
+        displaced.filter_map(|(bank, _)| *bank).for_each(|bank| counts[usize::from(bank)] += 1);
+        counts
+    }
+}
+
 pub fn make(spiller: &Spiller, target: &Target, code: &Code, available: Registers) -> Option<Plan> {
     let mut planner = Planner {
         spiller,

@@ -58,7 +58,7 @@ impl Translator<'_, '_> {
         let bits = self.graph.ty(scalar).bits;
         let view = Type { lanes: (piece.total_bits() / bits) as u16, ..Type::int(bits) };
         let whole = match view.lanes {
-            1 if bits == piece.total_bits() && self.can_compute(self.operations.bitcast, piece, &[scalar]) => scalar,
+            1 if bits == piece.total_bits() => scalar,
             _ if self.is_piece(view) => self.piece_with(view, scalar, 0),
             _ => return Ok(None),
         };

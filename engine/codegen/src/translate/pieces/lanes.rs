@@ -33,7 +33,7 @@ impl Translator<'_, '_> {
 
     /// A piece with one lane that matters. A splat depends on no earlier value, but takes a move for each wide lane.
     pub(super) fn piece_with(&mut self, ty: Type, scalar: Id, index: u32) -> Id {
-        if ty.bits <= self.vocabulary.word.bits {
+        if ty.bits <= self.vocabulary.word.bits || self.graph.value(scalar).is_some() {
             return self.splat(ty, scalar);
         }
         let rest = self.undefined(ty);
@@ -114,7 +114,8 @@ impl Translator<'_, '_> {
         }
         let piece = self.legal_vectors(element).next().filter(|piece| piece.total_bits().is_multiple_of(ty.bits))?;
         let view = Type { lanes: (piece.total_bits() / ty.bits) as u16, ..Type::int(ty.bits) };
-        if view.lanes > 1 && !self.is_piece(view) {
+        let whole = self.graph.opaque(piece);
+        if !(self.is_piece(view) || view.lanes == 1 && self.can_compute(self.operations.bitcast, ty, &[whole])) {
             return None;
         }
         let mut joined = self.piece_from(piece, &lanes);
@@ -136,9 +137,14 @@ impl Translator<'_, '_> {
         })
     }
 
-    /// Computes a lanewise operation on legal vectors in halves if the target can, or else one lane at a time.
+    /// Computes a cast or a lanewise operation on legal vectors in halves if the target can, or else one lane at a time.
     pub(in super::super) fn scalarise(&mut self, node: &Node) -> Option<Id> {
         let operation = &self.target.rules.library.operations[node.opcode];
+        if node.opcode == self.operations.bitcast && self.is_piece(node.ty) && self.graph.ty(node.operands()[0]).lanes == 1 {
+            let lane = |index| self.extract(&[(0, node.operands()[0])], index * node.ty.bits, node.ty.element());
+            let lanes: Scalars = (0..node.ty.lanes.into()).map(lane).collect();
+            return Some(self.piece_from(node.ty, &lanes));
+        }
         if node.ty.lanes == 1 || !operation.lanewise {
             return None;
         }
