@@ -292,7 +292,9 @@ impl<'a> Emitter<'a> {
             && template.results > 1
             && !template.outputs.iter().any(|output| is_state(output.class));
         let inputs: Option<Held> = has_several.then(|| read.iter().cloned().collect());
-        if let Some((.., results)) = self.several.iter().find(|known| known.0 == id && Some(&known.1) == inputs.as_ref()) {
+        if let Some((.., results)) =
+            self.several.iter().find(|known| known.0 == id && Some(&known.1) == inputs.as_ref())
+        {
             return Ok(results.clone());
         }
         self.state.retain(|state| {

@@ -27,7 +27,12 @@ pub struct Reservation {
 impl Reservation {
     pub fn least(target: &Target, code: &Code) -> Reservation {
         let returns_twice = code.blocks.values().flat_map(|block| &block.instructions).any(returns_twice);
-        Reservation { frame_pointer: code.frame.dynamic, scratch: returns_twice, link: returns_twice, overlapped: lending::unlent(target) }
+        Reservation {
+            frame_pointer: code.frame.dynamic,
+            scratch: returns_twice,
+            link: returns_twice,
+            overlapped: lending::unlent(target),
+        }
     }
 
     /// A second base costs one register, as a scratch register does, but keeps each spill to one instruction.
@@ -38,7 +43,8 @@ impl Reservation {
     pub fn registers(self, target: &Target) -> Registers {
         let roles =
             [(self.frame_pointer, target.frame_pointer), (self.scratch, target.scratch), (self.link, target.link)];
-        roles.into_iter().filter_map(|(reserved, register)| reserved.then_some(register)).collect::<Registers>() | self.overlapped
+        roles.into_iter().filter_map(|(reserved, register)| reserved.then_some(register)).collect::<Registers>()
+            | self.overlapped
     }
 }
 

@@ -21,7 +21,12 @@ pub fn as_parts(target: &Target, registers: Registers) -> Registers {
 
 /// The registers to set aside so that the wide bank spills less, and the narrow one no more. `spilled` gives the
 /// number of values of each bank that would leave their registers.
-pub fn choose(target: &Target, code: &Code, mut now: [usize; 3], mut spilled: impl FnMut(Registers) -> [usize; 3]) -> Registers {
+pub fn choose(
+    target: &Target,
+    code: &Code,
+    mut now: [usize; 3],
+    mut spilled: impl FnMut(Registers) -> [usize; 3],
+) -> Registers {
     let mut chosen = unlent(target);
     let Some(first) = target.overlaps().next() else { return chosen };
     let (wide, narrow) = (usize::from(first.whole.bank), usize::from(first.parts[0].bank));
@@ -55,7 +60,8 @@ fn pinned(target: &Target, code: &Code) -> Registers {
     let mut pinned = Registers::default();
     for instruction in code.blocks.values().flat_map(|block| &block.instructions) {
         let named = instruction.arguments.iter().filter_map(|argument| match *argument {
-            Argument::Real(register, _) | Argument::Virtual(_, Access::ReadFrom(register) | Access::WriteTo(register)) => Some(register),
+            Argument::Real(register, _)
+            | Argument::Virtual(_, Access::ReadFrom(register) | Access::WriteTo(register)) => Some(register),
             _ => None,
         });
         let clobbered = Registers::clobbered_by(target, instruction);

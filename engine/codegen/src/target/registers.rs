@@ -1,8 +1,8 @@
 //! The banks, classes, state and register sets of a description.
 
-use super::{Bank, Overlap};
 use super::description::{DescriptionError, require};
 use super::features::Catalogue;
+use super::{Bank, Overlap};
 use cranelift_entity::PrimaryMap;
 use rulec_dsl::{Class, ClassId, Gate, Register, Type};
 use serde::Deserialize;
@@ -121,7 +121,14 @@ impl RegisterFile {
             let is_saved = |part: &Register| self.banks[usize::from(part.bank)].callee_saved >> part.index & 1 == 1;
             callee_saved = callee_saved & !(1 << whole.index) | u64::from(parts.iter().all(is_saved)) << whole.index;
         }
-        self.banks.push(Bank { ty, allocatable: allocatable & !borrowed, callee_saved, borrowed, overlaps, push_contiguous: table.push_contiguous });
+        self.banks.push(Bank {
+            ty,
+            allocatable: allocatable & !borrowed,
+            callee_saved,
+            borrowed,
+            overlaps,
+            push_contiguous: table.push_contiguous,
+        });
 
         let spellings = |names: &Spanned<Vec<String>>| {
             let message = format!("expected {} names, one for each register of the bank", registers.len());
@@ -166,7 +173,9 @@ impl RegisterFile {
         self.set(std::slice::from_ref(whole), bank)?;
         let registers = parts.iter().map(|part| self.find(part)).collect::<Result<Vec<_>, _>>()?;
         let lender = registers.first().map(|first| first.bank).filter(|lender| *lender < bank);
-        let Some(lender) = lender else { return Err(DescriptionError::at(whole, "expected registers of an earlier bank")) };
+        let Some(lender) = lender else {
+            return Err(DescriptionError::at(whole, "expected registers of an earlier bank"));
+        };
         let (set, own) = (self.set(parts, lender)?, &self.banks[usize::from(lender)]);
         let fills = set.count_ones() * own.ty.total_bits() == ty.total_bits() && set & !own.allocatable == 0;
         require(fills, whole, "the parts must be allocatable, and fill this register exactly")?;

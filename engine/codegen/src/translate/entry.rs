@@ -82,7 +82,7 @@ impl Translator<'_, '_> {
                 self.interface.given_address = own.first().copied();
             }
             self.values.define_argument(argument, &own);
-            self.assemble(ir::Value::Argument(argument))?;
+            self.assemble(ir::Value::Argument(argument), &own);
         }
         Ok(())
     }

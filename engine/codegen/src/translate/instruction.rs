@@ -21,6 +21,12 @@ impl Translator<'_, '_> {
         branching: &ShortCircuits,
     ) -> Result {
         let data = &self.function[instruction];
+        if let Kind::Load(access) = data.kind
+            && let Some(lanes) = self.load_interleaved(instruction, access)?
+        {
+            self.values.define(instruction, &lanes);
+            return Ok(());
+        }
         if let Some(vector) = self.vector_instruction(data)? {
             vector.pieces.iter().for_each(|&piece| self.graph.note_uses(piece, self.uses[instruction]));
             self.values.define_pieces(ir::Value::Instruction(instruction), &vector.pieces);
@@ -63,9 +69,7 @@ impl Translator<'_, '_> {
         };
         scalars.iter().for_each(|&scalar| self.graph.note_uses(scalar, self.uses[instruction]));
         self.values.define(instruction, &scalars);
-        if matches!(data.kind, Kind::Call(_) | Kind::ExtractValue(_)) {
-            self.assemble(ir::Value::Instruction(instruction))?;
-        }
+        self.assemble(ir::Value::Instruction(instruction), &scalars);
         Ok(())
     }
 

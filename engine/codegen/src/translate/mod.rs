@@ -84,6 +84,7 @@ struct Translator<'f, 't> {
     interface: entry::Interface,
     induction: induction::Induction,
     float_vectors: pieces::FloatVectors,
+    strides: pieces::Strides,
     uses: SecondaryMap<ir::Instruction, u32>,
 }
 
@@ -130,6 +131,7 @@ impl<'f, 't> Translator<'f, 't> {
             values: value::Values::default(),
             interface: entry::Interface::default(),
             float_vectors: pieces::FloatVectors::default(),
+            strides: pieces::Strides::default(),
             uses,
         }
     }

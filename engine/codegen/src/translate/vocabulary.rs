@@ -32,6 +32,7 @@ operations! {
     trunc zext sext anyext bitcast pair low high
     get_lane set_lane splat lower_half upper_half concat icmp_mask fcmp_mask select_mask
     undefined set_lower set_upper lookup lookup_in_two
+    load_interleaved2 load_interleaved3 load_interleaved4 store_interleaved2 store_interleaved3 store_interleaved4
     fmul fmuladd fadd_flushing fsub_flushing fmul_flushing fmuladd_flushing fcmp_mask_flushing
     fadd fsub fneg fpext fptrunc fptosi fptoui sitofp uitofp minnum maxnum minimum maximum
     load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap

@@ -20,13 +20,16 @@ impl Translator<'_, '_> {
         let mut strides = FxHashMap::default();
         for (_, instruction) in self.function.placed_instructions() {
             let data = &self.function[instruction];
-            let (ir::Kind::ShuffleVector(mask), Some(source)) = (data.kind, data.operands.first().and_then(|first| first.as_instruction()))
+            let (ir::Kind::ShuffleVector(mask), Some(source)) =
+                (data.kind, data.operands.first().and_then(|first| first.as_instruction()))
             else {
                 continue;
             };
             let (mask, lanes) = (&self.pools[mask], self.pools.member_count(self.function[source].ty).unwrap_or(0));
             let stride = (lanes / mask.len().max(1) as u64) as u32;
-            if mask.first().is_some_and(|first| *first < stride) && (0..).zip(mask).all(|(index, lane)| *lane == mask[0] + index * stride) {
+            if mask.first().is_some_and(|first| *first < stride)
+                && (0..).zip(mask).all(|(index, lane)| *lane == mask[0] + index * stride)
+            {
                 let entry = strides.entry(source).or_insert((stride, 0));
                 entry.1 += u32::from(entry.0 == stride);
             }
@@ -50,11 +53,16 @@ impl Translator<'_, '_> {
             _ => [all.load_interleaved4, all.store_interleaved4],
         };
         let [address, value] = [self.address, group].map(|ty| self.graph.opaque(ty));
-        (self.can_compute(load, group, &[address]) && self.can_compute(store, Type::VOID, &[address, value])).then_some([load, store])
+        (self.can_compute(load, group, &[address]) && self.can_compute(store, Type::VOID, &[address, value]))
+            .then_some([load, store])
     }
 
     /// Gives the loaded lanes as scalars, so that each shuffle finds the pieces that its lanes came from.
-    pub(in super::super) fn load_interleaved(&mut self, load: ir::Instruction, access: ir::Access) -> Result<Option<Scalars>> {
+    pub(in super::super) fn load_interleaved(
+        &mut self,
+        load: ir::Instruction,
+        access: ir::Access,
+    ) -> Result<Option<Scalars>> {
         let data = &self.function[load];
         if access.volatile || access.ordering.is_some() || self.shape(data.ty).is_none() {
             return Ok(None);

@@ -113,7 +113,10 @@ impl Translator<'_, '_> {
         let mut members: Scalars = smallvec![group];
         while members.len() < count {
             let is_pair = self.graph.ty(members[0]).lanes == 2;
-            let split = |part| [false, true].map(|upper| if is_pair { self.get_lane(part, upper.into()) } else { self.half(part, upper) });
+            let split = |part| {
+                [false, true]
+                    .map(|upper| if is_pair { self.get_lane(part, upper.into()) } else { self.half(part, upper) })
+            };
             members = members.into_iter().flat_map(split).collect();
         }
         members.truncate(count);

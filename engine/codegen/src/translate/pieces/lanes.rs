@@ -140,7 +140,10 @@ impl Translator<'_, '_> {
     /// Computes a cast or a lanewise operation on legal vectors in halves if the target can, or else one lane at a time.
     pub(in super::super) fn scalarise(&mut self, node: &Node) -> Option<Id> {
         let operation = &self.target.rules.library.operations[node.opcode];
-        if node.opcode == self.operations.bitcast && self.is_piece(node.ty) && self.graph.ty(node.operands()[0]).lanes == 1 {
+        if node.opcode == self.operations.bitcast
+            && self.is_piece(node.ty)
+            && self.graph.ty(node.operands()[0]).lanes == 1
+        {
             let lane = |index| self.extract(&[(0, node.operands()[0])], index * node.ty.bits, node.ty.element());
             let lanes: Scalars = (0..node.ty.lanes.into()).map(lane).collect();
             return Some(self.piece_from(node.ty, &lanes));

@@ -125,7 +125,9 @@ impl Translator<'_, '_> {
     /// Puts a vector that was computed as scalars together at once, and not at each of its uses, if it arrived from
     /// elsewhere or if its lanes were all taken from pieces.
     pub(super) fn assemble(&mut self, value: ir::Value, scalars: &[Id]) {
-        let Some((_, piece)) = self.shape(self.type_of(value)).filter(|_| !self.is_mask(self.type_of(value))) else { return };
+        let Some((_, piece)) = self.shape(self.type_of(value)).filter(|_| !self.is_mask(self.type_of(value))) else {
+            return;
+        };
         let suits = match value.as_instruction().map(|instruction| self.function[instruction].kind) {
             None | Some(ir::Kind::Call(_) | ir::Kind::ExtractValue(_)) => true,
             Some(ir::Kind::ShuffleVector(_)) => scalars.iter().all(|lane| self.origin(*lane).is_some()),

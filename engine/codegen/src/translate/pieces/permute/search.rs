@@ -84,7 +84,8 @@ impl Search {
         let plans = [self.shareable(plans[0])?, self.shareable(plans[1])?];
         let [Step::Permute(one), Step::Permute(other)] = plans.each_ref().map(|plan| plan.step) else { return None };
         let (one, other) = (&self.permutes[one], &self.permutes[other]);
-        let sources = |plan: &Plan| plan.inputs.iter().map(|(position, input)| (*position, input.reads)).collect::<Vec<_>>();
+        let sources =
+            |plan: &Plan| plan.inputs.iter().map(|(position, input)| (*position, input.reads)).collect::<Vec<_>>();
         let are_twins = one.opcode == other.opcode && one.bytes.iter().all(|byte| !other.bytes.contains(byte));
         (are_twins && sources(&plans[0]) == sources(&plans[1])).then_some(plans)
     }
