@@ -20,6 +20,10 @@ OPAQUE void grey(uint8_t *restrict out, const uint8_t *restrict pixels, int coun
     for (int i = 0; i < count; i++) out[i] = (pixels[4 * i] * 77 + pixels[4 * i + 1] * 150 + pixels[4 * i + 2] * 29) >> 8;
 }
 
+OPAQUE void colour(uint8_t *restrict pixels, const uint8_t *restrict in, int count) {
+    for (int i = 0; i < count; i++) pixels[3 * i] = pixels[3 * i + 1] = pixels[3 * i + 2] = in[i];
+}
+
 OPAQUE void clamp(uint8_t *restrict out, const int16_t *restrict in, int count) {
     for (int i = 0; i < count; i++) out[i] = in[i] < 0 ? 0 : in[i] > 255 ? 255 : in[i];
 }
@@ -58,6 +62,7 @@ int main(void) {
     for (unsigned i = 0; i < 2 * N; i++) in.uint32_t[i] = (i + 1) * 2654435761u >> (i % 5 * 6);
     TRY(2, uint8_t) TRY(3, uint8_t) TRY(4, uint8_t) TRY(2, uint32_t) TRY(3, uint16_t) TRY(4, uint16_t)
     grey(out.uint8_t, in.uint8_t, count), show();
+    colour(out.uint8_t, in.uint8_t, count), show();
     clamp(out.uint8_t, (int16_t *)in.uint16_t, count), show();
     divide(out.uint16_t, in.uint16_t, count), show();
     printf("%lld\n", (long long)dot((int32_t *)in.uint32_t, (int32_t *)in.uint32_t + N, count));

@@ -21,7 +21,7 @@ int main(void) {
     printf("%d %d %d %d\n", sum[0], sum[1], sum[2], sum[3]);
     Triple triple = rotated((Triple){{1, 2, 3, unit}, {5, 6, 7, 8}, vdup_n_s16(-unit)}, (float32x2_t){2, 3});
     printf("%d %d %d\n", triple.first[3], triple.second[1], triple.third[3]);
-    printf("%lld\n", (long long)variadic(2, (int32x2_t){unit, 2}, (int32x2_t){30, 400})[0]);
+    printf("%lld\n", vget_lane_s64(variadic(2, (int32x2_t){unit, 2}, (int32x2_t){30, 400}), 0));
     printf("%.0f\n", keeps_doubles(words));
     return 0;
 }

@@ -272,6 +272,9 @@ impl<'a> Emitter<'a> {
                 read.extend(value);
             }
         }
+        if template.outputs.iter().any(|output| matches!(output.constraint, Constraint::Tied(_))) {
+            self.separate_fixed(&mut read);
+        }
         if let Some(Predicate { condition, otherwise }) = predicate {
             read.extend(self.term(progress, condition)?);
             let otherwise = self.term(progress, otherwise)?;
@@ -341,6 +344,20 @@ impl<'a> Emitter<'a> {
             note: Default::default(),
         });
         Ok(results)
+    }
+
+    /// Copies a value that is wanted in several fixed registers. Beside a tied result, the allocator would copy too late.
+    fn separate_fixed(&mut self, read: &mut [Argument]) {
+        for position in 0..read.len() {
+            let Argument::Virtual(value, access @ Access::ReadFrom(_)) = read[position] else { continue };
+            let is_same = |earlier: &Argument| matches!(*earlier, Argument::Virtual(other, Access::ReadFrom(_)) if other == value);
+            if read[..position].iter().any(is_same) {
+                let copy = self.banks.push(self.banks[value]);
+                let arguments = [Argument::Virtual(copy, Access::Write), Argument::Virtual(value, Access::Read)];
+                self.instructions.push(Instruction::new(Action::Copy, arguments));
+                read[position] = Argument::Virtual(copy, access);
+            }
+        }
     }
 
     /// State cannot be saved, so a rule must read it before it overwrites it.
