@@ -1,0 +1,204 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu neon-fp16
+	.arm
+	.eabi_attribute Tag_ABI_PCS_wchar_t, 4
+	.eabi_attribute Tag_ABI_FP_denormal, 1
+	.eabi_attribute Tag_ABI_FP_number_model, 3
+	.eabi_attribute Tag_ABI_align_needed, 1
+	.eabi_attribute Tag_ABI_align_preserved, 1
+	.eabi_attribute Tag_ABI_enum_size, 2
+	.eabi_attribute Tag_ABI_VFP_args, 1
+	.eabi_attribute Tag_CPU_unaligned_access, 1
+
+	.section ".text","ax",%progbits
+	.balign 4
+	.globl splat_of_second
+	.type splat_of_second, %function
+splat_of_second:
+	vld1.8 {d22, d23}, [r1]
+	vdup.32 q13, d22[1]
+	vst1.8 {d26, d27}, [r0]
+	bx lr
+	.size splat_of_second, .-splat_of_second
+
+	.balign 4
+	.globl window_of_swapped
+	.type window_of_swapped, %function
+window_of_swapped:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d26, d27}, [r1]
+	vext.8 q15, q13, q11, #12
+	vst1.8 {d30, d31}, [r0]
+	bx lr
+	.size window_of_swapped, .-window_of_swapped
+
+	.balign 4
+	.globl reverse
+	.type reverse, %function
+reverse:
+	vld1.8 {d22, d23}, [r0]
+	vext.8 q13, q11, q11, #8
+	vrev64.16 q15, q13
+	vst1.8 {d30, d31}, [r0]
+	bx lr
+	.size reverse, .-reverse
+
+	.balign 4
+	.globl zip_with_poison
+	.type zip_with_poison, %function
+zip_with_poison:
+	vld1.8 {d26, d27}, [r0]
+	vld1.8 {d16, d17}, [r1]
+	vzip.16 q13, q8
+	vst1.8 {d16, d17}, [r0]
+	bx lr
+	.size zip_with_poison, .-zip_with_poison
+
+	.balign 4
+	.globl wider_lanes
+	.type wider_lanes, %function
+wider_lanes:
+	vld1.8 {d22, d23}, [r0]
+	vrev32.16 q13, q11
+	vst1.8 {d26, d27}, [r0]
+	bx lr
+	.size wider_lanes, .-wider_lanes
+
+	.balign 4
+	.globl halves
+	.type halves, %function
+halves:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d28, d29}, [r1]
+	vmov d28, d23
+	vst1.8 {d28, d29}, [r0]
+	bx lr
+	.size halves, .-halves
+
+	.balign 4
+	.globl one_lane
+	.type one_lane, %function
+one_lane:
+	vld1.8 {d26, d27}, [r0]
+	vld1.8 {d28, d29}, [r1]
+	vsri.64 d27, d29, #32
+	vst1.8 {d26, d27}, [r0]
+	bx lr
+	.size one_lane, .-one_lane
+
+	.balign 4
+	.globl both_results_of_one
+	.type both_results_of_one, %function
+both_results_of_one:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d26, d27}, [r1]
+	vext.8 d7, d22, d23, #4
+	vext.8 d0, d26, d27, #4
+	vmov d16, d7
+	vmov d17, d0
+	vst2.32 {d16, d17}, [r0]
+	bx lr
+	.size both_results_of_one, .-both_results_of_one
+
+	.balign 4
+	.globl blend
+	.type blend, %function
+blend:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d26, d27}, [r1]
+	vmov.i64 q8, #-281474976645121
+	vbsl q8, q11, q13
+	vst1.8 {d16, d17}, [r0]
+	bx lr
+	.size blend, .-blend
+
+	.balign 4
+	.globl shorter
+	.type shorter, %function
+shorter:
+	vld2.16 {d22, d23}, [r0]
+	vstr d22, [r0]
+	bx lr
+	.size shorter, .-shorter
+
+	.balign 4
+	.globl longer
+	.type longer, %function
+longer:
+	vldr d3, [r0]
+	vldr d5, [r1]
+	vmov d16, d3
+	vmov d17, d5
+	vst2.16 {d16, d17}, [r0]
+	bx lr
+	.size longer, .-longer
+
+	.balign 4
+	.globl with_zeros
+	.type with_zeros, %function
+with_zeros:
+	vld1.8 {d28, d29}, [r0]
+	vmov.i8 d5, #0
+	vdup.16 d29, d5[0]
+	vzip.16 d28, d29
+	vst1.8 {d28, d29}, [r0]
+	bx lr
+	.size with_zeros, .-with_zeros
+
+	.balign 4
+	.globl table
+	.type table, %function
+table:
+	vld1.8 {d28, d29}, [r0]
+	vld1.8 {d30, d31}, [r1]
+	.pushsection .rodata
+	.balign 16
+	1: .quad 5916545117199881, 290229292905275149
+	.popsection
+	movw ip, #:lower16:(1b - (2f + 8))
+	movt ip, #:upper16:(1b - (2f + 8))
+	2: add ip, pc, ip
+	vld1.64 {d18, d19}, [ip]
+	vtbl.8 d16, {d28-d31}, d18
+	vtbl.8 d17, {d28-d31}, d19
+	vst1.8 {d16, d17}, [r0]
+	bx lr
+	.size table, .-table
+
+	.balign 4
+	.globl shared_transpose
+	.type shared_transpose, %function
+shared_transpose:
+	vld1.8 {d26, d27}, [r0]
+	vld1.8 {d16, d17}, [r1]
+	vtrn.32 q13, q8
+	vst1.8 {d26, d27}, [r0]
+	vst1.8 {d16, d17}, [r1]
+	bx lr
+	.size shared_transpose, .-shared_transpose
+
+	.balign 4
+	.globl chain
+	.type chain, %function
+chain:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d26, d27}, [r1]
+	vext.8 q15, q11, q13, #4
+	vst1.8 {d30, d31}, [r0]
+	bx lr
+	.size chain, .-chain
+
+	.balign 4
+	.globl separate_channels
+	.type separate_channels, %function
+separate_channels:
+	vld3.32 {d24, d26, d28}, [r0]!
+	vld3.32 {d25, d27, d29}, [r0]
+	vmov q8, q12
+	vzip.32 q14, q8
+	vst1.8 {d28, d29}, [r1]!
+	vst1.8 {d16, d17}, [r1]
+	bx lr
+	.size separate_channels, .-separate_channels
+	.section .note.GNU-stack,"",%progbits

@@ -1,0 +1,227 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu neon-fp16
+	.arm
+	.eabi_attribute Tag_ABI_PCS_wchar_t, 4
+	.eabi_attribute Tag_ABI_FP_denormal, 1
+	.eabi_attribute Tag_ABI_FP_number_model, 3
+	.eabi_attribute Tag_ABI_align_needed, 1
+	.eabi_attribute Tag_ABI_align_preserved, 1
+	.eabi_attribute Tag_ABI_enum_size, 2
+	.eabi_attribute Tag_ABI_VFP_args, 1
+	.eabi_attribute Tag_CPU_unaligned_access, 1
+
+	.section ".text","ax",%progbits
+	.balign 4
+	.globl multiply_add_long
+	.type multiply_add_long, %function
+multiply_add_long:
+	vldr d3, [r0]
+	vldr d5, [r1]
+	vmov.i32 q8, #256
+	vmlal.s16 q8, d3, d5
+	vst1.8 {d16, d17}, [r0]
+	bx lr
+	.size multiply_add_long, .-multiply_add_long
+
+	.balign 4
+	.globl multiply_high
+	.type multiply_high, %function
+multiply_high:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d26, d27}, [r1]
+	vmull.u16 q15, d22, d26
+	vmull.u16 q8, d23, d27
+	vshrn.i32 d18, q15, #16
+	vshrn.i32 d19, q8, #16
+	vst1.8 {d18, d19}, [r0]
+	bx lr
+	.size multiply_high, .-multiply_high
+
+	.balign 4
+	.globl pack_unsigned
+	.type pack_unsigned, %function
+pack_unsigned:
+	mov ip, r0
+	vld1.8 {d22, d23}, [ip]!
+	vld1.8 {d24, d25}, [ip]
+	vqmovun.s32 d7, q11
+	vqmovun.s32 d0, q12
+	vmov d16, d7
+	vmov d17, d0
+	vst1.8 {d16, d17}, [r0]
+	bx lr
+	.size pack_unsigned, .-pack_unsigned
+
+	.balign 4
+	.globl multiply_add_pairs
+	.type multiply_add_pairs, %function
+multiply_add_pairs:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d26, d27}, [r1]
+	vmull.s16 q8, d22, d26
+	vmull.s16 q10, d23, d27
+	vuzp.32 q8, q10
+	vadd.i32 q8, q8, q10
+	vst1.8 {d16, d17}, [r0]
+	bx lr
+	.size multiply_add_pairs, .-multiply_add_pairs
+
+	.balign 4
+	.globl rotate
+	.type rotate, %function
+rotate:
+	vld1.8 {d22, d23}, [r0]
+	vshl.i32 q14, q11, #7
+	vsri.32 q14, q11, #25
+	vst1.8 {d28, d29}, [r0]
+	bx lr
+	.size rotate, .-rotate
+
+	.balign 4
+	.globl select
+	.type select, %function
+select:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d26, d27}, [r1]
+	vceq.i16 q8, q11, q13
+	vmov.i16 q9, #768
+	vbsl q8, q9, q11
+	vst1.8 {d16, d17}, [r0]
+	bx lr
+	.size select, .-select
+
+	.balign 4
+	.globl compare_longs
+	.type compare_longs, %function
+compare_longs:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d26, d27}, [r1]
+	vqsub.s64 q15, q11, q13
+	vshr.s64 q8, q15, #63
+	vst1.8 {d16, d17}, [r0]
+	bx lr
+	.size compare_longs, .-compare_longs
+
+	.balign 4
+	.globl divide_by_constant
+	.type divide_by_constant, %function
+divide_by_constant:
+	vldr d3, [r0]
+	vmov.i8 d5, #205
+	vmull.u8 q15, d3, d5
+	vshrn.i16 d0, q15, #8
+	vshr.u8 d0, d0, #3
+	vstr d0, [r0]
+	bx lr
+	.size divide_by_constant, .-divide_by_constant
+
+	.balign 4
+	.globl sum
+	.type sum, %function
+sum:
+	vld1.8 {d22, d23}, [r0]
+	vadd.i16 d5, d22, d23
+	vpadd.i16 d7, d5, d5
+	vpadd.i16 d0, d7, d7
+	vst1.16 {d0[0]}, [r0]
+	bx lr
+	.size sum, .-sum
+
+	.balign 4
+	.globl any_lane
+	.type any_lane, %function
+any_lane:
+	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d26, d27}, [r1]
+	vceq.i8 q15, q11, q13
+	vorr d0, d30, d31
+	vmov r2, ip, d0
+	mov r1, #0
+	orrs r2, r2, ip
+	movne r1, #1
+	str r1, [r0]
+	bx lr
+	.size any_lane, .-any_lane
+
+	.balign 4
+	.globl four_bytes
+	.type four_bytes, %function
+four_bytes:
+	vld1.32 {d3[]}, [r0]
+	vld1.32 {d5[]}, [r1]
+	vqadd.u8 d7, d3, d5
+	vst1.32 {d7[0]}, [r0]
+	bx lr
+	.size four_bytes, .-four_bytes
+
+	.balign 4
+	.globl three_words
+	.type three_words, %function
+three_words:
+	vld1.8 {d22, d23}, [r0]
+	.pushsection .rodata
+	.balign 16
+	1: .quad 8589934593, 4294967299
+	.popsection
+	movw ip, #:lower16:(1b - (2f + 8))
+	movt ip, #:upper16:(1b - (2f + 8))
+	2: add ip, pc, ip
+	vld1.64 {d26, d27}, [ip]
+	veor q8, q11, q13
+	vstr d16, [r0]
+	add ip, r0, #8
+	vst1.32 {d17[0]}, [ip]
+	bx lr
+	.size three_words, .-three_words
+
+	.balign 4
+	.globl lane_load
+	.type lane_load, %function
+lane_load:
+	vld1.8 {d24, d25}, [r0]
+	vld1.16 {d25[2]}, [r1]
+	vst1.8 {d24, d25}, [r0]
+	bx lr
+	.size lane_load, .-lane_load
+
+	.balign 4
+	.globl exact_floats
+	.type exact_floats, %function
+exact_floats:
+	vldr d3, [r0]
+	vldr d5, [r0, #8]
+	vldr d7, [r1]
+	vldr d0, [r1, #8]
+	vmul.f32 s2, s6, s14
+	vmul.f32 s3, s7, s15
+	vmul.f32 s0, s10, s0
+	vmul.f32 s1, s11, s1
+	vstr d1, [r0]
+	vstr d0, [r0, #8]
+	bx lr
+	.size exact_floats, .-exact_floats
+
+	.balign 4
+	.globl fast_floats
+	.type fast_floats, %function
+fast_floats:
+	vld1.8 {d26, d27}, [r0]
+	vld1.8 {d28, d29}, [r1]
+	vmla.f32 q13, q13, q14
+	vst1.8 {d26, d27}, [r0]
+	bx lr
+	.size fast_floats, .-fast_floats
+
+	.balign 4
+	.globl arguments
+	.type arguments, %function
+arguments:
+	vmov d28, d0
+	vmov d29, d1
+	vaddw.u16 q8, q14, d2
+	vmov d0, d16
+	vmov d1, d17
+	bx lr
+	.size arguments, .-arguments
+	.section .note.GNU-stack,"",%progbits
