@@ -1,3 +1,4 @@
+	.section .rodata.cst4, "aM", @progbits, 4
 	.section .rodata.cst8, "aM", @progbits, 8
 	.text
 
@@ -27,7 +28,7 @@ constants:
 	.globl tenth
 	.type tenth, @function
 tenth:
-	.pushsection .rodata.cst8; .balign 8; 1: .quad 4591870180066957722; .popsection
+	.pushsection .rodata.cst8; .balign 8; 1: .8byte 4591870180066957722; .popsection
 	fld ft2, 1b, t0
 	fmul.d fa0, fa0, ft2
 	ret

@@ -1,3 +1,4 @@
+	.section .rodata.cst4, "aM", @progbits, 4
 	.section .rodata.cst8, "aM", @progbits, 8
 	.text
 

@@ -3,11 +3,11 @@
 use super::arguments::{RuleSet, Threads};
 use super::{Status, streams};
 use crate::Error;
-use crate::workbench::lint;
+use crate::workbench::{gaps, lint};
 use clap::Args;
 use std::path::PathBuf;
 
-/// Find mistakes in rule files, and warn of rules and names that serve no purpose
+/// Find mistakes in rule files, rules and names that serve no purpose, and what a target cannot lower
 #[derive(Args)]
 pub struct Arguments {
     /// Rule files, or folders of them [default: those of the target, or of each built-in one]
@@ -24,8 +24,13 @@ impl Arguments {
         let mut status = Status::Success;
         for scope in self.rules.scopes(&self.paths)? {
             let loaded = scope.load(&self.rules.variant)?;
-            for warning in self.threads.compiler().in_pool(|| Ok(lint::warnings(&scope, &loaded)))? {
-                streams::report(&warning);
+            let is_whole = self.paths.is_empty() || scope.subjects.is_empty();
+            let find = || {
+                let gaps = if is_whole { gaps::reports(&loaded)? } else { Vec::new() };
+                Ok([lint::warnings(&scope, &loaded), gaps].concat())
+            };
+            for finding in self.threads.compiler().in_pool(find)? {
+                streams::report(&finding);
                 status = Status::Finding;
             }
         }

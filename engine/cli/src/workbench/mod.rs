@@ -4,6 +4,7 @@ pub mod bisection;
 pub mod coverage;
 pub mod example;
 pub mod explain;
+pub mod gaps;
 pub mod lint;
 pub mod scope;
 pub mod statistics;

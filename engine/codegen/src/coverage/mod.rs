@@ -17,7 +17,7 @@ pub struct Gap {
 }
 
 /// Gives each gap once, with the first example that meets it. Runs on rayon's current pool.
-pub fn gaps(target: &Target, data_layout: &str) -> Result<Vec<Gap>, Error> {
+pub fn gaps(target: &Target) -> Result<Vec<Gap>, Error> {
     let mut gaps: Vec<Gap> = requests::refused(target).into_iter().map(|error| Gap { error, example: None }).collect();
     let reaching = examples::reaching_symbols();
     let [library, program] =
@@ -25,7 +25,7 @@ pub fn gaps(target: &Target, data_layout: &str) -> Result<Vec<Gap>, Error> {
     for (functions, flags) in
         [(&examples::all(target), ""), (&reaching, ""), (&reaching, &library), (&reaching, &program)]
     {
-        gaps.extend(try_examples(target, data_layout, functions, flags)?);
+        gaps.extend(try_examples(target, functions, flags)?);
     }
     let mut seen = FxHashSet::default();
     gaps.retain(|Gap { error, .. }| {
@@ -35,9 +35,10 @@ pub fn gaps(target: &Target, data_layout: &str) -> Result<Vec<Gap>, Error> {
 }
 
 /// Each function is named `@example`.
-fn try_examples(target: &Target, data_layout: &str, functions: &[String], flags: &str) -> Result<Vec<Gap>, Error> {
+fn try_examples(target: &Target, functions: &[String], flags: &str) -> Result<Vec<Gap>, Error> {
+    let bits = target.machine().address_bits;
     let (mut text, mut starts) =
-        (format!("target datalayout = \"{data_layout}\"\n{}{flags}", examples::GLOBALS), Vec::new());
+        (format!("target datalayout = \"e-p:{bits}:{bits}\"\n{}{flags}", examples::GLOBALS), Vec::new());
     for (number, function) in functions.iter().enumerate() {
         starts.push(text.len() as u32);
         // The new name is as long as the old, which keeps the offsets of errors.

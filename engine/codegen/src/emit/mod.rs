@@ -17,7 +17,7 @@ use tile::Emitter;
 
 impl From<rulec_rewrite::Error> for Error {
     fn from(error: rulec_rewrite::Error) -> Error {
-        Error { offset: error.origin, rule: error.rule, ..Error::new(error.message) }
+        Error { offset: error.origin, rule: error.rule, unlowered: error.unlowered, ..Error::new(error.message) }
     }
 }
 

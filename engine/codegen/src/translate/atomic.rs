@@ -3,9 +3,9 @@
 use super::bits::Extension;
 use super::blocks::edge_to;
 use super::{Result, Scalars, Translator, unsupported};
-use rulec_dsl::Type;
+use rulec_dsl::{Opcode, Type};
 use rulec_ir::{self as ir, AtomicOperator, IntPredicate, Ordering};
-use rulec_rewrite::Id;
+use rulec_rewrite::{Builder, Detached, Graph, Id, Node, Selection, Usage};
 use smallvec::smallvec;
 
 impl Translator<'_, '_> {
@@ -48,6 +48,9 @@ impl Translator<'_, '_> {
 
     pub(super) fn atomic_load(&mut self, data: &ir::InstructionData, access: ir::Access) -> Result<Scalars> {
         let (ty, address) = (self.atomic_type(data.ty, access)?, self.scalar(data.operands[0])?);
+        if access.ordering == Some(Ordering::SeqCst) && self.target.convention.fence_before_loads {
+            self.fence();
+        }
         let loaded = self.build(self.operations.atomic_load, ty, &[address]);
         self.fence_if_acquiring(access.ordering);
         self.unpack(loaded, data.ty)
@@ -91,6 +94,12 @@ impl Translator<'_, '_> {
         let ty = self.atomic_type(data.ty, access)?;
         let (address, operands) = (self.scalar(data.operands[0])?, self.value(data.operands[1])?);
         self.fence_if_releasing(access.ordering);
+        if let Some(opcode) = self.modification(operator, ty).filter(|_| operands.len() == 1) {
+            let operand = self.pack(&operands, ty);
+            let old = self.build(opcode, ty, &[address, operand]);
+            self.fence_if_acquiring(access.ordering);
+            return self.unpack(old, data.ty);
+        }
         let first = self.build(self.operations.atomic_load, ty, &[address]);
         let (attempt, done) = (self.blocks.create(), self.blocks.create());
         let enter = self.edge_with(attempt, &[first]);
@@ -110,6 +119,21 @@ impl Translator<'_, '_> {
         self.blocks.begin(done);
         self.fence_if_acquiring(access.ordering);
         Ok(old)
+    }
+
+    /// The operation that does it all at once, if the target can lower that.
+    fn modification(&self, operator: AtomicOperator, ty: Type) -> Option<Opcode> {
+        let opcode = self.target.rules.library.opcode(&format!("atomic_{}", <&str>::from(operator)))?;
+        let (mut graph, mut usage) = (Graph::new(&self.target.rules), Usage::default());
+        let word = Some(self.vocabulary.word).filter(|word| word.bits >= ty.bits)?;
+        let (address, mut operand) = (graph.opaque(self.address), graph.opaque(word));
+        let mut builder = Detached::new(&mut graph);
+        if ty != word {
+            operand = builder.add(Node::new(self.operations.trunc, ty, &[operand]));
+        }
+        builder.add(Node::new(opcode, ty, &[address, operand]));
+        builder.placed.into_iter().for_each(|id| usage.define(&graph, id));
+        Selection::new(&mut graph, &usage).is_ok().then_some(opcode)
     }
 
     fn modify(&mut self, operator: AtomicOperator, old: Id, operand: Id) -> Id {

@@ -138,7 +138,7 @@ impl<'t> Translator<'_, 't> {
             (own, scalars) = scalars.split_at(transfer.scalars.len().max(1));
             let mut fields = Fields::new();
             for (carried, &scalar) in transfer.scalars.iter().zip(own) {
-                fields.push((carried.offset, self.resize(scalar, carried.carrier, transfer.extension)));
+                fields.push((carried.offset, self.fill_carrier(scalar, carried.carrier, transfer.extension)));
             }
             for piece in &transfer.pieces {
                 let value = match &transfer.memory {
@@ -168,6 +168,16 @@ impl<'t> Translator<'_, 't> {
             }
         };
         contents.chunk_by(|first, second| first.0 == second.0).map(fill).collect()
+    }
+
+    fn fill_carrier(&mut self, scalar: Id, carrier: Type, extension: Extension) -> Id {
+        let bits = self.graph.ty(scalar).bits;
+        if !self.target.convention.boxed_floats || carrier.kind != rulec_dsl::Kind::Float || bits == carrier.bits {
+            return self.resize(scalar, carrier, extension);
+        }
+        let widened = self.resize(scalar, Type::int(carrier.bits), Extension::Any);
+        let boxed = self.with_number(self.operations.or, widened, -1 << bits.min(63));
+        self.reinterpret(boxed, carrier)
     }
 
     /// An opaque value for each register that holds any pieces.

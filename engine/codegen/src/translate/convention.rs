@@ -36,6 +36,9 @@ pub struct Convention {
     /// A float in a wider register for floats has ones above it.
     #[serde(default)]
     pub(super) boxed_floats: bool,
+    /// A sequentially consistent load has a fence before it too, for other compilers' stores that have none after them.
+    #[serde(default)]
+    pub(super) fence_before_loads: bool,
     /// The values that a module must give to these flags, if it has them. Others stand for other conventions.
     #[serde(default)]
     pub(crate) module_flags: BTreeMap<String, String>,

@@ -32,6 +32,10 @@ impl Graph<'_> {
         let mut attempts: Vec<Attempt> = rivals
             .filter_map(|(rule, _)| self.attempts(rule).into_iter().find(|attempt| attempt.classes[0] == id))
             .collect();
+        // Nearly every operation has expansions for other types, which say nothing about this one.
+        attempts.retain(|attempt| {
+            library.rules[attempt.rule].role != Role::Expansion || !matches!(attempt.mismatch, Some(Mismatch::Type(..)))
+        });
         attempts.sort_by_key(|attempt| {
             let rule = &library.rules[attempt.rule];
             let progress = attempt.mismatch.map_or((usize::MAX, usize::MAX), Mismatch::progress);

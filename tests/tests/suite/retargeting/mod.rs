@@ -1,5 +1,7 @@
 //! What any target can rely on: its folder may lie anywhere, and its branches need not reach far.
 
+mod gaps;
+
 use crate::tools::{Run, SMALL_TOOLCHAINS, TOOLCHAINS, Toolchain, cases, mentions, repository, rulec, same, tool};
 use libtest_mimic::{Failed, Trial};
 use std::fs;
@@ -8,7 +10,7 @@ use std::path::{Path, PathBuf};
 type Outcome = Result<(), Failed>;
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = Vec::new();
+    let mut trials = gaps::trials();
     let mut add = |name: &str, toolchain: &'static Toolchain, test: fn(&Toolchain, &Path) -> Outcome| {
         let name = format!("retargeting/{name}/{}", toolchain.name);
         trials.push(Trial::test(name, move || test(toolchain, tempfile::tempdir()?.path())));
