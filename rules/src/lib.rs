@@ -1,7 +1,8 @@
 //! The target-independent rule files, embedded so that an installed binary needs no checkout.
 //!
 //! `ops` gives each IR operation its meaning, `peephole` simplifies terms, and `legalize` expands what a target cannot
-//! lower into operations that it can.
+//! lower into operations that it can. `midend` has the further rules of the `peephole` pass, which code generation does
+//! not load.
 
 use include_dir::{Dir, include_dir};
 use std::sync::LazyLock;
@@ -9,14 +10,24 @@ use std::sync::LazyLock;
 /// The C library's functions for the operations that have no expansion, as TOML.
 pub const LIBRARY: &str = include_str!("../library.toml");
 
-static FOLDERS: [(&str, Dir); 3] = [
+static FOLDERS: [(&str, Dir); 4] = [
     ("ops", include_dir!("$CARGO_MANIFEST_DIR/ops")),
     ("peephole", include_dir!("$CARGO_MANIFEST_DIR/peephole")),
     ("legalize", include_dir!("$CARGO_MANIFEST_DIR/legalize")),
+    ("midend", include_dir!("$CARGO_MANIFEST_DIR/midend")),
 ];
 
-/// The path and text of every rule file, sorted by path.
+/// The path and text of every rule file that code generation loads, sorted by path.
 pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
+    all().filter(|(path, _)| !path.starts_with("midend/"))
+}
+
+/// The files of the `midend` folder. They see the names of `ops` and `peephole`.
+pub fn midend_files() -> impl Iterator<Item = (&'static str, &'static str)> {
+    all().filter(|(path, _)| path.starts_with("midend/"))
+}
+
+fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
     static FILES: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| {
         let files = FOLDERS.iter().flat_map(|(name, folder)| folder.files().map(move |file| (name, file)));
         let mut files: Vec<_> = files

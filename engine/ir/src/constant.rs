@@ -7,7 +7,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 
 use crate::interner::pool_id;
-use crate::{Block, Flags, Global, Kind, MetadataValue, Name, Pools, Type, TypeKind};
+use crate::{Block, Flags, Global, IntPredicate, Kind, MetadataValue, Name, Pools, Type, TypeKind};
 
 pool_id! {
     /// An interned constant. `pools[constant]` is its [`ConstantData`].
@@ -175,6 +175,24 @@ impl Pools {
             width @ ..=64 => Some((self.as_u64(constant)? as i64) << (64 - width) >> (64 - width)),
             _ => self.as_signed(constant)?.to_i64(),
         }
+    }
+
+    /// Compares two scalar integers, or two null pointers.
+    pub fn compare(&self, predicate: IntPredicate, left: Constant, right: Constant) -> Option<bool> {
+        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+        let order = match (predicate, &self[left].kind, &self[right].kind) {
+            (_, ConstantKind::Null, ConstantKind::Null) => std::cmp::Ordering::Equal,
+            (Sgt | Sge | Slt | Sle, ..) => self.as_signed(left)?.cmp(&self.as_signed(right)?),
+            _ => self.as_int(left)?.cmp(self.as_int(right)?),
+        };
+        Some(match predicate {
+            Eq => order.is_eq(),
+            Ne => order.is_ne(),
+            Ugt | Sgt => order.is_gt(),
+            Uge | Sge => order.is_ge(),
+            Ult | Slt => order.is_lt(),
+            Ule | Sle => order.is_le(),
+        })
     }
 
     /// A field, element or lane, however the constant is spelt. It is `None` for an expression.

@@ -89,6 +89,20 @@ impl Function {
         deleted
     }
 
+    /// How many operands name each instruction. Debug records do not count.
+    pub fn use_counts(&self) -> SecondaryMap<Instruction, u32> {
+        let mut counts = SecondaryMap::new();
+        counts.resize(self.instructions.len());
+        for (_, user) in self.placed_instructions() {
+            self[user]
+                .operands
+                .iter()
+                .filter_map(|operand| operand.as_instruction())
+                .for_each(|used| counts[used] += 1);
+        }
+        counts
+    }
+
     /// The position in a block after its phis and its exception pad, where other instructions can go.
     pub fn first_insertion_point(&self, block: Block) -> usize {
         let phis = self.phis(block).len();

@@ -65,6 +65,14 @@ pub enum IntPredicate {
     Sle,
 }
 
+impl IntPredicate {
+    /// The predicate with the opposite result.
+    pub fn inverse(self) -> Self {
+        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+        [Ne, Eq, Ule, Ult, Uge, Ugt, Sle, Slt, Sge, Sgt][self as usize]
+    }
+}
+
 /// In LLVM's order: the bits of `predicate as u8` stand for equal (1), greater (2), less (4) and unordered (8).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]

@@ -64,11 +64,7 @@ pub(crate) struct Behaviour {
     pub intrinsic: Option<Intrinsic>,
     pub memory: Memory,
     pub will_return: bool,
-    pub never_returns: bool,
     pub never_unwinds: bool,
-    pub returns_twice: bool,
-    /// It may run where the program would not have run it.
-    pub speculatable: bool,
     /// It must stay apart from other calls, and under the same conditions.
     pub pinned: bool,
 }
@@ -89,14 +85,7 @@ impl Behaviour {
         let is_known = is_pure || intrinsic.is_some();
         let memory = if is_pure { Memory::None } else { Memory::Writes };
         let unknown = Behaviour::default();
-        Behaviour {
-            intrinsic,
-            memory,
-            will_return: is_known,
-            never_unwinds: is_known,
-            speculatable: is_pure,
-            ..unknown
-        }
+        Behaviour { intrinsic, memory, will_return: is_known, never_unwinds: is_known, ..unknown }
     }
 
     fn with_attributes(mut self, pools: &Pools, attributes: AttributeSet) -> Behaviour {
@@ -109,10 +98,7 @@ impl Behaviour {
                 (b"readnone", _) => self.memory = Memory::None,
                 (b"readonly", _) => self.memory = self.memory.min(Memory::Reads),
                 (b"willreturn", _) => self.will_return = true,
-                (b"noreturn", _) => self.never_returns = true,
                 (b"nounwind", _) => self.never_unwinds = true,
-                (b"returns_twice", _) => self.returns_twice = true,
-                (b"speculatable", _) => self.speculatable = true,
                 (b"convergent" | b"nomerge" | b"noduplicate" | b"strictfp", _) => self.pinned = true,
                 _ => {}
             }

@@ -12,13 +12,17 @@ mod effects;
 mod expression;
 mod manager;
 mod openmp;
+mod peephole;
 mod phi;
 mod redundant_records;
 mod salvage;
+mod simplifycfg;
 mod sroa;
 mod table;
 
 pub use manager::{
-    Analyses, Changed, Context, Error, Manager, Message, Observer, Options, Pass, Position, Report, Run, Unit,
+    Analyses, Changed, Context, Error, LostLocation, Manager, Message, Observer, Options, Pass, Position, Report, Run,
+    Unit,
 };
+pub use peephole::Rules;
 pub use table::{Table, TableError};

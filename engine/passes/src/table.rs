@@ -1,11 +1,18 @@
 //! The table of passes, and the named pipelines that are made of them.
 
-use crate::{Pass, dce, debugify, openmp, redundant_records, sroa};
+use crate::{Pass, dce, debugify, openmp, peephole, redundant_records, simplifycfg, sroa};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 const PASSES: &[Pass] = &[
     Pass::function("sroa", "SROAPass", "Splits stack slots, and turns the pieces into SSA values", sroa::run),
+    Pass::function(
+        peephole::NAME,
+        "PeepholePass",
+        "Applies rules, numbers values, and forwards loads and stores",
+        peephole::run,
+    ),
+    Pass::function("simplifycfg", "SimplifyCFGPass", "Removes needless blocks and branches", simplifycfg::run),
     Pass::function("dce", "DCEPass", "Deletes instructions that nothing needs", dce::run),
     Pass::function(
         "redundant-dbg-inst-elim",

@@ -8,7 +8,7 @@ use crate::node::{Leaf, opcode_bit};
 use crate::trace::Limit;
 use crate::{Graph, Node};
 use egg::{Id, Language};
-use rulec_dsl::{Closed, Datum, Evaluator, Ordering, Role, Term, Test, Type, Value};
+use rulec_dsl::{Closed, Datum, Evaluator, Ordering, Role, RuleId, Term, Test, Type, Value};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -37,6 +37,9 @@ pub trait Builder<'r>: Sized {
     fn last_resort(&mut self, _node: &Node) -> Option<Id> {
         None
     }
+
+    /// Called when a rule is about to replace a term for good.
+    fn applies(&mut self, _rule: RuleId) {}
 
     /// Adds an operation, and gives the class that its users should use.
     fn add(&mut self, node: Node) -> Id {
@@ -145,6 +148,7 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
         });
         return None;
     }
+    builder.applies(found.rule);
     Some(result(builder, &found, effort))
 }
 

@@ -35,6 +35,9 @@ pub struct PassArguments {
     /// Leave whole the aggregates that have more direct members than this; 0 means no limit
     #[arg(long, value_name = "N", default_value_t = 0)]
     sroa_limit: u64,
+    /// Make the checks of debugify name the rule that lost each line
+    #[arg(long)]
+    debugify_rules: bool,
     /// Make `openmp-opt` report the initial values of the internal control variables
     #[arg(long)]
     openmp_print_icv_values: bool,
@@ -72,6 +75,7 @@ impl PassArguments {
                 verify_each: self.verify_each,
                 time_passes: self.time_passes,
                 sroa_limit: self.sroa_limit,
+                blame_rules: self.debugify_rules,
                 print_control_variables: self.openmp_print_icv_values,
                 ..Options::default()
             },

@@ -4,7 +4,7 @@ use super::synthetic::{Counts, size_in_bits};
 use super::{Voice, banner, functions_of};
 use crate::Unit;
 use rulec_ir::{DebugRecord, Excerpts, Function, Global, Identifier, Kind, Module, RecordKind};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most missing lines, or variables, that are listed. The number that a module claims to have had can be anything.
 const MAX_LISTED: usize = 1 << 20;
@@ -28,8 +28,14 @@ pub fn run(module: &Module, unit: Unit, pass: Option<&str>, voice: &mut Voice) -
         survey.locations(function, voice);
         survey.records(function, voice);
     }
+    let lost = std::mem::take(&mut voice.report.lost_locations).into_iter();
+    let culprits: FxHashMap<_, _> = lost.map(|it| (module.pools.number_field(it.location, "line"), it.rule)).collect();
     for line in absent(&survey.lines, expected.lines) {
         voice.say(|| format!("WARNING: Missing line {line}"));
+        culprits
+            .get(&line)
+            .into_iter()
+            .for_each(|rule| voice.say(|| format!("NOTE: Line {line} was lost by rule {rule}")));
     }
     for variable in absent(&survey.variables, expected.variables) {
         voice.say(|| format!("WARNING: Missing variable {variable}"));

@@ -6,8 +6,9 @@ mod report;
 
 pub use analyses::Analyses;
 pub use pass::{Changed, Context, Observer, Options, Pass, Run, Unit};
-pub use report::{Message, Position, Report};
+pub use report::{LostLocation, Message, Position, Report};
 
+use crate::Rules;
 use crate::effects::Callees;
 use rayon::prelude::*;
 use rulec_ir::{Function, Module};
@@ -17,11 +18,15 @@ use std::time::Instant;
 pub enum Error {
     #[error("the pass `{pass}` left invalid IR: {}", error.message)]
     Invalid { pass: &'static str, error: rulec_ir::Error },
+    #[error("in `{function}`: {error}")]
+    Rule { function: String, error: rulec_rewrite::Error },
 }
 
 pub struct Manager<'a> {
     pub passes: &'a [Pass],
     pub options: &'a Options,
+    /// Needed if any pass [uses them](Pass::uses_rules).
+    pub rules: Option<&'a Rules>,
 }
 
 type Observers<'a, 'o> = &'a mut [&'o mut (dyn Observer + Send)];
@@ -98,10 +103,15 @@ impl Manager<'_> {
         report: &mut Report,
     ) -> Result<(), Error> {
         let Run::Function(body) = pass.run else { return Ok(()) };
-        let options = self.options;
-        let changed = self.timed(pass, report, |report| {
-            body(function, &mut Context { module, options, analyses, report, callees, pass: pass.name })
+        let Manager { options, rules, .. } = *self;
+        let (changed, failure) = self.timed(pass, report, |report| {
+            let mut context =
+                Context { module, options, analyses, report, callees, rules, failure: None, pass: pass.name };
+            (body(function, &mut context), context.failure)
         });
+        if let Some(error) = failure {
+            return Err(Error::Rule { function: module.display_global(function.global), error });
+        }
         if changed == Changed::ControlFlow {
             *analyses = Analyses::default();
         }

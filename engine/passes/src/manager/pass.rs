@@ -1,6 +1,7 @@
 //! What a pass is, what it is given, and who may watch it.
 
 use super::{Analyses, Message, Position, Report};
+use crate::Rules;
 use crate::effects::Callees;
 use rulec_ir::{Function, Metadata, Module};
 
@@ -31,6 +32,11 @@ impl Pass {
         run: fn(&mut Function, &mut Context) -> Changed,
     ) -> Pass {
         Pass { name, title, summary, run: Run::Function(run) }
+    }
+
+    /// Whether the manager needs [`Rules`] to run it.
+    pub fn uses_rules(&self) -> bool {
+        self.name == crate::peephole::NAME
     }
 
     pub const fn module(
@@ -70,6 +76,8 @@ pub struct Options {
     pub time_passes: bool,
     /// `sroa` leaves whole an aggregate with more direct members than this, unless it is 0.
     pub sroa_limit: u64,
+    /// Whether `peephole` fills [`Report::lost_locations`].
+    pub blame_rules: bool,
     pub debugify: crate::debugify::Settings,
     /// Whether `openmp-opt` remarks on the initial values of the control variables.
     pub print_control_variables: bool,
@@ -93,6 +101,9 @@ pub struct Context<'a> {
     pub analyses: &'a Analyses,
     pub report: &'a mut Report,
     pub(crate) callees: &'a Callees,
+    pub(crate) rules: Option<&'a Rules>,
+    /// A rule that went wrong, which ends the pipeline.
+    pub(crate) failure: Option<rulec_rewrite::Error>,
     pub(super) pass: &'static str,
 }
 

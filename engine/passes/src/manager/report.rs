@@ -9,6 +9,8 @@ pub struct Report {
     pub messages: Vec<Message>,
     /// Whether a check found something that should make the command fail.
     pub failed: bool,
+    /// If asked for: the source locations that rules took the last instruction from.
+    pub lost_locations: Vec<LostLocation>,
     /// If asked for: the time that each pass took on all threads together, in the order of their first runs.
     pub times: Vec<(&'static str, Duration)>,
 }
@@ -22,6 +24,13 @@ pub enum Message {
     },
     /// Text that is shown as it is, without its last newline.
     Text(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct LostLocation {
+    /// A `DILocation`.
+    pub location: Metadata,
+    pub rule: String,
 }
 
 /// A place in a source file.
@@ -57,6 +66,7 @@ impl Report {
 
     pub(super) fn append(&mut self, other: Report) {
         self.messages.extend(other.messages);
+        self.lost_locations.extend(other.lost_locations);
         self.failed |= other.failed;
         other.times.into_iter().for_each(|(pass, time)| self.add_time(pass, time));
     }
