@@ -4,7 +4,8 @@ use crate::memo::Memos;
 use crate::node::{Leaf, opcode_bit};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Origin, Role, Rule, RuleId, Term, Test, Type};
-use rulec_dsl::{InstructionId, Template};
+use rulec_dsl::{InstructionId, PatternNode, Template};
+use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 
 /// A rule, with what a node must have for a match to be worth trying.
@@ -13,7 +14,8 @@ pub(crate) struct Candidate {
     pub rule: RuleId,
     /// The opcode bits that the root's operands must have between them.
     pub operands: u64,
-    pub element: Option<Type>,
+    /// The lane types that the pattern fixes: of the root, and of its first operand that is not a predicate.
+    pub elements: [Option<Type>; 2],
 }
 
 /// The rules whose root is one operation.
@@ -36,10 +38,9 @@ pub struct RuleSet {
     pub(crate) constants: Rooted,
     /// Rules whose pattern is a variable: they turn one form of a value into another.
     pub(crate) conversions: Rooted,
-    pub(crate) forms: Vec<Form>,
     /// What the instructions of each lowering cost.
     pub(crate) prices: SecondaryMap<RuleId, i32>,
-    homes: Vec<(Type, Form)>,
+    homes: FxHashMap<Type, Form>,
     /// By their first instruction, each with its second.
     windows: SecondaryMap<InstructionId, Vec<(InstructionId, RuleId)>>,
     pub(crate) memos: Memos,
@@ -50,22 +51,16 @@ pub(crate) const COST_WEIGHT: u32 = 64;
 
 impl RuleSet {
     pub fn new(library: Library) -> RuleSet {
-        let classes = &library.machine.classes;
-        let registers = classes.keys().map(Form::Register);
-        let forms: Vec<Form> = [Form::Effect]
-            .into_iter()
-            .chain(registers)
-            .chain(library.operand_classes.keys().map(Form::Operand))
-            .collect();
-        let homes = library.machine.legal_types().map(|(ty, class)| (ty, Form::Register(class)));
-        let empty = Rooted { lowerings: vec![Vec::new(); forms.len()], ..Rooted::default() };
+        let forms = 1 + library.machine.classes.len() + library.operand_classes.len();
+        let mut homes = FxHashMap::from_iter([(Type::VOID, Form::Effect)]);
+        library.machine.legal_types().for_each(|(ty, class)| _ = homes.entry(ty).or_insert(Form::Register(class)));
+        let empty = Rooted { lowerings: vec![Vec::new(); forms], ..Rooted::default() };
         let mut set = RuleSet {
             operations: SecondaryMap::with_default(empty.clone()),
             constants: empty.clone(),
             conversions: empty,
-            forms,
             prices: SecondaryMap::new(),
-            homes: homes.chain([(Type::VOID, Form::Effect)]).collect(),
+            homes,
             windows: SecondaryMap::new(),
             memos: Memos::default(),
             library,
@@ -94,8 +89,11 @@ impl RuleSet {
             Test::Constant | Test::Literal(_) => opcode_bit(Leaf::Constant.opcode()),
             Test::Any | Test::Same(_) => 0,
         });
-        let element = if let Origin::Fixed(ty) = rule.pattern[0].ty.element { Some(ty) } else { None };
-        let candidate = Candidate { rule: id, operands: operands.fold(0, |all, bit| all | bit), element };
+        let element = |node: &PatternNode| if let Origin::Fixed(ty) = node.ty.element { Some(ty) } else { None };
+        let mut children = rule.pattern.iter().filter(|node| node.parent == Some(0));
+        let first = children.find(|node| element(node) != Some(Type::ATOM));
+        let elements = [element(&rule.pattern[0]), first.and_then(element)];
+        let candidate = Candidate { rule: id, operands: operands.fold(0, |all, bit| all | bit), elements };
         let rooted = match rule.pattern[0].test {
             Test::Operation { opcode, .. } => &mut self.operations[opcode],
             Test::Constant | Test::Literal(_) => &mut self.constants,
@@ -147,7 +145,12 @@ impl RuleSet {
 
     /// The form that values of a legal type are passed around in.
     pub fn home(&self, ty: Type) -> Option<Form> {
-        self.homes.iter().find(|(legal, _)| *legal == ty).map(|(_, form)| *form)
+        self.homes.get(&ty).copied()
+    }
+
+    /// The first of a type's own forms that is computed once and kept.
+    pub(crate) fn shared_form(&self, ty: Type) -> Option<Form> {
+        self.home(ty).or_else(|| self.own_forms(ty).find(|form| self.library.is_shared(*form)))
     }
 
     /// The forms that can stand for any use of a value of this type: its home, or else its representations.

@@ -63,10 +63,16 @@ impl Graph<'_> {
     ) -> Option<T> {
         let node = self.node(root);
         let operands = node.operands().iter().fold(0, |all, operand| all | self.class(*operand).opcodes);
-        let element = node.ty.element();
-        let mut possible = (candidates.iter())
-            .filter(|candidate| candidate.operands & !operands == 0 && candidate.element.is_none_or(|ty| ty == element))
-            .peekable();
+        let first = node.operands().iter().map(|operand| self.ty(*operand)).find(|ty| *ty != Type::ATOM);
+        let elements = [node.ty.element(), first.unwrap_or(Type::VOID).element()];
+        let fits = |candidate: &&Candidate| {
+            candidate.operands & !operands == 0
+                && candidate.elements.iter().zip(elements).all(|(fixed, own)| fixed.is_none_or(|ty| ty == own))
+        };
+        // Where any match will do, the smallest patterns are the likeliest, and they come last.
+        let mut rest = candidates.iter();
+        let next = || if search.certain { rest.rfind(fits) } else { rest.find(fits) };
+        let mut possible = std::iter::from_fn(next).peekable();
         let id = possible.peek()?.rule;
         let rules = &self.rules.library.rules;
         let mut matcher =

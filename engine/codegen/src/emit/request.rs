@@ -194,14 +194,14 @@ impl Outline {
         }
         let is_idle = matches!(request, Request::Add { offset: 0, .. });
         let fits = (to.is_some() == self.result.is_some() || is_idle) && !self.overwrites_state;
-        match assignment.apply(&mut instructions, |register| self.banks[register]).filter(|_| fits) {
-            Some(used) if !(used && inputs.contains(&Some(assignment.temporary))) => {
-                Ok(Lowered { instructions, uses_scratch: used && free.is_none() })
-            }
-            _ => Err(Error::new(format!(
-                "the rules for {request:?} need more than one scratch register, or overwrite machine state"
-            ))),
-        }
+        let used =
+            assignment.apply(&mut instructions, |register| self.banks[register]).filter(|_| fits).ok_or_else(|| {
+                Error::new(format!(
+                    "the rules for {request:?} need more than one scratch register, or overwrite machine state"
+                ))
+            })?;
+        // An input can be the scratch register only while that is not reserved, and then this answer is not used.
+        Ok(Lowered { instructions, uses_scratch: used && free.is_none() })
     }
 }
 

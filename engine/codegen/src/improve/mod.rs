@@ -35,13 +35,15 @@ impl Code {
 
     /// Whether an instruction gives the same results wherever its inputs are available, and does nothing else.
     pub(crate) fn floats(&self, target: &Target, instruction: &Instruction) -> bool {
+        let moves = |argument: &Argument| matches!(*argument, Argument::Real(register, _) if self.frame.dynamic && register == target.stack_pointer);
         let template = match instruction.action {
             // The home area is written by the function, and the arguments above it are not.
             Action::Incoming { offset, load } => return load.is_none() || offset >= 0,
+            Action::Define => return !instruction.keep,
+            Action::Copy => return !instruction.keep && !instruction.arguments.iter().any(moves),
             Action::Plain(id) => &target.rules.library.instructions[id],
             _ => return false,
         };
-        let moves = |argument: &Argument| matches!(*argument, Argument::Real(register, _) if self.frame.dynamic && register == target.stack_pointer);
         template.ordering == Ordering::Pure
             && template.clobbers.is_empty()
             && !instruction.keep

@@ -30,13 +30,30 @@ enum Choice {
     Made(Option<TileId>),
 }
 
+/// The forms that a class has been asked for.
+#[derive(Clone, Default)]
+struct Choices(SmallVec<[(Form, Choice); 2]>);
+
+impl Choices {
+    fn get(&self, form: Form) -> Choice {
+        self.0.iter().find(|(known, _)| *known == form).map_or(Choice::Unasked, |(_, choice)| *choice)
+    }
+
+    fn set(&mut self, form: Form, choice: Choice) {
+        match self.0.iter_mut().find(|(known, _)| *known == form) {
+            Some(entry) => entry.1 = choice,
+            None => self.0.push((form, choice)),
+        }
+    }
+}
+
 pub(super) struct Pricer<'a, 'r> {
     graph: &'a mut Graph<'r>,
     usage: &'a Usage,
     unfoldable: &'a FxHashSet<Id>,
     pub tiles: PrimaryMap<TileId, Tile>,
-    /// By class and form.
-    choices: Vec<Choice>,
+    /// By class.
+    choices: Vec<Choices>,
     /// Matches that wait to be priced, each with the alternative that it starts at.
     pending: Vec<(Match, Option<usize>)>,
     depth: u32,
@@ -102,17 +119,15 @@ impl<'a, 'r> Pricer<'a, 'r> {
     }
 
     fn own_form(&self, id: Id) -> Option<Form> {
-        let rules = self.graph.rules;
-        rules.own_forms(self.graph.ty(id)).find(|form| rules.library.is_shared(*form))
+        self.graph.rules.shared_form(self.graph.ty(id))
     }
 
     fn choose(&mut self, id: Id, form: Form) -> Option<TileId> {
-        let rules = self.graph.rules;
-        let slot = usize::from(id) * rules.forms.len() + rules.form_index(form);
+        let slot = usize::from(id);
         if slot >= self.choices.len() {
-            self.choices.resize(self.graph.len() * rules.forms.len(), Choice::Unasked);
+            self.choices.resize(self.graph.len(), Choices::default());
         }
-        match self.choices[slot] {
+        match self.choices[slot].get(form) {
             Choice::Made(tile) => return tile,
             Choice::Open(depth) => {
                 self.blocked_at = self.blocked_at.min(depth);
@@ -126,12 +141,12 @@ impl<'a, 'r> Pricer<'a, 'r> {
             Choice::Unasked => {}
         }
         self.depth += 1;
-        self.choices[slot] = Choice::Open(self.depth);
+        self.choices[slot].set(form, Choice::Open(self.depth));
         let outer = std::mem::replace(&mut self.blocked_at, u32::MAX);
         let tile = self.cheapest(id, form).map(|tile| self.tiles.push(tile));
         // A choice that was narrowed by a cycle through an outer one is right only inside that one.
         let provisional = self.blocked_at < self.depth;
-        self.choices[slot] = if provisional { Choice::Unasked } else { Choice::Made(tile) };
+        self.choices[slot].set(form, if provisional { Choice::Unasked } else { Choice::Made(tile) });
         self.blocked_at = if provisional { outer.min(self.blocked_at) } else { outer };
         self.depth -= 1;
         tile
@@ -264,9 +279,8 @@ impl<'a, 'r> Pricer<'a, 'r> {
 
     /// The tile of a class in its own form, if that is settled.
     fn chosen(&self, id: Id) -> Option<TileId> {
-        let rules = self.graph.rules;
-        match self.choices.get(usize::from(id) * rules.forms.len() + rules.form_index(self.own_form(id)?))? {
-            Choice::Made(tile) => *tile,
+        match self.choices.get(usize::from(id))?.get(self.own_form(id)?) {
+            Choice::Made(tile) => tile,
             _ => None,
         }
     }

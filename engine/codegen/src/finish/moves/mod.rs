@@ -17,7 +17,9 @@ pub fn improve(target: &Target, blocks: &mut Blocks) {
         propagate::run(target, blocks);
         let mut liveness = liveness::Liveness::new(target, blocks);
         liveness.sweep(target, blocks);
-        sink::run(target, blocks, &mut liveness);
+        if sink::run(target, blocks, &mut liveness) {
+            liveness.sweep(target, blocks);
+        }
     }
 }
 

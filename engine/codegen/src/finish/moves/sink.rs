@@ -13,8 +13,9 @@ const WINDOW: usize = 32;
 /// An edge that gains its first instruction may gain a jump too, so it must be less likely than this.
 const UNLIKELY: f32 = 0.4;
 
-/// Each successor of a branch must have no other predecessor.
-pub fn run(target: &Target, blocks: &mut Blocks, liveness: &mut Liveness) {
+/// Each successor of a branch must have no other predecessor. Tells whether a copy moved.
+pub fn run(target: &Target, blocks: &mut Blocks, liveness: &mut Liveness) -> bool {
+    let mut moved_copy = false;
     for id in blocks.keys() {
         let (Action::Branch(_), &[first, second]) = (blocks[id].exit(), &blocks[id].successors[..]) else { continue };
         let open = [0, 1].map(|side| {
@@ -47,9 +48,11 @@ pub fn run(target: &Target, blocks: &mut Blocks, liveness: &mut Liveness) {
                 };
             liveness.entries[destination].step(target, instruction);
             let instruction = blocks[id].instructions.remove(position);
+            moved_copy |= instruction.action == Action::Copy;
             blocks[destination].instructions.insert(0, instruction);
         }
     }
+    moved_copy
 }
 
 fn is_movable(target: &Target, instruction: &Instruction) -> bool {

@@ -12,7 +12,7 @@ mod rewrite;
 
 use super::registers::Registers;
 use crate::Target;
-use crate::code::{Access, Action, Code, Instruction, Virtual};
+use crate::code::{Access, Code, Instruction, Virtual};
 use crate::skeleton::Block;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_ir::Cfg;
@@ -93,9 +93,7 @@ fn is_repeatable(target: &Target, code: &Code, instruction: &Instruction) -> boo
     let (Some((result, Access::Write)), None) = (virtuals.next(), virtuals.next()) else { return false };
     let library = &target.rules.library;
     let is_short = |id| library.instructions[id].size <= library.machine.instruction_bytes;
-    code.banks[result].is_some()
-        && instruction.template().is_none_or(is_short)
-        && (instruction.action == Action::Define && !instruction.keep || code.floats(target, instruction))
+    code.banks[result].is_some() && instruction.template().is_none_or(is_short) && code.floats(target, instruction)
 }
 
 /// The allocatable values that an instruction reads.
