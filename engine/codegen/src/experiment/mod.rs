@@ -53,6 +53,15 @@ struct Share {
 
 /// Gives the assembly, and what each function is made of.
 pub fn run(module: &Module, target: &Target, emulation: Option<&Emulation>) -> Result<(String, Vec<Profile>), Error> {
+    let shape = |target: &Target| -> Vec<_> {
+        target.machine().classes.values().map(|class| (class.bank, class.bits, class.names.len())).collect()
+    };
+    if let Some(Emulation { base, .. }) = emulation.filter(|emulation| shape(emulation.base) != shape(target)) {
+        return Err(Error::new(format!(
+            "`{}` cannot be emulated: it has registers that `{}` lacks",
+            target.name, base.name
+        )));
+    }
     let shares = Mutex::new(Vec::new());
     let observer = |function: &Function, compile: Compile| {
         let (listing, number) = (compile(Default::default())?, function.global.as_u32());
@@ -98,7 +107,7 @@ fn entries(listing: &Listing) -> Vec<Entry> {
 
 /// The body, with a counter before each run of instructions, and a call in place of each one that is made up.
 fn instrument(target: &Target, emulation: &Emulation, listing: &Listing, share: &mut Share) -> Result<String, Error> {
-    let (mut prober, mut body) = (Prober::new(target)?, String::new());
+    let (mut prober, mut body) = (Prober::new(emulation.base)?, String::new());
     let (mut entries, mut last) = (share.profile.entries.iter(), None);
     for line in &listing.lines {
         let statement = line.instruction.map(|position| &listing.instructions[position].statement);
