@@ -30,8 +30,7 @@ bits:
 	.type fetch_and_add, @function
 fetch_and_add:
 	li t0, 1
-	amoadd.w t0, t0, (a0)
-	sext.w a0, t0
+	amoadd.w a0, t0, (a0)
 	ret
 	.size fetch_and_add, .-fetch_and_add
 	.section .note.GNU-stack,"",@progbits

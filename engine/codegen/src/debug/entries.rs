@@ -93,8 +93,8 @@ pub enum Datum {
     Entry(Metadata),
     /// A label in another section of debug information.
     Offset(String),
-    /// Operations, each with the directive that gives its operand, or with nothing.
-    Expression(Vec<(Operation, String)>),
+    /// Operations, each with a number or an address if it takes one.
+    Expression(Vec<(Operation, Option<Datum>)>),
 }
 
 pub type Attributes = Vec<(Attribute, Datum)>;
@@ -183,9 +183,12 @@ impl Entries {
         let forms = attributes.iter().map(|(attribute, datum)| (*attribute, datum.form())).collect();
         let (next, out) = (self.codes.len() + 1, &mut self.abbreviations);
         let code = *self.codes.entry((tag, has_children, forms)).or_insert_with_key(|(_, _, forms)| {
-            let pairs: String =
-                forms.iter().map(|&(attribute, form)| format!("{}, {form}, ", attribute as u8)).collect();
-            directive!(out, ".uleb128 {next}, {}, {}, {pairs}0, 0", tag as u8, u8::from(has_children));
+            let pairs = forms.iter().flat_map(|&(attribute, form)| [attribute as u8, form]);
+            directive!(out, ".uleb128 {next}");
+            // Some assemblers take only one number in this directive.
+            for number in [tag as u8, has_children.into()].into_iter().chain(pairs).chain([0, 0]) {
+                directive!(out, ".uleb128 {number}");
+            }
             next
         });
         directive!(&mut self.entries, ".uleb128 {code}");
@@ -209,20 +212,23 @@ impl Entries {
                 directive!(out, ".4byte {LABEL}entry{number} - {LABEL}unit");
             }
             Datum::Offset(label) => directive!(out, ".4byte {label}"),
-            Datum::Expression(operations) => self.expression(&operations),
+            Datum::Expression(operations) => self.expression(operations),
         }
     }
 
-    fn expression(&mut self, operations: &[(Operation, String)]) {
-        let [start, end] = [self.local_label(), self.local_label()];
-        let out = &mut self.entries;
-        directive!(out, ".uleb128 {end} - {start}\n{start}:");
+    /// Not every assembler can take the distance between two labels as a number of variable length.
+    fn expression(&mut self, operations: Vec<(Operation, Option<Datum>)>) {
+        let bytes = |operand: &Option<Datum>| match operand {
+            None => 0,
+            Some(Datum::Unsigned(number)) => ((number | 1).ilog2() + 1).div_ceil(7),
+            Some(Datum::Signed(number)) => (i64::BITS + 1 - (number ^ number >> 63).leading_zeros()).div_ceil(7),
+            Some(_) => self.address_bytes,
+        };
+        let length: u32 = operations.iter().map(|(_, operand)| 1 + bytes(operand)).sum();
+        directive!(&mut self.entries, ".uleb128 {length}");
         for (operation, operand) in operations {
-            directive!(out, ".byte {}", *operation as u8);
-            if !operand.is_empty() {
-                directive!(out, "{operand}");
-            }
+            directive!(&mut self.entries, ".byte {}", operation as u8);
+            operand.into_iter().for_each(|operand| self.datum(operand));
         }
-        out.extend([&end, ":\n"]);
     }
 }

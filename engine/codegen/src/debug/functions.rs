@@ -69,7 +69,7 @@ impl<'a> Writer<'a> {
 
     pub fn write(&self, entries: &mut Entries, subprogram: Metadata) {
         let mut attributes = declaration(self.pools, self.files, subprogram);
-        attributes.push((Attribute::FrameBase, Datum::Expression(vec![(Operation::CallFrameAddress, String::new())])));
+        attributes.push((Attribute::FrameBase, Datum::Expression(vec![(Operation::CallFrameAddress, None)])));
         self.scope_entry(entries, Scope::FUNCTION, Tag::Subprogram, attributes);
     }
 
@@ -118,20 +118,21 @@ impl<'a> Writer<'a> {
     }
 
     /// Where a variable is, if all of it is declared to lie at a fixed place in the frame, or behind a pointer there.
-    fn address(&self, record: &DebugRecord) -> Option<Vec<(Operation, String)>> {
+    fn address(&self, record: &DebugRecord) -> Option<Vec<(Operation, Option<Datum>)>> {
         let (RecordKind::Declare, [value]) = (record.kind, &record.values[..]) else { return None };
         let local = self.locals.get(&value.as_instruction()?)?;
         let offset = i64::from(local.offset) - i64::from(self.marks.frame_size);
-        let mut operations = vec![(Operation::FromFrameBase, format!(".sleb128 {offset}"))];
+        let mut operations = vec![(Operation::FromFrameBase, Some(Datum::Signed(offset)))];
         if let Some(alignment) = local.rounding {
-            operations.extend([(Operation::Signed, format!(".sleb128 -{alignment}")), (Operation::And, String::new())]);
+            operations
+                .extend([(Operation::Signed, Some(Datum::Signed(-i64::from(alignment)))), (Operation::And, None)]);
         }
         let mut words = self.pools[record.expression].values();
         while let Some(word) = words.next() {
             let MetadataValue::Word(word) = word else { return None };
             operations.push(match &self.pools[word] {
-                b"DW_OP_deref" => (Operation::Dereference, String::new()),
-                b"DW_OP_plus_uconst" => (Operation::AddUnsigned, format!(".uleb128 {}", words.next()?.as_unsigned()?)),
+                b"DW_OP_deref" => (Operation::Dereference, None),
+                b"DW_OP_plus_uconst" => (Operation::AddUnsigned, Some(Datum::Unsigned(words.next()?.as_unsigned()?))),
                 _ => return None,
             });
         }

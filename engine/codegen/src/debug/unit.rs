@@ -124,7 +124,7 @@ impl<'m> Unit<'m> {
             let mut attributes = types::name_and_type(pools, variable, "type");
             let is_local = pools.field_has_word(variable, "isLocal", "true");
             attributes.extend((!is_local).then_some((Attribute::External, Datum::True)));
-            let address = format!(".{}byte {}", entries.address_bytes, context.spelling(global));
+            let address = Some(Datum::Address(context.spelling(global).to_owned()));
             attributes.push((Attribute::Location, Datum::Expression(vec![(Operation::Address, address)])));
             entries.leaf(Tag::Variable, attributes);
         }

@@ -53,7 +53,7 @@ fn removed_rules_are_missed() -> Outcome {
     mentions(&before, "no rule matches `fadd.f32(")?;
     mentions(&before, "%r = fadd float %a, %b")?;
     for gap in
-        ["matches `32768`", "matches `mul.i32(", "matches `trunc.i1(", "lowers `jump`", "`load` of i32 at offset 32784"]
+        ["matches `65520`", "matches `mul.i32(", "`branch(trunc.i1(", "lowers `jump`", "`load` of i32 at offset 32784"]
     {
         mentions(&after, gap)?;
         if before.contains(gap) {
