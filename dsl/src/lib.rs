@@ -1,5 +1,5 @@
 //! The rule language: text is parsed to a syntax tree, checked into a [`Library`] of definitions and rules, and given
-//! meaning by one evaluator that constant folding, guards and rule testing all share.
+//! meaning by one evaluator that constant folding, guards and proofs all share.
 
 mod check;
 mod evaluate;
@@ -12,7 +12,6 @@ mod rule;
 mod source;
 mod syntax;
 pub mod text;
-pub mod trial;
 mod types;
 mod value;
 

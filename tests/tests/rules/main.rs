@@ -1,8 +1,11 @@
-//! Tests of the built-in rules: that each is right, and that together they legalise every operation.
+//! Tests of the built-in rules: that together they legalise every operation, and that the prover can be believed.
 
+mod cross_check;
 mod legalization;
-mod trials;
+mod mutation;
+mod refutation;
 
+use rulec_codegen::Description;
 use rulec_dsl::{Class, Library, Machine, Source, Type};
 
 fn source(namespace: &str, path: &str, text: &'static str) -> Source {
@@ -19,6 +22,13 @@ fn load(machine: Machine, others: impl IntoIterator<Item = Source>) -> Library {
         });
         panic!("the rules have errors:\n{}", lines.collect::<String>())
     })
+}
+
+/// The rules of a built-in target, followed by others.
+fn target(name: &str, others: impl IntoIterator<Item = Source>) -> Library {
+    let builtin = rulec_targets::all().into_iter().find(|builtin| builtin.name == name).expect("a built-in target");
+    let own = builtin.rules.iter().map(|(path, text)| source(name, path, text));
+    load(Description::parse(builtin.description).expect("a valid description").machine(), own.chain(others))
 }
 
 /// A machine with one legal integer, and single and double floats.

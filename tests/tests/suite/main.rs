@@ -5,6 +5,7 @@ mod errors;
 mod lowering;
 mod passes;
 mod programs;
+mod proofs;
 mod retargeting;
 mod tools;
 
@@ -15,6 +16,7 @@ fn main() {
         lowering::trials(),
         passes::trials(),
         programs::trials(),
+        proofs::trials(),
         retargeting::trials(),
     ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();

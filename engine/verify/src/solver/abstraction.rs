@@ -1,9 +1,10 @@
 //! Searches with products, quotients and float arithmetic left opaque, knowing only that equal operands give equal
 //! results. An operation gets its circuit only once a solution turns out to misuse it.
 
-use super::blast::Blaster;
-use super::circuit::{Search, Wire};
+use super::blast::{Blaster, MAX_GATES};
+use super::circuit::{FALSE, Wire};
 use super::model::computed;
+use super::search::Search;
 use super::term::is_commutative;
 use super::{Answer, Model, Term};
 use rulec_dsl::{Bits, FloatOperation, Primitive};
@@ -13,8 +14,6 @@ use rustc_hash::FxHashSet;
 const MAX_ROUNDS: u32 = 4;
 /// Relating each pair of more operations than this costs more than it gives.
 const MAX_RELATED: usize = 48;
-/// A larger circuit gets fewer conflicts, as each takes longer.
-const FULL_EFFORT_GATES: u64 = 4000;
 
 #[derive(Default)]
 pub(super) struct Abstraction<'t> {
@@ -31,22 +30,27 @@ pub(super) fn is_hard(term: Term) -> bool {
 }
 
 impl<'t> Abstraction<'t> {
-    /// What an earlier search learned about the same formula is kept.
-    pub fn search(&mut self, formula: Term<'t>, conflicts: u32) -> Answer<'t> {
+    /// What an earlier search learned about the same formula is kept. No operation gets its circuit if that would make
+    /// more than so many `gates`.
+    pub fn search(&mut self, formula: Term<'t>, conflicts: u32, gates: usize, work: &mut u64) -> Answer<'t> {
         loop {
             let is_opaque = |term| self.rounds < MAX_ROUNDS && is_hard(term) && !self.exact.contains(&term);
-            let mut blaster = Blaster::new(is_opaque);
-            let Some(goal) = with_lemmas(&mut blaster, formula) else { return Answer::Unknown };
-            let limit = |gates: usize| u64::from(conflicts) * FULL_EFFORT_GATES / FULL_EFFORT_GATES.max(gates as u64);
-            let wires = match blaster.circuit.search(goal, |gates| limit(gates).try_into().unwrap_or(i32::MAX)) {
-                Search::Found(wires) => wires,
-                Search::Impossible => return Answer::Impossible,
-                Search::Exhausted => return Answer::Unknown,
+            let mut blaster = Blaster::new(if self.rounds == 0 { MAX_GATES } else { gates }, is_opaque);
+            let goal = match with_lemmas(&mut blaster, formula) {
+                Some(FALSE) => return Answer::Impossible,
+                Some(goal) => goal,
+                None => return Answer::Unknown,
             };
+            let mut search = Search::new(&blaster.circuit, goal, &[], work);
+            match search.run(conflicts, work) {
+                Some(true) => {}
+                Some(false) => return Answer::Impossible,
+                None => return Answer::Unknown,
+            }
             let model = |wanted: &dyn Fn(Term<'t>) -> bool| {
                 let mut model = Model::default();
                 for term in blaster.order.iter().filter(|term| wanted(**term)) {
-                    model.set(*term, read(&blaster.words[term], &wires));
+                    model.set(*term, search.read(&blaster.words[term]));
                 }
                 model
             };
@@ -69,22 +73,12 @@ impl<'t> Abstraction<'t> {
 
 /// What a term's gates compute from the values of its variables, which tests compare with the evaluator's answer.
 pub fn circuit_value<'t>(term: Term<'t>, model: &Model<'t>) -> Option<Bits> {
-    let (terms, mut blaster) = (term.terms(), Blaster::new(|_| false));
+    let (terms, mut blaster) = (term.terms(), Blaster::new(MAX_GATES, |_| false));
     let pinned = term.variables().into_iter().map(|variable| variable.equals(terms.constant(model.value(variable))));
-    let copy = terms.variable(term.width());
-    let word = blaster.blast(copy)?.to_vec();
-    let goal = blaster.blast(terms.all(pinned) & copy.equals(term))?[0];
-    match blaster.circuit.search(goal, |_| i32::MAX) {
-        Search::Found(wires) => Some(read(&word, &wires)),
-        _ => None,
-    }
-}
-
-fn read(word: &[Wire], wires: &[bool]) -> Bits {
-    let is_set = |wire: &Wire| wires[wire.unsigned_abs() as usize] == (*wire > 0);
-    let bytes: Vec<u8> =
-        word.chunks(8).map(|byte| byte.iter().rfold(0, |high, wire| high << 1 | u8::from(is_set(wire)))).collect();
-    Bits::from_bytes(word.len() as u32, &bytes)
+    let goal = blaster.blast(terms.all(pinned))?[0];
+    let word = blaster.blast(term)?.to_vec();
+    let mut search = Search::new(&blaster.circuit, goal, &word, &mut 0);
+    search.run(u32::MAX, &mut 0)?.then(|| search.read(&word))
 }
 
 /// The wire for a formula, together with some truths about its hard operations.

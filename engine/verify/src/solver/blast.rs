@@ -7,7 +7,7 @@ use rulec_dsl::Primitive;
 use rustc_hash::FxHashMap;
 
 /// No search through more gates than this would end.
-const MAX_GATES: usize = 1 << 20;
+pub(super) const MAX_GATES: usize = 1 << 20;
 
 /// The lowest bit is first.
 type Word = Vec<Wire>;
@@ -21,8 +21,8 @@ pub(super) struct Blaster<'t, Opaque> {
 }
 
 impl<'t, Opaque: Fn(Term<'t>) -> bool> Blaster<'t, Opaque> {
-    pub fn new(is_opaque: Opaque) -> Self {
-        Blaster { circuit: Circuit::new(), words: FxHashMap::default(), order: Vec::new(), is_opaque }
+    pub fn new(gates: usize, is_opaque: Opaque) -> Self {
+        Blaster { circuit: Circuit::new(gates), words: FxHashMap::default(), order: Vec::new(), is_opaque }
     }
 
     /// The wires of a term, unless they take too many gates.
@@ -57,7 +57,7 @@ impl<'t, Opaque: Fn(Term<'t>) -> bool> Blaster<'t, Opaque> {
             return self.blast(expanded).map(<[Wire]>::to_vec);
         }
         let operands: Vec<&[Wire]> = operands.iter().map(|operand| self.words[operand].as_slice()).collect();
-        self.circuit.apply(primitive, &operands).filter(|_| self.circuit.size() <= MAX_GATES)
+        self.circuit.apply(primitive, &operands).filter(|_| !self.circuit.is_full())
     }
 }
 
@@ -139,7 +139,7 @@ impl Circuit {
             let row: Word = multiplicand[..a.len() - position].iter().map(|wire| self.and(*wire, *digit)).collect();
             let (upper, _) = self.sum(&total[position..], &row, FALSE);
             total[position..].copy_from_slice(&upper);
-            if self.size() > MAX_GATES {
+            if self.is_full() {
                 return None;
             }
         }
@@ -156,7 +156,7 @@ impl Circuit {
             quotient[position] = high.iter().fold(carry, |fits, wire| self.and(fits, -wire));
             rest = self.choose(quotient[position], &difference, &rest);
             rest.truncate(divisor.len());
-            if self.size() > MAX_GATES {
+            if self.is_full() {
                 return None;
             }
         }

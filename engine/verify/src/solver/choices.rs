@@ -9,6 +9,8 @@ use rulec_dsl::Primitive;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_INSTANCES: u32 = 40;
+/// Up to so many choices of one bit are tried both ways from the start.
+const MAX_TRUTHS: usize = 3;
 
 type Instance<'t> = FxHashMap<Term<'t>, Term<'t>>;
 
@@ -28,7 +30,13 @@ impl Solver {
             return self.solve(formula);
         }
         let guesses = guesses(formula, &choices);
-        let mut instances = formula.substitute(&instance(&choices, &guesses, None));
+        let (truths, wide): (Vec<Term>, Vec<Term>) = choices.iter().partition(|choice| choice.width() == 1);
+        let first =
+            formula.substitute(&instance(if truths.len() <= MAX_TRUTHS { &wide } else { &choices }, &guesses, None));
+        let either_way = |all: Term<'t>, truth: &Term<'t>| {
+            formula.terms().all([0, 1].map(|value| all.substitute(&Instance::from_iter([(*truth, truth.like(value))]))))
+        };
+        let mut instances = truths.iter().fold(first, either_way);
         for _ in 0..MAX_INSTANCES {
             let mut model = match self.solve(instances)? {
                 Answer::Satisfied(model) => model,

@@ -1,4 +1,4 @@
-//! Logic gates, shared and simplified as they are made, and the SAT solver that searches for their inputs.
+//! Logic gates, shared and simplified as they are made.
 
 use rustc_hash::FxHashMap;
 
@@ -20,22 +20,21 @@ enum Gate {
 pub(super) struct Circuit {
     gates: Vec<Gate>,
     made: FxHashMap<Gate, Wire>,
-}
-
-pub(super) enum Search {
-    /// The value of each gate that the goal depends on. The others are false.
-    Found(Vec<bool>),
-    Impossible,
-    Exhausted,
+    limit: usize,
 }
 
 impl Circuit {
-    pub fn new() -> Circuit {
-        Circuit { gates: vec![Gate::Input; 2], made: FxHashMap::default() }
+    pub fn new(limit: usize) -> Circuit {
+        Circuit { gates: vec![Gate::Input; 2], made: FxHashMap::default(), limit }
     }
 
     pub fn size(&self) -> usize {
         self.gates.len()
+    }
+
+    /// Whether it has more gates than it was meant to.
+    pub fn is_full(&self) -> bool {
+        self.gates.len() > self.limit
     }
 
     pub fn input(&mut self) -> Wire {
@@ -95,34 +94,10 @@ impl Circuit {
         }
     }
 
-    /// Looks for inputs that make a wire true. `conflicts` gives the limit for a circuit of so many gates.
-    pub fn search(&self, goal: Wire, conflicts: impl FnOnce(usize) -> i32) -> Search {
-        if goal == FALSE {
-            return Search::Impossible;
-        }
-        let variables = self.numbered(goal);
-        let literal = |wire: Wire| wire.signum() * variables[wire.unsigned_abs() as usize];
-        let mut solver: cadical::Solver = cadical::Solver::new();
-        let mut clause = |wires: &[Wire]| solver.add_clause(wires.iter().map(|wire| literal(*wire)));
-        clause(&[TRUE]);
-        clause(&[goal]);
-        for (index, gate) in self.gates.iter().enumerate().filter(|(index, _)| variables[*index] != 0) {
-            gate.clauses(index as Wire, &mut clause);
-        }
-        let limit = conflicts(variables.iter().filter(|variable| **variable != 0).count());
-        match solver.set_limit("conflicts", limit).ok().and_then(|()| solver.solve()) {
-            Some(true) => {
-                Search::Found(variables.iter().map(|at| *at != 0 && solver.value(*at) == Some(true)).collect())
-            }
-            Some(false) => Search::Impossible,
-            None => Search::Exhausted,
-        }
-    }
-
-    /// A variable of the SAT solver for each gate that the goal depends on, and zero for the others.
-    fn numbered(&self, goal: Wire) -> Vec<i32> {
+    /// Gives the clauses of the gates that some wires depend on.
+    pub fn clauses(&self, roots: &[Wire], mut clause: impl FnMut(&[Wire])) {
         let mut needed = vec![false; self.gates.len()];
-        (needed[TRUE as usize], needed[goal.unsigned_abs() as usize]) = (true, true);
+        roots.iter().for_each(|root| needed[root.unsigned_abs() as usize] = true);
         for (index, gate) in self.gates.iter().enumerate().rev() {
             if needed[index] {
                 gate.clauses(index as Wire, &mut |wires| {
@@ -130,8 +105,8 @@ impl Circuit {
                 });
             }
         }
-        let mut numbers = 1..;
-        needed.into_iter().map(|needed| if needed { numbers.next().unwrap_or(0) } else { 0 }).collect()
+        let gates = self.gates.iter().zip(needed).zip(0..).filter(|((_, needed), _)| *needed);
+        gates.for_each(|((gate, _), wire)| gate.clauses(wire, &mut clause));
     }
 }
 

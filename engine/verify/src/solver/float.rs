@@ -50,21 +50,21 @@ impl Format {
 
     /// The nearest float, with ties to even.
     fn round<'t>(self, number: Number<'t>) -> Term<'t> {
-        let padding = (self.fraction + 3).saturating_sub(number.digits.width());
-        let Number { sign, digits, exponent } = number.padded(padding).normalized();
-        let (width, one) = (digits.width(), exponent.like(1));
-        let field = exponent + exponent.like(i64::from(width) - 1 + self.bias());
-        let subnormal = field.less(one);
-        let aligned = shift_right_sticky(digits, subnormal.select(one - field, one.like(0)));
+        let number = number.padded((self.fraction + 3).saturating_sub(number.digits.width()));
+        let width = number.digits.width();
+        // How far the top digit lies above the least normal exponent. No digit moves further up than that.
+        let room = number.scaled(i64::from(width) - 2 + self.bias()).exponent;
+        let (zero, top) = (room.like(0), append_zeros(room.terms().truth(true), width - 1));
+        let raised = number.raised_until(shift(Primitive::ShiftRight, top, room.sign().select(zero, room)));
+        let aligned = shift_right_sticky(raised.digits, room.sign().select(-room, zero));
+        let (sign, field) = (number.sign, raised.scaled(i64::from(width) - 1 + self.bias()).exponent);
         let dropped = width - self.fraction - 1;
         let up = aligned.bit(dropped - 1) & (aligned.bit(dropped) | !aligned.slice(0, dropped - 1).is_zero());
-        let stored_field = subnormal.select(field.like(0), field).slice(0, self.field_width());
+        let stored_field = aligned.sign().select(field, zero).slice(0, self.field_width());
         let size = stored_field.concat(aligned.slice(dropped, self.fraction)) + up.resize(self.width - 1);
         let huge = field.like(2 * self.bias()).less(field);
-        number
-            .digits
-            .is_zero()
-            .select(self.with_field(sign, 0), huge.select(self.with_field(sign, -1), sign.concat(size)))
+        let finite = huge.select(self.with_field(sign, -1), sign.concat(size));
+        number.digits.is_zero().select(self.with_field(sign, 0), finite)
     }
 }
 
@@ -128,10 +128,17 @@ impl<'t> Number<'t> {
 
     /// The same number with its top digit set, unless it is zero.
     fn normalized(self) -> Number<'t> {
-        let (mut digits, mut count, width) = (self.digits, self.exponent.like(0), self.digits.width());
+        self.raised_until(self.digits.like(0))
+    }
+
+    /// The same number, with its digits moved up until one of them, or a bit of `stop`, is at the top.
+    fn raised_until(self, stop: Term<'t>) -> Number<'t> {
+        let (mut digits, mut probe, width) = (self.digits, self.digits | stop, self.digits.width());
+        let mut count = self.exponent.like(0);
         for step in (0..width.next_power_of_two().ilog2()).rev().map(|power| 1u32 << power) {
-            let empty = digits.slice(width - step, step).is_zero();
-            digits = empty.select(append_zeros(digits.slice(0, width - step), step), digits);
+            let empty = probe.slice(width - step, step).is_zero();
+            [digits, probe] =
+                [digits, probe].map(|bits| empty.select(append_zeros(bits.slice(0, width - step), step), bits));
             count = count | append_zeros(empty, step.ilog2()).resize(EXPONENT_WIDTH);
         }
         Number { digits, exponent: self.exponent - count, ..self }

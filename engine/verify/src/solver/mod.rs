@@ -24,6 +24,7 @@ mod float;
 mod model;
 mod polynomial;
 mod propagate;
+mod search;
 mod simplify;
 mod smtlib;
 mod term;
@@ -41,10 +42,15 @@ use propagate::{Propagated, independent_parts};
 use rulec_dsl::{Bits, Primitive};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The limit of a search that is tried before other means.
+/// The limits of a search that is tried before other means.
 const QUICK_CONFLICTS: u32 = 1500;
+const QUICK_GATES: usize = 3000;
 /// The limit of the longest search, unless another is set.
-pub const DEFAULT_CONFLICTS: u32 = 40_000;
+pub const DEFAULT_CONFLICTS: u32 = 30_000;
+/// A circuit that is too large for its limit of conflicts is not built.
+const GATES_PER_CONFLICT: usize = 10;
+/// All the cases of a split may take so many times the work of the longest search.
+const SPLIT_ALLOWANCE: u64 = 2;
 const SHRINK_CONFLICTS: u32 = 200;
 const RANDOM_TRIES: u32 = 200;
 /// How many variables may be split into cases, one within the other.
@@ -65,6 +71,8 @@ pub struct Solver {
     conflicts: u32,
     external: Option<External>,
     impossible: FxHashSet<term::Shape>,
+    /// All that the searches have taken so far.
+    work: u64,
 }
 
 impl Default for Solver {
@@ -76,7 +84,7 @@ impl Default for Solver {
 impl Solver {
     /// A solver whose longest search takes so many conflicts, and which then asks another solver if one is given.
     pub fn new(conflicts: u32, external: Option<External>) -> Solver {
-        Solver { conflicts, external, impossible: FxHashSet::default() }
+        Solver { conflicts, external, impossible: FxHashSet::default(), work: 0 }
     }
 
     /// Looks for values of the variables that make a formula of one bit true.
@@ -113,21 +121,26 @@ impl Solver {
     fn search<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
         let formula = if has_arithmetic(formula) { algebra::merge_equals(formula) } else { formula };
         let mut abstraction = Abstraction::default();
-        let answer = abstraction.search(formula, conflicts.min(QUICK_CONFLICTS));
+        let answer = abstraction.search(formula, conflicts.min(QUICK_CONFLICTS), QUICK_GATES, &mut self.work);
         let answer = answer.or_else(|| guess(formula, RANDOM_TRIES).map_or(Answer::Unknown, Answer::Satisfied));
         let answer = answer.or_else(|| self.split(formula, conflicts, splits));
-        answer.or_else(|| {
-            if conflicts > QUICK_CONFLICTS { abstraction.search(formula, conflicts) } else { Answer::Unknown }
-        })
+        answer
+            .or_else(|| abstraction.search(formula, conflicts, GATES_PER_CONFLICT * conflicts as usize, &mut self.work))
     }
 
+    /// Solves each value of one variable apart. It gives up as soon as the cases take more than their shares of work.
     fn split<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
-        let Some((variable, values)) = (splits > 0).then(|| cases::fewest_cases(formula)).flatten() else {
+        let Some((variable, values)) = (splits > 0).then(|| cases::fewest_cases(formula, &mut self.work)).flatten()
+        else {
             return Answer::Unknown;
         };
-        let share = (4 * (conflicts / values.len().max(4) as u32)).max(conflicts.min(QUICK_CONFLICTS));
+        let share = SPLIT_ALLOWANCE * u64::from(conflicts) / SPLIT_ALLOWANCE.max(values.len() as u64);
+        let mut deadline = self.work + u64::from(conflicts) / 2;
         for value in values {
-            match self.decide(formula.substitute(&FxHashMap::from_iter([(variable, value)])), share, splits - 1) {
+            deadline += share;
+            let Some(left) = deadline.checked_sub(self.work) else { return Answer::Unknown };
+            let case = formula.substitute(&FxHashMap::from_iter([(variable, value)]));
+            match self.decide(case, left.min(conflicts.into()) as u32 / 2, splits - 1) {
                 Answer::Impossible => {}
                 Answer::Unknown => return Answer::Unknown,
                 Answer::Satisfied(mut model) => {

@@ -140,12 +140,30 @@ fn equality<'t>(a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
     if a_base != a && (b.known().is_some() || b_base != b) {
         return Some(a_base.equals(b - a_offset));
     }
+    if let Some(differing) = cancelled(a, b) {
+        return Some(differing);
+    }
     match a.application()? {
         (Primitive::Select, arms) if [arms[1], arms[2], b].iter().all(|term| term.known().is_some()) => {
             Some(arms[0].select(arms[1].equals(b), arms[2].equals(b)))
         }
         _ => None,
     }
+}
+
+/// An equation between like terms, without what they have in common.
+fn cancelled<'t>(a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
+    let (primitive, left) = a.application()?;
+    let (_, right) = b.application().filter(|(other, _)| *other == primitive)?;
+    let pairings: &[(usize, usize)] = match primitive {
+        Primitive::Select if left[0] == right[0] => {
+            return Some(left[0].select(left[1].equals(right[1]), left[2].equals(right[2])));
+        }
+        Primitive::Add | Primitive::Xor => &[(0, 0), (0, 1), (1, 0), (1, 1)],
+        Primitive::Subtract => &[(0, 0), (1, 1)],
+        _ => return None,
+    };
+    pairings.iter().find(|(i, j)| left[*i] == right[*j]).map(|(i, j)| left[1 - i].equals(right[1 - j]))
 }
 
 fn selection<'t>(condition: Term<'t>, then: Term<'t>, otherwise: Term<'t>) -> Option<Term<'t>> {
