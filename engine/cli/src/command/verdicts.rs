@@ -36,7 +36,9 @@ pub fn print(findings: &[Finding], each: bool, as_json: bool) -> Result<Status, 
     let text = if as_json {
         format!("{:#}\n", to_json(findings))
     } else {
-        errors.iter().for_each(streams::report);
+        if !errors.is_empty() {
+            streams::report(&Error::all(errors.clone()));
+        }
         listing(findings, each) + &assumption_lines(findings) + &table(findings)
     };
     streams::write("-".as_ref(), &text)?;

@@ -4,7 +4,8 @@ use super::obligation::{Behaviour, Goal, Obligation, Sides, Subject};
 use super::pattern::lanes;
 use super::scene::{Cell, Input};
 use crate::solver::{Model, Terms};
-use rulec_dsl::{Bits, Datum, FloatOperation, Kind, Library, Primitive, Role, Span, Term, Test, Type, Value};
+use rulec_dsl::{Bits, Clause, Datum, Expression, FloatOperation, Kind, Library, Primitive, Role, Rule, Span};
+use rulec_dsl::{Term, Test, Type, Value};
 
 /// Inputs on which the evaluator has run both sides of a rule, and found a difference.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +40,16 @@ pub(super) fn describe_bits(kind: Kind, bits: &Bits) -> String {
     }
 }
 
+/// Whether a constant of the result is written out, or is one of the inputs.
+fn is_evident(rule: &Rule, local: usize) -> bool {
+    rule.clauses.iter().any(|clause| match clause {
+        Clause::Bind(bound, value) | Clause::BindTyped(bound, value, _) => {
+            *bound == local && matches!(value, Expression::Literal(_) | Expression::Matched(_))
+        }
+        Clause::Require(_) => false,
+    })
+}
+
 /// Reads the values of one obligation from a solution.
 pub(super) struct Narrator<'a, 't> {
     pub subject: Subject<'a>,
@@ -62,11 +73,13 @@ impl<'t> Narrator<'_, 't> {
             _ => rule.pattern[0].span,
         };
         let mut values = vec![(matched, pattern), (rule.term_spans[rule.result], result)];
+        values.dedup_by_key(|(span, _)| *span);
         values.extend(inner.map(|(node, datum)| (node.span, format!("is {}", self.datum(datum)))));
         for ((term, span), computed) in rule.terms.iter().zip(&rule.term_spans).zip(&sides.terms).rev() {
             let value = match term {
                 Term::Instruction { .. } if computed.parts.len() > 1 => format!("({})", self.list(&computed.parts)),
                 Term::Matched(_) | Term::Held { .. } | Term::Part { .. } => continue,
+                Term::Constant { local, .. } | Term::Immediate { local, .. } if is_evident(rule, *local) => continue,
                 _ if computed.datum.value == Value::Nothing => continue,
                 _ => self.datum(&computed.datum),
             };

@@ -10,6 +10,7 @@ const FEWER_WIDTHS: [u32; 8] = [1, 2, 7, 8, 16, 32, 64, 128];
 const FLOAT_WIDTHS: [u32; 4] = [16, 32, 64, 128];
 const LANE_WIDTHS: [u32; 5] = [1, 8, 16, 32, 64];
 const LANE_COUNTS: [u16; 6] = [1, 2, 3, 4, 8, 16];
+const LONG_LANE_COUNTS: [u16; 11] = [1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64];
 const WIDEST_VECTOR: u32 = 128;
 /// Beside a vector, a scalar is a lane, a register that carries one, or all of its bits.
 const WIDTHS_BESIDE_VECTORS: [u32; 7] = [1, 4, 8, 16, 32, 64, 128];
@@ -28,7 +29,9 @@ pub(super) struct Instance {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Breadth {
     Usual,
-    /// Every width and number of lanes up to a limit, for a rule whose guards refuse the usual ones.
+    /// Longer vectors, for a rule whose guards refuse the usual types.
+    Long,
+    /// Every width up to a limit, for one that refuses those too.
     Thorough,
 }
 
@@ -72,7 +75,8 @@ pub(super) fn instances(library: &Library, rule: &Rule, breadth: Breadth) -> Res
     };
     let mut all = match breadth {
         Breadth::Usual => search(&WIDTHS, &LANE_COUNTS)?.filter(|found| found.len() <= MAX_INSTANCES),
-        Breadth::Thorough => search(&Vec::from_iter(1..=256), &[1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64])?,
+        Breadth::Long => search(&WIDTHS_BESIDE_VECTORS, &LONG_LANE_COUNTS)?,
+        Breadth::Thorough => search(&Vec::from_iter(1..=256), &LONG_LANE_COUNTS)?,
     };
     if all.is_none() {
         all = search(&FEWER_WIDTHS, &[1, 2, 4])?;

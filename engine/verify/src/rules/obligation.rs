@@ -66,7 +66,10 @@ impl Subject<'_> {
                 }
                 let scene = Scene::new(terms, pins, &decisions);
                 let mut pattern = Pattern::new(self.library, self.rule, self.instance, scene, !backward);
-                let sides = sides(&mut pattern, backward).transpose();
+                // An operation whose meaning is written for scalars does not exist for vectors.
+                let sides = sides(&mut pattern, backward).transpose().filter(|sides| {
+                    sides.is_ok() || !self.instance.has_vectors() || pattern.node(&mut Evaluator::default(), 0).is_ok()
+                });
                 plan = pattern.scene.next_plan();
                 let (admitted, inputs) = (terms.all(pattern.scene.conditions), pattern.scene.inputs);
                 all.extend(sides.filter(|_| !admitted.is(0)).map(|sides| Obligation { admitted, inputs, sides }));

@@ -59,7 +59,7 @@ impl<'a> Proof<'a> {
         {
             return Ok(Verdict::Trusted(format!("it assumes `{}`", assumption.name)).into());
         }
-        for breadth in [Breadth::Usual, Breadth::Thorough] {
+        for breadth in [Breadth::Usual, Breadth::Long, Breadth::Thorough] {
             if self.applies == Some(false) {
                 self.each_instance(breadth, Terms::default, |proof, subject, obligations| {
                     proof.instance(method, subject, obligations)

@@ -2,7 +2,7 @@
 
 use super::pattern::{Pattern, joined, lanes};
 use super::scene::{Acting, Effects, Evaluated};
-use crate::solver::{Symbolic, Term as Formula};
+use crate::solver::{Symbolic, Term as Formula, conjuncts};
 use rulec_dsl::{
     Datum, EvaluationError, Evaluator, Form, InstructionId, Opcode, Ordering, Predicate, Role, Slot, Term,
 };
@@ -143,7 +143,10 @@ impl<'p, 'a, 't> Replacement<'p, 'a, 't> {
     /// An IR value as the machine holds it. A poison lane holds any bits, and other bits in each place that it is held.
     fn held(&mut self, value: usize, form: Form) -> Evaluated<Computed> {
         let (library, terms, datum) = (self.pattern.library, self.pattern.scene.terms, &self.computed[value].datum);
+        // A goal never needs the bits of poison that makes the pattern undefined.
+        let given = self.pattern.nodes[0].as_ref().map_or_else(Vec::new, |(_, undefined)| conjuncts(!*undefined));
         let lanes = lanes(terms, datum, datum.ty)?.into_iter();
+        let lanes = lanes.map(|(bits, poison)| (bits, poison & terms.truth(!given.contains(&!poison))));
         let mut held =
             machine_value(joined(lanes.map(|(bits, poison)| poison.select(terms.variable(bits.width()), bits))));
         if let Some(earlier) = self.held_before(value, form) {

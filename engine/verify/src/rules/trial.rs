@@ -9,6 +9,8 @@ use rulec_dsl::{Bits, Test, Type};
 
 /// How many samples may be drawn for each one that is wanted.
 const ATTEMPTS_PER_SAMPLE: u32 = 10;
+/// Some samples have only numbers below this, which guards are the most likely to accept.
+const SMALL: u32 = 12;
 
 impl Subject<'_> {
     /// Runs both sides until so many samples have passed the guards with a defined pattern, and gives how many did.
@@ -45,12 +47,17 @@ impl Subject<'_> {
     fn sample(self, inputs: &[(Input, Type)], earlier: Option<&Pins>, random: &mut Random) -> Pins {
         let (mut order, mut hints, mut pins) = (inputs.to_vec(), Vec::new(), Pins::default());
         order.sort_by_cached_key(|_| random.number());
+        let is_small = random.one_in(5);
         for (input, ty) in order {
             let value = match (input, earlier) {
                 (Input::Lane(node, _), Some(earlier))
                     if matches!(self.rule.pattern[node].test, Test::Constant) && !random.one_in(4) =>
                 {
                     earlier[&input].clone()
+                }
+                (Input::Lane(node, _), _) if is_small => {
+                    let is_negative = matches!(self.rule.pattern[node].test, Test::Constant) && random.one_in(2);
+                    Bits::from_signed(ty.bits, i64::from(random.below(SMALL)) * if is_negative { -1 } else { 1 })
                 }
                 (Input::Lane(..), _) => random.value(ty, &hints),
                 (Input::SingleUse(_), _) => Bits::new(1, (!random.one_in(4)).into()),

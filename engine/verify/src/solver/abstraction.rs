@@ -33,7 +33,9 @@ impl<'t> Abstraction<'t> {
     /// What an earlier search learned about the same formula is kept. No operation gets its circuit if that would make
     /// more than so many `gates`.
     pub fn search(&mut self, formula: Term<'t>, conflicts: u32, gates: usize, work: &mut u64) -> Answer<'t> {
+        let deadline = *work + u64::from(conflicts);
         loop {
+            let left = deadline.saturating_sub(*work);
             let is_opaque = |term| self.rounds < MAX_ROUNDS && is_hard(term) && !self.exact.contains(&term);
             let mut blaster = Blaster::new(if self.rounds == 0 { MAX_GATES } else { gates }, is_opaque);
             let goal = match with_lemmas(&mut blaster, formula) {
@@ -42,7 +44,7 @@ impl<'t> Abstraction<'t> {
                 None => return Answer::Unknown,
             };
             let mut search = Search::new(&blaster.circuit, goal, &[], work);
-            match search.run(conflicts, work) {
+            match search.run(left as u32, work) {
                 Some(true) => {}
                 Some(false) => return Answer::Impossible,
                 None => return Answer::Unknown,

@@ -4,10 +4,12 @@
 //! The formula is solved for a few instances of the choices. If some other choice defeats the solution, that becomes
 //! one more instance, as a term if one fits, so that it also defeats all similar solutions.
 
+use super::cases::cases;
 use super::{Answer, ExternalError, Model, Solver, Term};
 use rulec_dsl::Primitive;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+const FEW_INSTANCES: u32 = 5;
 const MAX_INSTANCES: u32 = 40;
 /// Up to so many choices of one bit are tried both ways from the start.
 const MAX_TRUTHS: usize = 3;
@@ -24,11 +26,29 @@ struct Guess<'t> {
 impl Solver {
     /// Looks for values of the other variables that make a formula true for all values of `choices`.
     pub fn solve_for_all<'t>(&mut self, formula: Term<'t>, choices: &[Term<'t>]) -> Result<Answer<'t>, ExternalError> {
-        let (choices, others): (Vec<Term>, Vec<Term>) =
-            formula.variables().into_iter().partition(|at| choices.contains(at));
-        if choices.is_empty() {
+        if choices.is_empty() || formula.variables().iter().all(|variable| !choices.contains(variable)) {
             return self.solve(formula);
         }
+        let answer = self.instantiate(formula, choices, FEW_INSTANCES)?;
+        if !matches!(answer, Answer::Unknown) {
+            return Ok(answer);
+        }
+        // Which choice fits may depend on a small number, such as the index of a lane.
+        let Some((_, cases)) = cases(formula, choices, &mut self.work) else {
+            return self.instantiate(formula, choices, MAX_INSTANCES);
+        };
+        let mut answers = cases.map(|case| self.instantiate(case, choices, MAX_INSTANCES));
+        answers.find(|answer| !matches!(answer, Ok(Answer::Impossible))).unwrap_or(Ok(Answer::Impossible))
+    }
+
+    fn instantiate<'t>(
+        &mut self,
+        formula: Term<'t>,
+        choices: &[Term<'t>],
+        limit: u32,
+    ) -> Result<Answer<'t>, ExternalError> {
+        let (choices, others): (Vec<Term>, Vec<Term>) =
+            formula.variables().into_iter().partition(|at| choices.contains(at));
         let guesses = guesses(formula, &choices);
         let (truths, wide): (Vec<Term>, Vec<Term>) = choices.iter().partition(|choice| choice.width() == 1);
         let first =
@@ -37,7 +57,7 @@ impl Solver {
             formula.terms().all([0, 1].map(|value| all.substitute(&Instance::from_iter([(*truth, truth.like(value))]))))
         };
         let mut instances = truths.iter().fold(first, either_way);
-        for _ in 0..MAX_INSTANCES {
+        for _ in 0..limit {
             let mut model = match self.solve(instances)? {
                 Answer::Satisfied(model) => model,
                 other => return Ok(other),

@@ -33,6 +33,7 @@ pub use abstraction::circuit_value;
 pub use bridge::Symbolic;
 pub use external::{External, ExternalError};
 pub use model::Model;
+pub(crate) use propagate::conjuncts;
 pub use smtlib::smtlib;
 pub use term::{Term, Terms};
 
@@ -45,16 +46,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The limits of a search that is tried before other means.
 const QUICK_CONFLICTS: u32 = 1500;
 const QUICK_GATES: usize = 3000;
+/// Within a case it takes this fraction of the case's limit, but no fewer conflicts than a short search.
+const QUICK_SHARE: u32 = 20;
+const SHORT_CONFLICTS: u32 = 100;
+/// Rebuilding a formula counts as one conflict for so many terms.
+const TERMS_PER_CONFLICT: usize = 8;
 /// The limit of the longest search, unless another is set.
 pub const DEFAULT_CONFLICTS: u32 = 30_000;
 /// A circuit that is too large for its limit of conflicts is not built.
 const GATES_PER_CONFLICT: usize = 10;
 /// All the cases of a split may take so many times the work of the longest search.
-const SPLIT_ALLOWANCE: u64 = 2;
-const SHRINK_CONFLICTS: u32 = 200;
+const SPLIT_ALLOWANCE: u64 = 5;
 const RANDOM_TRIES: u32 = 200;
-/// How many variables may be split into cases, one within the other.
-const MAX_SPLITS: u32 = 2;
+/// How many splits into cases may lie one within the other.
+const MAX_DEPTH: u32 = 2;
 
 #[derive(Debug)]
 pub enum Answer<'t> {
@@ -89,22 +94,23 @@ impl Solver {
 
     /// Looks for values of the variables that make a formula of one bit true.
     pub fn solve<'t>(&mut self, formula: Term<'t>) -> Result<Answer<'t>, ExternalError> {
-        match (self.decide(formula, self.conflicts, MAX_SPLITS), self.external) {
+        match (self.decide(formula, self.conflicts, 0), self.external) {
             (Answer::Unknown, Some(external)) => external.solve(formula),
             (answer, _) => Ok(answer),
         }
     }
 
     /// Parts that share no variable are solved apart, the last first, since premises tend to come before it.
-    fn decide<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
+    fn decide<'t>(&mut self, formula: Term<'t>, conflicts: u32, depth: u32) -> Answer<'t> {
         let propagated = Propagated::new(formula);
+        self.work += (formula.cone().len() / TERMS_PER_CONFLICT) as u64;
         let mut solution = Some(Model::default());
         for part in independent_parts(propagated.formula).into_iter().rev() {
             let shape = part.shape();
             if part.is(0) || self.impossible.contains(&shape) {
                 return Answer::Impossible;
             }
-            match (self.search(part, conflicts, splits), &mut solution) {
+            match (self.search(part, conflicts, depth), &mut solution) {
                 (Answer::Satisfied(model), Some(solution)) => {
                     part.variables().into_iter().for_each(|variable| solution.set(variable, model.value(variable)));
                 }
@@ -118,35 +124,32 @@ impl Solver {
         solution.map_or(Answer::Unknown, |model| Answer::Satisfied(propagated.completed(model)))
     }
 
-    fn search<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
+    fn search<'t>(&mut self, formula: Term<'t>, conflicts: u32, depth: u32) -> Answer<'t> {
         let formula = if has_arithmetic(formula) { algebra::merge_equals(formula) } else { formula };
         let mut abstraction = Abstraction::default();
-        let answer = abstraction.search(formula, conflicts.min(QUICK_CONFLICTS), QUICK_GATES, &mut self.work);
-        let answer = answer.or_else(|| guess(formula, RANDOM_TRIES).map_or(Answer::Unknown, Answer::Satisfied));
-        let answer = answer.or_else(|| self.split(formula, conflicts, splits));
+        let quick = (conflicts / QUICK_SHARE).clamp(conflicts.min(SHORT_CONFLICTS), QUICK_CONFLICTS);
+        let answer = abstraction.search(formula, quick, QUICK_GATES, &mut self.work);
+        let answer =
+            answer.or_else(|| guess(formula, RANDOM_TRIES >> (2 * depth)).map_or(Answer::Unknown, Answer::Satisfied));
+        let answer = answer.or_else(|| self.split(formula, conflicts, depth));
         answer
             .or_else(|| abstraction.search(formula, conflicts, GATES_PER_CONFLICT * conflicts as usize, &mut self.work))
     }
 
-    /// Solves each value of one variable apart. It gives up as soon as the cases take more than their shares of work.
-    fn split<'t>(&mut self, formula: Term<'t>, conflicts: u32, splits: u32) -> Answer<'t> {
-        let Some((variable, values)) = (splits > 0).then(|| cases::fewest_cases(formula, &mut self.work)).flatten()
+    /// It gives up as soon as the cases take more than their shares of work.
+    fn split<'t>(&mut self, formula: Term<'t>, conflicts: u32, depth: u32) -> Answer<'t> {
+        let Some((count, cases)) = (depth < MAX_DEPTH).then(|| cases::cases(formula, &[], &mut self.work)).flatten()
         else {
             return Answer::Unknown;
         };
-        let share = SPLIT_ALLOWANCE * u64::from(conflicts) / SPLIT_ALLOWANCE.max(values.len() as u64);
+        let share = SPLIT_ALLOWANCE * u64::from(conflicts) / SPLIT_ALLOWANCE.max(count as u64);
         let mut deadline = self.work + u64::from(conflicts) / 2;
-        for value in values {
+        for case in cases {
             deadline += share;
             let Some(left) = deadline.checked_sub(self.work) else { return Answer::Unknown };
-            let case = formula.substitute(&FxHashMap::from_iter([(variable, value)]));
-            match self.decide(case, left.min(conflicts.into()) as u32 / 2, splits - 1) {
+            match self.decide(case, left.min(conflicts.into()) as u32 / 4, depth + 1) {
                 Answer::Impossible => {}
-                Answer::Unknown => return Answer::Unknown,
-                Answer::Satisfied(mut model) => {
-                    model.set(variable, model.value(value));
-                    return Answer::Satisfied(model);
-                }
+                other => return other,
             }
         }
         Answer::Impossible
@@ -159,7 +162,9 @@ impl Solver {
             let within = widths.map(|digits| variable.resize(digits).resize_signed(variable.width()).equals(variable));
             for small in [variable.is_zero()].into_iter().chain(within) {
                 if !model.holds(small) {
-                    let Answer::Satisfied(better) = self.decide(formula & small, SHRINK_CONFLICTS, 0) else { continue };
+                    let Answer::Satisfied(better) = self.decide(formula & small, SHORT_CONFLICTS, MAX_DEPTH) else {
+                        continue;
+                    };
                     model = better;
                 }
                 formula = formula & small;

@@ -19,11 +19,18 @@ pub(super) struct Propagated<'t> {
 impl<'t> Propagated<'t> {
     pub fn new(mut formula: Term<'t>) -> Propagated<'t> {
         let mut steps = Vec::new();
-        while let Some(step) = [forced, one_sided].iter().map(|find| find(formula)).find(|step| !step.is_empty()) {
-            formula = formula.substitute(&step);
-            steps.push(step);
+        loop {
+            if let Some(step) =
+                [forced, one_sided, forced_part].iter().map(|find| find(formula)).find(|step| !step.is_empty())
+            {
+                formula = formula.substitute(&step);
+                steps.push(step);
+            } else if let Some(simpler) = in_context(formula) {
+                formula = simpler;
+            } else {
+                return Propagated { formula, steps };
+            }
         }
-        Propagated { formula, steps }
     }
 
     /// Extends a solution to the variables that were removed.
@@ -36,7 +43,7 @@ impl<'t> Propagated<'t> {
 }
 
 /// Conditions that hold together exactly if the formula does.
-pub(super) fn conjuncts(formula: Term<'_>) -> Vec<Term<'_>> {
+pub(crate) fn conjuncts(formula: Term<'_>) -> Vec<Term<'_>> {
     let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![formula]);
     while let Some(term) = pending.pop() {
         let neither = || term.as_complement()?.as_binary(Primitive::Or).map(|(a, b)| (!a, !b));
@@ -65,19 +72,60 @@ pub(super) fn independent_parts(formula: Term<'_>) -> Vec<Term<'_>> {
     groups.into_iter().map(|(members, _)| formula.terms().all(members)).collect()
 }
 
+/// What a condition says to be equal, both ways round.
+fn equations(condition: Term<'_>) -> [(Term<'_>, Term<'_>); 2] {
+    match condition.as_binary(Primitive::Equal) {
+        Some((a, b)) => [(b, a), (a, b)],
+        None => [(condition, condition.like(1)), (!condition, condition.like(0))],
+    }
+}
+
 /// Variables that the formula equates with constants, or else one that it equates with some other term.
 fn forced(formula: Term<'_>) -> Replacements<'_> {
-    let terms = formula.terms();
-    let equations = conjuncts(formula).into_iter().flat_map(|part| match part.as_binary(Primitive::Equal) {
-        Some((a, b)) => [(b, a), (a, b)],
-        None => [(part, terms.truth(true)), (!part, terms.truth(false))],
-    });
+    let equations = conjuncts(formula).into_iter().flat_map(equations);
     let equations: Vec<(Term, Term)> = equations.filter(|(variable, _)| variable.is_variable()).collect();
     let constants: Replacements = equations.iter().copied().filter(|(_, value)| value.known().is_some()).collect();
     if !constants.is_empty() {
         return constants;
     }
     equations.into_iter().find(|(variable, value)| !value.cone().contains(variable)).into_iter().collect()
+}
+
+/// A variable of which the formula gives some bits, as those bits between new variables.
+fn forced_part(formula: Term<'_>) -> Replacements<'_> {
+    let (terms, equations) = (formula.terms(), conjuncts(formula).into_iter().flat_map(equations));
+    let mut parts = equations.filter(|(_, value)| value.known().is_some()).filter_map(|(part, value)| {
+        let (Primitive::Slice { low, width }, whole) = part.application()? else { return None };
+        whole[0].is_variable().then(|| (whole[0], low, value, whole[0].width() - low - width))
+    });
+    let filled = parts.next().map(|(variable, below, value, above)| {
+        let fresh = |width| (width > 0).then(|| terms.variable(width));
+        (
+            variable,
+            [fresh(above), Some(value), fresh(below)].into_iter().flatten().reduce(Term::concat).unwrap_or(value),
+        )
+    });
+    filled.into_iter().collect()
+}
+
+/// The formula with each of its conditions taken as true inside the others, if any of them occurs there.
+fn in_context<'t>(formula: Term<'t>) -> Option<Term<'t>> {
+    let parts: Vec<(Term, bool)> = conjuncts(formula)
+        .into_iter()
+        .map(|part| part.as_complement().map_or((part, true), |inner| (inner, false)))
+        .collect();
+    let (truths, mut simpler): (FxHashMap<Term, bool>, _) = (parts.iter().copied().collect(), FxHashMap::default());
+    formula.rebuild(|old, new| {
+        simpler.insert(old, new);
+        truths.get(&old).map_or(new, |truth| formula.terms().truth(*truth))
+    });
+    let restated = |(part, truth): &(Term<'t>, bool)| {
+        simpler.get(part).copied().unwrap_or(*part).equals(formula.terms().truth(*truth))
+    };
+    parts
+        .iter()
+        .any(|(part, _)| simpler.get(part).is_some_and(|new| new != part))
+        .then(|| formula.terms().all(parts.iter().map(restated)))
 }
 
 /// Truth variables that can only help the formula, or only hinder it.

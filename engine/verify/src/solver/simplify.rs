@@ -2,6 +2,7 @@
 //! bits that are used, so that both sides of a right rule often become one term.
 
 use super::Term;
+use super::expand::magnitude;
 use rulec_dsl::{Bits, Primitive};
 
 /// A mask that changes between zeros and ones more often than this stays a mask.
@@ -19,6 +20,8 @@ pub(super) fn rewrite<'t>(primitive: Primitive, operands: &[Term<'t>]) -> Option
         Primitive::Multiply => product(a, b),
         Primitive::UnsignedDivide => exponent(b).map(|count| a >> count),
         Primitive::UnsignedRemainder => exponent(b).map(|_| a & (b - b.like(1))),
+        Primitive::SignedDivide => signed_quotient(a, b),
+        Primitive::SignedRemainder => signed_quotient(a, b).map(|quotient| a - quotient * b),
         Primitive::And | Primitive::Or | Primitive::Xor => logic(primitive, a, b),
         Primitive::ShiftLeft | Primitive::ShiftRight | Primitive::SignedShiftRight => shift(primitive, a, b),
         Primitive::Equal => equality(a, b),
@@ -45,6 +48,13 @@ fn exponent(term: Term<'_>) -> Option<Term<'_>> {
     Some(term.like(bits.trailing_zeros().into()))
 }
 
+/// A quotient by a power of two or its negative. A negative dividend is raised, so that the shift rounds toward zero.
+fn signed_quotient<'t>(a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
+    let count = b.known().and_then(|_| exponent(magnitude(b)))?;
+    let raised = a + (a.sign().resize_signed(a.width()) >> (count.like(a.width().into()) - count));
+    Some(raised.binary(Primitive::SignedShiftRight, count).negated_if(b.sign()))
+}
+
 /// What a term is the sign extension of.
 fn sign_extended(term: Term<'_>) -> Option<Term<'_>> {
     matches!(term.primitive()?, Primitive::SignExtend(_)).then(|| term.operands()[0])
@@ -62,7 +72,7 @@ fn product<'t>(a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
     match signed.map(|(a, b)| a.width() + b.width()) {
         _ if b.is(0) || width == 1 => Some(a & b),
         _ if b.is(-1) => Some(-a),
-        _ if exponent(b).is_some() => exponent(b).map(|count| a << count),
+        _ if let Some(count) = exponent(b) => Some(a << count),
         _ if unsigned < width => Some((a.resize(unsigned) * b.resize(unsigned)).resize(width)),
         Some(signed) if signed < width => Some((a.resize(signed) * b.resize(signed)).resize_signed(width)),
         _ => None,
@@ -144,6 +154,12 @@ fn equality<'t>(a: Term<'t>, b: Term<'t>) -> Option<Term<'t>> {
         return Some(differing);
     }
     match a.application()? {
+        (counting @ (Primitive::TrailingZeros | Primitive::LeadingZeros), whole) => {
+            let count = b.known()?.to_u64().filter(|count| *count < a.width().into())? as u32;
+            let (low, one) = if counting == Primitive::TrailingZeros { (0, count) } else { (a.width() - count - 1, 0) };
+            let end = whole[0].slice(low, count + 1);
+            Some(end.equals(end.like(1) << end.like(one.into())))
+        }
         (Primitive::Select, arms) if [arms[1], arms[2], b].iter().all(|term| term.known().is_some()) => {
             Some(arms[0].select(arms[1].equals(b), arms[2].equals(b)))
         }
