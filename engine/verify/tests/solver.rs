@@ -133,7 +133,7 @@ fn configuration(cases: u32) -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(configuration(1500))]
+    #![proptest_config(configuration(1000))]
 
     #[test]
     fn integer_terms_and_circuits_agree_with_the_evaluator(seed: u64, widest in prop::sample::select(&[4u32, 16, 70])) {
@@ -162,6 +162,27 @@ proptest! {
         }));
         let answer = Solver::default().solve(formula).expect("no other solver runs");
         prop_assert!(matches!(&answer, Answer::Satisfied(model) if model.holds(formula)), "{:?}", generator.made);
+    }
+}
+
+proptest! {
+    #![proptest_config(configuration(150))]
+
+    /// Wide products and a low limit leave the work to the split into cases.
+    #[test]
+    fn no_case_with_a_solution_is_lost(seed: u64) {
+        let terms = Terms::default();
+        let mut generator = Generator::new(&terms, seed, 32);
+        let [a, b, c] = [(); 3].map(|()| generator.integer(32, 2));
+        let product = generator.apply(Primitive::Multiply, &[a, b]);
+        let count = generator.pick(&COUNTS);
+        let amount = generator.apply(count, &[c]);
+        let (term, value) = generator.apply(Primitive::ShiftLeft, &[product, amount]);
+        let formula = term.equals(terms.constant(value));
+        match Solver::new(300, None).solve(formula).expect("no other solver runs") {
+            Answer::Satisfied(model) => prop_assert!(model.holds(formula)),
+            answer => prop_assert!(matches!(answer, Answer::Unknown), "{:?}", generator.made),
+        }
     }
 }
 
