@@ -1,5 +1,7 @@
 //! Proves rules and IR pairs, and tests the meanings that the proofs rest on.
 
+#![allow(clippy::mutable_key_type, reason = "a term is hashed and compared by its index alone")]
+
 pub mod example;
 mod instructions;
 mod pair;

@@ -41,7 +41,7 @@ use crate::random::Random;
 use abstraction::Abstraction;
 use propagate::{Propagated, independent_parts};
 use rulec_dsl::{Bits, Primitive};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// The limits of a search that is tried before other means.
 const QUICK_CONFLICTS: u32 = 1500;
