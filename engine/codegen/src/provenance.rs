@@ -1,6 +1,7 @@
 //! Ties lines of assembly to the rules that chose them, for those who observe a compilation.
 
 use crate::{Error, Statement};
+use rulec_dsl::RuleId;
 use rulec_ir::Function;
 use rulec_rewrite::TileId;
 use rulec_rewrite::trace::{self, Record, Watch};
@@ -54,6 +55,11 @@ impl PartialEq for Cause {
 }
 
 impl Cause {
+    /// A window rule is about to join this instruction with another. Says whether it may.
+    pub fn join(self, rule: RuleId, other: Cause) -> bool {
+        self.0.is_none_or(|(record, tile)| trace::join(record, rule, tile, other.0.map(|(_, tile)| tile)))
+    }
+
     /// Marks the lines that were printed from `start` on.
     pub fn mark(self, text: &mut String, start: usize) {
         if let Some((record, tile)) = self.0 {

@@ -4,7 +4,7 @@ use super::scope::Scope;
 use crate::Error;
 use crate::target::{Loaded, Variant, excerpt};
 use rayon::prelude::*;
-use rulec_dsl::{Requirement, Rule, RuleId};
+use rulec_dsl::{Requirement, Role, Rule, RuleId};
 use rulec_verify::example::{self, Outcome};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,10 +36,25 @@ impl Coverage {
                 }
             }
         }
-        for (requirement, rules) in groups {
+        for (requirement, rules) in &groups {
+            let requirement = *requirement;
             match usual.library().meets(requirement) {
-                true => self.derive(&usual, &rules),
-                false => self.derive(&scope.load(&meeting(&usual, requirement, variant.clone()))?, &rules),
+                true => self.derive(&usual, rules),
+                false => self.derive(&scope.load(&meeting(&usual, requirement, variant.clone()))?, rules),
+            }
+        }
+        // A rule may matter only where a feature lowers what it is about, or where none does.
+        let features = (0..usual.library().machine.features.names.len()).fold(0, |all, bit| all | 1 << bit);
+        for extreme in [
+            Requirement { present: features, ..Requirement::default() },
+            Requirement { absent: features, ..Requirement::default() },
+        ] {
+            let mut rules: Vec<_> = groups.iter().flat_map(|(_, rules)| rules).copied().collect();
+            rules.retain(|rule| self.unfired.contains_key(&usual.library().rules[*rule].name));
+            if !rules.is_empty() {
+                let loaded = scope.load(&meeting(&usual, extreme, variant.clone()))?;
+                rules.retain(|rule| loaded.library().meets(loaded.library().rules[*rule].requires));
+                self.derive(&loaded, &rules);
             }
         }
         Ok(())
@@ -66,6 +81,7 @@ fn warning(loaded: &Loaded, rule: &Rule, outcome: Outcome) -> Option<Error> {
             format!("`{}` takes `{term}`", loaded.library().rules[winner].name)
         }
         Outcome::Loses { term, winner: None } => format!("it is not used for `{term}`"),
+        Outcome::NoTerm if let Role::Window(_) = rule.role => "no term can be derived for a window rule".to_owned(),
         Outcome::NoTerm => "no term was found that passes its guards".to_owned(),
     };
     let error = Error::at(format!("rule `{}` fires in no example", rule.name), excerpt(&loaded.sources, rule.span));

@@ -121,7 +121,9 @@ impl<'a> Joiner<'a> {
                         continue;
                     };
                     let works = |&(to, from): &_| self.can_move(code, from, to) && self.ends_inputs(&joined, to, from);
-                    if let Some((to, from)) = [(here, there), (there, here)].into_iter().find(works) {
+                    if let Some((to, from)) = [(here, there), (there, here)].into_iter().find(works)
+                        && first.cause.join(rule, second.cause)
+                    {
                         return Ok(Some((joined, to, from)));
                     }
                 }

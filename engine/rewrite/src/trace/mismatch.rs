@@ -42,6 +42,9 @@ impl Mismatch {
 impl Graph<'_> {
     pub(super) fn attempts(&self, id: RuleId) -> Vec<Attempt> {
         let rule = &self.rules.library.rules[id];
+        if let rulec_dsl::Role::Window(_) = rule.role {
+            return Vec::new();
+        }
         let is_root = |class: &Id| match rule.pattern[0].test {
             Test::Operation { opcode, .. } => self.node(*class).opcode == opcode,
             Test::Constant | Test::Literal(_) => self.value(*class).is_some(),

@@ -10,8 +10,8 @@ pub use mismatch::{Attempt, Mismatch};
 pub use nearest::Unlowered;
 pub use record::{Bid, ClassRecord, Label, Limit, Record, Rewrite, Tally, TileRecord};
 
-use crate::Graph;
 use crate::matcher::Match;
+use crate::{Graph, TileId};
 use egg::Id;
 use rulec_dsl::{Form, RuleId, Test};
 use rustc_hash::FxHashSet;
@@ -47,6 +47,20 @@ pub fn record<T>(watch: Watch, work: impl FnOnce() -> T) -> (T, Vec<Record>) {
     let result = work();
     RECORDING.set(outer);
     (result, recording.records.take())
+}
+
+/// Adds to a published record that a window rule joins instructions of two tiles, unless that is withheld.
+pub fn join(record: u32, rule: RuleId, first: TileId, second: Option<TileId>) -> bool {
+    let Some(recording) = RECORDING.with_borrow(Option::clone) else { return true };
+    let record = &mut recording.records.borrow_mut()[record as usize];
+    let origin = record.tiles.get(&first).and_then(|tile| record.class(tile.class).origin);
+    if recording.watch.withheld.contains(&(rule, origin)) {
+        return false;
+    }
+    let tally = record.tallies.entry(rule).or_default();
+    (tally.matches, tally.wins) = (tally.matches + 1, tally.wins + 1);
+    record.joins.insert(first, (rule, second));
+    true
 }
 
 /// The record of one graph, while it grows.

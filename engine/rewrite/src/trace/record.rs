@@ -22,6 +22,8 @@ pub struct Record {
     pub bids: FxHashMap<(Id, Form), Vec<Bid>>,
     /// The tiles that the skeleton needs.
     pub tiles: BTreeMap<TileId, TileRecord>,
+    /// The window rule that joined an instruction of a tile with another, and the tile of that one.
+    pub joins: BTreeMap<TileId, (RuleId, Option<TileId>)>,
     pub tallies: FxHashMap<RuleId, Tally>,
     /// How often each limit cut a search short.
     pub limits: BTreeMap<Limit, u64>,
@@ -125,7 +127,8 @@ impl Record {
     pub fn wins(&self) -> impl Iterator<Item = Application> {
         let rewrites = self.rewrites.iter().filter(|rewrite| rewrite.taken).map(|each| (each.rule, each.from));
         let tiles = self.tiles.values().filter_map(|tile| Some((tile.bid.as_ref()?.rule, tile.class)));
-        let wins = rewrites.chain(self.facts.iter().copied()).chain(tiles);
+        let joins = self.joins.iter().filter_map(|(tile, (rule, _))| Some((*rule, self.tiles.get(tile)?.class)));
+        let wins = rewrites.chain(self.facts.iter().copied()).chain(tiles).chain(joins);
         wins.map(|(rule, id)| (rule, self.class(id).origin))
     }
 

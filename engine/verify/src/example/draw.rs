@@ -37,7 +37,7 @@ impl<'r> Drawer<'r> {
         Drawer { library, rule, prefixes, legal, pinned, best: None, evaluator: Evaluator::default() }
     }
 
-    /// Makes one try. Guards on known bits are left to the graph.
+    /// Makes one try. Guards on known bits and uses are left to the graph.
     pub fn draw(&mut self, random: &mut Random) -> Option<Choice> {
         let mut choice = match &self.best {
             Some((best, _)) if !random.one_in(3) => best.clone(),
@@ -82,13 +82,17 @@ impl<'r> Drawer<'r> {
                 }
                 _ => true,
             };
-            is_accepted && node.kind.is_none_or(|kind| kind == ty.kind) && (ty.lanes == 1 || self.legal.contains(ty))
+            is_accepted && node.kind.is_none_or(|kind| kind == ty.kind)
         });
         (fits && self.pinned.is_none_or(|(node, ty)| types[node] == ty)).then_some(types)
     }
 
-    /// A legal type, or any scalar. Those that are like a type of another node are the most likely.
+    /// A legal type, a few legal vectors as one, or any scalar. Those that are like a type of another node are the most likely.
     fn ty(&self, kind: Option<Kind>, chosen: &[Type], random: &mut Random) -> Type {
+        let vectors: Vec<&Type> = self.legal.iter().filter(|ty| ty.lanes > 1).collect();
+        if let Some(&&vector) = random.pick(&vectors).filter(|_| random.one_in(6)) {
+            return Type { lanes: vector.lanes * (2 + random.below(3) as u16), ..vector };
+        }
         let other = random.pick(chosen).copied().filter(|_| random.one_in(2));
         let is_like = |ty: &Type| other.is_none_or(|other| ty.lanes == other.lanes || ty.bits == other.bits);
         let legal = self.legal.iter().filter(|ty| kind.is_none_or(|kind| kind == ty.kind)).copied();
@@ -148,7 +152,7 @@ impl<'r> Drawer<'r> {
 
 struct Chosen<'c> {
     choice: &'c Choice,
-    /// A guard asked for known bits.
+    /// A guard asked about more than the constants and types.
     asked: bool,
 }
 
@@ -164,5 +168,10 @@ impl World for Chosen<'_> {
     fn known(&mut self, _: &mut Evaluator, _: PropertyId, node: usize) -> Result<Value, EvaluationError> {
         self.asked = true;
         Ok(Bits::new(self.type_of(node).bits, 0).into())
+    }
+
+    fn single_use(&mut self, _: usize) -> bool {
+        self.asked = true;
+        true
     }
 }

@@ -9,6 +9,7 @@ use rulec_dsl::{Role, Rule, RuleId, Term, Test};
 use rulec_rewrite::Id;
 use rulec_rewrite::trace::{self, Limit, Record, Watch};
 use rulec_rewrite::{Graph, RuleSet, Selection, Usage};
+use std::cell::LazyCell;
 use term::TermBuilder;
 
 /// The most choices of types and constants that are tried on a rule's guards.
@@ -39,14 +40,24 @@ pub enum Outcome {
 
 /// Looks for a term on which a rule fires. The thread needs a large stack, as for all rewriting.
 pub fn derive(rules: &RuleSet, rule: RuleId) -> Outcome {
+    let Rule { role, layer, .. } = rules.library.rules[rule];
+    if let Role::Window(_) = role {
+        return Outcome::NoTerm;
+    }
+    let others = rules.library.rules.iter().filter(|(id, other)| {
+        *id != rule && (other.role == Role::Expansion || other.layer > 0 && !matches!(other.role, Role::Lowering(_)))
+    });
+    let withheld = LazyCell::new(|| Watch { withheld: others.map(|(id, _)| (id, None)).collect(), ..Watch::default() });
     let (mut drawer, mut random) = (Drawer::new(rules, rule, None), Random(0));
     let (mut outcome, mut terms) = (Outcome::NoTerm, 0);
     for _ in 0..MAX_DRAWS {
         let Some(choice) = drawer.draw(&mut random) else { continue };
-        let (built, records) = trace::record(Watch::default(), || {
+        // A general rule may be meant for `opt` or for another machine, where any type is an input as it is.
+        let is_abstract = layer == 0 && terms >= MAX_TERMS / 2;
+        let (built, records) = trace::record(if is_abstract { withheld.clone() } else { Watch::default() }, || {
             let mut graph = Graph::new(rules);
             // The plainest term comes first, as it makes the best example.
-            let mut builder = TermBuilder::new(&mut graph, &mut random, terms % 4 != 0);
+            let mut builder = TermBuilder::new(&mut graph, &mut random, terms % 4 != 0, is_abstract);
             let (root, term) = builder.pattern(rule, &choice, None)?;
             let selection = builder.users(rule, root).and_then(|usage: Usage| Selection::new(&mut graph, &usage).ok());
             graph.publish(selection.as_ref());

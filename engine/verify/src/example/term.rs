@@ -13,6 +13,8 @@ const MAX_USERS: usize = 4;
 /// Operations whose results have known bits, or can be part of an operand, when their second operand is constant.
 const SHAPES: [&str; 6] = ["and", "or", "shl", "lshr", "ashr", "add"];
 
+const PREDICATES: [&str; 4] = ["eq", "ne", "ult", "slt"];
+
 /// A class, and how a pattern would spell it before any rewriting.
 type Built = (Id, String);
 
@@ -21,11 +23,15 @@ pub struct TermBuilder<'g, 'r> {
     random: &'g mut Random,
     /// Variables may stand for constants and small terms.
     varied: bool,
+    /// Inputs need not fit in registers.
+    is_abstract: bool,
+    /// Variables that have another user.
+    shared: Vec<Id>,
 }
 
 impl<'g, 'r> TermBuilder<'g, 'r> {
-    pub fn new(graph: &'g mut Graph<'r>, random: &'g mut Random, varied: bool) -> Self {
-        TermBuilder { builder: Detached::new(graph), random, varied }
+    pub fn new(graph: &'g mut Graph<'r>, random: &'g mut Random, varied: bool, is_abstract: bool) -> Self {
+        TermBuilder { builder: Detached::new(graph), random, varied, is_abstract, shared: Vec::new() }
     }
 
     /// Builds a rule's pattern, perhaps with a class in the place of one of its variables.
@@ -52,6 +58,9 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
                 (self.builder.add(node), format!("{}({})", self.builder.graph.head(&node), texts.join(", ")))
             }
         };
+        if self.varied && matches!(pattern.test, Test::Any) && self.random.one_in(4) {
+            self.shared.push(built.0);
+        }
         nodes[index] = Some(built.clone());
         Some(built)
     }
@@ -70,6 +79,16 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
         let value = self.random.value(ty.element(), &[]).into();
         match self.random.below(if self.varied { 8 } else { 1 }) {
             1 => Some(self.constant(ty, value)),
+            2..=6 if ty == Type::BOOL => {
+                let library = &self.builder.graph.rules.library;
+                let (word, predicate) = (library.machine.word(), *self.random.pick(&PREDICATES)?);
+                let operands = [
+                    self.constant(Type::ATOM, Value::Atom(library.atom(predicate)?)).0,
+                    self.input(word)?,
+                    self.input(word)?,
+                ];
+                Some((self.operation("icmp", ty, &operands)?, format!("icmp({predicate}, _, _)")))
+            }
             2..=4 if ty.kind == Kind::Int => {
                 let shape = self.random.pick(&SHAPES)?;
                 let amount = self.random.below(ty.bits);
@@ -94,8 +113,9 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
         let rules = self.builder.graph.rules;
         let machine = &rules.library.machine;
         let (name, parts) = match ty.kind {
-            _ if rules.home(ty).is_some() => return Some(self.builder.graph.opaque(ty)),
-            _ if ty.lanes > 1 => return None,
+            _ if rules.home(ty).is_some() || self.is_abstract => return Some(self.builder.graph.opaque(ty)),
+            _ if ty.lanes > 2 && ty.lanes.is_power_of_two() => ("concat", vec![Type { lanes: ty.lanes / 2, ..ty }; 2]),
+            _ if ty.lanes > 1 => return Some(self.builder.graph.opaque(ty)),
             Kind::Float => ("bitcast", vec![Type::int(ty.bits)]),
             Kind::Int if ty.bits.is_power_of_two() && ty.bits > machine.word().bits => {
                 ("pair", vec![Type::int(ty.bits / 2); 2])
@@ -126,7 +146,7 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
             _ => {}
         }
         let (mut usage, mut results) = (Usage::default(), Vec::new());
-        self.open(root, &mut results)?;
+        [root].into_iter().chain(std::mem::take(&mut self.shared)).try_for_each(|id| self.open(id, &mut results))?;
         self.builder.placed.iter().for_each(|id| usage.define(self.builder.graph, *id));
         results.into_iter().for_each(|id| usage.require(id));
         Some(usage)
@@ -162,6 +182,7 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
                 results.push(id);
                 return Some(());
             }
+            _ if ty.lanes > 1 => (&["lower_half", "upper_half"], Type { lanes: ty.lanes / 2, ..ty }),
             Kind::Float => (&["bitcast"], Type::int(ty.bits)),
             _ if ty.bits.is_power_of_two() && ty.bits > machine.word().bits => {
                 (&["low", "high"], Type::int(ty.bits / 2))

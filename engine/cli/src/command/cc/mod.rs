@@ -144,11 +144,7 @@ impl Driver<'_> {
 
     fn translate(&self, input: &Input) -> Result<(), Error> {
         let output = self.output(input, if self.invocation.stage == Stage::Object { "o" } else { "s" });
-        if output.canonicalize().is_ok_and(|output| {
-            output.is_file() && Path::new(&input.path).canonicalize().is_ok_and(|own| own == output)
-        }) {
-            return Err(Error::new(format!("the output would overwrite the input `{}`", input.path)));
-        }
+        refuse_to_overwrite(input, &output)?;
         if self.invocation.stage == Stage::Object {
             self.assemble(input, &output)
         } else {
@@ -162,12 +158,17 @@ impl Driver<'_> {
         let mut arguments: Vec<PathBuf> = self.invocation.linker.iter().map(PathBuf::from).collect();
         let output = self.invocation.output.as_deref().unwrap_or("a.out");
         for input in &self.invocation.inputs {
-            if input.path == output {
-                return Err(Error::new(format!("the output would overwrite the input `{output}`")));
-            }
+            refuse_to_overwrite(input, output.as_ref())?;
             arguments[input.position] = folder.path().join(format!("{}.o", input.position));
             self.assemble(input, &arguments[input.position])?;
         }
         tools::run(tools::cc(self.toolchain).args(arguments).args(["-o", output]), None).map(drop)
     }
+}
+
+fn refuse_to_overwrite(input: &Input, output: &Path) -> Result<(), Error> {
+    if output.is_file() && output.canonicalize().ok() == Path::new(&input.path).canonicalize().ok() {
+        return Err(Error::new(format!("the output would overwrite the input `{}`", input.path)));
+    }
+    Ok(())
 }

@@ -51,6 +51,8 @@ impl<'a> History<'a> {
     pub fn reasons(&self, tile: TileId) -> (Vec<Reason>, BTreeSet<u32>) {
         let (mut lowerings, mut rewrites, mut origins) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
         let (mut pending, mut seen) = (vec![(tile, 0)], BTreeSet::new());
+        let join = self.record.joins.get(&tile);
+        pending.splice(..0, join.and_then(|(_, second)| Some(((*second)?, 0))));
         while let Some((id, depth)) = pending.pop() {
             let Some(tile @ TileRecord { bid: Some(bid), .. }) = self.record.tiles.get(&id) else { continue };
             for class in self.covered(bid).chain((depth == 0).then_some(tile.class)) {
@@ -63,6 +65,14 @@ impl<'a> History<'a> {
             let silent = tile.operands.iter().rev().filter(|operand| !self.printed.contains(operand));
             pending.extend(silent.filter(|operand| seen.insert(**operand)).map(|operand| (*operand, depth + 1)));
         }
+        let effect = "joins the two instructions".to_owned();
+        lowerings.extend(join.map(|(rule, _)| Reason {
+            rule: *rule,
+            depth: 0,
+            effect,
+            rivals: Vec::new(),
+            rewrite: None,
+        }));
         (rewrites.into_iter().map(|(_, position)| self.rewrite(position)).chain(lowerings).collect(), origins)
     }
 

@@ -20,13 +20,21 @@ impl Explanation<'_> {
         let note = |message: String| Error::at(message, excerpt(&loaded.sources, first.span)).informative();
         let wins =
             self.listing.used_records().flat_map(|record| record.wins()).filter(|(rule, _)| rules.contains(rule));
+        let wins: Vec<_> = wins.map(|(rule, _)| rule).collect();
         let mut attempts: Vec<_> =
             record.attempts.iter().filter(|each| library.meets(library.rules[each.rule].requires)).collect();
         attempts.sort_by_key(|attempt| Reverse(attempt.mismatch.map_or((usize::MAX, usize::MAX), Mismatch::progress)));
-        let report = match wins.count() {
-            wins @ 1.. => note(format!("rule `{}` does fire, {}", first.own_name(), counted(wins, "time"))),
+        let report = match wins.iter().filter(|rule| **rule == wins[0]).count() {
+            fired @ 1.. => {
+                let rule = &library.rules[wins[0]];
+                let message = format!("rule `{}` does fire, {}", rule.own_name(), counted(fired, "time"));
+                Error::at(message, excerpt(&loaded.sources, rule.span)).informative()
+            }
             _ if !rules.iter().any(|rule| library.meets(library.rules[*rule].requires)) => {
                 note(format!("rule `{}` is off", first.own_name())).help(format!("it needs {}", self.switches(first)))
+            }
+            _ if let Role::Window(_) = first.role => {
+                note(format!("no two instructions fit rule `{}` and can be brought together", first.own_name()))
             }
             _ if attempts.is_empty() => {
                 let root = excerpt(&loaded.sources, first.pattern[0].span);
