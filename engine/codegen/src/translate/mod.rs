@@ -157,6 +157,7 @@ impl<'f, 't> Translator<'f, 't> {
 
     fn finish(mut self) -> (Graph<'t>, Skeleton) {
         self.label_remaining_blocks();
+        self.graph.note_labels(|| self.values.labels(self.function));
         let frame = self.frame.finish(self.target.stack_alignment);
         (self.graph, Skeleton { blocks: self.blocks.finish(), frame, symbols: self.symbols })
     }

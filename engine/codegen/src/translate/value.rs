@@ -7,6 +7,7 @@ use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Bits, Opcode, Type, Value};
 use rulec_ir::{self as ir, ConstantKind, FloatKind, TypeKind};
 use rulec_rewrite::Id;
+use rulec_rewrite::trace::Label;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -78,6 +79,21 @@ impl Values {
 
     pub fn define_local(&mut self, alloca: ir::Instruction, local: Local) {
         self.instructions[alloca] = Some(Definition::Local(local));
+    }
+
+    /// The values that are one class each, for a trace.
+    pub fn labels(&self, function: &ir::Function) -> Vec<(Id, Label)> {
+        let arguments =
+            self.arguments.iter().map(|(argument, definition)| (definition, Label::Argument(argument.as_u32())));
+        let results =
+            function.instructions.iter().map(|(id, data)| (&self.instructions[id], Label::Origin(data.span.start)));
+        let whole = |(definition, label): (&Option<Definition>, Label)| match (*definition)? {
+            Definition::Scalars { start, end } | Definition::Pieces { start, end } if end == start + 1 => {
+                Some((self.scalars[start as usize], label))
+            }
+            _ => None,
+        };
+        arguments.chain(results).filter_map(whole).collect()
     }
 
     pub fn is_local(&self, instruction: ir::Instruction) -> bool {
