@@ -1,6 +1,6 @@
 //! A function's control flow and the order of its effects. Its operands are classes of the function's e-graph.
 
-use crate::code::{Access, Frame};
+use crate::code::{Access, Frame, Local};
 use crate::symbol::Symbols;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -28,6 +28,8 @@ pub struct BlockData {
     pub edges: Vec<Edge>,
     /// The instruction of the IR that each step comes from, and then the exit. It may end early.
     pub sources: Vec<PackedOption<rulec_ir::Instruction>>,
+    /// Where its allocas of a fixed size lie.
+    pub locals: Vec<Local>,
 }
 
 pub struct Edge {

@@ -53,7 +53,8 @@ pub fn compile_all(
 
 fn compile_one<'t>(context: &Context<'t>, function: &Function, worker: &mut Worker<'t>) -> Result<String, Error> {
     let (graph, skeleton) = translate::translate(context, function)?;
-    let mut marker = context.debug.as_ref().map(|unit| Marker::new(context, unit, function, Vec::new()));
+    let locals = || skeleton.blocks.values().flat_map(|block| &block.locals).copied().collect();
+    let mut marker = context.debug.as_ref().map(|unit| Marker::new(context, unit, function, locals()));
     let code = emit::emit(context.target, graph, skeleton)?;
     let mut body = String::new();
     finish::finish(context.target, code, &context.label_prefix(function.global), worker, marker.as_mut(), &mut body)?;

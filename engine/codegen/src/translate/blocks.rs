@@ -2,6 +2,7 @@
 
 use super::bits::Extension;
 use super::{Scalars, Translator};
+use crate::code::Local;
 use crate::skeleton::{Block, BlockData, Edge, Exit, Step};
 use crate::symbol::Symbols;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
@@ -22,7 +23,7 @@ pub(super) struct Blocks {
     /// The reached blocks as they were begun, which puts each after its dominators.
     order: Vec<Block>,
     current: Block,
-    /// The instruction being translated, once the arguments are received.
+    /// The instruction being translated. There is none at the start of a block.
     pub source: Option<ir::Instruction>,
     /// The blocks of the IR whose address is defined by some edge.
     pub labelled: SecondaryMap<ir::Block, bool>,
@@ -51,6 +52,10 @@ impl Blocks {
     /// Where a block of the IR starts. It must be the successor of one that is being translated.
     pub fn start_of(&self, source: ir::Block) -> Block {
         self.starts[source].expect("the successor of a reachable block is reachable")
+    }
+
+    pub fn note_local(&mut self, local: Local) {
+        self.data[self.current].locals.push(local);
     }
 
     pub fn create(&mut self) -> Block {
@@ -106,6 +111,7 @@ impl Translator<'_, '_> {
 
     pub(super) fn begin_next_source_block(&mut self) -> Option<ir::Block> {
         let Reverse(block) = self.blocks.waiting.pop()?;
+        self.blocks.source = None;
         self.blocks.begin(block);
         Some(self.blocks.sources[block.index()])
     }

@@ -3,7 +3,7 @@
 use super::bits::Extension;
 use super::memory::Place;
 use super::{Result, Scalars, Translator, unsupported};
-use crate::code::Frame;
+use crate::code::{self, Frame};
 use crate::skeleton::Step;
 use rulec_ir::{self as ir, Kind};
 use rulec_rewrite::Id;
@@ -82,6 +82,8 @@ impl Translator<'_, '_> {
         fixed.sort_by_key(|&(size, ..)| size);
         for (size, alignment, alloca) in fixed {
             let local = self.allocate(size, alignment).map_err(|error| error.at(function[alloca].span.start))?;
+            let rounding = Some(local.alignment).filter(|&alignment| alignment > self.target.stack_alignment);
+            self.blocks.note_local(code::Local { alloca, offset: local.offset, rounding });
             self.values.define_local(alloca, local);
         }
         Ok(())

@@ -21,6 +21,7 @@ impl Translator<'_, '_> {
         branching: &ShortCircuits,
     ) -> Result {
         let data = &self.function[instruction];
+        self.blocks.source = Some(instruction);
         if let Kind::Load(access) = data.kind
             && let Some(lanes) = self.load_interleaved(instruction, access)?
         {
