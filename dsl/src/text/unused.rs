@@ -2,7 +2,7 @@
 
 use super::token::Kind;
 use super::{Entry, Word, outline};
-use crate::{Diagnostic, Library, Rule, Source, Span, Test};
+use crate::{Diagnostic, Library, Rule, Source, Span, Term, Test};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
@@ -67,11 +67,11 @@ fn variables(entries: &[Entry], library: &Library) -> Verdicts {
     verdicts
 }
 
-/// Whether a pattern has a variable, and does not match it twice as a named pattern may.
+/// Whether a pattern has a variable that no named pattern repeats or builds with.
 fn binds_once(rule: &Rule, name: &str) -> bool {
-    let position = rule.pattern.iter().position(|node| node.name.as_deref() == Some(name));
-    position
-        .is_some_and(|bound| !rule.pattern.iter().any(|node| matches!(node.test, Test::Same(same) if same == bound)))
+    let Some(bound) = rule.pattern.iter().position(|node| node.name.as_deref() == Some(name)) else { return false };
+    !rule.pattern.iter().any(|node| matches!(node.test, Test::Same(same) if same == bound))
+        && !rule.terms.iter().any(|term| matches!(term, Term::Matched(node) if *node == bound))
 }
 
 fn definitions(entries: &[Entry]) -> Verdicts {

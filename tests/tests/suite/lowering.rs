@@ -1,6 +1,6 @@
-//! Each module in `lowering/TARGET/` must compile to the `.s` file beside it, which must assemble.
+//! Each module in `lowering/TARGET/` is an example for `rulec test`. The `.s` file beside it must also assemble.
 
-use crate::tools::{Run, TOOLCHAINS, Toolchain, cases, golden, rulec, tool};
+use crate::tools::{Run, TOOLCHAINS, Toolchain, cases, rulec, tool};
 use libtest_mimic::{Failed, Trial};
 use std::path::Path;
 
@@ -13,9 +13,14 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn lower(toolchain: &Toolchain, module: &Path) -> Result<(), Failed> {
-    let expected = module.with_extension("s");
-    golden(&expected, &rulec(&["compile", "--target", toolchain.name]).arg(module).succeed()?)?;
-    let folder = tempfile::tempdir()?;
-    tool(toolchain.gcc).arg("-c").arg(expected).current_dir(&folder).succeed()?;
+    let output = rulec(&["test"]).arg(module).args(std::env::var_os("BLESS").map(|_| "--bless")).output()?;
+    if !output.status.success() {
+        let text = String::from_utf8([output.stdout, output.stderr].concat())?;
+        return Err(format!("{text}to bless all examples, run: BLESS=1 cargo test --test suite lowering").into());
+    }
+    let (expected, folder) = (module.with_extension("s"), tempfile::tempdir()?);
+    if expected.exists() {
+        tool(toolchain.gcc).arg("-c").arg(expected).current_dir(&folder).succeed()?;
+    }
     Ok(())
 }

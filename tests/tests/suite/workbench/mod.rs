@@ -1,0 +1,61 @@
+//! The tools for rule authors, and the compiler driver. Most cases are the transcripts in `workbench/`.
+
+mod driver;
+mod editor;
+mod page;
+mod transcript;
+
+use crate::tools::{Run, TOOLCHAINS, cases, mentions, repository, rulec, same};
+use libtest_mimic::{Failed, Trial};
+use std::path::Path;
+
+type Outcome = Result<(), Failed>;
+
+/// A test that is given an empty folder.
+type Test = fn(&Path) -> Outcome;
+
+pub fn trials() -> Vec<Trial> {
+    let tests: [(&str, Test); 8] = [
+        ("ccache_sees_rule_files", driver::ccache),
+        ("distcc_compiles_remotely", driver::distcc),
+        ("the_server_answers_an_editor", editor::session),
+        ("the_grammar_has_every_keyword", editor::grammar),
+        ("the_page_links_by_clicking", page::clicking),
+        ("built_in_rules_have_no_warning", |_| {
+            rulec(&["check", "rules", "targets"]).current_dir(repository("")).succeed().map(drop)
+        }),
+        ("every_built_in_rule_fires", |_| every_rule_fires()),
+        ("comments_are_all_that_annotation_adds", |_| annotation()),
+    ];
+    let tests =
+        tests.map(|(name, test)| Trial::test(format!("workbench/{name}"), move || test(tempfile::tempdir()?.path())));
+    let tutorial = ("workbench/tutorial".to_owned(), repository("docs/writing-rules.md"));
+    let transcripts = cases("workbench", &["md"]).into_iter().chain([tutorial]);
+    transcripts.map(|(name, path)| Trial::test(name, move || transcript::replay(&path))).chain(tests).collect()
+}
+
+/// The only exceptions are the rules that `workbench/unfired.txt` lists.
+fn every_rule_fires() -> Outcome {
+    let output = rulec(&["test", "--coverage"]).arg(repository("tests/lowering")).output()?;
+    let report = String::from_utf8(output.stderr)?;
+    mentions(&(String::from_utf8(output.stdout)? + &report), " on derived terms, ")?;
+    let known = std::fs::read_to_string(repository("tests/workbench/unfired.txt"))?;
+    let is_new = |warning: &&str| !known.lines().any(|name| warning.starts_with(&format!("{name}` ")));
+    same("", &report.split("warning: rule `").skip(1).filter(is_new).collect::<String>())
+}
+
+fn annotation() -> Outcome {
+    for toolchain in TOOLCHAINS {
+        for (_, module) in cases(&format!("lowering/{}", toolchain.name), &["ll"]) {
+            let compile =
+                |options: &[&str]| rulec(&["compile", "--target", toolchain.name]).args(options).arg(&module).succeed();
+            let bare = |text: String| {
+                text.lines()
+                    .flat_map(|line| [line.split("/*").next().unwrap_or(line).trim_end(), "\n"])
+                    .collect::<String>()
+            };
+            same(&bare(compile(&[])?), &bare(compile(&["--annotate"])?))?;
+        }
+    }
+    Ok(())
+}
