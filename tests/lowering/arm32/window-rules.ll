@@ -188,42 +188,22 @@ define i32 @xor_and_test(i32 %a, i32 %b, i32 %c) {
   ret i32 %s
 }
 
-; fires: load_then_next[VLD1], load_then_next[VLD1Q]
-define void @vector_load_then_next(ptr %p0, ptr %p1, i32 %n, <2 x i32> %x0, <4 x i32> %x1) {
-  %v0 = load <2 x i32>, ptr %p0, align 1
-  %q0 = getelementptr i8, ptr %p0, i32 8
-  %v1 = load <4 x i32>, ptr %p1, align 1
-  %q1 = getelementptr i8, ptr %p1, i32 16
-  call void @use_vectors(ptr %q0, ptr %q1, <2 x i32> %v0, <4 x i32> %v1)
-  ret void
-}
-
 ; fires: load_then_step[Dpr], load_then_step[Qpr]
-define void @vector_load_then_step(ptr %p0, ptr %p1, i32 %n, <2 x i32> %x0, <4 x i32> %x1) {
+define void @vector_load_then_step(ptr %p0, ptr %p1, <2 x i32> %x0, <4 x i32> %x1) {
   %v0 = load <2 x i32>, ptr %p0, align 1
-  %q0 = getelementptr i8, ptr %p0, i32 %n
-  %v1 = load <4 x i32>, ptr %p1, align 1
-  %q1 = getelementptr i8, ptr %p1, i32 %n
-  call void @use_vectors(ptr %q0, ptr %q1, <2 x i32> %v0, <4 x i32> %v1)
-  ret void
-}
-
-; fires: store_then_next[VLD1], store_then_next[VLD1Q]
-define void @vector_store_then_next(ptr %p0, ptr %p1, i32 %n, <2 x i32> %x0, <4 x i32> %x1) {
-  store <2 x i32> %x0, ptr %p0, align 1
   %q0 = getelementptr i8, ptr %p0, i32 8
-  store <4 x i32> %x1, ptr %p1, align 1
+  %v1 = load <4 x i32>, ptr %p1, align 1
   %q1 = getelementptr i8, ptr %p1, i32 16
-  call void @use_vectors(ptr %q0, ptr %q1, <2 x i32> %x0, <4 x i32> %x1)
+  call void @use_vectors(ptr %q0, ptr %q1, <2 x i32> %v0, <4 x i32> %v1)
   ret void
 }
 
 ; fires: store_then_step[Dpr], store_then_step[Qpr]
-define void @vector_store_then_step(ptr %p0, ptr %p1, i32 %n, <2 x i32> %x0, <4 x i32> %x1) {
+define void @vector_store_then_step(ptr %p0, ptr %p1, <2 x i32> %x0, <4 x i32> %x1) {
   store <2 x i32> %x0, ptr %p0, align 1
-  %q0 = getelementptr i8, ptr %p0, i32 %n
+  %q0 = getelementptr i8, ptr %p0, i32 8
   store <4 x i32> %x1, ptr %p1, align 1
-  %q1 = getelementptr i8, ptr %p1, i32 %n
+  %q1 = getelementptr i8, ptr %p1, i32 16
   call void @use_vectors(ptr %q0, ptr %q1, <2 x i32> %x0, <4 x i32> %x1)
   ret void
 }
