@@ -34,3 +34,33 @@ define { i64, ptr } @aggregate({ i64, ptr } %pair) {
   %whole = insertvalue { i64, ptr } %half, ptr %b, 1
   ret { i64, ptr } %whole
 }
+
+define <2 x i32> @constant_lanes() {
+  %a = insertelement <2 x i32> poison, i32 1, i64 0
+  %b = insertelement <2 x i32> %a, i32 2, i64 1
+  ret <2 x i32> %b
+}
+
+declare { i64, i64 } @make(i32)
+
+; What every edge does is done once, after the phi.
+define { i64, i64 } @merged(i1 %c) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  %l = call { i64, i64 } @make(i32 0)
+  %l0 = extractvalue { i64, i64 } %l, 0
+  %l1 = extractvalue { i64, i64 } %l, 1
+  br label %join
+right:
+  %r = call { i64, i64 } @make(i32 1)
+  %r0 = extractvalue { i64, i64 } %r, 0
+  %r1 = extractvalue { i64, i64 } %r, 1
+  br label %join
+join:
+  %first = phi i64 [ %l0, %left ], [ %r0, %right ]
+  %second = phi i64 [ %l1, %left ], [ %r1, %right ]
+  %half = insertvalue { i64, i64 } poison, i64 %first, 0
+  %whole = insertvalue { i64, i64 } %half, i64 %second, 1
+  ret { i64, i64 } %whole
+}

@@ -8,6 +8,7 @@ use rulec_codegen::provenance::Observer;
 use rulec_dsl::Source;
 use rulec_ir::{DataLayout, Module};
 use rulec_passes::{Pass, Report};
+use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -38,7 +39,8 @@ impl Compiler {
         Compiler { target: Some(name_or_folder.into()), ..self }
     }
 
-    /// Adds a rule file, which sees the definitions of the target and of the files added before it.
+    /// Adds a rule file, which sees the definitions of the target and of the files added before it. For
+    /// [`Compiler::optimize`], it adds to the rules of the `peephole` pass.
     pub fn rules(mut self, file: TextFile) -> Compiler {
         self.rules.push(file);
         self
@@ -114,7 +116,7 @@ impl Compiler {
             }
             let (checked, loaded) = rayon::join(|| check(input, &module), || folder.load(&self.rules));
             let loaded = checked.and(loaded)?;
-            self.pipeline.run(&passes, &mut module)?;
+            self.pipeline.run(&passes, &[], &mut module)?;
             let session = Session { input, module, loaded, progress: self.progress.as_deref().unwrap_or(&|_, _| ()) };
             let result = work(&session);
             self.release(session);
@@ -128,8 +130,10 @@ impl Compiler {
         self.in_pool(|| {
             let mut module = read(input)?;
             check(input, &module)?;
-            self.pipeline.run(&passes, &mut module)?;
-            let text = module.to_string();
+            self.pipeline.run(&passes, &self.rules, &mut module)?;
+            // Growing the text step by step would touch twice the memory.
+            let mut text = String::with_capacity(input.text.len());
+            write!(text, "{module}").map_err(|error| Error::new(error.to_string()))?;
             self.release(module);
             Ok(text)
         })

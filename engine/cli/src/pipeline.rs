@@ -1,12 +1,15 @@
 //! The passes that a compiler runs, and the errors of choosing and running them.
 
 use crate::error::Excerpt;
-use crate::target::excerpt;
+use crate::target::{excerpt, general_sources};
 use crate::{Error, TextFile};
 use rulec_dsl::Source;
 use rulec_ir::Module;
 use rulec_passes::{Manager, Observer, Options, Pass, Report, Rules, Table, TableError};
 use std::sync::{Arc, Mutex, PoisonError};
+
+/// The namespace of the rules that only `peephole` loads.
+pub(crate) const MIDEND: &str = "midend";
 
 /// An observer that its maker can still read when the passes have run.
 pub(crate) type SharedObserver = Arc<Mutex<dyn Observer + Send>>;
@@ -17,8 +20,6 @@ pub(crate) struct Pipeline {
     pub names: Vec<String>,
     pub own_passes: Vec<Pass>,
     pub pipeline_files: Vec<TextFile>,
-    /// Further rules for `peephole`.
-    pub rule_files: Vec<TextFile>,
     pub options: Options,
     pub observers: Vec<SharedObserver>,
     pub listener: Option<Box<dyn Fn(Report) + Send + Sync>>,
@@ -54,8 +55,9 @@ impl Pipeline {
         })
     }
 
-    pub fn run(&self, passes: &[Pass], module: &mut Module) -> Result<(), Error> {
-        let sources = if passes.iter().any(Pass::uses_rules) { self.rule_sources() } else { Vec::new() };
+    /// The rule files add to those of `peephole`.
+    pub fn run(&self, passes: &[Pass], rule_files: &[TextFile], module: &mut Module) -> Result<(), Error> {
+        let sources = if passes.iter().any(Pass::uses_rules) { peephole_sources(rule_files) } else { Vec::new() };
         let rules = (!sources.is_empty()).then(|| Rules::load(&sources, module)).transpose().map_err(|mistakes| {
             Error::all(mistakes.into_iter().map(|mistake| Error::at(mistake.message, excerpt(&sources, mistake.span))))
         })?;
@@ -73,21 +75,13 @@ impl Pipeline {
             Error::at(error.to_string(), rule.and_then(|span| excerpt(&sources, span)))
         })
     }
+}
 
-    fn rule_sources(&self) -> Vec<Source> {
-        let built_in = |namespace: &'static str| {
-            move |(path, text): (&str, &'static str)| Source {
-                path: format!("rules/{path}"),
-                namespace: namespace.to_owned(),
-                text: text.into(),
-            }
-        };
-        let shared = rulec_rules::files().filter(|(path, _)| !path.starts_with("legalize/")).map(built_in("core"));
-        let own = self.rule_files.iter().map(|file| Source {
-            path: file.name.clone(),
-            namespace: file.name.clone(),
-            text: file.text.clone().into(),
-        });
-        shared.chain(rulec_rules::midend_files().map(built_in("midend"))).chain(own).collect()
-    }
+/// The rules that the `peephole` pass loads: the general ones without the expansions, its own, and the user's.
+pub(crate) fn peephole_sources(rule_files: &[TextFile]) -> Vec<Source> {
+    let source = |namespace: &str, path, text| Source { path, namespace: namespace.to_owned(), text };
+    let shared = general_sources().filter(|source| !source.path.starts_with("rules/legalize/"));
+    let own = rulec_rules::midend_files().map(|(path, text)| source(MIDEND, format!("rules/{path}"), text.into()));
+    let added = rule_files.iter().map(|file| source(&file.name, file.name.clone(), file.text.clone().into()));
+    shared.chain(own).chain(added).collect()
 }

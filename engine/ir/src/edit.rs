@@ -110,17 +110,6 @@ impl Function {
         phis + usize::from(first.is_some_and(|kind| kind.is_exception_pad() && !kind.is_terminator()))
     }
 
-    /// Takes one edge from `predecessor` out of the phis of a block.
-    pub fn remove_incoming(&mut self, block: Block, predecessor: Block) {
-        for position in 0..self.phis(block).len() {
-            let phi = &mut self.instructions[self.blocks[block].instructions[position]];
-            if let Some(edge) = phi.blocks.iter().position(|&from| from == predecessor) {
-                phi.blocks.remove(edge);
-                phi.operands.remove(edge);
-            }
-        }
-    }
-
     /// Makes the phis of a block name `new` wherever they name `old`.
     pub fn rename_incoming(&mut self, block: Block, old: Block, new: Block) {
         for position in 0..self.phis(block).len() {

@@ -35,7 +35,7 @@ impl Arguments {
         }
         let (mut compiler, findings) = self.passes.configure(self.job.compiler())?;
         for path in &self.rules {
-            compiler.pipeline.rule_files.push(streams::read(path)?);
+            compiler = compiler.rules(streams::read(path)?);
         }
         let module = compiler.optimize(&self.job.read()?)?;
         let status = findings.finish()?;

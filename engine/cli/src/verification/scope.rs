@@ -1,5 +1,6 @@
 //! Works out from a user's paths which rules to verify, and among which definitions.
 
+use crate::pipeline::{MIDEND, peephole_sources};
 use crate::target::layer::{DESCRIPTION, Layer};
 use crate::target::{self, Folder, Variant};
 use crate::{Error, TextFile};
@@ -81,6 +82,7 @@ impl Selection {
         }
         match failures.into_iter().min_by_key(|(count, _)| *count) {
             Some((count, error)) if scopes.is_empty() || self.is_empty() && count < usize::MAX => Err(error),
+            _ if self.is_empty() => Ok(scopes.into_iter().chain([Scope::midend()?]).collect()),
             _ => Ok(scopes),
         }
     }
@@ -108,6 +110,13 @@ impl Scope {
             Ok(library) => Ok(Scope { library, sources, chosen }),
             Err(found) => Err((found.len(), Error::all(found.into_iter().map(located)))),
         }
+    }
+
+    /// The rules that only the `peephole` pass has. None of them depends on the width of an address.
+    fn midend() -> Result<Scope, Error> {
+        let sources = peephole_sources(&[]);
+        let chosen = sources.iter().map(|source| source.namespace == MIDEND).collect();
+        Scope::load(sources, Machine::abstract_machine(64), chosen).map_err(|(_, error)| error)
     }
 
     /// The general rules, on a machine whose only registers hold integers of this width.

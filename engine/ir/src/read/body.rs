@@ -283,7 +283,6 @@ impl Parser<'_> {
                 forward.map_or(value, |index| resolved[index as usize])
             });
         }
-        function.instructions.shrink_to_fit();
         Ok(function)
     }
 }

@@ -5,6 +5,7 @@
 
 mod blame;
 mod memory;
+mod merge;
 mod numbering;
 mod paths;
 mod rules;

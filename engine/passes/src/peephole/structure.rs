@@ -6,6 +6,9 @@ use crate::editor::Editor;
 use rulec_ir::{BinaryOperator, CastOperator, ConstantExpression, ConstantKind, Flags, Instruction, InstructionData};
 use rulec_ir::{Kind, MetadataValue, POISON_LANE, Type, Value};
 
+/// Building a constant vector lane by lane takes the square of their number.
+const MAX_FOLDED_LANES: u64 = 256;
+
 /// What a `getelementptr` adds to its base, if that is constant.
 pub(super) fn offset_of(editor: &Editor, data: &InstructionData) -> Option<i64> {
     constant_offset(editor.module, data.kind, data.ty, data.operands.get(1..)?.iter().copied())
@@ -101,6 +104,16 @@ pub(super) fn unshuffled(editor: &Editor, instruction: Instruction, mask: &[u32]
 pub(super) fn constant_lane(editor: &Editor, instruction: Instruction) -> Option<Value> {
     let (pools, operands) = (&editor.module.pools, &editor.function[instruction].operands);
     pools.member(operands[0].as_constant()?, pools.as_u64(operands[1].as_constant()?)?).map(Value::from)
+}
+
+/// A constant vector with another constant in one lane.
+pub(super) fn constant_vector(editor: &Editor, instruction: Instruction) -> Option<Value> {
+    let (pools, data) = (&editor.module.pools, &editor.function[instruction]);
+    let [vector, lane, index] = [0, 1, 2].map(|position| data.operands[position].as_constant());
+    let count = pools.member_count(data.ty).filter(|&count| count <= MAX_FOLDED_LANES)?;
+    let (vector, lane, index) = (vector?, lane?, pools.as_u64(index?)?);
+    let lanes = (0..count).map(|own| if own == index { Some(lane) } else { pools.member(vector, own) });
+    Some(pools.constant(data.ty, ConstantKind::Aggregate(lanes.collect::<Option<_>>()?)).into())
 }
 
 /// Exchanges the targets of a branch on a negated condition.

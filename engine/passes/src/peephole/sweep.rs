@@ -5,8 +5,8 @@ use super::memory::Contents;
 use super::numbering::{Key, Numbering, weaken};
 use super::paths::Paths;
 use super::spell::{Outcome, Speller};
-use super::structure;
 use super::terms::Terms;
+use super::{merge, structure};
 use crate::editor::Editor;
 use crate::effects::{Callees, Memory, is_computation};
 use crate::phi::{remove_trivial, sole_value};
@@ -67,10 +67,7 @@ impl Sweep<'_, '_> {
     fn simplify(&mut self, instruction: Instruction, block: Block, contents: &mut Contents) -> Option<Value> {
         let kind = self.editor.function[instruction].kind;
         if kind == Kind::Phi {
-            let edges =
-                self.editor.function[instruction].incoming().filter(|&(_, from)| self.paths.is_live(from, block));
-            let sole = sole_value(&self.editor, instruction, edges.map(|(value, _)| value));
-            return sole.or_else(|| self.terms.is_some().then(|| self.number(instruction, block, None))?);
+            return self.phi(instruction, block);
         }
         self.update_operands(instruction, block);
         let editor = &mut self.editor;
@@ -87,6 +84,20 @@ impl Sweep<'_, '_> {
             _ => contents.forget(),
         }
         None
+    }
+
+    fn phi(&mut self, phi: Instruction, block: Block) -> Option<Value> {
+        let data = &self.editor.function[phi];
+        let edges = data.incoming().filter(|&(_, from)| self.paths.is_live(from, block));
+        if let Some(sole) = sole_value(&self.editor, phi, edges.map(|(value, _)| value)) {
+            return Some(sole);
+        }
+        let terms = self.terms.as_deref()?;
+        let is_complete = |&from: &Block| self.paths.is_visited(from) && self.paths.is_live(from, block);
+        let sunk = data.blocks.iter().all(is_complete).then(|| merge::sink(&mut self.editor, terms, phi, block));
+        let Some([merged, operation]) = sunk.flatten() else { return self.number(phi, block, None) };
+        self.number(merged, block, None).into_iter().for_each(|same| self.editor.edit(operation).operands[0] = same);
+        Some(self.computation(operation, block).unwrap_or(operation.into()))
     }
 
     fn update_operands(&mut self, instruction: Instruction, block: Block) {
@@ -137,6 +148,7 @@ impl Sweep<'_, '_> {
             Kind::InsertValue(_) => structure::rebuilt_aggregate(editor, instruction),
             Kind::ShuffleVector(mask) => structure::unshuffled(editor, instruction, &pools[mask]),
             Kind::ExtractElement => structure::constant_lane(editor, instruction),
+            Kind::InsertElement => structure::constant_vector(editor, instruction),
             _ => None,
         };
         if simpler.is_some() {

@@ -23,7 +23,14 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> Changed {
     let mut flow = Flow::new(function, context);
     for _ in 0..MAX_ROUNDS {
         let mut changed = false;
-        for block in flow.start_round() {
+        let postorder = flow.start_round();
+        // From the front, a chain of blocks is copied once. From the back, it would be copied at every link.
+        for &block in postorder.iter().rev() {
+            while flow.is_entered(block) && flow.absorb_successor(block) {
+                changed = true;
+            }
+        }
+        for block in postorder {
             changed |= flow.simplify(block);
         }
         if !changed {

@@ -4,6 +4,9 @@ use super::bypass::Values;
 use super::flow::Flow;
 use rulec_ir::{Block, IntPredicate, Kind, Value};
 
+/// A chain grows from its end, and each step moves all the cases so far.
+const MAX_MOVED_CASES: usize = 256;
+
 /// A terminator, read as a switch.
 struct Dispatch {
     subject: Value,
@@ -52,7 +55,10 @@ impl Flow<'_> {
             [test] => self.branch(block).kind == Kind::CondBr && is_own_test(test),
             _ => false,
         };
-        is_bare && self.is_private(block) && self.tested(block).is_some_and(|(own, _)| own == subject)
+        is_bare
+            && self.branch(block).blocks.len() <= MAX_MOVED_CASES
+            && self.is_private(block)
+            && self.tested(block).is_some_and(|(own, _)| own == subject)
     }
 
     pub fn extend_switch(&mut self, block: Block) -> bool {

@@ -14,7 +14,7 @@ mod variables;
 
 use crate::editor::Editor;
 use crate::{Changed, Context};
-use plan::Copies;
+use plan::Plan;
 use rulec_ir::Function;
 use survey::{Slot, Survey};
 
@@ -53,12 +53,13 @@ fn step(editor: &mut Editor, survey: &Survey, context: &Context) -> bool {
     if others.iter().any(|slot| slot.has_aggregate_access(survey)) {
         return variables::demote_assignments(editor, survey, &others) || expand::aggregates(editor, survey, &others);
     }
-    // The accesses of one side of a copy say more about how to cut it than the type of the other side.
-    [Copies::Whole, Copies::ByType].into_iter().any(|copies| {
-        let plans: Vec<_> = others.iter().filter_map(|slot| plan::Plan::new(survey, slot, copies)).collect();
-        let planned: Vec<_> = plans.iter().map(|plan| plan.slot).collect();
-        variables::demote_assignments(editor, survey, &planned)
-            || expand::copies(editor, &plans)
-            || copies == Copies::ByType && split::run(editor, survey, &plans)
-    })
+    // The loads and stores of one side of a copy say more about how to cut it than the type of the other side.
+    let mut plans: Vec<_> = others.iter().filter_map(|slot| Plan::new(survey, slot)).collect();
+    let planned: Vec<_> = plans.iter().map(|plan| plan.slot).collect();
+    plans.sort_by_key(|plan| plan.slot.is_only_copied());
+    let (accessed, copied) = plans.split_at(plans.partition_point(|plan| !plan.slot.is_only_copied()));
+    variables::demote_assignments(editor, survey, &planned)
+        || expand::copies(editor, accessed)
+        || expand::copies(editor, copied)
+        || split::run(editor, survey, &plans)
 }

@@ -9,20 +9,12 @@ use crate::aggregate::{Leaf, Search};
 use rulec_ir::{Module, Type, TypeKind};
 use std::ops::Range;
 
-/// The most scalars that bytes which are only copied are cut into.
+/// The most scalars that bytes which are only copied are cut into, and half as many if the whole slot is.
 const MAX_COPIED_LEAVES: usize = 4;
 /// The most bytes without a type of their own that travel as one integer.
 const MAX_COPIED_INTEGER: u64 = 8;
 /// The most bytes that overlapping accesses are combined in.
 const MAX_COMBINED: u64 = 256;
-
-/// What becomes of bytes that are only copied and filled.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Copies {
-    Whole,
-    /// They are cut by the slot's type, if that gives few scalars.
-    ByType,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
@@ -47,12 +39,13 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// `None` if the slot is best left as it is.
-    pub fn new(survey: &Survey, slot: &'a Slot, copies: Copies) -> Option<Plan<'a>> {
+    pub fn new(survey: &Survey, slot: &'a Slot) -> Option<Plan<'a>> {
         let mut accesses: Vec<_> = slot.accesses.iter().filter(|access| access.role != Role::Marker).collect();
         accesses.sort_by_key(|access| access.bytes.start);
         let kept = oversized_members(survey, slot, &accesses);
         let (mut waiting, mut open) = (accesses.iter().copied().peekable(), Vec::new());
-        let mut planner = Planner { module: survey.module, survey, slot, copies, pieces: Vec::new() };
+        let max_leaves = if slot.is_only_copied() { MAX_COPIED_LEAVES / 2 } else { MAX_COPIED_LEAVES };
+        let mut planner = Planner { module: survey.module, survey, slot, max_leaves, pieces: Vec::new() };
         for pair in cuts(survey.module, &accesses, &kept).windows(2) {
             let bytes = pair[0]..pair[1];
             open.extend(std::iter::from_fn(|| waiting.next_if(|access| access.bytes.start < bytes.end)));
@@ -121,7 +114,7 @@ struct Planner<'a> {
     module: &'a Module,
     survey: &'a Survey<'a>,
     slot: &'a Slot,
-    copies: Copies,
+    max_leaves: usize,
     pieces: Vec<Piece>,
 }
 
@@ -169,14 +162,11 @@ impl Planner<'_> {
 
     fn leaves(&self, bytes: &Range<u64>) -> Option<Vec<Leaf>> {
         let (module, max_members) = (self.module, self.survey.max_members);
-        Search { module, bytes: bytes.clone(), max_members, max_leaves: MAX_COPIED_LEAVES }.leaves(self.slot.ty)
+        Search { module, bytes: bytes.clone(), max_members, max_leaves: self.max_leaves }.leaves(self.slot.ty)
     }
 
     /// Cuts bytes into the scalars that the slot's type has there. Padding is copied too: a union may have data in it.
     fn by_type(&self, bytes: &Range<u64>) -> Option<Vec<Piece>> {
-        if self.copies == Copies::Whole {
-            return None;
-        }
         let leaves = self.leaves(bytes);
         let is_typed = |leaf: &&Leaf| leaf.ty != Type::I8;
         let (mut cuts, mut pointers) = (vec![bytes.start], Vec::new());

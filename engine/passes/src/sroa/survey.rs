@@ -77,6 +77,10 @@ impl Slot {
         self.accesses.iter().all(|access| access.role == Role::Marker || is_whole(access))
     }
 
+    pub fn is_only_copied(&self) -> bool {
+        self.accesses.iter().all(|access| access.ty().is_none())
+    }
+
     pub fn has_aggregate_access(&self, survey: &Survey) -> bool {
         self.accesses.iter().filter_map(Access::ty).any(|ty| survey.splits(ty))
     }

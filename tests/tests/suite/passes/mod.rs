@@ -4,13 +4,16 @@
 //! other must print the `.out` file beside it: first its messages, then its module. A case with a `@main` must return 0
 //! both before and after. A line `; status N` expects that exit status.
 
+mod pipeline;
+
 use crate::tools::{Run, cases, golden, repository, rulec, tool};
 use libtest_mimic::{Failed, Trial};
 use std::fs;
 use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
-    cases("passes", &["ll"]).into_iter().map(|(name, path)| Trial::test(name, move || optimise(&path))).collect()
+    let modules = cases("passes", &["ll"]).into_iter().map(|(name, path)| Trial::test(name, move || optimise(&path)));
+    modules.chain(pipeline::trials()).collect()
 }
 
 fn optimise(case: &Path) -> Result<(), Failed> {

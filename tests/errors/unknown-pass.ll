@@ -1,0 +1,1 @@
+; rulec opt unknown-pass.ll --passes sroa,inline
