@@ -94,7 +94,7 @@ impl Effort {
 fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id {
     let graph = builder.graph();
     let operation = &graph.rules.library.operations[node.opcode];
-    if let Some(constant) = graph.fold(&node) {
+    if let Some(constant) = graph.fold(&node).filter(|_| !graph.has_rule_for_constants(&node)) {
         return constant;
     }
     if operation.commutative {
@@ -127,6 +127,7 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
     let simplifications = if node.volatile { &[][..] } else { &rooted.simplifications };
     let found = match graph.first_match(simplifications, id, Search::default()) {
         Some(found) => found,
+        None if let Some(constant) = graph.fold(node) => return Some(constant),
         None if graph.can_lower(id) => return None,
         None => {
             if let Some(result) = builder.fallback(node) {
@@ -316,19 +317,20 @@ impl Graph<'_> {
         }
     }
 
+    /// Where a meaning leaves a choice, such a rule may want to make it, so it is tried before folding.
+    fn has_rule_for_constants(&self, node: &Node) -> bool {
+        self.rules.operations[node.opcode].simplifications.iter().any(|candidate| {
+            let pattern = &self.rules.library.rules[candidate.rule].pattern;
+            pattern[1..].iter().all(|inner| matches!(inner.test, Test::Constant))
+        })
+    }
+
     /// Evaluates an operation on constants. Poison becomes one of the values that refine it.
     fn fold(&mut self, node: &Node) -> Option<Id> {
         let library = &self.rules.library;
         let operation = &library.operations[node.opcode];
         let operands = node.operands();
         if operands.is_empty() || !operands.iter().all(|operand| self.node(*operand).is(Leaf::Constant)) {
-            return None;
-        }
-        // Where a meaning leaves a choice, a rule for constants may want to make it.
-        let of_constants = |candidate: &Candidate| {
-            library.rules[candidate.rule].pattern[1..].iter().all(|inner| matches!(inner.test, Test::Constant))
-        };
-        if self.rules.operations[node.opcode].simplifications.iter().any(of_constants) {
             return None;
         }
         let datum = |id: &Id| {
