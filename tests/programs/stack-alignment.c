@@ -1,3 +1,4 @@
+// reference: clang
 // Over-aligned locals beside variable arrays, stack arguments, `alloca` in loops and `longjmp`.
 #include <alloca.h>
 #include <setjmp.h>

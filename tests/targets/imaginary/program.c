@@ -14,5 +14,5 @@ int main(void) {
         sum += (float)(a / (b + 0.5));
         printf("%d %d %d %g\n", cells[i], __builtin_popcount(a), b < a ? i : a, sum);
     }
-    return cells[7] != 1;
+    return cells[7] != 3;
 }

@@ -12,13 +12,13 @@ use std::path::{Path, PathBuf};
 
 /// The flags of clang, and those of the linker.
 #[derive(Clone, Copy)]
-struct Mode {
+pub struct Mode {
     name: &'static str,
     compile: &'static [&'static str],
     link: &'static [&'static str],
 }
 
-const MODES: [Mode; 4] = [
+pub const MODES: [Mode; 4] = [
     Mode { name: "O0", compile: &["-O0", "-fno-pic"], link: &["-static"] },
     Mode { name: "O2", compile: &["-O2", "-fno-pic"], link: &["-static"] },
     Mode { name: "pic", compile: &["-O2", "-fPIC", "-g"], link: &["-pie", "-Wl,-z,text"] },
@@ -49,7 +49,7 @@ fn is_ir(source: &Path) -> bool {
     source.extension().is_some_and(|extension| extension == "ll")
 }
 
-fn compare(toolchain: &Toolchain, mode: Mode, program: &Path) -> Result<(), Failed> {
+pub fn compare(toolchain: &Toolchain, mode: Mode, program: &Path) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
     let build = Build { toolchain, mode, folder: folder.path() };
     let sources: Vec<_> =

@@ -1,6 +1,9 @@
 //! What any target can rely on: its folder may lie anywhere, and its branches need not reach far.
 
+mod experiments;
 mod gaps;
+mod linking;
+mod signatures;
 
 use crate::tools::{Run, SMALL_TOOLCHAINS, TOOLCHAINS, Toolchain, cases, mentions, repository, rulec, same, tool};
 use libtest_mimic::{Failed, Trial};
@@ -10,7 +13,10 @@ use std::path::{Path, PathBuf};
 type Outcome = Result<(), Failed>;
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = gaps::trials();
+    let mut trials: Vec<_> = [experiments::trials(), gaps::trials(), linking::trials(), signatures::trials()]
+        .into_iter()
+        .flatten()
+        .collect();
     let mut add = |name: &str, toolchain: &'static Toolchain, test: fn(&Toolchain, &Path) -> Outcome| {
         let name = format!("retargeting/{name}/{}", toolchain.name);
         trials.push(Trial::test(name, move || test(toolchain, tempfile::tempdir()?.path())));
