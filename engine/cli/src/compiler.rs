@@ -76,7 +76,8 @@ impl Compiler {
         self
     }
 
-    pub(crate) fn variant(self, variant: Variant) -> Compiler {
+    pub(crate) fn variant(mut self, variant: Variant) -> Compiler {
+        self.pipeline.disabled.clone_from(&variant.disable_rule);
         Compiler { variant, ..self }
     }
 

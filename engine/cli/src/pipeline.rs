@@ -1,7 +1,7 @@
 //! The passes that a compiler runs, and the errors of choosing and running them.
 
 use crate::error::Excerpt;
-use crate::target::{excerpt, general_sources};
+use crate::target::{excerpt, general_sources, without};
 use crate::{Error, TextFile};
 use rulec_dsl::Source;
 use rulec_ir::Module;
@@ -21,6 +21,8 @@ pub(crate) struct Pipeline {
     pub own_passes: Vec<Pass>,
     pub pipeline_files: Vec<TextFile>,
     pub options: Options,
+    /// The names of the rules to leave out.
+    pub disabled: Vec<String>,
     pub observers: Vec<SharedObserver>,
     pub listener: Option<Box<dyn Fn(Report) + Send + Sync>>,
 }
@@ -61,6 +63,10 @@ impl Pipeline {
         let rules = (!sources.is_empty()).then(|| Rules::load(&sources, module)).transpose().map_err(|mistakes| {
             Error::all(mistakes.into_iter().map(|mistake| Error::at(mistake.message, excerpt(&sources, mistake.span))))
         })?;
+        let rules = rules.map(|mut rules| {
+            rules.set = without(rules.set, &self.disabled);
+            rules
+        });
         let lock = |observer| Mutex::lock(observer).unwrap_or_else(PoisonError::into_inner);
         let mut guards: Vec<_> = self.observers.iter().map(|observer| lock(&**observer)).collect();
         let mut observers: Vec<&mut (dyn Observer + Send)> = guards.iter_mut().map(|guard| &mut **guard as _).collect();

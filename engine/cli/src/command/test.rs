@@ -92,6 +92,9 @@ impl Arguments {
         for scope in self.rules.scopes(rules)? {
             self.threads.compiler().in_pool(|| coverage.complete(&scope, &self.rules.variant))?;
         }
+        if rules.is_empty() && self.rules.target.is_none() && self.rules.rules.is_empty() {
+            self.threads.compiler().in_pool(|| coverage.complete_peephole())?;
+        }
         coverage.unfired.values().for_each(streams::report);
         let Coverage { all, written, derived, unfired } = coverage;
         let (written, derived, unfired) = (all.intersection(written).count(), derived.len(), unfired.len());

@@ -3,11 +3,13 @@
 pub mod layer;
 
 use crate::error::Excerpt;
+use crate::pipeline::MIDEND;
 use crate::workbench::rules_named;
 use crate::{Error, TextFile};
 use layer::Layer;
 use rulec_codegen::{Description, Target, TargetError};
-use rulec_dsl::{Source, Span};
+use rulec_dsl::text::Entry;
+use rulec_dsl::{Rule, Source, Span};
 use rulec_rewrite::RuleSet;
 use std::borrow::Cow;
 use std::path::Path;
@@ -107,7 +109,7 @@ impl Folder {
 
     pub fn load_sources(self, sources: Vec<Source>) -> Result<Loaded, Error> {
         match Target::new(self.description, &sources, rulec_rules::LIBRARY) {
-            Ok(target) => Ok(Loaded { target: without(target, &self.disabled)?, sources }),
+            Ok(target) => Ok(Loaded { target: disable(target, &self.disabled)?, sources }),
             Err(TargetError::Rules(found)) => {
                 Err(Error::all(found.into_iter().map(|each| Error::at(each.message, excerpt(&sources, each.span)))))
             }
@@ -120,15 +122,29 @@ impl Folder {
     }
 }
 
-fn without(mut target: Target, disabled: &[String]) -> Result<Target, Error> {
-    if !disabled.is_empty() {
-        let mut library = target.rules.library;
-        disabled.iter().try_for_each(|name| rules_named(&library, name).map(drop))?;
-        let rules = std::mem::take(&mut library.rules).into_iter().map(|(_, rule)| rule);
-        library.rules = rules.filter(|rule| !disabled.iter().any(|name| rule.is_named(name))).collect();
-        target.rules = RuleSet::new(library);
+/// A name may also be that of a rule which only the `peephole` pass has.
+fn disable(mut target: Target, names: &[String]) -> Result<Target, Error> {
+    for name in names {
+        let entries = || rulec_rules::midend_files().flat_map(|(_, text)| rulec_dsl::text::outline(text, 0));
+        let rule = |entry: Entry| Rule { name: format!("{MIDEND}::{}", entry.name), ..Rule::default() };
+        if let Err(error) = rules_named(&target.rules.library, name)
+            && !entries().filter(|entry| entry.keyword == "rule").any(|entry| rule(entry).is_named(name))
+        {
+            return Err(error);
+        }
     }
+    target.rules = without(target.rules, names);
     Ok(target)
+}
+
+pub fn without(rules: RuleSet, names: &[String]) -> RuleSet {
+    if names.is_empty() {
+        return rules;
+    }
+    let mut library = rules.library;
+    let rules = std::mem::take(&mut library.rules).into_iter().map(|(_, rule)| rule);
+    library.rules = rules.filter(|rule| !names.iter().any(|name| rule.is_named(name))).collect();
+    RuleSet::new(library)
 }
 
 fn source(namespace: &str, path: String, text: Cow<'static, str>) -> Source {

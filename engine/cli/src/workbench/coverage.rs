@@ -2,9 +2,11 @@
 
 use super::scope::Scope;
 use crate::Error;
+use crate::pipeline::{MIDEND, peephole_sources};
 use crate::target::{Loaded, Variant, excerpt};
 use rayon::prelude::*;
-use rulec_dsl::{Requirement, Role, Rule, RuleId};
+use rulec_dsl::{Requirement, Role, Rule, RuleId, Source};
+use rulec_rewrite::RuleSet;
 use rulec_verify::example::{self, Outcome};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,11 +39,11 @@ impl Coverage {
             }
         }
         for (requirement, rules) in &groups {
-            let requirement = *requirement;
-            match usual.library().meets(requirement) {
-                true => self.derive(&usual, rules),
-                false => self.derive(&scope.load(&meeting(&usual, requirement, variant.clone()))?, rules),
-            }
+            let own = (!usual.library().meets(*requirement))
+                .then(|| scope.load(&meeting(&usual, *requirement, variant.clone())));
+            let own = own.transpose()?;
+            let Loaded { target, sources } = own.as_ref().unwrap_or(&usual);
+            self.derive(&target.rules, sources, rules);
         }
         // A rule may matter only where a feature lowers what it is about, or where none does.
         let features = (0..usual.library().machine.features.names.len()).fold(0, |all, bit| all | 1 << bit);
@@ -54,16 +56,32 @@ impl Coverage {
             if !rules.is_empty() {
                 let loaded = scope.load(&meeting(&usual, extreme, variant.clone()))?;
                 rules.retain(|rule| loaded.library().meets(loaded.library().rules[*rule].requires));
-                self.derive(&loaded, &rules);
+                self.derive(&loaded.target.rules, &loaded.sources, &rules);
             }
         }
         Ok(())
     }
 
-    fn derive(&mut self, loaded: &Loaded, rules: &[RuleId]) {
-        let outcomes: Vec<_> = rules.par_iter().map(|rule| example::derive(&loaded.target.rules, *rule)).collect();
-        for (rule, outcome) in rules.iter().map(|id| &loaded.library().rules[*id]).zip(outcomes) {
-            if let Some(warning) = warning(loaded, rule, outcome) {
+    /// Tries the rules of the `peephole` pass as that pass uses them: its own, and the general ones that are left.
+    pub fn complete_peephole(&mut self) -> Result<(), Error> {
+        let (sources, module) = (peephole_sources(&[]), rulec_ir::Module::default());
+        let rules = rulec_passes::Rules::load(&sources, &module)
+            .map_err(|_| Error::new("the rules of `peephole` have errors"))?;
+        let is_own = |rule: &Rule| sources[rule.span.source as usize].namespace == MIDEND;
+        let open =
+            rules.set.library.rules.iter().filter(|(_, rule)| is_own(rule) || self.unfired.contains_key(&rule.name));
+        let open: Vec<_> = open.map(|(id, _)| id).collect();
+        self.all.extend(open.iter().map(|id| rules.set.library.rules[*id].name.clone()));
+        self.derive(&rules.set, &sources, &open);
+        Ok(())
+    }
+
+    fn derive(&mut self, set: &RuleSet, sources: &[Source], rules: &[RuleId]) {
+        let outcomes: Vec<_> = rules.par_iter().map(|rule| example::derive(set, *rule)).collect();
+        for (rule, outcome) in rules.iter().map(|id| &set.library.rules[*id]).zip(outcomes) {
+            if let Some(reason) = reason(set, rule, outcome) {
+                let error = Error::at(format!("rule `{}` fires in no example", rule.name), excerpt(sources, rule.span));
+                let warning = error.help(format!("{reason}; write an example, or remove the rule")).warning();
                 self.unfired.entry(rule.name.clone()).or_insert(warning);
             } else {
                 self.unfired.remove(&rule.name);
@@ -73,19 +91,16 @@ impl Coverage {
     }
 }
 
-fn warning(loaded: &Loaded, rule: &Rule, outcome: Outcome) -> Option<Error> {
-    let reason = match outcome {
+/// Why a rule did not fire, if it did not.
+fn reason(set: &RuleSet, rule: &Rule, outcome: Outcome) -> Option<String> {
+    Some(match outcome {
         Outcome::Fires { .. } => return None,
         Outcome::Endless { term } => format!("rewriting `{term}` does not end"),
-        Outcome::Loses { term, winner: Some(winner) } => {
-            format!("`{}` takes `{term}`", loaded.library().rules[winner].name)
-        }
+        Outcome::Loses { term, winner: Some(winner) } => format!("`{}` takes `{term}`", set.library.rules[winner].name),
         Outcome::Loses { term, winner: None } => format!("it is not used for `{term}`"),
         Outcome::NoTerm if let Role::Window(_) = rule.role => "no term can be derived for a window rule".to_owned(),
         Outcome::NoTerm => "no term was found that passes its guards".to_owned(),
-    };
-    let error = Error::at(format!("rule `{}` fires in no example", rule.name), excerpt(&loaded.sources, rule.span));
-    Some(error.help(format!("{reason}; write an example, or remove the rule")).warning())
+    })
 }
 
 fn meeting(loaded: &Loaded, requirement: Requirement, mut variant: Variant) -> Variant {

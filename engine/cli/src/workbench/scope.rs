@@ -1,5 +1,6 @@
 //! Works out which target some rule files belong with, and which of that target's files they stand in for.
 
+use crate::pipeline::{MIDEND, peephole_sources};
 use crate::target::layer::DESCRIPTION;
 use crate::target::{Folder, Loaded, Variant};
 use crate::{Error, TextFile};
@@ -58,8 +59,13 @@ impl Scope {
 
     pub fn sources(&self, folder: &mut Folder) -> Vec<Source> {
         let mut sources = folder.take_sources();
+        let midend = peephole_sources(&[]).into_iter().filter(|source| source.namespace == MIDEND).collect::<Vec<_>>();
+        let is_wanted = |source: &Source| self.files.iter().any(|file| full_path(&file.name).ends_with(&source.path));
+        if midend.iter().any(is_wanted) {
+            sources.extend(midend);
+        }
         for file in &self.files {
-            let full = std::fs::canonicalize(&file.name).unwrap_or_else(|_| file.name.clone().into());
+            let full = full_path(&file.name);
             let is_same = |source: &&mut Source| {
                 full.ends_with(&source.path) || std::fs::canonicalize(&source.path).is_ok_and(|path| path == full)
             };
@@ -82,6 +88,10 @@ impl Scope {
         let source = &loaded.sources[span.source as usize];
         if self.subjects.is_empty() { !is_general(loaded, span) } else { self.subjects.contains(&source.path) }
     }
+}
+
+fn full_path(name: &str) -> PathBuf {
+    std::fs::canonicalize(name).unwrap_or_else(|_| name.into())
 }
 
 /// Whether a place is in the rules that all targets share.

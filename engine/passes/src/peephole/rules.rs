@@ -37,7 +37,7 @@ const INTRINSICS: &[&str] = &[
 pub(super) const WITH_POISON_FLAG: [&str; 3] = ["abs", "ctlz", "cttz"];
 
 pub struct Rules {
-    pub(super) set: RuleSet,
+    pub set: RuleSet,
     pub(super) dictionary: Dictionary,
     pub(super) intrinsics: SecondaryMap<Opcode, Option<&'static str>>,
 }

@@ -53,8 +53,9 @@ pub fn derive(rules: &RuleSet, rule: RuleId) -> Outcome {
     for _ in 0..MAX_DRAWS {
         let Some(choice) = drawer.draw(&mut random) else { continue };
         // A general rule may be meant for `opt` or for another machine, where any type is an input as it is.
-        let is_abstract = layer == 0 && terms >= MAX_TERMS / 2;
-        let (built, records) = trace::record(if is_abstract { withheld.clone() } else { Watch::default() }, || {
+        let is_alone = layer == 0 && terms >= MAX_TERMS / 2;
+        let is_abstract = is_alone || rules.library.machine.classes.is_empty();
+        let (built, records) = trace::record(if is_alone { withheld.clone() } else { Watch::default() }, || {
             let mut graph = Graph::new(rules);
             // The plainest term comes first, as it makes the best example.
             let mut builder = TermBuilder::new(&mut graph, &mut random, terms % 4 != 0, is_abstract);
