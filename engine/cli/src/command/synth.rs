@@ -72,11 +72,7 @@ impl Arguments {
             return self.improve(harvest, &Synthesizer { budget: budget / SHARE, must_improve: true, ..synthesizer });
         };
         let synthesis = synthesizer.synthesize(subject).map_err(refusal)?;
-        let tried = match synthesis.complete_to {
-            1 => "All single instructions were tried, and some longer sequences".to_owned(),
-            2 => "All sequences of two instructions were tried, and some of three".to_owned(),
-            _ => "All sequences of up to three instructions were tried".to_owned(),
-        };
+        let tried = format!("The search was complete up to length {}", synthesis.complete_to);
         let (text, status) = match describe(&synthesis, &mut Vec::new()) {
             Some((costs, rule)) => (format!("// Proved. {costs}. {tried}.\n{rule}"), Status::Success),
             None => (format!("// Nothing was found. {tried}.\n"), Status::Undecided),

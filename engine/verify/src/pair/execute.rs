@@ -44,6 +44,8 @@ pub struct Execution<'a, 't> {
     /// The fast-math flags in use that allow a formula to be rewritten.
     pub licences: Flags,
     pub steps: Vec<Step<'t>>,
+    /// The bits that were frozen, for each choice of a `freeze`.
+    pub frozen: FxHashMap<Term<'t>, Term<'t>>,
     values: FxHashMap<ir::Value, Lanes<'t>>,
     edges: FxHashMap<(Block, Block), Term<'t>>,
     /// The choices that are made again at each use.
@@ -65,6 +67,7 @@ impl<'a, 't> Execution<'a, 't> {
             result: Vec::new(),
             licences: Flags::empty(),
             steps: Vec::new(),
+            frozen: FxHashMap::default(),
             values: FxHashMap::default(),
             edges: FxHashMap::default(),
             undefs: FxHashSet::default(),

@@ -39,7 +39,12 @@ impl<'t> Execution<'_, 't> {
             Kind::Cast(CastOperator::BitCast) => reinterpret(&operands[0], &zeros, module.layout.is_big_endian()),
             Kind::Freeze => {
                 self.settle(&operands[0]);
-                self.lanewise(&zeros, &operands, |run, zero, lanes| run.scalar(kind, flags, zero, lanes))?
+                self.lanewise(&zeros, &operands, |run, zero, lanes| {
+                    let earlier = run.world.choices.len();
+                    let lane = run.scalar(kind, flags, zero, lanes)?;
+                    run.frozen.extend(run.world.choices[earlier..].iter().map(|choice| (*choice, lanes[0].bits())));
+                    Ok(lane)
+                })?
             }
             _ => self.lanewise(&zeros, &operands, |run, zero, lanes| run.scalar(kind, flags, zero, lanes))?,
         })

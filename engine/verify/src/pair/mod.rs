@@ -11,6 +11,7 @@ mod lane;
 mod operation;
 mod pointer;
 mod refine;
+mod symmetry;
 mod witness;
 
 pub use witness::Witness;

@@ -20,7 +20,11 @@ struct DefaultNans<'w, 't>(&'w mut Symbolic<'t>);
 
 impl World for DefaultNans<'_, '_> {
     fn apply(&mut self, primitive: Primitive, operands: &[&Value]) -> Result<Value, EvaluationError> {
-        self.0.apply(primitive, operands)
+        // This also refuses what cannot be computed.
+        let plain = self.0.apply(primitive, operands)?;
+        let Primitive::Float(operation) = primitive else { return Ok(plain) };
+        let operands = operands.iter().map(|operand| self.0.terms.term(operand)).collect::<Result<Vec<_>, _>>()?;
+        Ok(super::symmetry::apply(operation, &operands).map_or(plain, Value::from))
     }
 
     fn arbitrary(&mut self, width: u32) -> Result<Value, EvaluationError> {

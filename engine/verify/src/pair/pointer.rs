@@ -91,8 +91,8 @@ impl<'t> Objects<'t> {
             let is_own = number.equals(number.like(own));
             (start, size) = (is_own.select(object.start, start), is_own.select(object.size, size));
         }
-        let end = start + size;
-        let is_within = !address.below(start) & !end.below(address) & !(end - address).below(bytes);
+        let offset = address - start;
+        let is_within = !size.below(offset) & !(size - offset).below(bytes);
         is_within | number.equals(any_object(self.terms)) & !address.is_zero()
     }
 }

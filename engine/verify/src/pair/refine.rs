@@ -6,7 +6,7 @@ use super::execute::Execution;
 use super::lane::{Lane, Lanes};
 use super::pointer::keeps_provenance;
 use crate::solver::{Answer, ExternalError, Model, Solver, Term};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The ways in which a target can fail, from the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +24,10 @@ pub struct Question<'t> {
     /// The inputs are possible, and the source's behaviour is defined.
     premise: Term<'t>,
     faults: Vec<(Fault, Term<'t>)>,
+    /// Those of the source.
     choices: Vec<Term<'t>>,
+    target_choices: Vec<Term<'t>>,
+    frozen: FxHashMap<Term<'t>, Term<'t>>,
 }
 
 impl<'t> Question<'t> {
@@ -46,7 +49,9 @@ impl<'t> Question<'t> {
         faults.retain(|(_, happens)| !happens.is(0));
         faults.sort_by_key(|(fault, _)| *fault);
         let premise = source.setting.objects.facts & !source.undefined;
-        Ok(Question { premise, faults, choices: source.world.choices.clone() })
+        let frozen = source.frozen.iter().chain(&target.frozen).map(|(choice, bits)| (*choice, *bits)).collect();
+        let (choices, target_choices) = (source.world.choices.clone(), target.world.choices.clone());
+        Ok(Question { premise, faults, choices, target_choices, frozen })
     }
 
     /// Looks for inputs on which no choice of the source avoids all faults up to `last`.
@@ -58,7 +63,7 @@ impl<'t> Question<'t> {
     ) -> Result<Answer<'t>, ExternalError> {
         let mut answer = Answer::Impossible;
         for happens in self.independent_faults(last) {
-            match solver.solve_for_all(self.premise & happens, &self.choices)? {
+            match solver.solve_for_all(self.with_imitations(self.premise & happens), &self.choices)? {
                 Answer::Impossible => {}
                 Answer::Unknown => answer = Answer::Unknown,
                 Answer::Satisfied(model) => {
@@ -72,6 +77,27 @@ impl<'t> Question<'t> {
             }
         }
         Ok(answer)
+    }
+
+    /// What holds for all choices of the source holds when it copies those of the target. Saying so spares the solver
+    /// from finding them. A `freeze` is paired with one of the same bits, and other choices in order, or in reverse.
+    fn with_imitations(&self, formula: Term<'t>) -> Term<'t> {
+        let variables = formula.variables();
+        let among = |all: &[Term<'t>], width| -> Vec<Term<'t>> {
+            variables.iter().copied().filter(|each| each.width() == width && all.contains(each)).collect()
+        };
+        let imitation = |is_reversed: bool| {
+            let copies = self.choices_in(formula).into_iter().filter_map(|choice| {
+                let (own, others) = (among(&self.choices, choice.width()), among(&self.target_choices, choice.width()));
+                let position = own.binary_search(&choice).ok()?.min(others.len().checked_sub(1)?);
+                let is_twin =
+                    |other: &&Term| self.frozen.get(&choice).is_some_and(|bits| self.frozen.get(*other) == Some(bits));
+                let twin = others.iter().find(is_twin).unwrap_or(&others[position]);
+                Some((choice, if is_reversed { others[others.len() - 1 - position] } else { *twin }))
+            });
+            formula.substitute(&copies.collect())
+        };
+        formula & imitation(false) & imitation(true)
     }
 
     /// Faults that share no choice can be avoided one by one, which makes each lane of a vector a small question.

@@ -57,7 +57,7 @@ impl<'a> Search<'a> {
         Search { bank, moves, inputs, seen, endings, waypoints, budget: 0, limit: 0, failures: 0, prove, found: None }
     }
 
-    /// The best that was found, and how many moves every cheaper sequence of which was tried.
+    /// The best that was found, and the length up to which every cheaper sequence was tried.
     pub fn run(mut self, limit: u32, budget: u64) -> (Option<Found>, usize) {
         (self.limit, self.budget) = (limit, budget);
         (0..self.inputs).for_each(|input| _ = self.is_new(input));
@@ -87,7 +87,9 @@ impl<'a> Search<'a> {
     fn ranked(&self, steps: std::ops::Range<usize>) -> Vec<usize> {
         let mut steps: Vec<_> = steps.collect();
         steps.sort_by_cached_key(|step| {
-            (!self.waypoints.contains(step), self.bank.cost(&self.bank.steps[*step].sequence))
+            let sequence = &self.bank.steps[*step].sequence;
+            let fancy = sequence.iter().filter(|&&each| !self.bank.steps[each].action.is_plain).count();
+            (!self.waypoints.contains(step), fancy, self.bank.cost(sequence))
         });
         steps
     }
