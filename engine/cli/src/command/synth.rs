@@ -75,7 +75,9 @@ impl Arguments {
         let tried = format!("The search was complete up to length {}", synthesis.complete_to);
         let (text, status) = match describe(&synthesis, &mut Vec::new()) {
             Some((costs, rule)) => (format!("// Proved. {costs}. {tried}.\n{rule}"), Status::Success),
-            None => (format!("// Nothing was found. {tried}.\n"), Status::Undecided),
+            None => {
+                (format!("// Nothing was found that is as cheap as the current rules. {tried}.\n"), Status::Undecided)
+            }
         };
         streams::write("-".as_ref(), &text).map(|()| status)
     }

@@ -3,7 +3,7 @@
 use super::tape::{WORD_BITS, mask, word};
 use crate::random::Random;
 use rulec_dsl::{
-    Bits, ClassId, Datum, EvaluationError, Evaluator, Kind, Library, Origin, Rule, Test, Type, Value, World,
+    Bits, ClassId, Datum, EvaluationError, Evaluator, Kind, Library, Ordering, Origin, Rule, Test, Type, Value, World,
 };
 
 const SAMPLES: usize = 1024;
@@ -37,6 +37,8 @@ pub struct Goal {
     pub inner: Vec<usize>,
     pub literals: Vec<Bits>,
     pub types: Vec<Type>,
+    /// Whether the pattern can have undefined behaviour, as only then may the instructions.
+    pub ordering: Ordering,
 }
 
 impl Sample {
@@ -87,7 +89,7 @@ fn types(library: &Library, rule: &Rule) -> Result<Vec<Type>, String> {
         }
         let ty = node.ty.resolve(|_| Type::VOID, &[]);
         match node.test {
-            Test::Operation { opcode, .. } if library.operations[opcode].ordering > rulec_dsl::Ordering::Trapping => {
+            Test::Operation { opcode, .. } if library.operations[opcode].ordering > Ordering::Trapping => {
                 return Err(format!("`{}` is not a function of its operands", library.operations[opcode].name));
             }
             Test::Any | Test::Constant if matches!(ty.kind, Kind::Atom | Kind::Symbol) => {
@@ -117,7 +119,12 @@ impl Goal {
             }
         }
         let class = library.machine.home(types[0]).ok_or("no register holds the result")?;
-        let mut goal = Goal { inputs, class, samples: Vec::new(), inner, literals, types };
+        let orderings = rule.pattern.iter().filter_map(|node| match node.test {
+            Test::Operation { opcode, .. } => Some(library.operations[opcode].ordering),
+            _ => None,
+        });
+        let ordering = orderings.max().unwrap_or(Ordering::Pure);
+        let mut goal = Goal { inputs, class, samples: Vec::new(), inner, literals, types, ordering };
         goal.draw(library, rule).map_err(|error| error.to_string())?;
         if goal.samples.len() < FEWEST_SAMPLES {
             return Err("hardly any inputs were found that pass the guards and give a defined value".to_owned());

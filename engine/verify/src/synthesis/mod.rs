@@ -40,7 +40,7 @@ pub struct Synthesizer<'a> {
     /// The files that the target was loaded from.
     pub sources: &'a [Source],
     pub budget: u64,
-    /// Only a sequence that costs less than the current rules do is of interest.
+    /// Only a sequence that costs less than the current rules do is of interest. Otherwise it may cost as much.
     pub must_improve: bool,
 }
 
@@ -98,7 +98,8 @@ impl Synthesizer<'_> {
         };
         let goal = Goal::new(&library, rule).map_err(SynthesisError::Unsuitable)?;
         let current_cost = current::cost(&self.target.rules, rule, &goal.types);
-        let limit = if self.must_improve { current_cost.unwrap_or(0) } else { u32::MAX };
+        let limit =
+            if self.must_improve { current_cost.unwrap_or(0) } else { current_cost.map_or(u32::MAX, |cost| cost + 1) };
 
         let (mut moves, is_wiring) = (moves::moves(&library, &goal, limit), matches!(subject, Subject::Shuffle(_)));
         moves.retain(|each| !is_wiring || each.results.iter().all(|(_, tape)| tape.is_wiring()));

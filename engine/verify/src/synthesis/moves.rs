@@ -5,7 +5,7 @@ use super::goal::Goal;
 use super::tape::{Tape, WORD_BITS};
 use crate::instructions::forms::{Choice, choices, forms};
 use crate::solver::{Symbolic, Term, Terms};
-use rulec_dsl::{ClassId, Constraint, Evaluator, Form, Kind, Library, Ordering, Slot, Template, Type, Value};
+use rulec_dsl::{ClassId, Constraint, Evaluator, Form, Kind, Library, Slot, Template, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most registers and pieces of state that a move reads.
@@ -73,10 +73,7 @@ pub fn moves(library: &Library, goal: &Goal, limit: u32) -> Vec<Move> {
     for template in library.instructions.values().filter(|template| template.cost < limit) {
         let is_relevant =
             template.outputs[..template.results].iter().all(|output| catalogue.classes.contains(&output.class));
-        if is_relevant
-            && template.results > 0
-            && template.ordering <= Ordering::Trapping
-            && library.meets(template.requires)
+        if is_relevant && template.results > 0 && template.ordering <= goal.ordering && library.meets(template.requires)
         {
             forms(library, template).iter().for_each(|form| catalogue.add(template, form));
         }

@@ -16,6 +16,8 @@ const MAX_STEPS: usize = 3;
 const MAX_KEPT: usize = 1 << 21;
 /// How many sequences that pass the samples may fail their proof.
 const MAX_FAILURES: u32 = 16;
+/// Very many last moves can need one common value, such as zero, and trying them all would use up the budget.
+const MAX_ALIKE_ENDINGS: usize = 4;
 /// Stands for the unknown argument of a last move.
 const HOLE: usize = usize::MAX;
 
@@ -256,7 +258,11 @@ impl<'a> Search<'a> {
         let is_exact =
             |&guess: &u128| self.finish(&ending, guess, 0) == wanted && self.finish(&ending, guess ^ 1, 0) != wanted;
         let needed = guesses.into_iter().find(is_exact);
-        needed.map(|needed| self.endings.entry(needed).or_default().push(ending)).is_some()
+        let alike = needed.map(|needed| self.endings.entry(needed).or_default());
+        if let Some(alike) = alike.filter(|alike| alike.len() < MAX_ALIKE_ENDINGS) {
+            alike.push(ending);
+        }
+        needed.is_some()
     }
 
     fn suits(&self, ending: &Ending, value: &impl Fn(usize) -> u128) -> bool {
