@@ -86,7 +86,7 @@ impl Translator<'_, '_> {
     /// Tells whether it made the store.
     pub(super) fn store_interleaved(&mut self, value: ir::Value, place: Place) -> Result<bool> {
         let shuffle = value.as_instruction().filter(|shuffle| self.uses[*shuffle] == 1 && !place.volatile);
-        let Some(lanes) = shuffle.and_then(|shuffle| self.first_places(shuffle)) else { return Ok(false) };
+        let Some(lanes) = shuffle.and_then(|shuffle| self.moved_lanes(&self.function[shuffle])) else { return Ok(false) };
         let is_run = |stride: usize| {
             let follows = |(earlier, later): (&Lane, &Lane)| match (earlier, later) {
                 (Some((first, before)), Some((second, after))) => first == second && before + 1 == *after,
@@ -96,6 +96,11 @@ impl Translator<'_, '_> {
         };
         let Some(count) = (2..=4).find(|stride| is_run(*stride)) else { return Ok(false) };
         let Some((piece, group)) = self.member_types(self.type_of(value), count as u32) else { return Ok(false) };
+        // Members that must first be moved into place gain nothing, nor do two that one permute would interleave.
+        let is_aligned = lanes[..count].iter().flatten().all(|(_, lane)| lane.is_multiple_of(piece.lanes.into()));
+        if !is_aligned || self.is_piece(group) {
+            return Ok(false);
+        }
         let Some([_, opcode]) = self.interleaved_access(count as u32, group) else { return Ok(false) };
         let mut members: Vec<Vector> = Vec::new();
         for first in 0..count {

@@ -34,6 +34,10 @@ impl Translator<'_, '_> {
         Some((lane < length(vector)? && !self.is_undefined(vector)).then_some((vector, lane)))
     }
 
+    pub(super) fn moved_lanes(&self, data: &ir::InstructionData) -> Option<Vec<Lane>> {
+        (0..self.pools.member_count(data.ty)? as u32).map(|lane| self.moved_lane(data, lane)).collect()
+    }
+
     /// Follows a lane back through the instructions that have no other user.
     fn first_place(&self, mut lane: Lane) -> Lane {
         for _ in 0..LONGEST_CHAIN {
@@ -86,9 +90,7 @@ impl Translator<'_, '_> {
         lanes: u32,
         usual: Type,
     ) -> Result<Option<Vector>> {
-        let Some(direct) = (0..lanes).map(|lane| self.moved_lane(data, lane)).collect::<Option<Vec<Lane>>>() else {
-            return Ok(None);
-        };
+        let Some(direct) = self.moved_lanes(data) else { return Ok(None) };
         if let Some(scalar) = self.inserted_scalar(&direct) {
             let scalar = self.scalar(scalar)?;
             return Ok(Some(self.vector_from(usual, &vec![scalar; lanes as usize])));
@@ -116,16 +118,10 @@ impl Translator<'_, '_> {
         Ok(Some(Vector { lanes, pieces }))
     }
 
-    /// Where each lane of a shuffle or an insert was before the chain that ends in it.
-    pub(super) fn first_places(&self, instruction: ir::Instruction) -> Option<Vec<Lane>> {
-        let data = &self.function[instruction];
-        let lanes = 0..self.pools.member_count(data.ty)? as u32;
-        lanes.map(|lane| self.moved_lane(data, lane).map(|moved| self.first_place(moved))).collect()
-    }
-
     /// What an earlier shuffle or insert costs, with those before it. They die if a later one takes their place.
     fn chain_cost(&mut self, instruction: ir::Instruction) -> Result<u32> {
-        let Some(lanes) = self.first_places(instruction) else { return Ok(0) };
+        let Some(lanes) = self.moved_lanes(&self.function[instruction]) else { return Ok(0) };
+        let lanes: Vec<Lane> = lanes.into_iter().map(|lane| self.first_place(lane)).collect();
         Ok(self.sources(&lanes)?.map_or(0, |sources| self.shuffle_cost(&sources)))
     }
 }
