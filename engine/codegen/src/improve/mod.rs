@@ -3,6 +3,7 @@
 mod dead;
 mod hoist;
 mod joined;
+mod schedule;
 mod sink;
 mod window;
 
@@ -15,7 +16,9 @@ pub fn run(target: &Target, code: &mut Code, flow: &Flow) -> Result<(), Error> {
     dead::remove(code, flow);
     sink::run(target, code, flow);
     hoist::run(target, code, flow);
-    window::run(target, code, flow)
+    window::run(target, code, flow)?;
+    schedule::run(target, code);
+    Ok(())
 }
 
 impl Instruction {

@@ -23,8 +23,11 @@ struct Stretch {
 }
 
 pub fn run(target: &Target, code: &mut Code) {
-    let is_barrier = |instruction: &Instruction| matches!(instruction.action, Action::Call { .. } | Action::Assembly { .. });
-    for block in code.blocks.keys().filter(|block| code.blocks[*block].instructions.len() > SHORTEST).collect::<Vec<_>>() {
+    let is_barrier =
+        |instruction: &Instruction| matches!(instruction.action, Action::Call { .. } | Action::Assembly { .. });
+    for block in
+        code.blocks.keys().filter(|block| code.blocks[*block].instructions.len() > SHORTEST).collect::<Vec<_>>()
+    {
         let mut instructions = std::mem::take(&mut code.blocks[block].instructions);
         for instructions in instructions.split_mut(is_barrier).filter(|stretch| stretch.len() >= SHORTEST) {
             if let Some(order) = Stretch::new(target, code, instructions).better_order(target) {
@@ -46,13 +49,20 @@ impl Stretch {
                 banks.len() - 1
             }))
         };
-        let reads: Vec<SmallVec<_>> = instructions.iter().map(|each| each.reads().filter_map(&mut number).collect()).collect();
+        let reads: Vec<SmallVec<_>> =
+            instructions.iter().map(|each| each.reads().filter_map(&mut number).collect()).collect();
         let writes = instructions.iter().map(|each| each.writes().filter_map(&mut number).collect()).collect();
         let mut readers = vec![SmallVec::new(); banks.len()];
         for (index, values) in reads.iter().enumerate() {
             values.iter().for_each(|value: &usize| readers[*value].push(index));
         }
-        Stretch { reads, writes, floats: instructions.iter().map(|each| code.floats(target, each)).collect(), banks, readers }
+        Stretch {
+            reads,
+            writes,
+            floats: instructions.iter().map(|each| code.floats(target, each)).collect(),
+            banks,
+            readers,
+        }
     }
 
     fn better_order(&self, target: &Target) -> Option<Vec<usize>> {
@@ -87,16 +97,20 @@ impl Stretch {
         for (position, index) in order.iter().enumerate().rev() {
             self.reads[*index].iter().for_each(|value| uses[*value].push(position));
         }
-        let (mut held, mut stored, mut spills) = (vec![Vec::new(); target.banks.len()], vec![false; self.banks.len()], 0);
+        let (mut held, mut stored, mut spills) =
+            (vec![Vec::new(); target.banks.len()], vec![false; self.banks.len()], 0);
         for &index in order {
             for (values, is_read) in [(&self.reads[index][..], true), (&self.writes[index][..], false)] {
                 for &value in values {
-                    let (bank, held) = (&target.banks[usize::from(self.banks[value])], &mut held[usize::from(self.banks[value])]);
+                    let (bank, held) =
+                        (&target.banks[usize::from(self.banks[value])], &mut held[usize::from(self.banks[value])]);
                     if !held.contains(&value) {
                         held.retain(|other: &usize| !uses[*other].is_empty());
                         spills += usize::from(stored[value]);
                         let is_full = held.len() as u32 >= (bank.allocatable | bank.borrowed).count_ones();
-                        if let Some(furthest) = (0..held.len()).filter(|_| is_full).max_by_key(|at| uses[held[*at]].last()) {
+                        if let Some(furthest) =
+                            (0..held.len()).filter(|_| is_full).max_by_key(|at| uses[held[*at]].last())
+                        {
                             spills += usize::from(!std::mem::replace(&mut stored[held.swap_remove(furthest)], true));
                         }
                         held.push(value);

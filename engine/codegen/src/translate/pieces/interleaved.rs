@@ -86,7 +86,9 @@ impl Translator<'_, '_> {
     /// Tells whether it made the store.
     pub(super) fn store_interleaved(&mut self, value: ir::Value, place: Place) -> Result<bool> {
         let shuffle = value.as_instruction().filter(|shuffle| self.uses[*shuffle] == 1 && !place.volatile);
-        let Some(lanes) = shuffle.and_then(|shuffle| self.moved_lanes(&self.function[shuffle])) else { return Ok(false) };
+        let Some(lanes) = shuffle.and_then(|shuffle| self.moved_lanes(&self.function[shuffle])) else {
+            return Ok(false);
+        };
         let is_run = |stride: usize| {
             let follows = |(earlier, later): (&Lane, &Lane)| match (earlier, later) {
                 (Some((first, before)), Some((second, after))) => first == second && before + 1 == *after,
