@@ -11,6 +11,9 @@ const SHORTEST: usize = 96;
 /// Interleaved chains hide each other's latency, so a new order must save one spill in so many instructions.
 const LEAST_GAIN: usize = 24;
 
+/// The registers of a bank that are taken to hold values from outside the stretch.
+const ELSEWHERE: u32 = 2;
+
 /// A stretch of one block, with its allocated values numbered from zero.
 struct Stretch {
     reads: Vec<SmallVec<[usize; 3]>>,
@@ -107,7 +110,7 @@ impl Stretch {
                     if !held.contains(&value) {
                         held.retain(|other: &usize| !uses[*other].is_empty());
                         spills += usize::from(stored[value]);
-                        let is_full = held.len() as u32 >= (bank.allocatable | bank.borrowed).count_ones();
+                        let is_full = held.len() as u32 + ELSEWHERE >= (bank.allocatable | bank.borrowed).count_ones();
                         if let Some(furthest) =
                             (0..held.len()).filter(|_| is_full).max_by_key(|at| uses[held[*at]].last())
                         {
