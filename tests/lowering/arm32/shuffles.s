@@ -91,13 +91,11 @@ one_lane:
 	.globl both_results_of_one
 	.type both_results_of_one, %function
 both_results_of_one:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d26, d27}, [r1]
-	vext.8 d7, d22, d23, #4
-	vext.8 d0, d26, d27, #4
-	vmov d16, d7
-	vmov d17, d0
-	vst2.32 {d16, d17}, [r0]
+	vld1.8 {d26, d27}, [r0]
+	vld1.8 {d16, d17}, [r1]
+	vzip.32 q13, q8
+	vext.8 q8, q13, q8, #8
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size both_results_of_one, .-both_results_of_one
 
@@ -126,11 +124,12 @@ shorter:
 	.globl longer
 	.type longer, %function
 longer:
-	vldr d3, [r0]
-	vldr d5, [r1]
-	vmov d16, d3
-	vmov d17, d5
-	vst2.16 {d16, d17}, [r0]
+	vldr d5, [r0]
+	vldr d0, [r1]
+	vzip.16 d5, d0
+	vmov d16, d5
+	vmov d17, d0
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size longer, .-longer
 
@@ -195,10 +194,9 @@ chain:
 separate_channels:
 	vld3.32 {d24, d26, d28}, [r0]!
 	vld3.32 {d25, d27, d29}, [r0]
-	vmov q8, q12
-	vzip.32 q14, q8
-	vst1.8 {d28, d29}, [r1]!
-	vst1.8 {d16, d17}, [r1]
+	vmov q13, q12
+	vmov q12, q14
+	vst2.32 {d24-d27}, [r1]
 	bx lr
 	.size separate_channels, .-separate_channels
 	.section .note.GNU-stack,"",%progbits

@@ -45,10 +45,8 @@ pack_unsigned:
 	mov ip, r0
 	vld1.8 {d22, d23}, [ip]!
 	vld1.8 {d24, d25}, [ip]
-	vqmovun.s32 d7, q11
-	vqmovun.s32 d0, q12
-	vmov d16, d7
-	vmov d17, d0
+	vqmovun.s32 d16, q11
+	vqmovun.s32 d17, q12
 	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size pack_unsigned, .-pack_unsigned

@@ -8,6 +8,7 @@ mod programs;
 mod proofs;
 mod retargeting;
 mod tools;
+mod vectors;
 
 fn main() {
     let trials = [
@@ -18,6 +19,7 @@ fn main() {
         programs::trials(),
         proofs::trials(),
         retargeting::trials(),
+        vectors::trials(),
     ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
