@@ -4,7 +4,9 @@
 //! other must print the `.out` file beside it: first its messages, then its module. A case with a `@main` must return 0
 //! both before and after. A line `; status N` expects that exit status.
 
+mod openmp;
 mod pipeline;
+mod preservation;
 
 use crate::tools::{Run, cases, golden, repository, rulec, tool};
 use libtest_mimic::{Failed, Trial};
@@ -13,7 +15,7 @@ use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
     let modules = cases("passes", &["ll"]).into_iter().map(|(name, path)| Trial::test(name, move || optimise(&path)));
-    modules.chain(pipeline::trials()).collect()
+    modules.chain(openmp::trials()).chain(pipeline::trials()).chain(preservation::trials()).collect()
 }
 
 fn optimise(case: &Path) -> Result<(), Failed> {

@@ -5,6 +5,8 @@
 //! calls cross between the compilers both ways. clang stands in for gcc where gcc cannot read the program: for an
 //! `.ll` file, and for C that says `// reference: clang`.
 
+mod debugger;
+
 use crate::tools::{Run, SMALL_TOOLCHAINS, TOOLCHAINS, Toolchain, cases, rulec, same, tool};
 use libtest_mimic::{Failed, Trial};
 use std::fs;
@@ -28,7 +30,7 @@ pub const MODES: [Mode; 4] = [
 const C_FLAGS: [&str; 2] = ["-w", "-ffp-contract=off"];
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = Vec::new();
+    let mut trials = debugger::trials();
     for toolchain in TOOLCHAINS.iter().chain(SMALL_TOOLCHAINS) {
         let folders = ["programs/integer".to_owned(), "programs".to_owned(), format!("programs/{}", toolchain.name)];
         let (folders, modes) =

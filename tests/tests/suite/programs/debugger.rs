@@ -1,0 +1,81 @@
+//! Debug information in assembly. Each program in `debugger/` runs under QEMU while gdb follows its `// gdb:` lines, and
+//! FileCheck judges what gdb prints. Some of `programs/` must give the same code with and without debug information.
+
+use crate::tools::{Run, TOOLCHAINS, Toolchain, cases, mentions, repository, rulec, same, tool};
+use libtest_mimic::{Failed, Trial};
+use std::fs;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+/// Between them they have every kind of frame, jump tables, and vectors.
+const COMPARED: [&str; 5] = ["dynamic-frames.c", "large-frame.c", "setjmp.c", "switch.c", "vectors.c"];
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for toolchain in TOOLCHAINS {
+        for (name, path) in cases("debugger", &["c"]) {
+            trials.push(Trial::test(format!("{name}/{}", toolchain.name), move || debug(toolchain, &path)));
+        }
+        for name in COMPARED {
+            let path = repository("tests/programs").join(name);
+            let name = format!("debugger/same-code/{name}/{}", toolchain.name);
+            trials.push(Trial::test(name, move || compare(toolchain, &path)));
+        }
+    }
+    trials
+}
+
+fn emit(toolchain: &Toolchain, source: &Path, flags: &str, module: &Path) -> Result<String, Failed> {
+    let mut clang = tool(toolchain.clang);
+    clang.args(["-w", "-g", "-fno-pic", "-S", "-emit-llvm"]).args(flags.split_whitespace());
+    clang.arg(source).arg("-o").arg(module).succeed()
+}
+
+fn debug(toolchain: &Toolchain, source: &Path) -> Result<(), Failed> {
+    let (text, folder) = (fs::read_to_string(source)?, tempfile::tempdir()?);
+    let lines = |prefix| text.lines().filter_map(move |line| line.strip_prefix(prefix));
+    let [module, assembly, program, socket, script, transcript] =
+        ["case.ll", "case.s", "case", "socket", "script", "transcript"].map(|name| folder.path().join(name));
+    emit(toolchain, source, lines("// flags:").next().unwrap_or_default(), &module)?;
+    rulec(&["compile"]).arg(&module).arg("-o").arg(&assembly).succeed()?;
+    tool(toolchain.gcc).arg("-static").arg(&assembly).arg("-o").arg(&program).succeed()?;
+    let commands: String = lines("// gdb:").flat_map(|command| [command, "\n"]).collect();
+    fs::write(&script, format!("target remote {}\n{commands}delete\ncontinue\n", socket.display()))?;
+
+    tool(&["gdb-multiarch", "--version"]).succeed()?;
+    let mut emulator = tool(toolchain.qemu).arg("-g").arg(&socket).arg(&program).stdout(Stdio::null()).spawn()?;
+    while !socket.exists() && emulator.try_wait()?.is_none() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let printed = tool(&["gdb-multiarch", "-nx", "-batch", "-x"]).arg(&script).arg(&program).succeed();
+    emulator.wait()?;
+    fs::write(&transcript, printed?)?;
+    tool(&["FileCheck-22"]).arg(source).arg("--input-file").arg(&transcript).succeed().map(drop)
+}
+
+fn compare(toolchain: &Toolchain, source: &Path) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let [described, stripped, assembly, object] =
+        ["g.ll", "bare.ll", "a.s", "a.o"].map(|name| folder.path().join(name));
+    emit(toolchain, source, "-O2", &described)?;
+    tool(&["opt-22", "-S", "-strip-debug"]).arg(&described).arg("-o").arg(&stripped).succeed()?;
+    let code = |module: &Path| {
+        rulec(&["compile"]).arg(module).arg("-o").arg(&assembly).succeed()?;
+        tool(toolchain.gcc).arg("-c").arg(&assembly).arg("-o").arg(&object).succeed()?;
+        tool(&["llvm-objdump-22", "--disassemble"]).arg(&object).succeed()
+    };
+    // The second column is the encoding. Some assemblers keep local labels, which show in the other columns.
+    let encodings = |listing: String| {
+        let instructions = listing.lines().filter(|line| line.starts_with(' '));
+        instructions.filter_map(|line| line.split('\t').next()).flat_map(|line| [line, "\n"]).collect::<String>()
+    };
+    let expected = encodings(code(&stripped)?);
+    mentions(&expected, " 0: ")?;
+    same(&expected, &encodings(code(&described)?))?;
+    let program = folder.path().join("program");
+    let mut linker = tool(toolchain.gcc);
+    linker.args(["-nostdlib", "-static", "-Wl,--unresolved-symbols=ignore-all,-e,0,--no-relax"]);
+    linker.arg(&object).arg("-o").arg(&program).succeed()?;
+    mentions(&tool(&["llvm-dwarfdump-22", "--verify"]).arg(&program).succeed()?, "No errors.")
+}
