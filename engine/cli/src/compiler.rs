@@ -76,8 +76,7 @@ impl Compiler {
         self
     }
 
-    pub(crate) fn variant(mut self, variant: Variant) -> Compiler {
-        self.pipeline.disabled.clone_from(&variant.disable_rule);
+    pub(crate) fn variant(self, variant: Variant) -> Compiler {
         Compiler { variant, ..self }
     }
 
@@ -117,7 +116,7 @@ impl Compiler {
             }
             let (checked, loaded) = rayon::join(|| check(input, &module), || folder.load(&self.rules));
             let loaded = checked.and(loaded)?;
-            self.pipeline.run(&passes, &[], &mut module)?;
+            self.pipeline.run(&passes, &[], &self.variant.disable_rule, &mut module)?;
             let session = Session { input, module, loaded, progress: self.progress.as_deref().unwrap_or(&|_, _| ()) };
             let result = work(&session);
             self.release(session);
@@ -131,7 +130,7 @@ impl Compiler {
         self.in_pool(|| {
             let mut module = read(input)?;
             check(input, &module)?;
-            self.pipeline.run(&passes, &self.rules, &mut module)?;
+            self.pipeline.run(&passes, &self.rules, &self.variant.disable_rule, &mut module)?;
             // Growing the text step by step would touch twice the memory.
             let mut text = String::with_capacity(input.text.len());
             write!(text, "{module}").map_err(|error| Error::new(error.to_string()))?;

@@ -21,8 +21,6 @@ pub(crate) struct Pipeline {
     pub own_passes: Vec<Pass>,
     pub pipeline_files: Vec<TextFile>,
     pub options: Options,
-    /// The names of the rules to leave out.
-    pub disabled: Vec<String>,
     pub observers: Vec<SharedObserver>,
     pub listener: Option<Box<dyn Fn(Report) + Send + Sync>>,
 }
@@ -57,14 +55,20 @@ impl Pipeline {
         })
     }
 
-    /// The rule files add to those of `peephole`.
-    pub fn run(&self, passes: &[Pass], rule_files: &[TextFile], module: &mut Module) -> Result<(), Error> {
+    /// The rule files add to those of `peephole`, and the rules that are named as disabled are left out.
+    pub fn run(
+        &self,
+        passes: &[Pass],
+        rule_files: &[TextFile],
+        disabled: &[String],
+        module: &mut Module,
+    ) -> Result<(), Error> {
         let sources = if passes.iter().any(Pass::uses_rules) { peephole_sources(rule_files) } else { Vec::new() };
         let rules = (!sources.is_empty()).then(|| Rules::load(&sources, module)).transpose().map_err(|mistakes| {
             Error::all(mistakes.into_iter().map(|mistake| Error::at(mistake.message, excerpt(&sources, mistake.span))))
         })?;
         let rules = rules.map(|mut rules| {
-            rules.set = without(rules.set, &self.disabled);
+            rules.set = without(rules.set, disabled);
             rules
         });
         let lock = |observer| Mutex::lock(observer).unwrap_or_else(PoisonError::into_inner);

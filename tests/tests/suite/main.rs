@@ -9,6 +9,7 @@ mod proofs;
 mod retargeting;
 mod tools;
 mod vectors;
+mod workbench;
 
 fn main() {
     let trials = [
@@ -20,6 +21,7 @@ fn main() {
         proofs::trials(),
         retargeting::trials(),
         vectors::trials(),
+        workbench::trials(),
     ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
