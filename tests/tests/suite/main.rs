@@ -3,10 +3,14 @@
 mod command;
 mod errors;
 mod lowering;
+mod meanings;
+mod operations;
+mod pairs;
 mod passes;
 mod programs;
 mod proofs;
 mod retargeting;
+mod synthesis;
 mod tools;
 mod vectors;
 mod workbench;
@@ -16,10 +20,14 @@ fn main() {
         command::trials(),
         errors::trials(),
         lowering::trials(),
+        meanings::trials(),
+        operations::trials(),
+        pairs::trials(),
         passes::trials(),
         programs::trials(),
         proofs::trials(),
         retargeting::trials(),
+        synthesis::trials(),
         vectors::trials(),
         workbench::trials(),
     ];

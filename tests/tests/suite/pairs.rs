@@ -1,0 +1,47 @@
+//! `rulec verify PAIR.ll` on the files in `pairs/`. The comment before each source starts with its verdict.
+
+use crate::tools::{Run, cases, golden, mentions, repository, rulec, same};
+use libtest_mimic::{Failed, Trial};
+use serde_json::Value;
+use std::fs;
+use std::path::Path;
+
+pub fn trials() -> Vec<Trial> {
+    let files = cases("pairs", &["ll"]).into_iter().map(|(name, path)| Trial::test(name, move || verdicts(&path)));
+    files.chain([Trial::test("pairs/report", report), Trial::test("pairs/mismatches", mismatches)]).collect()
+}
+
+fn verdicts(path: &Path) -> Result<(), Failed> {
+    let text = fs::read_to_string(path)?;
+    let lines: Vec<_> = text.lines().collect();
+    let expected = lines.windows(2).filter_map(|lines| {
+        let name = lines[1].strip_prefix("define ")?.split_once("@src")?.1.split_once('(')?.0;
+        Some(format!("@src{name} {}\n", lines[0].strip_prefix("; ")?.split_once(':')?.0))
+    });
+    let expected: String = expected.collect();
+    let output = rulec(&["verify", "--format", "json"]).arg(path).output()?;
+    let report: Value = serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr))?;
+    let pairs = report["pairs"].as_array().ok_or("no pairs")?.iter();
+    let actual = pairs.map(|pair| format!("{} {}\n", pair["source"], pair["verdict"]).replace('"', ""));
+    same(&expected, &actual.collect::<String>())?;
+    let worst = [(" refuted\n", 1), (" undecided\n", 3)].into_iter().find(|(verdict, _)| expected.contains(verdict));
+    assert_eq!(output.status.code(), Some(worst.map_or(0, |(_, status)| status)));
+    Ok(())
+}
+
+fn report() -> Result<(), Failed> {
+    let output = rulec(&["verify", "report.ll"]).current_dir(repository("tests/pairs")).output()?;
+    golden(&repository("tests/pairs/report.stdout"), &String::from_utf8(output.stdout)?)
+}
+
+fn mismatches() -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let refusal = |text: &str| {
+        fs::write(folder.path().join("pair.ll"), text)?;
+        rulec(&["verify", "pair.ll"]).current_dir(&folder).refuse()
+    };
+    let source = "define i8 @src() { ret i8 0 }\n";
+    mentions(&refusal("")?, "defines no `@src` and `@tgt`")?;
+    mentions(&refusal(source)?, "needs a definition of `@tgt`")?;
+    mentions(&refusal(&format!("{source}define i9 @tgt() {{ ret i9 0 }}"))?, "have different types")
+}
