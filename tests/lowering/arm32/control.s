@@ -26,7 +26,7 @@ select:
 	.type sum, %function
 sum:
 	mov r2, r0
-	movw r0, #0
+	mov r0, #0
 .L2_1:
 	ldr ip, [r2], #4
 	add r0, r0, ip
@@ -63,16 +63,16 @@ table:
 	movt ip, #:upper16:.L4_table5
 	ldr pc, [ip, r3, lsl #2]
 .L4_2:
-	movw r0, #10
+	mov r0, #10
 	bx lr
 .L4_3:
 	mov r0, r1
 	bx lr
 .L4_4:
-	movw r0, #30
+	mov r0, #30
 	bx lr
 .L4_6:
-	movw r0, #0
+	mov r0, #0
 	bx lr
 	.pushsection .rodata
 	.balign 4

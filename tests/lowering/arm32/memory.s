@@ -41,7 +41,7 @@ signed_byte:
 	.type load_before_store, %function
 load_before_store:
 	ldrsh r0, [r0]
-	movw ip, #0
+	mov ip, #0
 	strh ip, [r1]
 	bx lr
 	.size load_before_store, .-load_before_store
