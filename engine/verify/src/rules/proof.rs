@@ -12,6 +12,8 @@ use rustc_hash::FxHashSet;
 /// The samples that are shared among the instances that are not proved, and the least that each aims for.
 const SAMPLES: u32 = 600;
 const SAMPLES_EACH: u32 = 20;
+/// All the instances of a rule may take the work of so many of the longest searches.
+const SEARCHES_PER_RULE: u64 = 30;
 /// What holds for one lane of a lanewise rule holds for all, so one instance with each of these is enough.
 const LANEWISE_COUNTS: [u16; 2] = [2, 3];
 
@@ -127,7 +129,9 @@ impl<'a> Proof<'a> {
 
     /// Once one instance is too hard, the wider ones are only tested.
     fn instance(&mut self, method: Method, subject: Subject, obligations: &[Obligation]) -> Result<(), Stop> {
-        if method == Method::Test || !self.unproved.is_empty() || !subject.check(obligations, &mut self.solver)? {
+        let is_given_up =
+            method == Method::Test || !self.unproved.is_empty() || self.solver.has_spent(SEARCHES_PER_RULE);
+        if is_given_up || !subject.check(obligations, &mut self.solver)? {
             self.unproved.push(subject.instance.clone());
         }
         for obligation in obligations {

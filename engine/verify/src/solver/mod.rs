@@ -92,6 +92,11 @@ impl Solver {
         Solver { conflicts, external, impossible: FxHashSet::default(), work: 0 }
     }
 
+    /// Whether all the formulas so far took more work than so many of the longest searches.
+    pub(crate) fn has_spent(&self, searches: u64) -> bool {
+        self.work > searches * u64::from(self.conflicts.max(DEFAULT_CONFLICTS))
+    }
+
     /// Looks for values of the variables that make a formula of one bit true.
     pub fn solve<'t>(&mut self, formula: Term<'t>) -> Result<Answer<'t>, ExternalError> {
         match (self.decide(formula, self.conflicts, 0), self.external) {
