@@ -145,14 +145,6 @@ proptest! {
     }
 
     #[test]
-    fn float_circuits_agree_with_the_evaluator(seed: u64) {
-        let terms = Terms::default();
-        let mut generator = Generator::new(&terms, seed, 0);
-        let (term, value) = generator.float();
-        prop_assert_eq!(circuit_value(term, &generator.model), Some(value), "{:?}", generator.made);
-    }
-
-    #[test]
     fn a_formula_with_a_solution_is_never_impossible(seed: u64) {
         let terms = Terms::default();
         let mut generator = Generator::new(&terms, seed, 6);
@@ -166,7 +158,15 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(configuration(150))]
+    #![proptest_config(configuration(250))]
+
+    #[test]
+    fn float_circuits_agree_with_the_evaluator(seed: u64) {
+        let terms = Terms::default();
+        let mut generator = Generator::new(&terms, seed, 0);
+        let (term, value) = generator.float();
+        prop_assert_eq!(circuit_value(term, &generator.model), Some(value), "{:?}", generator.made);
+    }
 
     /// Wide products and a low limit leave the work to the split into cases.
     #[test]

@@ -8,18 +8,22 @@ use std::process::Command;
 const RULES_PER_TARGET: usize = 40;
 const SCRIPTS_PER_RULE: usize = 3;
 
-/// For each script, whether it can be satisfied, if cvc5 finds out within its limit on work.
+/// For each script, whether it can be satisfied, if cvc5 finds out within its limit on work. With its default SAT
+/// solver, it can abort at that limit.
 fn answers<'s>(scripts: impl Iterator<Item = &'s String>) -> Vec<bool> {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     let answer = |script: &String| {
         std::fs::write(file.path(), script).expect("a temporary file");
-        let output = Command::new("cvc5").args(["--lang=smt2", "--rlimit-per=100000"]).arg(file.path()).output();
+        let output = Command::new("cvc5")
+            .args(["--lang=smt2", "--bv-sat-solver=minisat", "--rlimit-per=50000"])
+            .arg(file.path())
+            .output();
         let output = output.expect("cvc5 is needed: `apt-get install cvc5`");
         match String::from_utf8_lossy(&output.stdout).trim() {
             "sat" => Some(true),
             "unsat" => Some(false),
             unknown if unknown.starts_with("unknown") => None,
-            other => panic!("cvc5 says {other} {} to\n{script}", String::from_utf8_lossy(&output.stderr)),
+            other => panic!("cvc5 says {other} {} to\n{script:.400}", String::from_utf8_lossy(&output.stderr)),
         }
     };
     scripts.filter_map(answer).collect()

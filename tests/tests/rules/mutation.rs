@@ -1,4 +1,5 @@
-//! Damages the built-in rules. Whatever random evaluation tells apart from the original, the prover must refute.
+//! Damages the built-in rules. Whatever random evaluation tells apart from the original, the prover must refute,
+//! unless it first finds a type at which the damaged rule cannot even be evaluated.
 
 use crate::target;
 use rulec_dsl::{Clause, Expression, Library, Rule, Term, Test, Value};
@@ -87,7 +88,7 @@ fn check(damage: Damage) {
             if let Verdict::Refuted(example) = prover.test(&library, &rule).expect("no other solver runs").verdict {
                 let verdict = prover.judge(&library, Claim::Rule(&rule)).expect("no other solver runs").verdict;
                 assert!(
-                    matches!(verdict, Verdict::Refuted(_)),
+                    matches!(verdict, Verdict::Refuted(_) | Verdict::Faulty(_)),
                     "a mutant of `{}` is {verdict:?}, despite {example:?}",
                     rule.name
                 );

@@ -81,7 +81,7 @@ impl Selection {
             }
         }
         match failures.into_iter().min_by_key(|(count, _)| *count) {
-            Some((count, error)) if scopes.is_empty() || self.is_empty() && count < usize::MAX => Err(error),
+            Some((_, error)) if scopes.is_empty() || self.is_empty() => Err(error),
             _ if self.is_empty() => Ok(scopes.into_iter().chain([Scope::midend()?]).collect()),
             _ => Ok(scopes),
         }

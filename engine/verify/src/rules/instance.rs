@@ -1,7 +1,7 @@
 //! Lists the types and enum members that a rule is proved at.
 
 use rulec_dsl::{Atom, Clause, Declared, EnumId, EvaluationError, Evaluator, Expression, Kind, Library, Operand};
-use rulec_dsl::{Origin, Rule, Slot, Term, Test, Type};
+use rulec_dsl::{Origin, Rule, Slot, Term, Test, Type, TypeTerm};
 
 /// The widths that a rule over any integer is proved at.
 pub const WIDTHS: [u32; 16] = [1, 2, 3, 4, 5, 6, 7, 8, 13, 16, 24, 32, 33, 48, 64, 128];
@@ -47,10 +47,12 @@ impl Instance {
 
     /// The types that the rule leaves free, or else the type of its pattern.
     pub fn describe(&self, rule: &Rule) -> String {
-        let is_free = |node: &usize| {
-            [rule.pattern[*node].ty.element, rule.pattern[*node].ty.lanes].contains(&Origin::Node(*node))
+        let free = |part: fn(TypeTerm) -> Origin| -> Vec<Type> {
+            let nodes = (0..self.types.len()).filter(|node| part(rule.pattern[*node].ty) == Origin::Node(*node));
+            nodes.map(|node| self.types[node]).collect()
         };
-        let mut types: Vec<Type> = (0..self.types.len()).filter(is_free).map(|node| self.types[node]).collect();
+        let mut types =
+            Some(free(|ty| ty.element)).filter(|types| !types.is_empty()).unwrap_or_else(|| free(|ty| ty.lanes));
         types.dedup();
         if types.is_empty() {
             types.extend(self.types.iter().find(|ty| ty.bits > 0));

@@ -5,7 +5,7 @@ use super::obligation::{Obligation, Subject};
 use super::scene::{Input, Pins};
 use crate::random::Random;
 use crate::solver::{Solver, Terms};
-use rulec_dsl::{Bits, Test, Type};
+use rulec_dsl::{Bits, Primitive, Test, Type};
 
 /// How many samples may be drawn for each one that is wanted.
 const ATTEMPTS_PER_SAMPLE: u32 = 10;
@@ -59,6 +59,7 @@ impl Subject<'_> {
                     let is_negative = matches!(self.rule.pattern[node].test, Test::Constant) && random.one_in(2);
                     Bits::from_signed(ty.bits, i64::from(random.below(SMALL)) * if is_negative { -1 } else { 1 })
                 }
+                (Input::Lane(..), _) if !hints.is_empty() && random.one_in(6) => near_multiple(ty.bits, &hints, random),
                 (Input::Lane(..), _) => random.value(ty, &hints),
                 (Input::SingleUse(_), _) => Bits::new(1, (!random.one_in(4)).into()),
                 _ => Bits::new(1, random.one_in(12).into()),
@@ -68,6 +69,13 @@ impl Subject<'_> {
         }
         pins
     }
+}
+
+/// A large multiple of another input, or one less: where a quotient that is only estimated goes wrong first.
+fn near_multiple(width: u32, hints: &[Bits], random: &mut Random) -> Bits {
+    let (large, below) = (random.uniform(width), Bits::new(width, random.below(2).into()));
+    let excess = random.pick(hints).map(|other| large.binary(Primitive::UnsignedRemainder, &other.slice(0, width)));
+    excess.into_iter().chain([below]).fold(large, |rest, part| rest.binary(Primitive::Subtract, &part))
 }
 
 fn is_telling(obligations: &[Obligation], solver: &mut Solver) -> Result<bool, Stop> {

@@ -33,7 +33,7 @@ impl External {
     fn attempts(self) -> &'static [&'static [&'static str]] {
         match self {
             External::Cvc5 => &[
-                &["--lang=smt2", "--produce-models", "--rlimit=300000"],
+                &["--lang=smt2", "--produce-models", "--rlimit=300000", "--bv-sat-solver=minisat"],
                 &["--lang=smt2", "--produce-models", "--rlimit=100000", "--solve-bv-as-int=sum"],
             ],
             External::Z3 => &[&["-smt2", "-in", "rlimit=30000000"]],
