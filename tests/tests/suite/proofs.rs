@@ -135,7 +135,7 @@ fn threads_change_nothing(folder: &Path) -> Outcome {
 
 fn a_file_is_verified_in_its_target(folder: &Path) -> Outcome {
     fs::create_dir(folder.join("own"))?;
-    fs::write(folder.join("own/target.toml"), "name = \"own\"\nextends = \"arm32\"\n")?;
+    fs::write(folder.join("own/target.toml"), "format = 1\nname = \"own\"\nextends = \"arm32\"\n")?;
     fs::write(
         folder.join("own/instructions.rules"),
         format!("inst TWICE(a: Gpr) -> d: Gpr \"add {{d}}, {{a}}, {{a}}\" means a + a\n{WRONG}"),
