@@ -1,15 +1,16 @@
 //! Checked expressions of the meaning language, with every name resolved.
 
 use crate::{Atom, FloatOperation, FunctionId, Primitive, PropertyId, Rounding, Value};
+use serde::{Deserialize, Serialize};
 
 /// An expression, and how many local variables it needs. Its arguments are the first of them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Body {
     pub locals: usize,
     pub expression: Expression,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Expression {
     Literal(Value),
     Local(usize),
@@ -41,14 +42,14 @@ pub enum Expression {
 }
 
 /// A primitive on two values of one width. Comparisons are all made from `==` and `<`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Operator {
     pub primitive: Primitive,
     pub swapped: bool,
     pub negated: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Builtin {
     Width,
     Lanes,

@@ -1,6 +1,7 @@
 //! The rule language: text is parsed to a syntax tree, checked into a [`Library`] of definitions and rules, and given
 //! meaning by one evaluator that constant folding, guards and proofs all share.
 
+mod cache;
 mod check;
 mod evaluate;
 mod expression;
@@ -15,7 +16,7 @@ pub mod text;
 mod types;
 mod value;
 
-pub use check::load;
+pub use cache::{cache_libraries_in, load};
 pub use evaluate::{Closed, EvaluationError, Evaluator, Locals, World};
 pub use expression::{Body, Expression};
 pub use library::*;

@@ -4,10 +4,11 @@ use crate::{Assumption, Requirement};
 use crate::{Atom, Body, ClassId, Expression, Machine, Register, Rule, Span, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 macro_rules! indexes {
     ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub struct $name(u32);
         entity_impl!($name);
     )*};
@@ -20,6 +21,7 @@ pub const MAX_OPERANDS: usize = 4;
 pub const COST_UNIT: u32 = 16;
 
 /// Everything that a set of rule files defines.
+#[derive(Serialize, Deserialize)]
 pub struct Library {
     pub machine: Machine,
     pub operations: PrimaryMap<Opcode, Operation>,
@@ -67,7 +69,7 @@ impl Library {
 }
 
 /// A type in an operation's signature. For a lanewise operation it is the type of one lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Declared {
     Fixed(Type),
     /// One of the operation's type parameters.
@@ -75,7 +77,7 @@ pub enum Declared {
     Enum(EnumId),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Operand {
     pub ty: Declared,
     /// Written with `#`: the operand is always a constant.
@@ -87,7 +89,7 @@ pub struct Operand {
 }
 
 /// How freely an operation may be moved, merged or dropped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Ordering {
     Pure,
     /// A function of its operands that can have undefined behaviour, so it keeps its place.
@@ -98,7 +100,7 @@ pub enum Ordering {
 }
 
 /// An IR operation. Its bodies take the type parameters, the flags, the operands, and their poison masks.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Operation {
     pub name: String,
     /// The kind that each type parameter is limited to.
@@ -127,7 +129,7 @@ impl Operation {
 }
 
 /// How the machine holds a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Form {
     /// There is no value.
     Effect,
@@ -136,7 +138,7 @@ pub enum Form {
 }
 
 /// An `operand`, or a `repr`, which has one variant.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OperandClass {
     pub name: String,
     pub ty: Type,
@@ -146,7 +148,7 @@ pub struct OperandClass {
     pub shared: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variant {
     pub class: OperandClassId,
     pub template: Template,
@@ -155,7 +157,7 @@ pub struct Variant {
 }
 
 /// What may fill a parameter of an instruction or a variant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Slot {
     Held(Form),
     /// Bits or a symbol.
@@ -163,13 +165,13 @@ pub enum Slot {
     Enum(EnumId),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Input {
     pub slot: Slot,
     pub fixed: Option<Register>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Constraint {
     Any,
     /// Written before all inputs are read, so it shares a register with none.
@@ -179,14 +181,14 @@ pub enum Constraint {
     Tied(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Output {
     pub class: ClassId,
     pub constraint: Constraint,
 }
 
 /// A piece of assembly text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Piece {
     /// Literal text. Lines are separated by `\n`.
     Text(String),
@@ -208,7 +210,7 @@ pub enum Piece {
 }
 
 /// An instruction or a variant: its syntax, cost and meaning. Each body takes the inputs, in order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Template {
     pub name: String,
     pub inputs: Vec<Input>,
@@ -238,7 +240,7 @@ impl Template {
 }
 
 /// Something known about the bits of a value, as a mask of its width. Zero says nothing, and masks combine by `|`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Property {
     pub name: String,
     /// Takes the value and the mask.

@@ -2,20 +2,21 @@
 
 use crate::{Features, Kind, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ClassId(u32);
 entity_impl!(ClassId);
 
 /// One register of one bank. Banks do not overlap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Register {
     pub bank: u8,
     pub index: u8,
 }
 
 /// A way to use the registers of a bank, or a piece of machine state such as the condition flags.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Class {
     pub name: String,
     pub bits: u32,
@@ -29,7 +30,7 @@ pub struct Class {
     pub views: Vec<(String, Vec<String>)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Machine {
     pub address_bits: u32,
     pub classes: PrimaryMap<ClassId, Class>,

@@ -2,12 +2,13 @@
 
 use crate::evaluate::{Evaluated, apply, fit};
 use crate::{Body, ClassId, Datum, Evaluator, Library, Primitive, Span, Type, Value, World};
+use serde::{Deserialize, Serialize};
 
 /// The most features that a machine may have, and the most assumptions that a library may have.
 pub const MAX_SWITCHES: usize = 64;
 
 /// Sets of features and of assumptions, with one bit for each in the order of their declarations.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Requirement {
     pub present: u64,
     pub absent: u64,
@@ -27,7 +28,7 @@ impl std::ops::BitOrAssign for Requirement {
 }
 
 /// The optional parts of a machine.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Features {
     pub names: Vec<String>,
     pub enabled: u64,
@@ -35,7 +36,7 @@ pub struct Features {
 }
 
 /// The features without which a register class does not exist, or does not hold one of its types.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Gate {
     pub class: ClassId,
     pub ty: Option<Type>,
@@ -51,7 +52,7 @@ impl Features {
 }
 
 /// Something that a rule takes for granted, and that its proof cannot show.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Assumption {
     pub name: String,
     pub about: String,

@@ -1,12 +1,13 @@
 //! Checked rules: a flat pattern, the clauses that guard it, and a result in topological order.
 
 use crate::{Expression, Form, InstructionId, Kind, Opcode, PropertyId, Slot, Span, Type, Value, VariantId};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// The most nodes that a pattern may have.
 pub const MAX_PATTERN: usize = 32;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rule {
     /// With its namespace: `arm32::add[i32]`.
     pub name: String,
@@ -45,7 +46,7 @@ impl Rule {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     /// `=>` between IR terms: the result is at least as defined as the pattern.
     #[default]
@@ -62,7 +63,7 @@ pub enum Role {
 }
 
 /// Where a part of a type comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     Fixed(Type),
     /// The type of a node of the pattern.
@@ -72,7 +73,7 @@ pub enum Origin {
 }
 
 /// A type, as the lane type of one origin and the number of lanes of another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TypeTerm {
     pub element: Origin,
     pub lanes: Origin,
@@ -93,7 +94,7 @@ impl TypeTerm {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PatternNode {
     pub test: Test,
     /// Refers to this node itself where the pattern leaves the type free.
@@ -105,7 +106,7 @@ pub struct PatternNode {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Test {
     Any,
     /// The same value as an earlier node.
@@ -121,7 +122,7 @@ pub enum Test {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Clause {
     Require(Expression),
     Bind(usize, Expression),
@@ -129,7 +130,7 @@ pub enum Clause {
     BindTyped(usize, Expression, TypeTerm),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Term {
     /// The IR value that a node of the pattern matched.
     Matched(usize),
@@ -174,7 +175,7 @@ pub enum Term {
     Inverse(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Predicate {
     pub condition: usize,
     pub otherwise: usize,

@@ -1,5 +1,6 @@
 //! Rule files, places in them, and errors that point at those places.
 
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 /// One rule file.
@@ -14,7 +15,7 @@ pub struct Source {
 }
 
 /// A byte range in one of the sources given to [`load`](crate::load).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub source: u32,
     pub start: u32,

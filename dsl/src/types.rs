@@ -1,8 +1,9 @@
 //! The types of the values that operations work on.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Kind {
     /// The result of an operation that has only an effect.
     Void,
@@ -16,7 +17,7 @@ pub enum Kind {
 }
 
 /// A scalar, or a vector of two or more lanes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Type {
     pub kind: Kind,
     pub lanes: u16,

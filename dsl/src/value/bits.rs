@@ -2,13 +2,14 @@
 
 use super::Primitive;
 use num_bigint::{BigInt, BigUint};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::Arc;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Bits(Storage);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum Storage {
     Small { width: u32, value: u64 },
     Large { width: u32, value: Arc<BigUint> },

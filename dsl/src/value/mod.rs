@@ -8,14 +8,15 @@ pub use float::{FloatOperation, Rounding};
 
 use crate::Type;
 use cranelift_entity::entity_impl;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// An interned name: a member of an `enum`, or the text of an event. Enums that share a member's name share the atom.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Atom(u32);
 entity_impl!(Atom);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Value {
     /// An integer without a width. It takes the width of the bits it meets, wrapping if it must.
     Number(i64),
@@ -64,7 +65,7 @@ impl From<Bits> for Value {
 }
 
 /// A total function on bits. Division by zero and long shifts give what SMT-LIB says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Primitive {
     Add,
     Subtract,

@@ -295,9 +295,7 @@ impl Graph<'_> {
     fn can_lower(&self, id: Id) -> bool {
         let lowerings = &self.rules.operations[self.node(id).opcode].lowerings;
         let mut forms = self.rules.own_forms(self.ty(id));
-        // The smallest patterns come last, and are the likeliest to match.
-        let matches = |candidate| self.first_match(std::slice::from_ref(candidate), id, Search::CERTAIN).is_some();
-        forms.any(|form| lowerings[self.rules.form_index(form)].iter().rev().any(matches))
+        forms.any(|form| self.first_match(&lowerings[self.rules.form_index(form)], id, Search::CERTAIN).is_some())
     }
 
     /// Whether an operation exists at the types of a node.

@@ -37,7 +37,8 @@ fn table<const N: usize>(
     programs: &[Program],
     measure: impl Fn(&Program) -> Result<[[f64; N]; 2], Failed>,
 ) -> Result<(), Failed> {
-    let print = |name: &str, cells: [String; N]| println!("{name:26}{}", cells.map(|cell| format!("{cell:>13}")).concat());
+    let print =
+        |name: &str, cells: [String; N]| println!("{name:26}{}", cells.map(|cell| format!("{cell:>13}")).concat());
     print(title, columns.map(str::to_owned));
     let mut products = [1.0; N];
     for program in programs {
@@ -54,7 +55,8 @@ fn table<const N: usize>(
 fn code(toolchain: &Toolchain, program: &Program, counter: &Path) -> Result<[[f64; 4]; 2], Failed> {
     let module = program.module(toolchain.name, toolchain.clang, &["-O2"])?;
     let measure = |name: &str, compiler: &[&str]| -> Result<_, Failed> {
-        let [assembly, object, executable, count] = ["s", "o", "exe", "count"].map(|end| module.with_file_name(name).with_extension(end));
+        let [assembly, object, executable, count] =
+            ["s", "o", "exe", "count"].map(|end| module.with_file_name(name).with_extension(end));
         let [time, memory] = cost(compiler, &module, &assembly)?;
         tool(toolchain.clang).args(["-w", "-fno-integrated-as", "-c", "-o"]).arg(&object).arg(assembly).succeed()?;
         let libraries = ["-lm", "-latomic", "-pthread", "-static", "-o"];
@@ -88,7 +90,8 @@ fn cost(command: &[&str], input: &Path, output: &Path) -> Result<[f64; 2], Faile
     for _ in 0..3 {
         let mut timed = tool(&["time", "-f", "%U %S %M", "-o"]);
         timed.arg(&report).args(command).arg(input).arg("-o").arg(output).succeed()?;
-        let figures: Vec<f64> = fs::read_to_string(&report)?.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+        let figures: Vec<f64> =
+            fs::read_to_string(&report)?.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
         least = [least[0].min(figures[0] + figures[1]), least[1].min(figures[2])];
     }
     Ok(least)
@@ -100,6 +103,8 @@ fn counter(folder: &Path) -> Result<PathBuf, Failed> {
     let major: u32 = version.split([' ', '.']).find_map(|word| word.parse().ok()).ok_or("no version of QEMU")?;
     let (source, plugin) = (repository("tests").join("benches/ratios/counter.c"), folder.join("counter.so"));
     let interface = format!("-DINTERFACE={}", if major < 9 { 1 } else { 2 });
-    tool(&["cc", "-O2", "-shared", "-fPIC", &interface]).args([source.as_os_str(), OsStr::new("-o"), plugin.as_os_str()]).succeed()?;
+    tool(&["cc", "-O2", "-shared", "-fPIC", &interface])
+        .args([source.as_os_str(), OsStr::new("-o"), plugin.as_os_str()])
+        .succeed()?;
     Ok(plugin)
 }

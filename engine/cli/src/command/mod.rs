@@ -31,6 +31,7 @@ pub use status::Status;
 
 use crate::Error;
 use clap::{Parser, Subcommand};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 macro_rules! commands {
@@ -82,7 +83,14 @@ struct CommandLine {
     command: Command,
 }
 
+/// rulec's place in the user's folder for caches.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    Some(named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("rulec"))
+}
+
 pub fn main() -> ExitCode {
+    cache_folder().into_iter().for_each(rulec_dsl::cache_libraries_in);
     let status = CommandLine::parse().command.run().unwrap_or_else(|error| {
         streams::report(&error);
         Status::BadInput

@@ -46,8 +46,7 @@ struct Task<'s> {
 
 /// The cache in the user's folder for caches, if that can be used.
 pub fn usual_cache(prover: &Prover) -> Option<Cache> {
-    let named = std::env::var_os("XDG_CACHE_HOME").map(std::path::PathBuf::from).filter(|folder| folder.is_absolute());
-    Cache::open(&named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("rulec"), prover).ok()
+    Cache::open(&crate::command::cache_folder()?, prover).ok()
 }
 
 fn severity(verdict: &Verdict) -> u8 {
