@@ -39,7 +39,7 @@ impl Entry {
         let (folder, program, mut digest) = (FOLDER.get()?, std::env::current_exe().ok()?, Xxh3::new());
         (&program, postcard::to_allocvec(machine).ok()?).hash(&mut digest);
         sources.iter().for_each(|source| (&source.namespace, &source.path).hash(&mut digest));
-        let path = folder.join(format!("library-{}", digest.digest() % FILES));
+        let path = folder.join(format!("libraries/{}", digest.digest() % FILES));
         // Another build of the program may check the same text differently.
         let build = program.metadata().ok()?;
         (build.len(), build.modified().ok()?).hash(&mut digest);

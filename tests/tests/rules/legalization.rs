@@ -116,8 +116,8 @@ fn every_operation_reaches_the_basic_ones() {
             {
                 continue;
             }
-            let variations = match operation.operands[0].ty {
-                Declared::Enum(id) => rules.library.enums[id].len(),
+            let variations = match operation.operands.first().map(|first| first.ty) {
+                Some(Declared::Enum(id)) => rules.library.enums[id].len(),
                 _ if operation.operands.len() > 1 => 5,
                 _ => 1,
             };

@@ -24,6 +24,7 @@ pub fn trials() -> Vec<Trial> {
     trials![
         user_rules_need_no_rebuild,
         a_copied_target_can_be_edited,
+        a_damaged_cache_changes_nothing,
         a_misspelt_key_is_named,
         threads_change_nothing,
         the_first_error_wins,
@@ -63,8 +64,22 @@ fn a_copied_target_can_be_edited(folder: &Path) -> Outcome {
     copy_target(folder)?;
     let mut command = compile(folder, &["in.ll", "--target", "mine"]);
     same(&compile(folder, &["in.ll"]).succeed()?, &command.succeed()?)?;
-    fs::copy(repository("examples/divide.rules"), folder.join("mine/lower/hardware-divide.rules"))?;
-    mentions(&command.succeed()?, "\tudiv ")
+    edit(&folder.join("mine/instructions/control.rules"), |text| text.replace("b{c} {to}", "b{c} {to} @ edited"))?;
+    mentions(&command.succeed()?, " @ edited\n")
+}
+
+fn a_damaged_cache_changes_nothing(folder: &Path) -> Outcome {
+    let run = || compile(folder, &["in.ll"]).env("XDG_CACHE_HOME", folder).succeed();
+    let expected = run()?;
+    let cached = fs::read_dir(folder.join("rulec/libraries"))?.next().ok_or("nothing is cached")??.path();
+    let whole = fs::read(&cached)?;
+    same(&expected, &run()?)?;
+    let respelt = whole.iter().enumerate().map(|(at, &byte)| if at > 32 && byte == b'r' { b'x' } else { byte });
+    for damaged in [respelt.collect(), whole[..whole.len() / 2].to_vec(), Vec::new()] {
+        fs::write(&cached, damaged)?;
+        same(&expected, &run()?)?;
+    }
+    Ok(())
 }
 
 fn a_misspelt_key_is_named(folder: &Path) -> Outcome {

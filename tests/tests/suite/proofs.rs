@@ -73,7 +73,8 @@ fn built_in_rules_hold(_: &Path) -> Outcome {
 }
 
 fn cached_lines(folder: &Path) -> Result<(std::path::PathBuf, Vec<String>), Failed> {
-    let path = fs::read_dir(folder.join("rulec"))?.next().ok_or("no cache")??.path();
+    let path = fs::read_dir(folder.join("rulec"))?.flatten().map(|entry| entry.path()).find(|path| path.is_file());
+    let path = path.ok_or("no cache")?;
     let lines = fs::read_to_string(&path)?.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect();
     Ok((path, lines))
 }
