@@ -25,10 +25,10 @@ if c<s-1
 }";
 
 const TIDY: &str = "// déjà vu
-op  twice<T: int>[nuw, nsw](a: T?) -> T   means a + a
+op  twice<T: int>[nuw, nsw](a: T?) -> T        means a + a
 
 for (op, N) in [
-  (add, 1),  // first
+  (add, 1), // first
   // second
   (sub, -2),
 ] {

@@ -198,7 +198,7 @@ define void @vector_load_then_step(ptr %p0, ptr %p1, <2 x i32> %x0, <4 x i32> %x
   ret void
 }
 
-; fires: store_then_step[Qpr]
+; fires: store_then_step[Half], store_then_step[Qpr]
 define void @vector_store_then_step(ptr %p0, ptr %p1, <2 x i32> %x0, <4 x i32> %x1) {
   store <2 x i32> %x0, ptr %p0, align 1
   %q0 = getelementptr i8, ptr %p0, i32 8

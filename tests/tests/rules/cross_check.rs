@@ -8,8 +8,8 @@ use std::process::Command;
 const RULES_PER_TARGET: usize = 40;
 const SCRIPTS_PER_RULE: usize = 3;
 
-/// For each script, whether it can be satisfied, if cvc5 finds out within its limit on work. With its default SAT
-/// solver, it can abort at that limit.
+/// For each script, whether it can be satisfied, if cvc5 finds out within its limit on work. Its default SAT
+/// solver aborts at that limit, and it uses that one for quantifiers whatever it is told.
 fn answers<'s>(scripts: impl Iterator<Item = &'s String>) -> Vec<bool> {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     let answer = |script: &String| {
@@ -23,6 +23,7 @@ fn answers<'s>(scripts: impl Iterator<Item = &'s String>) -> Vec<bool> {
             "sat" => Some(true),
             "unsat" => Some(false),
             unknown if unknown.starts_with("unknown") => None,
+            "" if String::from_utf8_lossy(&output.stderr).contains("cadical: fatal error") => None,
             other => panic!("cvc5 says {other} {} to\n{script:.400}", String::from_utf8_lossy(&output.stderr)),
         }
     };

@@ -14,6 +14,8 @@ const ROUTINES: [&str; 10] =
     ["frem", "sqrt", "fma", "floor", "ceil", "ftrunc", "round", "roundeven", "rint", "nearbyint"];
 /// The engine asks for these only at legal types, or they have no expansion.
 const TARGET_ONLY: [&str; 7] = ["copy", "cmpxchg", "atomic_", "load16", "load32", "store16", "store32"];
+/// These are built only for the lanes of a target's vectors.
+const VECTOR_ONLY: [&str; 2] = ["_flushing", "icmp_mask"];
 
 struct Terms<'g, 'r>(Detached<'g, 'r>);
 
@@ -113,6 +115,7 @@ fn every_operation_reaches_the_basic_ones() {
             if operation.generics.is_empty()
                 || name.ends_with('8')
                 || TARGET_ONLY.iter().any(|prefix| name.starts_with(prefix))
+                || VECTOR_ONLY.iter().any(|suffix| name.ends_with(suffix))
             {
                 continue;
             }

@@ -51,7 +51,9 @@ fn report(case: &Path) -> Outcome {
     let text = fs::read_to_string(case)?;
     let (_, arguments) = text.lines().next().and_then(|line| line.split_once(" rulec verify ")).ok_or("no command")?;
     let arguments: Vec<_> = arguments.split_whitespace().chain(["--no-cache"]).collect();
-    golden(&case.with_extension("out"), &transcript(&mut verify(&repository("tests/proofs"), &arguments))?)
+    let cache = tempfile::tempdir()?;
+    let mut command = verify(cache.path(), &arguments);
+    golden(&case.with_extension("out"), &transcript(command.current_dir(repository("tests/proofs")))?)
 }
 
 /// This takes minutes, so it runs without the usual limit on time.

@@ -188,6 +188,7 @@ impl Emitter<'_> {
             arguments
                 .push(Argument::Virtual(if access.is_write() { self.opaque(id) } else { self.value(id)? }, access));
         }
+        self.separate_fixed(&mut arguments);
         arguments.extend(assembly.clobbers.iter().map(|&register| Argument::Real(register, Access::WriteEarly)));
         let &Assembly { statement, bytes, exclusive, .. } = assembly;
         self.push(Action::Assembly { statement, bytes, exclusive }, arguments);

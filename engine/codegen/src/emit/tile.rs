@@ -347,7 +347,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Copies a value that is wanted in several fixed registers. Beside a tied result, the allocator would copy too late.
-    fn separate_fixed(&mut self, read: &mut [Argument]) {
+    pub fn separate_fixed(&mut self, read: &mut [Argument]) {
         for position in 0..read.len() {
             let Argument::Virtual(value, access @ Access::ReadFrom(_)) = read[position] else { continue };
             let is_same = |earlier: &Argument| matches!(*earlier, Argument::Virtual(other, Access::ReadFrom(_)) if other == value);

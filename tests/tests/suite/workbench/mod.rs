@@ -15,7 +15,7 @@ type Outcome = Result<(), Failed>;
 type Test = fn(&Path) -> Outcome;
 
 pub fn trials() -> Vec<Trial> {
-    let tests: [(&str, Test); 8] = [
+    let tests: [(&str, Test); 9] = [
         ("ccache_sees_rule_files", driver::ccache),
         ("distcc_compiles_remotely", driver::distcc),
         ("the_server_answers_an_editor", editor::session),
@@ -23,6 +23,9 @@ pub fn trials() -> Vec<Trial> {
         ("the_page_links_by_clicking", page::clicking),
         ("built_in_rules_have_no_warning", |_| {
             rulec(&["check", "rules", "targets"]).current_dir(repository("")).succeed().map(drop)
+        }),
+        ("built_in_rules_are_formatted", |_| {
+            rulec(&["fmt", "--check", "rules", "targets", "examples"]).current_dir(repository("")).succeed().map(drop)
         }),
         ("every_built_in_rule_fires", |_| every_rule_fires()),
         ("comments_are_all_that_annotation_adds", |_| annotation()),
