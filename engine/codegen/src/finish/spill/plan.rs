@@ -232,6 +232,9 @@ impl Planner<'_> {
             }
         }
         for bank in 0..self.target.banks.len() {
+            if self.held[bank].is_empty() {
+                continue;
+            }
             if early[bank] > 0 {
                 self.shrink(
                     (id, position),
