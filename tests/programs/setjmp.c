@@ -19,7 +19,14 @@ __attribute__((noinline)) void descend(int depth) {
 #define SHOW_EARLY(n) printf("%d ", early##n);
 #define SHOW_LATE(n) printf("%d ", late##n);
 
+__attribute__((noinline)) void *caller(int jumps) {
+    if (jumps && !setjmp(buffer)) descend(1);
+    return __builtin_return_address(0);
+}
+
 int main(void) {
+    char *first = caller(0), *second = caller(1);
+    printf("%d\n", first != second && first - second < 256 && second - first < 256);
     TWELVE(EARLY)
     double fraction = next() / 8.0;
     volatile int rounds = 0;

@@ -29,6 +29,8 @@ impl TextFile {
             return Err(error.help("convert it with `llvm-dis`, or run clang with `-S -emit-llvm`"));
         }
         match String::from_utf8(bytes) {
+            // Where lines end in a lone CR, the first comment would otherwise run to the end of the file.
+            Ok(text) if !text.contains('\n') => Ok(TextFile { name, text: text.replace('\r', "\n") }),
             Ok(text) => Ok(TextFile { name, text }),
             Err(error) => {
                 let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];

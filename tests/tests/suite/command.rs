@@ -57,6 +57,8 @@ fn copy_target(folder: &Path) -> Outcome {
 fn user_rules_need_no_rebuild(folder: &Path) -> Outcome {
     fs::copy(repository("examples/divide.rules"), folder.join("divide.rules"))?;
     mentions(&compile(folder, &["in.ll"]).succeed()?, "__aeabi_uidiv")?;
+    mentions(&compile(folder, &["in.ll", "--rules", "divide.rules"]).succeed()?, "\tudiv ")?;
+    edit(&folder.join("divide.rules"), |text| text.replace('\n', "\r"))?;
     mentions(&compile(folder, &["in.ll", "--rules", "divide.rules"]).succeed()?, "\tudiv ")
 }
 

@@ -5,7 +5,7 @@
 use super::prologue::{Needs, Outline, Shape};
 use super::registers::Registers;
 use super::{Blocks, lending, required, tail_calls, wrap};
-use crate::code::{Action, Argument, Code, Frame, Instruction, Request};
+use crate::code::{Access, Action, Argument, Code, Frame, Instruction, Request};
 use crate::emit::Requests;
 use crate::note::Stage;
 use crate::symbol::Symbols;
@@ -38,6 +38,20 @@ impl Reservation {
     /// A second base costs one register, as a scratch register does, but keeps each spill to one instruction.
     pub fn next(self) -> Reservation {
         Reservation { frame_pointer: true, scratch: self.scratch || self.frame_pointer, ..self }
+    }
+
+    /// The allocator cannot receive the return address in a reserved link register, so it is copied from there.
+    pub fn receive_link(self, target: &Target, code: &mut Code) {
+        let Some(entry) = code.blocks.values_mut().next().filter(|_| self.link) else { return };
+        let received = &mut entry.instructions[0].arguments;
+        let is_link =
+            |argument: &Argument| matches!(*argument, Argument::Virtual(_, Access::WriteTo(to)) if to == target.link);
+        if let Some(position) = received.iter().position(is_link)
+            && let Argument::Virtual(value, _) = received.remove(position)
+        {
+            let arguments = [Argument::Virtual(value, Access::Write), Argument::Real(target.link, Access::Read)];
+            entry.instructions.insert(1, Instruction { keep: true, ..Instruction::new(Action::Copy, arguments) });
+        }
     }
 
     pub fn registers(self, target: &Target) -> Registers {

@@ -77,6 +77,7 @@ fn allocate_and_frame(
     worker: &mut Worker,
 ) -> Result<(Blocks, Reservation, Outline), Error> {
     let mut reservation = Reservation::least(target, code);
+    reservation.receive_link(target, code);
     let spiller = spill::Spiller::new(target, code);
     let mut plan = spiller.plan(target, code, reservation.registers(target));
     if let Some(spilled) = plan.as_ref().map(|plan| plan.displaced_by_bank(code)) {
