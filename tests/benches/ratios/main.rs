@@ -54,11 +54,16 @@ fn table<const N: usize>(
 
 fn code(toolchain: &Toolchain, program: &Program, counter: &Path) -> Result<[[f64; 4]; 2], Failed> {
     let module = program.module(toolchain.name, toolchain.clang, &["-O2"])?;
+    // The GNU assembler for RISC-V is older than the extensions that llc names.
+    let (features, assembler) = match toolchain.name {
+        "arm32" => ("-mattr=+neon", toolchain.gcc),
+        _ => ("-mattr=+m,+a,+f,+d", toolchain.clang),
+    };
     let measure = |name: &str, compiler: &[&str]| -> Result<_, Failed> {
         let [assembly, object, executable, count] =
             ["s", "o", "exe", "count"].map(|end| module.with_file_name(name).with_extension(end));
         let [time, memory] = cost(compiler, &module, &assembly)?;
-        tool(toolchain.clang).args(["-w", "-fno-integrated-as", "-c", "-o"]).arg(&object).arg(assembly).succeed()?;
+        tool(assembler).args(["-w", "-c", "-o"]).arg(&object).arg(assembly).succeed()?;
         let libraries = ["-lm", "-latomic", "-pthread", "-static", "-o"];
         tool(toolchain.gcc).arg(&object).args(libraries).arg(&executable).output()?;
         let mut run = tool(toolchain.qemu);
@@ -67,7 +72,7 @@ fn code(toolchain: &Toolchain, program: &Program, counter: &Path) -> Result<[[f6
         let size = sizes.split_whitespace().find_map(|word| word.parse().ok()).ok_or("no size")?;
         Ok((printed, [fs::read_to_string(count)?.parse()?, size, time, memory]))
     };
-    let (ours, theirs) = (measure("rulec", &[RULEC, "compile", "-j1"])?, measure("llc", &["llc-22", "-O2"])?);
+    let (ours, theirs) = (measure("rulec", &[RULEC, "compile", "-j1"])?, measure("llc", &["llc-22", "-O2", features])?);
     same(&theirs.0, &ours.0)?;
     Ok([ours.1, theirs.1])
 }
