@@ -68,6 +68,18 @@ impl Library {
         requirement.present & !enabled | requirement.absent & enabled | requirement.granted & !self.granted == 0
     }
 
+    /// The options that would make it meet a requirement.
+    pub fn switches(&self, needed: Requirement) -> String {
+        let Features { names, enabled, .. } = &self.machine.features;
+        let features = [('+', needed.present & !enabled), ('-', needed.absent & enabled)].map(|(sign, set)| {
+            let wrong = names.iter().enumerate().filter(move |(bit, _)| set >> bit & 1 == 1);
+            wrong.map(move |(_, name)| format!("`--features {sign}{name}`"))
+        });
+        let missing = self.assumed(Requirement { assumed: needed.granted & !self.granted, ..needed });
+        let assumptions = missing.map(|assumption| format!("`--assume {}`", assumption.name));
+        features.into_iter().flatten().chain(assumptions).collect::<Vec<_>>().join(" and ")
+    }
+
     /// The assumptions that a requirement names.
     pub fn assumed(&self, requirement: Requirement) -> impl Iterator<Item = &Assumption> {
         let named = self.assumptions.iter().enumerate().filter(move |(bit, _)| requirement.assumed >> bit & 1 == 1);

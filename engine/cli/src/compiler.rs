@@ -1,21 +1,37 @@
 //! Drives a module from its text to the output, and ties each stage's errors to their sources.
 
-use crate::error::Excerpt;
+use crate::peephole::Peephole;
 use crate::pipeline::Pipeline;
-use crate::target::{self, Folder, Loaded, Variant};
-use crate::{Error, TextFile};
-use rulec_codegen::provenance::Observer;
-use rulec_dsl::Source;
-use rulec_ir::{DataLayout, Module};
+use crate::rule_book::idle_files;
+use crate::session::{Optimised, Session, Setting};
+use crate::target::{Folder, Variant};
+use crate::{Error, TextFile, Warning, unmet};
+use rulec_ir::{DataLayout, Function, Module};
 use rulec_passes::{Pass, Report};
-use std::fmt::Write;
+use rulec_rewrite::trace::Watch;
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 /// Rewriting recurses along chains of operations. Only the pages that it touches take memory.
 const STACK_BYTES: usize = 128 << 20;
 
-/// The settings of a compilation. The output does not depend on the number of threads.
+type WarningListener = Box<dyn Fn(Warning) + Send + Sync>;
+
+/// The settings of a compilation, which can serve any number of modules.
+///
+/// ```
+/// use rulec::{Compiler, TextFile};
+///
+/// let module = TextFile::new("ratio.ll", "define i32 @ratio(i32 %a, i32 %b) { %r = udiv i32 %a, %b  ret i32 %r }");
+/// let compiler = Compiler::new().target("arm32").features("+hwdiv").on_warning(|warning| eprintln!("{warning}"));
+/// assert!(compiler.compile(&module)?.contains("udiv r0, r0, r1"));
+///
+/// let error = compiler.disable_rule("absent").compile(&module).unwrap_err();
+/// assert!(error.to_string().contains("there is no rule `absent`"));
+/// # Ok::<(), rulec::Error>(())
+/// ```
+#[must_use]
 #[derive(Default)]
 pub struct Compiler {
     pub(crate) target: Option<PathBuf>,
@@ -24,6 +40,7 @@ pub struct Compiler {
     pub(crate) pipeline: Pipeline,
     threads: Option<NonZeroUsize>,
     progress: Option<Box<dyn Fn(usize, usize) + Send + Sync>>,
+    warnings: Option<WarningListener>,
     /// The process ends next, which frees memory faster than dropping it would.
     last_in_process: bool,
 }
@@ -53,12 +70,14 @@ impl Compiler {
     }
 
     /// Makes a pass of your own known, so that [`Compiler::passes`] and pipelines can name it.
+    #[doc(hidden)]
     pub fn define_pass(mut self, pass: Pass) -> Compiler {
         self.pipeline.own_passes.push(pass);
         self
     }
 
     /// Calls `listener` with the remarks and other messages of the passes, once they have run.
+    #[doc(hidden)]
     pub fn on_report(mut self, listener: impl Fn(Report) + Send + Sync + 'static) -> Compiler {
         self.pipeline.listener = Some(Box::new(listener));
         self
@@ -76,18 +95,38 @@ impl Compiler {
         self
     }
 
+    /// Leaves out a rule, or a whole family.
+    pub fn disable_rule(mut self, name: impl Into<String>) -> Compiler {
+        self.variant.disable_rule.push(name.into());
+        self
+    }
+
     pub(crate) fn variant(self, variant: Variant) -> Compiler {
         Compiler { variant, ..self }
     }
 
-    /// Sets the number of threads.
+    /// Sets the number of threads, which never changes the output.
     pub fn threads(self, count: NonZeroUsize) -> Compiler {
         Compiler { threads: Some(count), ..self }
     }
 
     /// Calls `report`, from any thread, with the number of functions compiled so far and the number in all.
-    pub fn progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Compiler {
+    pub fn on_progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Compiler {
         Compiler { progress: Some(Box::new(report)), ..self }
+    }
+
+    /// Calls `listener`, from any thread, with each warning. Without a listener they are dropped.
+    pub fn on_warning(self, listener: impl Fn(Warning) + Send + Sync + 'static) -> Compiler {
+        Compiler { warnings: Some(Box::new(listener)), ..self }
+    }
+
+    /// Traces the rules of `peephole` on the functions for which `watcher` gives something.
+    pub(crate) fn watch_passes(
+        mut self,
+        watcher: impl Fn(Setting, &Function) -> Option<Watch> + Send + Sync + 'static,
+    ) -> Compiler {
+        self.pipeline.watcher = Some(Box::new(watcher));
+        self
     }
 
     pub(crate) fn last_in_process(self) -> Compiler {
@@ -107,17 +146,21 @@ impl Compiler {
     ) -> Result<T, Error> {
         let passes = self.pipeline.passes()?;
         self.in_pool(|| {
-            let mut module = read(input)?;
+            let mut module = input.parse()?;
             let triple = module.triple.as_deref().filter(|triple| !triple.is_empty());
             let folder = Folder::find(self.target.as_deref(), triple)?.vary(&self.variant, Some(&module))?;
             if module.layout.text().is_empty() {
                 let layout = DataLayout::parse(&folder.description.data_layout);
                 module.layout = layout.map_err(|error| Error::new(error.to_string()))?;
             }
-            let (checked, loaded) = rayon::join(|| check(input, &module), || folder.load(&self.rules));
+            let (checked, loaded) = rayon::join(|| input.check(&module), || folder.load(&self.rules));
             let loaded = checked.and(loaded)?;
-            self.pipeline.run(&passes, &[], &self.variant.disable_rule, &mut module)?;
-            let session = Session { input, module, loaded, progress: self.progress.as_deref().unwrap_or(&|_, _| ()) };
+            self.warn(idle_files(&self.rules).into_iter().chain(unmet::warnings(&module, &input.name)));
+            let peephole = passes.iter().any(Pass::uses_rules).then(|| Peephole::load(&[], &module)).transpose()?;
+            let mut peephole = peephole.map(|peephole| peephole.without(&self.variant.disable_rule));
+            self.pipeline.run(&passes, peephole.as_mut(), input, &mut module)?;
+            let progress = self.progress.as_deref().unwrap_or(&|_, _| ());
+            let session = Session { input, module, peephole, loaded, progress };
             let result = work(&session);
             self.release(session);
             result
@@ -126,17 +169,46 @@ impl Compiler {
 
     /// Reads and checks a module of LLVM IR, runs the passes on it, and prints it again.
     pub fn optimize(&self, input: &TextFile) -> Result<String, Error> {
+        self.optimised(input, |optimised| optimised.text())
+    }
+
+    /// Runs the passes on a module, and hands it to `work`.
+    pub(crate) fn optimised<T: Send>(
+        &self,
+        input: &TextFile,
+        work: impl FnOnce(Optimised) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
         let passes = self.pipeline.passes()?;
         self.in_pool(|| {
-            let mut module = read(input)?;
-            check(input, &module)?;
-            self.pipeline.run(&passes, &self.rules, &self.variant.disable_rule, &mut module)?;
-            // Growing the text step by step would touch twice the memory.
-            let mut text = String::with_capacity(input.text.len());
-            write!(text, "{module}").map_err(|error| Error::new(error.to_string()))?;
-            self.release(module);
-            Ok(text)
+            let mut module = input.module()?;
+            let mut peephole = passes.iter().any(Pass::uses_rules).then(|| self.peephole(&module)).transpose()?;
+            if peephole.is_none() && !(self.rules.is_empty() && self.variant.disable_rule.is_empty()) {
+                self.warn([Error::new("no rule is applied, since `peephole` is not among the passes")]);
+            }
+            self.pipeline.run(&passes, peephole.as_mut(), input, &mut module)?;
+            let result = work(Optimised { input, module: &module, peephole: peephole.as_ref() });
+            self.release((module, peephole));
+            result
         })
+    }
+
+    /// The rules of that pass, where there is no target to share the user's files and names with.
+    fn peephole(&self, module: &Module) -> Result<Peephole, Error> {
+        let peephole = Peephole::load(&self.rules, module)?;
+        let is_left_out = |name: &&String| peephole.rules.left_out.iter().any(|(rule, _)| rule.is_named(name));
+        for name in self.variant.disable_rule.iter().filter(|name| !is_left_out(name)) {
+            peephole.book().named(name)?;
+        }
+        let first_added = peephole.sources.len() - self.rules.len();
+        self.warn(idle_files(&self.rules));
+        self.warn(peephole.refusals(|rule| rule.span.source as usize >= first_added));
+        Ok(peephole.without(&self.variant.disable_rule))
+    }
+
+    pub(crate) fn warn(&self, warnings: impl IntoIterator<Item = Error>) {
+        if let Some(listener) = &self.warnings {
+            warnings.into_iter().for_each(|warning| listener(Warning(warning.warning())));
+        }
     }
 
     pub(crate) fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
@@ -152,51 +224,9 @@ impl Compiler {
     }
 }
 
-/// A module that the passes have run on, and its target.
-pub(crate) struct Session<'a> {
-    pub input: &'a TextFile,
-    pub module: Module,
-    pub loaded: Loaded,
-    progress: &'a (dyn Fn(usize, usize) + Sync),
-}
-
-impl Session<'_> {
-    pub fn compile(&self, observer: Option<Observer>) -> Result<String, Error> {
-        let assembly = rulec_codegen::compile_observed(&self.module, &self.loaded.target, self.progress, observer);
-        assembly.map_err(|error| uncompilable(self.input, &self.loaded.sources, error))
+impl fmt::Debug for Compiler {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let passes = &self.pipeline.names;
+        out.debug_struct("Compiler").field("target", &self.target).field("passes", passes).finish_non_exhaustive()
     }
-
-    /// Where a function starts in the input.
-    pub fn start(&self, function: &rulec_ir::Function) -> u32 {
-        self.module.globals[function.global].span.start
-    }
-}
-
-fn read(input: &TextFile) -> Result<Module, Error> {
-    let module = rulec_ir::read(&input.text).map_err(|error| invalid(input, error))?;
-    Ok(Module { name: input.name.clone(), ..module })
-}
-
-fn check(input: &TextFile, module: &Module) -> Result<(), Error> {
-    rulec_ir::check(module).map_err(|error| invalid(input, error))
-}
-
-fn invalid(input: &TextFile, error: rulec_ir::Error) -> Error {
-    Error::at(error.message, [Excerpt::new(&input.name, &input.text, error.span.range())])
-}
-
-pub(crate) fn uncompilable(input: &TextFile, sources: &[Source], error: rulec_codegen::Error) -> Error {
-    let construct = error.offset.map(|offset| {
-        let start = offset as usize;
-        let line = input.text.get(start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-        Excerpt::new(&input.name, &input.text, start..start + line.trim_end().len())
-    });
-    let rule = error.rule.and_then(|span| target::excerpt(sources, span)).map(|rule| rule.label("while using this"));
-    let nearest = error.unlowered.into_iter().flat_map(|unlowered| unlowered.nearest);
-    let nearest = nearest.filter_map(|(span, reason)| Some(target::excerpt(sources, span)?.label(reason)));
-    let message = match error.function {
-        Some(function) => format!("in `{function}`: {}", error.message),
-        None => error.message,
-    };
-    Error::at(message, construct.into_iter().chain(rule).chain(nearest))
 }

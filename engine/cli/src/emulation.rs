@@ -1,6 +1,6 @@
 //! Compiles a module for an experiment: to measure its code, or to run it although some instructions are made up.
 
-use crate::compiler::{Session, uncompilable};
+use crate::session::{Session, uncompilable};
 use crate::target::{Folder, Loaded, Variant};
 use crate::{Compiler, Error, TextFile};
 use rulec_codegen::Toolchain;

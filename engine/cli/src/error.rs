@@ -10,6 +10,10 @@ pub struct Error {
     reports: Vec<Report>,
 }
 
+/// Something in the input that has no effect. It displays like an [`Error`].
+#[derive(Clone, Debug)]
+pub struct Warning(pub(crate) Error);
+
 #[derive(Clone, Debug)]
 struct Report {
     severity: Severity,
@@ -112,6 +116,12 @@ impl Error {
         self
     }
 
+    /// Names the one among `known` that is nearest to a misspelt name, if any is near.
+    pub(crate) fn suggest<'a>(self, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+        let near = rulec_dsl::text::nearest(name, known).map(|near| format!("did you mean `{near}`?"));
+        near.into_iter().fold(self, Error::help)
+    }
+
     pub(crate) fn help(mut self, help: impl Into<String>) -> Error {
         if let Some(report) = self.reports.last_mut() {
             report.help = Some(help.into());
@@ -179,3 +189,9 @@ impl Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}

@@ -10,25 +10,45 @@
 //! assert!(assembly.contains("twice:"));
 //! # Ok::<(), rulec::Error>(())
 //! ```
+//!
+//! It also runs passes from IR to IR, with rules of your own.
+//!
+//! ```
+//! use rulec::{Compiler, TextFile};
+//!
+//! let rules = TextFile::new("parity.rules", "rule parity: and(mul(x, x), 1) => and(x, 1)");
+//! let text = "define i8 @odd(i8 %x) { %square = mul i8 %x, %x  %r = and i8 %square, 1  ret i8 %r }";
+//! let module = Compiler::new().rules(rules).passes(["peephole"]).optimize(&TextFile::new("odd.ll", text))?;
+//! assert!(module.contains("and i8 %x, 1"));
+//! # Ok::<(), rulec::Error>(())
+//! ```
+//!
+//! The library prints nothing and writes no file. What these pages show is stable. Hidden items, and the crates whose
+//! names start with `rulec-`, may change in any release.
 
-#![warn(missing_docs)]
+#![deny(missing_docs)]
 
 #[doc(hidden)]
 pub mod command;
 mod compiler;
 mod emulation;
 mod error;
+mod peephole;
 mod pipeline;
+mod rule_book;
+mod session;
 mod target;
 mod text_file;
+mod unmet;
 mod verification;
 mod workbench;
 
 pub use compiler::Compiler;
-pub use error::Error;
+pub use error::{Error, Warning};
 pub use text_file::TextFile;
 
-/// What it takes to write a pass: see [`Compiler::define_pass`], and `examples/own_pass.rs`.
+/// What it takes to write a pass, as `examples/own_pass.rs` does. It lays the IR open, so it is not stable.
+#[doc(hidden)]
 pub mod pass {
     pub use rulec_ir as ir;
     pub use rulec_passes::{Analyses, Changed, Context, Message, Options, Pass, Position, Report};

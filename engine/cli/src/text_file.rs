@@ -1,7 +1,11 @@
 //! Input files, read as text.
 
 use crate::Error;
+use crate::error::Excerpt;
+use rulec_dsl::Source;
+use rulec_ir::Module;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 
 /// A module or a rule file: its text, and the name that errors call it by.
@@ -39,4 +43,46 @@ impl TextFile {
             }
         }
     }
+
+    /// As a rule file, which is a namespace by itself.
+    pub(crate) fn source(&self) -> Source {
+        Source { path: self.name.clone(), namespace: self.name.clone(), text: self.text.clone().into() }
+    }
+
+    /// As a module that has not been checked yet.
+    pub(crate) fn parse(&self) -> Result<Module, Error> {
+        let module = rulec_ir::read(&self.text).map_err(|error| self.invalid(error))?;
+        Ok(Module { name: self.name.clone(), ..module })
+    }
+
+    pub(crate) fn check(&self, module: &Module) -> Result<(), Error> {
+        rulec_ir::check(module).map_err(|error| self.invalid(error))
+    }
+
+    /// As a checked module.
+    pub(crate) fn module(&self) -> Result<Module, Error> {
+        let module = self.parse()?;
+        self.check(&module).map(|()| module)
+    }
+
+    pub(crate) fn invalid(&self, error: rulec_ir::Error) -> Error {
+        Error::at(error.message, [self.excerpt(error.span.range())])
+    }
+
+    pub(crate) fn excerpt(&self, range: Range<usize>) -> Excerpt {
+        Excerpt::new(&self.name, &self.text, range)
+    }
+
+    /// The rest of the line that an offset is in.
+    pub(crate) fn line_from(&self, offset: u32) -> &str {
+        self.text.get(offset as usize..).and_then(|rest| rest.lines().next()).unwrap_or_default().trim_end()
+    }
+
+    pub(crate) fn line_excerpt(&self, offset: u32) -> Excerpt {
+        self.excerpt(offset as usize..offset as usize + self.line_from(offset).len())
+    }
+}
+
+pub(crate) fn line_number(text: &str, offset: u32) -> usize {
+    text.bytes().take(offset as usize).filter(|byte| *byte == b'\n').count() + 1
 }

@@ -22,7 +22,7 @@ mod table;
 
 pub use manager::{
     Analyses, Changed, Context, Error, LostLocation, Manager, Message, Observer, Options, Pass, Position, Report, Run,
-    Unit,
+    Unit, Watcher,
 };
 pub use peephole::Rules;
 pub use table::{Table, TableError};

@@ -54,8 +54,13 @@ fn copy_target(folder: &Path) -> Outcome {
     tool(&["cp", "-R"]).arg(repository("targets/arm32")).arg(folder.join("mine")).succeed().map(drop)
 }
 
+fn copy_division(folder: &Path) -> Outcome {
+    fs::copy(repository("examples/divide.ll"), folder.join("in.ll"))?;
+    Ok(fs::copy(repository("examples/divide.rules"), folder.join("divide.rules")).map(drop)?)
+}
+
 fn user_rules_need_no_rebuild(folder: &Path) -> Outcome {
-    fs::copy(repository("examples/divide.rules"), folder.join("divide.rules"))?;
+    copy_division(folder)?;
     mentions(&compile(folder, &["in.ll"]).succeed()?, "__aeabi_uidiv")?;
     mentions(&compile(folder, &["in.ll", "--rules", "divide.rules"]).succeed()?, "\tudiv ")?;
     edit(&folder.join("divide.rules"), |text| text.replace('\n', "\r"))?;
@@ -110,7 +115,7 @@ fn the_first_error_wins(folder: &Path) -> Outcome {
 
 fn editors_change_nothing(folder: &Path) -> Outcome {
     copy_target(folder)?;
-    fs::copy(repository("examples/divide.rules"), folder.join("divide.rules"))?;
+    copy_division(folder)?;
     let mut command = compile(folder, &["in.ll", "--target", "mine", "--rules", "divide.rules"]);
     let clean = command.succeed()?;
     for (name, comment) in [("in.ll", ";"), ("divide.rules", "//"), ("mine/target.toml", "#")] {

@@ -15,10 +15,11 @@ pub fn trials() -> Vec<Trial> {
 
 /// What is printed must load and be proved as it is.
 fn search(line: &str) -> Result<(), Failed> {
-    let [options, subject, expected] = line.split(" | ").collect::<Vec<_>>()[..] else { return Err("bad line".into()) };
+    let columns: Vec<_> = line.split(" | ").collect();
+    let [options, subject, expected @ ..] = &columns[..] else { return Err("bad line".into()) };
     let options: Vec<_> = options.split(' ').collect();
     let rule = rulec(&["synth"]).args(&options).arg(subject).succeed()?;
-    mentions(&rule, expected)?;
+    expected.iter().try_for_each(|part| mentions(&rule, part))?;
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("found.rules"), rule)?;
     rulec(&["verify", "--no-cache", "found.rules"]).args(&options[..2]).current_dir(&folder).succeed().map(drop)
@@ -34,7 +35,7 @@ fn harvest() -> Result<(), Failed> {
     let rules = run("synth", &["--from".as_ref(), program])?;
     mentions(&rules, "// Seen 2 times.")?;
     fs::write(&found, rules)?;
-    assert!(!run("compile", &[program])?.contains("uxtb16"));
+    assert!(!rulec(&["compile"]).arg(data.join(program)).succeed()?.contains("uxtb16"));
     mentions(&run("compile", &[program, "--rules".as_ref(), &found])?, "uxtb16")
 }
 

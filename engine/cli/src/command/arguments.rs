@@ -4,9 +4,10 @@ use super::streams;
 use crate::target::Variant;
 use crate::workbench::scope::Scope;
 use crate::{Compiler, Error, TextFile};
-use clap::Args;
+use clap::{Arg, Args};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 /// More threads than this would only exhaust the address space with their stacks.
 const MAX_THREADS: i64 = 1024;
@@ -24,6 +25,12 @@ pub struct RuleSet {
     pub variant: Variant,
 }
 
+/// The help of `--target` for a command that is given rule files, and no module.
+pub fn target_of_files(target: Arg) -> Arg {
+    target
+        .help("A built-in target, or a folder with a target.toml [default: the one that a rule file lies in, or fits]")
+}
+
 impl RuleSet {
     pub fn configure(&self, compiler: Compiler) -> Result<Compiler, Error> {
         let compiler = self.target.iter().fold(compiler.variant(self.variant.clone()), Compiler::target);
@@ -31,7 +38,7 @@ impl RuleSet {
     }
 
     pub fn files(&self) -> Result<Vec<TextFile>, Error> {
-        self.rules.iter().map(|path| streams::read(path)).collect()
+        streams::read_all(&self.rules)
     }
 
     /// What it takes to load the rule files in and below some paths.
@@ -50,7 +57,19 @@ pub struct Threads {
 impl Threads {
     pub fn compiler(&self) -> Compiler {
         let threads = self.jobs.and_then(|count| NonZeroUsize::new(count.into()));
-        threads.into_iter().fold(Compiler::new(), Compiler::threads)
+        threads.into_iter().fold(Compiler::new().on_warning(|warning| streams::report(&warning.0)), Compiler::threads)
+    }
+}
+
+/// A program and its arguments, quoted as for a shell.
+#[derive(Clone)]
+pub struct Words(pub Vec<String>);
+
+impl FromStr for Words {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Words, Self::Err> {
+        shlex::split(text).map(Words).ok_or("a quote is left open")
     }
 }
 
@@ -58,7 +77,7 @@ impl Threads {
 #[derive(Args)]
 pub struct Job {
     /// A module of LLVM IR as text, or - for standard input
-    #[arg(value_name = "IN.ll")]
+    #[arg(index = 1, value_name = "IN.ll")]
     pub input: PathBuf,
     /// Where to write, or - for standard output; a file is replaced only on success
     #[arg(short, long, value_name = "FILE", default_value = "-")]

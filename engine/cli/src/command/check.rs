@@ -1,6 +1,6 @@
 //! `rulec check`.
 
-use super::arguments::{RuleSet, Threads};
+use super::arguments::{RuleSet, Threads, target_of_files};
 use super::{Status, streams};
 use crate::Error;
 use crate::workbench::{gaps, lint};
@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 /// Find mistakes in rule files, rules and names that serve no purpose, and what a target cannot lower
 #[derive(Args)]
+#[command(mut_arg("target", target_of_files))]
 pub struct Arguments {
     /// Rule files, or folders of them [default: those of the target, or of each built-in one]
     #[arg(value_name = "FILE.rules|DIR")]
@@ -27,7 +28,7 @@ impl Arguments {
             let is_whole = self.paths.is_empty() || scope.subjects.is_empty();
             let find = || {
                 let gaps = if is_whole { gaps::reports(&loaded)? } else { Vec::new() };
-                Ok([lint::warnings(&scope, &loaded), gaps].concat())
+                Ok([lint::files_without_rules(&scope), lint::warnings(&scope, &loaded), gaps].concat())
             };
             for finding in self.threads.compiler().in_pool(find)? {
                 streams::report(&finding);

@@ -10,8 +10,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub const HEADING: &str = "Checks of debug information";
+
 #[derive(Args)]
-#[command(next_help_heading = "Checks of debug information")]
+#[command(next_help_heading = HEADING)]
 #[command(group = ArgGroup::new("original").args(["verify_debuginfo_preserve", "verify_each_debuginfo_preserve"]))]
 pub struct DebugifyArguments {
     /// Add synthetic debug information before the passes, and check it after them

@@ -2,16 +2,16 @@
 
 use super::arguments::RuleSet;
 use super::{Status, streams};
-use crate::target::{self, Folder, Loaded};
+use crate::rule_book::excerpt;
+use crate::target::{Folder, Loaded};
 use crate::{Error, TextFile};
 use rulec_verify::{Finding, Tested};
 use serde_json::json;
 use std::path::Path;
 
-/// `runner` is a program and its arguments, with spaces between. Given files of the user's, it tests only those.
-pub fn run(rules: &RuleSet, files: &[TextFile], runner: &str, as_json: bool) -> Result<Status, Error> {
+/// `runner` is a program and its arguments. Given files of the user's, it tests only those.
+pub fn run(rules: &RuleSet, files: &[TextFile], runner: &[String], as_json: bool) -> Result<Status, Error> {
     let choice = rules.target.as_deref().ok_or_else(|| Error::new("`--run` needs a `--target`"))?;
-    let runner: Vec<_> = runner.split_whitespace().map(str::to_owned).collect();
     let mut loaded = load(choice, rules, files, '+')?;
     let first_source = if files.is_empty() { 0 } else { loaded.sources.len() - files.len() };
     let all = loaded.target.rules.library.instructions.iter();
@@ -22,7 +22,7 @@ pub fn run(rules: &RuleSet, files: &[TextFile], runner: &str, as_json: bool) -> 
         let library = &loaded.target.rules.library;
         let present: Vec<_> = waiting.extract_if(.., |id| library.meets(library.instructions[*id].requires)).collect();
         if !present.is_empty() {
-            let tested = rulec_verify::test_instructions(&loaded.target, &present, &runner);
+            let tested = rulec_verify::test_instructions(&loaded.target, &present, runner);
             results.extend(tested.map_err(|error| Error::new(error.to_string()))?);
         }
         if let Some(sign) = sign.filter(|_| !waiting.is_empty()) {
@@ -36,7 +36,7 @@ pub fn run(rules: &RuleSet, files: &[TextFile], runner: &str, as_json: bool) -> 
     }));
     results.sort_by_key(|tested| tested.span);
     let wrong = report_wrong(&loaded, &results);
-    streams::write("-".as_ref(), &if as_json { to_json(&results) } else { summary(&results, wrong) })?;
+    streams::print(&if as_json { to_json(&results) } else { summary(&results, wrong) })?;
     Ok(if wrong == 0 { Status::Success } else { Status::Finding })
 }
 
@@ -50,8 +50,7 @@ fn load(choice: &Path, rules: &RuleSet, files: &[TextFile], sign: char) -> Resul
 fn report_wrong(loaded: &Loaded, results: &[Tested]) -> usize {
     let wrong = results.iter().filter_map(|tested| {
         let Some(Finding::Wrong { assembly, how }) = &tested.finding else { return None };
-        let error =
-            Error::at(format!("`{}` is wrong: {how}", tested.name), target::excerpt(&loaded.sources, tested.span));
+        let error = Error::at(format!("`{}` is wrong: {how}", tested.name), excerpt(&loaded.sources, tested.span));
         Some(if assembly.is_empty() { error } else { error.help(format!("it was tested as `{assembly}`")) })
     });
     wrong.map(|error| streams::report(&error)).count()

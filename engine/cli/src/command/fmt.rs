@@ -1,7 +1,7 @@
 //! `rulec fmt`.
 
 use super::{Status, streams};
-use crate::error::Excerpt;
+use crate::rule_book::mistakes;
 use crate::workbench::scope::files_in;
 use crate::{Error, TextFile};
 use clap::Args;
@@ -40,12 +40,5 @@ impl Arguments {
 }
 
 fn format(file: &TextFile) -> Result<String, Error> {
-    rulec_dsl::text::format(&file.text).map_err(|errors| {
-        Error::all(errors.into_iter().map(|error| {
-            Error::at(
-                error.message,
-                [Excerpt::new(&file.name, &file.text, error.span.start as usize..error.span.end as usize)],
-            )
-        }))
-    })
+    rulec_dsl::text::format(&file.text).map_err(|found| mistakes(&[file.source()], found))
 }

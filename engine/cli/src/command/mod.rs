@@ -7,8 +7,9 @@ mod debugify;
 mod passes;
 mod progress;
 mod prove;
+mod statistics;
 mod status;
-mod streams;
+pub(crate) mod streams;
 mod verdicts;
 
 mod bisect;
@@ -27,10 +28,9 @@ mod target;
 mod test;
 mod verify;
 
-pub use status::Status;
-
 use crate::Error;
 use clap::{Parser, Subcommand};
+use status::Status;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -91,9 +91,12 @@ pub(crate) fn cache_folder() -> Option<PathBuf> {
 
 pub fn main() -> ExitCode {
     cache_folder().into_iter().for_each(rulec_dsl::cache_libraries_in);
-    let status = CommandLine::parse().command.run().unwrap_or_else(|error| {
-        streams::report(&error);
-        Status::BadInput
-    });
+    let status = CommandLine::parse_from(cc::own_options_first(std::env::args_os().collect()))
+        .command
+        .run()
+        .unwrap_or_else(|error| {
+            streams::report(&error);
+            Status::BadInput
+        });
     ExitCode::from(status as u8)
 }

@@ -2,8 +2,10 @@
 
 use super::arguments::Job;
 use super::passes::PassArguments;
+use super::statistics::StatisticsArguments;
 use super::{Status, streams};
-use crate::Error;
+use crate::workbench::bisection::Bisectable;
+use crate::{Compiler, Error};
 use clap::{Arg, Args};
 use std::path::PathBuf;
 
@@ -16,10 +18,15 @@ pub struct Arguments {
     /// Add the rules of a file to those of `peephole`; may be repeated
     #[arg(long, value_name = "FILE")]
     rules: Vec<PathBuf>,
+    /// Leave out a rule, or a whole family; may be repeated
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    disable_rule: Vec<String>,
+    #[command(flatten)]
+    statistics: StatisticsArguments,
     #[command(flatten)]
     passes: PassArguments,
     /// Show the passes and pipelines, and do nothing else
-    #[arg(long)]
+    #[arg(long, help_heading = "Passes")]
     list_passes: bool,
 }
 
@@ -33,11 +40,15 @@ impl Arguments {
             self.job.write(&self.passes.list()?)?;
             return Ok(Status::Success);
         }
-        let (mut compiler, findings) = self.passes.configure(self.job.compiler())?;
-        for path in &self.rules {
-            compiler = compiler.rules(streams::read(path)?);
+        let compiler =
+            streams::read_all(&self.rules)?.into_iter().fold(self.statistics.compiler(&self.job), Compiler::rules);
+        let (compiler, findings) =
+            self.passes.configure(self.disable_rule.iter().fold(compiler, Compiler::disable_rule))?;
+        if self.statistics.is_wanted() {
+            self.statistics.print(&self.job, |input, counts| compiler.optimised(input, |it| counts.optimise(it)))?;
+            return findings.finish();
         }
-        let module = compiler.optimize(&self.job.read()?)?;
+        let module = Bisectable::new(compiler)?.optimize(&self.job.read()?)?;
         let status = findings.finish()?;
         self.job.write(&module)?;
         Ok(status)

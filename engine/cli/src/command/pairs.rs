@@ -1,9 +1,10 @@
 //! `rulec verify PAIR.ll`, which checks that each `@tgt` refines its `@src`.
 
 use super::{Status, streams};
-use crate::error::Excerpt;
+use crate::rule_book::mistakes;
+use crate::target::general_sources;
 use crate::{Error, TextFile};
-use rulec_dsl::{Library, Machine, Source};
+use rulec_dsl::{Library, Machine};
 use rulec_ir::{Function, Module, Span};
 use rulec_verify::rules::Prover;
 use rulec_verify::solver::Solver;
@@ -34,11 +35,11 @@ pub fn run(paths: &[PathBuf], prover: Prover, as_json: bool) -> Result<Status, E
             other.display()
         )));
     }
-    let files = paths.iter().map(|path| streams::read(path)).collect::<Result<Vec<_>, _>>()?;
-    let modules = files.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let files = streams::read_all(paths)?;
+    let modules = files.iter().map(TextFile::module).collect::<Result<Vec<_>, _>>()?;
     let mut pairs = Vec::new();
     for (file, module) in files.iter().zip(&modules) {
-        let found = Pair::find(module).map_err(|error| invalid(file, error))?;
+        let found = Pair::find(module).map_err(|error| file.invalid(error))?;
         if found.is_empty() {
             return Err(Error::new(format!("`{}` defines no `@src` and `@tgt` to compare", file.name)));
         }
@@ -57,7 +58,7 @@ pub fn run(paths: &[PathBuf], prover: Prover, as_json: bool) -> Result<Status, E
     }
     if as_json {
         let pairs: Vec<_> = results.iter().map(Checked::to_json).collect();
-        streams::write("-".as_ref(), &format!("{:#}\n", json!({ "pairs": pairs })))?;
+        streams::print(&format!("{:#}\n", json!({ "pairs": pairs })))?;
     }
     let any = |verdict| results.iter().any(|checked| checked.verdict() == verdict);
     Ok(match () {
@@ -69,20 +70,8 @@ pub fn run(paths: &[PathBuf], prover: Prover, as_json: bool) -> Result<Status, E
 
 /// The built-in definitions of the operations. None that a pair can use depends on the size of an address.
 fn operations() -> Result<Library, Error> {
-    let files = rulec_rules::files().filter(|(path, _)| path.starts_with("ops/"));
-    let source =
-        |(path, text): (&str, &'static str)| Source { path: path.into(), namespace: "core".into(), text: text.into() };
-    let library = rulec_dsl::load(&files.map(source).collect::<Vec<_>>(), Machine::abstract_machine(64));
-    library.map_err(|found| Error::all(found.into_iter().map(|each| Error::new(each.message))))
-}
-
-pub fn read(file: &TextFile) -> Result<Module, Error> {
-    let module = rulec_ir::read(&file.text).and_then(|module| rulec_ir::check(&module).map(|()| module));
-    module.map_err(|error| invalid(file, error))
-}
-
-fn invalid(file: &TextFile, error: rulec_ir::Error) -> Error {
-    Error::at(error.message, [Excerpt::new(&file.name, &file.text, error.span.range())])
+    let sources: Vec<_> = general_sources().filter(|source| source.path.starts_with("rules/ops/")).collect();
+    rulec_dsl::load(&sources, Machine::abstract_machine(64)).map_err(|found| mistakes(&sources, found))
 }
 
 fn name(module: &Module, function: &Function) -> String {
@@ -108,7 +97,7 @@ impl Checked<'_> {
                 format!("{source} and {target} cannot be compared, because {reason}{place}")
             }
         };
-        streams::write("-".as_ref(), &format!("{name}: {}: {detail}\n", self.verdict()))
+        streams::print(&format!("{name}: {}: {detail}\n", self.verdict()))
     }
 
     /// The inputs, and what each instruction does with them.

@@ -1,6 +1,6 @@
 //! The options that choose and watch passes, which `opt` and `compile` share.
 
-use super::debugify::{DebugifyArguments, Exports};
+use super::debugify::{DebugifyArguments, Exports, HEADING as DEBUGIFY_HEADING};
 use super::{Status, streams};
 use crate::pipeline::Pipeline;
 use crate::{Compiler, Error};
@@ -36,7 +36,7 @@ pub struct PassArguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     sroa_limit: u64,
     /// Make the checks of debugify name the rule that lost each line
-    #[arg(long)]
+    #[arg(long, help_heading = DEBUGIFY_HEADING)]
     debugify_rules: bool,
     /// Make `openmp-opt` report the initial values of the internal control variables
     #[arg(long)]
@@ -55,10 +55,10 @@ impl PassArguments {
     /// Gives a compiler the passes. Their report goes to standard error.
     pub fn configure(&self, mut compiler: Compiler) -> Result<(Compiler, Findings), Error> {
         let failed = Arc::new(AtomicBool::new(false));
-        compiler.pipeline = self.pipeline()?;
+        compiler.pipeline = Pipeline { watcher: compiler.pipeline.watcher, ..self.pipeline()? };
         let findings = Findings { failed: failed.clone(), exports: self.debugify.configure(&mut compiler.pipeline) };
         let compiler = compiler.on_report(move |report| {
-            failed.store(report.failed, Ordering::Relaxed);
+            failed.fetch_or(report.failed, Ordering::Relaxed);
             // The module is still worth writing if nobody reads the report.
             let _ = std::io::stderr().write_all(report.to_string().as_bytes());
         });
@@ -68,7 +68,7 @@ impl PassArguments {
     fn pipeline(&self) -> Result<Pipeline, Error> {
         Ok(Pipeline {
             names: self.passes.iter().filter(|name| !name.trim().is_empty()).cloned().collect(),
-            pipeline_files: self.pipelines.iter().map(|path| streams::read(path)).collect::<Result<_, _>>()?,
+            pipeline_files: streams::read_all(&self.pipelines)?,
             options: Options {
                 print_after: self.print_after.clone(),
                 remarks: self.pass_remarks.clone(),

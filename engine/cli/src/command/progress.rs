@@ -7,13 +7,8 @@ use std::time::{Duration, Instant};
 
 const DELAY: Duration = Duration::from_millis(500);
 
-/// Takes the number of functions that are done, and their total. Dropping it clears the bar.
-pub fn bar() -> impl Fn(usize, usize) + Send + Sync {
-    counting("Compiling", "functions")
-}
-
-/// A bar for any activity, on any kind of thing.
-pub fn counting(activity: &'static str, things: &'static str) -> impl Fn(usize, usize) + Send + Sync {
+/// Takes the number of things that are done, and their total. Dropping it clears the bar.
+pub fn bar(activity: &'static str, things: &'static str) -> impl Fn(usize, usize) + Send + Sync {
     let start = stderr().is_terminal().then(Instant::now);
     let bar = OnceLock::new();
     move |done, total| {

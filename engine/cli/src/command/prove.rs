@@ -13,7 +13,7 @@ use std::sync::Mutex;
 #[derive(Args)]
 pub struct Options {
     /// Verify only the rule of this name, or its family; may be repeated
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
     only: Vec<String>,
     /// Verify the Kth of N shares of the rules, counting from 1
     #[arg(long, value_name = "K/N", value_parser = shard)]
@@ -55,6 +55,11 @@ impl Options {
         Prover { conflicts: self.conflicts, external }
     }
 
+    /// Whether an option is given that says something only of rules.
+    pub fn chooses_rules(&self) -> bool {
+        !self.only.is_empty() || self.shard.is_some() || self.emit_smt.is_some()
+    }
+
     pub fn run(&self, paths: &[PathBuf], rules: &RuleSet, threads: &Threads, as_json: bool) -> Result<Status, Error> {
         let mut selection = Selection::default();
         for (index, path) in rules.rules.iter().chain(paths).enumerate() {
@@ -64,16 +69,18 @@ impl Options {
                 selection.add_path(path)?;
             }
         }
-        let unused = Mutex::new(self.only.clone());
+        let disabled = &rules.variant.disable_rule;
+        let unused = Mutex::new([&self.only[..], disabled].concat());
         let wanted = |name: &str, claim: Claim| {
             let is_meant = |given: &String| given == name || matches!(claim, Claim::Rule(rule) if rule.is_named(given));
+            let is_chosen = (self.only.is_empty() || self.only.iter().any(is_meant)) && !disabled.iter().any(is_meant);
             unused.lock().iter_mut().for_each(|unused| unused.retain(|given| !is_meant(given)));
             let is_in_shard = |(share, count)| xxhash_rust::xxh3::xxh3_64(name.as_bytes()) % count + 1 == share;
-            (self.only.is_empty() || self.only.iter().any(is_meant)) && self.shard.is_none_or(is_in_shard)
+            is_chosen && self.shard.is_none_or(is_in_shard)
         };
         let findings = threads.compiler().in_pool(|| {
             let (scopes, progress) =
-                (selection.scopes(rules.target.as_deref(), &rules.variant)?, progress::counting("Proving", "rules"));
+                (selection.scopes(rules.target.as_deref(), &rules.variant)?, progress::bar("Proving", "rules"));
             let verifier =
                 Verifier { prover: self.prover(), cache: self.cache()?, wanted: &wanted, progress: &progress };
             if let Some(folder) = &self.emit_smt {
@@ -86,6 +93,9 @@ impl Options {
         })?;
         if let Some(name) = unused.into_inner().unwrap_or_default().first() {
             return Err(Error::new(format!("there is no rule `{name}` to verify")));
+        }
+        if findings.is_empty() && self.shard.is_none() {
+            streams::report(&Error::new("there are no rules to verify").warning());
         }
         verdicts::print(&findings, !selection.is_empty() || !self.only.is_empty(), as_json)
     }

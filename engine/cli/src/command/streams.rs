@@ -26,6 +26,14 @@ pub fn read(path: &Path) -> Result<TextFile, Error> {
     TextFile::decode("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
 }
 
+pub fn read_all<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Vec<TextFile>, Error> {
+    paths.into_iter().map(|path| read(path)).collect()
+}
+
+pub fn temporary_folder() -> Result<tempfile::TempDir, Error> {
+    tempfile::tempdir().map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))
+}
+
 pub fn print(text: &str) -> Result<(), Error> {
     write("-".as_ref(), text)
 }

@@ -1,10 +1,11 @@
 //! `rulec synth`.
 
 use super::arguments::{RuleSet, Threads};
-use super::{Status, pairs, streams};
+use super::{Status, streams};
 use crate::Error;
 use crate::error::Excerpt;
 use crate::target::Folder;
+use crate::workbench::counted;
 use clap::{ArgGroup, Args};
 use rayon::prelude::*;
 use rulec_dsl::{COST_UNIT, Type};
@@ -56,12 +57,11 @@ impl Arguments {
     }
 
     fn search(&self) -> Result<Status, Error> {
-        let modules = self.from.iter().map(|path| pairs::read(&streams::read(path)?)).collect::<Result<Vec<_>, _>>()?;
+        let modules = self.from.iter().map(|path| streams::read(path)?.module()).collect::<Result<Vec<_>, _>>()?;
         let triple =
             modules.first().and_then(|module| module.triple.as_deref()).filter(|_| self.rules.target.is_none());
-        let files = self.rules.rules.iter().map(|path| streams::read(path)).collect::<Result<Vec<_>, _>>()?;
         let folder = Folder::find(self.rules.target.as_deref(), triple)?;
-        let loaded = folder.vary(&self.rules.variant, modules.first())?.load(&files)?;
+        let loaded = folder.vary(&self.rules.variant, modules.first())?.load(&self.rules.files()?)?;
         let budget = u64::from(self.budget) * MILLION;
         let synthesizer = Synthesizer { target: &loaded.target, sources: &loaded.sources, budget, must_improve: false };
         let shuffle = self.shuffle.as_deref().zip(self.ty.as_deref()).map(read_shuffle).transpose()?;
@@ -79,7 +79,7 @@ impl Arguments {
                 (format!("// Nothing was found that is as cheap as the current rules. {tried}.\n"), Status::Undecided)
             }
         };
-        streams::write("-".as_ref(), &text).map(|()| status)
+        streams::print(&text).map(|()| status)
     }
 
     fn improve(&self, harvest: Harvest, synthesizer: &Synthesizer) -> Result<Status, Error> {
@@ -92,7 +92,7 @@ impl Arguments {
         let (mut text, mut names) = (String::new(), Vec::new());
         for (count, synthesis) in &searched {
             if let Some((costs, rule)) = describe(synthesis, &mut names) {
-                text += &format!("// Seen {count} time{}. {costs}.\n{rule}\n", if *count == 1 { "" } else { "s" });
+                text += &format!("// Seen {}. {costs}.\n{rule}\n", counted(*count, "time"));
             }
         }
         let (found, all) = (names.len(), patterns.len());
@@ -100,7 +100,7 @@ impl Arguments {
             "// The current rules lose on {found} of the {} patterns searched, out of {all}.\n",
             searched.len()
         );
-        streams::write("-".as_ref(), &text).map(|()| Status::Success)
+        streams::print(&text).map(|()| Status::Success)
     }
 }
 

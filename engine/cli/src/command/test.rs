@@ -12,13 +12,16 @@ use similar::TextDiff;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+const TARGET_HELP: &str = "A built-in target, or a folder with a target.toml [default: that of each example]";
+
 /// Run examples: NAME.ll must compile to NAME.s, and the rules in its `; fires:` comments must fire
 #[derive(Args)]
+#[command(mut_arg("target", |target| target.help(TARGET_HELP)))]
 pub struct Arguments {
     /// Examples, the rule files that they lie beside, or folders of both
     #[arg(value_name = "FILE|DIR", default_value = ".")]
     paths: Vec<PathBuf>,
-    /// Write each example's assembly as its expected output
+    /// Record each example's output as the expected one
     #[arg(long)]
     bless: bool,
     /// Fail if a rule fires in no example, nor on terms derived from its own pattern
@@ -60,32 +63,31 @@ impl Arguments {
             Err(error) => return Ok(vec![error, Error::new(format!("`{}` could not be run", path.display()))]),
         };
         coverage.written.extend(run.fired);
-        let golden = path.with_extension("s");
+        let mismatch = self.compare(path, &example, &run.output)?;
+        run.failures.extend(mismatch.map(|message| Error::new(message).help("`--bless` accepts the output as it is")));
+        Ok(run.failures)
+    }
+
+    /// Says what is wrong with an example's output, if anything is.
+    fn compare(&self, path: &Path, example: &Example, output: &str) -> Result<Option<String>, Error> {
+        let golden = example.expectation();
         let expected = golden.exists().then(|| TextFile::read(&golden)).transpose()?;
         let expected = expected.map(|file| {
             file.text.trim_start_matches('\u{feff}').lines().flat_map(|line| [line, "\n"]).collect::<String>()
         });
-        let error = match &expected {
-            Some(expected) if *expected == run.assembly => None,
-            _ if self.bless => streams::write(&golden, &run.assembly).map(|()| None)?,
+        let (path, name) = (path.display(), golden.display().to_string());
+        Ok(match expected.as_deref() {
+            Some(expected) if expected == output => None,
+            _ if self.bless => streams::write(&golden, output).map(|()| None)?,
             Some(expected) => {
                 streams::print(
-                    &TextDiff::from_lines(expected, &run.assembly)
-                        .unified_diff()
-                        .header(&golden.to_string_lossy(), "now")
-                        .to_string(),
+                    &TextDiff::from_lines(expected, output).unified_diff().header(&name, "now").to_string(),
                 )?;
-                Some(format!("`{}` no longer compiles to `{}`", path.display(), golden.display()))
+                Some(format!("`{path}` no longer gives `{name}`"))
             }
             None if example.directives("fires").next().is_some() => None,
-            None => Some(format!(
-                "`{}` expects nothing: it has no `; fires:`, and no `{}`",
-                path.display(),
-                golden.display()
-            )),
-        };
-        run.failures.extend(error.map(|message| Error::new(message).help("`--bless` accepts the output as it is")));
-        Ok(run.failures)
+            None => Some(format!("`{path}` expects nothing: it has no `; fires:`, and no `{name}`")),
+        })
     }
 
     fn cover(&self, rules: &[PathBuf], coverage: &mut Coverage) -> Result<(), Error> {

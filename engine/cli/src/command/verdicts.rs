@@ -41,7 +41,7 @@ pub fn print(findings: &[Finding], each: bool, as_json: bool) -> Result<Status, 
         }
         listing(findings, each) + &assumption_lines(findings) + &table(findings)
     };
-    streams::write("-".as_ref(), &text)?;
+    streams::print(&text)?;
     let is_undecided = findings.iter().any(|finding| matches!(finding.judgement.verdict, Verdict::Undecided(_)));
     Ok(match () {
         _ if !errors.is_empty() => Status::Finding,

@@ -1,6 +1,5 @@
 //! The files of one target, built in or in a folder, and the chain of targets that it extends.
 
-use crate::error::Excerpt;
 use crate::{Error, TextFile};
 use rulec_codegen::{Description, DescriptionError};
 use rulec_targets::Builtin;
@@ -72,7 +71,7 @@ impl Layer {
         while let Layer { description: file, folder: Some(folder), .. } = &chain[0] {
             let base = Description::base_of(&file.text).map_err(|error| blame(&chain[..1], error))?;
             let Some((base, span)) = base else { break };
-            let refusal = |message| Error::at(message, [Excerpt::new(&file.name, &file.text, span.clone())]);
+            let refusal = |message| Error::at(message, [file.excerpt(span.clone())]);
             let Some(next) = Layer::find(base.as_ref(), folder)? else {
                 return Err(
                     refusal(format!("there is no target `{base}`")).help(format!("`extends` takes {}", choices()))
@@ -96,5 +95,5 @@ pub fn texts(chain: &[Layer]) -> Vec<&str> {
 
 pub fn blame(chain: &[Layer], error: DescriptionError) -> Error {
     let place = error.locate(&texts(chain)).map(|(index, span)| (&chain[index].description, span));
-    Error::at(error.message, place.map(|(file, span)| Excerpt::new(&file.name, &file.text, span)))
+    Error::at(error.message, place.map(|(file, span)| file.excerpt(span)))
 }

@@ -2,15 +2,11 @@
 
 pub mod layer;
 
-use crate::error::Excerpt;
-use crate::pipeline::MIDEND;
-use crate::workbench::rules_named;
-use crate::{Error, TextFile};
+use crate::rule_book::{RuleBook, mistakes, without};
+use crate::{Error, TextFile, peephole};
 use layer::Layer;
 use rulec_codegen::{Description, Target, TargetError};
-use rulec_dsl::text::Entry;
-use rulec_dsl::{Rule, Source, Span};
-use rulec_rewrite::RuleSet;
+use rulec_dsl::{Library, Source};
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -32,7 +28,7 @@ pub struct Variant {
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub assume: Vec<String>,
     /// Leave out a rule, or a whole family; may be repeated
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
     pub disable_rule: Vec<String>,
 }
 
@@ -102,17 +98,14 @@ impl Folder {
     }
 
     pub fn load(mut self, user_rules: &[TextFile]) -> Result<Loaded, Error> {
-        let user = user_rules.iter().map(|file| source(&file.name, file.name.clone(), file.text.clone().into()));
-        let sources = self.take_sources().into_iter().chain(user).collect();
+        let sources = self.take_sources().into_iter().chain(user_rules.iter().map(TextFile::source)).collect();
         self.load_sources(sources)
     }
 
     pub fn load_sources(self, sources: Vec<Source>) -> Result<Loaded, Error> {
         match Target::new(self.description, &sources, rulec_rules::LIBRARY) {
-            Ok(target) => Ok(Loaded { target: disable(target, &self.disabled)?, sources }),
-            Err(TargetError::Rules(found)) => {
-                Err(Error::all(found.into_iter().map(|each| Error::at(each.message, excerpt(&sources, each.span)))))
-            }
+            Ok(target) => Loaded { target, sources }.without(&self.disabled),
+            Err(TargetError::Rules(found)) => Err(mistakes(&sources, found)),
             Err(TargetError::Description(error)) => Err(layer::blame(&self.chain, error)),
             Err(ref error @ TargetError::Assumption { ref known, .. }) => {
                 Err(Error::new(error.to_string()).help(choices(known)))
@@ -122,29 +115,24 @@ impl Folder {
     }
 }
 
-/// A name may also be that of a rule which only the `peephole` pass has.
-fn disable(mut target: Target, names: &[String]) -> Result<Target, Error> {
-    for name in names {
-        let entries = || rulec_rules::midend_files().flat_map(|(_, text)| rulec_dsl::text::outline(text, 0));
-        let rule = |entry: Entry| Rule { name: format!("{MIDEND}::{}", entry.name), ..Rule::default() };
-        if let Err(error) = rules_named(&target.rules.library, name)
-            && !entries().filter(|entry| entry.keyword == "rule").any(|entry| rule(entry).is_named(name))
-        {
+impl Loaded {
+    pub fn library(&self) -> &Library {
+        &self.target.rules.library
+    }
+
+    pub fn book(&self) -> RuleBook<'_> {
+        RuleBook { library: self.library(), sources: &self.sources }
+    }
+
+    /// A name may also be that of a rule which only the `peephole` pass has.
+    fn without(mut self, names: &[String]) -> Result<Loaded, Error> {
+        let unknown = |name: &String| self.book().named(name).err().filter(|_| !peephole::has_own_rule(name));
+        if let Some(error) = names.iter().find_map(unknown) {
             return Err(error);
         }
+        self.target.rules = without(self.target.rules, names);
+        Ok(self)
     }
-    target.rules = without(target.rules, names);
-    Ok(target)
-}
-
-pub fn without(rules: RuleSet, names: &[String]) -> RuleSet {
-    if names.is_empty() {
-        return rules;
-    }
-    let mut library = rules.library;
-    let rules = std::mem::take(&mut library.rules).into_iter().map(|(_, rule)| rule);
-    library.rules = rules.filter(|rule| !names.iter().any(|name| rule.is_named(name))).collect();
-    RuleSet::new(library)
 }
 
 fn source(namespace: &str, path: String, text: Cow<'static, str>) -> Source {
@@ -158,9 +146,4 @@ pub fn general_sources() -> impl Iterator<Item = Source> {
 
 fn choices(names: &[String]) -> String {
     if names.is_empty() { "there are none".to_owned() } else { format!("choose from {}", names.join(", ")) }
-}
-
-pub fn excerpt(sources: &[Source], span: Span) -> Option<Excerpt> {
-    let source = sources.get(span.source as usize)?;
-    Some(Excerpt::new(&source.path, &source.text, span.start as usize..span.end as usize))
 }

@@ -6,6 +6,7 @@ pub use scope::{Scope, Selection};
 
 use crate::Error;
 use crate::error::Excerpt;
+use crate::text_file::line_number;
 use rayon::prelude::*;
 use rulec_dsl::{Source, Span};
 use rulec_verify::rules::{Cache, Claim, Fingerprints, Judgement, Prover, Verdict};
@@ -161,7 +162,7 @@ fn distinct<'t, 's>(tasks: &'t [Task<'s>]) -> Vec<&'t Task<'s>> {
 
 impl Finding {
     pub fn line(&self) -> usize {
-        self.source.text[..self.span.start as usize].matches('\n').count() + 1
+        line_number(&self.source.text, self.span.start)
     }
 
     /// The parts of the rule that a counterexample gives values for. Those of a named pattern may be in another file.

@@ -1,11 +1,12 @@
 //! Works out from a user's paths which rules to verify, and among which definitions.
 
-use crate::pipeline::{MIDEND, peephole_sources};
+use crate::peephole::{self, MIDEND};
+use crate::rule_book::mistakes;
 use crate::target::layer::{DESCRIPTION, Layer};
 use crate::target::{self, Folder, Variant};
 use crate::{Error, TextFile};
 use rayon::prelude::*;
-use rulec_dsl::{Class, Diagnostic, Library, Machine, Source, Type};
+use rulec_dsl::{Class, Library, Machine, Source, Type};
 use std::path::{Path, PathBuf};
 
 /// Rules that are loaded together.
@@ -27,7 +28,7 @@ pub struct Selection {
 
 impl Selection {
     pub fn add_file(&mut self, file: TextFile) {
-        self.added.push(Source { namespace: file.name.clone(), path: file.name, text: file.text.into() });
+        self.added.push(file.source());
     }
 
     /// A path in the folder of a target is verified as part of that target. The files of another folder see each other.
@@ -105,16 +106,15 @@ impl Selection {
 impl Scope {
     /// An error comes with the number of mistakes in it.
     fn load(sources: Vec<Source>, machine: Machine, chosen: Vec<bool>) -> Result<Scope, (usize, Error)> {
-        let located = |found: Diagnostic| Error::at(found.message, target::excerpt(&sources, found.span));
         match rulec_dsl::load(&sources, machine) {
             Ok(library) => Ok(Scope { library, sources, chosen }),
-            Err(found) => Err((found.len(), Error::all(found.into_iter().map(located)))),
+            Err(found) => Err((found.len(), mistakes(&sources, found))),
         }
     }
 
     /// The rules that only the `peephole` pass has. None of them depends on the width of an address.
     fn midend() -> Result<Scope, Error> {
-        let sources = peephole_sources(&[]);
+        let sources = peephole::sources(&[]);
         let chosen = sources.iter().map(|source| source.namespace == MIDEND).collect();
         Scope::load(sources, Machine::abstract_machine(64), chosen).map_err(|(_, error)| error)
     }

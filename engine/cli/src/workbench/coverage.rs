@@ -2,8 +2,9 @@
 
 use super::scope::Scope;
 use crate::Error;
-use crate::pipeline::{MIDEND, peephole_sources};
-use crate::target::{Loaded, Variant, excerpt};
+use crate::peephole::{MIDEND, Peephole};
+use crate::rule_book::excerpt;
+use crate::target::{Loaded, Variant};
 use rayon::prelude::*;
 use rulec_dsl::{Requirement, Role, Rule, RuleId, Source};
 use rulec_rewrite::RuleSet;
@@ -64,9 +65,7 @@ impl Coverage {
 
     /// Tries the rules of the `peephole` pass as that pass uses them: its own, and the general ones that are left.
     pub fn complete_peephole(&mut self) -> Result<(), Error> {
-        let (sources, module) = (peephole_sources(&[]), rulec_ir::Module::default());
-        let rules = rulec_passes::Rules::load(&sources, &module)
-            .map_err(|_| Error::new("the rules of `peephole` have errors"))?;
+        let Peephole { rules, sources, .. } = Peephole::load(&[], &rulec_ir::Module::default())?;
         let is_own = |rule: &Rule| sources[rule.span.source as usize].namespace == MIDEND;
         let open =
             rules.set.library.rules.iter().filter(|(_, rule)| is_own(rule) || self.unfired.contains_key(&rule.name));

@@ -1,23 +1,21 @@
-//! Runs one example: a module, with the assembly that it must give and the rules that must fire.
+//! Runs one example: a module, with the output that it must give and the rules that must fire.
 
-use super::rules_named;
 use super::scope::{Scope, enclosing_target};
-use crate::compiler::Session;
-use crate::error::Excerpt;
+use crate::session::{Optimised, Session, Setting, start};
 use crate::{Compiler, Error, TextFile};
 use rulec_dsl::RuleId;
-use rulec_rewrite::trace::Watch;
+use rulec_ir::Global;
+use rulec_rewrite::trace::{Record, Watch};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 pub struct Example {
     file: TextFile,
 }
 
 pub struct Run {
-    pub assembly: String,
+    pub output: String,
     /// The full names of the rules that won.
     pub fired: BTreeSet<String>,
     /// One for each rule that should have, and did not.
@@ -40,6 +38,15 @@ impl Example {
         })
     }
 
+    fn is_for_passes(&self) -> bool {
+        self.directives("passes").next().is_some()
+    }
+
+    /// The file that holds what it must give.
+    pub fn expectation(&self) -> PathBuf {
+        Path::new(&self.file.name).with_extension(if self.is_for_passes() { "out" } else { "s" })
+    }
+
     /// The target that the example names, or else the one chosen, or else the one in whose folder it lies.
     fn target(&self, chosen: Option<&Path>) -> Option<PathBuf> {
         let path = Path::new(&self.file.name);
@@ -56,39 +63,56 @@ impl Example {
         let is_added = added.iter().any(|path| path.canonicalize().ok() == own.canonicalize().ok());
         if own.is_file() && enclosing_target(&own).is_none() && !is_added {
             let rules = TextFile::read(own)?;
-            if !self.file.text.contains("target triple") {
+            if !self.is_for_passes() && !self.file.text.contains("target triple") {
                 target = Some(Scope::new(target, &[], vec![rules.clone()]).target);
             }
             compiler = compiler.rules(rules);
         }
+        compiler = self.directives("disable-rule").fold(compiler, |compiler, (name, _)| compiler.disable_rule(name));
+        if self.is_for_passes() {
+            compiler = compiler.passes(self.directives("passes").map(|(name, _)| name));
+            return compiler.watch_passes(|_, _| Some(Watch::default())).optimised(&self.file, |it| self.optimise(it));
+        }
         compiler = target.into_iter().fold(compiler, Compiler::target);
         compiler = self.directives("features").fold(compiler, |compiler, (list, _)| compiler.features(list));
         compiler = self.directives("assume").fold(compiler, |compiler, (name, _)| compiler.assume(name));
-        compiler.session(&self.file, |session| self.observe(session))
+        compiler.session(&self.file, |session| self.compile(session))
     }
 
-    fn observe(&self, session: &Session) -> Result<Run, Error> {
-        let (sender, receiver) = mpsc::channel();
-        let assembly = session.compile(Some(&|function, compile| {
-            let listing = compile(Watch::default())?;
-            let wins = listing.used_records().flat_map(|record| record.wins()).map(|(rule, _)| rule).collect();
-            let _ = sender.send((session.start(function) as usize, wins));
-            Ok(listing.body())
-        }))?;
-        let (functions, library): (BTreeMap<usize, BTreeSet<RuleId>>, _) =
-            (receiver.try_iter().collect(), session.loaded.library());
+    fn compile(&self, session: &Session) -> Result<Run, Error> {
+        let (assembly, wins) = session.trace(|function, record| (function.global, winners(record)))?;
+        self.judge(session.setting(), assembly, wins)
+    }
+
+    fn optimise(&self, optimised: Optimised) -> Result<Run, Error> {
+        let (setting, records) = optimised.traces().ok_or_else(|| Error::new("`; passes:` must include `peephole`"))?;
+        let wins = records.iter().map(|(function, record)| (*function, winners(record)));
+        self.judge(setting, optimised.text()?, wins.collect())
+    }
+
+    fn judge(&self, setting: Setting, output: String, wins: Vec<(Global, Vec<RuleId>)>) -> Result<Run, Error> {
+        let Setting { module, book, .. } = setting;
+        let mut functions: BTreeMap<u32, Vec<RuleId>> =
+            module.functions.iter().map(|function| (start(module, function.global), Vec::new())).collect();
+        for (function, rules) in wins {
+            functions.entry(start(module, function)).or_default().extend(rules);
+        }
         let mut failures = Vec::new();
         for (name, place) in self.directives("fires") {
-            let excerpt = || Excerpt::new(&self.file.name, &self.file.text, place.clone());
-            let rules = rules_named(library, name).map_err(|error| error.pointing(excerpt()))?;
+            let excerpt = || self.file.excerpt(place.clone());
+            let rules = book.named(name).map_err(|error| error.pointing(excerpt()))?;
             let no_function = || Error::at("no function follows this", [excerpt()]);
-            let (_, wins) = functions.range(place.start..).next().ok_or_else(no_function)?;
+            let (_, wins) = functions.range(place.start as u32..).next().ok_or_else(no_function)?;
             if !rules.iter().any(|rule| wins.contains(rule)) {
                 let error = Error::at(format!("rule `{name}` does not fire"), [excerpt()]);
                 failures.push(error.help(format!("`rulec explain --why-not {name}` says why")));
             }
         }
-        let fired = functions.into_values().flatten().map(|rule| library.rules[rule].name.clone()).collect();
-        Ok(Run { assembly, fired, failures })
+        let fired = functions.into_values().flatten().map(|rule| book.library.rules[rule].name.clone()).collect();
+        Ok(Run { output, fired, failures })
     }
+}
+
+fn winners(record: &Record) -> Vec<RuleId> {
+    record.wins().map(|(rule, _)| rule).collect()
 }

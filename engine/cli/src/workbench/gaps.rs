@@ -1,6 +1,6 @@
 //! Reports what a target cannot lower.
 
-use crate::compiler::uncompilable;
+use crate::session::uncompilable;
 use crate::target::Loaded;
 use crate::{Error, TextFile};
 use rulec_codegen::coverage::{self, Gap};

@@ -1,8 +1,9 @@
 //! The warnings of `rulec check`.
 
-use super::scope::{Scope, is_general};
+use super::scope::{Scope, enclosing_target, is_general};
 use crate::Error;
-use crate::target::{Loaded, excerpt};
+use crate::rule_book::{excerpt, idle_files};
+use crate::target::Loaded;
 use rayon::prelude::*;
 use rulec_dsl::{Role, Span, text};
 use rulec_rewrite::Overlap;
@@ -21,6 +22,13 @@ pub fn warnings(scope: &Scope, loaded: &Loaded) -> Vec<Error> {
     all.sort_by_key(|(span, _)| *span);
     all.dedup_by_key(|(span, _)| *span);
     all.into_iter().map(|(_, warning)| warning.warning()).collect()
+}
+
+/// A target's own files may hold only definitions, or nothing yet.
+pub fn files_without_rules(scope: &Scope) -> Vec<Error> {
+    let added = scope.files.iter().filter(|file| enclosing_target(file.name.as_ref()).is_none());
+    let empty = added.filter(|file| text::outline(&file.text, 0).is_empty());
+    idle_files(&empty.cloned().collect::<Vec<_>>())
 }
 
 fn overlap(scope: &Scope, loaded: &Loaded, overlap: Overlap) -> Option<(Span, Error)> {

@@ -1,9 +1,9 @@
 //! Works out which target some rule files belong with, and which of that target's files they stand in for.
 
-use crate::pipeline::{MIDEND, peephole_sources};
+use crate::command::streams;
 use crate::target::layer::DESCRIPTION;
 use crate::target::{Folder, Loaded, Variant};
-use crate::{Error, TextFile};
+use crate::{Error, TextFile, peephole};
 use rulec_dsl::{Source, Span};
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
@@ -27,7 +27,7 @@ impl Scope {
             return Ok(target.map_or_else(|| builtins.collect(), |target| vec![whole(target)]));
         }
         let mut groups: Vec<(Option<PathBuf>, Vec<TextFile>)> = Vec::new();
-        let named = files_in(paths, &["rules"])?.into_iter().map(TextFile::read);
+        let named = files_in(paths, &["rules"])?.into_iter().map(|path| streams::read(&path));
         for file in named.chain(context.iter().filter(|_| paths.is_empty()).cloned().map(Ok)) {
             let file = file?;
             let own = target.map(Path::to_owned).or_else(|| enclosing_target(file.name.as_ref()));
@@ -59,20 +59,19 @@ impl Scope {
 
     pub fn sources(&self, folder: &mut Folder) -> Vec<Source> {
         let mut sources = folder.take_sources();
-        let midend = peephole_sources(&[]).into_iter().filter(|source| source.namespace == MIDEND).collect::<Vec<_>>();
-        let is_wanted = |source: &Source| self.files.iter().any(|file| full_path(&file.name).ends_with(&source.path));
-        if midend.iter().any(is_wanted) {
-            sources.extend(midend);
+        let is_wanted = |source: Source| self.files.iter().any(|file| full_path(&file.name).ends_with(&source.path));
+        if peephole::own_sources().any(is_wanted) {
+            sources.extend(peephole::own_sources());
         }
         for file in &self.files {
             let full = full_path(&file.name);
             let is_same = |source: &&mut Source| {
                 full.ends_with(&source.path) || std::fs::canonicalize(&source.path).is_ok_and(|path| path == full)
             };
-            let (path, text) = (file.name.clone(), file.text.clone().into());
+            let own = file.source();
             match sources.iter_mut().find(is_same) {
-                Some(source) => (source.path, source.text) = (path, text),
-                None => sources.push(Source { namespace: path.clone(), path, text }),
+                Some(source) => (source.path, source.text) = (own.path, own.text),
+                None => sources.push(own),
             }
         }
         sources

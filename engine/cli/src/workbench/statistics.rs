@@ -1,13 +1,14 @@
 //! Counts what each rule does over any number of modules.
 
 use crate::Error;
-use crate::compiler::Session;
-use rulec_rewrite::trace::Watch;
+use crate::rule_book::RuleBook;
+use crate::session::{Optimised, Session};
+use rulec_dsl::RuleId;
+use rulec_rewrite::trace::{Limit, Record, Tally};
 use serde::Serialize;
 use serde_json::json;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::mpsc;
 
 #[derive(Default)]
 pub struct Statistics {
@@ -25,21 +26,46 @@ struct Row {
     seconds: f64,
 }
 
+/// All that is kept of a record.
+struct Counts {
+    tallies: Vec<(RuleId, Tally)>,
+    limits: BTreeMap<Limit, u64>,
+}
+
+impl Counts {
+    fn of(record: &Record) -> Counts {
+        Counts { tallies: record.tallies.clone().into_iter().collect(), limits: record.limits.clone() }
+    }
+}
+
 impl Statistics {
     /// Compiles a module, and adds its counts.
     pub fn compile(&mut self, session: &Session) -> Result<String, Error> {
-        let (sender, receiver) = mpsc::channel();
-        let assembly = session.compile(Some(&|_, compile| {
-            let listing = compile(Watch::default())?;
-            listing.used_records().for_each(|record| _ = sender.send((record.tallies.clone(), record.limits.clone())));
-            Ok(listing.body())
-        }))?;
-        let library = session.loaded.library();
-        for rule in library.rules.values().filter(|rule| library.meets(rule.requires)) {
-            let row = || Row { name: rule.name.clone(), place: session.loaded.place(rule.span), ..Row::default() };
+        let (assembly, counts) = session.trace(|_, record| Counts::of(record))?;
+        self.add_passes(session.optimised());
+        self.add(session.loaded.book(), counts);
+        Ok(assembly)
+    }
+
+    /// Adds the counts of the passes, and prints their module.
+    pub fn optimise(&mut self, optimised: Optimised) -> Result<String, Error> {
+        self.add_passes(optimised);
+        optimised.text()
+    }
+
+    fn add_passes(&mut self, optimised: Optimised) {
+        if let Some((setting, records)) = optimised.traces() {
+            self.add(setting.book, records.iter().map(|(_, record)| Counts::of(record)));
+        }
+    }
+
+    fn add(&mut self, book: RuleBook, counts: impl IntoIterator<Item = Counts>) {
+        let library = book.library;
+        for (id, rule) in library.rules.iter().filter(|(_, rule)| library.meets(rule.requires)) {
+            let row = || Row { name: rule.name.clone(), place: book.place(id), ..Row::default() };
             self.rules.entry(rule.name.clone()).or_insert_with(row);
         }
-        for (tallies, limits) in receiver.try_iter() {
+        for Counts { tallies, limits } in counts {
             for (rule, tally) in tallies {
                 let row = self.rules.entry(library.rules[rule].name.clone()).or_default();
                 row.matches += tally.matches;
@@ -48,7 +74,6 @@ impl Statistics {
             }
             limits.into_iter().for_each(|(limit, hits)| *self.limits.entry(limit.description()).or_default() += hits);
         }
-        Ok(assembly)
     }
 
     /// The most wins first.

@@ -12,6 +12,7 @@ use crate::Rules;
 use crate::effects::Callees;
 use rayon::prelude::*;
 use rulec_ir::{Function, Module};
+use rulec_rewrite::trace::Watch;
 use std::time::Instant;
 
 #[derive(Debug, thiserror::Error)]
@@ -27,7 +28,11 @@ pub struct Manager<'a> {
     pub options: &'a Options,
     /// Needed if any pass [uses them](Pass::uses_rules).
     pub rules: Option<&'a Rules>,
+    pub watcher: Watcher<'a>,
 }
+
+/// Says whether to trace the rules on a function, and how. The traces go to [`Report::records`].
+pub type Watcher<'a> = &'a (dyn Fn(&Module, &Function) -> Option<Watch> + Sync);
 
 type Observers<'a, 'o> = &'a mut [&'o mut (dyn Observer + Send)];
 
@@ -103,10 +108,10 @@ impl Manager<'_> {
         report: &mut Report,
     ) -> Result<(), Error> {
         let Run::Function(body) = pass.run else { return Ok(()) };
-        let Manager { options, rules, .. } = *self;
+        let Manager { options, rules, watcher, .. } = *self;
         let (changed, failure) = self.timed(pass, report, |report| {
             let mut context =
-                Context { module, options, analyses, report, callees, rules, failure: None, pass: pass.name };
+                Context { module, options, analyses, report, callees, rules, watcher, failure: None, pass: pass.name };
             (body(function, &mut context), context.failure)
         });
         if let Some(error) = failure {

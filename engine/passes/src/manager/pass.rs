@@ -1,6 +1,6 @@
 //! What a pass is, what it is given, and who may watch it.
 
-use super::{Analyses, Message, Position, Report};
+use super::{Analyses, Message, Position, Report, Watcher};
 use crate::Rules;
 use crate::effects::Callees;
 use rulec_ir::{Function, Metadata, Module};
@@ -102,6 +102,7 @@ pub struct Context<'a> {
     pub report: &'a mut Report,
     pub(crate) callees: &'a Callees,
     pub(crate) rules: Option<&'a Rules>,
+    pub(crate) watcher: Watcher<'a>,
     /// A rule that went wrong, which ends the pipeline.
     pub(crate) failure: Option<rulec_rewrite::Error>,
     pub(super) pass: &'static str,

@@ -1,10 +1,11 @@
 //! What a pipeline has to tell its user. Its order never depends on the number of threads.
 
-use rulec_ir::{Metadata, MetadataValue, Pools};
+use rulec_ir::{Global, Metadata, MetadataValue, Pools};
+use rulec_rewrite::trace::Record;
 use std::fmt::{self, Display};
 use std::time::Duration;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Report {
     pub messages: Vec<Message>,
     /// Whether a check found something that should make the command fail.
@@ -13,6 +14,8 @@ pub struct Report {
     pub lost_locations: Vec<LostLocation>,
     /// If asked for: the time that each pass took on all threads together, in the order of their first runs.
     pub times: Vec<(&'static str, Duration)>,
+    /// If asked for: what the rules did, for each time that they ran on a function.
+    pub records: Vec<(Global, Record)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +70,7 @@ impl Report {
     pub(super) fn append(&mut self, other: Report) {
         self.messages.extend(other.messages);
         self.lost_locations.extend(other.lost_locations);
+        self.records.extend(other.records);
         self.failed |= other.failed;
         other.times.into_iter().for_each(|(pass, time)| self.add_time(pass, time));
     }

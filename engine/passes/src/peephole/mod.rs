@@ -21,12 +21,22 @@ use crate::{Changed, Context, dce, simplifycfg};
 use numbering::Numbering;
 use paths::Paths;
 use rulec_ir::Function;
+use rulec_rewrite::trace;
 use sweep::Sweep;
 use terms::Terms;
 
 pub(crate) const NAME: &str = "peephole";
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> Changed {
+    let Some(watch) = (context.watcher)(context.module, function) else {
+        return simplify(function, context);
+    };
+    let (changed, records) = trace::record(watch, || simplify(function, context));
+    context.report.records.extend(records.into_iter().map(|record| (function.global, record)));
+    changed
+}
+
+fn simplify(function: &mut Function, context: &mut Context) -> Changed {
     let Some(rules) = context.rules else { return Changed::Nothing };
     let (module, callees) = (context.module, context.callees);
     let (cfg, dominators) = (context.analyses.cfg(function), context.analyses.dominators(function));
@@ -42,7 +52,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> Changed {
         has_dead_edges |= sweep.paths.has_dead_edges;
         changed |= sweep.editor.finish();
     }
-    context.failure = terms.and_then(|terms| terms.graph.status().err());
+    context.failure = terms.and_then(|terms| terms.finish(function).err());
     // The sweeps ignored these edges, so the function is in SSA form again only once they are gone.
     if has_dead_edges {
         simplifycfg::remove_dead_edges(function, context);

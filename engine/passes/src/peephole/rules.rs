@@ -38,6 +38,8 @@ pub(super) const WITH_POISON_FLAG: [&str; 3] = ["abs", "ctlz", "cttz"];
 
 pub struct Rules {
     pub set: RuleSet,
+    /// The rules of the files that are not in the set, each with the reason.
+    pub left_out: Vec<(Rule, &'static str)>,
     pub(super) dictionary: Dictionary,
     pub(super) intrinsics: SecondaryMap<Opcode, Option<&'static str>>,
 }
@@ -52,12 +54,12 @@ impl Rules {
             Dictionary::intrinsic(&library, name).into_iter().for_each(|opcode| intrinsics[opcode] = Some(name));
         }
         let comparisons = ["icmp", "fcmp"].map(|name| library.opcode(name));
-        keep_profitable(&mut library, |opcode| {
+        let left_out = keep_profitable(&mut library, |opcode| {
             intrinsics[opcode].is_some()
                 || dictionary.kind(opcode, None).is_some()
                 || comparisons.contains(&Some(opcode))
         });
-        Ok(Rules { set: RuleSet::new(library), dictionary, intrinsics })
+        Ok(Rules { set: RuleSet::new(library), left_out, dictionary, intrinsics })
     }
 
     pub(super) fn intrinsic(&self, name: &str) -> Option<Opcode> {
@@ -66,23 +68,28 @@ impl Rules {
 }
 
 /// There is no selection to weigh alternatives, so every rule that is kept applies at once, the smallest result first.
-/// That is how expansions work on a machine that lowers nothing.
-fn keep_profitable(library: &mut Library, is_spelled: impl Fn(Opcode) -> bool) {
+/// That is how expansions work on a machine that lowers nothing. Gives the other rules.
+fn keep_profitable(library: &mut Library, is_spelled: impl Fn(Opcode) -> bool) -> Vec<(Rule, &'static str)> {
     library.operations.values_mut().for_each(|operation| operation.cost = rulec_dsl::COST_UNIT);
+    let mut left_out = Vec::new();
     for (_, mut rule) in std::mem::take(&mut library.rules) {
         let matched = rule.pattern.iter().filter_map(|node| match node.test {
             Test::Operation { opcode, .. } => Some(opcode),
             _ => None,
         });
         if !matched.chain(built(&rule)).all(&is_spelled) {
-            continue;
-        }
-        if matches!(rule.role, Role::Refinement | Role::Equality) && require_payment(&mut rule) {
-            library.rules.push(Rule { role: Role::Expansion, ..rule });
+            left_out.push((rule, "the pass does not know one of its operations as LLVM IR"));
         } else if matches!(rule.role, Role::Fact(_)) {
             library.rules.push(rule);
+        } else if !matches!(rule.role, Role::Refinement | Role::Equality) {
+            left_out.push((rule, "it is for code generation"));
+        } else if require_payment(&mut rule) {
+            library.rules.push(Rule { role: Role::Expansion, ..rule });
+        } else {
+            left_out.push((rule, "it would add to the number of instructions"));
         }
     }
+    left_out
 }
 
 fn built(rule: &Rule) -> impl Iterator<Item = Opcode> {

@@ -26,6 +26,7 @@ pub(super) struct Speller<'s, 'r, 'a> {
 impl Speller<'_, '_, '_> {
     pub fn rewrite(&mut self) -> Outcome {
         self.terms.rule = None;
+        self.terms.graph.set_origin(self.editor.function[self.root].span.start);
         let Some((node, is_exact)) = self.terms.node(self.editor, self.root) else { return Outcome::Unknown };
         let class = self.terms.add(node);
         let (ty, found) = (self.editor.function[self.root].ty, *self.terms.graph.node(class));

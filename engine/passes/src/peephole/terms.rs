@@ -10,8 +10,9 @@ use crate::editor::Editor;
 use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Opcode, RuleId, Type};
 use rulec_ir::{self as ir, Block, CastOperator, ConstantKind, Dominators, Instruction, Kind, TypeKind, Value};
+use rulec_rewrite::trace::Label;
 use rulec_rewrite::{Builder, Dictionary, Graph, Id, Node};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 /// The type that stands in for one that the rules do not have.
@@ -55,6 +56,24 @@ impl<'r> Terms<'r> {
         let (graph, uses) = (Graph::new(&rules.set), function.use_counts());
         let (holders, instructions, leaves) = Default::default();
         Terms { rules, graph, dominators, rule: None, holders, uses, instructions, leaves }
+    }
+
+    /// Ends the trace if there is one, and tells of any rule that went wrong.
+    pub fn finish(self, function: &ir::Function) -> Result<(), rulec_rewrite::Error> {
+        self.graph.note_labels(|| self.labels(function));
+        self.graph.publish(None);
+        self.graph.status()
+    }
+
+    fn labels(&self, function: &ir::Function) -> Vec<(Id, Label)> {
+        let arguments = function.arguments.keys().filter_map(|argument| {
+            Some((*self.leaves.get(&(Value::Argument(argument), false))?, Label::Argument(argument.as_u32())))
+        });
+        // An instruction that a pass added has the place of an earlier one, but not its name.
+        let mut places = FxHashSet::default();
+        let written = function.instructions.iter().filter(|(_, data)| places.insert(data.span.start));
+        let results = written.filter_map(|(id, data)| Some((self.instructions[id]?, Label::Origin(data.span.start))));
+        arguments.chain(results).collect()
     }
 
     pub fn uses(&self, instruction: Instruction) -> u32 {

@@ -71,26 +71,10 @@ impl Graph<'_> {
                 (guard.map_or(rule.span, |(_, span)| *span), "matches, but this refuses it".to_owned())
             }
             None if !library.meets(rule.requires) => {
-                (rule.pattern[0].span, format!("matches, but needs {}", self.needs(rule)))
+                (rule.pattern[0].span, format!("matches, but needs {}", library.switches(rule.requires)))
             }
             None => (rule.pattern[0].span, "matches, but no rule gives its inputs or takes its result".to_owned()),
         };
         (span, format!("`{}` {reason}", rule.name))
-    }
-
-    /// The options that would turn a rule on.
-    fn needs(&self, rule: &Rule) -> String {
-        let (library, needed) = (&self.rules.library, rule.requires);
-        let features = &library.machine.features;
-        let sets = [("+", needed.present & !features.enabled), ("-", needed.absent & features.enabled)];
-        let mut options = Vec::new();
-        for (sign, set) in sets {
-            let names = features.names.iter().enumerate().filter(|(bit, _)| set >> bit & 1 == 1);
-            options.extend(names.map(|(_, name)| format!("`--features {sign}{name}`")));
-        }
-        let missing = library.assumptions.iter().enumerate();
-        let missing = missing.filter(|(bit, _)| (needed.granted & !library.granted) >> bit & 1 == 1);
-        options.extend(missing.map(|(_, assumption)| format!("`--assume {}`", assumption.name)));
-        options.join(" and ")
     }
 }

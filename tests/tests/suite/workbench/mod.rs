@@ -15,7 +15,7 @@ type Outcome = Result<(), Failed>;
 type Test = fn(&Path) -> Outcome;
 
 pub fn trials() -> Vec<Trial> {
-    let tests: [(&str, Test); 9] = [
+    let tests: [(&str, Test); 10] = [
         ("ccache_sees_rule_files", driver::ccache),
         ("distcc_compiles_remotely", driver::distcc),
         ("the_server_answers_an_editor", editor::session),
@@ -27,6 +27,11 @@ pub fn trials() -> Vec<Trial> {
         ("built_in_rules_are_formatted", |_| {
             rulec(&["fmt", "--check", "rules", "targets", "examples"]).current_dir(repository("")).succeed().map(drop)
         }),
+        ("the_readme_example_is_proved_and_fires", |_| {
+            let run = |command| rulec(&[command, "examples/divide.rules"]).current_dir(repository("")).succeed();
+            mentions(&run("verify")?, "proved       examples/divide.rules::divide")?;
+            mentions(&run("test")?, "1 example passed")
+        }),
         ("every_built_in_rule_fires", |_| every_rule_fires()),
         ("comments_are_all_that_annotation_adds", |_| annotation()),
     ];
@@ -37,14 +42,8 @@ pub fn trials() -> Vec<Trial> {
     transcripts.map(|(name, path)| Trial::test(name, move || transcript::replay(&path))).chain(tests).collect()
 }
 
-/// The only exceptions are the rules that `workbench/unfired.txt` lists.
 fn every_rule_fires() -> Outcome {
-    let output = rulec(&["test", "--coverage"]).arg(repository("tests/lowering")).output()?;
-    let report = String::from_utf8(output.stderr)?;
-    mentions(&(String::from_utf8(output.stdout)? + &report), " on derived terms, ")?;
-    let known = std::fs::read_to_string(repository("tests/workbench/unfired.txt"))?;
-    let is_new = |warning: &&str| !known.lines().any(|name| warning.starts_with(&format!("{name}` ")));
-    same("", &report.split("warning: rule `").skip(1).filter(is_new).collect::<String>())
+    mentions(&rulec(&["test", "--coverage"]).arg(repository("tests/lowering")).succeed()?, " on derived terms, 0 never")
 }
 
 fn annotation() -> Outcome {

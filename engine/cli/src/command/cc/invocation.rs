@@ -12,6 +12,10 @@ const WITH_VALUE: &str = "-o -x -I -D -U -L -l -B -T -u -z -e -include -imacros 
 const FOR_LINKER: &str = "-static -static-pie -shared -rdynamic -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs \
     -nolibc -s -r -u -z -e -Xlinker -static-libgcc -shared-libgcc";
 const PREFIXES_FOR_LINKER: [&str; 6] = ["-l", "-L", "-Wl,", "-T", "-B", "-fuse-ld="];
+/// These need a run-time library of clang's, which the target's linker does not have.
+const PREFIXES_FOR_COUNTERS: [&str; 5] =
+    ["--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate", "-fprofile-instr-generate"];
+const FOR_UNWIND_TABLES: [&str; 2] = ["unwind-tables", "asynchronous-unwind-tables"];
 
 /// The last step to take. An earlier one wins, as in gcc.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,7 +80,21 @@ impl Invocation {
         if invocation.output.is_some() && invocation.inputs.len() > 1 && invocation.stage != Stage::Link {
             return Err(Error::new("`-o` names one file, but with `-c`, `-S` or `-E` each input gives its own"));
         }
+        if let Some(option) = invocation.find(&PREFIXES_FOR_COUNTERS) {
+            return Err(Error::new(format!("`{option}` is not supported: rulec cannot link the library of counters")));
+        }
         Ok(invocation)
+    }
+
+    /// A warning for what is asked of the code and not done, where the IR would not tell that from clang's default.
+    pub fn unmet(&self) -> Option<Error> {
+        let is_about_tables = |option: &&String| {
+            let name = option.strip_prefix("-fno-").or(option.strip_prefix("-f"));
+            name.is_some_and(|name| FOR_UNWIND_TABLES.contains(&name))
+        };
+        let option = self.front.iter().rfind(is_about_tables).filter(|option| !option.starts_with("-fno-"))?;
+        let makes_code = self.stage != Stage::Front && !self.inputs.is_empty();
+        makes_code.then(|| Error::new(format!("rulec emits no unwind tables, so `{option}` is ignored")))
     }
 
     fn option(&mut self, option: String, value: Option<String>) {
@@ -121,7 +139,11 @@ impl Invocation {
 
     /// Whether an option for clang starts with one of these.
     pub fn has(&self, prefixes: &[&str]) -> bool {
-        self.front.iter().any(|option| prefixes.iter().any(|prefix| option.starts_with(prefix)))
+        self.find(prefixes).is_some()
+    }
+
+    fn find(&self, prefixes: &[&str]) -> Option<&String> {
+        self.front.iter().find(|option| prefixes.iter().any(|prefix| option.starts_with(prefix)))
     }
 }
 

@@ -5,13 +5,15 @@ mod stamp;
 mod tools;
 
 use super::arguments::RuleSet;
-use super::{Status, compile, streams};
+use super::{Status, streams};
 use crate::target::Folder;
+use crate::workbench::bisection::Bisectable;
 use crate::{Compiler, Error, TextFile};
 use clap::Args;
 use invocation::{Input, Invocation, Language, Stage};
 use rulec_codegen::Toolchain;
 use stamp::Stamp;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -21,9 +23,32 @@ use std::process::{Command, Stdio};
 pub struct Arguments {
     #[command(flatten)]
     rules: RuleSet,
-    /// Files and options as for gcc, which must follow those of rulec
+    /// Files and options as for gcc
     #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "GCC_ARGUMENTS")]
     arguments: Vec<String>,
+}
+
+/// clap leaves to gcc all that follows the first of its arguments, so this moves rulec's own options before those.
+pub fn own_options_first(mut command_line: Vec<OsString>) -> Vec<OsString> {
+    if command_line.get(1).is_none_or(|command| command != "cc") {
+        return command_line;
+    }
+    let options = RuleSet::augment_args(clap::Command::new("cc"));
+    let mut own: Vec<_> = options.get_arguments().filter_map(clap::Arg::get_long).collect();
+    let (mut arguments, mut others) = (command_line.split_off(2).into_iter(), Vec::new());
+    while let Some(argument) = arguments.next() {
+        let long = argument.to_str().and_then(|text| text.strip_prefix("--")).unwrap_or_default();
+        let (name, is_joined) = long.split_once('=').map_or((long, false), |(name, _)| (name, true));
+        if own.contains(&name) {
+            // A second `--target` is clang's.
+            own.retain(|option| name != "target" || *option != name);
+            command_line.push(argument);
+            command_line.extend(arguments.by_ref().take(usize::from(!is_joined)));
+        } else {
+            others.push(argument);
+        }
+    }
+    [command_line, others].concat()
 }
 
 impl Arguments {
@@ -36,9 +61,13 @@ impl Arguments {
             return Err(error.help("set `cc` and `clang` in the `[toolchain]` table of its target.toml"));
         }
         let stamp = Stamp { files: [folder.files_on_disk(), self.rules.files()?].concat() };
-        let compiler = self.rules.configure(Compiler::new())?;
+        let mut compiler = self.rules.configure(Compiler::new())?;
+        if !invocation.front.iter().any(|option| option == "-w") {
+            compiler = compiler.on_warning(|warning| streams::report(&warning.0));
+        }
+        compiler.warn(invocation.unmet());
         let compiler = compiler.passes(invocation.level.as_ref().filter(|level| *level != "0").map(|_| "default"));
-        let driver = Driver { invocation, toolchain, stamp, compiler };
+        let driver = Driver { invocation, toolchain, stamp, compiler: Bisectable::new(compiler)? };
         match driver.invocation.stage {
             _ if driver.invocation.has(&["--version"]) => {
                 streams::print(concat!("rulec cc ", env!("CARGO_PKG_VERSION"), "\n"))?
@@ -61,7 +90,7 @@ struct Driver<'a> {
     invocation: Invocation,
     toolchain: &'a Toolchain,
     stamp: Stamp,
-    compiler: Compiler,
+    compiler: Bisectable,
 }
 
 impl Driver<'_> {
@@ -121,7 +150,7 @@ impl Driver<'_> {
                 TextFile::decode(format!("{} (as IR)", input.path), Ok(self.run_clang(input, &["-S", "-emit-llvm"])?))?
             }
         };
-        self.compiler.session(&module, compile::assembly).map(String::into_bytes)
+        self.compiler.compile(&module).map(String::into_bytes)
     }
 
     fn assemble(&self, input: &Input, object: &Path) -> Result<(), Error> {
@@ -153,8 +182,7 @@ impl Driver<'_> {
     }
 
     fn link(&self) -> Result<(), Error> {
-        let folder =
-            tempfile::tempdir().map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))?;
+        let folder = streams::temporary_folder()?;
         let mut arguments: Vec<PathBuf> = self.invocation.linker.iter().map(PathBuf::from).collect();
         let output = self.invocation.output.as_deref().unwrap_or("a.out");
         for input in &self.invocation.inputs {

@@ -5,7 +5,7 @@ mod names;
 mod protocol;
 
 use super::Status;
-use super::arguments::RuleSet;
+use super::arguments::{RuleSet, target_of_files};
 use crate::target::Folder;
 use crate::workbench::scope::{Scope, enclosing_target};
 use crate::{Compiler, Error, TextFile};
@@ -19,7 +19,7 @@ use std::path::Path;
 
 /// Serve an editor over standard input and output
 #[derive(Args)]
-#[command(mut_arg("target", |target| target.help("The target of rule files that lie in none [default: the built-in one that fits]")))]
+#[command(mut_arg("target", target_of_files))]
 pub struct Arguments {
     #[command(flatten)]
     rules: RuleSet,

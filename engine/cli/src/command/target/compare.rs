@@ -1,6 +1,6 @@
 //! `rulec target compare`.
 
-use super::super::arguments::Threads;
+use super::super::arguments::{Threads, Words};
 use super::super::{Status, streams};
 use super::figures::{self, Figures, Launch, Run};
 use super::table;
@@ -27,7 +27,7 @@ pub struct Arguments {
     run: bool,
     /// What runs the program, with its arguments [default: `run` in the target's [toolchain]]
     #[arg(long, value_name = "COMMAND", requires = "run")]
-    runner: Option<String>,
+    runner: Option<Words>,
     /// A further argument for the linker, such as a library; may be repeated
     #[arg(long, value_name = "ARGUMENT", requires = "run", allow_hyphen_values = true)]
     link: Vec<String>,
@@ -57,12 +57,12 @@ fn row(name: &str, [first, second]: [f64; 2]) -> Vec<String> {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
-        let files = self.files.iter().map(|path| streams::read(path)).collect::<Result<Vec<_>, _>>()?;
+        let files = streams::read_all(&self.files)?;
         let compilers = [&self.first, &self.second].map(|choice| self.compiler(choice));
         let mut rows = self.code(&compilers, &files)?;
         let mut verdict = ("", Status::Success);
         if self.run {
-            let runner = self.runner.as_ref().map(|words| words.split_whitespace().map(str::to_owned).collect());
+            let runner = self.runner.clone().map(|Words(words)| words);
             let launch = Launch { runner, link: &self.link, arguments: &self.arguments };
             let runs = [figures::run(&compilers[0], &files, &launch)?, figures::run(&compilers[1], &files, &launch)?];
             rows.extend(self.execution(&runs));

@@ -1,5 +1,6 @@
 //! What one target makes of some modules, counted from the code or from a run of it.
 
+use crate::command::streams::temporary_folder;
 use crate::emulation::{Experiment, Item, Purpose};
 use crate::{Compiler, Error, TextFile};
 use std::collections::BTreeMap;
@@ -64,7 +65,7 @@ fn failure(what: &str, output: &Output) -> Error {
 /// Links the modules into a program with counters, and runs it.
 pub fn run(compiler: &Compiler, files: &[TextFile], launch: &Launch) -> Result<Run, Error> {
     let unwritable = |error: std::io::Error| Error::new(format!("cannot write a temporary file: {error}"));
-    let folder = tempfile::tempdir().map_err(unwritable)?;
+    let folder = temporary_folder()?;
     let path = |index: usize, extension: &str| folder.path().join(format!("{index}.{extension}"));
     let mut experiments = Vec::new();
     for (index, file) in files.iter().enumerate() {

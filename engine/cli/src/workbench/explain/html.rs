@@ -1,6 +1,7 @@
 //! One page with a function's IR, its e-graph and its assembly. Elements that share an origin are linked.
 
 use super::{Explanation, picture};
+use crate::session::start;
 
 const PAGE: &str = include_str!("page.html");
 
@@ -14,14 +15,14 @@ impl Explanation<'_> {
             assembly += &linked(&origins.join(" "), &lines.join("\n"));
             reasons.extend((!step.reasons.is_empty()).then(|| linked(&origins.join(" "), &self.describe(&step))));
         }
-        let title = escape(&self.session.module.display_global(self.function.global));
+        let title = escape(&self.setting.module.display_global(self.function.global));
         let parts = [&title, &self.input(), &picture::draw(&self.histories[0]), &assembly, &reasons, ""];
         PAGE.split("{part}").zip(parts).flat_map(|(fixed, part)| [fixed, part]).collect()
     }
 
     /// The function's lines as the user wrote them.
     fn input(&self) -> String {
-        let (text, start) = (&self.session.input.text, self.session.start(self.function) as usize);
+        let (text, start) = (&self.setting.input.text, start(self.setting.module, self.function.global) as usize);
         let last =
             self.function.instructions.values().map(|instruction| instruction.span.range().end).fold(start, usize::max);
         let end = text[last..].find('}').map_or(text.len(), |brace| last + brace + 1);

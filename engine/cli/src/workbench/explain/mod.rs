@@ -1,18 +1,19 @@
 //! Tells why a function's instructions are what they are.
 
 mod html;
+pub mod passes;
 mod picture;
 mod reasons;
 mod terms;
 mod why_not;
 
-use super::{line_from, line_number};
-use crate::Error;
-use crate::compiler::Session;
+use crate::session::{Session, Setting};
+use crate::text_file::line_number;
+use crate::{Error, TextFile};
 use reasons::{History, Reason};
 use rulec_codegen::provenance::{Line, Listing};
-use rulec_dsl::{RuleId, text};
-use rulec_ir::Function;
+use rulec_dsl::RuleId;
+use rulec_ir::{Function, Module};
 use rulec_rewrite::trace::Watch;
 use std::collections::BTreeSet;
 use std::sync::mpsc;
@@ -22,7 +23,7 @@ const COMMENT_COLUMN: usize = 32;
 
 /// One function, compiled with a trace.
 pub struct Explanation<'a> {
-    session: &'a Session<'a>,
+    setting: Setting<'a>,
     function: &'a Function,
     listing: &'a Listing,
     /// For each record of the listing.
@@ -41,7 +42,7 @@ struct Step<'a> {
 pub fn annotate(session: &Session) -> Result<String, Error> {
     session.compile(Some(&|function, compile| {
         let listing = compile(Watch::default())?;
-        Ok(Explanation::new(session, function, &listing).annotated())
+        Ok(Explanation::new(session.setting(), function, &listing).annotated())
     }))
 }
 
@@ -52,37 +53,44 @@ pub fn explain(
     questioned: &[RuleId],
     tell: impl Fn(&Explanation) -> String + Sync,
 ) -> Result<String, Error> {
-    let (chosen, (sender, receiver)) = (choose(session, name)?, mpsc::channel());
+    let (chosen, (sender, receiver)) = (choose(&session.module, name)?, mpsc::channel());
     session.compile(Some(&|function, compile| {
         if function.global == chosen.global {
             let listing = compile(Watch { questioned: questioned.to_vec(), ..Watch::default() })?;
-            let _ = sender.send(tell(&Explanation::new(session, function, &listing)));
+            let _ = sender.send(tell(&Explanation::new(session.setting(), function, &listing)));
         }
         Ok(String::new())
     }))?;
     receiver.try_recv().map_err(|_| Error::new("the function is `available_externally`, so it is not compiled"))
 }
 
-fn choose<'a>(session: &'a Session, name: Option<&str>) -> Result<&'a Function, Error> {
-    let bare = |name: &str| name.trim_start_matches('@').trim_matches('"').to_owned();
-    let functions = &session.module.functions;
-    let names: Vec<_> =
-        functions.iter().map(|function| bare(&session.module.display_global(function.global))).collect();
+/// The name of a function without its sigil and quotes.
+fn bare(name: &str) -> String {
+    name.trim_start_matches('@').trim_matches('"').to_owned()
+}
+
+fn choose<'a>(module: &'a Module, name: Option<&str>) -> Result<&'a Function, Error> {
+    let names: Vec<_> = module.functions.iter().map(|function| bare(&module.display_global(function.global))).collect();
     let Some(name) = name.map(bare) else {
         let error =
             || Error::new(format!("the module defines {} functions", names.len())).help("choose one with `--function`");
-        return functions.iter().next().filter(|_| names.len() == 1).ok_or_else(error);
+        return module.functions.first().filter(|_| names.len() == 1).ok_or_else(error);
     };
-    functions.iter().zip(&names).find(|(_, own)| **own == name).map(|(function, _)| function).ok_or_else(|| {
-        let near = text::nearest(&name, names.iter().map(String::as_str)).map(|near| format!("did you mean `{near}`?"));
-        near.into_iter().fold(Error::new(format!("the module defines no function `{name}`")), Error::help)
-    })
+    let position = names.iter().position(|own| *own == name).ok_or_else(|| {
+        Error::new(format!("the module defines no function `{name}`")).suggest(&name, names.iter().map(String::as_str))
+    })?;
+    Ok(&module.functions[position])
+}
+
+/// An instruction of the input, and where it is.
+fn quote(input: &TextFile, origin: u32) -> String {
+    format!("{}  ({}:{})", input.line_from(origin), input.name, line_number(&input.text, origin))
 }
 
 impl<'a> Explanation<'a> {
-    fn new(session: &'a Session<'a>, function: &'a Function, listing: &'a Listing) -> Self {
-        let histories = listing.records.iter().map(|record| History::new(session, function, record)).collect();
-        let mut explanation = Explanation { session, function, listing, histories };
+    fn new(setting: Setting<'a>, function: &'a Function, listing: &'a Listing) -> Self {
+        let histories = listing.records.iter().map(|record| History::new(setting, function, record)).collect();
+        let mut explanation = Explanation { setting, function, listing, histories };
         for (record, tile) in listing.lines.iter().filter_map(|line| line.cause) {
             explanation.histories[record].printed.insert(tile);
         }
@@ -103,8 +111,7 @@ impl<'a> Explanation<'a> {
         for step in self.steps() {
             let mut seen = BTreeSet::new();
             let rules = step.reasons.iter().filter(|reason| seen.insert(reason.rule));
-            let names: Vec<_> =
-                rules.map(|reason| self.session.loaded.library().rules[reason.rule].own_name()).collect();
+            let names: Vec<_> = rules.map(|reason| self.setting.book.library.rules[reason.rule].own_name()).collect();
             // GNU as takes this kind of comment for every machine.
             let comment = format!("/* {} */", names.join(", ").replace("*/", "* /"));
             for line in step.lines {
@@ -129,34 +136,18 @@ impl<'a> Explanation<'a> {
         let others = self.histories[0].other_rewrites(&shown);
         if !others.is_empty() {
             text += "\nOther rewrites\n";
-            text.extend(others.iter().map(|reason| self.reason(reason)));
+            text.extend(others.iter().map(|reason| reason.text(self.setting.book)));
         }
         text
     }
 
+    pub fn why_not(&self, rules: &[RuleId]) -> String {
+        why_not::answer(&self.histories[..1], self.listing.used_records(), rules)
+    }
+
     fn describe(&self, step: &Step) -> String {
-        let input = self.session.input;
         let lines = step.lines.iter().map(|line| format!("{}\n", line.text.trim()));
-        let origins = step.origins.iter().map(|origin| {
-            format!(
-                "    from {}  ({}:{})\n",
-                line_from(&input.text, *origin),
-                input.name,
-                line_number(&input.text, *origin)
-            )
-        });
-        lines.chain(origins).chain(step.reasons.iter().map(|reason| self.reason(reason))).collect()
-    }
-
-    fn reason(&self, reason: &Reason) -> String {
-        let indent = "  ".repeat(2 + reason.depth);
-        let rival = |(rule, cost): &(RuleId, f64)| format!("{indent}  not {}: cost {cost:.2}\n", self.cite(*rule));
-        format!("{indent}{}: {}\n", self.cite(reason.rule), reason.effect)
-            + &reason.rivals.iter().map(rival).collect::<String>()
-    }
-
-    fn cite(&self, rule: RuleId) -> String {
-        let rule = &self.session.loaded.library().rules[rule];
-        format!("{} ({})", rule.own_name(), self.session.loaded.place(rule.span))
+        let origins = step.origins.iter().map(|origin| format!("    from {}\n", quote(self.setting.input, *origin)));
+        lines.chain(origins).chain(step.reasons.iter().map(|reason| reason.text(self.setting.book))).collect()
     }
 }

@@ -1,15 +1,16 @@
 //! Reads from a record the chain of rules behind a tile: the rewrites that made its term, then its lowerings.
 
 use super::terms::Terms;
-use crate::compiler::Session;
-use rulec_dsl::{Form, Library, RuleId, Test};
+use crate::rule_book::RuleBook;
+use crate::session::Setting;
+use rulec_dsl::{Form, RuleId, Test};
 use rulec_ir::Function;
 use rulec_rewrite::trace::{Bid, Record, TileRecord};
 use rulec_rewrite::{Id, TileId};
 use std::collections::BTreeSet;
 
 pub struct History<'a> {
-    library: &'a Library,
+    pub setting: Setting<'a>,
     pub record: &'a Record,
     pub terms: Terms<'a>,
     /// The tiles that have lines of their own.
@@ -30,19 +31,28 @@ pub struct Reason {
     pub rewrite: Option<usize>,
 }
 
+impl Reason {
+    pub fn text(&self, book: RuleBook) -> String {
+        let indent = "  ".repeat(2 + self.depth);
+        let rival = |(rule, cost): &(RuleId, f64)| format!("{indent}  not {}: cost {cost:.2}\n", book.cite(*rule));
+        let rivals: String = self.rivals.iter().map(rival).collect();
+        format!("{indent}{}: {}\n{rivals}", book.cite(self.rule), self.effect)
+    }
+}
+
 impl<'a> History<'a> {
-    pub fn new(session: &'a Session, function: &Function, record: &'a Record) -> Self {
+    pub fn new(setting: Setting<'a>, function: &Function, record: &'a Record) -> Self {
         let mut makers = vec![None; record.classes.len()];
         for (position, rewrite) in record.rewrites.iter().enumerate() {
             makers[rewrite.built.clone()].iter_mut().for_each(|maker| _ = maker.get_or_insert(position));
         }
-        let terms = Terms::new(session, function, record);
-        History { library: session.loaded.library(), record, terms, printed: BTreeSet::new(), makers }
+        let terms = Terms::new(setting, function, record);
+        History { setting, record, terms, printed: BTreeSet::new(), makers }
     }
 
     /// The classes whose operations a bid does.
     pub fn covered(&self, bid: &'a Bid) -> impl Iterator<Item = Id> {
-        let nodes = self.library.rules[bid.rule].pattern.iter().zip(&bid.classes);
+        let nodes = self.setting.book.library.rules[bid.rule].pattern.iter().zip(&bid.classes);
         let operations = nodes.filter(|(node, _)| matches!(node.test, Test::Operation { .. })).map(|(_, class)| *class);
         operations.chain(bid.through.iter().map(|(_, alternative)| *alternative))
     }
@@ -84,13 +94,13 @@ impl<'a> History<'a> {
         let form = if tile.form == Form::Effect {
             String::new()
         } else {
-            format!(" as {}", self.library.form_name(tile.form))
+            format!(" as {}", self.setting.book.library.form_name(tile.form))
         };
         let effect = format!("{}{form}, cost {:.2}", self.terms.term(bid.classes[0]), bid.cost());
         Reason { rule: bid.rule, depth, effect, rivals: rivals.collect(), rewrite: None }
     }
 
-    fn rewrite(&self, position: usize) -> Reason {
+    pub fn rewrite(&self, position: usize) -> Reason {
         let rewrite = &self.record.rewrites[position];
         let effect = format!("{} => {}", self.terms.term(rewrite.from), self.terms.term(rewrite.to));
         Reason { rule: rewrite.rule, depth: 0, effect, rivals: Vec::new(), rewrite: Some(position) }

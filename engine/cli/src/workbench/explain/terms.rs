@@ -1,7 +1,6 @@
 //! Spells the classes of a record, by the names of the input's values where it can.
 
-use crate::compiler::Session;
-use crate::workbench::line_from;
+use crate::session::Setting;
 use rulec_ir::Function;
 use rulec_rewrite::Id;
 use rulec_rewrite::trace::{Label, Record};
@@ -16,13 +15,13 @@ pub struct Terms<'a> {
 }
 
 impl<'a> Terms<'a> {
-    pub fn new(session: &Session, function: &Function, record: &'a Record) -> Self {
+    pub fn new(setting: Setting, function: &Function, record: &'a Record) -> Self {
         let mut names = HashMap::new();
         for &(id, label) in &record.labels {
             let name = match label {
-                Label::Argument(position) => Some(argument_name(session, function, position as usize)),
+                Label::Argument(position) => Some(argument_name(setting, function, position as usize)),
                 Label::Origin(offset) => {
-                    line_from(&session.input.text, offset).split_once(" = ").map(|(name, _)| name.to_owned())
+                    setting.input.line_from(offset).split_once(" = ").map(|(name, _)| name.to_owned())
                 }
             };
             let class = record.class(id);
@@ -65,10 +64,10 @@ impl<'a> Terms<'a> {
     }
 }
 
-fn argument_name(session: &Session, function: &Function, position: usize) -> String {
+fn argument_name(setting: Setting, function: &Function, position: usize) -> String {
     let names: Vec<_> = function.arguments.values().map(|argument| argument.name).collect();
     match names[position] {
-        Some(name) => format!("%{}", String::from_utf8_lossy(&session.module.pools[name])),
+        Some(name) => format!("%{}", setting.module.pools.text(name)),
         None => format!("%{}", names[..position].iter().filter(|name| name.is_none()).count()),
     }
 }

@@ -1,90 +1,70 @@
 //! Tells why a rule did not fire: where its match stopped, or what was chosen over it.
 
-use super::Explanation;
+use super::reasons::History;
 use crate::Error;
-use crate::error::Excerpt;
-use crate::target::excerpt;
-use crate::workbench::{counted, line_from};
-use rulec_dsl::{Form, Role, Rule, RuleId, Span, Test};
+use crate::rule_book::{RuleBook, excerpt};
+use crate::workbench::counted;
+use rulec_dsl::{Clause, Expression, Form, Role, Rule, RuleId, Span, Test};
 use rulec_rewrite::Id;
-use rulec_rewrite::trace::{Attempt, Mismatch};
+use rulec_rewrite::trace::{Attempt, Mismatch, Record};
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 /// How many terms are reported on. They are those on which the match got furthest.
 const SHOWN: usize = 3;
 
-impl Explanation<'_> {
-    pub fn why_not(&self, rules: &[RuleId]) -> String {
-        let (loaded, record) = (&self.session.loaded, self.histories[0].record);
-        let (library, first) = (loaded.library(), &loaded.library().rules[rules[0]]);
-        let note = |message: String| Error::at(message, excerpt(&loaded.sources, first.span)).informative();
-        let wins =
-            self.listing.used_records().flat_map(|record| record.wins()).filter(|(rule, _)| rules.contains(rule));
-        let wins: Vec<_> = wins.map(|(rule, _)| rule).collect();
-        let mut attempts: Vec<_> =
-            record.attempts.iter().filter(|each| library.meets(library.rules[each.rule].requires)).collect();
-        attempts.sort_by_key(|attempt| Reverse(attempt.mismatch.map_or((usize::MAX, usize::MAX), Mismatch::progress)));
-        let report = match wins.iter().filter(|rule| **rule == wins[0]).count() {
-            fired @ 1.. => {
-                let rule = &library.rules[wins[0]];
-                let message = format!("rule `{}` does fire, {}", rule.own_name(), counted(fired, "time"));
-                Error::at(message, excerpt(&loaded.sources, rule.span)).informative()
-            }
-            _ if !rules.iter().any(|rule| library.meets(library.rules[*rule].requires)) => {
-                note(format!("rule `{}` is off", first.own_name())).help(format!("it needs {}", self.switches(first)))
-            }
-            _ if let Role::Window(_) = first.role => {
-                note(format!("no two instructions fit rule `{}` and can be brought together", first.own_name()))
-            }
-            _ if attempts.is_empty() => {
-                let root = excerpt(&loaded.sources, first.pattern[0].span);
-                Error::at(format!("no term has the operation at the root of rule `{}`", first.own_name()), root)
-                    .informative()
-            }
-            _ => {
-                let rest = attempts.len().checked_sub(SHOWN).filter(|rest| *rest > 0);
-                let rest =
-                    rest.map(|rest| Error::new(format!("it gets no further on {}", counted(rest, "other term"))));
-                Error::all(attempts.iter().take(SHOWN).map(|attempt| self.refusal(attempt)).chain(rest)).informative()
-            }
-        };
-        format!("{report}\n")
-    }
+/// `histories` are those of the function's own graphs, and `used` are all the records that shaped its code.
+pub fn answer<'a>(histories: &[History], used: impl Iterator<Item = &'a Record>, rules: &[RuleId]) -> String {
+    let book = histories[0].setting.book;
+    let (library, first) = (book.library, &book.library.rules[rules[0]]);
+    let (name, note) = (first.own_name(), |message: String, span| Error::at(message, excerpt(book.sources, span)));
+    let wins: Vec<_> = used.flat_map(Record::wins).map(|(rule, _)| rule).filter(|rule| rules.contains(rule)).collect();
+    let attempts = furthest_attempts(histories);
+    let report = if let Some(winner) = wins.first() {
+        let (rule, times) = (&library.rules[*winner], wins.iter().filter(|rule| *rule == winner).count());
+        note(format!("rule `{}` does fire, {}", rule.own_name(), counted(times, "time")), rule.span)
+    } else if !rules.iter().any(|rule| library.meets(library.rules[*rule].requires)) {
+        note(format!("rule `{name}` is off"), first.span).help(format!("it needs {}", library.switches(first.requires)))
+    } else if let Role::Window(_) = first.role {
+        note(format!("no two instructions fit rule `{name}` and can be brought together"), first.span)
+    } else if attempts.is_empty() {
+        note(format!("no term has the operation at the root of rule `{name}`"), first.pattern[0].span)
+    } else {
+        let rest = attempts.len().checked_sub(SHOWN).filter(|rest| *rest > 0);
+        let rest = rest.map(|rest| Error::new(format!("it gets no further on {}", counted(rest, "other term"))));
+        Error::all(attempts.iter().take(SHOWN).map(|(history, attempt)| history.refusal(attempt)).chain(rest))
+    };
+    format!("{}\n", report.informative())
+}
 
-    /// The options that would turn a rule on.
-    fn switches(&self, rule: &Rule) -> String {
-        let (library, needs) = (self.session.loaded.library(), rule.requires);
-        let features = &library.machine.features;
-        let wrong = needs.present & !features.enabled | needs.absent & features.enabled;
-        let wrong = features.names.iter().enumerate().filter(|(bit, _)| wrong >> bit & 1 == 1);
-        let features = wrong
-            .map(|(bit, name)| format!("`--features {}{name}`", if needs.present >> bit & 1 == 1 { '+' } else { '-' }));
-        let ungranted = library
-            .assumptions
-            .iter()
-            .enumerate()
-            .filter(|(bit, _)| (needs.granted & !library.granted) >> bit & 1 == 1);
-        features.chain(ungranted.map(|(_, each)| format!("`--assume {}`", each.name))).collect::<Vec<_>>().join(" and ")
-    }
+/// The furthest first. A term that is in several graphs counts once.
+fn furthest_attempts<'h, 'a>(histories: &'h [History<'a>]) -> Vec<(&'h History<'a>, &'a Attempt)> {
+    let library = histories[0].setting.book.library;
+    let attempts = histories.iter().flat_map(|history| history.record.attempts.iter().map(move |each| (history, each)));
+    let mut attempts: Vec<_> = attempts.filter(|(_, each)| library.meets(library.rules[each.rule].requires)).collect();
+    attempts.sort_by_key(|(_, each)| Reverse(each.mismatch.map_or((usize::MAX, usize::MAX), Mismatch::progress)));
+    let mut seen = HashSet::new();
+    attempts.retain(|(history, Attempt { rule, classes, .. })| {
+        seen.insert((*rule, history.record.class(classes[0]).origin, history.terms.term(classes[0])))
+    });
+    attempts
+}
 
+impl History<'_> {
     fn refusal(&self, attempt: &Attempt) -> Error {
-        let (history, input, loaded) = (&self.histories[0], self.session.input, &self.session.loaded);
-        let (rule, root) = (&loaded.library().rules[attempt.rule], attempt.classes[0]);
+        let (input, book) = (self.setting.input, self.setting.book);
+        let (rule, root) = (&book.library.rules[attempt.rule], attempt.classes[0]);
         let (verb, (span, label)) = match attempt.mismatch {
             Some(mismatch) => ("does not match", self.mismatch(rule, attempt, mismatch)),
             None => ("is not used for", (rule.span, self.defeat(attempt.rule, root))),
         };
-        let origin = history.record.class(root).origin.map(|origin| {
-            let start = origin as usize;
-            Excerpt::new(&input.name, &input.text, start..start + line_from(&input.text, origin).len())
-        });
-        let message = format!("rule `{}` {verb} `{}`", rule.own_name(), history.terms.term(root));
-        Error::at(message, excerpt(&loaded.sources, span).map(|place| place.label(label)).into_iter().chain(origin))
+        let origin = self.record.class(root).origin.map(|origin| input.line_excerpt(origin));
+        let message = format!("rule `{}` {verb} `{}`", rule.own_name(), self.terms.term(root));
+        Error::at(message, excerpt(book.sources, span).map(|place| place.label(label)).into_iter().chain(origin))
     }
 
     fn mismatch(&self, rule: &Rule, attempt: &Attempt, mismatch: Mismatch) -> (Span, String) {
-        let history = &self.histories[0];
-        let term = |node: usize| history.terms.term(attempt.classes[node]);
+        let term = |node: usize| self.terms.term(attempt.classes[node]);
         let (node, label) = match mismatch {
             Mismatch::Shape(node) => match rule.pattern[node].test {
                 Test::Same(earlier) => (node, format!("this is `{}` here, but `{}` before", term(node), term(earlier))),
@@ -93,16 +73,23 @@ impl Explanation<'_> {
             },
             Mismatch::Type(node, wanted) => (
                 node,
-                format!("`{}` has type {}, not {wanted}", term(node), history.record.class(attempt.classes[node]).ty),
+                format!("`{}` has type {}, not {wanted}", term(node), self.record.class(attempt.classes[node]).ty),
             ),
             Mismatch::Flags(node) => (node, format!("`{}` lacks a flag", term(node))),
+            // The `peephole` pass adds these.
+            Mismatch::Clause(clause)
+                if let Clause::Require(Expression::SingleUse(node)) = rule.clauses[clause]
+                    && rule.guards.iter().all(|(position, _)| *position != clause) =>
+            {
+                (node, format!("`{}` has another user, so the rule would add an instruction", term(node)))
+            }
             Mismatch::Clause(clause) => {
                 let span =
                     rule.guards.iter().find(|(position, _)| *position == clause).map_or(rule.span, |(_, span)| *span);
                 let named =
                     rule.pattern.iter().enumerate().filter_map(|(index, node)| Some((index, node.name.as_ref()?)));
                 let values: String = named
-                    .map(|(index, name)| format!(", {name} = {}", history.terms.spell(attempt.classes[index], 0)))
+                    .map(|(index, name)| format!(", {name} = {}", self.terms.spell(attempt.classes[index], 0)))
                     .collect();
                 let constant = rule.pattern.iter().position(|node| node.span == span);
                 let label = constant.map(|node| format!("this is `{}`", term(node)));
@@ -114,20 +101,20 @@ impl Explanation<'_> {
 
     /// What happened to a term that a rule matches.
     fn defeat(&self, rule: RuleId, root: Id) -> String {
-        let (history, library) = (&self.histories[0], self.session.loaded.library());
-        let rewrites = || history.record.rewrites.iter().filter(|rewrite| rewrite.from == root);
-        let tiles = || history.record.tiles.values().filter_map(|tile| Some((tile, tile.bid.as_ref()?)));
+        let book @ RuleBook { library, .. } = self.setting.book;
+        let rewrites = || self.record.rewrites.iter().filter(|rewrite| rewrite.from == root);
+        let tiles = || self.record.tiles.values().filter_map(|tile| Some((tile, tile.bid.as_ref()?)));
         let form = if let Role::Lowering(form) = library.rules[rule].role { Some(form) } else { None };
         let is_rival = |class: Id, own: Form| {
-            (class == root || history.record.class(class).alternatives.contains(&root))
+            (class == root || self.record.class(class).alternatives.contains(&root))
                 && form.is_none_or(|form| form == own)
         };
         if let Some((tile, winner)) = tiles().find(|(tile, _)| is_rival(tile.class, tile.form)) {
-            let own = history.record.bids[&(tile.class, tile.form)]
+            let own = self.record.bids[&(tile.class, tile.form)]
                 .iter()
                 .filter(|bid| bid.rule == rule)
                 .min_by_key(|bid| bid.price);
-            let winner = format!("{}, at cost {:.2}", self.cite(winner.rule), winner.cost());
+            let winner = format!("{}, at cost {:.2}", book.cite(winner.rule), winner.cost());
             return match (own, library.rules[rule].role) {
                 (Some(own), _) => format!("it costs {:.2}, and loses to {winner}", own.cost()),
                 (None, Role::Lowering(_)) => {
@@ -139,11 +126,12 @@ impl Explanation<'_> {
             };
         }
         if let Some(rewrite) = rewrites().find(|rewrite| rewrite.taken) {
-            return format!("{} made it `{}` first", self.cite(rewrite.rule), history.terms.term(rewrite.to));
+            return format!("{} made it `{}` first", book.cite(rewrite.rule), self.terms.term(rewrite.to));
         }
-        match (tiles().find(|(_, bid)| history.covered(bid).any(|class| class == root)), form) {
-            (Some((_, bid)), _) => format!("the term is covered by {}", self.cite(bid.rule)),
+        match (tiles().find(|(_, bid)| self.covered(bid).any(|class| class == root)), form) {
+            (Some((_, bid)), _) => format!("the term is covered by {}", book.cite(bid.rule)),
             (None, Some(form)) => format!("nothing that was chosen needs the value as {}", library.form_name(form)),
+            (None, None) if tiles().next().is_none() => "it was folded, or did not match when its turn came".to_owned(),
             (None, None) => "nothing that was chosen needs the value".to_owned(),
         }
     }
