@@ -9,6 +9,7 @@ mod pairs;
 mod passes;
 mod programs;
 mod proofs;
+mod random;
 mod retargeting;
 mod synthesis;
 mod tools;
@@ -26,6 +27,7 @@ fn main() {
         passes::trials(),
         programs::trials(),
         proofs::trials(),
+        random::trials(),
         retargeting::trials(),
         synthesis::trials(),
         vectors::trials(),

@@ -3,6 +3,7 @@
 use libtest_mimic::Failed;
 use similar::TextDiff;
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -64,7 +65,7 @@ impl Toolchain {
 
 const INSTALL: &str = "sudo apt-get install clang-22 llvm-22 gcc-arm-linux-gnueabihf libc6-dev-armhf-cross qemu-user \
     gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
-    gcc-mipsel-linux-gnu libc6-dev-mipsel-cross gdb-multiarch libomp-22-dev";
+    gcc-mipsel-linux-gnu libc6-dev-mipsel-cross gdb-multiarch libomp-22-dev csmith libcsmith-dev";
 
 /// The exit status of `timeout` when it cannot find its program.
 const NOT_FOUND: i32 = 127;
@@ -128,6 +129,13 @@ pub fn cases(folder: &str, extensions: &[&str]) -> Vec<(String, PathBuf)> {
         .collect();
     cases.sort();
     cases
+}
+
+/// The seeds of a random test: the usual ones, or those that `SEEDS=100..200` asks for.
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(asked) = std::env::var("SEEDS") else { return usual };
+    let ends = asked.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
+    ends.expect("SEEDS is a range such as 100..200")
 }
 
 pub fn same(expected: &str, actual: &str) -> Result<(), Failed> {

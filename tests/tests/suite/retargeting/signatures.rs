@@ -1,20 +1,19 @@
 //! Calls with random signatures cross between rulec's code and gcc's, in both directions, on every built-in target.
-//!
-//! `SIGNATURE_SEEDS=100` tries more programs than the usual two.
 
 use crate::programs::{MODES, compare};
-use crate::tools::TOOLCHAINS;
+use crate::tools::{TOOLCHAINS, seeds};
 use libtest_mimic::Trial;
+use rulec_verify::random::Random;
 use std::fmt::Write;
 use std::fs;
 
 const FUNCTIONS: usize = 30;
 const RECORDS: usize = 14;
-const INTEGERS: [&str; 8] =
-    ["_Bool", "signed char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long long"];
+const INTEGERS: [&str; 9] =
+    ["_Bool", "signed char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long long", "wide"];
 const FLOATS: [&str; 3] = ["float", "double", "long double"];
 /// The scalars that survive the promotions of a variadic call.
-const PROMOTED: [&str; 4] = ["int", "unsigned", "long long", "double"];
+const PROMOTED: [&str; 6] = ["int", "unsigned", "long long", "wide", "double", "long double"];
 
 const PRELUDE: &str = "#include <stdarg.h>
 #include <stdio.h>
@@ -26,12 +25,17 @@ const PRELUDE: &str = "#include <stdarg.h>
 #define LANE(i) .of[i]
 #endif
 VECTOR(v0, short, 8) VECTOR(v1, float, 8) VECTOR(v2, int, 16) VECTOR(v3, float, 16)
-#define SHOW(x) printf(\" %lld\", (long long)(x))
+#ifdef __SIZEOF_INT128__
+typedef unsigned __int128 wide;
+#else
+typedef unsigned long long wide;
+#endif
+#define SET(x, n) x = _Generic(x, wide: (wide)n * 0x1234567890abcdef, default: n)
+#define SHOW(x) printf(\" %lld\", (long long)_Generic(x, wide: (wide)x % 1000000007, default: x))
 ";
 
 pub fn trials() -> Vec<Trial> {
-    let seeds = std::env::var("SIGNATURE_SEEDS").ok().and_then(|count| count.parse().ok()).unwrap_or(2);
-    let cases = TOOLCHAINS.iter().flat_map(|toolchain| (0..seeds).map(move |seed| (toolchain, seed)));
+    let cases = TOOLCHAINS.iter().flat_map(|toolchain| seeds(0..2).map(move |seed| (toolchain, seed)));
     let trial = |(toolchain, seed): (&'static _, u64)| {
         let crate::tools::Toolchain { name, .. } = toolchain;
         Trial::test(format!("signatures/{name}/{seed}"), move || {
@@ -60,19 +64,18 @@ fn scalar(name: &str) -> Type {
 }
 
 struct Generator {
-    state: u64,
+    random: Random,
     header: String,
     records: Vec<Type>,
 }
 
 impl Generator {
     fn new(seed: u64) -> Generator {
-        Generator { state: seed, header: PRELUDE.to_owned(), records: Vec::new() }
+        Generator { random: Random(seed), header: PRELUDE.to_owned(), records: Vec::new() }
     }
 
     fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.state >> 33) as usize % limit
+        self.random.below(limit as u32) as usize
     }
 
     fn pick(&mut self, names: &[&str]) -> Type {
@@ -128,7 +131,8 @@ impl Generator {
         let mut text = format!("  {} {name} = {{0}};", ty.name);
         for leaf in &ty.leaves {
             let number = self.below(1 << 20) as i64 - (1 << 19);
-            let _ = write!(text, " {name}{leaf} = {}LL;", if self.below(2) == 0 { number } else { number << 20 | 77 });
+            let _ =
+                write!(text, " SET({name}{leaf}, {}LL);", if self.below(2) == 0 { number } else { number << 20 | 77 });
         }
         text + "\n"
     }
@@ -142,7 +146,11 @@ impl Generator {
         if is_variadic {
             types[named - 1] = self.pick(&PROMOTED);
             for _ in 0..self.below(9) {
-                types.push(if self.below(3) == 0 { self.known_record() } else { self.pick(&PROMOTED) });
+                types.push(match self.below(9) {
+                    0..3 => self.known_record(),
+                    3 => self.vector(),
+                    _ => self.pick(&PROMOTED),
+                });
             }
         }
         let parameters = types[..named].iter().enumerate().map(|(index, ty)| format!("{} a{index}", ty.name));
