@@ -157,11 +157,11 @@ impl Translator<'_, '_> {
                 let label = Some(self.context.block_label(self.function.global, source));
                 let blocks = &mut self.blocks;
                 let (entry, old_entry) = (blocks.create(), blocks.order[0]);
-                let receive = blocks.data[old_entry].steps.remove(0);
-                blocks.data[old_entry].sources.remove(0);
+                // The arguments are received first.
+                let old = &mut blocks.data[old_entry];
+                let (steps, sources) = (vec![old.steps.remove(0)], vec![old.sources.remove(0)]);
                 let edges = vec![Edge { label, ..edge_to(old_entry) }];
-                blocks.data[entry] =
-                    BlockData { steps: vec![receive], exit: Exit::Jump, edges, ..BlockData::default() };
+                blocks.data[entry] = BlockData { steps, sources, exit: Exit::Jump, edges, ..BlockData::default() };
                 blocks.order.insert(0, entry);
             }
         }

@@ -53,7 +53,7 @@ impl Translator<'_, '_> {
         Ok(self.scalar_types(self.function[phi].ty)?.into_iter().map(|ty| self.parameter(ty, extension)).collect())
     }
 
-    fn incoming(&self, phi: ir::Instruction, from: ir::Block) -> Option<ir::Value> {
+    pub(super) fn incoming(&self, phi: ir::Instruction, from: ir::Block) -> Option<ir::Value> {
         self.function[phi].incoming().find(|&(_, block)| block == from).map(|(value, _)| value)
     }
 
@@ -106,12 +106,15 @@ impl Translator<'_, '_> {
 
     fn logic(&self, instruction: ir::Instruction) -> Option<(Logic, ir::Value, ir::Value)> {
         let data = &self.function[instruction];
-        let literal = |value: ir::Value| self.pools.as_u64(value.as_constant()?);
         match (data.kind, &*data.operands) {
             (Kind::Binary(BinaryOperator::And), &[first, second]) => Some((Logic::And, first, second)),
             (Kind::Binary(BinaryOperator::Or), &[first, second]) => Some((Logic::Or, first, second)),
-            (Kind::Select, &[first, second, other]) if literal(other) == Some(0) => Some((Logic::And, first, second)),
-            (Kind::Select, &[first, other, second]) if literal(other) == Some(1) => Some((Logic::Or, first, second)),
+            (Kind::Select, &[first, second, other]) if self.literal(other) == Some(0) => {
+                Some((Logic::And, first, second))
+            }
+            (Kind::Select, &[first, other, second]) if self.literal(other) == Some(1) => {
+                Some((Logic::Or, first, second))
+            }
             _ => None,
         }
     }
@@ -144,7 +147,6 @@ impl Translator<'_, '_> {
 
     /// The value that `llvm.expect` predicts for an integer, or for a test of its equality with a constant.
     pub(super) fn expected(&self, value: ir::Value) -> Option<u64> {
-        let literal = |value: &ir::Value| self.pools.as_u64(value.as_constant()?);
         let predicted = |value: ir::Value| {
             let call = &self.function[value.as_instruction()?];
             let Intrinsic::Expect = self.called_intrinsic(call)? else { return None };
@@ -152,12 +154,12 @@ impl Translator<'_, '_> {
                 ConstantKind::Float(bits) => Some(f64::from_bits(bits as u64)),
                 _ => None,
             });
-            literal(call.operands.get(2)?).filter(|_| chance.is_none_or(|chance| chance > 0.5))
+            self.literal(*call.operands.get(2)?).filter(|_| chance.is_none_or(|chance| chance > 0.5))
         };
         let data = &self.function[value.as_instruction()?];
         match data.kind {
             Kind::ICmp(predicate @ (IntPredicate::Eq | IntPredicate::Ne)) => {
-                let equal = predicted(data.operands[0])? == literal(&data.operands[1])?;
+                let equal = predicted(data.operands[0])? == self.literal(data.operands[1])?;
                 Some((equal == (predicate == IntPredicate::Eq)).into())
             }
             _ => predicted(value),

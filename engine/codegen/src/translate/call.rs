@@ -56,19 +56,20 @@ impl<'t> Translator<'_, 't> {
             scalars.extend(self.value(argument)?);
         }
         self.copy_by_value(&signature.arguments, &scalars, None)?;
-        let (global, node) = (self.module.as_global(callee), self.call_node(callee)?);
-        let header = global.and_then(|global| self.module.globals[global].as_function());
-        let sets = header.map(|header| header.attributes.function).into_iter().chain([call.attributes.function]);
-        let twice = sets.flat_map(|set| &pools[set]).any(|each| each.name == self.vocabulary.attributes.returns_twice);
-        let result = signature.result.unwrap_or_default();
-        let made = self.prepare_call(node, &signature.arguments, &scalars, &result, twice);
-        let (defined, stays) = (
-            SmallVec::<[Bound; 4]>::from_slice(&made.results),
-            call.tail == Some(Tail::NoTail) || !self.allows_tail_calls(),
-        );
-        self.step(if stays { Step::MarkedCall(made, Tail::NoTail) } else { Step::Call(made) });
-        let results = result.iter().flat_map(|transfer| self.receive(transfer, &defined)).collect();
+        let (node, result) = (self.call_node(callee)?, signature.result.unwrap_or_default());
+        let stays = call.tail == Some(Tail::NoTail) || !self.allows_tail_calls();
+        let returns_twice = self.returns_twice(callee, call);
+        let results = self.make_call(node, &signature.arguments, &scalars, &result, |mut made| {
+            made.returns_twice = returns_twice;
+            if stays { Step::MarkedCall(made, Tail::NoTail) } else { Step::Call(made) }
+        });
         memory.map_or(Ok(results), |place| self.load_value(data.ty, place))
+    }
+
+    fn returns_twice(&self, callee: ir::Value, call: &ir::CallData) -> bool {
+        let header = self.module.as_global(callee).and_then(|global| self.module.globals[global].as_function());
+        let sets = header.map(|header| header.attributes.function).into_iter().chain([call.attributes.function]);
+        sets.flat_map(|set| &self.pools[set]).any(|each| each.name == self.vocabulary.attributes.returns_twice)
     }
 
     pub(super) fn call_node(&mut self, callee: ir::Value) -> Result<Node> {
@@ -78,32 +79,21 @@ impl<'t> Translator<'_, 't> {
         })
     }
 
+    /// Sends the arguments, adds the step that `step` makes of the call, and receives the result.
     pub(super) fn make_call(
         &mut self,
         node: Node,
         arguments: &Plan,
         scalars: &[Id],
         result: &[Transfer],
-        returns_twice: bool,
+        step: impl FnOnce(Box<Call>) -> Step,
     ) -> Scalars {
-        let call = self.prepare_call(node, arguments, scalars, result, returns_twice);
-        let defined = SmallVec::<[Bound; 4]>::from_slice(&call.results);
-        self.step(Step::Call(call));
-        result.iter().flat_map(|transfer| self.receive(transfer, &defined)).collect()
-    }
-
-    fn prepare_call(
-        &mut self,
-        node: Node,
-        arguments: &Plan,
-        scalars: &[Id],
-        result: &[Transfer],
-        returns_twice: bool,
-    ) -> Box<Call> {
         self.frame.outgoing = self.frame.outgoing.max(arguments.assigner.outgoing());
         let arguments = self.send(&arguments.transfers, scalars, None);
-        let operation = self.add_unplaced(node);
-        Box::new(Call { operation, arguments, results: self.define_registers(result), returns_twice })
+        let (operation, results) = (self.add_unplaced(node), self.define_registers(result));
+        let defined = SmallVec::<[Bound; 4]>::from_slice(&results);
+        self.step(step(Box::new(Call { operation, arguments, results, returns_twice: false })));
+        result.iter().flat_map(|transfer| self.receive(transfer, &defined)).collect()
     }
 
     fn outgoing_area(&mut self) -> Place {

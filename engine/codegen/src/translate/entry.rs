@@ -2,12 +2,13 @@
 
 use super::intrinsic::Intrinsic;
 use super::memory::Place;
-use super::signature::Transfer;
+use super::signature::{ByValue, Plan, Transfer};
 use super::variadic::Unnamed;
 use super::{Result, Scalars, Translator, unsupported};
-use crate::skeleton::{Exit, Step};
+use crate::skeleton::{Bound, Exit, Step};
 use rulec_ir as ir;
 use rulec_rewrite::Id;
+use smallvec::smallvec;
 
 /// What the entry learns that the rest of the function needs.
 #[derive(Default)]
@@ -30,46 +31,11 @@ impl Translator<'_, '_> {
         let Some(header) = global.as_function() else { return unsupported("a body that belongs to no function") };
         let types = function.arguments.values().map(|argument| argument.ty);
         let signature = self.signature(header.convention, global.value_type, types, [&header.attributes; 2])?;
-        let (mut starts_list, mut reads_link) = (false, false);
-        for (_, instruction) in function.placed_instructions() {
-            match self.called_intrinsic(&function[instruction]) {
-                Some(Intrinsic::VariadicStart) => starts_list = self.pools.signature(global.value_type).variadic,
-                Some(Intrinsic::ReturnAddress) => reads_link = true,
-                _ => {}
-            }
-        }
-
         let plan = &signature.arguments;
         self.interface.stack = plan.assigner.stack;
         self.interface.is_overwritten = plan.assigner.stack > 0 && self.may_overwrite_arguments();
-        let mut registers = self.define_registers(&plan.transfers);
-        let unnamed = starts_list.then(|| self.unnamed_arguments(&plan.assigner));
-        let homes = || unnamed.iter().flat_map(|unnamed| &unnamed.registers);
-        registers.extend(homes().flat_map(|(_, values)| values));
-        if reads_link {
-            self.interface.return_address = Some(self.graph.opaque(self.address));
-            registers.extend(self.interface.return_address.map(|value| (value, self.target.link)));
-        }
-        self.step(Step::Receive(registers.clone()));
-        for (offset, values) in homes() {
-            self.store_at_home(*offset, values.iter().map(|&(value, _)| value));
-        }
-        self.interface.unnamed = unnamed;
-
-        let mut scalars = Scalars::new();
-        for transfer in &plan.transfers {
-            match &transfer.memory {
-                None => scalars.extend(self.receive(transfer, &registers)),
-                Some(memory) if transfer.pieces.is_empty() => {
-                    scalars.push(self.argument_address(memory.assignment.stack.unwrap_or(0) as i32));
-                }
-                Some(memory) => {
-                    let pool = &self.target.convention.pools[memory.assignment.pool];
-                    let words = self.gather(transfer, &registers).into_iter().map(|(_, word)| word);
-                    scalars.push(self.store_at_home(pool.home_offset(memory.assignment.slots.start), words));
-                }
-            }
-        }
+        let registers = self.receive_registers(plan, self.pools.signature(global.value_type).variadic);
+        let scalars: Scalars = plan.transfers.iter().flat_map(|each| self.receive_argument(each, &registers)).collect();
         let mut scalars = scalars.into_iter();
         match signature.result {
             Some(result) => self.interface.result = result,
@@ -85,6 +51,43 @@ impl Translator<'_, '_> {
             self.assemble(ir::Value::Argument(argument), &own);
         }
         Ok(())
+    }
+
+    /// Defines all the registers that the function reads at its entry, and stores those of variadic arguments.
+    fn receive_registers(&mut self, plan: &Plan, is_variadic: bool) -> Vec<Bound> {
+        let (function, mut starts_list, mut reads_link) = (self.function, false, false);
+        for (_, instruction) in function.placed_instructions() {
+            match self.called_intrinsic(&function[instruction]) {
+                Some(Intrinsic::VariadicStart) => starts_list = is_variadic,
+                Some(Intrinsic::ReturnAddress) => reads_link = true,
+                _ => {}
+            }
+        }
+        let mut registers = self.define_registers(&plan.transfers);
+        let unnamed = starts_list.then(|| self.unnamed_arguments(&plan.assigner));
+        let homes = || unnamed.iter().flat_map(|unnamed| &unnamed.registers);
+        registers.extend(homes().flat_map(|(_, values)| values));
+        if reads_link {
+            self.interface.return_address = Some(self.graph.opaque(self.address));
+            registers.extend(self.interface.return_address.map(|value| (value, self.target.link)));
+        }
+        self.step(Step::Receive(registers.clone()));
+        for (offset, values) in homes() {
+            self.store_at_home(*offset, values.iter().map(|&(value, _)| value));
+        }
+        self.interface.unnamed = unnamed;
+        registers
+    }
+
+    /// The scalars of an argument, or the address of one that is passed `byval`.
+    fn receive_argument(&mut self, transfer: &Transfer, registers: &[Bound]) -> Scalars {
+        let Some(ByValue { assignment, .. }) = &transfer.memory else { return self.receive(transfer, registers) };
+        if transfer.pieces.is_empty() {
+            return smallvec![self.argument_address(assignment.stack.unwrap_or(0) as i32)];
+        }
+        let offset = self.target.convention.pools[assignment.pool].home_offset(assignment.slots.start);
+        let words = self.gather(transfer, registers).into_iter().map(|(_, word)| word);
+        smallvec![self.store_at_home(offset, words)]
     }
 
     pub(super) fn incoming_address(&mut self, offset: i32) -> Id {

@@ -5,6 +5,7 @@ use super::blocks::edge_to;
 use super::signature::Passing;
 use super::{Result, Scalars, Translator};
 use crate::Error;
+use crate::skeleton::Step;
 use rulec_dsl::{Kind, Type};
 use rulec_ir::IntPredicate;
 use rulec_rewrite::{Id, Node};
@@ -29,7 +30,7 @@ impl<'t> Translator<'_, 't> {
         }
         arguments.iter().for_each(|&argument| plan_scalar(&mut plan, self.graph.ty(argument)));
         let node = Node::new(self.operations.call, Type::VOID, &[self.symbol(routine)]);
-        self.make_call(node, &plan, arguments, &result.transfers, false).first().copied()
+        self.make_call(node, &plan, arguments, &result.transfers, Step::Call).first().copied()
     }
 
     /// Calls a routine whose key in the table has no types, and ignores its result.

@@ -10,6 +10,7 @@ use rulec_dsl::Type;
 use rulec_ir::{self as ir, IntPredicate, Kind};
 use rulec_rewrite::Id;
 use rustc_hash::FxHashMap;
+use std::ops::RangeInclusive;
 
 const FEWEST_TABLE_RANGES: usize = 5;
 const MOST_ENTRIES_PER_RANGE: u64 = 10;
@@ -26,6 +27,12 @@ struct Cases {
     high: i64,
     destination: usize,
     weight: u64,
+}
+
+impl Cases {
+    fn counted_from(&self, start: i64) -> RangeInclusive<u64> {
+        self.low.abs_diff(start)..=self.high.abs_diff(start)
+    }
 }
 
 /// Ranges that one test tells apart: a lone range, several with one destination, or those of a jump table.
@@ -56,6 +63,19 @@ fn is_bit_test(cluster: Cluster, word: Type) -> bool {
     spread(cluster) < word.bits.min(64).into() && cluster.iter().all(|each| each.destination == cluster[0].destination)
 }
 
+/// Sorts the cases that do not lead to the default, and joins neighbours that have one destination.
+fn join_ranges(ranges: &mut Vec<Cases>) {
+    ranges.retain(|cases| cases.destination != DEFAULT);
+    ranges.sort_unstable_by_key(|cases| cases.low);
+    ranges.dedup_by(|next, cases| {
+        let joins = next.destination == cases.destination && next.low.abs_diff(cases.high) == 1;
+        if joins {
+            (cases.high, cases.weight) = (next.high, cases.weight + next.weight);
+        }
+        joins
+    });
+}
+
 /// Groups sorted ranges greedily, taking the longest cluster that starts at each.
 fn clusters(mut ranges: &[Cases], word: Type) -> Vec<Cluster<'_>> {
     let mut clusters = Vec::new();
@@ -81,8 +101,7 @@ impl Translator<'_, '_> {
             }
         }
         let value = self.scalar(data.operands[0])?;
-        let (bits, word) = (self.graph.ty(value).bits, self.vocabulary.word);
-        if bits > i64::BITS {
+        if self.graph.ty(value).bits > i64::BITS {
             for (case, to) in data.incoming().skip(1) {
                 let (case, next) = (self.scalar(case)?, self.blocks.create());
                 let found = self.compare(IntPredicate::Eq, value, case);
@@ -90,8 +109,21 @@ impl Translator<'_, '_> {
                 self.blocks.begin(next);
             }
             self.blocks.jump(weighted(&destinations[DEFAULT], 0));
-            return self.fill_detours(block, detours);
+        } else {
+            self.switch_by_ranges(data, value, destinations, &positions)?;
         }
+        self.fill_detours(block, detours)
+    }
+
+    /// `positions` are those of the successors among the destinations.
+    fn switch_by_ranges(
+        &mut self,
+        data: &ir::InstructionData,
+        value: Id,
+        destinations: Vec<Edge>,
+        positions: &FxHashMap<ir::Block, usize>,
+    ) -> Result {
+        let (bits, word) = (self.graph.ty(value).bits, self.vocabulary.word);
         let ty = if bits <= word.bits { word } else { Type::int(i64::BITS) };
         let extended = bits < ty.bits && !self.stays_signed(bits);
         let weights = self.case_weights(data);
@@ -104,15 +136,7 @@ impl Translator<'_, '_> {
             let Some(number) = number else { return unsupported("a case that is not a number") };
             ranges.push(Cases { low: number, high: number, destination: positions[&to], weight });
         }
-        ranges.retain(|cases| cases.destination != DEFAULT);
-        ranges.sort_unstable_by_key(|cases| cases.low);
-        ranges.dedup_by(|next, cases| {
-            let joins = next.destination == cases.destination && next.low.abs_diff(cases.high) == 1;
-            if joins {
-                (cases.high, cases.weight) = (next.high, cases.weight + next.weight);
-            }
-            joins
-        });
+        join_ranges(&mut ranges);
         let first_default = self.function[data.blocks[0]].instructions.first();
         let switch = Switch {
             value: self.resize(value, ty, if extended { Extension::Zero } else { Extension::Sign }),
@@ -122,15 +146,14 @@ impl Translator<'_, '_> {
         };
         let largest = i64::MAX >> (i64::BITS - bits - u32::from(extended));
         self.search(&switch, &clusters(&ranges, word), (if extended { 0 } else { !largest }, largest));
-        self.fill_detours(block, detours)
+        Ok(())
     }
 
     /// The weights of the default and of each case, which are all 0 if nothing is known.
     fn case_weights(&self, data: &ir::InstructionData) -> Vec<u64> {
         self.profile(data).unwrap_or_else(|| {
             let Some(expected) = self.expected(data.operands[0]) else { return vec![0; data.blocks.len()] };
-            let is_expected =
-                |case: &ir::Value| case.as_constant().and_then(|n| self.pools.as_u64(n)) == Some(expected);
+            let is_expected = |&case: &ir::Value| self.literal(case) == Some(expected);
             let mut weights = vec![1; data.blocks.len()];
             weights[data.operands.iter().position(is_expected).unwrap_or(0)] = EXPECTED_WEIGHT;
             weights
@@ -199,19 +222,23 @@ impl Translator<'_, '_> {
             return self.blocks.jump(weighted(first, 0));
         }
         let index = self.offset(switch.value, low.wrapping_neg());
-        let indexes = |cases: &Cases| cases.low.abs_diff(low)..=cases.high.abs_diff(low);
-        if is_bit_test(cluster, word) {
-            let mask = self.graph.number(word, cluster.iter().flat_map(indexes).fold(0, |mask, bit| mask | 1 << bit));
-            let (one, index) = (self.graph.number(word, 1), self.resize(index, word, Extension::Zero));
-            let bit = self.binary(self.operations.shl, one, index);
-            let bit = self.binary(self.operations.and, bit, mask);
-            let hit = self.compare_with_number(IntPredicate::Ne, bit, 0);
-            let miss = weighted(&switch.destinations[DEFAULT], switch.default_weight);
-            return self.branch(hit, weighted(first, weight(&[cluster])), miss);
+        if !is_bit_test(cluster, word) {
+            return self.jump_through_table(switch, cluster, index);
         }
-        let mut slots = vec![(DEFAULT, 0); spread(cluster) as usize + 1];
+        let bits = cluster.iter().flat_map(|cases| cases.counted_from(low));
+        let mask = self.graph.number(word, bits.fold(0, |mask, bit| mask | 1 << bit));
+        let (one, index) = (self.graph.number(word, 1), self.resize(index, word, Extension::Zero));
+        let bit = self.binary(self.operations.shl, one, index);
+        let bit = self.binary(self.operations.and, bit, mask);
+        let hit = self.compare_with_number(IntPredicate::Ne, bit, 0);
+        let miss = weighted(&switch.destinations[DEFAULT], switch.default_weight);
+        self.branch(hit, weighted(first, weight(&[cluster])), miss);
+    }
+
+    fn jump_through_table(&mut self, switch: &Switch, cluster: Cluster, index: Id) {
+        let (low, mut slots) = (cluster[0].low, vec![(DEFAULT, 0); spread(cluster) as usize + 1]);
         for cases in cluster {
-            indexes(cases).for_each(|slot| slots[slot as usize].0 = cases.destination);
+            cases.counted_from(low).for_each(|slot| slots[slot as usize].0 = cases.destination);
             slots[cases.low.abs_diff(low) as usize].1 = cases.weight;
         }
         let (mut edges, mut entries, mut positions) = (Vec::new(), Vec::new(), FxHashMap::default());

@@ -35,13 +35,10 @@ impl Translator<'_, '_> {
         if exit.kind == Kind::Br && self.last_effective(exit.blocks[0]).is_none() {
             (exit, phis) = (&function[function.terminator(exit.blocks[0])?], function.phis(exit.blocks[0]));
         }
-        let returned =
-            exit.operands.first().map(|&value| match value.as_instruction().filter(|phi| phis.contains(phi)) {
-                Some(phi) => {
-                    function[phi].incoming().find(|&(_, from)| from == block).map_or(value, |(value, _)| value)
-                }
-                None => value,
-            });
+        let returned = exit.operands.first().map(|&value| {
+            let phi = value.as_instruction().filter(|phi| phis.contains(phi));
+            phi.and_then(|phi| self.incoming(phi, block)).unwrap_or(value)
+        });
         (exit.kind == Kind::Ret && returned.is_none_or(|value| value.as_instruction() == Some(last))).then_some(last)
     }
 
@@ -142,13 +139,8 @@ impl Translator<'_, '_> {
             if let Some(memory) = &transfer.memory {
                 let copy = self.temporary(memory.size.into(), memory.alignment)?;
                 let size = self.graph.number(self.address, memory.size.into());
-                self.copy_memory(
-                    copy,
-                    Place::new(scalars[0], memory.alignment),
-                    size,
-                    self.target.inline_memory_limit,
-                    false,
-                )?;
+                let original = Place::new(scalars[0], memory.alignment);
+                self.copy_memory(copy, original, size, self.target.inline_memory_limit, false)?;
                 scalars[0] = self.address_of(copy);
             }
             scalars = &mut scalars[transfer.scalars.len().max(1)..];

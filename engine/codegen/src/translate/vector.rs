@@ -1,8 +1,7 @@
-//! The operations that move values between the lanes of vectors, or combine them.
+//! The instructions that move values between the lanes of vectors, one lane at a time.
 
 use super::bits::Extension;
 use super::{Result, Scalars, Translator};
-use rulec_dsl::{Opcode, Type};
 use rulec_ir::{self as ir, IntPredicate};
 use rulec_rewrite::Id;
 use smallvec::smallvec;
@@ -40,30 +39,9 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn shuffle(&mut self, ty: ir::Type, operands: &[ir::Value], mask: &[u32]) -> Result<Scalars> {
-        let ty: Type = self.lane_type(ty)?;
+        let ty = self.lane_type(ty)?;
         let mut lanes = self.value(operands[0])?;
         lanes.extend(self.value(operands[1])?);
         Ok(mask.iter().map(|&index| lanes.get(index as usize).copied().unwrap_or_else(|| self.zero(ty))).collect())
-    }
-
-    /// The position of the first lane that is not zero, or else the number of lanes.
-    pub(super) fn first_lane(&mut self, ty: Type, vector: ir::Value) -> Result<Id> {
-        let (lanes, word) = (self.value(vector)?, self.vocabulary.word);
-        let mut position = self.graph.number(word, lanes.len() as i64);
-        for (index, &lane) in lanes.iter().enumerate().rev() {
-            let found = self.compare_with_number(IntPredicate::Ne, lane, 0);
-            let index = self.graph.number(word, index as i64);
-            position = self.select(found, index, position);
-        }
-        Ok(self.resize(position, ty, Extension::Zero))
-    }
-
-    /// Combines all lanes of all operands from first to last, which is the order that floats demand.
-    pub(super) fn reduce(&mut self, opcode: Opcode, operands: &[ir::Value]) -> Result<Scalars> {
-        let mut lanes = Scalars::new();
-        for &operand in operands {
-            lanes.extend(self.value(operand)?);
-        }
-        Ok(lanes.into_iter().reduce(|so_far, lane| self.binary(opcode, so_far, lane)).into_iter().collect())
     }
 }

@@ -206,11 +206,8 @@ impl Translator<'_, '_> {
         }
         if let (&[scalar], 1, 1) = (&scalars[..], seat.count, seat.carrier.lanes) {
             let is_signed = self.stays_signed(self.graph.ty(scalar).bits);
-            return Ok(smallvec![self.resize(
-                scalar,
-                seat.carrier,
-                if is_signed { Extension::Sign } else { Extension::Zero }
-            )]);
+            let extension = if is_signed { Extension::Sign } else { Extension::Zero };
+            return Ok(smallvec![self.resize(scalar, seat.carrier, extension)]);
         }
         let (lane, lanes) = (seat.carrier.element(), u32::from(seat.carrier.lanes) * seat.count as u32);
         let fields = self.end_to_end(&scalars);

@@ -3,7 +3,7 @@
 use super::super::bits::Extension;
 use super::super::{Result, Scalars, Translator, unsupported};
 use super::constraint::named_registers;
-use crate::skeleton::{Assembly, Step};
+use crate::skeleton::{Assembly, Call, Step};
 use rulec_dsl::{Register, Type};
 use rulec_ir::{self as ir, ConstantKind, MetadataValue};
 use rulec_rewrite::Node;
@@ -33,7 +33,8 @@ impl Translator<'_, '_> {
                 let (signature, buffer) = (self.call_signature(data, call)?, self.scalar(buffer)?);
                 let (node, result) =
                     (Node::new(operations.save_context, Type::VOID, &[]), signature.result.unwrap_or_default());
-                return Ok(self.make_call(node, &signature.arguments, &[buffer], &result, true));
+                let twice = |call: Box<Call>| Step::Call(Box::new(Call { returns_twice: true, ..*call }));
+                return Ok(self.make_call(node, &signature.arguments, &[buffer], &result, twice));
             }
             ("eh.sjlj.longjmp", &[buffer]) if rules.has_lowering(operations.restore_context) => {
                 let buffer = self.scalar(buffer)?;

@@ -15,7 +15,7 @@ pub(super) type Lane = Option<(ir::Value, u32)>;
 impl Translator<'_, '_> {
     /// Where an instruction takes a lane of its result from, if it only moves it.
     fn moved_lane(&self, data: &ir::InstructionData, lane: u32) -> Option<Lane> {
-        let literal = |value: ir::Value| u32::try_from(self.pools.as_u64(value.as_constant()?)?).ok();
+        let literal = |value: ir::Value| u32::try_from(self.literal(value)?).ok();
         let length = |vector| self.pools.member_count(self.type_of(vector)).map(|length| length as u32);
         let (vector, lane) = match (data.kind, &data.operands[..]) {
             (ir::Kind::ShuffleVector(mask), &[first, second]) => {
@@ -57,7 +57,7 @@ impl Translator<'_, '_> {
         let insert = &self.function[vector.as_instruction()?];
         let is_uniform =
             insert.kind == ir::Kind::InsertElement && lanes.iter().flatten().all(|each| *each == (vector, lane));
-        (is_uniform && self.pools.as_u64(insert.operands[2].as_constant()?)? == lane.into()).then(|| insert.operands[1])
+        (is_uniform && self.literal(insert.operands[2])? == lane.into()).then(|| insert.operands[1])
     }
 
     /// The type of the result's pieces, and the source of each of their lanes, if any vector is in pieces.
