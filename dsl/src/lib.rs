@@ -6,6 +6,7 @@ mod check;
 mod evaluate;
 mod expression;
 mod library;
+mod limits;
 mod machine;
 mod meaning;
 mod requirement;

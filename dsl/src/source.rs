@@ -15,7 +15,7 @@ pub struct Source {
 }
 
 /// A byte range in one of the sources given to [`load`](crate::load).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub source: u32,
     pub start: u32,
@@ -25,6 +25,10 @@ pub struct Span {
 impl Span {
     pub(crate) fn to(self, last: Span) -> Span {
         Span { end: last.end.max(self.end), ..self }
+    }
+
+    pub(crate) fn bytes(self) -> usize {
+        (self.end - self.start) as usize
     }
 
     pub(crate) fn error(self, message: impl Into<String>) -> Diagnostic {

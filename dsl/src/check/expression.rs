@@ -1,12 +1,13 @@
-//! Checks computations: functions, meanings, guards and constants.
+//! Checks computations: meanings, guards and constants.
 
-use super::names::{Definition, Space};
+use super::names::Expected;
 use super::scope::{Binding, Scope};
 use super::sort::Sort;
-use super::{Checked, Checker, Progress, Reported};
+use super::{Checked, Checker, Reported};
 use crate::expression::{Builtin, Operator};
-use crate::syntax::{self, Call, Name, Shape, Syntax};
-use crate::{Bits, Expression, FloatOperation, FunctionId, Ordering, Primitive, Span, Type, Value};
+use crate::limits::{MAX_DEPTH, MAX_TUPLE_VALUES, too_deep};
+use crate::syntax::{Name, Shape, Syntax};
+use crate::{Bits, Expression, Primitive, Span, Type, Value};
 
 pub(super) type Typed = (Expression, Sort);
 
@@ -51,37 +52,7 @@ fn operator(text: &str) -> Option<Operator> {
 }
 
 impl Checker<'_> {
-    /// Checks a function if that is not done yet, and gives its parameters, result and effect.
-    pub(super) fn function(&mut self, id: FunctionId, span: Span) -> Checked<(Vec<Sort>, Sort, Ordering)> {
-        if let Progress::Waiting(function) = self.functions[&id] {
-            self.functions.insert(id, Progress::Started);
-            let progress = self.function_body(id, function).unwrap_or(Progress::Failed);
-            self.functions.insert(id, progress);
-        }
-        match self.functions[&id].clone() {
-            Progress::Done { parameters, result, ordering } => Ok((parameters, result, ordering)),
-            Progress::Started => self.fail(span, "a function cannot call itself, directly or through others"),
-            _ => Err(Reported),
-        }
-    }
-
-    fn function_body(&mut self, id: FunctionId, function: &syntax::Function) -> Checked<Progress<'static>> {
-        let (mut scope, mut parameters) = (Scope::new(), Vec::new());
-        for parameter in &function.parameters {
-            let (name, sort) = match &parameter.shape {
-                Shape::Annotated(parts) => (&parts[0], Sort::of_declared(self.declared(&parts[1], &[])?)),
-                _ => (parameter, Sort::Any),
-            };
-            let Some(name) = name.name() else { return self.fail(name.span, "expected a parameter's name") };
-            scope.local(name, sort.clone());
-            parameters.push(sort);
-        }
-        let (expression, result) = self.expression(&function.body, &mut scope)?;
-        self.library.functions[id] = scope.body(expression);
-        Ok(Progress::Done { parameters, result, ordering: scope.ordering })
-    }
-
-    fn agree(&mut self, expected: &Sort, found: &Sort, span: Span) -> Checked<Sort> {
+    pub(super) fn agree(&mut self, expected: &Sort, found: &Sort, span: Span) -> Checked<Sort> {
         expected.join(found, &self.library).ok_or(Reported).or_else(|_| {
             let message =
                 format!("expected {}, found {}", expected.display(&self.library), found.display(&self.library));
@@ -96,7 +67,30 @@ impl Checker<'_> {
         Ok(coerce(expression, &found, expected))
     }
 
+    /// Notes that an evaluation goes this deep.
+    pub(super) fn reach(&mut self, depth: usize, span: Span, scope: &mut Scope) -> Checked<()> {
+        scope.deepest = scope.deepest.max(depth);
+        if depth > MAX_DEPTH { self.report(too_deep(span)) } else { Ok(()) }
+    }
+
+    fn nested(
+        &mut self,
+        span: Span,
+        scope: &mut Scope,
+        check: impl FnOnce(&mut Self, &mut Scope) -> Checked<Typed>,
+    ) -> Checked<Typed> {
+        self.reach(self.depth + 1, span, scope)?;
+        self.depth += 1;
+        let checked = check(self, scope);
+        self.depth -= 1;
+        checked
+    }
+
     pub(super) fn expression(&mut self, syntax: &Syntax, scope: &mut Scope) -> Checked<Typed> {
+        self.nested(syntax.span, scope, |checker, scope| checker.shape(syntax, scope))
+    }
+
+    fn shape(&mut self, syntax: &Syntax, scope: &mut Scope) -> Checked<Typed> {
         let literal = |value, sort| Ok((Expression::Literal(value), sort));
         match &syntax.shape {
             Shape::Number(number) => literal(Value::Number(*number), Sort::Number),
@@ -143,13 +137,16 @@ impl Checker<'_> {
             Shape::Tuple(parts) if parts.is_empty() => literal(Value::Nothing, Sort::Nothing),
             Shape::Tuple(parts) => {
                 let (parts, sorts) = self.all(parts, scope)?;
+                if sorts.iter().map(Sort::size).sum::<usize>() > MAX_TUPLE_VALUES {
+                    return self.fail(syntax.span, format!("a tuple holds at most {MAX_TUPLE_VALUES} values"));
+                }
                 Ok((Expression::Tuple(parts), Sort::Tuple(sorts)))
             }
         }
     }
 
     /// Checks every expression, also after one has failed.
-    fn all(&mut self, parts: &[Syntax], scope: &mut Scope) -> Checked<(Vec<Expression>, Vec<Sort>)> {
+    pub(super) fn all(&mut self, parts: &[Syntax], scope: &mut Scope) -> Checked<(Vec<Expression>, Vec<Sort>)> {
         let checked: Vec<_> = parts.iter().map(|part| self.expression(part, scope)).collect();
         checked.into_iter().collect()
     }
@@ -177,10 +174,7 @@ impl Checker<'_> {
                 }
                 (Some(ty), _) => (Expression::Literal(Value::Type(ty)), Sort::Type(Some(ty))),
                 (_, Some(atom)) => (Expression::Literal(Value::Atom(atom)), Sort::Member(atom)),
-                _ => {
-                    let known = scope.bindings.iter().map(|(bound, _)| bound.clone()).collect();
-                    return self.unknown_among(span, "variable", name, known);
-                }
+                _ => return self.unknown(span, Expected::Variable(scope), name),
             },
         })
     }
@@ -226,7 +220,7 @@ impl Checker<'_> {
             let mut atoms = Vec::new();
             for label in labels.iter().filter(|label| label.text != "_") {
                 let Some(atom) = self.library.atom(&label.text) else {
-                    return self.unknown(label.span, "member of an enum", &label.text);
+                    return self.unknown(label.span, Expected::Member, &label.text);
                 };
                 self.agree(&subject_sort, &Sort::Member(atom), label.span)?;
                 atoms.push(atom);
@@ -268,127 +262,7 @@ impl Checker<'_> {
             }
             Some((_, span)) => return self.fail(span, "expected a name, or a tuple of names"),
         }
-        let (rest, sort) = self.block(rest, scope)?;
+        let (rest, sort) = self.nested(step.span, scope, |checker, scope| checker.block(rest, scope))?;
         Ok((Expression::Let { local, unpack, parts: Box::new([value, rest]) }, sort))
-    }
-
-    pub(super) fn arity(&mut self, call: &Call, expected: usize, span: Span) -> Checked<()> {
-        let (name, found) = (&call.name.text, call.arguments.len());
-        let plural = if expected == 1 { "" } else { "s" };
-        if found == expected {
-            Ok(())
-        } else {
-            self.fail(span, format!("`{name}` takes {expected} argument{plural}, not {found}"))
-        }
-    }
-
-    fn call(&mut self, call: &Call, span: Span, scope: &mut Scope) -> Checked<Typed> {
-        let name = call.name.text.as_str();
-        if call.suffix.is_some() || !call.flags.is_empty() {
-            return self.fail(span, "expected a computation on constants, found a term");
-        }
-        match (self.names.get(Space::Computation, name), name) {
-            (Some(Definition::Function(id)), _) => {
-                let (parameters, result, ordering) = self.function(id, span)?;
-                self.arity(call, parameters.len(), span)?;
-                scope.ordering = scope.ordering.max(ordering);
-                let arguments =
-                    call.arguments.iter().zip(&parameters).map(|(part, sort)| self.expect(part, sort, scope));
-                let arguments: Vec<_> = arguments.collect();
-                Ok((Expression::Call(id, arguments.into_iter().collect::<Checked<_>>()?), result))
-            }
-            (Some(Definition::Property(id)), _) => {
-                Ok((Expression::Known(id, self.matched_argument(call, span, scope)?), Sort::Bits(None)))
-            }
-            (_, "single_use") => {
-                Ok((Expression::SingleUse(self.matched_argument(call, span, scope)?), Sort::CONDITION))
-            }
-            (_, "is_poison" | "poison_lanes") => {
-                self.arity(call, 1, span)?;
-                match call.arguments[0].name().and_then(|name| scope.get(name)) {
-                    Some(Binding::Operand { poison, .. }) if name == "is_poison" => {
-                        let none = Expression::Literal(Value::Number(0));
-                        Ok((binary(Primitive::UnsignedLess, none, Expression::Local(*poison)), Sort::CONDITION))
-                    }
-                    Some(Binding::Operand { poison, .. }) => Ok((Expression::Local(*poison), Sort::Bits(None))),
-                    _ => self.fail(span, format!("`{name}` takes an operand of the operation being defined")),
-                }
-            }
-            (_, "any") => self.fold(Primitive::Or, call, span, scope),
-            (_, "all") => self.fold(Primitive::And, call, span, scope),
-            (_, "join") => self.fold(Primitive::Concat, call, span, scope),
-            _ => self.builtin(call, span, scope),
-        }
-    }
-
-    fn matched_argument(&mut self, call: &Call, span: Span, scope: &Scope) -> Checked<usize> {
-        self.arity(call, 1, span)?;
-        match call.arguments[0].name().and_then(|name| scope.get(name)) {
-            Some(Binding::Node(node) | Binding::Constant(node, _)) => Ok(*node),
-            _ => self.fail(span, format!("`{}` takes a variable of the rule's pattern", call.name.text)),
-        }
-    }
-
-    fn fold(&mut self, combine: Primitive, call: &Call, span: Span, scope: &mut Scope) -> Checked<Typed> {
-        self.arity(call, 2, span)?;
-        let Shape::Infix("in", parts) = &call.arguments[0].shape else {
-            return self.fail(span, "expected `i in start..end`");
-        };
-        let (Some(index), Shape::Infix("..", bounds)) = (parts[0].name(), &parts[1].shape) else {
-            return self.fail(span, "expected `i in start..end`");
-        };
-        let (start, end) =
-            (self.expect(&bounds[0], &Sort::Number, scope)?, self.expect(&bounds[1], &Sort::Number, scope)?);
-        let sort = if combine == Primitive::Concat { Sort::Bits(None) } else { Sort::CONDITION };
-        let local = scope.local(index, Sort::Number);
-        let body = self.expect(&call.arguments[1], &sort, scope);
-        scope.bindings.pop();
-        Ok((Expression::Fold { combine, local, parts: Box::new([start, end, body?]) }, sort))
-    }
-
-    fn builtin(&mut self, call: &Call, span: Span, scope: &mut Scope) -> Checked<Typed> {
-        let Some((builtin, arity)) = Builtin::named(&call.name.text) else {
-            return self.unknown(call.name.span, "function", &call.name.text);
-        };
-        if !arity.contains(&call.arguments.len()) {
-            self.arity(call, *arity.start(), span)?;
-        }
-        let (arguments, sorts) = match call.arguments[0].name().and_then(|name| scope.get(name)) {
-            // A matched value is not known, but its type is.
-            Some(Binding::Node(node)) if matches!(builtin, Builtin::Width | Builtin::Lanes | Builtin::IsFloat) => {
-                (vec![Expression::TypeOf(*node)], vec![Sort::Type(None)])
-            }
-            _ => self.all(&call.arguments, scope)?,
-        };
-        let last_width = match arguments.last() {
-            Some(Expression::Literal(Value::Number(number))) => u32::try_from(*number).ok().filter(|width| *width > 0),
-            Some(Expression::Literal(Value::Type(ty))) => Some(ty.bits),
-            _ => None,
-        };
-        let sort = match builtin {
-            Builtin::Width | Builtin::Lanes => Sort::Number,
-            Builtin::Element | Builtin::IntType | Builtin::VectorType => Sort::Type(None),
-            Builtin::IsFloat | Builtin::Direct(Primitive::Float(FloatOperation::Less | FloatOperation::Equal)) => {
-                Sort::CONDITION
-            }
-            Builtin::Direct(Primitive::Concat) => {
-                let widths = sorts.iter().map(|sort| if let Sort::Bits(width) = sort { *width } else { None });
-                Sort::Bits(widths.sum())
-            }
-            Builtin::Direct(_) => sorts.iter().try_fold(sorts[0].clone(), |all, sort| self.agree(&all, sort, span))?,
-            Builtin::Read => {
-                scope.ordering = scope.ordering.max(Ordering::Reading);
-                Sort::Bits(last_width.and_then(|bytes| bytes.checked_mul(8)))
-            }
-            Builtin::Write | Builtin::Event => {
-                scope.ordering = Ordering::Writing;
-                Sort::Nothing
-            }
-            _ => Sort::Bits(last_width),
-        };
-        if matches!(sort, Sort::Bits(Some(width)) if width > Type::MAX_BITS) {
-            return self.fail(span, format!("a value has at most {} bits", Type::MAX_BITS));
-        }
-        Ok((Expression::Builtin(builtin, arguments), sort))
     }
 }

@@ -1,5 +1,6 @@
 //! Resolves names, checks types, and compiles rule files into a [`Library`].
 
+mod call;
 mod expression;
 mod holding;
 mod infer;
@@ -14,11 +15,12 @@ mod template;
 mod term;
 mod window;
 
-use crate::syntax::{self, Item, Name, expand_families, parse_file};
+use crate::limits::MAX_ERRORS;
+use crate::syntax::{self, Budget, Item, Name, expand_families, parse_file};
 use crate::{Atom, Diagnostic, FunctionId, Library, Machine, Ordering, Rule, Source};
 use cranelift_entity::PrimaryMap;
 use names::{Definition, Names};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sort::Sort;
 
 /// A failure whose error has been recorded, or that follows from one that has.
@@ -28,17 +30,17 @@ type Checked<T> = Result<T, Reported>;
 
 /// Reads rule files, and gives either all that they define or all their errors.
 pub fn load(sources: &[Source], machine: Machine) -> Result<Library, Vec<Diagnostic>> {
-    let mut errors = Vec::new();
+    let (mut errors, mut budget) = (Vec::new(), Budget::default());
     let mut namespaces: Vec<(&str, Vec<Item>)> = Vec::new();
     for (index, source) in sources.iter().enumerate() {
-        let items = expand_families(parse_file(&source.text, index as u32, &mut errors), &mut errors);
+        let items = expand_families(parse_file(&source.text, index as u32, &mut errors), &mut budget, &mut errors);
         let items = requirement::spread_requirement(items, &mut errors);
         match namespaces.last_mut() {
             Some((namespace, earlier)) if *namespace == source.namespace => earlier.extend(items),
             _ => namespaces.push((&source.namespace, items)),
         }
     }
-    let mut checker = Checker::new(machine, errors);
+    let mut checker = Checker::new(machine, errors, budget);
     for (namespace, items) in &namespaces {
         checker.namespace(namespace, items);
         checker.layer += 1;
@@ -52,7 +54,17 @@ enum Progress<'a> {
     Waiting(&'a syntax::Function),
     Started,
     Failed,
-    Done { parameters: Vec<Sort>, result: Sort, ordering: Ordering },
+    Done(Summary),
+}
+
+/// What the callers of a function need to know.
+#[derive(Clone)]
+struct Summary {
+    parameters: Vec<Sort>,
+    result: Sort,
+    ordering: Ordering,
+    /// The levels of its body, with those of the functions that it calls.
+    depth: usize,
 }
 
 struct Checker<'a> {
@@ -61,15 +73,20 @@ struct Checker<'a> {
     /// Items were lost to syntax errors, so a name that is not found may well be defined.
     incomplete: bool,
     names: Names<'a>,
+    /// Where a name was not found. The members of a family tend to repeat one mistake, and guessing is slow.
+    unknown_names: FxHashSet<crate::Span>,
     /// How many namespaces have been checked.
     layer: usize,
     functions: FxHashMap<FunctionId, Progress<'a>>,
-    /// Each with its name without the namespace.
-    rules: Vec<(&'a str, Rule)>,
+    /// The levels of expression that are being checked.
+    depth: usize,
+    budget: Budget,
+    /// By their names without the namespace, with the latest last.
+    rules: FxHashMap<&'a str, Vec<Rule>>,
 }
 
 impl<'a> Checker<'a> {
-    fn new(machine: Machine, errors: Vec<Diagnostic>) -> Self {
+    fn new(machine: Machine, errors: Vec<Diagnostic>, budget: Budget) -> Self {
         let library = Library {
             machine,
             operations: PrimaryMap::new(),
@@ -88,17 +105,24 @@ impl<'a> Checker<'a> {
         let (incomplete, functions) = (!errors.is_empty(), FxHashMap::default());
         Checker {
             names: Names::new(&library.machine),
+            unknown_names: FxHashSet::default(),
             library,
             errors,
             incomplete,
             functions,
             layer: 0,
-            rules: Vec::new(),
+            depth: 0,
+            budget,
+            rules: FxHashMap::default(),
         }
     }
 
     fn fail<T>(&mut self, span: crate::Span, message: impl Into<String>) -> Checked<T> {
-        self.errors.push(span.error(message));
+        self.report(span.error(message))
+    }
+
+    fn report<T>(&mut self, error: Diagnostic) -> Checked<T> {
+        self.errors.push(error);
         Err(Reported)
     }
 
@@ -134,22 +158,24 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let rules = || items.iter().filter_map(|item| if let Item::Rule(rule) = item { Some(rule) } else { None });
         rules().filter(|rule| rule.overriding).for_each(|rule| self.remove_rule(&rule.name));
         for rule in rules() {
+            if self.budget.is_exhausted() {
+                return;
+            }
             if !seen.insert(&rule.name.text) {
                 self.errors.push(rule.name.span.error(format!("there is already a rule `{}`", rule.name.text)));
             } else if let Ok(checked) = self.rule(namespace, rule) {
-                self.rules.push((&rule.name.text, checked));
+                self.rules.entry(&rule.name.text).or_default().push(checked);
             }
         }
     }
 
     fn remove_rule(&mut self, name: &Name) {
-        match self.rules.iter().rposition(|(earlier, _)| *earlier == name.text) {
-            Some(position) => _ = self.rules.remove(position),
-            None => self.errors.push(name.span.error(format!("there is no earlier rule `{}` to override", name.text))),
+        if self.rules.get_mut(name.text.as_str()).and_then(Vec::pop).is_none() {
+            self.errors.push(name.span.error(format!("there is no earlier rule `{}` to override", name.text)));
         }
     }
 
@@ -158,11 +184,13 @@ impl<'a> Checker<'a> {
             self.errors.sort();
             // The members of a family tend to repeat one mistake.
             self.errors.dedup_by_key(|error| error.span);
+            self.errors.truncate(MAX_ERRORS);
             return Err(self.errors);
         }
         let rank = |rule: &Rule| (rule.pattern.len(), rule.layer);
-        self.rules.sort_by(|(_, a), (_, b)| rank(b).cmp(&rank(a)).then_with(|| a.name.cmp(&b.name)));
-        self.library.rules = self.rules.into_iter().map(|(_, rule)| rule).collect();
+        let mut rules: Vec<_> = self.rules.into_values().flatten().collect();
+        rules.sort_by(|a, b| rank(b).cmp(&rank(a)).then_with(|| a.name.cmp(&b.name)));
+        self.library.rules = rules.into();
         Ok(self.library)
     }
 }

@@ -1,11 +1,13 @@
 //! The names that rule files define, and the names of types.
 
+use super::scope::Scope;
 use super::{Checked, Checker, Progress, Reported};
 use crate::expression::Builtin;
+use crate::limits::MAX_ERRORS;
 use crate::syntax::{self, Item, Name, Shape, Syntax};
-use crate::text::nearest;
+use crate::text::{LONGEST_GUESSED, nearest};
 use crate::{Body, ClassId, EnumId, FunctionId, InstructionId, Machine, Opcode, OperandClass, OperandClassId};
-use crate::{Property, PropertyId, Span, Type};
+use crate::{Property, PropertyId, Span, Type, Variant};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
@@ -29,6 +31,20 @@ pub(super) enum Definition<'a> {
 pub(super) enum Space {
     Computation,
     Term,
+}
+
+/// The kind of name that was looked for.
+pub(super) enum Expected<'s> {
+    Term,
+    Variable(&'s Scope),
+    Member,
+    Type,
+    Variant,
+    Function,
+    Property,
+    Assumption,
+    /// A feature or an assumption.
+    Switch,
 }
 
 /// Each name's latest definition, and the namespace that made it.
@@ -115,7 +131,7 @@ impl<'a> Checker<'a> {
         match self.names.get(Space::Term, &name.text) {
             Some(Definition::Broken) => Err(Reported),
             Some(definition) => Ok(definition),
-            None => self.unknown(name.span, "operation or instruction", &name.text),
+            None => self.unknown(name.span, Expected::Term, &name.text),
         }
     }
 
@@ -132,7 +148,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn fixed_type(&mut self, syntax: &Syntax) -> Checked<Type> {
         match &syntax.shape {
-            Shape::Name(name) => self.named_type(name).map_or_else(|| self.unknown(syntax.span, "type", name), Ok),
+            Shape::Name(name) => {
+                self.named_type(name).map_or_else(|| self.unknown(syntax.span, Expected::Type, name), Ok)
+            }
             Shape::Vector(parts) => match (&parts[0].shape, self.fixed_type(&parts[1])?) {
                 (&Shape::Number(lanes @ 2..=1024), element) if element.lanes == 1 => {
                     Ok(Type { lanes: lanes as u16, ..element })
@@ -143,35 +161,31 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// `what` says which kind of name was expected.
-    pub(super) fn unknown<T>(&mut self, span: Span, what: &str, name: &str) -> Checked<T> {
-        self.unknown_among(span, what, name, Vec::new())
-    }
-
-    /// The same, where some local names would have done too.
-    pub(super) fn unknown_among<T>(
-        &mut self,
-        span: Span,
-        what: &str,
-        name: &str,
-        mut known: Vec<String>,
-    ) -> Checked<T> {
-        if self.incomplete {
+    pub(super) fn unknown<T>(&mut self, span: Span, expected: Expected, name: &str) -> Checked<T> {
+        if self.incomplete || self.unknown_names.len() >= MAX_ERRORS || !self.unknown_names.insert(span) {
             return Err(Reported);
         }
         let library = &self.library;
-        match what {
-            "operation or instruction" => known.extend(self.names.all(Space::Term)),
-            "variable" | "member of an enum" => known.extend(library.atoms.values().cloned()),
-            "type" => known.extend(["addr", "word", "narrowest", "symbol"].map(str::to_owned)),
-            "variant" => {
-                known.extend(library.variants.values().map(|variant| {
-                    format!("{}.{}", library.operand_classes[variant.class].name, variant.template.name)
-                }))
+        let computations = || self.names.all(Space::Computation);
+        let members = || library.atoms.values().cloned();
+        let (what, known): (_, Vec<String>) = match expected {
+            Expected::Term => ("operation or instruction", self.names.all(Space::Term).collect()),
+            Expected::Variable(scope) => {
+                ("variable", scope.bindings.iter().map(|(bound, _)| bound.clone()).chain(members()).collect())
             }
-            "function" => known.extend(self.names.all(Space::Computation).chain(builtins_near(name))),
-            _ => known.extend(self.names.all(Space::Computation).chain(library.machine.features.names.iter().cloned())),
-        }
+            Expected::Member => ("member of an enum", members().collect()),
+            Expected::Type => ("type", ["addr", "word", "narrowest", "symbol"].map(str::to_owned).into()),
+            Expected::Variant => {
+                let name = |own: &Variant| format!("{}.{}", library.operand_classes[own.class].name, own.template.name);
+                ("variant", library.variants.values().map(name).collect())
+            }
+            Expected::Function => ("function", computations().chain(builtins_near(name)).collect()),
+            Expected::Property => ("property", computations().collect()),
+            Expected::Assumption => ("assumption", computations().collect()),
+            Expected::Switch => {
+                ("feature or assumption", computations().chain(library.machine.features.names.clone()).collect())
+            }
+        };
         let hint = nearest(name, known.iter().map(String::as_str)).map(|found| format!("; did you mean `{found}`?"));
         self.fail(span, format!("there is no {what} `{name}`{}", hint.unwrap_or_default()))
     }
@@ -180,7 +194,10 @@ impl<'a> Checker<'a> {
 /// The built-in functions that are one slip of the finger away.
 fn builtins_near(name: &str) -> Vec<String> {
     let mut edits = Vec::new();
-    for (before, after) in (0..=name.len()).filter_map(|position| name.split_at_checked(position)) {
+    for (before, after) in (0..=name.len())
+        .filter(|_| name.len() <= LONGEST_GUESSED)
+        .filter_map(|position| name.split_at_checked(position))
+    {
         let rest = after.get(1..).unwrap_or_default();
         edits.push(format!("{before}{rest}"));
         edits.extend(rest.split_at_checked(1).map(|(next, rest)| format!("{before}{next}{}{rest}", &after[..1])));

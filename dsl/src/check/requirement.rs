@@ -1,6 +1,6 @@
 //! Checks assumptions, and the `requires` and `assumes` clauses that name them and the machine's features.
 
-use super::names::{Definition, Space};
+use super::names::{Definition, Expected, Space};
 use super::scope::Scope;
 use super::sort::Sort;
 use super::{Checked, Checker};
@@ -73,8 +73,8 @@ impl<'a> Checker<'a> {
                     all.assumed |= 1 << bit;
                     all.granted |= u64::from(!needs.licensed) << bit;
                 }
-                _ if needs.licensed => return self.unknown(name.span, "assumption", text),
-                _ => return self.unknown(name.span, "feature or assumption", text),
+                _ if needs.licensed => return self.unknown(name.span, Expected::Assumption, text),
+                _ => return self.unknown(name.span, Expected::Switch, text),
             }
         }
         Ok(all)

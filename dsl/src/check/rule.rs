@@ -1,7 +1,7 @@
 //! Checks a rule as a whole: its pattern, then its clauses, then its result, and last the types of all three.
 
 use super::infer::{Inference, Inferred};
-use super::names::{Definition, Space};
+use super::names::{Definition, Expected, Space};
 use super::scope::{Binding, Scope};
 use super::sort::Sort;
 use super::term::Yield;
@@ -10,8 +10,8 @@ use crate::syntax::{self, Call, RuleKeyword, Shape, Substitution, Syntax};
 use crate::{Clause, Declared, Form, Opcode, Ordering, Origin, PatternNode, Role, Rule, Span, Term, Test};
 use crate::{Type, TypeTerm};
 
-/// How deep named patterns may refer to each other.
-const MAX_PATTERN_DEPTH: usize = 32;
+/// How often one rule may use named patterns.
+const MAX_UNFOLDINGS: usize = 32;
 /// Stands for a type until it is inferred.
 pub(super) const UNRESOLVED: TypeTerm =
     TypeTerm { element: Origin::Fixed(Type::VOID), lanes: Origin::Fixed(Type::VOID) };
@@ -30,7 +30,7 @@ pub(super) struct RuleChecker<'c, 'a> {
     pub terms: Vec<(Term, Yield, Span)>,
     /// IR values that sit in a register or in an operand for vectors, and must be of its width.
     pub in_registers: Vec<(Inferred, Form, Span)>,
-    pub depth: usize,
+    pub unfoldings: usize,
 }
 
 impl Checker<'_> {
@@ -46,7 +46,7 @@ impl Checker<'_> {
             typed_clauses: Vec::new(),
             terms: Vec::new(),
             in_registers: Vec::new(),
-            depth: 0,
+            unfoldings: 0,
         };
         checker.check(namespace, rule)
     }
@@ -111,18 +111,21 @@ impl RuleChecker<'_, '_> {
     /// The body of a named pattern, with the call's arguments in place of its parameters.
     pub fn unfold(&mut self, definition: &syntax::Function, call: &Call, span: Span) -> Checked<Syntax> {
         self.checker.arity(call, definition.parameters.len(), span)?;
-        self.depth += 1;
-        if self.depth > MAX_PATTERN_DEPTH || !call.flags.is_empty() {
-            return self.fail(span, "a named pattern cannot refer to itself or take flags");
+        self.unfoldings += 1;
+        if self.unfoldings > MAX_UNFOLDINGS {
+            let message = format!("a rule uses named patterns at most {MAX_UNFOLDINGS} times, and none may use itself");
+            return self.fail(span, message);
+        }
+        if !call.flags.is_empty() {
+            return self.fail(span, "a named pattern takes no flags");
         }
         let names = definition.parameters.iter().map(|parameter| match &parameter.shape {
             Shape::Prefix('#', name) => name.name().unwrap_or_default(),
             _ => parameter.name().unwrap_or_default(),
         });
-        let mut body = definition.body.clone();
-        if let Err(error) = Substitution(names.zip(&call.arguments).collect()).syntax(&mut body) {
-            return self.fail(error.span, error.message);
-        }
+        let (mut body, entries): (_, Vec<_>) = (definition.body.clone(), names.zip(&call.arguments).collect());
+        let substituted = Substitution { entries: &entries, budget: &mut self.checker.budget }.all([&mut body]);
+        substituted.or_else(|error| self.checker.report(error))?;
         let shape = match &call.suffix {
             Some(suffix) => Shape::Annotated(Box::new([body, suffix.clone()])),
             None => body.shape,
@@ -135,7 +138,7 @@ impl RuleChecker<'_, '_> {
             (RuleKeyword::Fact, Shape::Call(call)) if call.arguments.len() == 1 && rule.equality => {
                 match self.checker.names.get(Space::Computation, &call.name.text) {
                     Some(Definition::Property(id)) => (Some(id), &call.arguments[0]),
-                    _ => return self.checker.unknown(call.name.span, "property", &call.name.text),
+                    _ => return self.checker.unknown(call.name.span, Expected::Property, &call.name.text),
                 }
             }
             (RuleKeyword::Fact, _) => return self.fail(rule.pattern.span, "expected `property(pattern) = mask`"),

@@ -29,11 +29,13 @@ pub(super) struct Scope {
     pub locals: usize,
     /// The strongest effect of the expressions checked so far.
     pub ordering: Ordering,
+    /// The deepest level that they reach.
+    pub deepest: usize,
 }
 
 impl Scope {
     pub fn new() -> Scope {
-        Scope { bindings: Vec::new(), locals: 0, ordering: Ordering::Pure }
+        Scope { bindings: Vec::new(), locals: 0, ordering: Ordering::Pure, deepest: 0 }
     }
 
     pub fn get(&self, name: &str) -> Option<&Binding> {

@@ -42,6 +42,11 @@ impl Sort {
         }
     }
 
+    /// How many values it is made of.
+    pub fn size(&self) -> usize {
+        if let Sort::Tuple(parts) = self { 1 + parts.iter().map(Sort::size).sum::<usize>() } else { 1 }
+    }
+
     /// The sort of a value that may be of either sort, if the two agree.
     pub fn join(&self, other: &Sort, library: &Library) -> Option<Sort> {
         Some(match (self, other) {

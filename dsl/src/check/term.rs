@@ -2,7 +2,7 @@
 
 use super::Checked;
 use super::infer::Inferred;
-use super::names::Definition;
+use super::names::{Definition, Expected};
 use super::rule::{RuleChecker, UNRESOLVED};
 use super::scope::Binding;
 use super::sort::Sort;
@@ -217,7 +217,7 @@ impl RuleChecker<'_, '_> {
             }
             None => {
                 let name = format!("{}.{name}", definition.name);
-                self.checker.unknown(span, "variant", &name)
+                self.checker.unknown(span, Expected::Variant, &name)
             }
         }
     }

@@ -1,11 +1,14 @@
 //! The syntax tree of a rule file. Patterns, results and computations share one kind of expression, and the checker
 //! tells them apart by where they stand.
 
+mod expression;
 mod family;
+mod grammar;
 mod parse;
 
-pub use family::{Substitution, expand_families};
-pub use parse::{Rule as Production, pairs, parse_file, parse_placeholder};
+pub use family::{Budget, Substitution, expand_families};
+pub use grammar::{Rule as Production, pairs};
+pub use parse::{parse_file, parse_placeholder};
 
 use crate::Span;
 
@@ -62,7 +65,7 @@ impl Syntax {
 #[derive(Clone, Debug)]
 pub enum Item {
     Enum(Name, Vec<Name>),
-    Family(Vec<Name>, Vec<Syntax>, Vec<Item>),
+    Family(Family),
     Function(Function),
     Pattern(Function),
     Rule(Rule),
@@ -73,6 +76,16 @@ pub enum Item {
     Operand(Name, Syntax, Vec<Signature>),
     Assumption(Signature),
     Needs(Needs),
+}
+
+/// `for variables in [rows] { body }`
+#[derive(Clone, Debug)]
+pub struct Family {
+    pub variables: Vec<Name>,
+    pub rows: Vec<Syntax>,
+    pub body: Vec<Item>,
+    /// The length of the body's text.
+    pub body_bytes: usize,
 }
 
 /// `requires …` or `assumes …`. The name of a feature that must be absent starts with `!`.

@@ -1,54 +1,30 @@
-//! Turns pest's pairs into the syntax tree.
+//! Builds the items of a file from pest's pairs.
 
-use super::{Call, Clause, Function, Item, Name, Needs, Parameter, RuleKeyword, Shape, Signature, Syntax};
+use super::grammar::{Mistake, Rule, pairs, recognise};
+use super::{Clause, Family, Function, Item, Name, Needs, Parameter, RuleKeyword, Shape, Signature, Syntax};
+use crate::limits::{MAX_ERRORS, MAX_ITEM_BYTES};
 use crate::{Diagnostic, Span};
-use pest::Parser;
-use pest::error::{Error, ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
-
-#[derive(pest_derive::Parser)]
-#[grammar = "syntax/grammar.pest"]
-struct Grammar;
 
 /// The version of the language that `language N` must not exceed.
 const LANGUAGE_VERSION: i64 = 1;
-/// How deep brackets may nest, and how many operators one expression may chain.
-const MAX_NESTING: usize = 100;
-
-/// Infix operators, from the loosest to the tightest.
-const LEVELS: [&[&str]; 11] = [
-    &["||"],
-    &["&&"],
-    &["==", "!=", "<", "<=", ">", ">=", "<u", "<=u", ">u", ">=u", "<s", "<=s", ">s", ">=s", "in"],
-    &[".."],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["<<", ">>", ">>u", ">>s"],
-    &["+", "-"],
-    &["*", "/", "%", "/u", "/s", "%u", "%s"],
-    &["@"],
-];
 
 /// Parses a file, and adds an error for each item that is malformed.
 pub fn parse_file(text: &str, source: u32, errors: &mut Vec<Diagnostic>) -> Vec<Item> {
-    let mut builder = Builder { source, offset: 0, errors };
-    let Some(file) = builder.parse(Rule::file, text) else { return Vec::new() };
+    let mut builder = Builder { source, offset: 0, depth: 0, errors };
+    let file = pairs(text).map_err(|mistake| builder.report(0, mistake));
     let mut items = Vec::new();
-    for pair in file.flat_map(Pair::into_inner) {
-        if pair.as_rule() == Rule::skipped {
-            let offset = pair.as_span().start();
-            Builder { source, offset, errors: builder.errors }.parse(Rule::alone, &text[offset..]);
-        } else {
+    for pair in file.into_iter().flatten().flat_map(Pair::into_inner) {
+        let start = pair.as_span().start();
+        if pair.as_rule() != Rule::skipped {
             items.extend(builder.item(pair));
+        } else if builder.errors.len() < MAX_ERRORS
+            && let Err(mistake) = recognise(Rule::alone, &text[start..])
+        {
+            builder.report(start, mistake);
         }
     }
     items
-}
-
-/// A file as the grammar sees it, unless its brackets nest too deep.
-pub fn pairs(text: &str) -> Option<Pairs<'_, Rule>> {
-    Builder { source: 0, offset: 0, errors: &mut Vec::new() }.parse(Rule::file, text)
 }
 
 /// Parses the inside of a template's braces. Its parts all get the span of the template.
@@ -57,26 +33,33 @@ pub fn parse_placeholder(text: &str, span: Span) -> Option<Syntax> {
         return Some(Syntax { shape: Shape::Name(text.to_owned()), span });
     }
     let mut errors = Vec::new();
-    let mut builder = Builder { source: span.source, offset: span.start as usize, errors: &mut errors };
-    let pair = builder.parse(Rule::placeholder, text)?.next()?.into_inner().next()?;
+    let mut builder = Builder { source: span.source, offset: span.start as usize, depth: 0, errors: &mut errors };
+    let pair = recognise(Rule::placeholder, text).ok()?.next()?.into_inner().next()?;
     let syntax = builder.syntax(pair);
     errors.is_empty().then_some(syntax)
 }
 
-struct Builder<'a> {
+pub(super) struct Builder<'a> {
     source: u32,
+    /// Where the parsed text starts in its file.
     offset: usize,
-    errors: &'a mut Vec<Diagnostic>,
+    /// The levels of expression around the current pair.
+    pub depth: usize,
+    pub errors: &'a mut Vec<Diagnostic>,
 }
 
 /// The next part, where the grammar guarantees one.
-fn next<'t>(parts: &mut Pairs<'t, Rule>) -> Pair<'t, Rule> {
+pub(super) fn next<'t>(parts: &mut Pairs<'t, Rule>) -> Pair<'t, Rule> {
     parts.next().expect("the grammar requires this part")
 }
 
 /// The next part, if it is of the given kind.
-fn optional<'t>(parts: &mut Pairs<'t, Rule>, rule: Rule) -> Option<Pair<'t, Rule>> {
+pub(super) fn optional<'t>(parts: &mut Pairs<'t, Rule>, rule: Rule) -> Option<Pair<'t, Rule>> {
     parts.peek().filter(|pair| pair.as_rule() == rule).and_then(|_| parts.next())
+}
+
+fn without_comment(line: &str) -> &str {
+    line.split("//").next().unwrap_or(line).trim_end()
 }
 
 impl Builder<'_> {
@@ -84,54 +67,20 @@ impl Builder<'_> {
         Span { source: self.source, start: (self.offset + start) as u32, end: (self.offset + end) as u32 }
     }
 
-    fn span(&self, pair: &Pair<Rule>) -> Span {
+    pub fn span(&self, pair: &Pair<Rule>) -> Span {
         let start = pair.as_span().start();
         let text = pair.as_str();
         // A pair that ends in an absent optional part includes the space and comments after it.
-        let last = text
-            .lines()
-            .rev()
-            .map(|line| line.split("//").next().unwrap_or(line).trim_end())
-            .find(|line| !line.is_empty());
+        let last = text.lines().rev().map(without_comment).find(|line| !line.is_empty());
         self.range(start, start + last.map_or(0, |line| line.as_ptr() as usize - text.as_ptr() as usize + line.len()))
     }
 
-    fn parse<'t>(&mut self, rule: Rule, text: &'t str) -> Option<Pairs<'t, Rule>> {
-        let mut depth = 0usize;
-        for (position, byte) in text.bytes().enumerate() {
-            depth = (depth + usize::from(b"([{".contains(&byte))).saturating_sub(usize::from(b")]}".contains(&byte)));
-            if depth > MAX_NESTING {
-                let message = format!("brackets nest more than {MAX_NESTING} deep");
-                self.errors.push(self.range(position, position + 1).error(message));
-                return None;
-            }
-        }
-        Grammar::parse(rule, text).map_err(|error| self.report(error, text)).ok()
+    /// Records a mistake in the text that follows `start`.
+    fn report(&mut self, start: usize, (place, message): Mistake) {
+        self.errors.push(self.range(start + place.start, start + place.end).error(message));
     }
 
-    fn report(&mut self, error: Error<Rule>, text: &str) {
-        let (InputLocation::Pos(start) | InputLocation::Span((start, _))) = error.location;
-        let mut expected = Vec::new();
-        if let ErrorVariant::ParsingError { positives, .. } = &error.variant {
-            for description in positives.iter().filter_map(|rule| describe(*rule)) {
-                if !expected.contains(&description) {
-                    expected.push(description);
-                }
-            }
-        }
-        let word = text[start..].split(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or("");
-        let length = word.len().max(text[start..].chars().next().map_or(0, char::len_utf8));
-        let mut message = match length {
-            0 => "unexpected end of file".to_owned(),
-            _ => format!("unexpected `{}`", &text[start..start + length]),
-        };
-        if !expected.is_empty() {
-            message += &format!("; expected {}", expected.join(" or "));
-        }
-        self.errors.push(self.range(start, start + length).error(message));
-    }
-
-    fn name(&self, pair: Pair<Rule>) -> Name {
+    pub fn name(&self, pair: Pair<Rule>) -> Name {
         let span = pair.as_span();
         Name { text: pair.as_str().to_owned(), span: self.range(span.start(), span.end()) }
     }
@@ -140,18 +89,25 @@ impl Builder<'_> {
         pair.into_inner().map(|name| self.name(name)).collect()
     }
 
-    fn list(&mut self, pair: Pair<Rule>) -> Vec<Syntax> {
-        pair.into_inner().map(|part| self.syntax(part)).collect()
-    }
-
     fn item(&mut self, pair: Pair<Rule>) -> Option<Item> {
         let (rule, span) = (pair.as_rule(), self.span(&pair));
         let parts = &mut pair.into_inner();
+        if rule != Rule::family && span.bytes() > MAX_ITEM_BYTES {
+            let message = format!("a rule or definition has at most {MAX_ITEM_BYTES} bytes");
+            self.errors.push(Span { end: span.start, ..span }.error(message));
+            return None;
+        }
         Some(match rule {
             Rule::members => Item::Enum(self.name(next(parts)), self.names(next(parts))),
             Rule::family => {
                 let (variables, rows) = (self.names(next(parts)), self.list(next(parts)));
-                Item::Family(variables, rows, parts.filter_map(|item| self.item(item)).collect())
+                let body_bytes = parts.clone().map(|item| self.span(&item).bytes()).sum();
+                Item::Family(Family {
+                    variables,
+                    rows,
+                    body: parts.filter_map(|item| self.item(item)).collect(),
+                    body_bytes,
+                })
             }
             Rule::function => {
                 let wrap = if next(parts).as_str() == "fn" { Item::Function } else { Item::Pattern };
@@ -225,7 +181,8 @@ impl Builder<'_> {
     }
 
     fn parameter(&mut self, pair: Pair<Rule>) -> Parameter {
-        let (span, named) = (self.span(&pair), pair.as_str().split("//").next().is_some_and(|text| text.contains(':')));
+        let span = self.span(&pair);
+        let named = pair.as_str().lines().any(|line| without_comment(line).contains(':'));
         let parts = &mut pair.into_inner();
         let (constant, early) = (optional(parts, Rule::hash).is_some(), optional(parts, Rule::early).is_some());
         let name = named.then(|| self.name(next(parts)));
@@ -258,131 +215,4 @@ impl Builder<'_> {
             },
         }
     }
-
-    fn several<const N: usize>(&mut self, parts: &mut Pairs<Rule>) -> Box<[Syntax; N]> {
-        Box::new(std::array::from_fn(|_| self.syntax(next(parts))))
-    }
-
-    fn syntax(&mut self, pair: Pair<Rule>) -> Syntax {
-        let (rule, text) = (pair.as_rule(), pair.as_str());
-        let parts = &mut pair.clone().into_inner();
-        let shape = match rule {
-            Rule::expression => return self.expression(parts),
-            Rule::annotated | Rule::reference if parts.len() == 1 => return self.syntax(next(parts)),
-            Rule::annotated => Shape::Annotated(self.several(parts)),
-            Rule::name => Shape::Name(text.to_owned()),
-            Rule::text => Shape::Text(text.trim_matches('"').to_owned()),
-            Rule::number => Shape::Number(self.number(text, self.span(&pair))),
-            Rule::vector => Shape::Vector(self.several(parts)),
-            Rule::reference => Shape::Call(Box::new(self.call(parts))),
-            Rule::group => match <[Syntax; 1]>::try_from(self.list(next(parts))) {
-                Ok([only]) => only.shape,
-                Err(several) => Shape::Tuple(several),
-            },
-            Rule::choice => {
-                next(parts);
-                Shape::Choice(self.several(parts))
-            }
-            Rule::cases => {
-                next(parts);
-                let subject = self.syntax(next(parts));
-                let arms = parts.map(|arm| {
-                    let parts = &mut arm.into_inner();
-                    let labels = std::iter::from_fn(|| optional(parts, Rule::name)).map(|name| self.name(name));
-                    (labels.collect(), self.syntax(next(parts)))
-                });
-                Shape::Cases(Box::new(subject), arms.collect())
-            }
-            _ => Shape::Block(parts.map(|step| self.step(step)).collect()),
-        };
-        Syntax { shape, span: self.span(&pair) }
-    }
-
-    fn step(&mut self, pair: Pair<Rule>) -> (Option<Syntax>, Syntax) {
-        if pair.as_rule() != Rule::let_step {
-            return (None, self.syntax(pair));
-        }
-        let parts = &mut pair.into_inner();
-        next(parts);
-        (Some(self.syntax(next(parts))), self.syntax(next(parts)))
-    }
-
-    fn call(&mut self, parts: &mut Pairs<Rule>) -> Call {
-        let name = self.name(next(parts));
-        let suffix =
-            optional(parts, Rule::name).or_else(|| optional(parts, Rule::vector)).map(|part| self.syntax(part));
-        let flags = optional(parts, Rule::flags).into_iter().flat_map(Pair::into_inner).map(|flag| {
-            let parts = &mut flag.into_inner();
-            (self.name(next(parts)), parts.nth(1).map(|condition| self.syntax(condition)))
-        });
-        let flags = flags.collect();
-        Call { name, suffix, flags, arguments: parts.next().map(|list| self.list(list)).unwrap_or_default() }
-    }
-
-    fn number(&mut self, text: &str, span: Span) -> i64 {
-        let digits = text.replace('_', "");
-        let parsed = match digits.split_at_checked(2) {
-            Some(("0x", rest)) => i64::from_str_radix(rest, 16),
-            Some(("0b", rest)) => i64::from_str_radix(rest, 2),
-            _ => digits.parse(),
-        };
-        parsed.unwrap_or_else(|_| {
-            self.errors.push(span.error(format!("`{text}` is not a number below 2^63")));
-            0
-        })
-    }
-
-    fn expression(&mut self, parts: &mut Pairs<Rule>) -> Syntax {
-        if parts.len() > 2 * MAX_NESTING {
-            let span = self.span(&next(parts));
-            self.errors.push(span.error(format!("an expression chains more than {MAX_NESTING} operators")));
-            return Syntax { shape: Shape::Number(0), span };
-        }
-        self.climb(parts, 0)
-    }
-
-    /// Reads operands joined by operators of at least the given level, which associate to the left.
-    fn climb(&mut self, parts: &mut Pairs<Rule>, least: usize) -> Syntax {
-        let mut left = self.unary(parts);
-        while let Some(operator) = parts.peek() {
-            let mut known =
-                (least..LEVELS.len()).flat_map(|level| LEVELS[level].iter().map(move |text| (level, *text)));
-            let Some((level, text)) = known.find(|(_, text)| *text == operator.as_str()) else { break };
-            next(parts);
-            let right = self.climb(parts, level + 1);
-            left = Syntax { span: left.span.to(right.span), shape: Shape::Infix(text, Box::new([left, right])) };
-        }
-        left
-    }
-
-    fn unary(&mut self, parts: &mut Pairs<Rule>) -> Syntax {
-        let first = next(parts);
-        if first.as_rule() != Rule::prefix {
-            return self.syntax(first);
-        }
-        let operand = self.unary(parts);
-        let span = self.span(&first).to(operand.span);
-        let shape = match (first.as_str().as_bytes()[0], &operand.shape) {
-            (b'-', Shape::Number(number)) => Shape::Number(-number),
-            (operator, _) => Shape::Prefix(operator.into(), Box::new(operand)),
-        };
-        Syntax { shape, span }
-    }
-}
-
-/// How an error names what could have come next.
-fn describe(rule: Rule) -> Option<&'static str> {
-    Some(match rule {
-        Rule::name | Rule::names | Rule::signature | Rule::generic | Rule::binding | Rule::flag | Rule::arm => "a name",
-        Rule::expression | Rule::annotated | Rule::reference | Rule::list => "an expression",
-        Rule::switch => "a feature or an assumption",
-        Rule::infix => "an operator",
-        Rule::relation => "`=>` or `=`",
-        Rule::parameters => "`(`",
-        Rule::parameter => "a parameter",
-        Rule::decimal => "a number",
-        Rule::aspect => "a clause such as `means`",
-        Rule::keyword | Rule::rewrite | Rule::alone => "a rule or definition",
-        _ => return None,
-    })
 }

@@ -2,11 +2,8 @@
 
 use super::token::{Kind, Token, is_item, tokens};
 use crate::Span;
-use crate::syntax::Production;
+use crate::syntax::{Budget, Production, expand_families, parse_file};
 use pest::iterators::Pair;
-
-/// Larger families are an error, which the checker reports.
-const MAX_ROWS: usize = 100_000;
 
 /// An item, or a variant of an operand.
 pub struct Entry {
@@ -42,11 +39,14 @@ impl Entry {
     }
 }
 
-/// The entries of a file. Malformed items are left out.
+/// The entries of a file. Malformed items are left out, and so are the members of all families if one is malformed.
 pub fn outline(text: &str, source: u32) -> Vec<Entry> {
     let (tokens, items) = tokens(text);
-    let mut walker =
-        Walker { text, source, tokens, variables: Vec::new(), labels: String::new(), rows: 0, entries: vec![] };
+    // The checker's expansion finds the families that are too large to write out.
+    let mut errors = Vec::new();
+    expand_families(parse_file(text, source, &mut Vec::new()), &mut Budget::default(), &mut errors);
+    let (variables, labels, entries) = Default::default();
+    let mut walker = Walker { text, source, tokens, variables, labels, expands: errors.is_empty(), entries };
     items.into_iter().filter(|item| item.as_rule() != Production::skipped).for_each(|item| walker.item(item));
     walker.entries
 }
@@ -58,7 +58,7 @@ struct Walker<'t> {
     variables: Vec<(&'t str, Vec<Word>)>,
     /// What the enclosing families add to the name of a rule.
     labels: String,
-    rows: usize,
+    expands: bool,
     entries: Vec<Entry>,
 }
 
@@ -89,14 +89,10 @@ impl<'t> Walker<'t> {
 
     fn family(&mut self, pair: Pair<'t, Production>) {
         let mut parts = pair.into_inner();
-        let Some((names, list)) = parts.next().zip(parts.next()) else { return };
+        let Some((names, list)) = parts.next().zip(parts.next()).filter(|_| self.expands) else { return };
         let names: Vec<&str> = names.into_inner().map(|name| name.as_str()).collect();
         let outer = (self.variables.len(), self.labels.len());
         for row in split(&self.words(&list)).into_iter().filter(|row| !row.is_empty()) {
-            self.rows += 1;
-            if self.rows > MAX_ROWS {
-                return;
-            }
             let inside = row.get(1..row.len() - 1).filter(|_| names.len() > 1);
             let entries = inside.map_or_else(|| vec![row.clone()], split);
             self.labels += &format!("[{}]", spelling(&entries[0]));

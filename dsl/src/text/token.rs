@@ -1,5 +1,6 @@
 //! Cuts a rule file into tokens. The grammar says which words are names and which signs are operators.
 
+use crate::limits::MAX_DEPTH;
 use crate::syntax::{Production, pairs};
 use pest::iterators::Pair;
 use std::ops::Range;
@@ -35,7 +36,7 @@ impl Token<'_> {
 
 /// The tokens of a file, and the grammar's view of its items. Malformed items have only rough tokens.
 pub fn tokens(text: &str) -> (Vec<Token<'_>>, Vec<Pair<'_, Production>>) {
-    let mut scanner = Scanner { text, position: 0, tokens: Vec::new() };
+    let mut scanner = Scanner { text, position: 0, depth: 0, tokens: Vec::new() };
     let items: Vec<_> = pairs(text).into_iter().flatten().flat_map(Pair::into_inner).collect();
     items.iter().for_each(|item| scanner.pair(item.clone(), Production::file, false));
     scanner.advance(text.len());
@@ -45,6 +46,8 @@ pub fn tokens(text: &str) -> (Vec<Token<'_>>, Vec<Pair<'_, Production>>) {
 struct Scanner<'t> {
     text: &'t str,
     position: usize,
+    /// The expressions around the current pair.
+    depth: usize,
     tokens: Vec<Token<'t>>,
 }
 
@@ -62,8 +65,9 @@ impl<'t> Scanner<'t> {
         if let Some(kind) = kind {
             return self.push(kind, span.start()..span.end(), binds && kind == Kind::Name);
         }
-        let first = self.tokens.len();
-        let children: Vec<_> = pair.into_inner().collect();
+        let (first, outer) = (self.tokens.len(), self.depth);
+        self.depth += usize::from(production == Production::expression);
+        let children: Vec<_> = pair.into_inner().filter(|_| self.depth <= MAX_DEPTH).collect();
         for (position, child) in children.iter().enumerate() {
             let binds = match (production, child.as_rule()) {
                 (Production::family, Production::names) | (Production::function, Production::list) => true,
@@ -79,6 +83,7 @@ impl<'t> Scanner<'t> {
             };
             self.pair(child.clone(), production, binds);
         }
+        self.depth = outer;
         self.advance(span.end());
         let opens_item = is_item(production) || parent == Production::file || parent == Production::operand;
         self.tokens.get_mut(first).into_iter().for_each(|token| token.opens_item |= opens_item);
