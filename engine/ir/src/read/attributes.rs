@@ -117,7 +117,9 @@ impl Parser<'_> {
         let mut text = SmallVec::<[u8; 64]>::new();
         let mut depth = 0u32;
         while depth > 0 || !self.token.is(")") {
-            if self.at(TokenKind::End) || self.at(TokenKind::Invalid) {
+            let is_plain =
+                matches!(self.token.kind, TokenKind::Word | TokenKind::Label | TokenKind::Integer | TokenKind::String);
+            if !is_plain && !matches!(self.token.text, "(" | ")" | "," | ":") {
                 return self.expected("`)`");
             }
             depth = depth + u32::from(self.token.is("(")) - u32::from(self.token.is(")"));

@@ -2,6 +2,7 @@
 
 use super::lexer::TokenKind;
 use super::parser::{Parsed, Parser, fail, too_deep};
+use crate::limits::{MAX_ABBREVIATION_BYTES, MAX_VECTOR_BITS};
 use crate::{ErrorKind, FloatKind, Identifier, MAX_INT_WIDTH, MAX_NESTING, MAX_VECTOR_LANES, Type, TypeKind};
 
 fn int_type_digits(word: &str) -> Option<&str> {
@@ -197,6 +198,13 @@ impl Parser<'_> {
         if !matches!(self.pools[element], TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Pointer { .. }) {
             return self.unfit_type(element, start, "the element of a vector");
         }
+        if self.pools.int_width(element).is_some_and(|bits| bits * lanes > MAX_VECTOR_BITS) {
+            return fail(
+                ErrorKind::Limit,
+                self.span_from(span.start),
+                format!("vectors have at most {MAX_VECTOR_BITS} bits"),
+            );
+        }
         self.expect(">")?;
         Ok(TypeKind::Vector { element, lanes, scalable })
     }
@@ -233,8 +241,18 @@ impl Parser<'_> {
         } else if self.at_struct() {
             self.struct_body(Some(name))?
         } else {
-            return Ok((name, self.any_type()?));
+            return Ok((name, self.abbreviated_type()?));
         };
         Ok((name, self.within_depth(self.pools.intern_type(kind), span.start)?))
+    }
+
+    fn abbreviated_type(&mut self) -> Parsed<Type> {
+        let start = self.token.start;
+        let ty = self.any_type()?;
+        if self.pools.display_type(ty).len() > MAX_ABBREVIATION_BYTES {
+            let message = format!("this type takes more than {MAX_ABBREVIATION_BYTES} bytes to write out");
+            return fail(ErrorKind::Limit, self.span_from(start), message);
+        }
+        Ok(ty)
     }
 }

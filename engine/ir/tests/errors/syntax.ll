@@ -59,3 +59,7 @@ target datalayout = "e-i32:12"
 ; error: is larger than 2305843009213693951 bytes
 ; at: @g
 @g = global [4294967296 x [4294967296 x i8]] zeroinitializer
+
+; error: expected `)`
+; at: {
+declare void @f() memory({)

@@ -131,3 +131,14 @@ define void @f(i32 %x, ptr %p, i1 %c) {
 define void @f(i32 %x, ptr %p, i1 %c) {
   ret i32 %x
 }
+
+; error: vectors have at most 1048576 bits
+; at: 8192 x i129
+@g = external global <8192 x i129>
+
+; error: this type takes more than 4096 bytes to write out
+; at: [1 x {%c, %c, %c, %c, %c, %c, %c, %c}]
+%a = type [1 x {i8, i8, i8, i8, i8, i8, i8, i8}]
+%b = type [1 x {%a, %a, %a, %a, %a, %a, %a, %a}]
+%c = type [1 x {%b, %b, %b, %b, %b, %b, %b, %b}]
+%d = type [1 x {%c, %c, %c, %c, %c, %c, %c, %c}]
