@@ -10,37 +10,52 @@ pub struct Offset {
     pub constant: i64,
     /// The indices that are not constant, each with the size of its elements.
     pub scaled: SmallVec<[(Value, u64); 2]>,
+    /// The constant has wrapped around, an index is a vector of constants, or one selects among packed lanes.
+    is_irregular: bool,
+}
+
+impl Offset {
+    fn add(&mut self, count: i64, size: u64) {
+        let sum = i128::from(self.constant) + i128::from(count) * i128::from(size);
+        self.is_irregular |= i64::try_from(sum).is_err();
+        self.constant = sum as i64;
+    }
 }
 
 impl Module {
     /// The offset of some indices into `source`. It is `None` for scalable types, lanes, and sums beyond 64 bits.
     pub fn element_offset(&self, source: Type, indices: impl IntoIterator<Item = Value>) -> Option<Offset> {
-        let (pools, mut offset) = (&self.pools, Offset::default());
+        self.wrapping_element_offset(source, indices).filter(|offset| !offset.is_irregular)
+    }
+
+    /// The same as machine code computes it: sums wrap around, and the indices may be vectors.
+    pub fn wrapping_element_offset(&self, source: Type, indices: impl IntoIterator<Item = Value>) -> Option<Offset> {
+        let (pools, mut offset, mut ty) = (&self.pools, Offset::default(), source);
         if pools.is_scalable(source) {
             return None;
         }
-        let mut ty = source;
         for (position, index) in indices.into_iter().enumerate() {
-            let number = index.as_constant().and_then(|constant| pools.as_i64(constant));
-            match &pools[ty] {
+            let scalar = index.as_constant().and_then(|constant| pools.splat_value(constant));
+            let number = scalar.and_then(|scalar| pools.as_i64(scalar));
+            offset.is_irregular |= scalar != index.as_constant();
+            match pools[ty] {
                 _ if position == 0 => {}
-                TypeKind::Array { element, .. } => ty = *element,
-                TypeKind::Struct { fields, .. } => {
+                TypeKind::Struct { ref fields, .. } => {
                     let field = usize::try_from(number?).ok()?;
-                    let bytes = i64::try_from(self.layout.field_offset(pools, ty, field)).ok()?;
-                    offset.constant = offset.constant.checked_add(bytes)?;
+                    offset.add(1, self.layout.field_offset(pools, ty, field));
                     ty = fields[field];
                     continue;
                 }
-                TypeKind::Vector { element, .. } if self.is_packed_exactly(*element) => ty = *element,
+                TypeKind::Array { element, .. } => ty = element,
+                TypeKind::Vector { element, .. } => {
+                    offset.is_irregular |= !self.is_packed_exactly(element);
+                    ty = element;
+                }
                 _ => return None,
             }
             match number {
                 Some(0) => {}
-                Some(number) => {
-                    let bytes = number.checked_mul(i64::try_from(self.layout.size(pools, ty)).ok()?)?;
-                    offset.constant = offset.constant.checked_add(bytes)?;
-                }
+                Some(number) => offset.add(number, self.layout.size(pools, ty)),
                 None => offset.scaled.push((index, self.layout.size(pools, ty))),
             }
         }

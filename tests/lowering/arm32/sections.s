@@ -10,6 +10,8 @@
 	.eabi_attribute Tag_ABI_enum_size, 2
 	.eabi_attribute Tag_ABI_VFP_args, 1
 	.eabi_attribute Tag_CPU_unaligned_access, 1
+	.weakref .L9, "a \"quoted\" name"
+	.globl "a \"quoted\" name"
 
 	.section ".text","ax",%progbits
 	.balign 4

@@ -6,6 +6,7 @@ use crate::translate::Vocabulary;
 use crate::{Error, Target};
 use cranelift_entity::PrimaryMap;
 use rulec_ir::{Block, DataLayout, Global, GlobalKind, Linkage, Module, ThreadLocalModel, Visibility};
+use std::collections::BTreeMap;
 
 pub struct Context<'t> {
     pub module: &'t Module,
@@ -16,7 +17,9 @@ pub struct Context<'t> {
     pub executable: bool,
     pub vocabulary: Vocabulary<'t>,
     pub debug: Option<Unit<'t>>,
-    spellings: PrimaryMap<Global, String>,
+    symbols: PrimaryMap<Global, String>,
+    /// For the symbols that operands cannot spell.
+    aliases: BTreeMap<Global, String>,
 }
 
 impl<'t> Context<'t> {
@@ -45,7 +48,10 @@ impl<'t> Context<'t> {
         let is_set = |flag| module.int_flag(flag).is_some_and(|level| level != 0);
         let position_independent = is_set("PIC Level") || is_set("PIE Level");
         let executable = is_set("PIE Level") || !position_independent;
-        let spellings = module.globals.keys().map(|global| names::spell(module, global)).collect::<Result<_, _>>()?;
+        let symbols: PrimaryMap<_, String> =
+            module.globals.keys().map(|global| names::spell(module, global)).collect::<Result<_, _>>()?;
+        let escaped = symbols.iter().filter(|(_, symbol)| names::has_escapes(symbol));
+        let aliases = escaped.map(|(global, _)| (global, names::numbered(global))).collect();
         let vocabulary = Vocabulary::new(module, target)?;
         Ok(Context {
             module,
@@ -55,13 +61,19 @@ impl<'t> Context<'t> {
             position_independent,
             executable,
             vocabulary,
-            spellings,
+            symbols,
+            aliases,
         })
     }
 
-    /// The symbol of a global, as the assembler must see it.
+    /// The symbol of a global, for the directives that define and describe it.
+    pub(super) fn symbol(&self, global: Global) -> &str {
+        &self.symbols[global]
+    }
+
+    /// How an operand names a global.
     pub fn spelling(&self, global: Global) -> &str {
-        &self.spellings[global]
+        self.aliases.get(&global).unwrap_or(&self.symbols[global])
     }
 
     /// Whether the linker knows where a global is, so that code need not ask the global offset table. For a

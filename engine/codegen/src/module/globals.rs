@@ -11,7 +11,7 @@ impl File<'_> {
     pub fn function(&mut self, global: Global, body: &str) -> Result<(), Error> {
         let context = self.context;
         let data = &context.module.globals[global];
-        let (name, header) = (context.spelling(global), data.as_function());
+        let (name, header) = (context.symbol(global), data.as_function());
         self.text.push('\n');
         self.switch_to(self.sections.of(global)?);
         self.align(data.align.map_or(1, Align::bytes).max(context.target.assembly.function_alignment.into()));
@@ -28,13 +28,25 @@ impl File<'_> {
         Ok(())
     }
 
+    /// Defines the name that operands use for a global, if it is not its symbol.
+    pub fn introduce(&mut self, global: Global) {
+        let (alias, symbol) = (self.context.spelling(global), self.context.symbol(global));
+        if alias != symbol {
+            directive!(&mut self.text, ".weakref {alias}, {symbol}");
+            // A symbol that only such an alias names would be weak.
+            if self.context.module.globals[global].linkage == Linkage::External {
+                directive!(&mut self.text, ".globl {symbol}");
+            }
+        }
+    }
+
     /// Writes whatever a global needs, unless it is a function with a body.
     pub fn global(&mut self, global: Global) -> Result<(), Error> {
         let module = self.context.module;
         let data = &module.globals[global];
         if data.is_declaration() || data.linkage == Linkage::AvailableExternally {
             if data.linkage == Linkage::ExternWeak {
-                directive!(&mut self.text, ".weak {}", self.context.spelling(global));
+                directive!(&mut self.text, ".weak {}", self.context.symbol(global));
             }
             self.visibility(global);
             return Ok(());
@@ -60,7 +72,7 @@ impl File<'_> {
     fn variable(&mut self, global: Global, initializer: Constant) -> Result<(), Error> {
         let context = self.context;
         let data = &context.module.globals[global];
-        let name = context.spelling(global);
+        let name = context.symbol(global);
         let size = context.layout.size(&context.module.pools, data.value_type);
         if size.checked_shr(context.target.machine().address_bits - 1).is_some_and(|excess| excess != 0) {
             return Err(Error::new(format!("a variable of {size} bytes is too large for the target's addresses")));
@@ -97,7 +109,7 @@ impl File<'_> {
 
     fn alias(&mut self, global: Global, target: Constant, symbol_type: &str) -> Result<(), Error> {
         let context = self.context;
-        let (name, ty) = (context.spelling(global), context.module.globals[global].value_type);
+        let (name, ty) = (context.symbol(global), context.module.globals[global].value_type);
         self.text.push('\n');
         self.describe(global, symbol_type);
         directive!(&mut self.text, ".set {name}, {}", scalar::evaluate(context, target)?);
@@ -143,7 +155,7 @@ impl File<'_> {
 
     /// Gives the linkage, visibility and type of a symbol that is defined here.
     fn describe(&mut self, global: Global, symbol_type: &str) {
-        let name = self.context.spelling(global);
+        let name = self.context.symbol(global);
         match self.context.module.globals[global].linkage {
             Linkage::Private if symbol_type == "object" => return,
             Linkage::Private | Linkage::Internal => {}
@@ -155,7 +167,7 @@ impl File<'_> {
     }
 
     fn visibility(&mut self, global: Global) {
-        let name = self.context.spelling(global);
+        let name = self.context.symbol(global);
         match self.context.module.globals[global].visibility {
             Visibility::Default => {}
             Visibility::Hidden => directive!(&mut self.text, ".hidden {name}"),

@@ -38,6 +38,7 @@ pub fn compile_observed(
     let text = String::with_capacity(bodies.iter().map(|(_, body)| body.len()).sum());
     let mut file = File { context: &context, sections, section: String::new(), text };
     file.open()?;
+    module.globals.keys().for_each(|global| file.introduce(global));
     context.debug.iter().for_each(|unit| unit.open(&mut file.text));
     for (global, body) in bodies {
         file.function(global, &body).map_err(|error| file.blame(global, error))?;

@@ -22,9 +22,16 @@ pub fn spell(module: &Module, global: Global) -> Result<String, Error> {
         (Linkage::Private, Ok(name)) if is_plain(name) => Ok(format!("{PRIVATE_PREFIX}{name}")),
         (Linkage::Private, _) => Ok(numbered(global)),
         // Nothing outside the module needs a local name.
-        (Linkage::Internal, _) => Ok(symbol(&name).unwrap_or_else(|| numbered(global))),
+        (Linkage::Internal, _) => {
+            Ok(symbol(&name).filter(|symbol| !has_escapes(symbol)).unwrap_or_else(|| numbered(global)))
+        }
         _ => symbol(&name).ok_or_else(|| unspellable(&module.display_global(global)).at(data.span.start)),
     }
+}
+
+/// The assembler misreads such a symbol beside a relocation, so operands name it through an alias.
+pub fn has_escapes(symbol: &str) -> bool {
+    symbol.contains('\\')
 }
 
 pub fn unspellable(name: &str) -> Error {

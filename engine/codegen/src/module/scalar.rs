@@ -4,7 +4,7 @@ use super::Context;
 use crate::Error;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Signed, ToPrimitive, Zero};
-use rulec_ir::{BinaryOperator, CastOperator, Constant, ConstantExpression, ConstantKind, Kind, Type, TypeKind};
+use rulec_ir::{BinaryOperator, CastOperator, Constant, ConstantExpression, ConstantKind, Kind, Type};
 use std::fmt::{self, Display};
 
 pub struct Scalar {
@@ -127,20 +127,10 @@ impl Context<'_> {
     }
 
     fn element_offset(&self, source: Type, indices: &[Constant]) -> Option<BigInt> {
-        let pools = &self.module.pools;
-        let (mut ty, mut offset) = (pools.array_type(source, 0), BigInt::zero());
-        for &index in indices {
-            let index = self.scalar(index).filter(|index| index.bits().is_some())?.signed();
-            if let TypeKind::Struct { fields, .. } = &pools[ty] {
-                let field = index.to_usize()?;
-                offset += self.layout.field_offset(pools, ty, field);
-                ty = fields[field];
-            } else {
-                ty = pools.member_type(ty, 0).filter(|&element| !pools.is_scalable(element))?;
-                offset += index * self.layout.size(pools, ty);
-            }
-        }
-        Some(offset)
+        let offset = self.module.wrapping_element_offset(source, indices.iter().map(|&index| index.into()))?;
+        offset.scaled.iter().try_fold(offset.constant.into(), |sum: BigInt, &(index, size)| {
+            Some(sum + self.scalar(index.as_constant()?).filter(|index| index.bits().is_some())?.signed() * size)
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use super::bits::Extension;
 use super::branch::ShortCircuits;
 use super::{Result, Scalars, Translator, unsupported};
 use rulec_dsl::{Opcode, Type};
-use rulec_ir::{self as ir, CastOperator, Flags, FloatPredicate, Kind, TypeKind};
+use rulec_ir::{self as ir, CastOperator, Flags, FloatPredicate, Kind};
 use rulec_rewrite::Id;
 use smallvec::SmallVec;
 
@@ -179,38 +179,21 @@ impl Translator<'_, '_> {
 
     /// Adds all the constant steps last, where an address mode can take them.
     fn element_address(&mut self, source: ir::Type, ty: ir::Type, operands: &[ir::Value]) -> Result<Scalars> {
-        if self.pools.is_scalable(source) {
+        let Some(offset) = self.module.wrapping_element_offset(source, operands[1..].iter().copied()) else {
             return unsupported("indexing a scalable vector");
-        }
+        };
         let base = self.value(operands[0])?;
         let mut addresses: Scalars = (0..self.scalar_types(ty)?.len()).map(|index| lane(&base, index)).collect();
-        let (mut indexed, mut constant) = (source, 0i64);
-        for (position, &index) in operands[1..].iter().enumerate() {
-            let literal = index.as_constant().and_then(|index| self.pools.as_i64(self.pools.splat_value(index)?));
-            match (&self.pools[indexed], literal) {
-                _ if position == 0 => {}
-                (TypeKind::Struct { fields, .. }, Some(field)) => {
-                    let offset = self.layout.field_offset(self.pools, indexed, field as usize);
-                    (indexed, constant) = (fields[field as usize], constant.wrapping_add_unsigned(offset));
-                    continue;
-                }
-                (&(TypeKind::Array { element, .. } | TypeKind::Vector { element, .. }), _) => indexed = element,
-                _ => return unsupported("this index of `getelementptr`"),
-            }
-            let scale = self.layout.size(self.pools, indexed).cast_signed();
-            if let Some(literal) = literal {
-                constant = constant.wrapping_add(literal.wrapping_mul(scale));
-                continue;
-            }
+        for &(index, scale) in &offset.scaled {
             let indexes = self.value(index)?;
             for (number, address) in addresses.iter_mut().enumerate() {
                 let mut step = self.resize(lane(&indexes, number), self.address, Extension::Sign);
                 if scale != 1 {
-                    step = self.with_number(self.operations.mul, step, scale);
+                    step = self.with_number(self.operations.mul, step, scale.cast_signed());
                 }
                 *address = self.binary(self.operations.add, *address, step);
             }
         }
-        Ok(addresses.into_iter().map(|address| self.offset(address, constant)).collect())
+        Ok(addresses.into_iter().map(|address| self.offset(address, offset.constant)).collect())
     }
 }

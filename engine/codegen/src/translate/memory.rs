@@ -9,6 +9,8 @@ use smallvec::{SmallVec, smallvec};
 
 /// The most chunks that an inline `memmove` holds in registers at once.
 const LONGEST_MOVE: usize = 6;
+/// The most bytes of a `zeroinitializer` that are stored member by member.
+const LONGEST_ZERO_STORE: u64 = 256;
 
 /// An address, and how it may be accessed.
 #[derive(Clone, Copy)]
@@ -79,10 +81,19 @@ impl Translator<'_, '_> {
         if access.ordering.is_some() {
             return self.atomic_store(data, access);
         }
-        let (ty, scalars) = (self.type_of(data.operands[0]), self.value(data.operands[0])?);
-        if self.is_undefined(data.operands[0]) && !access.volatile {
+        let (value, ty) = (data.operands[0], self.type_of(data.operands[0]));
+        if self.is_undefined(value) && !access.volatile {
             return Ok(());
         }
+        if self.pools.is_aggregate(ty) && value == self.pools.zero(ty).into() && !self.pools.is_scalable(ty) {
+            let size = self.layout.store_size(self.pools, ty);
+            if size > LONGEST_ZERO_STORE {
+                let (place, byte) = (self.accessed_place(data.operands[1], ty, access)?, self.zero(Type::int(8)));
+                let size = self.graph.number(self.address, size.cast_signed());
+                return self.fill_memory(place, byte, size, 0);
+            }
+        }
+        let scalars = self.value(value)?;
         let place = self.accessed_place(data.operands[1], ty, access)?;
         self.store_value(ty, &mut scalars.as_slice(), place)
     }
