@@ -24,8 +24,17 @@ impl EvaluationError {
 
 pub(crate) type Evaluated<T = Value> = Result<T, EvaluationError>;
 
-/// The values of a rule's local variables.
-pub type Locals = SmallVec<[Value; 4]>;
+/// The values of a rule's local variables. They are shared, since many matches have the same.
+#[derive(Clone, Debug, Default)]
+pub struct Locals(Option<Arc<[Value]>>);
+
+impl std::ops::Deref for Locals {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        self.0.as_deref().unwrap_or_default()
+    }
+}
 
 fn unavailable<T>(what: &str) -> Evaluated<T> {
     Err(EvaluationError::new(format!("{what} is not available here")))
@@ -109,7 +118,7 @@ impl Evaluator {
     /// Runs a rule's clauses on a match, and gives its locals if every guard holds.
     pub fn admit(&mut self, library: &Library, rule: &Rule, world: &mut dyn World) -> Evaluated<Option<Locals>> {
         if rule.clauses.is_empty() {
-            return Ok(Some(Locals::new()));
+            return Ok(Some(Locals::default()));
         }
         self.enter(library, world, rule.locals, |run| {
             for clause in &rule.clauses {
@@ -126,7 +135,7 @@ impl Evaluator {
                     }
                 }
             }
-            Ok(Some(run.evaluator.stack.drain(run.base..).collect()))
+            Ok(Some(Locals((rule.locals > 0).then(|| run.evaluator.stack.drain(run.base..).collect()))))
         })
     }
 

@@ -1,11 +1,12 @@
 //! Machine code: instructions of the target over virtual registers, and over real ones after allocation.
 
+use crate::constant::Constant;
 use crate::note::Note;
 use crate::provenance::Cause;
 use crate::skeleton::{Block, JumpTable};
 use crate::symbol::Symbols;
 use cranelift_entity::{PrimaryMap, entity_impl};
-use rulec_dsl::{InstructionId, Register, Value, VariantId};
+use rulec_dsl::{Constraint, InstructionId, Register, VariantId};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,6 +20,12 @@ pub struct Code {
     pub banks: PrimaryMap<Virtual, Option<u8>>,
     pub frame: Frame,
     pub symbols: Symbols,
+}
+
+impl Code {
+    pub fn instruction_count(&self) -> usize {
+        self.blocks.values().map(|block| block.instructions.len()).sum()
+    }
 }
 
 /// The parts of the frame that are known before registers are allocated.
@@ -65,7 +72,7 @@ pub struct Instruction {
     pub action: Action,
     /// For an instruction of the target: its outputs, then its inputs, then the condition if it is predicated. Last come
     /// those that are not printed: what a predicated result is otherwise, and a call's arguments and results.
-    pub arguments: SmallVec<[Argument; 5]>,
+    pub arguments: Arguments,
     pub predicated: bool,
     /// It has an effect, so it stays even if nothing uses its results.
     pub keep: bool,
@@ -117,12 +124,14 @@ pub enum Action {
     Unreachable,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub type Arguments = SmallVec<[Argument; 6]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Argument {
     Virtual(Virtual, Access),
     /// Before allocation, only a register that is never allocated.
     Real(Register, Access),
-    Constant(Value),
+    Constant(Constant),
     /// An operand, followed by its inputs.
     Variant(VariantId),
 }
@@ -139,6 +148,16 @@ pub enum Access {
 }
 
 impl Access {
+    /// How an instruction writes an output. `positions` are those of its inputs among its arguments.
+    pub fn of_output(constraint: Constraint, positions: &[u8]) -> Access {
+        match constraint {
+            Constraint::Any => Access::Write,
+            Constraint::Early => Access::WriteEarly,
+            Constraint::Fixed(register) => Access::WriteTo(register),
+            Constraint::Tied(input) => Access::WriteOver(positions[input]),
+        }
+    }
+
     pub fn is_write(self) -> bool {
         !matches!(self, Access::Read | Access::ReadFrom(_))
     }
@@ -171,6 +190,14 @@ impl Instruction {
             Argument::Virtual(register, access) => Some((*register, *access)),
             _ => None,
         })
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = Virtual> {
+        self.virtuals().filter(|(_, access)| !access.is_write()).map(|(value, _)| value)
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = Virtual> {
+        self.virtuals().filter(|(_, access)| access.is_write()).map(|(value, _)| value)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Finds the inputs among an instruction's flat arguments, and takes out and inverts the condition of a branch.
 
-use crate::Error;
 use crate::code::{Action, Argument, Instruction};
+use crate::constant::Constant;
+use crate::{Error, Target};
 use rulec_dsl::{Body, Closed, Evaluator, Library, Template, Value};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -35,15 +36,16 @@ pub fn skip(library: &Library, arguments: &[Argument], position: usize) -> usize
 
 /// Evaluates a body of a template on its constant inputs, whose arguments start at `start`.
 pub fn evaluate(
-    library: &Library,
+    target: &Target,
     evaluator: &mut Evaluator,
     (template, body): (&Template, &Body),
     arguments: &[Argument],
     start: usize,
 ) -> Result<Value, Error> {
+    let library = &target.rules.library;
     let positions = input_positions(library, template, arguments, start);
     let inputs = positions[..template.inputs.len()].iter().map(|&position| match arguments.get(position) {
-        Some(Argument::Constant(value)) => value.clone(),
+        Some(&Argument::Constant(constant)) => target.constants.value(constant),
         _ => Value::Nothing,
     });
     let inputs: SmallVec<[Value; 4]> = inputs.collect();
@@ -58,7 +60,7 @@ pub fn of_branch(library: &Library, branch: &Instruction) -> Option<Range<usize>
     let template = &library.instructions[template];
     let positions = input_positions(library, template, &branch.arguments, template.outputs.len());
     let is_label =
-        |position: usize| matches!(branch.arguments.get(position), Some(Argument::Constant(Value::Unknown { .. })));
+        |position: usize| matches!(branch.arguments.get(position), Some(Argument::Constant(Constant::Symbol { .. })));
     let mut inputs = positions.windows(2).filter(|input| !is_label(input[0]));
     let (input, None) = (inputs.next()?, inputs.next()) else { return None };
     let Argument::Variant(variant) = *branch.arguments.get(input[0])? else { return None };
@@ -66,12 +68,13 @@ pub fn of_branch(library: &Library, branch: &Instruction) -> Option<Range<usize>
 }
 
 /// Turns a condition that [`of_branch`] found into its opposite.
-pub fn invert(library: &Library, evaluator: &mut Evaluator, condition: &mut [Argument]) -> Result<(), Error> {
+pub fn invert(target: &Target, evaluator: &mut Evaluator, condition: &mut [Argument]) -> Result<(), Error> {
+    let library = &target.rules.library;
     if let Argument::Variant(variant) = condition[0]
         && let Some((field, body)) = &library.variants[variant].inverse
     {
         let template = &library.variants[variant].template;
-        let opposite = evaluate(library, evaluator, (template, body), condition, 1)?;
+        let opposite = target.constants.intern(&evaluate(target, evaluator, (template, body), condition, 1)?);
         condition[input_positions(library, template, condition, 1)[*field]] = Argument::Constant(opposite);
     }
     Ok(())

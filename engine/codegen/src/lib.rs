@@ -12,6 +12,7 @@ macro_rules! directive {
 
 mod code;
 mod condition;
+mod constant;
 pub mod coverage;
 mod debug;
 mod emit;
@@ -19,6 +20,7 @@ mod error;
 pub mod experiment;
 mod finish;
 mod improve;
+mod lists;
 mod module;
 mod note;
 pub mod provenance;

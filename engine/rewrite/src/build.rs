@@ -1,14 +1,16 @@
 //! Adds operations to the graph. Each new node is matched once, before anything can use it: it is folded, simplified
 //! or expanded if it can be, and otherwise it gathers alternatives.
 
+use crate::candidates::Candidates;
 use crate::graph::Alternative;
-use crate::index::Candidate;
 use crate::matcher::{Match, Search};
-use crate::node::{Leaf, opcode_bit};
+use crate::memo::{Answer, Question};
+use crate::node::Leaf;
+use crate::pattern::node_features;
 use crate::trace::Limit;
 use crate::{Graph, Node};
 use egg::{Id, Language};
-use rulec_dsl::{Closed, Datum, Evaluator, Ordering, Role, RuleId, Term, Test, Type, Value};
+use rulec_dsl::{Closed, Datum, Evaluator, Form, Ordering, Role, RuleId, Term, Test, Type, Value};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -87,14 +89,17 @@ pub(crate) struct Effort {
 
 impl Effort {
     pub fn new(graph: &Graph) -> Effort {
-        Effort { depth: 0, offer_depth: 0, node_limit: graph.len() + MAX_GROWTH, volatile: false }
+        Effort { depth: 0, offer_depth: 0, node_limit: graph.class_count() + MAX_GROWTH, volatile: false }
     }
 }
 
 fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id {
     let graph = builder.graph();
     let operation = &graph.rules.library.operations[node.opcode];
-    if let Some(constant) = graph.fold(&node).filter(|_| !graph.has_rule_for_constants(&node)) {
+    // Where a meaning leaves a choice, a rule for constants may want to make it, so that is tried before folding.
+    if !graph.rules.operations[node.opcode].simplifies_constants
+        && let Some(constant) = graph.fold(&node)
+    {
         return constant;
     }
     if operation.commutative {
@@ -124,8 +129,8 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
 fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effort) -> Option<Id> {
     let graph = builder.graph();
     let rooted = &graph.rules.operations[node.opcode];
-    let simplifications = if node.volatile { &[][..] } else { &rooted.simplifications };
-    let found = match graph.first_match(simplifications, id, Search::default()) {
+    let simpler = (!node.volatile).then(|| graph.first_match(&rooted.simplifications, id, Search::default()));
+    let found = match simpler.flatten() {
         Some(found) => found,
         None if let Some(constant) = graph.fold(node) => return Some(constant),
         None if graph.can_lower(id) => return None,
@@ -140,7 +145,7 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
         }
     };
     let graph = builder.graph();
-    if effort.depth > MAX_DEPTH || graph.len() > effort.node_limit {
+    if effort.depth > MAX_DEPTH || graph.class_count() > effort.node_limit {
         let rule = &graph.rules.library.rules[found.rule];
         graph.note_limit(Limit::Rewriting);
         graph.report(id, Some(rule.span), || {
@@ -166,7 +171,7 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
         return id;
     }
     let mut matches = Vec::new();
-    graph.search(offers, id, Search::default(), |found| {
+    graph.search(offers, id, Search::default(), &mut |found| {
         matches.extend(graph.keeps_vectors_legal(&found).then_some(found));
         if matches.len() == MAX_ALTERNATIVES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
@@ -200,7 +205,7 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
 
 fn result<'r>(builder: &mut impl Builder<'r>, found: &Match, effort: Effort) -> Id {
     let result = builder.graph().rules.library.rules[found.rule].result;
-    let first = builder.graph().len();
+    let first = builder.graph().class_count();
     let result = instantiate(builder, found, effort)[result];
     builder.graph().note_rewrite(found, result, first);
     result
@@ -246,10 +251,16 @@ pub(crate) fn instantiate<'r>(builder: &mut impl Builder<'r>, found: &Match, eff
 }
 
 impl Graph<'_> {
-    fn first_match(&self, candidates: &[Candidate], id: Id, search: Search) -> Option<Match> {
-        self.search(candidates, id, search, |found| {
-            if self.keeps_vectors_legal(&found) { ControlFlow::Break(found) } else { ControlFlow::Continue(()) }
-        })
+    fn first_match(&self, candidates: &Candidates, id: Id, search: Search) -> Option<Match> {
+        let mut first = None;
+        self.search(candidates, id, search, &mut |found| {
+            if !self.keeps_vectors_legal(&found) {
+                return ControlFlow::Continue(());
+            }
+            first = Some(found);
+            ControlFlow::Break(())
+        });
+        first
     }
 
     /// A rule for any type may need vectors that the target's registers do not hold. It then does not apply.
@@ -294,33 +305,41 @@ impl Graph<'_> {
 
     fn can_lower(&self, id: Id) -> bool {
         let lowerings = &self.rules.operations[self.node(id).opcode].lowerings;
-        let mut forms = self.rules.own_forms(self.ty(id));
-        forms.any(|form| self.first_match(&lowerings[self.rules.form_index(form)], id, Search::CERTAIN).is_some())
+        let matches = |form| self.first_match(&lowerings[self.rules.form_index(form)], id, Search::CERTAIN).is_some();
+        match self.class(id).form {
+            Some(home @ (Form::Register(_) | Form::Effect)) => matches(home),
+            _ => self.rules.own_forms(self.ty(id)).any(matches),
+        }
     }
 
     /// Whether an operation exists at the types of a node.
     pub fn is_well_typed(&self, node: &Node) -> bool {
+        let library = &self.rules.library;
+        if library.operations[node.opcode].guard.is_none() {
+            return true;
+        }
+        let question = Question::of_types(self, node);
+        if let Some(Answer::Final(answer)) = question.as_ref().and_then(|question| self.memo.borrow().recall(question))
+        {
+            return answer.is_some();
+        }
         let types = node.operands().iter().map(|operand| self.ty(*operand));
-        self.evaluator.borrow_mut().accepts(&self.rules.library, node.opcode, node.ty, types).unwrap_or(false)
+        let exists = self.evaluator.borrow_mut().accepts(library, node.opcode, node.ty, types).unwrap_or(false);
+        question
+            .into_iter()
+            .for_each(|question| self.memo.borrow_mut().note(question, &[], exists.then(Default::default)));
+        exists
     }
 
     fn link(&mut self, class: Id, alternative: Alternative) {
-        let bit = opcode_bit(self.node(alternative.node).opcode);
+        let features = node_features(self.node(alternative.node));
         let class = self.class_mut(class);
         if class.alternatives.len() < MAX_ALTERNATIVES
             && class.alternatives.iter().all(|known| known.node != alternative.node)
         {
-            class.opcodes |= bit;
+            class.features |= features;
             class.alternatives.push(alternative);
         }
-    }
-
-    /// Where a meaning leaves a choice, such a rule may want to make it, so it is tried before folding.
-    fn has_rule_for_constants(&self, node: &Node) -> bool {
-        self.rules.operations[node.opcode].simplifications.iter().any(|candidate| {
-            let pattern = &self.rules.library.rules[candidate.rule].pattern;
-            pattern[1..].iter().all(|inner| matches!(inner.test, Test::Constant))
-        })
     }
 
     /// Evaluates an operation on constants. Poison becomes one of the values that refine it.

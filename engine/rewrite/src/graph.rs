@@ -4,11 +4,12 @@
 //! canonical, every node comes after its operands, and the e-graph never needs rebuilding.
 
 use crate::memo::Memo;
-use crate::node::{Leaf, opcode_bit};
+use crate::node::Leaf;
+use crate::pattern::{Features, Packed, node_features, value_features};
 use crate::trace::Trace;
 use crate::{Error, Node, RuleSet};
 use egg::{Analysis, DidMerge, EGraph, Id};
-use rulec_dsl::{Bits, Evaluator, Ordering, PropertyId, Register, Span, Type, Value};
+use rulec_dsl::{Bits, Evaluator, Form, Ordering, PropertyId, Register, Span, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -24,8 +25,13 @@ pub(crate) struct Class {
     pub scope: u32,
     pub height: u8,
     pub ordering: Ordering,
-    /// The opcode bits of its node and its alternatives.
-    pub opcodes: u64,
+    pub ty: Packed,
+    /// The first of its own forms that is computed once and kept.
+    pub form: Option<Form>,
+    /// Those of its node and its alternatives.
+    pub features: Features,
+    /// The value of a constant, if one word tells it from the others of its type.
+    pub word: Option<u64>,
     pub uses: u32,
     pub origin: Option<u32>,
     pub alternatives: Vec<Alternative>,
@@ -64,7 +70,10 @@ impl Analysis<Node> for Classes {
             },
             height: operands().map(|class| class.height.saturating_add(1)).max().unwrap_or(0),
             ordering: classes.next_ordering.unwrap_or(Ordering::Pure),
-            opcodes: opcode_bit(node.opcode),
+            ty: node.ty.into(),
+            form: None,
+            features: node_features(node),
+            word: None,
             uses: 0,
             origin: classes.origin,
             alternatives: Vec::new(),
@@ -111,6 +120,13 @@ impl<'r> Graph<'r> {
             return *id;
         }
         let (id, _) = self.intern(Node::leaf(Leaf::Constant, ty, self.constants.len() as u32), None);
+        let class = self.class_mut(id);
+        class.features |= value_features(&key.1);
+        class.word = match &key.1 {
+            Value::Bits(bits) => bits.to_u64(),
+            Value::Atom(atom) => Some(atom.as_u32().into()),
+            _ => None,
+        };
         self.constants.push(key.1.clone());
         self.constant_ids.insert(key, id);
         id
@@ -138,9 +154,13 @@ impl<'r> Graph<'r> {
             node.identity = classes.position;
         }
         classes.next_ordering = ordering;
-        let count = self.len();
+        let count = self.class_count();
         let id = self.egraph.add_uncanonical(node);
-        (id, self.len() > count)
+        let is_new = self.class_count() > count;
+        if is_new {
+            self.class_mut(id).form = self.rules.shared_form(node.ty);
+        }
+        (id, is_new)
     }
 
     /// Merges a new class that has no users into another.
@@ -153,7 +173,7 @@ impl<'r> Graph<'r> {
         self.egraph[id].parents().next().is_some()
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub fn class_count(&self) -> usize {
         self.egraph.analysis.table.len()
     }
 

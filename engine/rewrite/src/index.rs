@@ -1,35 +1,29 @@
 //! A library's rules, sorted by what they do and indexed by the operation at their root.
 
+use crate::candidates::Candidates;
 use crate::memo::Memos;
-use crate::node::{Leaf, opcode_bit};
+use crate::pattern::Step;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Origin, Role, Rule, RuleId, Term, Test, Type};
-use rulec_dsl::{InstructionId, PatternNode, Template};
+use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Role, Rule, RuleId, Term, Test, Type};
+use rulec_dsl::{InstructionId, Template};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
-
-/// A rule, with what a node must have for a match to be worth trying.
-#[derive(Clone, Copy)]
-pub(crate) struct Candidate {
-    pub rule: RuleId,
-    /// The opcode bits that the root's operands must have between them.
-    pub operands: u64,
-    /// The lane types that the pattern fixes: of the root, and of its first operand that is not a predicate.
-    pub elements: [Option<Type>; 2],
-}
 
 /// The rules whose root is one operation.
 #[derive(Clone, Default)]
 pub(crate) struct Rooted {
     /// Rules whose result is never worse than what they match, best first.
-    pub simplifications: Vec<Candidate>,
+    pub simplifications: Candidates,
     /// The other rules from IR to IR.
-    pub offers: Vec<Candidate>,
+    pub offers: Candidates,
     /// Cheapest first.
-    pub expansions: Vec<Candidate>,
-    pub facts: Vec<Candidate>,
+    pub expansions: Candidates,
+    /// A simplification matches nothing but constants.
+    pub simplifies_constants: bool,
+    /// By property.
+    pub facts: Vec<Candidates>,
     /// By form.
-    pub lowerings: Vec<Vec<Candidate>>,
+    pub lowerings: Vec<Candidates>,
 }
 
 pub struct RuleSet {
@@ -40,6 +34,9 @@ pub struct RuleSet {
     pub(crate) conversions: Rooted,
     /// What the instructions of each lowering cost.
     pub(crate) prices: SecondaryMap<RuleId, i32>,
+    /// The patterns of all rules, and where each starts.
+    steps: Vec<Step>,
+    first_steps: SecondaryMap<RuleId, u32>,
     homes: FxHashMap<Type, Form>,
     /// By their first instruction, each with its second.
     windows: SecondaryMap<InstructionId, Vec<(InstructionId, RuleId)>>,
@@ -54,12 +51,15 @@ impl RuleSet {
         let forms = 1 + library.machine.classes.len() + library.operand_classes.len();
         let mut homes = FxHashMap::from_iter([(Type::VOID, Form::Effect)]);
         library.machine.legal_types().for_each(|(ty, class)| _ = homes.entry(ty).or_insert(Form::Register(class)));
-        let empty = Rooted { lowerings: vec![Vec::new(); forms], ..Rooted::default() };
+        let lists = |count| vec![Candidates::default(); count];
+        let empty = Rooted { lowerings: lists(forms), facts: lists(library.properties.len()), ..Rooted::default() };
         let mut set = RuleSet {
             operations: SecondaryMap::with_default(empty.clone()),
             constants: empty.clone(),
             conversions: empty,
             prices: SecondaryMap::new(),
+            steps: Vec::with_capacity(library.rules.values().map(|rule| rule.pattern.len()).sum()),
+            first_steps: SecondaryMap::with_capacity(library.rules.len()),
             homes,
             windows: SecondaryMap::new(),
             memos: Memos::default(),
@@ -84,33 +84,32 @@ impl RuleSet {
             return self.insert_window(id, members);
         }
         let form = if let Role::Lowering(form) = rule.role { self.form_index(form) } else { 0 };
-        let operands = rule.pattern.iter().filter(|node| node.parent == Some(0)).map(|node| match node.test {
-            Test::Operation { opcode, .. } => opcode_bit(opcode),
-            Test::Constant | Test::Literal(_) => opcode_bit(Leaf::Constant.opcode()),
-            Test::Any | Test::Same(_) => 0,
-        });
-        let element = |node: &PatternNode| if let Origin::Fixed(ty) = node.ty.element { Some(ty) } else { None };
-        let mut children = rule.pattern.iter().filter(|node| node.parent == Some(0));
-        let first = children.find(|node| element(node) != Some(Type::ATOM));
-        let elements = [element(&rule.pattern[0]), first.and_then(element)];
-        let candidate = Candidate { rule: id, operands: operands.fold(0, |all, bit| all | bit), elements };
+        let first = self.steps.len();
+        self.first_steps[id] = first as u32;
+        self.prices[id] = price(library, &rule.terms).min(1 << 24) as i32;
+        self.steps.extend(rule.pattern.iter().enumerate().map(|(index, node)| Step::new(library, index, node)));
         let rooted = match rule.pattern[0].test {
             Test::Operation { opcode, .. } => &mut self.operations[opcode],
             Test::Constant | Test::Literal(_) => &mut self.constants,
             Test::Any | Test::Same(_) => &mut self.conversions,
         };
-        match rule.role {
-            Role::Lowering(_) => rooted.lowerings[form].push(candidate),
-            Role::Expansion => rooted.expansions.push(candidate),
-            Role::Fact(_) => rooted.facts.push(candidate),
-            _ if simplifies(library, rule) => rooted.simplifications.push(candidate),
-            // An ordered operation takes its place when it is built, so it cannot wait as an alternative.
-            _ if built(rule).all(|opcode| library.operations[opcode].ordering == Ordering::Pure) => {
-                rooted.offers.push(candidate)
+        let list = match rule.role {
+            Role::Lowering(_) => &mut rooted.lowerings[form],
+            Role::Expansion => &mut rooted.expansions,
+            Role::Fact(property) => &mut rooted.facts[property.index()],
+            _ if simplifies(library, rule) => {
+                rooted.simplifies_constants |= rule.pattern[1..].iter().all(|node| matches!(node.test, Test::Constant));
+                &mut rooted.simplifications
             }
-            _ => {}
-        }
-        self.prices[id] = price(library, &rule.terms).min(1 << 24) as i32;
+            // An ordered operation takes its place when it is built, so it cannot wait as an alternative.
+            _ if built(rule).all(|opcode| library.operations[opcode].ordering == Ordering::Pure) => &mut rooted.offers,
+            _ => return,
+        };
+        list.push(id, &self.steps[first..], rule.pattern.iter().filter(|node| node.parent == Some(0)).count());
+    }
+
+    pub(crate) fn steps(&self, rule: RuleId) -> &[Step] {
+        &self.steps[self.first_steps[rule] as usize..][..self.library.rules[rule].pattern.len()]
     }
 
     /// A window is used only if its result is cheaper than its members.

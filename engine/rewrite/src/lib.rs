@@ -2,6 +2,7 @@
 //! [`Selection`] then picks the cheapest lowering rule for every value in every form that its users need.
 
 mod build;
+mod candidates;
 mod dictionary;
 mod graph;
 mod index;
@@ -9,6 +10,7 @@ mod matcher;
 mod memo;
 mod node;
 mod overlap;
+mod pattern;
 mod select;
 pub mod trace;
 

@@ -1,13 +1,15 @@
 //! Matches a rule's pattern on the graph and runs its guards, which may ask for facts about what it matched.
 
-use crate::index::Candidate;
-use crate::memo::Question;
+use crate::candidates::{Candidates, Outline};
+use crate::memo::{Answer, Query, Question};
 use crate::node::Leaf;
+use crate::pattern::{Check, Operation, Packed, Step};
 use crate::trace::Limit;
 use crate::{Graph, Node};
+use cranelift_entity::EntityRef;
 use egg::Id;
 use rulec_dsl::{Bits, EvaluationError, Evaluator, Locals, MAX_PATTERN, Primitive, PropertyId, Role, Rule, RuleId};
-use rulec_dsl::{Term, Test, Type, Value, World};
+use rulec_dsl::{Term, Type, Value, World};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -38,49 +40,33 @@ impl Search {
     pub const CERTAIN: Search = Search { certain: true, fact_depth: 0 };
 }
 
+/// Takes a match, and breaks if it wants no more.
+type Found<'a> = &'a mut dyn FnMut(Match) -> ControlFlow<()>;
+
 impl Graph<'_> {
     /// Calls `found` for every match of the candidates on a node, until it breaks.
-    pub(crate) fn search<T>(
-        &self,
-        candidates: &[Candidate],
-        root: Id,
-        search: Search,
-        mut found: impl FnMut(Match) -> ControlFlow<T>,
-    ) -> Option<T> {
-        if candidates.is_empty() {
-            return None;
+    #[inline]
+    pub(crate) fn search(&self, candidates: &Candidates, root: Id, search: Search, found: Found) {
+        if !candidates.is_empty() {
+            self.search_with(&mut self.evaluator.borrow_mut(), candidates, root, search, found);
         }
-        self.search_with(&mut self.evaluator.borrow_mut(), candidates, root, search, &mut found)
     }
 
-    fn search_with<T>(
-        &self,
-        evaluator: &mut Evaluator,
-        candidates: &[Candidate],
-        root: Id,
-        search: Search,
-        found: &mut impl FnMut(Match) -> ControlFlow<T>,
-    ) -> Option<T> {
-        let node = self.node(root);
-        let operands = node.operands().iter().fold(0, |all, operand| all | self.class(*operand).opcodes);
-        let first = node.operands().iter().map(|operand| self.ty(*operand)).find(|ty| *ty != Type::ATOM);
-        let elements = [node.ty.element(), first.unwrap_or(Type::VOID).element()];
-        let fits = |candidate: &&Candidate| {
-            candidate.operands & !operands == 0
-                && candidate.elements.iter().zip(elements).all(|(fixed, own)| fixed.is_none_or(|ty| ty == own))
-        };
+    fn search_with(&self, evaluator: &mut Evaluator, candidates: &Candidates, root: Id, search: Search, found: Found) {
+        let mut outline = Outline { features: 0, types: [self.class(root).ty, Packed::default()] };
+        for operand in self.node(root).operands().iter().rev().map(|operand| self.class(*operand)) {
+            outline.features |= operand.features;
+            if operand.ty != Type::ATOM.into() {
+                outline.types[1] = operand.ty;
+            }
+        }
+        let (rules, classes) = (self.rules, &mut [root; MAX_PATTERN]);
         // Where any match will do, the smallest patterns are the likeliest, and they come last.
-        let mut rest = candidates.iter();
-        let next = || if search.certain { rest.rfind(fits) } else { rest.find(fits) };
-        let mut possible = std::iter::from_fn(next).peekable();
-        let id = possible.peek()?.rule;
-        let rules = &self.rules.library.rules;
-        let mut matcher =
-            Matcher { graph: self, search, id, rule: &rules[id], classes: [root; MAX_PATTERN], attempts: 0 };
-        possible.find_map(|candidate| {
-            (matcher.id, matcher.rule, matcher.attempts) = (candidate.rule, &rules[candidate.rule], 0);
-            self.timed(candidate.rule, || matcher.step(0, true, evaluator, found).break_value())
-        })
+        _ = candidates.sift(&outline, search.certain, |id| {
+            let (rule, steps) = (&rules.library.rules[id], rules.steps(id));
+            let mut matcher = Matcher { graph: self, evaluator, found, search, id, rule, steps, classes, attempts: 0 };
+            self.timed(id, || matcher.start())
+        });
     }
 
     /// The mask of a property. It holds for the class's own node unless that is poison, so it is never taken from an
@@ -99,9 +85,8 @@ impl Graph<'_> {
             return mask.into();
         }
         let rooted = if node.is_leaf() { &rules.constants } else { &rules.operations[node.opcode] };
-        let wanted = |candidate: &&Candidate| rules.library.rules[candidate.rule].role == Role::Fact(property);
-        let candidates: SmallVec<[Candidate; 8]> = rooted.facts.iter().filter(wanted).copied().collect();
-        self.search_with::<()>(evaluator, &candidates, id, Search { certain: false, fact_depth }, &mut |found| {
+        let candidates = &rooted.facts[property.index()];
+        self.search_with(evaluator, candidates, id, Search { certain: false, fact_depth }, &mut |found| {
             let rule = &rules.library.rules[found.rule];
             if let Term::Constant { local, .. } = rule.terms[rule.result]
                 && let Some(bits) = found.locals[local].bits().filter(|bits| !bits.is_zero())
@@ -116,120 +101,130 @@ impl Graph<'_> {
     }
 }
 
+/// One rule being tried on one node.
 struct Matcher<'g, 'r> {
     graph: &'g Graph<'r>,
+    evaluator: &'g mut Evaluator,
+    found: Found<'g>,
     search: Search,
     id: RuleId,
     rule: &'r Rule,
-    classes: [Id; MAX_PATTERN],
+    steps: &'r [Step],
+    classes: &'g mut [Id; MAX_PATTERN],
     attempts: u32,
 }
 
 impl Matcher<'_, '_> {
-    /// Matches the pattern's nodes from `index` on. A node's class is set by its parent, which comes before it.
-    fn step<T>(
-        &mut self,
-        index: usize,
-        exact: bool,
-        evaluator: &mut Evaluator,
-        found: &mut impl FnMut(Match) -> ControlFlow<T>,
-    ) -> ControlFlow<T> {
-        let (graph, rule) = (self.graph, self.rule);
-        for (index, pattern) in rule.pattern.iter().enumerate().skip(index) {
-            let class = self.classes[index];
-            let own = graph.node(class);
-            let fits = match &pattern.test {
-                Test::Any => true,
-                Test::Same(earlier) => self.classes[*earlier] == class,
-                Test::Constant => own.is(Leaf::Constant),
-                Test::Literal(Value::Number(number)) => graph
-                    .value(class)
-                    .and_then(Value::bits)
-                    .is_some_and(|bits| *bits == Bits::from_signed(bits.width(), *number)),
-                Test::Literal(value) => graph.value(class) == Some(value),
-                Test::Operation { opcode, .. } => own.opcode == *opcode || !graph.class(class).alternatives.is_empty(),
-            };
-            if !fits
-                || pattern.kind.is_some_and(|kind| kind != own.ty.kind)
-                || pattern.ty.resolve(|node| graph.ty(self.classes[node]), &[]) != own.ty
-            {
+    /// The root is one node and not a class, and sifting has checked its type.
+    fn start(&mut self) -> ControlFlow<()> {
+        match &self.steps[0].check {
+            Check::Operation(operation) => self.operation(0, operation, self.graph.node(self.classes[0]), true),
+            _ => self.step(0, true),
+        }
+    }
+
+    /// Matches the pattern's nodes from `start` on. A node's class is set by its parent, which comes before it.
+    fn step(&mut self, start: usize, exact: bool) -> ControlFlow<()> {
+        let (graph, steps) = (self.graph, self.steps);
+        for (index, step) in (start..).zip(&steps[start..]) {
+            let id = self.classes[index];
+            let class = graph.class(id);
+            if !step.admits(class.ty, |node| graph.class(self.classes[usize::from(node)]).ty) {
                 return ControlFlow::Continue(());
             }
-            if let Test::Operation { .. } = pattern.test {
-                if index == 0 {
-                    return self.operation(index, own, exact, evaluator, found);
-                }
-                if !(self.search.certain && graph.is_ordered(class)) {
-                    self.operation(index, own, exact, evaluator, found)?;
-                }
-                // A fact about an alternative need not hold for the term itself.
-                let usable = |equal| equal || !matches!(rule.role, Role::Fact(_));
-                for alternative in
-                    graph.class(class).alternatives.iter().filter(|alternative| usable(alternative.equal))
-                {
-                    self.operation(index, graph.node(alternative.node), exact && alternative.equal, evaluator, found)?;
-                }
+            let fits = match step.check {
+                Check::Any => true,
+                Check::Same(earlier) => self.classes[usize::from(earlier)] == id,
+                Check::Constant => graph.node(id).is(Leaf::Constant),
+                Check::Number(number) => graph
+                    .value(id)
+                    .and_then(Value::bits)
+                    .is_some_and(|bits| *bits == Bits::from_signed(bits.width(), number)),
+                Check::Atom(atom) => matches!(graph.value(id), Some(Value::Atom(own)) if *own == atom),
+                Check::Operation(ref operation) => return self.any_node(index, operation, exact),
+            };
+            if !fits {
                 return ControlFlow::Continue(());
             }
         }
-        match self.admit(evaluator) {
-            Ok(Some(locals)) if graph.note_match(self.id, self.classes[0]) => {
-                let classes = SmallVec::from_slice(&self.classes[..rule.pattern.len()]);
-                return found(Match { rule: self.id, classes, locals, exact });
+        self.finish(exact)
+    }
+
+    /// Tries the node that a class was made from, and its alternatives.
+    fn any_node(&mut self, index: usize, operation: &Operation, exact: bool) -> ControlFlow<()> {
+        let (graph, id) = (self.graph, self.classes[index]);
+        if !(self.search.certain && graph.is_ordered(id)) {
+            self.operation(index, operation, graph.node(id), exact)?;
+        }
+        for alternative in &graph.class(id).alternatives {
+            // A fact about an alternative need not hold for the term itself.
+            if alternative.equal || !matches!(self.rule.role, Role::Fact(_)) {
+                self.operation(index, operation, graph.node(alternative.node), exact && alternative.equal)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn operation(&mut self, index: usize, operation: &Operation, node: &Node, exact: bool) -> ControlFlow<()> {
+        if node.opcode != operation.opcode || node.flags & operation.flags != operation.flags {
+            return ControlFlow::Continue(());
+        }
+        self.attempts += 1;
+        if self.attempts > MAX_ATTEMPTS {
+            self.graph.note_limit(Limit::MatchAttempts);
+            return ControlFlow::Continue(());
+        }
+        let (exact, classes) = (exact && node.flags == operation.flags, node.operands());
+        let operands = operation.operands.map(usize::from);
+        operands.iter().zip(classes).for_each(|(operand, class)| self.classes[*operand] = *class);
+        self.step(index + 1, exact)?;
+        if operation.commutative && classes[0] != classes[1] {
+            (self.classes[operands[0]], self.classes[operands[1]]) = (classes[1], classes[0]);
+            self.step(index + 1, exact)?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Hands on a match of the whole pattern, if the guards hold.
+    #[inline(never)]
+    fn finish(&mut self, exact: bool) -> ControlFlow<()> {
+        let (graph, rule, root) = (self.graph, self.rule, self.classes[0]);
+        match self.admit() {
+            Ok(Some(locals)) if graph.note_match(self.id, root) => {
+                let classes = SmallVec::from_slice(&self.classes[..self.steps.len()]);
+                return (self.found)(Match { rule: self.id, classes, locals, exact });
             }
             Ok(_) => {}
-            Err(error) => graph.report(self.classes[0], Some(rule.span), || {
-                format!("rule `{}` fails on `{}`: {error}", rule.name, graph.describe(self.classes[0], 2))
+            Err(error) => graph.report(root, Some(rule.span), || {
+                format!("rule `{}` fails on `{}`: {error}", rule.name, graph.describe(root, 2))
             }),
         }
         ControlFlow::Continue(())
     }
 
     /// Runs the rule's clauses, unless their result is remembered.
-    fn admit(&self, evaluator: &mut Evaluator) -> Result<Option<Locals>, EvaluationError> {
+    fn admit(&mut self) -> Result<Option<Locals>, EvaluationError> {
         let (graph, rule) = (self.graph, self.rule);
         if rule.clauses.is_empty() {
-            return Ok(Some(Locals::new()));
+            return Ok(Some(Locals::default()));
         }
-        let question = Question::new(graph, self.id, rule, &self.classes);
-        if let Some(answer) = question.as_ref().and_then(|question| graph.memo.borrow().recall(question)) {
-            return Ok(answer);
+        let question = || Question::of_match(graph, self.id, self.steps, self.classes);
+        let mut world = GraphWorld::new(graph, self.classes, self.search);
+        let mut next = question();
+        while let Some(answer) = next.and_then(|next| graph.memo.borrow().recall(&next)) {
+            next = match answer {
+                Answer::Final(locals) => return Ok(locals),
+                Answer::Asks(query, turn) => {
+                    word(&world.reply(self.evaluator, query)).map(|reply| Question::after(turn, reply))
+                }
+            };
         }
-        let mut world = GraphWorld::new(graph, &self.classes, self.search);
-        let answer = evaluator.admit(&graph.rules.library, rule, &mut world)?;
-        if let Some(question) = question.filter(|_| !world.looked_around) {
-            graph.memo.borrow_mut().note(question, answer.clone());
+        let answer = self.evaluator.admit(&graph.rules.library, rule, &mut world)?;
+        if let Some((question, dialogue)) = question().zip(world.dialogue) {
+            graph.memo.borrow_mut().note(question, &dialogue, answer.clone());
         }
         Ok(answer)
-    }
-
-    fn operation<T>(
-        &mut self,
-        index: usize,
-        node: &Node,
-        exact: bool,
-        evaluator: &mut Evaluator,
-        found: &mut impl FnMut(Match) -> ControlFlow<T>,
-    ) -> ControlFlow<T> {
-        let Test::Operation { opcode, flags, operands } = &self.rule.pattern[index].test else {
-            return ControlFlow::Continue(());
-        };
-        self.attempts += 1;
-        if node.opcode != *opcode || node.flags & flags != *flags {
-            return ControlFlow::Continue(());
-        }
-        if self.attempts > MAX_ATTEMPTS {
-            self.graph.note_limit(Limit::MatchAttempts);
-            return ControlFlow::Continue(());
-        }
-        let (exact, classes) = (exact && node.flags == *flags, node.operands());
-        operands.iter().zip(classes).for_each(|(operand, class)| self.classes[*operand] = *class);
-        self.step(index + 1, exact, evaluator, found)?;
-        if self.graph.rules.library.operations[*opcode].commutative && classes[0] != classes[1] {
-            (self.classes[operands[0]], self.classes[operands[1]]) = (classes[1], classes[0]);
-            self.step(index + 1, exact, evaluator, found)?;
-        }
-        ControlFlow::Continue(())
     }
 }
 
@@ -238,14 +233,38 @@ pub(crate) struct GraphWorld<'g, 'r> {
     graph: &'g Graph<'r>,
     classes: &'g [Id],
     search: Search,
-    /// A guard has asked for more than the constants and types of the match.
-    looked_around: bool,
+    /// What they have asked beyond its constants and types, and the replies, unless one is more than a word.
+    dialogue: Option<SmallVec<[(Query, u64); 4]>>,
 }
 
 impl<'g, 'r> GraphWorld<'g, 'r> {
     pub fn new(graph: &'g Graph<'r>, classes: &'g [Id], search: Search) -> Self {
-        GraphWorld { graph, classes, search, looked_around: false }
+        GraphWorld { graph, classes, search, dialogue: Some(SmallVec::new()) }
     }
+
+    fn reply(&self, evaluator: &mut Evaluator, query: Query) -> Value {
+        let class = |node: u8| self.classes[usize::from(node)];
+        match query {
+            Query::Known(property, node) => {
+                self.graph.known(evaluator, property, class(node), self.search.fact_depth + 1)
+            }
+            Query::SingleUse(node) => Value::bool(!self.search.certain && self.graph.class(class(node)).uses <= 1),
+        }
+    }
+
+    fn ask(&mut self, evaluator: &mut Evaluator, query: Query) -> Value {
+        let reply = self.reply(evaluator, query);
+        match (&mut self.dialogue, word(&reply)) {
+            (Some(dialogue), Some(word)) if !dialogue.contains(&(query, word)) => dialogue.push((query, word)),
+            (_, Some(_)) => {}
+            (_, None) => self.dialogue = None,
+        }
+        reply
+    }
+}
+
+fn word(reply: &Value) -> Option<u64> {
+    reply.bits()?.to_u64()
 }
 
 impl World for GraphWorld<'_, '_> {
@@ -263,12 +282,10 @@ impl World for GraphWorld<'_, '_> {
         property: PropertyId,
         node: usize,
     ) -> Result<Value, EvaluationError> {
-        self.looked_around = true;
-        Ok(self.graph.known(evaluator, property, self.classes[node], self.search.fact_depth + 1))
+        Ok(self.ask(evaluator, Query::Known(property, node as u8)))
     }
 
     fn single_use(&mut self, node: usize) -> bool {
-        self.looked_around = true;
-        !self.search.certain && self.graph.class(self.classes[node]).uses <= 1
+        self.ask(&mut Evaluator::default(), Query::SingleUse(node as u8)).is_true()
     }
 }

@@ -1,45 +1,88 @@
 //! Remembers what the clauses of rules gave. Programs use the same few constants again and again, and looking an answer
 //! up is ten times as fast as interpreting a guard.
+//!
+//! Clauses that look at more than the constants and types of a match are remembered as a dialogue: the answer to one
+//! question may be what they asked for next, and the reply to that makes the next question.
 
-use crate::Graph;
+use crate::pattern::{Check, Packed, Step};
+use crate::{Graph, Node};
 use egg::Id;
-use rulec_dsl::{Locals, Origin, Rule, RuleId, Test, Value};
+use rulec_dsl::{Locals, Opcode, PropertyId, RuleId};
 use rustc_hash::FxHashMap;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A memo that grows past this many answers starts again.
+/// A memo that grows past this many answers takes no more, and starts again with the next graph.
 const MAX_ANSWERS: usize = 1 << 15;
 
-/// A rule, with the constants and types that its pattern leaves free.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 pub(crate) struct Question {
-    rule: RuleId,
+    subject: Subject,
     words: [u64; 4],
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject {
+    Rule(RuleId),
+    Types(Opcode),
+    Reply(Turn),
+}
+
+/// A point in a dialogue.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Turn(u32);
+
+/// What a guard can ask about a node of its pattern.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Query {
+    Known(PropertyId, u8),
+    SingleUse(u8),
+}
+
+#[derive(Clone)]
+pub(crate) enum Answer {
+    /// The rule's locals, if its guards hold.
+    Final(Option<Locals>),
+    Asks(Query, Turn),
+}
+
 impl Question {
-    /// `None` for a match that is too large to describe.
-    pub fn new(graph: &Graph, id: RuleId, rule: &Rule, classes: &[Id]) -> Option<Question> {
-        let mut question = Question { rule: id, words: [0; 4] };
+    /// About the guard of a node's operation. `None` if it has too many types to describe.
+    pub fn of_types(graph: &Graph, node: &Node) -> Option<Question> {
+        let mut words = [Packed::from(node.ty).0, 0, 0, 0];
+        let operands = words[1..].get_mut(..node.operands().len())?.iter_mut().zip(node.operands());
+        operands.for_each(|(word, operand)| *word = graph.class(*operand).ty.0);
+        Some(Question { subject: Subject::Types(node.opcode), words })
+    }
+
+    pub fn after(turn: Turn, reply: u64) -> Question {
+        Question { subject: Subject::Reply(turn), words: [reply, 0, 0, 0] }
+    }
+
+    /// About a rule, with the constants and types that its pattern leaves free. `None` if those are too many.
+    pub fn of_match(graph: &Graph, rule: RuleId, steps: &[Step], classes: &[Id]) -> Option<Question> {
+        let mut question = Question { subject: Subject::Rule(rule), words: [0; 4] };
         let mut words = question.words.iter_mut();
-        for (index, (node, &class)) in rule.pattern.iter().zip(classes).enumerate() {
-            if node.ty.element == Origin::Node(index) || node.ty.lanes == Origin::Node(index) {
-                let ty = graph.ty(class);
-                *words.next()? = (ty.kind as u64) << 48 | u64::from(ty.lanes) << 32 | u64::from(ty.bits);
+        for (step, &class) in steps.iter().zip(classes) {
+            if step.is_generic {
+                *words.next()? = graph.class(class).ty.0;
             }
-            if let Test::Constant = node.test {
-                *words.next()? = match graph.value(class)? {
-                    Value::Bits(bits) => bits.to_u64()?,
-                    Value::Atom(atom) => atom.as_u32().into(),
-                    _ => return None,
-                };
+            if let Check::Constant = step.check {
+                *words.next()? = graph.class(class).word?;
             }
         }
         Some(question)
     }
 }
 
-type Answers = FxHashMap<Question, Option<Locals>>;
+impl Hash for Question {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.subject.hash(hasher);
+        self.words.iter().for_each(|word| word.hash(hasher));
+    }
+}
+
+type Answers = FxHashMap<Question, Answer>;
 
 /// The memos that no graph is using. Each thread ends up with one.
 #[derive(Clone, Default)]
@@ -58,20 +101,31 @@ pub(crate) struct Memo {
 }
 
 impl Memo {
-    pub fn recall(&self, question: &Question) -> Option<Option<Locals>> {
+    #[inline]
+    pub fn recall(&self, question: &Question) -> Option<Answer> {
         self.answers.get(question).cloned()
     }
 
-    pub fn note(&mut self, question: Question, answer: Option<Locals>) {
-        if self.answers.len() == MAX_ANSWERS {
-            self.answers.clear();
+    /// Notes how a rule ended, after some queries with their replies.
+    pub fn note(&mut self, mut question: Question, dialogue: &[(Query, u64)], end: Option<Locals>) {
+        if self.answers.len() > MAX_ANSWERS {
+            return;
         }
-        self.answers.insert(question, answer);
+        for &(query, reply) in dialogue {
+            let next = Answer::Asks(query, Turn(self.answers.len() as u32));
+            let &mut Answer::Asks(_, turn) = self.answers.entry(question).or_insert(next) else { return };
+            question = Question::after(turn, reply);
+        }
+        self.answers.insert(question, Answer::Final(end));
     }
 }
 
 impl Drop for Memo {
     fn drop(&mut self) {
+        // Not sooner: an answer that is added then could take the turn of a dialogue that is under way.
+        if self.answers.len() > MAX_ANSWERS {
+            self.answers.clear();
+        }
         self.owner.0.lock().unwrap_or_else(PoisonError::into_inner).push(std::mem::take(&mut self.answers));
     }
 }

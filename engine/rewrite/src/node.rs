@@ -1,11 +1,13 @@
 //! The nodes of the e-graph.
 
+use crate::pattern::Packed;
 use cranelift_entity::EntityRef;
 use egg::Id;
 use rulec_dsl::{MAX_OPERANDS, Opcode, Register, Type};
+use std::hash::{Hash, Hasher};
 
 /// An operation applied to classes, or a leaf.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node {
     pub opcode: Opcode,
     /// Poison flags are part of a node's identity: `add[nsw]` is less defined than `add`.
@@ -34,11 +36,6 @@ impl Leaf {
     }
 }
 
-/// One of 64 bits, for a quick test of whether a class can have a node with an opcode.
-pub(crate) fn opcode_bit(opcode: Opcode) -> u64 {
-    if opcode.index() >= FIRST_LEAF { u64::from(opcode == Leaf::Constant.opcode()) } else { 2 << (opcode.index() % 63) }
-}
-
 impl Node {
     pub fn new(opcode: Opcode, ty: Type, operands: &[Id]) -> Node {
         let mut all = [Id::default(); MAX_OPERANDS];
@@ -65,6 +62,16 @@ impl Node {
     /// The register of a leaf made by [`Graph::pinned`](crate::Graph::pinned).
     pub fn pinned(&self) -> Option<Register> {
         self.is(Leaf::Pinned).then_some(Register { bank: (self.identity >> 8) as u8, index: self.identity as u8 })
+    }
+}
+
+/// egg hashes each new node several times, so the fields are packed into few words.
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let [first, second, third, _] = self.operands.map(|id| usize::from(id) as u64);
+        hasher.write_u64(Packed::from(self.ty).0 ^ (self.opcode.index() as u64) << 16);
+        hasher.write_u64(first << 32 | second);
+        hasher.write_u64(third << 32 | u64::from(self.identity));
     }
 }
 

@@ -1,7 +1,8 @@
 //! Finds the rules that can never win, because another matches all that they match and is preferred.
 
 use crate::RuleSet;
-use crate::index::{Candidate, Rooted};
+use crate::candidates::Candidates;
+use crate::index::Rooted;
 use rulec_dsl::{Clause, Form, Origin, Role, Rule, RuleId, Term, Test, TypeTerm};
 
 pub struct Overlap {
@@ -20,7 +21,7 @@ impl RuleSet {
             for list in [simplifications, expansions] {
                 self.compare(list, &mut found, |winner, loser, is_earlier| is_earlier && self.covers(winner, loser));
             }
-            for list in [offers, facts] {
+            for list in facts.iter().chain([offers]) {
                 self.compare(list, &mut found, |_, _, _| false);
             }
             for list in lowerings {
@@ -31,10 +32,10 @@ impl RuleSet {
     }
 
     /// `beats` is told whether its first rule is tried before its second.
-    fn compare(&self, list: &[Candidate], found: &mut Vec<Overlap>, beats: impl Fn(RuleId, RuleId, bool) -> bool) {
+    fn compare(&self, list: &Candidates, found: &mut Vec<Overlap>, beats: impl Fn(RuleId, RuleId, bool) -> bool) {
         let rules = &self.library.rules;
-        for (position, loser) in list.iter().map(|candidate| candidate.rule).enumerate() {
-            let others = list.iter().map(|candidate| candidate.rule).enumerate();
+        for (position, loser) in list.rules().enumerate() {
+            let others = list.rules().enumerate();
             // A rule with other requirements is the only one of the two on some machine.
             let mut others =
                 others.filter(|(_, other)| *other != loser && rules[*other].requires == rules[loser].requires);

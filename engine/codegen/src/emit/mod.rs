@@ -1,6 +1,7 @@
 //! Selects instructions for a skeleton, and places them where the input computed their values.
 
 mod flow;
+mod instruction;
 mod request;
 mod tile;
 
@@ -32,12 +33,14 @@ pub fn emit(target: &Target, mut graph: Graph, mut skeleton: Skeleton) -> Result
     for &index in flow.dominators.preorder() {
         let block = Block::from_u32(index);
         let state = match flow.cfg.predecessors(index) {
-            [only] => states[*only as usize].clone(),
-            _ => Vec::new(),
+            [only] => &states[*only as usize][..],
+            _ => &[],
         };
         emitter.start_block(index, state);
         emitter.block(&skeleton, &skeleton.blocks[block], &mut blocks[block])?;
-        states[index as usize] = std::mem::take(&mut emitter.state);
+        if blocks[block].successors.iter().any(|to| flow.cfg.predecessors(to.as_u32()).len() == 1) {
+            states[index as usize] = emitter.state.clone();
+        }
     }
     let mut code = Code { blocks, banks: emitter.banks, frame: skeleton.frame, symbols: skeleton.symbols };
     crate::improve::run(target, &mut code, &flow)?;

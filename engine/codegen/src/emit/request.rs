@@ -172,10 +172,11 @@ impl Outline {
             selection => selection?,
         };
         let mut emitter = Emitter::new(target, &graph, &selection, None);
-        emitter.opaques.extend(inputs.iter().map(|(id, register)| (*id, Argument::Real(*register, Access::Read))));
+        inputs.iter().for_each(|&(id, register)| emitter.bind(id, Argument::Real(register, Access::Read)));
         placed.iter().try_for_each(|id| emitter.compute(*id))?;
         let result = emitter.shared(selection.tile(root))?;
-        let result = if let Some(Argument::Virtual(result, _)) = result.first() { Some(*result) } else { None };
+        let result =
+            if let Some(Argument::Virtual(result, _)) = emitter.get(result).first() { Some(*result) } else { None };
         let overwrites_state = !emitter.state.is_empty();
         Ok(Some(Outline { instructions: emitter.instructions, banks: emitter.banks, result, overwrites_state }))
     }

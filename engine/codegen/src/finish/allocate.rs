@@ -2,7 +2,8 @@
 
 use super::Blocks;
 use super::registers::Registers;
-use crate::code::{Access, Action, Argument, Code, Instruction, Virtual};
+use crate::code::{Access, Action, Argument, Arguments, Code, Instruction, Virtual};
+use crate::lists::Lists;
 use crate::{Error, Target};
 use cranelift_entity::EntityRef;
 use regalloc2::{
@@ -10,7 +11,6 @@ use regalloc2::{
     OperandPos, Output, PReg, PRegSet, RegAllocError, RegClass, RegallocOptions, VReg,
 };
 use rulec_dsl::Register;
-use rulec_ir::Cfg;
 
 const CLASSES: [RegClass; 3] = [RegClass::Int, RegClass::Float, RegClass::Vector];
 /// A block that runs less often than this, for each run of the function, must not make other blocks pay for registers.
@@ -63,27 +63,6 @@ fn real(register: PReg) -> Register {
     Register { bank: register.class() as u8, index: register.hw_enc() as u8 }
 }
 
-/// Lists that share one vector.
-struct Lists<T> {
-    items: Vec<T>,
-    ends: Vec<u32>,
-}
-
-impl<T> Lists<T> {
-    fn new() -> Lists<T> {
-        Lists { items: Vec::new(), ends: vec![0] }
-    }
-
-    fn push(&mut self, list: impl IntoIterator<Item = T>) {
-        self.items.extend(list);
-        self.ends.push(self.items.len() as u32);
-    }
-
-    fn get(&self, index: usize) -> &[T] {
-        &self.items[self.ends[index] as usize..self.ends[index + 1] as usize]
-    }
-}
-
 /// A function, as regalloc2 reads it.
 struct Problem<'a> {
     target: &'a Target,
@@ -99,15 +78,21 @@ struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     fn new(target: &'a Target, code: &'a Code, reserved: Registers) -> Result<Problem<'a>, Error> {
+        let (blocks, instructions) = (code.blocks.len(), code.instruction_count());
+        let edges = code
+            .blocks
+            .iter()
+            .flat_map(|(from, block)| block.successors.iter().map(move |to| (to.as_u32(), Block::new(from.index()))));
+        let edges: Vec<_> = edges.collect();
         let mut problem = Problem {
             target,
             code,
-            instructions: Lists::new(),
-            operands: Lists::new(),
-            successors: Lists::new(),
-            predecessors: Lists::new(),
-            parameters: Lists::new(),
-            arguments: Lists::new(),
+            instructions: Lists::with_capacity(blocks, instructions),
+            operands: Lists::with_capacity(instructions, 3 * instructions),
+            successors: Lists::with_capacity(blocks, 2 * blocks),
+            predecessors: Lists::dealt(blocks, &edges),
+            parameters: Lists::with_capacity(blocks, blocks),
+            arguments: Lists::with_capacity(blocks, blocks),
             slot_bytes: target.slot_bytes(),
         };
         let usable = Registers::allocatable(target) - reserved;
@@ -119,11 +104,6 @@ impl<'a> Problem<'a> {
             for instruction in &block.instructions {
                 problem.add_operands(instruction, usable)?;
             }
-        }
-        let cfg =
-            Cfg::from_successors(code.blocks.len(), |block| problem.successors.get(block).iter().map(|to| to.index()));
-        for block in 0..code.blocks.len() {
-            problem.predecessors.push(cfg.predecessors(block).iter().copied().map(Block::new));
         }
         Ok(problem)
     }
@@ -216,7 +196,7 @@ impl<'a> Problem<'a> {
         if original.action == Action::Define {
             return None;
         }
-        let mut instruction = original.clone();
+        let mut instruction = Instruction { arguments: Arguments::from_slice(&original.arguments), ..*original };
         let mut registers = allocations.iter().filter_map(|allocation| allocation.as_reg()).map(real);
         for argument in &mut instruction.arguments {
             let Argument::Virtual(value, access) = *argument else { continue };
@@ -260,8 +240,8 @@ impl regalloc2::Function for Problem<'_> {
     }
 
     fn block_insns(&self, block: Block) -> InstRange {
-        let [start, end] = [0, 1].map(|side| Inst::new(self.instructions.ends[block.index() + side] as usize));
-        InstRange::new(start, end)
+        let range = self.instructions.range(block.index());
+        InstRange::new(Inst::new(range.start), Inst::new(range.end))
     }
 
     fn block_succs(&self, block: Block) -> &[Block] {

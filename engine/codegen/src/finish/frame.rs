@@ -6,11 +6,12 @@ use super::prologue::{Needs, Outline, Shape};
 use super::registers::Registers;
 use super::{Blocks, lending, required, tail_calls, wrap};
 use crate::code::{Access, Action, Argument, Code, Frame, Instruction, Request};
+use crate::constant::Constant;
 use crate::emit::Requests;
 use crate::note::Stage;
 use crate::symbol::Symbols;
 use crate::{Error, Target};
-use rulec_dsl::{Register, Value};
+use rulec_dsl::Register;
 
 /// Which registers are kept from the allocator.
 #[derive(Clone, Copy)]
@@ -21,7 +22,7 @@ pub struct Reservation {
     /// It carries the spill area to its shadows and back.
     link: bool,
     /// Of each overlap, the whole or its parts.
-    pub overlapped: Registers,
+    overlapped: Registers,
 }
 
 impl Reservation {
@@ -33,6 +34,10 @@ impl Reservation {
             link: returns_twice,
             overlapped: lending::unlent(target),
         }
+    }
+
+    pub fn setting_aside(self, overlapped: Registers) -> Reservation {
+        Reservation { overlapped, ..self }
     }
 
     /// A second base costs one register, as a scratch register does, but keeps each spill to one instruction.
@@ -217,7 +222,7 @@ impl Lowering<'_, '_> {
             Some(shape) => shape.epilogue(self.requests, callee.is_none(), &mut self.out)?,
             None => false,
         };
-        if let Some(&Argument::Real(base, _)) = callee {
+        if let Some(Argument::Real(base, _)) = callee {
             if self.out[start..].iter().any(|step| Registers::written_by(self.target, step).contains(base)) {
                 return Err(Error::new(
                     "`musttail` is not supported here: the frame is too large for an indirect call",
@@ -229,9 +234,9 @@ impl Lowering<'_, '_> {
             self.request(Request::JumpFar)?;
             let arguments = self.out[start..].iter_mut().flat_map(|jump| &mut jump.arguments);
             for taken in
-                arguments.filter(|to| matches!(to, Argument::Constant(Value::Unknown { id: Symbols::TAKEN, .. })))
+                arguments.filter(|to| matches!(to, Argument::Constant(Constant::Symbol { id: Symbols::TAKEN, .. })))
             {
-                *taken = callee.clone();
+                *taken = callee;
             }
         } else if !returned {
             self.request(Request::Return)?;

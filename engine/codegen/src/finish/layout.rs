@@ -72,7 +72,7 @@ pub fn add_jumps(
             && let Some(branch) = block.instructions.last_mut()
             && let Some(condition) = condition::of_branch(library, branch)
         {
-            condition::invert(library, &mut worker.evaluator, &mut branch.arguments[condition])?;
+            condition::invert(target, &mut worker.evaluator, &mut branch.arguments[condition])?;
             block.successors.swap(0, 1);
         }
         let onward = block.successors.last().filter(|_| matches!(block.exit(), Action::Jump | Action::Branch(_)));

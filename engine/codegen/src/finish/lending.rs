@@ -2,6 +2,7 @@
 //! function either a wide register is in use, or the narrow ones that it is made of.
 
 use super::registers::Registers;
+use super::spill::Plan;
 use crate::Target;
 use crate::code::{Access, Argument, Code};
 
@@ -19,17 +20,13 @@ pub fn as_parts(target: &Target, registers: Registers) -> Registers {
     (registers - unlent(target)) | used.flat_map(|overlap| overlap.parts.iter().copied()).collect()
 }
 
-/// The registers to set aside so that the wide bank spills less, and the narrow one no more. `spilled` gives the
-/// number of values of each bank that would leave their registers.
-pub fn choose(
-    target: &Target,
-    code: &Code,
-    mut now: [usize; 3],
-    mut spilled: impl FnMut(Registers) -> [usize; 3],
-) -> Registers {
-    let mut chosen = unlent(target);
+/// The registers to set aside so that the wide bank spills less, and the narrow one no more, and the plan for those.
+pub fn choose(target: &Target, code: &Code, plan: impl Fn(Registers) -> Option<Plan>) -> (Registers, Option<Plan>) {
+    let spilled = |plan: &Option<Plan>| plan.as_ref().map_or([0; 3], |plan| plan.displaced_by_bank(code));
+    let mut chosen = (unlent(target), plan(unlent(target)));
     let Some(first) = target.overlaps().next() else { return chosen };
     let (wide, narrow) = (usize::from(first.whole.bank), usize::from(first.parts[0].bank));
+    let mut now = spilled(&chosen.1);
     if now[wide] == 0 {
         return chosen;
     }
@@ -43,11 +40,12 @@ pub fn choose(
                 aside = (aside - overlap.whole.into()) | parts;
             }
         }
-        let then = spilled(aside);
+        let trial = plan(aside);
+        let then = spilled(&trial);
         if then[narrow] > now[narrow] && then[wide] + then[narrow] >= now[wide] + now[narrow] {
             break;
         }
-        (chosen, now) = (aside, then);
+        (chosen, now) = ((aside, trial), then);
         if now[wide] == 0 {
             break;
         }

@@ -79,17 +79,9 @@ fn allocate_and_frame(
     let mut reservation = Reservation::least(target, code);
     reservation.receive_link(target, code);
     let spiller = spill::Spiller::new(target, code);
-    let mut plan = spiller.plan(target, code, reservation.registers(target));
-    if let Some(spilled) = plan.as_ref().map(|plan| plan.displaced_by_bank(code)) {
-        reservation.overlapped = lending::choose(target, code, spilled, |overlapped| {
-            let mut trial = reservation;
-            trial.overlapped = overlapped;
-            spiller.plan(target, code, trial.registers(target)).map_or([0; 3], |plan| plan.displaced_by_bank(code))
-        });
-        if reservation.overlapped != lending::unlent(target) {
-            plan = spiller.plan(target, code, reservation.registers(target));
-        }
-    }
+    let replan = |overlapped| spiller.plan(target, code, reservation.setting_aside(overlapped).registers(target));
+    let (overlapped, mut plan) = lending::choose(target, code, replan);
+    reservation = reservation.setting_aside(overlapped);
     if plan.is_some() && frame::is_distant(target, code.frame, &mut worker.requests)? {
         reservation = reservation.next();
         plan = spiller.plan(target, code, reservation.registers(target));

@@ -29,7 +29,7 @@ pub fn run(target: &Target, blocks: &mut Blocks, evaluator: &mut Evaluator) -> R
         };
         let Some(plan) = plan(library, blocks, &blocks[id], &predecessors) else { continue };
         let mut conditions = [condition.to_vec(), condition.to_vec()];
-        condition::invert(library, evaluator, &mut conditions[1])?;
+        condition::invert(target, evaluator, &mut conditions[1])?;
 
         let successors = blocks[id].successors.clone();
         let mut merged = MachineBlock { successors: [plan.next][..].into(), ..MachineBlock::default() };

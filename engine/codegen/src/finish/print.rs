@@ -33,8 +33,16 @@ pub fn function(
         };
         branches.iter().chain(jump.iter().map(|(_, to)| to)).for_each(|to| named[to.index()] = true);
     }
-    let mut printer =
-        Printer { library: &target.rules.library, marker, symbols, label_prefix, evaluator, out, taken: Block::new(0) };
+    let mut printer = Printer {
+        target,
+        library: &target.rules.library,
+        marker,
+        symbols,
+        label_prefix,
+        evaluator,
+        out,
+        taken: Block::new(0),
+    };
     for Placed { block: id, jump } in placed {
         let block = &blocks[*id];
         if named[id.index()] {
@@ -60,6 +68,7 @@ pub fn function(
 
 struct Printer<'a, 'm> {
     marker: Option<&'a mut Marker<'m>>,
+    target: &'a Target,
     library: &'a Library,
     symbols: &'a Symbols,
     label_prefix: &'a str,
@@ -117,7 +126,7 @@ impl Printer<'_, '_> {
                 self.out.push('\n')
             }
             instruction.cause.mark(self.out, start);
-            if let Some(statement) = is_listed.then(|| Statement::of(self.library, instruction)).flatten() {
+            if let Some(statement) = is_listed.then(|| Statement::of(self.target, instruction)).flatten() {
                 Printed { statement, frequency, starts_run }.mark(self.out, start);
                 let may_leave = instruction.predicated && template.ordering == rulec_dsl::Ordering::Writing;
                 starts_run = may_leave
@@ -171,11 +180,13 @@ impl Printer<'_, '_> {
                     !predicated || self.argument(arguments, positions[template.inputs.len()], None, None)?
                 }
                 Piece::Computed(body) => {
-                    let value = condition::evaluate(library, self.evaluator, (template, body), arguments, first_input)?;
+                    let value =
+                        condition::evaluate(self.target, self.evaluator, (template, body), arguments, first_input)?;
                     self.constant(&value)
                 }
                 Piece::Registers(body, class) => {
-                    let mask = condition::evaluate(library, self.evaluator, (template, body), arguments, first_input)?;
+                    let mask =
+                        condition::evaluate(self.target, self.evaluator, (template, body), arguments, first_input)?;
                     self.register_list(&mask, *class)
                 }
             };
@@ -188,11 +199,10 @@ impl Printer<'_, '_> {
     }
 
     fn text(&mut self, text: &str) {
-        for character in text.chars() {
-            self.out.push(character);
-            if character == '\n' {
-                self.out.push('\t');
-            }
+        if text.bytes().any(|byte| byte == b'\n') {
+            self.out.push_str(&text.replace('\n', "\n\t"));
+        } else {
+            self.out.push_str(text);
         }
     }
 
@@ -211,7 +221,7 @@ impl Printer<'_, '_> {
                 let names = view.map_or(&class.names, |view| &class.views[view].1);
                 names.get(usize::from(register.index)).map(|name| self.out.push_str(name)).is_some()
             }
-            (Some(Argument::Constant(value)), _) => self.constant(value),
+            (Some(&Argument::Constant(constant)), _) => self.constant(&self.target.constants.value(constant)),
             (Some(&Argument::Variant(variant)), _) => {
                 self.template(&library.variants[variant].template, &arguments[position + 1..], false)?;
                 true

@@ -103,7 +103,7 @@ fn lengthen_branch(
         && let Some(branch) = block.instructions.last_mut()
         && let Some(condition) = condition::of_branch(library, branch)
     {
-        condition::invert(library, &mut worker.evaluator, &mut branch.arguments[condition])?;
+        condition::invert(target, &mut worker.evaluator, &mut branch.arguments[condition])?;
         block.successors.swap(0, 1);
         own.jump = Some((jump, far));
         return Ok(None);

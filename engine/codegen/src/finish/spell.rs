@@ -6,7 +6,7 @@ use crate::code::{Access, Action, Argument, Instruction, MachineBlock, Request};
 use crate::emit::Requests;
 use crate::symbol::Symbols;
 use crate::{Error, Target};
-use rulec_dsl::{ClassId, Evaluator, Form, InstructionId, Library, Register, Slot, Value, VariantId};
+use rulec_dsl::{ClassId, Evaluator, Form, InstructionId, Register, Slot, Value, VariantId};
 
 /// What fills an input or an output of an instruction.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,20 +31,20 @@ pub struct Statement {
 
 impl Statement {
     /// An allocated instruction. Its symbols stay unknown constants.
-    pub(super) fn of(library: &Library, allocated: &Instruction) -> Option<Statement> {
+    pub(super) fn of(target: &Target, allocated: &Instruction) -> Option<Statement> {
         let (instruction, arguments) = (allocated.template()?, &mut allocated.arguments.iter());
-        let template = &library.instructions[instruction];
+        let template = &target.rules.library.instructions[instruction];
         let outputs = template.outputs.iter().map(|output| Slot::Held(Form::Register(output.class)));
-        let outputs = Operand::take(library, outputs, arguments)?;
-        let inputs = Operand::take(library, template.inputs.iter().map(|input| input.slot), arguments)?;
+        let outputs = Operand::take(target, outputs, arguments)?;
+        let inputs = Operand::take(target, template.inputs.iter().map(|input| input.slot), arguments)?;
         let predicate = allocated.predicated.then_some(Slot::Held(Form::Effect));
-        Some(Statement { instruction, outputs, inputs, predicate: Operand::take(library, predicate, arguments)?.pop() })
+        Some(Statement { instruction, outputs, inputs, predicate: Operand::take(target, predicate, arguments)?.pop() })
     }
 }
 
 impl Operand {
     fn take(
-        library: &Library,
+        target: &Target,
         slots: impl IntoIterator<Item = Slot>,
         arguments: &mut std::slice::Iter<Argument>,
     ) -> Option<Vec<Operand>> {
@@ -53,11 +53,15 @@ impl Operand {
             operands.push(match (arguments.next()?, slot) {
                 (Argument::Real(register, _), Slot::Held(Form::Register(class))) => Operand::Register(class, *register),
                 (Argument::Virtual(..), Slot::Held(Form::Register(class))) => Operand::State(class),
-                (Argument::Constant(value), _) => Operand::Constant(value.clone()),
+                (Argument::Constant(constant), _) => Operand::Constant(target.constants.value(*constant)),
                 (Argument::Variant(variant), _) => {
-                    let slots: Vec<_> =
-                        library.variants[*variant].template.inputs.iter().map(|input| input.slot).collect();
-                    Operand::Variant(*variant, Operand::take(library, slots, arguments)?)
+                    let slots: Vec<_> = target.rules.library.variants[*variant]
+                        .template
+                        .inputs
+                        .iter()
+                        .map(|input| input.slot)
+                        .collect();
+                    Operand::Variant(*variant, Operand::take(target, slots, arguments)?)
                 }
                 _ => return None,
             });
@@ -116,11 +120,12 @@ impl<'t> Speller<'t> {
     }
 
     fn flatten(&self, operand: &Operand, symbols: &mut Symbols, arguments: &mut Vec<Argument>) {
+        let constant = |value: &Value| Argument::Constant(self.target.constants.intern(value));
         arguments.push(match operand {
             Operand::Register(_, register) => Argument::Real(*register, Access::Read),
-            Operand::State(_) => Argument::Constant(Value::Nothing),
-            Operand::Constant(value) => Argument::Constant(value.clone()),
-            Operand::Symbol(name) => Argument::Constant(symbols.intern(name, self.target.machine().address_bits)),
+            Operand::State(_) => constant(&Value::Nothing),
+            Operand::Constant(value) => constant(value),
+            Operand::Symbol(name) => constant(&symbols.intern(name, self.target.machine().address_bits)),
             Operand::Variant(variant, _) => Argument::Variant(*variant),
         });
         if let Operand::Variant(_, inputs) = operand {

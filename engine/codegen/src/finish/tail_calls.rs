@@ -4,7 +4,7 @@ use super::Blocks;
 use super::registers::Registers;
 use crate::Target;
 use crate::code::{Access, Action, Argument, Frame, Instruction, MachineBlock};
-use rulec_dsl::Value;
+use crate::constant::Constant;
 use rulec_ir::Tail;
 
 /// A frame of up to this many bytes is taken down without the scratch register.
@@ -26,16 +26,16 @@ pub fn make(target: &Target, frame: Frame, spill_bytes: u32, has_shadows: bool, 
 }
 
 /// Where a return leads, if it stands for a tail call: a symbol, or the only register that is not fixed.
-pub fn callee(instruction: &Instruction) -> Option<&Argument> {
+pub fn callee(instruction: &Instruction) -> Option<Argument> {
     let is_callee = |argument: &&Argument| {
-        matches!(argument, Argument::Constant(Value::Unknown { .. }) | Argument::Real(_, Access::Read))
+        matches!(argument, Argument::Constant(Constant::Symbol { .. }) | Argument::Real(_, Access::Read))
     };
-    instruction.arguments.iter().find(is_callee)
+    instruction.arguments.iter().find(is_callee).copied()
 }
 
 fn make_call(target: &Target, block: &mut MachineBlock, may_use_scratch: bool) {
     let [.., call, last] = &block.instructions[..] else { return };
-    let Some(mut to) = callee(call).cloned() else { return };
+    let Some(mut to) = callee(call) else { return };
     // What the return reads and the call does not write has to survive the epilogue too.
     let is_passed = |argument: &&Argument| matches!(argument, Argument::Real(_, Access::ReadFrom(_)));
     let mut leave = Instruction { note: call.note, ..last.clone() };

@@ -1,13 +1,12 @@
 //! Removes the instructions and block parameters that nothing with an effect depends on.
 
-use crate::code::{Code, Virtual};
+use crate::code::Code;
 use crate::emit::Flow;
 use crate::skeleton::Block;
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 enum Source {
-    #[default]
     None,
     Instruction(Block, usize),
     Parameter(Block, usize),
@@ -15,7 +14,7 @@ enum Source {
 
 pub fn remove(code: &mut Code, flow: &Flow) {
     let live = live(code, flow);
-    for block in code.blocks.keys().collect::<Vec<_>>() {
+    for block in code.blocks.keys() {
         if let [successor] = code.blocks[block].successors[..] {
             let mut arguments = std::mem::take(&mut code.blocks[block].arguments);
             let mut parameters = code.blocks[successor].parameters.iter();
@@ -25,27 +24,26 @@ pub fn remove(code: &mut Code, flow: &Flow) {
     }
     for block in code.blocks.values_mut() {
         block.parameters.retain(|parameter| live[parameter.index()]);
-        block.instructions.retain(|instruction| {
-            instruction.keep
-                || instruction.virtuals().any(|(register, access)| access.is_write() && live[register.index()])
-        });
+        block
+            .instructions
+            .retain(|instruction| instruction.keep || instruction.writes().any(|register| live[register.index()]));
     }
 }
 
 fn live(code: &Code, flow: &Flow) -> Vec<bool> {
-    let mut sources = SecondaryMap::<Virtual, Source>::with_capacity(code.banks.len());
+    let mut sources = vec![Source::None; code.banks.len()];
     let mut pending = Vec::new();
     for (block, data) in &code.blocks {
         for (index, parameter) in data.parameters.iter().enumerate() {
-            sources[*parameter] = Source::Parameter(block, index);
+            sources[parameter.index()] = Source::Parameter(block, index);
         }
         for (index, instruction) in data.instructions.iter().enumerate() {
             if instruction.keep {
                 pending.extend(instruction.reads());
                 continue;
             }
-            for (register, _) in instruction.virtuals().filter(|(_, access)| access.is_write()) {
-                sources[register] = Source::Instruction(block, index);
+            for register in instruction.writes() {
+                sources[register.index()] = Source::Instruction(block, index);
             }
         }
     }
@@ -54,7 +52,7 @@ fn live(code: &Code, flow: &Flow) -> Vec<bool> {
         if std::mem::replace(&mut live[register.index()], true) {
             continue;
         }
-        match sources[register] {
+        match sources[register.index()] {
             Source::None => {}
             Source::Instruction(block, index) => pending.extend(code.blocks[block].instructions[index].reads()),
             Source::Parameter(block, index) => {

@@ -1,30 +1,33 @@
 //! Matches a window rule on two instructions, and builds the one that replaces them.
 
-use crate::Error;
-use crate::code::{Access, Action, Argument, Instruction};
+use crate::code::{Access, Action, Argument, Arguments, Instruction};
 use crate::condition;
-use rulec_dsl::{Clause, Constraint, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
+use crate::constant::{Constant, Constants};
+use crate::{Error, Target};
+use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
 use rulec_dsl::{Term, Type, Value, World};
 use smallvec::SmallVec;
 
 /// What the variables of a rule stand for.
 struct Bindings<'a> {
     library: &'a Library,
+    table: &'a Constants,
     rule: &'a Rule,
     variables: [&'a [Argument]; MAX_PATTERN],
     /// Each constant of the members, and the local that must turn out to equal it.
-    constants: SmallVec<[(usize, &'a Value); 4]>,
+    constants: SmallVec<[(usize, Constant); 4]>,
 }
 
-pub fn apply(library: &Library, id: RuleId, members: [&Instruction; 2]) -> Result<Option<Instruction>, Error> {
+pub fn apply(target: &Target, id: RuleId, members: [&Instruction; 2]) -> Result<Option<Instruction>, Error> {
+    let (library, table) = (&target.rules.library, &target.constants);
     let rule = &library.rules[id];
     let Role::Window(terms) = rule.role else { return Ok(None) };
-    let mut bindings = Bindings { library, rule, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };
-    let mut results = SmallVec::<[_; 4]>::new();
+    let mut bindings = Bindings { library, table, rule, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };
+    let mut results = Arguments::new();
     for (term, member) in terms.into_iter().zip(members) {
         let Term::Instruction { instruction, inputs, .. } = &rule.terms[term] else { return Ok(None) };
         let (outputs, mut rest) = member.arguments.split_at(library.instructions[*instruction].outputs.len());
-        results.extend(outputs.iter().cloned());
+        results.extend_from_slice(outputs);
         if member.predicated || !inputs.iter().all(|&input| bindings.bind(input, &mut rest)) {
             return Ok(None);
         }
@@ -34,14 +37,14 @@ pub fn apply(library: &Library, id: RuleId, members: [&Instruction; 2]) -> Resul
         ..Error::new(format!("rule `{}` fails: {error}", rule.name))
     })?;
     let agrees =
-        |locals: &_| bindings.constants.iter().all(|&(local, value)| <[Value]>::get(locals, local) == Some(value));
+        |locals: &[Value]| bindings.constants.iter().all(|&(local, constant)| table.intern(&locals[local]) == constant);
     let Some(locals) = locals.filter(|locals| agrees(locals)) else { return Ok(None) };
-    let joined = bindings.instruction(&locals, results.into_iter().collect());
+    let joined = bindings.instruction(&locals, results);
     Ok(joined.map(|(action, arguments)| Instruction {
         action,
         arguments,
         keep: members.iter().any(|member| member.keep),
-        ..members[0].clone()
+        ..*members[0]
     }))
 }
 
@@ -55,7 +58,7 @@ impl<'a> Bindings<'a> {
                 let earlier = std::mem::replace(&mut self.variables[node], whole);
                 earlier.is_empty() || earlier == whole
             }
-            (&Term::Immediate { local, .. }, [Argument::Constant(value)]) => {
+            (&Term::Immediate { local, .. }, &[Argument::Constant(value)]) => {
                 for clause in &self.rule.clauses {
                     if let &Clause::Bind(bound, Expression::Matched(node)) = clause
                         && bound == local
@@ -84,12 +87,7 @@ impl<'a> Bindings<'a> {
         }
         for (output, argument) in self.library.instructions[*instruction].outputs.iter().zip(&mut arguments) {
             let Argument::Virtual(_, access) = argument else { return None };
-            *access = match output.constraint {
-                Constraint::Any => Access::Write,
-                Constraint::Early => Access::WriteEarly,
-                Constraint::Fixed(register) => Access::WriteTo(register),
-                Constraint::Tied(input) => Access::WriteOver(positions[input]),
-            };
+            *access = Access::of_output(output.constraint, &positions);
         }
         Some((Action::Plain(*instruction), arguments))
     }
@@ -97,8 +95,8 @@ impl<'a> Bindings<'a> {
     fn push(&self, term: usize, locals: &[Value], arguments: &mut Arguments) {
         match &self.rule.terms[term] {
             &Term::Held { value, .. } => self.push(value, locals, arguments),
-            &Term::Matched(node) => arguments.extend(self.variables[node].iter().cloned()),
-            &Term::Immediate { local, .. } => arguments.push(Argument::Constant(locals[local].clone())),
+            &Term::Matched(node) => arguments.extend_from_slice(self.variables[node]),
+            &Term::Immediate { local, .. } => arguments.push(Argument::Constant(self.table.intern(&locals[local]))),
             Term::Variant { variant, inputs } => {
                 arguments.push(Argument::Variant(*variant));
                 inputs.iter().for_each(|&input| self.push(input, locals, arguments));
@@ -108,12 +106,10 @@ impl<'a> Bindings<'a> {
     }
 }
 
-type Arguments = SmallVec<[Argument; 5]>;
-
 impl World for Bindings<'_> {
     fn matched(&mut self, node: usize) -> Result<Value, EvaluationError> {
         match self.variables[node] {
-            [Argument::Constant(value)] => Ok(value.clone()),
+            &[Argument::Constant(constant)] => Ok(self.table.value(constant)),
             _ => Err(EvaluationError::new("this is not a constant")),
         }
     }

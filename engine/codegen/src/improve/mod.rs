@@ -7,7 +7,7 @@ mod schedule;
 mod sink;
 mod window;
 
-use crate::code::{Action, Argument, Code, Instruction, Virtual};
+use crate::code::{Action, Argument, Code, Instruction};
 use crate::emit::Flow;
 use crate::{Error, Target};
 use rulec_dsl::{Ordering, Template};
@@ -19,16 +19,6 @@ pub fn run(target: &Target, code: &mut Code, flow: &Flow) -> Result<(), Error> {
     window::run(target, code, flow)?;
     schedule::run(target, code);
     Ok(())
-}
-
-impl Instruction {
-    fn reads(&self) -> impl Iterator<Item = Virtual> {
-        self.virtuals().filter(|(_, access)| !access.is_write()).map(|(value, _)| value)
-    }
-
-    fn writes(&self) -> impl Iterator<Item = Virtual> {
-        self.virtuals().filter(|(_, access)| access.is_write()).map(|(value, _)| value)
-    }
 }
 
 impl Code {

@@ -3,9 +3,10 @@
 use super::joined;
 use crate::code::{Access, Action, Argument, Code, Instruction, Virtual};
 use crate::emit::Flow;
+use crate::lists::Lists;
 use crate::skeleton::Block;
 use crate::{Error, Target};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::{Ordering, Template};
 
 /// The most instructions that one may move past.
@@ -25,10 +26,8 @@ struct Joiner<'a> {
     flow: &'a Flow,
     /// `None` for a parameter of the block.
     definitions: SecondaryMap<Virtual, (u32, Option<u32>)>,
-    /// Every read, sorted by value. Those of an instruction that has moved keep its old place too.
-    reads: Vec<Place>,
-    /// For each value, where its reads end.
-    ends: Vec<u32>,
+    /// For each value. Those of an instruction that has moved keep its old place too.
+    reads: Lists<Place>,
 }
 
 pub fn run(target: &Target, code: &mut Code, flow: &Flow) -> Result<(), Error> {
@@ -54,41 +53,25 @@ fn at(code: &Code, place: Place) -> Option<&Instruction> {
     code.blocks[place.block].instructions.get(place.position)
 }
 
-fn each_read(code: &Code, mut visit: impl FnMut(Virtual, Place)) {
-    for (block, data) in &code.blocks {
-        for (position, instruction) in data.instructions.iter().enumerate() {
-            instruction.reads().for_each(|value| visit(value, Place { block, position }));
-        }
-        data.arguments.iter().for_each(|&value| visit(value, Place { block, position: data.instructions.len() }));
-    }
-}
-
 impl<'a> Joiner<'a> {
     fn new(target: &'a Target, code: &Code, flow: &'a Flow) -> Self {
-        let mut definitions = SecondaryMap::with_capacity(code.banks.len());
-        for (id, block) in &code.blocks {
-            block.parameters.iter().for_each(|&parameter| definitions[parameter] = (id.as_u32(), None));
-            for (position, instruction) in (0..).zip(&block.instructions) {
-                instruction.writes().for_each(|value| definitions[value] = (id.as_u32(), Some(position)));
+        let mut definitions = SecondaryMap::new();
+        definitions.resize(code.banks.len());
+        let mut reads = Vec::with_capacity(2 * code.instruction_count());
+        for (block, data) in &code.blocks {
+            data.parameters.iter().for_each(|&parameter| definitions[parameter] = (block.as_u32(), None));
+            for (position, instruction) in data.instructions.iter().enumerate() {
+                for (value, access) in instruction.virtuals() {
+                    match access.is_write() {
+                        true => definitions[value] = (block.as_u32(), Some(position as u32)),
+                        false => reads.push((value.as_u32(), Place { block, position })),
+                    }
+                }
             }
+            let end = Place { block, position: data.instructions.len() };
+            reads.extend(data.arguments.iter().map(|value| (value.as_u32(), end)));
         }
-        let (mut ends, mut total) = (vec![0u32; code.banks.len()], 0);
-        each_read(code, |value, _| ends[value.as_u32() as usize] += 1);
-        for end in &mut ends {
-            (*end, total) = (total, total + *end);
-        }
-        let mut reads = vec![Place { block: Block::from_u32(0), position: 0 }; total as usize];
-        each_read(code, |value, place| {
-            let end = &mut ends[value.as_u32() as usize];
-            reads[*end as usize] = place;
-            *end += 1;
-        });
-        Joiner { target, flow, definitions, reads, ends }
-    }
-
-    fn range(&self, value: Virtual) -> std::ops::Range<usize> {
-        let index = value.as_u32() as usize;
-        index.checked_sub(1).map_or(0, |previous| self.ends[previous] as usize)..self.ends[index] as usize
+        Joiner { target, flow, definitions, reads: Lists::dealt(code.banks.len(), &reads) }
     }
 
     fn template(&self, instruction: &Instruction) -> Option<&'a Template> {
@@ -99,8 +82,7 @@ impl<'a> Joiner<'a> {
     fn join(&mut self, code: &mut Code, here: Place) -> Result<bool, Error> {
         let Some((joined, to, from)) = self.find(code, here)? else { return Ok(false) };
         for value in joined.reads() {
-            let range = self.range(value);
-            self.reads[range].iter_mut().filter(|place| **place == from).for_each(|place| *place = to);
+            self.reads.get_mut(value.index()).iter_mut().filter(|place| **place == from).for_each(|place| *place = to);
         }
         joined.writes().for_each(|value| self.definitions[value] = (to.block.as_u32(), Some(to.position as u32)));
         code.blocks[to.block].instructions[to.position] = joined;
@@ -113,11 +95,14 @@ impl<'a> Joiner<'a> {
         let first = &code.blocks[here.block].instructions[here.position];
         let Action::Plain(id) = first.action else { return Ok(None) };
         let windows = self.target.rules.windows(id);
-        for value in first.reads().filter(|&value| !windows.is_empty() && self.range(value).len() <= MAX_READERS) {
-            for &there in self.reads[self.range(value)].iter().filter(|&&there| there != here) {
+        if windows.is_empty() {
+            return Ok(None);
+        }
+        for value in first.reads().filter(|&value| self.reads.get(value.index()).len() <= MAX_READERS) {
+            for &there in self.reads.get(value.index()).iter().filter(|&&there| there != here) {
                 let Some(second) = at(code, there) else { continue };
                 for &(_, rule) in windows.iter().filter(|(partner, _)| second.action == Action::Plain(*partner)) {
-                    let Some(joined) = joined::apply(&self.target.rules.library, rule, [first, second])? else {
+                    let Some(joined) = joined::apply(self.target, rule, [first, second])? else {
                         continue;
                     };
                     let works = |&(to, from): &_| self.can_move(code, from, to) && self.ends_inputs(&joined, to, from);
@@ -144,7 +129,7 @@ impl<'a> Joiner<'a> {
                 Argument::Virtual(value, _) => {
                     joined.reads().filter(|&read| read == value).count() == 1
                         && loop_of(self.definitions[value].0) == loop_of(to.block.as_u32())
-                        && self.reads[self.range(value)].iter().all(|read| *read == from || is_earlier(read))
+                        && self.reads.get(value.index()).iter().all(|read| *read == from || is_earlier(read))
                 }
                 _ => false,
             },

@@ -48,7 +48,7 @@ impl Selection {
             let own = pricer.cover();
             let tiles = pricer.tiles;
             graph.status()?;
-            let mut selection = Selection { tiles, own, placed: vec![SmallVec::new(); graph.len()] };
+            let mut selection = Selection { tiles, own, placed: vec![SmallVec::new(); graph.class_count()] };
             // Use counts are estimates, so a load may turn out to be wanted twice. It is then computed by itself.
             let repeated = selection.place(graph, usage);
             if repeated.is_empty() {
@@ -62,7 +62,7 @@ impl Selection {
     /// Finds the tiles that the roots need, and gives the ordered operations that more than one of them would perform.
     fn place(&mut self, graph: &Graph, usage: &Usage) -> Vec<Id> {
         let mut needed = vec![false; self.tiles.len()];
-        let (mut performed, mut repeated) = (vec![false; graph.len()], Vec::new());
+        let (mut performed, mut repeated) = (vec![false; graph.class_count()], Vec::new());
         let mut pending: Vec<TileId> = usage.roots.iter().map(|(id, _)| self.tile(*id)).collect();
         while let Some(id) = pending.pop() {
             if std::mem::replace(&mut needed[id.as_u32() as usize], true) {

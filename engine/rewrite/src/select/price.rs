@@ -64,13 +64,13 @@ pub(super) struct Pricer<'a, 'r> {
 
 impl<'a, 'r> Pricer<'a, 'r> {
     pub fn new(graph: &'a mut Graph<'r>, usage: &'a Usage, unfoldable: &'a FxHashSet<Id>) -> Self {
-        let (tiles, choices, pending) = (PrimaryMap::with_capacity(2 * graph.len()), Vec::new(), Vec::new());
+        let (tiles, choices, pending) = (PrimaryMap::with_capacity(2 * graph.class_count()), Vec::new(), Vec::new());
         Pricer { graph, usage, unfoldable, tiles, choices, pending, depth: 0, blocked_at: u32::MAX, trials: 0 }
     }
 
     /// Gives the tile of every used class in its own form. Operands come first, which keeps the recursion shallow.
     pub fn cover(&mut self) -> Vec<Option<TileId>> {
-        let mut own = vec![None; self.graph.len()];
+        let mut own = vec![None; self.graph.class_count()];
         for id in (0..own.len()).map(Id::from) {
             if self.graph.class(id).uses > 0 && !self.graph.node(id).is(Leaf::Constant) {
                 self.trials = 0;
@@ -86,7 +86,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
                 break;
             }
         }
-        own.resize(self.graph.len(), None);
+        own.resize(self.graph.class_count(), None);
         own
     }
 
@@ -119,13 +119,13 @@ impl<'a, 'r> Pricer<'a, 'r> {
     }
 
     fn own_form(&self, id: Id) -> Option<Form> {
-        self.graph.rules.shared_form(self.graph.ty(id))
+        self.graph.class(id).form
     }
 
     fn choose(&mut self, id: Id, form: Form) -> Option<TileId> {
         let slot = usize::from(id);
         if slot >= self.choices.len() {
-            self.choices.resize(self.graph.len(), Choices::default());
+            self.choices.resize(self.graph.class_count(), Choices::default());
         }
         match self.choices[slot].get(form) {
             Choice::Made(tile) => return tile,
@@ -161,7 +161,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
         let first = self.pending.len();
         let mut gather = |candidates, root, alternative| {
-            graph.search::<()>(candidates, root, Search::default(), |found| {
+            graph.search(candidates, root, Search::default(), &mut |found| {
                 self.pending.push((found, alternative));
                 ControlFlow::Continue(())
             })

@@ -33,7 +33,7 @@ impl Usage {
 
     /// A value is computed or defined here.
     pub fn define(&mut self, graph: &Graph, id: Id) {
-        self.depths.resize(graph.len(), None);
+        self.depths.resize(graph.class_count(), None);
         self.depths[usize::from(id)].get_or_insert(self.depth);
         if graph.is_ordered(id) {
             let previous = self.last_ordered.replace(id);
@@ -58,9 +58,9 @@ impl Usage {
             let deeper = depth(id).is_some_and(|defined| user_depth > Some(defined));
             graph.note_uses(id, if deeper { uses.saturating_mul(LOOP_WEIGHT) } else { uses });
         };
-        (0..graph.len()).for_each(|index| graph.class_mut(index.into()).uses = 0);
+        (0..graph.class_count()).for_each(|index| graph.class_mut(index.into()).uses = 0);
         self.roots.iter().for_each(|(id, depth)| note(graph, *id, Some(*depth), 1));
-        for id in (0..graph.len()).rev().map(Id::from) {
+        for id in (0..graph.class_count()).rev().map(Id::from) {
             let (node, uses) = (*graph.node(id), graph.class(id).uses);
             if uses > 0 && !node.is_leaf() {
                 // An operation that only packs its operands hands its users on to them.

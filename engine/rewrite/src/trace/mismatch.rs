@@ -57,7 +57,7 @@ impl Graph<'_> {
                 _ => Attempt { rule: id, classes: probe.classes, mismatch: None },
             }
         };
-        (0..self.len()).map(Id::from).filter(is_root).map(attempt).collect()
+        (0..self.class_count()).map(Id::from).filter(is_root).map(attempt).collect()
     }
 }
 

@@ -130,7 +130,7 @@ impl Graph<'_> {
     pub(crate) fn note_rewrite(&self, found: &Match, to: Id, first: usize) {
         self.note(|record| {
             let (rule, from, through) = (found.rule, found.classes[0], self.alternatives_in(found));
-            record.rewrites.push(Rewrite { rule, from, to, built: first..self.len(), through, taken: false });
+            record.rewrites.push(Rewrite { rule, from, to, built: first..self.class_count(), through, taken: false });
         });
     }
 

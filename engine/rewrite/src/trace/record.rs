@@ -173,7 +173,7 @@ impl Graph<'_> {
     pub fn publish(&self, selection: Option<&Selection>) -> Option<u32> {
         let trace = self.trace.as_ref()?;
         let mut record = trace.record.take();
-        record.classes = (0..self.len()).map(|index| self.class_record(index.into())).collect();
+        record.classes = (0..self.class_count()).map(|index| self.class_record(index.into())).collect();
         selection.into_iter().for_each(|selection| record.keep_tiles(selection));
         record.mark_taken(self);
         record.tally();

@@ -141,8 +141,8 @@ impl<'r> Drawer<'r> {
             (rule.clauses[clause], rule.locals) = (bind, rule.locals + 1);
             let locals = self.evaluator.admit(self.library, rule, &mut Chosen { choice, asked: false });
             (rule.clauses[clause], rule.locals) = (self.rule.clauses[clause].clone(), rule.locals - 1);
-            if let Ok(Some(mut locals)) = locals {
-                choice.values[*node] = locals.pop();
+            if let Ok(Some(locals)) = locals {
+                choice.values[*node] = locals.last().cloned();
             }
         }
         let mut world = Chosen { choice, asked: false };

@@ -9,6 +9,9 @@ mod heat;
 mod plan;
 mod prune;
 mod rewrite;
+mod timeline;
+
+pub use plan::Plan;
 
 use super::registers::Registers;
 use crate::Target;
@@ -21,10 +24,16 @@ use rulec_ir::Cfg;
 #[derive(Clone, Copy)]
 struct Definition {
     block: Block,
-    /// The position of the instruction, or `None` for a parameter.
-    position: Option<u32>,
+    place: Place,
     /// Running the instruction again is no dearer than a reload.
     repeatable: bool,
+}
+
+/// A position in a block.
+#[derive(Clone, Copy)]
+enum Place {
+    Parameter(u32),
+    Instruction(u32),
 }
 
 /// What the steps of spilling know about a function, whose blocks must be in reverse postorder.
@@ -32,35 +41,41 @@ pub struct Spiller {
     cfg: Cfg,
     definitions: SecondaryMap<Virtual, Definition>,
     heat: heat::Heat,
+    timeline: timeline::Timeline,
 }
 
 impl Spiller {
     pub fn new(target: &Target, code: &Code) -> Spiller {
         let successors = |block| code.blocks[Block::new(block)].successors.iter().map(|to| to.index());
         let cfg = Cfg::from_successors(code.blocks.len(), successors);
-        let mut definitions =
-            SecondaryMap::with_default(Definition { block: Block::new(0), position: None, repeatable: false });
+        let mut definitions = SecondaryMap::with_default(Definition {
+            block: Block::new(0),
+            place: Place::Instruction(0),
+            repeatable: false,
+        });
         definitions.resize(code.banks.len());
         for (block, data) in code.blocks.iter() {
-            data.parameters.iter().for_each(|&parameter| definitions[parameter].block = block);
+            for (position, &parameter) in (0..).zip(&data.parameters) {
+                definitions[parameter] = Definition { block, place: Place::Parameter(position), repeatable: false };
+            }
             for (position, instruction) in (0..).zip(&data.instructions) {
                 let repeatable = is_repeatable(target, code, instruction);
-                for (value, _) in instruction.virtuals().filter(|(_, access)| access.is_write()) {
-                    definitions[value] = Definition { block, position: Some(position), repeatable };
+                for value in instruction.writes() {
+                    definitions[value] = Definition { block, place: Place::Instruction(position), repeatable };
                 }
             }
         }
         let heat = heat::Heat::new(code, &cfg, &definitions);
-        Spiller { cfg, definitions, heat }
+        Spiller { timeline: timeline::Timeline::new(target, code, &heat), cfg, definitions, heat }
     }
 
     /// `None` if every value can stay in a register.
-    pub fn plan(&self, target: &Target, code: &Code, reserved: Registers) -> Option<plan::Plan> {
-        plan::make(self, target, code, Registers::allocatable(target) - reserved)
+    pub fn plan(&self, target: &Target, code: &Code, reserved: Registers) -> Option<Plan> {
+        plan::make(self, code, Registers::allocatable(target) - reserved)
     }
 
     /// Adds spills and reloads whose second argument is a virtual register that stands for a slot.
-    pub fn apply(&self, code: &mut Code, plan: &plan::Plan) {
+    pub fn apply(&self, code: &mut Code, plan: &Plan) {
         let originals = code.banks.len();
         let aliases = rewrite::run(self, code, plan);
         // Every new value that is not a spill, a reload or a parameter repeats a definition.
@@ -78,14 +93,6 @@ impl Spiller {
             _ => None,
         }
     }
-
-    /// The value that a predecessor supplies for one that is live at the start of a block.
-    fn supplied(&self, code: &Code, from: Block, to: Block, value: Virtual) -> Virtual {
-        let parameters = &code.blocks[to].parameters;
-        let is_parameter = self.definitions[value].block == to;
-        let position = is_parameter.then(|| parameters.iter().position(|&parameter| parameter == value)).flatten();
-        position.map_or(value, |position| code.blocks[from].arguments[position])
-    }
 }
 
 fn is_repeatable(target: &Target, code: &Code, instruction: &Instruction) -> bool {
@@ -94,12 +101,4 @@ fn is_repeatable(target: &Target, code: &Code, instruction: &Instruction) -> boo
     let library = &target.rules.library;
     let is_short = |id| library.instructions[id].size <= library.machine.instruction_bytes;
     code.banks[result].is_some() && instruction.template().is_none_or(is_short) && code.floats(target, instruction)
-}
-
-/// The allocatable values that an instruction reads.
-fn reads<'a>(code: &'a Code, instruction: &'a Instruction) -> impl Iterator<Item = Virtual> {
-    instruction
-        .virtuals()
-        .filter(|&(value, access)| !access.is_write() && code.banks[value].is_some())
-        .map(|(value, _)| value)
 }

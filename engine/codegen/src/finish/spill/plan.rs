@@ -1,10 +1,10 @@
 //! Chooses the values that are in registers at each point. When registers run out, the coldest value leaves.
 
 use super::super::registers::Registers;
-use super::heat::cooled;
-use super::{Spiller, reads};
-use crate::Target;
-use crate::code::{Access, Code, Instruction, Virtual};
+use super::Spiller;
+use super::heat::{Warmth, cooled};
+use super::timeline::{Needs, Next, Operand};
+use crate::code::{Code, Virtual};
 use crate::skeleton::Block;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashSet;
@@ -21,9 +21,9 @@ pub enum Event {
 
 #[derive(Clone, Default)]
 pub struct BlockPlan {
-    /// The values in registers at the start.
-    pub entry: Vec<Virtual>,
-    exit: Vec<Virtual>,
+    /// The values in registers at the start, as positions among those that are live.
+    pub entry: Vec<usize>,
+    exit: SmallVec<[Virtual; 16]>,
     /// Each happens before the instruction at its position, which may still read a value that is evicted there.
     pub events: Vec<(usize, Event)>,
 }
@@ -44,16 +44,16 @@ impl Plan {
     }
 }
 
-pub fn make(spiller: &Spiller, target: &Target, code: &Code, available: Registers) -> Option<Plan> {
+pub fn make(spiller: &Spiller, code: &Code, available: Registers) -> Option<Plan> {
     let mut planner = Planner {
         spiller,
-        target,
         code,
         available,
+        capacity: available.0.map(u64::count_ones),
         plan: Plan { blocks: SecondaryMap::with_capacity(code.blocks.len()), displaced: vec![false; code.banks.len()] },
         unwelcome: FxHashSet::default(),
         next: vec![Next::DEAD; code.banks.len()],
-        later: Vec::new(),
+        arriving: vec![0.0; code.banks.len()],
         held: Default::default(),
     };
     for round in 1..=ROUNDS {
@@ -69,33 +69,22 @@ pub fn make(spiller: &Spiller, target: &Target, code: &Code, available: Register
     Some(planner.plan)
 }
 
-/// The next use of a value: at a position in the block, or with some heat at its end.
-#[derive(Clone, Copy)]
-struct Next {
-    position: u32,
-    heat: f32,
-}
-
-impl Next {
-    const DEAD: Next = Next { position: 0, heat: 0.0 };
-
-    fn is_live(self) -> bool {
-        self.heat > 0.0
-    }
-}
+/// The position of an instruction in a block.
+type Point = (Block, usize);
 
 struct Planner<'a> {
     spiller: &'a Spiller,
-    target: &'a Target,
     code: &'a Code,
     available: Registers,
+    /// How many of those each bank has.
+    capacity: [u32; 3],
     plan: Plan,
     /// Values that enter a loop in memory, with its header.
     unwelcome: FxHashSet<(Block, Virtual)>,
-    /// For each value. Between blocks, all are dead.
+    /// For each value that is held.
     next: Vec<Next>,
-    /// For each operand of the rest of the block, last first: the next use after its instruction.
-    later: Vec<(Virtual, Next)>,
+    /// How often each value reaches the current join in a register. Between joins, all are zero.
+    arriving: Vec<f32>,
     /// The values in the registers of each bank.
     held: [Vec<Virtual>; 3],
 }
@@ -106,76 +95,77 @@ impl Planner<'_> {
     }
 
     fn block(&mut self, id: Block) {
-        let (code, block) = (self.code, &self.code.blocks[id]);
+        let Spiller { heat, timeline, .. } = self.spiller;
         let mut plan = std::mem::take(&mut self.plan.blocks[id]);
         plan.entry.clear();
         plan.events.clear();
-        match self.spiller.continues(code, id) {
+        match self.spiller.continues(self.code, id) {
             Some(from) => {
                 let inherited = self.plan.blocks[from].exit.iter();
-                plan.entry.extend(inherited.filter(|&&value| self.spiller.heat.of(id, value).is_some()));
+                plan.entry.extend(inherited.filter_map(|&value| heat.position(id, value)));
             }
             None => self.choose_entry(id, &mut plan.entry),
         }
-        for &value in &plan.entry {
+        let (live, next) = (heat.at_entry(id), timeline.at_entry(id));
+        for &position in plan.entry.iter().filter(|&&position| next[position].is_live()) {
+            let value = live[position].value;
+            self.next[value.index()] = next[position];
             self.held[self.bank(value)].push(value);
         }
-
-        let end = block.instructions.len() as u32;
-        self.spiller.heat.at_exit(code, id, |value, heat| {
-            self.next[value.index()] = Next { position: end, heat: self.next[value.index()].heat + heat };
-        });
-        for (position, instruction) in block.instructions.iter().enumerate().rev() {
-            let operands = || instruction.virtuals().filter(|&(value, _)| code.banks[value].is_some());
-            self.later.extend(operands().map(|(value, _)| (value, self.next[value.index()])));
-            for (value, access) in operands() {
-                self.next[value.index()] =
-                    if access.is_write() { Next::DEAD } else { Next { position: position as u32, heat: 1.0 } };
-            }
+        for (position, (needs, operands)) in timeline.instructions(id).enumerate() {
+            self.instruction((id, position), needs, operands, &mut plan.events);
         }
-        for (position, instruction) in block.instructions.iter().enumerate() {
-            self.instruction(id, position, instruction, &mut plan.events);
-        }
-        self.spiller.heat.at_exit(code, id, |value, _| self.next[value.index()] = Next::DEAD);
         plan.exit.clear();
-        self.held.iter_mut().for_each(|held| plan.exit.append(held));
+        self.held.iter_mut().for_each(|held| plan.exit.extend(held.drain(..)));
         self.plan.blocks[id] = plan;
     }
 
-    /// How often the edges from some of a block's predecessors run, and how often with a value in a register.
-    fn arrivals(&self, id: Block, value: Virtual, backward: bool) -> (f32, f32) {
+    /// Some of a block's predecessors, and how often each runs.
+    fn edges(&self, id: Block, backward: bool) -> SmallVec<[(Block, f32); 4]> {
         let edges = self.spiller.predecessors(id).filter(|&from| (from >= id) == backward);
-        edges.fold((0.0, 0.0), |(all, held), from| {
-            let frequency = self.code.blocks[from].frequency.max(1e-9);
-            let is_held = self.plan.blocks[from].exit.contains(&self.spiller.supplied(self.code, from, id, value));
-            (all + frequency, if is_held { held + frequency } else { held })
-        })
+        edges.map(|from| (from, self.code.blocks[from].frequency.max(1e-9))).collect()
+    }
+
+    /// How often some edges bring a value in a register.
+    fn arrivals(&self, edges: &[(Block, f32)], warmth: &Warmth) -> f32 {
+        let holds = |from| self.plan.blocks[from].exit.contains(&warmth.supplied(&self.code.blocks[from]));
+        edges.iter().filter(|(from, _)| holds(*from)).map(|(_, frequency)| frequency).sum()
     }
 
     /// A value starts a join in a register if reloading it on the edges that lack it is likely to pay.
-    fn choose_entry(&mut self, id: Block, entry: &mut Vec<Virtual>) {
+    fn choose_entry(&mut self, id: Block, entry: &mut Vec<usize>) {
+        let (live, edges) = (self.spiller.heat.at_entry(id), self.edges(id, false));
         let is_header = self.spiller.predecessors(id).any(|from| from >= id);
-        let mut candidates = SmallVec::<[(f32, Virtual); 32]>::new();
-        for warmth in self.spiller.heat.at_entry(id) {
-            let (value, (all, held)) = (warmth.value, self.arrivals(id, warmth.value, false));
+        let all: f32 = edges.iter().map(|(_, frequency)| frequency).sum();
+        for &(from, frequency) in &edges {
+            self.plan.blocks[from].exit.iter().for_each(|value| self.arriving[value.index()] += frequency);
+        }
+        let mut candidates = SmallVec::<[(f32, usize); 32]>::new();
+        for (position, warmth) in live.iter().enumerate() {
+            let value = warmth.value;
+            let held = if warmth.is_parameter() { self.arrivals(&edges, warmth) } else { self.arriving[value.index()] };
             let missing = (all - held) / if is_header { self.code.blocks[id].frequency.max(all) } else { all };
             // A parameter in memory needs a store on the edges that have it in a register.
-            let stores = if self.spiller.definitions[value].block == id { held / all } else { 0.0 };
+            let stores = if warmth.is_parameter() { held / all } else { 0.0 };
             let gain = (warmth.heat + stores) * if is_header { 0.7 } else { held / all } - missing;
             if (held == all || gain > 0.0) && !(is_header && self.unwelcome.contains(&(id, value))) {
-                candidates.push((gain, value));
+                candidates.push((gain, position));
             } else {
                 self.plan.displaced[value.index()] = true;
             }
         }
+        for &(from, _) in &edges {
+            self.plan.blocks[from].exit.iter().for_each(|value| self.arriving[value.index()] = 0.0);
+        }
         candidates.sort_by(|first, second| second.0.total_cmp(&first.0));
-        let mut room = self.available.0.map(u64::count_ones);
-        for (_, value) in candidates {
+        let mut room = self.capacity;
+        for &(_, position) in &candidates {
+            let value = live[position].value;
             match &mut room[self.bank(value)] {
                 0 => self.plan.displaced[value.index()] = true,
                 room => {
                     *room -= 1;
-                    entry.push(value);
+                    entry.push(position);
                 }
             }
         }
@@ -188,95 +178,75 @@ impl Planner<'_> {
             if self.spiller.predecessors(id).all(|from| from < id) {
                 continue;
             }
-            for &value in &self.plan.blocks[id].entry {
-                let (all, held) = self.arrivals(id, value, true);
-                let heat = self.spiller.heat.of(id, value).unwrap_or(0.0);
-                if (all - held) / block.frequency.max(all) > 0.6 * heat {
-                    self.unwelcome.insert((id, value));
+            let (live, edges) = (self.spiller.heat.at_entry(id), self.edges(id, true));
+            let all: f32 = edges.iter().map(|(_, frequency)| frequency).sum();
+            for warmth in self.plan.blocks[id].entry.iter().map(|&position| &live[position]) {
+                if (all - self.arrivals(&edges, warmth)) / block.frequency.max(all) > 0.6 * warmth.heat {
+                    self.unwelcome.insert((id, warmth.value));
                 }
             }
         }
         self.unwelcome.len() > known
     }
 
-    fn instruction(&mut self, id: Block, position: usize, instruction: &Instruction, events: &mut Vec<(usize, Event)>) {
-        let inputs: SmallVec<[Virtual; 8]> = reads(self.code, instruction).collect();
-        for &value in &inputs {
-            let bank = self.bank(value);
-            if !self.held[bank].contains(&value) {
-                self.shrink(
-                    (id, position),
-                    bank,
-                    self.available.0[bank].count_ones().saturating_sub(1),
-                    &inputs,
-                    events,
-                );
-                self.held[bank].push(value);
-                events.push((position, Event::Reload(value)));
+    fn instruction(&mut self, at: Point, needs: &Needs, operands: &[Operand], events: &mut Vec<(usize, Event)>) {
+        let mut has_died = [false; 3];
+        for input in operands.iter().filter(|operand| !operand.is_write) {
+            let bank = usize::from(input.bank);
+            if !self.held[bank].contains(&input.value) {
+                self.shrink(at, bank, self.capacity[bank].saturating_sub(1), operands, events);
+                self.held[bank].push(input.value);
+                events.push((at.1, Event::Reload(input.value)));
             }
+            self.next[input.value.index()] = input.next;
+            has_died[bank] |= !input.next.is_live();
         }
-        // The registers that the instruction takes for itself, and how many more it needs early and late.
-        let mut taken = Registers::clobbered_by(self.target, instruction);
-        let (mut early, mut late) = ([0; 3], [0; 3]);
-        let mut results = SmallVec::<[Virtual; 4]>::new();
-        for (value, access) in instruction.virtuals().filter(|&(value, _)| self.code.banks[value].is_some()) {
-            match access {
-                Access::Read | Access::ReadFrom(_) => {}
-                Access::WriteTo(register) => taken |= register.into(),
-                Access::WriteEarly => early[self.bank(value)] += 1,
-                Access::Write | Access::WriteOver(_) => late[self.bank(value)] += 1,
-            }
-            results.extend(access.is_write().then_some(value));
-            if let Some((operand, next)) = self.later.pop() {
-                self.next[operand.index()] = next;
-            }
-        }
-        for bank in 0..self.target.banks.len() {
+        for bank in 0..self.held.len() {
             if self.held[bank].is_empty() {
                 continue;
             }
-            if early[bank] > 0 {
-                self.shrink(
-                    (id, position),
-                    bank,
-                    self.available.0[bank].count_ones().saturating_sub(early[bank]),
-                    &inputs,
-                    events,
-                );
+            let (early, late) = (u32::from(needs.early[bank]), u32::from(needs.late[bank]));
+            self.shrink(at, bank, self.capacity[bank].saturating_sub(early), operands, events);
+            if has_died[bank] {
+                self.held[bank].retain(|value| self.next[value.index()].is_live());
             }
-            self.held[bank].retain(|value| self.next[value.index()].is_live());
-            let room = (self.available - taken).0[bank].count_ones().saturating_sub(early[bank] + late[bank]);
-            self.shrink((id, position), bank, room, &[], events);
+            let room = match needs.taken.0[bank] {
+                0 => self.capacity[bank],
+                taken => (self.available.0[bank] & !taken).count_ones(),
+            };
+            self.shrink(at, bank, room.saturating_sub(early + late), &[], events);
         }
-        for value in results.into_iter().filter(|value| self.next[value.index()].is_live()) {
-            self.held[self.code.banks[value].map_or(0, usize::from)].push(value);
+        for result in operands.iter().filter(|operand| operand.is_write && operand.next.is_live()) {
+            self.next[result.value.index()] = result.next;
+            self.held[usize::from(result.bank)].push(result.value);
         }
     }
 
     /// Evicts values until a bank holds no more than `room`.
-    fn shrink(
-        &mut self,
-        (id, position): (Block, usize),
-        bank: usize,
-        room: u32,
-        spared: &[Virtual],
-        events: &mut Vec<(usize, Event)>,
-    ) {
-        while self.held[bank].len() > room as usize {
-            let worth = |value: Virtual| {
-                let (next, definition) = (self.next[value.index()], self.spiller.definitions[value]);
-                let needs_store = !definition.repeatable
-                    && !self.plan.displaced[value.index()]
-                    && self.code.blocks[definition.block].frequency * 2.0 > self.code.blocks[id].frequency;
-                next.heat * cooled((next.position as usize).saturating_sub(position))
-                    + if needs_store { 0.25 } else { 0.0 }
-            };
-            let candidates = self.held[bank].iter().enumerate().filter(|(_, value)| !spared.contains(value));
-            let candidates = candidates.map(|(index, &value)| (index, worth(value)));
-            let Some((index, _)) = candidates.min_by(|first, second| first.1.total_cmp(&second.1)) else { return };
-            let value = self.held[bank].swap_remove(index);
+    #[inline]
+    fn shrink(&mut self, at: Point, bank: usize, room: u32, spared: &[Operand], events: &mut Vec<(usize, Event)>) {
+        while self.held[bank].len() > room as usize
+            && let Some(coldest) = self.coldest(at, bank, spared)
+        {
+            let value = self.held[bank].swap_remove(coldest);
             self.plan.displaced[value.index()] = true;
-            events.push((position, Event::Evict(value)));
+            events.push((at.1, Event::Evict(value)));
         }
+    }
+
+    /// The position of the held value that is least worth keeping.
+    #[inline(never)]
+    fn coldest(&self, (id, position): Point, bank: usize, spared: &[Operand]) -> Option<usize> {
+        let worth = |value: Virtual| {
+            let (next, definition) = (self.next[value.index()], self.spiller.definitions[value]);
+            let needs_store = !definition.repeatable
+                && !self.plan.displaced[value.index()]
+                && self.code.blocks[definition.block].frequency * 2.0 > self.code.blocks[id].frequency;
+            next.heat * cooled((next.position as usize).saturating_sub(position)) + if needs_store { 0.25 } else { 0.0 }
+        };
+        let candidates =
+            self.held[bank].iter().enumerate().filter(|(_, value)| spared.iter().all(|own| own.value != **value));
+        let candidates = candidates.map(|(index, &value)| (index, worth(value)));
+        candidates.min_by(|first, second| first.1.total_cmp(&second.1)).map(|(index, _)| index)
     }
 }

@@ -91,7 +91,7 @@ pub fn run(code: &mut Code, mut aliases: Aliases, repeatable: impl Fn(Virtual) -
         let block = &mut code.blocks[id];
         block.parameters.retain(|parameter| used[parameter.index()]);
         block.instructions.retain(|instruction| {
-            let result = instruction.virtuals().find(|(_, access)| access.is_write()).map(|(value, _)| value);
+            let result = instruction.writes().next();
             result.is_none_or(|result| {
                 used[result.index()] || (transferred(instruction).is_none() && !repeatable(result))
             })
@@ -102,7 +102,7 @@ pub fn run(code: &mut Code, mut aliases: Aliases, repeatable: impl Fn(Virtual) -
 /// The result of a spill or a reload.
 fn transferred(instruction: &Instruction) -> Option<Virtual> {
     let (Action::Spill(_) | Action::Reload(_)) = instruction.action else { return None };
-    instruction.virtuals().find(|(_, access)| access.is_write()).map(|(value, _)| value)
+    instruction.writes().next()
 }
 
 fn replace_trivial_parameters(

@@ -1,12 +1,13 @@
 //! Carries out a plan. Each reload and each spill defines a new virtual register, and joins get parameters for them.
 
-use super::Spiller;
 use super::plan::{Event, Plan};
 use super::prune::Aliases;
+use super::{Place, Spiller};
 use crate::code::{Access, Action, Argument, Code, Instruction, Virtual};
 use crate::skeleton::Block;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// The virtual registers that stand for a value at some point.
 #[derive(Clone, Copy, Default)]
@@ -31,7 +32,8 @@ impl Names {
 #[derive(Clone, Copy)]
 struct Parameter {
     name: Virtual,
-    value: Virtual,
+    /// Among the values that are live at the start of the block.
+    position: usize,
     home: Home,
 }
 
@@ -43,8 +45,10 @@ struct Rewriter<'a> {
     recipes: FxHashMap<Virtual, Instruction>,
     /// For each displaced value, at the current point.
     names: Vec<Names>,
-    /// For each block, the displaced values that are live at its end, in ascending order.
-    exits: SecondaryMap<Block, Vec<(Virtual, Names)>>,
+    /// For each edge, the names of what it supplies for the values that are live at its end.
+    supplies: Vec<Names>,
+    /// Where those start: for the only edge out of each block, and for an edge into it that is one of several.
+    starts: SecondaryMap<Block, [usize; 2]>,
     /// The value, the slot and the frequency of each spill.
     spills: Vec<(Virtual, Virtual, f32)>,
     frequency: f32,
@@ -55,8 +59,9 @@ struct Rewriter<'a> {
 pub fn run(spiller: &Spiller, code: &mut Code, plan: &Plan) -> Aliases {
     let recipe = |value: Virtual| {
         let definition = spiller.definitions[value];
-        let position = definition.position.filter(|_| definition.repeatable && plan.displaced[value.index()])?;
-        Some((value, code.blocks[definition.block].instructions[position as usize].clone()))
+        let Place::Instruction(position) = definition.place else { return None };
+        let is_repeated = definition.repeatable && plan.displaced[value.index()];
+        is_repeated.then(|| (value, code.blocks[definition.block].instructions[position as usize].clone()))
     };
     let mut rewriter = Rewriter {
         spiller,
@@ -64,7 +69,8 @@ pub fn run(spiller: &Spiller, code: &mut Code, plan: &Plan) -> Aliases {
         recipes: code.banks.keys().filter_map(recipe).collect(),
         names: vec![Names::default(); code.banks.len()],
         banks: std::mem::take(&mut code.banks),
-        exits: SecondaryMap::with_capacity(code.blocks.len()),
+        supplies: Vec::with_capacity(2 * spiller.heat.len()),
+        starts: SecondaryMap::with_capacity(code.blocks.len()),
         spills: Vec::new(),
         frequency: 0.0,
         out: Vec::new(),
@@ -103,44 +109,41 @@ impl Rewriter<'_> {
         self.banks.push(self.banks[like])
     }
 
-    fn at_exit(&self, block: Block, value: Virtual) -> Names {
-        match self.exits[block].binary_search_by_key(&value, |entry| entry.0) {
-            Ok(position) => self.exits[block][position].1,
-            Err(_) => Names { register: Some(value), slot: None },
-        }
+    /// Where the names that an edge supplies start.
+    fn start(&self, code: &Code, from: Block, to: Block) -> usize {
+        if code.blocks[from].successors.len() == 1 { self.starts[from][0] } else { self.starts[to][1] }
     }
 
     /// Names the values that are live at the start of a block, and gives its parameters.
     fn enter(&mut self, code: &Code, id: Block) -> Vec<Parameter> {
         let spiller = self.spiller;
-        let live = spiller.heat.at_entry(id).iter().map(|warmth| warmth.value);
-        let mut parameters = Vec::new();
+        let (live, mut parameters) = (spiller.heat.at_entry(id), Vec::new());
         if let Some(from) = spiller.continues(code, id) {
-            for value in live.filter(|value| self.plan.displaced[value.index()]) {
-                self.names[value.index()] = self.at_exit(from, value);
+            for (warmth, names) in live.iter().zip(&self.supplies[self.start(code, from, id)..]) {
+                self.names[warmth.value.index()] = *names;
             }
             return parameters;
         }
         let is_header = spiller.predecessors(id).any(|from| from >= id);
-        for value in live {
-            let is_parameter = spiller.definitions[value].block == id;
+        let earlier = spiller.predecessors(id).filter(|&from| from < id);
+        let starts: SmallVec<[usize; 4]> = earlier.map(|from| self.start(code, from, id)).collect();
+        for (position, warmth) in live.iter().enumerate() {
+            let (value, is_parameter) = (warmth.value, warmth.is_parameter());
             if !self.is_displaced(value) {
-                parameters.extend(is_parameter.then_some(Parameter { name: value, value, home: Home::Register }));
+                parameters.extend(is_parameter.then_some(Parameter { name: value, position, home: Home::Register }));
                 continue;
             }
-            let earlier = spiller.predecessors(id).filter(|&from| from < id);
-            let arriving: smallvec::SmallVec<[Names; 4]> =
-                earlier.map(|from| self.at_exit(from, spiller.supplied(code, from, id, value))).collect();
-            let held = self.plan.blocks[id].entry.contains(&value);
-            let stored = arriving.iter().all(|names| names.slot.is_some()) && !(is_header && is_parameter);
-            let in_slot = (stored || !held) && !self.recipes.contains_key(&value);
+            let held = self.plan.blocks[id].entry.contains(&position);
+            let stored = starts.iter().all(|start| self.supplies[start + position].slot.is_some())
+                && !(is_header && is_parameter);
+            let in_slot = (stored || !held) && !spiller.definitions[value].repeatable;
             let mut names = Names::default();
             for (home, _) in [(Home::Register, held), (Home::Slot, in_slot)].into_iter().filter(|&(_, wanted)| wanted) {
-                let mut supplied = arriving.iter().copied().map(|mut names| *names.get(home));
+                let mut supplied = starts.iter().map(|start| *self.supplies[start + position].get(home));
                 let common = supplied.next().flatten().filter(|&first| supplied.all(|other| other == Some(first)));
                 *names.get(home) = common.filter(|_| !is_header && !is_parameter).or_else(|| {
                     let name = if is_parameter && home == Home::Register { value } else { self.fresh(value) };
-                    parameters.push(Parameter { name, value, home });
+                    parameters.push(Parameter { name, position, home });
                     Some(name)
                 });
             }
@@ -158,7 +161,7 @@ impl Rewriter<'_> {
             let events = groups.next_if(|group| group[0].0 == position).unwrap_or_default();
             for &(_, event) in events {
                 match event {
-                    Event::Evict(value) if self.recipes.contains_key(&value) => continue,
+                    Event::Evict(value) if self.spiller.definitions[value].repeatable => continue,
                     Event::Evict(value) => self.demand(value, Home::Slot),
                     Event::Reload(value) => self.demand(value, Home::Register),
                 };
@@ -181,13 +184,19 @@ impl Rewriter<'_> {
             }
         }
         code.blocks[id].instructions = std::mem::take(&mut self.out);
-        let mut exit = Vec::new();
-        self.spiller.heat.at_exit(code, id, |value, _| {
-            exit.extend(self.is_displaced(value).then(|| (value, self.names[value.index()])));
-        });
-        exit.sort_unstable_by_key(|entry| entry.0);
-        exit.dedup_by_key(|entry| entry.0);
-        self.exits[id] = exit;
+        self.leave(code, id);
+    }
+
+    fn leave(&mut self, code: &Code, id: Block) {
+        let block = &code.blocks[id];
+        self.starts[id][0] = self.supplies.len();
+        for &to in &block.successors {
+            self.starts[to][1] = self.supplies.len();
+            self.supplies.extend(self.spiller.heat.at_entry(to).iter().map(|warmth| match warmth.supplied(block) {
+                value if self.plan.displaced[value.index()] => self.names[value.index()],
+                value => Names { register: Some(value), slot: None },
+            }));
+        }
     }
 
     /// The name of a value in a home, where it is put if it is not there yet.
@@ -224,12 +233,13 @@ impl Rewriter<'_> {
 
     /// Ends a block with the spills, and then the reloads, that its successor's parameters call for.
     fn supply(&mut self, code: &mut Code, from: Block, to: Block, parameters: &[Parameter]) {
-        let values: Vec<Virtual> =
-            parameters.iter().map(|parameter| self.spiller.supplied(code, from, to, parameter.value)).collect();
-        values.iter().for_each(|&value| self.names[value.index()] = self.at_exit(from, value));
+        let (live, start) = (self.spiller.heat.at_entry(to), self.start(code, from, to));
         let block = &mut code.blocks[from];
+        block.arguments = parameters.iter().map(|parameter| live[parameter.position].supplied(block)).collect();
+        for (value, parameter) in block.arguments.iter().zip(parameters) {
+            self.names[value.index()] = self.supplies[start + parameter.position];
+        }
         self.frequency = block.frequency;
-        block.arguments.clone_from(&values);
         for home in [Home::Slot, Home::Register] {
             for (argument, _) in
                 block.arguments.iter_mut().zip(parameters).filter(|(_, parameter)| parameter.home == home)
@@ -251,10 +261,7 @@ impl Rewriter<'_> {
             let (value, late) = (group[0].0, group.iter().map(|spill| spill.2).sum::<f32>());
             let definition = self.spiller.definitions[value];
             let block = &code.blocks[definition.block];
-            let ends_block = block
-                .instructions
-                .last()
-                .is_some_and(|last| last.virtuals().any(|operand| operand.0 == value && operand.1.is_write()));
+            let ends_block = block.instructions.last().is_some_and(|last| last.writes().any(|result| result == value));
             if late > block.frequency * if group.len() == 1 { 1.01 } else { 0.8 }
                 && !definition.repeatable
                 && !ends_block
@@ -272,12 +279,7 @@ impl Rewriter<'_> {
             let store = |value: Virtual| Some(spill(value, *slots.get(&value)?));
             let mut instructions: Vec<Instruction> = block.parameters.iter().copied().filter_map(store).collect();
             for instruction in block.instructions.drain(..) {
-                self.out.extend(
-                    instruction
-                        .virtuals()
-                        .filter(|(_, access)| access.is_write())
-                        .filter_map(|(value, _)| store(value)),
-                );
+                self.out.extend(instruction.writes().filter_map(store));
                 instructions.push(instruction);
                 instructions.append(&mut self.out);
             }

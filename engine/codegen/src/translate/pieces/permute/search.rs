@@ -12,12 +12,23 @@ use std::sync::Arc;
 /// The search among the permutes that keep units of some size together, for sources of one length.
 pub struct Search {
     permutes: Arc<[Permute]>,
-    usable: Vec<usize>,
+    usable: Arc<[Usable]>,
+    /// Those that overwrite two inputs.
+    twins: Arc<[Usable]>,
     source_length: u8,
     /// The length of the vectors that are halves of others, if the target has any.
     half_length: Option<u8>,
     /// By goal and limit on the work.
     known: FxHashMap<(Goal, u32), Option<Arc<Plan>>>,
+}
+
+/// A permute, with what rules it out at a glance.
+#[derive(Clone, Copy)]
+struct Usable {
+    bytes: u128,
+    index: usize,
+    cost: u32,
+    length: u8,
 }
 
 /// Whether every aligned group of so many bytes comes from one such group, in order.
@@ -52,8 +63,27 @@ pub fn at_hand(goal: Goal, source_length: u8, half_length: Option<u8>) -> Option
 
 impl Search {
     pub fn new(permutes: Arc<[Permute]>, unit: usize, source_length: u8, half_length: Option<u8>) -> Search {
-        let usable = (0..permutes.len()).filter(|index| moves_units(&permutes[*index].bytes, unit)).collect();
-        Search { permutes, usable, source_length, half_length, known: FxHashMap::default() }
+        let describe = |(index, permute): (usize, &Permute)| {
+            let bytes = permute.bytes.iter().rev().fold(0, |all, &byte| all << 8 | u128::from(byte));
+            Usable { bytes, index, cost: permute.cost, length: permute.bytes.len() as u8 }
+        };
+        let usable = permutes.iter().enumerate().filter(|(_, permute)| moves_units(&permute.bytes, unit));
+        let twins = usable.clone().filter(|(_, permute)| permute.overwritten() > 1).map(describe).collect();
+        let usable = usable.map(describe).collect();
+        Search { permutes, usable, twins, source_length, half_length, known: FxHashMap::default() }
+    }
+
+    /// The permutes that may be the last step to a goal. If one leaves nothing to spend on its inputs, every byte
+    /// must lie where it looks for that.
+    fn candidates<'a>(&self, among: &'a [Usable], goal: Goal, limit: u32) -> impl Iterator<Item = usize> + use<'a> {
+        let period = self.half_length.unwrap_or(self.source_length);
+        let matters = u128::from_le_bytes(goal.bytes.map(|byte| if byte == FREE { 0 } else { period - 1 }));
+        let in_place = move |permute: &Usable| (permute.bytes ^ u128::from_le_bytes(goal.bytes)) & matters == 0;
+        let affordable = move |permute: &Usable| permute.cost < limit || permute.cost == limit && in_place(permute);
+        among
+            .iter()
+            .filter(move |permute| permute.length == goal.length && affordable(permute))
+            .map(|permute| permute.index)
     }
 
     /// The cheapest plan whose permutes cost no more than the limit.
@@ -71,10 +101,9 @@ impl Search {
 
     /// One permute that overwrites two sources. It has a second result, which another shuffle may share.
     pub fn shareable(&mut self, goal: Goal) -> Option<Arc<Plan>> {
-        (0..self.usable.len()).find_map(|position| {
-            let index = Some(self.usable[position]).filter(|index| self.permutes[*index].overwritten() > 1)?;
-            self.through(index, goal, 1).filter(|plan| plan.cost == 1).map(Arc::new)
-        })
+        let twins = self.twins.clone();
+        let mut candidates = self.candidates(&twins, goal, 1);
+        candidates.find_map(|index| self.through(index, goal, 1).filter(|plan| plan.cost == 1).map(Arc::new))
     }
 
     /// The plans for two goals that are not at hand, if they are the two results of one permute.
@@ -109,9 +138,9 @@ impl Search {
     }
 
     fn by_permute(&mut self, goal: Goal, limit: u32) -> Option<Plan> {
-        let mut best = None;
-        for position in 0..self.usable.len() {
-            keep_better(&mut best, self.through(self.usable[position], goal, limit));
+        let (mut best, usable) = (None, self.usable.clone());
+        for index in self.candidates(&usable, goal, limit) {
+            keep_better(&mut best, self.through(index, goal, limit));
         }
         best
     }
@@ -139,16 +168,8 @@ impl Search {
     fn through(&mut self, index: usize, goal: Goal, limit: u32) -> Option<Plan> {
         let permute = &self.permutes[index];
         let (cost, mut left) = (permute.cost, limit.checked_sub(permute.cost)?);
-        // With nothing left to spend on the inputs, every byte must lie where the permute looks for it.
-        let period = self.half_length.unwrap_or(self.source_length);
-        let in_place = |(from, byte): (&u8, &u8)| *byte == FREE || (from ^ byte) & (period - 1) == 0;
-        if permute.bytes.len() != goal.length.into()
-            || left == 0 && !permute.bytes.iter().zip(&goal.bytes).all(in_place)
-        {
-            return None;
-        }
-        let mut goals: SmallVec<[(Goal, bool); 3]> =
-            permute.inputs.iter().map(|&(length, overwritten)| (Goal::free(length), overwritten)).collect();
+        let mut goals = SmallVec::<[(Goal, bool); 3]>::new();
+        permute.inputs.iter().for_each(|&(length, overwritten)| goals.push((Goal::free(length), overwritten)));
         for (position, byte) in goal.wanted() {
             let from = permute.bytes[usize::from(position)];
             let wanted = &mut goals.get_mut(usize::from(source_of(from)))?.0.bytes[usize::from(from) % LONGEST];
@@ -166,7 +187,7 @@ impl Search {
             return Some(Plan::of_both_results(Step::Permute(index), cost, both));
         }
         let mut inputs = SmallVec::<[Input; 3]>::new();
-        for (goal, overwritten) in goals {
+        for &(goal, overwritten) in &goals {
             let plan = self.cheapest(goal, left)?;
             left -= plan.work;
             inputs.push(Input::new(plan, overwritten));

@@ -1,0 +1,172 @@
+//! Emits one instruction of a tile, unless its results are at hand, and follows what machine state holds.
+
+use super::tile::{Emitter, Held, Progress};
+use crate::Error;
+use crate::code::{Access, Action, Argument, Arguments, Instruction, Virtual};
+use rulec_dsl::{ClassId, Constraint, InstructionId, Ordering, Predicate, Rule, Template};
+use rulec_rewrite::TileId;
+use smallvec::SmallVec;
+
+/// How many instructions with several results are remembered, for other tiles that want another of their results.
+const REMEMBERED: usize = 16;
+
+/// What a piece of machine state holds.
+#[derive(Clone, Copy)]
+pub(super) struct State {
+    class: ClassId,
+    pub value: Virtual,
+    /// The instruction that set it and did nothing else, which need not be repeated.
+    test: Option<Computation>,
+    /// The operand that was last built from it alone, which need not be built again either.
+    pub operand: Option<(TileId, Held)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Computation {
+    instruction: InstructionId,
+    inputs: Held,
+    results: Held,
+}
+
+type Positions = SmallVec<[u8; 8]>;
+
+impl Emitter<'_> {
+    /// Gives the instruction's results.
+    pub(super) fn instruction(
+        &mut self,
+        progress: &Progress,
+        id: InstructionId,
+        inputs: &[usize],
+        predicate: Option<Predicate>,
+    ) -> Result<Held, Error> {
+        let (template, classes) = (&self.library.instructions[id], &self.library.machine.classes);
+        // The outputs come first, but are known last.
+        let mut arguments = Arguments::new();
+        template.outputs.iter().for_each(|_| arguments.push(Argument::Virtual(Virtual::from_u32(0), Access::Write)));
+        let positions = self.read(progress, template, inputs, predicate, &mut arguments)?;
+        let otherwise = (arguments.len() as u8).wrapping_sub(1);
+        let (outputs, read) = arguments.split_at_mut(template.outputs.len());
+        self.check_state(progress.rule, read)?;
+
+        let states = template.outputs.iter().filter(|output| classes[output.class].bank.is_none()).count();
+        let is_pure = template.ordering == Ordering::Pure;
+        let is_test = is_pure && predicate.is_none() && states == 1 && outputs.len() == 1;
+        let has_several = is_pure && template.results > 1 && states == 0;
+        if (is_test || has_several)
+            && let Some(results) = self.recall(id, read)
+        {
+            return Ok(results);
+        }
+        self.state.retain(|state| {
+            !template.clobbered_state.contains(&state.class)
+                && template.outputs.iter().all(|output| output.class != state.class)
+        });
+        let start = self.parts.len();
+        for (output, argument) in template.outputs.iter().zip(outputs) {
+            let bank = classes[output.class].bank;
+            let register = self.banks.push(bank);
+            let access = match output.constraint {
+                _ if bank.is_none() => {
+                    self.state.push(State { class: output.class, value: register, operand: None, test: None });
+                    Access::Write
+                }
+                Constraint::Any if predicate.is_some() => Access::WriteOver(otherwise),
+                constraint => Access::of_output(constraint, &positions),
+            };
+            *argument = Argument::Virtual(register, access);
+            self.parts.push(Argument::Virtual(register, Access::Read));
+        }
+        self.parts.truncate(start + template.results);
+        let results = self.since(start);
+        if is_test || has_several {
+            let computation = Computation { instruction: id, inputs: self.hold(read), results };
+            self.remember(computation, is_test);
+        }
+        self.instructions.push(Instruction {
+            action: Action::Plain(id),
+            arguments,
+            predicated: predicate.is_some(),
+            keep: progress.keep && (template.ordering > Ordering::Trapping || template.results == 0),
+            cause: progress.cause,
+            note: Default::default(),
+        });
+        Ok(results)
+    }
+
+    /// Adds all that an instruction reads to its arguments, and gives the position of each input.
+    fn read(
+        &mut self,
+        progress: &Progress,
+        template: &Template,
+        inputs: &[usize],
+        predicate: Option<Predicate>,
+        arguments: &mut Arguments,
+    ) -> Result<Positions, Error> {
+        let (mut positions, mut has_tie) = (Positions::new(), false);
+        for (index, (term, input)) in inputs.iter().zip(&template.inputs).enumerate() {
+            positions.push(arguments.len() as u8);
+            let value = self.term(progress, *term)?;
+            let is_tied = template.outputs.iter().any(|output| output.constraint == Constraint::Tied(index));
+            has_tie |= is_tied;
+            if input.fixed.is_some() || is_tied {
+                let register = self.allocatable(self.get(value)[0]);
+                arguments.push(Argument::Virtual(register, input.fixed.map_or(Access::Read, Access::ReadFrom)));
+            } else {
+                self.get(value).iter().for_each(|&part| arguments.push(part));
+            }
+        }
+        if has_tie {
+            self.separate_fixed(arguments);
+        }
+        if let Some(Predicate { condition, otherwise }) = predicate {
+            let condition = self.term(progress, condition)?;
+            arguments.extend_from_slice(self.get(condition));
+            let otherwise = self.term(progress, otherwise)?;
+            arguments.push(Argument::Virtual(self.allocatable(self.get(otherwise)[0]), Access::Read));
+        }
+        Ok(positions)
+    }
+
+    fn recall(&self, instruction: InstructionId, inputs: &[Argument]) -> Option<Held> {
+        let mut known = self.state.iter().filter_map(|state| state.test.as_ref()).chain(&self.several);
+        Some(known.find(|known| known.instruction == instruction && self.get(known.inputs) == inputs)?.results)
+    }
+
+    fn remember(&mut self, computation: Computation, is_test: bool) {
+        if let Some(state) = self.state.last_mut().filter(|_| is_test) {
+            state.test = Some(computation);
+        } else {
+            self.several.truncate(REMEMBERED - 1);
+            self.several.push_front(computation);
+        }
+    }
+
+    /// Copies a value that is wanted in several fixed registers. Beside a tied result, the allocator would copy too late.
+    pub(super) fn separate_fixed(&mut self, arguments: &mut [Argument]) {
+        for position in 0..arguments.len() {
+            let Argument::Virtual(value, access @ Access::ReadFrom(_)) = arguments[position] else { continue };
+            let is_same = |earlier| matches!(earlier, &Argument::Virtual(other, Access::ReadFrom(_)) if other == value);
+            if arguments[..position].iter().any(is_same) {
+                let copy = self.banks.push(self.banks[value]);
+                let moved = [Argument::Virtual(copy, Access::Write), Argument::Virtual(value, Access::Read)];
+                self.instructions.push(Instruction::new(Action::Copy, moved));
+                arguments[position] = Argument::Virtual(copy, access);
+            }
+        }
+    }
+
+    /// State cannot be saved, so a rule must read it before it overwrites it.
+    fn check_state(&self, rule: &Rule, read: &[Argument]) -> Result<(), Error> {
+        let is_stale = |argument: &Argument| match argument {
+            Argument::Virtual(register, _) => {
+                self.banks[*register].is_none() && self.state.iter().all(|state| state.value != *register)
+            }
+            _ => false,
+        };
+        if read.iter().any(is_stale) {
+            let message = format!("rule `{}` overwrites machine state before its last use", rule.name);
+            return Err(Error { rule: Some(rule.span), ..Error::new(message) });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! Lists of rules from which those that may match a node are drawn without a look at most of the others.
+
+use crate::pattern::{Check, Features, Fixed, Packed, Step};
+use rulec_dsl::{RuleId, Type};
+use std::ops::ControlFlow;
+
+/// What a search knows of a node before it tries any rule.
+#[derive(Clone, Copy)]
+pub(crate) struct Outline {
+    /// Those of all its operands.
+    pub features: Features,
+    /// Its own type, and that of its first operand that is not a predicate.
+    pub types: [Packed; 2],
+}
+
+/// A rule, with the outline that a node must have.
+#[derive(Clone, Copy)]
+struct Candidate {
+    rule: RuleId,
+    features: Features,
+    types: [Fixed; 2],
+}
+
+/// Rules in the order in which they are tried.
+#[derive(Clone, Default)]
+pub(crate) struct Candidates(Vec<Chunk>);
+
+/// Up to 64 candidates, so that a word is a set of them. Each is filed under its rarest feature.
+#[derive(Clone)]
+struct Chunk {
+    candidates: Vec<Candidate>,
+    featureless: u64,
+    /// The features that have a set, the position of each one's, and the sets.
+    keys: Features,
+    positions: [u8; Features::BITS as usize],
+    sets: Vec<u64>,
+}
+
+impl Candidates {
+    pub fn push(&mut self, rule: RuleId, steps: &[Step], arity: usize) {
+        let operands = match steps[0].check {
+            Check::Operation(root) => root.operands,
+            _ => Default::default(),
+        };
+        let operands = || operands[..arity].iter().map(|&operand| &steps[usize::from(operand)]);
+        let first = operands().map(|step| step.fixed).find(|fixed| !fixed.is(Type::ATOM));
+        let features = operands().fold(0, |all, step| all | step.features());
+        if self.0.last().is_none_or(|chunk| chunk.candidates.len() == u64::BITS as usize) {
+            self.0.push(Chunk { candidates: Vec::new(), featureless: 0, keys: 0, positions: [0; _], sets: Vec::new() });
+        }
+        let last = self.0.len() - 1;
+        self.0[last].push(Candidate { rule, features, types: [steps[0].fixed, first.unwrap_or_default()] });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = RuleId> {
+        self.0.iter().flat_map(|chunk| &chunk.candidates).map(|candidate| candidate.rule)
+    }
+
+    /// Visits the rules that a node of some outline may match.
+    #[inline]
+    pub fn sift(
+        &self,
+        outline: &Outline,
+        backwards: bool,
+        mut visit: impl FnMut(RuleId) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        for position in 0..self.0.len() {
+            let chunk = &self.0[if backwards { self.0.len() - 1 - position } else { position }];
+            let mut set = chunk.filed_under(outline.features);
+            while set != 0 {
+                let member = if backwards { set.ilog2() } else { set.trailing_zeros() };
+                set ^= 1 << member;
+                let Candidate { rule, features, types } = &chunk.candidates[member as usize];
+                if types[0].admits(outline.types[0])
+                    && types[1].admits(outline.types[1])
+                    && features & !outline.features == 0
+                {
+                    visit(*rule)?;
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl Chunk {
+    fn push(&mut self, candidate: Candidate) {
+        let member = 1 << self.candidates.len();
+        self.candidates.push(candidate);
+        let Some(key) = candidate.features.checked_ilog2() else { return self.featureless |= member };
+        if self.keys >> key & 1 == 0 {
+            self.keys |= 1 << key;
+            self.positions[key as usize] = self.sets.len() as u8;
+            self.sets.push(0);
+        }
+        self.sets[usize::from(self.positions[key as usize])] |= member;
+    }
+
+    fn filed_under(&self, features: Features) -> u64 {
+        let (mut set, mut keys) = (self.featureless, features & self.keys);
+        while keys != 0 {
+            set |= self.sets[usize::from(self.positions[keys.trailing_zeros() as usize])];
+            keys &= keys - 1;
+        }
+        set
+    }
+}

@@ -1,0 +1,147 @@
+//! Patterns in the compact form that the matcher runs, and the features by which candidates are sifted before that.
+
+use crate::Node;
+use crate::node::Leaf;
+use cranelift_entity::EntityRef;
+use rulec_dsl::{Atom, Library, MAX_OPERANDS, Opcode, Origin, PatternNode, Test, Type, Value};
+
+/// A type in one word, so that any of its parts can be compared at once.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Packed(pub u64);
+
+const KIND: u64 = 0xff << 48;
+const LANES: u64 = 0xffff << 32;
+const ELEMENT: u64 = !LANES;
+
+impl From<Type> for Packed {
+    fn from(ty: Type) -> Packed {
+        Packed((ty.kind as u64) << 48 | u64::from(ty.lanes) << 32 | u64::from(ty.bits))
+    }
+}
+
+/// The parts of a type that a pattern fixes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Fixed {
+    mask: u64,
+    value: u64,
+}
+
+impl Fixed {
+    fn new(node: &PatternNode) -> Fixed {
+        let fixed = |origin| if let Origin::Fixed(ty) = origin { Some(ty) } else { None };
+        let kind = node.kind.map(|kind| Type::scalar(kind, 0));
+        let parts = [(fixed(node.ty.element), ELEMENT), (fixed(node.ty.lanes), LANES), (kind, KIND)];
+        parts.into_iter().fold(Fixed::default(), |all, (ty, mask)| match ty {
+            Some(ty) => Fixed { mask: all.mask | mask, value: all.value | Packed::from(ty).0 & mask },
+            None => all,
+        })
+    }
+
+    pub fn admits(self, ty: Packed) -> bool {
+        ty.0 & self.mask == self.value
+    }
+
+    pub fn is(self, ty: Type) -> bool {
+        self.mask & ELEMENT == ELEMENT && self.value & ELEMENT == Packed::from(ty).0 & ELEMENT
+    }
+}
+
+/// One node of a pattern. The nodes that it names are positions in that pattern.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub check: Check,
+    pub fixed: Fixed,
+    /// The nodes whose lane type and number of lanes this one has, if either is another node.
+    related: Option<[u8; 2]>,
+    /// The pattern leaves a part of its type open.
+    pub is_generic: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Check {
+    Any,
+    Same(u8),
+    Constant,
+    Number(i64),
+    Atom(Atom),
+    Operation(Operation),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Operation {
+    pub opcode: Opcode,
+    pub flags: u16,
+    pub commutative: bool,
+    pub operands: [u8; MAX_OPERANDS],
+}
+
+impl Step {
+    pub fn new(library: &Library, index: usize, node: &PatternNode) -> Step {
+        let check = match &node.test {
+            Test::Any => Check::Any,
+            Test::Same(earlier) => Check::Same(*earlier as u8),
+            Test::Constant => Check::Constant,
+            Test::Literal(Value::Number(number)) => Check::Number(*number),
+            Test::Literal(Value::Atom(atom)) => Check::Atom(*atom),
+            Test::Literal(_) => unreachable!("a literal in a pattern is a number or an atom"),
+            &Test::Operation { opcode, flags, ref operands } => Check::Operation(Operation {
+                opcode,
+                flags,
+                commutative: library.operations[opcode].commutative,
+                operands: std::array::from_fn(|position| operands.get(position).map_or(0, |node| *node as u8)),
+            }),
+        };
+        let origins = [node.ty.element, node.ty.lanes];
+        let sources = origins.map(|origin| if let Origin::Node(other) = origin { other as u8 } else { index as u8 });
+        let related = Some(sources).filter(|sources| *sources != [index as u8; 2]);
+        Step { check, fixed: Fixed::new(node), related, is_generic: origins.contains(&Origin::Node(index)) }
+    }
+
+    pub fn admits(&self, ty: Packed, type_of: impl Fn(u8) -> Packed) -> bool {
+        let agrees = |[element, lanes]: [u8; 2]| type_of(element).0 & ELEMENT | type_of(lanes).0 & LANES == ty.0;
+        self.fixed.admits(ty) && self.related.is_none_or(agrees)
+    }
+
+    /// What a class must have to match.
+    pub fn features(&self) -> Features {
+        match self.check {
+            Check::Any | Check::Same(_) => 0,
+            Check::Constant => CONSTANT,
+            Check::Number(number) => CONSTANT | literal(number as u64),
+            Check::Atom(atom) => CONSTANT | literal(atom.index() as u64),
+            Check::Operation(operation) => operation_feature(operation.opcode),
+        }
+    }
+}
+
+/// A set of things that a class may have: being a constant, then opcodes, then the low bits of a constant. Several
+/// opcodes share one feature, so the set can only rule a match out. Higher features are rarer.
+pub(crate) type Features = u128;
+
+const CONSTANT: Features = 1;
+const OPCODES: usize = 95;
+/// How many low bits of a constant are a feature.
+const LOW_BITS: u32 = 5;
+
+fn operation_feature(opcode: Opcode) -> Features {
+    2 << (opcode.index() % OPCODES)
+}
+
+fn literal(number: u64) -> Features {
+    2 << (OPCODES + number as usize % (1 << LOW_BITS))
+}
+
+pub(crate) fn node_features(node: &Node) -> Features {
+    if node.is_leaf() { Features::from(node.is(Leaf::Constant)) } else { operation_feature(node.opcode) }
+}
+
+/// A number in a pattern wraps to the width that it meets, so narrow bits may equal any.
+pub(crate) fn value_features(value: &Value) -> Features {
+    match value {
+        Value::Atom(atom) => literal(atom.index() as u64),
+        Value::Bits(bits) => {
+            bits.to_u64().filter(|_| bits.width() >= LOW_BITS).map_or(Features::MAX << (1 + OPCODES), literal)
+        }
+        _ => 0,
+    }
+}
