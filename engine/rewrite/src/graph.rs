@@ -113,6 +113,11 @@ impl<'r> Graph<'r> {
         }
     }
 
+    /// Makes room for about so many classes.
+    pub fn reserve(&mut self, classes: usize) {
+        self.egraph.analysis.table.reserve(classes);
+    }
+
     /// A constant. In a vector it fills every lane.
     pub fn constant(&mut self, ty: Type, value: Value) -> Id {
         let key = (ty, value);

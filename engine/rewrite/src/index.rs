@@ -26,14 +26,41 @@ pub(crate) struct Rooted {
     pub lowerings: Vec<Candidates>,
 }
 
+/// What selection needs to know of a rule.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lowering {
+    /// What its instructions cost.
+    pub price: i32,
+    /// The pattern has operations below its root.
+    pub has_inner: bool,
+    /// The first of those that is ordered.
+    pub inner_ordered: Option<u8>,
+    /// The result has IR terms that the pattern lacks.
+    pub builds: bool,
+}
+
+impl Lowering {
+    fn new(library: &Library, rule: &Rule) -> Lowering {
+        let mut inner = (0..).zip(&rule.pattern).skip(1).filter_map(|(index, node)| match node.test {
+            Test::Operation { opcode, .. } => Some((index, library.operations[opcode].ordering)),
+            _ => None,
+        });
+        Lowering {
+            price: price(library, &rule.terms).min(1 << 24) as i32,
+            has_inner: inner.clone().next().is_some(),
+            inner_ordered: inner.find(|(_, ordering)| *ordering > Ordering::Pure).map(|(index, _)| index),
+            builds: rule.terms.iter().any(|term| matches!(term, Term::Constant { .. } | Term::Operation { .. })),
+        }
+    }
+}
+
 pub struct RuleSet {
     pub library: Library,
     pub(crate) operations: SecondaryMap<Opcode, Rooted>,
     pub(crate) constants: Rooted,
     /// Rules whose pattern is a variable: they turn one form of a value into another.
     pub(crate) conversions: Rooted,
-    /// What the instructions of each lowering cost.
-    pub(crate) prices: SecondaryMap<RuleId, i32>,
+    pub(crate) lowerings: SecondaryMap<RuleId, Lowering>,
     /// The patterns of all rules, and where each starts.
     steps: Vec<Step>,
     first_steps: SecondaryMap<RuleId, u32>,
@@ -57,7 +84,7 @@ impl RuleSet {
             operations: SecondaryMap::with_default(empty.clone()),
             constants: empty.clone(),
             conversions: empty,
-            prices: SecondaryMap::new(),
+            lowerings: SecondaryMap::with_capacity(library.rules.len()),
             steps: Vec::with_capacity(library.rules.values().map(|rule| rule.pattern.len()).sum()),
             first_steps: SecondaryMap::with_capacity(library.rules.len()),
             homes,
@@ -86,7 +113,7 @@ impl RuleSet {
         let form = if let Role::Lowering(form) = rule.role { self.form_index(form) } else { 0 };
         let first = self.steps.len();
         self.first_steps[id] = first as u32;
-        self.prices[id] = price(library, &rule.terms).min(1 << 24) as i32;
+        self.lowerings[id] = Lowering::new(library, rule);
         self.steps.extend(rule.pattern.iter().enumerate().map(|(index, node)| Step::new(library, index, node)));
         let rooted = match rule.pattern[0].test {
             Test::Operation { opcode, .. } => &mut self.operations[opcode],

@@ -112,7 +112,8 @@ impl<'f, 't> Translator<'f, 't> {
         let mut uses = SecondaryMap::with_capacity(function.instructions.len());
         let operands = function.placed_instructions().flat_map(|(_, placed)| &function[placed].operands);
         operands.filter_map(|operand| operand.as_instruction()).for_each(|used| uses[used] += 1);
-        let cfg = function.cfg();
+        let (cfg, mut graph) = (function.cfg(), Graph::new(&target.rules));
+        graph.reserve(2 * function.instructions.len());
         Translator {
             context,
             vocabulary: &context.vocabulary,
@@ -123,7 +124,7 @@ impl<'f, 't> Translator<'f, 't> {
             target,
             function,
             address: target.machine().address(),
-            graph: Graph::new(&target.rules),
+            graph,
             symbols: Symbols::default(),
             blocks: blocks::Blocks::new(&cfg),
             induction: induction::Induction::new(module, function, &cfg, &uses),

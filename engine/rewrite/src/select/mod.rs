@@ -48,7 +48,8 @@ impl Selection {
             let own = pricer.cover();
             let tiles = pricer.tiles;
             graph.status()?;
-            let mut selection = Selection { tiles, own, placed: vec![SmallVec::new(); graph.class_count()] };
+            let placed = std::iter::repeat_with(SmallVec::new).take(graph.class_count()).collect();
+            let mut selection = Selection { tiles, own, placed };
             // Use counts are estimates, so a load may turn out to be wanted twice. It is then computed by itself.
             let repeated = selection.place(graph, usage);
             if repeated.is_empty() {

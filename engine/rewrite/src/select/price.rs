@@ -7,6 +7,7 @@
 use super::{Tile, TileId, Usage};
 use crate::build::{Detached, Effort, instantiate};
 use crate::graph::Graph;
+use crate::index::Lowering;
 use crate::matcher::{Match, Search};
 use crate::node::Leaf;
 use crate::trace::Limit;
@@ -31,7 +32,7 @@ enum Choice {
 }
 
 /// The forms that a class has been asked for.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Choices(SmallVec<[(Form, Choice); 2]>);
 
 impl Choices {
@@ -122,23 +123,28 @@ impl<'a, 'r> Pricer<'a, 'r> {
         self.graph.class(id).form
     }
 
+    #[inline]
     fn choose(&mut self, id: Id, form: Form) -> Option<TileId> {
-        let slot = usize::from(id);
-        if slot >= self.choices.len() {
-            self.choices.resize(self.graph.class_count(), Choices::default());
-        }
-        match self.choices[slot].get(form) {
-            Choice::Made(tile) => return tile,
+        match self.choices.get(usize::from(id)).map_or(Choice::Unasked, |choices| choices.get(form)) {
+            Choice::Made(tile) => tile,
             Choice::Open(depth) => {
                 self.blocked_at = self.blocked_at.min(depth);
-                return None;
+                None
             }
-            Choice::Unasked if self.depth == MAX_DEPTH || self.trials > MAX_TRIALS => {
-                self.graph.note_limit(Limit::Selection);
-                self.blocked_at = 1;
-                return None;
-            }
-            Choice::Unasked => {}
+            Choice::Unasked => self.choose_anew(id, form),
+        }
+    }
+
+    #[inline(never)]
+    fn choose_anew(&mut self, id: Id, form: Form) -> Option<TileId> {
+        let slot = usize::from(id);
+        if slot >= self.choices.len() {
+            self.choices.resize_with(self.graph.class_count(), Choices::default);
+        }
+        if self.depth == MAX_DEPTH || self.trials > MAX_TRIALS {
+            self.graph.note_limit(Limit::Selection);
+            self.blocked_at = 1;
+            return None;
         }
         self.depth += 1;
         self.choices[slot].set(form, Choice::Open(self.depth));
@@ -205,24 +211,34 @@ impl<'a, 'r> Pricer<'a, 'r> {
         self.trials += 1;
         let rules = self.graph.rules;
         let rule = &rules.library.rules[found.rule];
-        let folded = self.folded(id, rule, &found).ok()?;
+        let Lowering { price, inner_ordered, has_inner, builds } = rules.lowerings[found.rule];
+        let folded = inner_ordered.map(|index| found.classes[usize::from(index)]);
+        if inner_ordered.is_some_and(|index| !self.can_fold(id, rule, &found, index.into())) {
+            return None;
+        }
         let effort = Effort::new(self.graph);
-        let classes = instantiate(&mut Detached::new(self.graph), &found, effort);
-        let (mut price, mut operands) = (rules.prices[found.rule], SmallVec::<[TileId; 4]>::new());
+        let built = builds.then(|| instantiate(&mut Detached::new(self.graph), &found, effort));
+        let (mut price, mut operands) = (price, SmallVec::<[TileId; 4]>::new());
         for term in &rule.terms {
             let Term::Held { value, form } = *term else { continue };
-            let operand = self.choose(classes[value], form)?;
+            let class = match (&built, &rule.terms[value]) {
+                (Some(classes), _) => classes[value],
+                (None, Term::Matched(node)) => found.classes[*node],
+                (None, _) => found.classes[0],
+            };
+            let operand = self.choose(class, form)?;
             // The tile runs where the load is, so all that it needs must be there already.
             let scope = |id| self.graph.class(id).scope;
-            if folded.is_some_and(|load| !self.graph.is_ordered(id) && scope(classes[value]) >= scope(load)) {
+            if folded.is_some_and(|load| !self.graph.is_ordered(id) && scope(class) >= scope(load)) {
                 return None;
             }
             if !(rules.library.is_shared(form) && operands.contains(&operand)) {
-                price = price.saturating_add(self.extra(operand, classes[value] == id));
+                price = price.saturating_add(self.extra(operand, class == id));
             }
             operands.push(operand);
         }
-        let credit = self.credit(id, form, rule, &found, alternative, &operands);
+        let covers_more = has_inner || alternative.is_some() || self.own_form(id) != Some(form);
+        let credit = if covers_more { self.credit(id, form, &found, alternative, &operands) } else { 0 };
         let (rule, price) = (Some(found.rule), price.saturating_sub(credit));
         self.graph.note_bid(id, form, &found, price);
         Some(Tile { class: id, form, rule, locals: found.locals, operands, folded, price })
@@ -241,38 +257,26 @@ impl<'a, 'r> Pricer<'a, 'r> {
     }
 
     /// What a tile saves by covering operations that would otherwise be computed in their own form.
-    fn credit(
-        &mut self,
-        id: Id,
-        form: Form,
-        rule: &Rule,
-        found: &Match,
-        alternative: Option<usize>,
-        operands: &[TileId],
-    ) -> i32 {
-        let own = self.own_form(id) == Some(form);
-        let mut sharers = [1; MAX_PATTERN];
-        let mut covered = SmallVec::<[(Id, u32); 4]>::new();
-        for (index, node) in
-            rule.pattern.iter().enumerate().filter(|(_, node)| matches!(node.test, Test::Operation { .. }))
+    fn credit(&self, id: Id, form: Form, found: &Match, alternative: Option<usize>, operands: &[TileId]) -> i32 {
+        let saving = |class: Id, sharers: u32| {
+            let still_needed = operands.iter().any(|operand| self.tiles[*operand].class == class);
+            let tile = (self.graph.class(class).uses > 0 && !still_needed).then(|| self.chosen(class)).flatten();
+            tile.map_or(0, |tile| self.tiles[tile].price / sharers.min(1 << 16) as i32)
+        };
+        let (own, pattern) = (self.own_form(id) == Some(form), &self.graph.rules.library.rules[found.rule].pattern);
+        let (mut sharers, mut credit) = ([1; MAX_PATTERN], 0i32);
+        for (index, node) in pattern.iter().enumerate().filter(|(_, node)| matches!(node.test, Test::Operation { .. }))
         {
             let class = if index == 0 { id } else { found.classes[index] };
             let uses = if index == 0 && own { 1 } else { self.graph.class(class).uses.max(1) };
             sharers[index] = node.parent.map_or(1u32, |parent| sharers[parent]).saturating_mul(uses);
-            covered.extend((index > 0 || !own).then_some((class, sharers[index])));
-        }
-        for freed in alternative.iter().flat_map(|position| &self.graph.class(id).alternatives[*position].frees) {
-            covered.push((*freed, sharers[0].saturating_mul(self.graph.class(*freed).uses.max(1))));
-        }
-        let mut credit = 0i32;
-        for (class, sharers) in covered {
-            let still_needed = operands.iter().any(|operand| self.tiles[*operand].class == class);
-            if self.graph.class(class).uses > 0
-                && !still_needed
-                && let Some(tile) = self.chosen(class)
-            {
-                credit = credit.saturating_add(self.tiles[tile].price / sharers.min(1 << 16) as i32);
+            if index > 0 || !own {
+                credit = credit.saturating_add(saving(class, sharers[index]));
             }
+        }
+        for &freed in alternative.iter().flat_map(|position| &self.graph.class(id).alternatives[*position].frees) {
+            credit =
+                credit.saturating_add(saving(freed, sharers[0].saturating_mul(self.graph.class(freed).uses.max(1))));
         }
         credit
     }
@@ -285,26 +289,14 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
     }
 
-    /// The ordered operation inside a match, or an error if it cannot be folded.
-    fn folded(&self, id: Id, rule: &Rule, found: &Match) -> Result<Option<Id>, ()> {
-        let graph = &*self.graph;
-        let is_ordered = |index: &usize| match rule.pattern[*index].test {
-            Test::Operation { opcode, .. } => {
-                graph.rules.library.operations[opcode].ordering > rulec_dsl::Ordering::Pure
-            }
-            _ => false,
-        };
-        let Some(index) = (1..rule.pattern.len()).find(is_ordered) else { return Ok(None) };
-        let load = found.classes[index];
+    /// Whether a tile may perform the ordered operation at some node of its pattern.
+    fn can_fold(&self, id: Id, rule: &Rule, found: &Match, index: usize) -> bool {
+        let (graph, load) = (&*self.graph, found.classes[index]);
         let mut path =
             std::iter::successors(Some(index), |index| rule.pattern[*index].parent.filter(|parent| *parent > 0));
         let sole_user = path.all(|index| graph.class(found.classes[index]).uses == 1);
         // An ordered root keeps its own place, so the load must be there already.
         let in_place = !graph.is_ordered(id) || self.usage.follows.get(&id) == Some(&load);
-        if sole_user && in_place && !graph.has_effect(load) && !self.unfoldable.contains(&load) {
-            Ok(Some(load))
-        } else {
-            Err(())
-        }
+        sole_user && in_place && !graph.has_effect(load) && !self.unfoldable.contains(&load)
     }
 }
