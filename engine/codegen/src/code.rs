@@ -185,6 +185,10 @@ impl Instruction {
         }
     }
 
+    pub fn is_call(&self) -> bool {
+        matches!(self.action, Action::Call { .. })
+    }
+
     pub fn virtuals(&self) -> impl Iterator<Item = (Virtual, Access)> {
         self.arguments.iter().filter_map(|argument| match argument {
             Argument::Virtual(register, access) => Some((*register, *access)),

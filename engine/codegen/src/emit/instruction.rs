@@ -57,27 +57,7 @@ impl Emitter<'_> {
         {
             return Ok(results);
         }
-        self.state.retain(|state| {
-            !template.clobbered_state.contains(&state.class)
-                && template.outputs.iter().all(|output| output.class != state.class)
-        });
-        let start = self.parts.len();
-        for (output, argument) in template.outputs.iter().zip(outputs) {
-            let bank = classes[output.class].bank;
-            let register = self.banks.push(bank);
-            let access = match output.constraint {
-                _ if bank.is_none() => {
-                    self.state.push(State { class: output.class, value: register, operand: None, test: None });
-                    Access::Write
-                }
-                Constraint::Any if predicate.is_some() => Access::WriteOver(otherwise),
-                constraint => Access::of_output(constraint, &positions),
-            };
-            *argument = Argument::Virtual(register, access);
-            self.parts.push(Argument::Virtual(register, Access::Read));
-        }
-        self.parts.truncate(start + template.results);
-        let results = self.since(start);
+        let results = self.write(template, outputs, &positions, predicate.map(|_| otherwise));
         if is_test || has_several {
             let computation = Computation { instruction: id, inputs: self.hold(read), results };
             self.remember(computation, is_test);
@@ -125,6 +105,38 @@ impl Emitter<'_> {
             arguments.push(Argument::Virtual(self.allocatable(self.get(otherwise)[0]), Access::Read));
         }
         Ok(positions)
+    }
+
+    /// Gives each output a register, and gives those of the results. `otherwise` is the position of what a predicated
+    /// result is when the condition fails.
+    fn write(
+        &mut self,
+        template: &Template,
+        outputs: &mut [Argument],
+        positions: &[u8],
+        otherwise: Option<u8>,
+    ) -> Held {
+        self.state.retain(|state| {
+            !template.clobbered_state.contains(&state.class)
+                && template.outputs.iter().all(|output| output.class != state.class)
+        });
+        let start = self.parts.len();
+        for (output, argument) in template.outputs.iter().zip(outputs) {
+            let bank = self.library.machine.classes[output.class].bank;
+            let register = self.banks.push(bank);
+            let access = match (output.constraint, otherwise) {
+                _ if bank.is_none() => {
+                    self.state.push(State { class: output.class, value: register, operand: None, test: None });
+                    Access::Write
+                }
+                (Constraint::Any, Some(position)) => Access::WriteOver(position),
+                (constraint, _) => Access::of_output(constraint, positions),
+            };
+            *argument = Argument::Virtual(register, access);
+            self.parts.push(Argument::Virtual(register, Access::Read));
+        }
+        self.parts.truncate(start + template.results);
+        self.since(start)
     }
 
     fn recall(&self, instruction: InstructionId, inputs: &[Argument]) -> Option<Held> {

@@ -31,8 +31,7 @@ pub fn duplicate_returns(blocks: &mut Blocks) {
         if block.exit() != Action::Jump || tail.exit() != Action::Return || tail.body().len() > RETURN_LENGTH {
             continue;
         }
-        let calls = |instruction: &Instruction| matches!(instruction.action, Action::Call { .. });
-        let tail_call = tail.body().is_empty() && block.body().last().is_some_and(calls);
+        let tail_call = tail.body().is_empty() && block.body().last().is_some_and(Instruction::is_call);
         if (tail_call || block.body().is_empty() || block.frequency >= RARE) && tail.is_copyable() {
             append_copy(blocks, id, to);
         }

@@ -5,7 +5,7 @@
 use super::prologue::{Needs, Outline, Shape};
 use super::registers::Registers;
 use super::{Blocks, lending, required, tail_calls, wrap};
-use crate::code::{Access, Action, Argument, Code, Frame, Instruction, Request};
+use crate::code::{Access, Action, Argument, Code, Frame, Instruction, MachineBlock, Request};
 use crate::constant::Constant;
 use crate::emit::Requests;
 use crate::note::Stage;
@@ -92,22 +92,7 @@ pub fn build(
 ) -> Result<Option<Outline>, Error> {
     let shadows = blocks.values().flat_map(|block| &block.instructions).filter(|call| returns_twice(call)).count();
     tail_calls::make(target, frame, spill_bytes, shadows > 0, blocks);
-    let widest = target.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
-    let spill_start = u64::from(frame.locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
-    let mut needs = Needs {
-        frame,
-        bytes: spill_start + u64::from(spill_bytes) * (1 + shadows as u64),
-        frame_pointer: reservation.frame_pointer.then_some(if frame.dynamic { 0 } else { spill_start as i32 }),
-        written: Registers::default(),
-        results: Registers::default(),
-    };
-    for instruction in blocks.values().flat_map(|block| &block.instructions) {
-        needs.written |= Registers::written_by(target, instruction);
-        if instruction.action == Action::Return {
-            needs.results |= Registers::read_by(instruction);
-        }
-    }
-    needs.written = lending::as_parts(target, needs.written);
+    let (needs, spill_start) = needs(target, frame, blocks, (spill_bytes, shadows), reservation);
     let shape = Shape::new(target, &needs, requests)?;
     let (prologue, uses_scratch) = shape.prologue(requests)?;
     let framed = wrap::framed_blocks(target, blocks, prologue.is_empty() || uses_scratch || frame.home > 0);
@@ -124,24 +109,39 @@ pub fn build(
         out: Vec::new(),
     };
     for (id, block) in blocks.iter_mut() {
-        lowering.out.reserve(block.instructions.len() + 2);
         // A block outside the frame still sees the stack pointer that the caller left.
         let incoming = if framed[id] { (base, shape.size - origin) } else { (target.stack_pointer, 0) };
-        for instruction in std::mem::take(&mut block.instructions) {
-            let (start, source) = (lowering.out.len(), instruction.note.source);
-            let stage = if framed[id] && instruction.action != Action::Return { Stage::Inside } else { Stage::Outside };
-            match instruction.action {
-                Action::Return => lowering.leave(framed[id].then_some(&shape), &instruction)?,
-                _ => lowering.instruction(instruction, incoming)?,
-            }
-            for Instruction { note, .. } in &mut lowering.out[start..] {
-                (note.source, note.stage) = (source, note.stage.or(Some(stage)));
-            }
-        }
-        block.instructions = std::mem::take(&mut lowering.out);
+        lowering.block(block, framed[id].then_some(&shape), incoming)?;
     }
     wrap::insert_prologue(blocks, &framed, &prologue);
     Ok((reservation.scratch || !lowering.uses_scratch).then(|| shape.outline()))
+}
+
+/// What the frame must hold, and where its spill area starts.
+fn needs(
+    target: &Target,
+    frame: Frame,
+    blocks: &Blocks,
+    (spill_bytes, shadows): (u32, usize),
+    reservation: Reservation,
+) -> (Needs, u64) {
+    let widest = target.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
+    let spill_start = u64::from(frame.locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
+    let (mut written, mut results) = (Registers::default(), Registers::default());
+    for instruction in blocks.values().flat_map(|block| &block.instructions) {
+        written |= Registers::written_by(target, instruction);
+        if instruction.action == Action::Return {
+            results |= Registers::read_by(instruction);
+        }
+    }
+    let needs = Needs {
+        frame,
+        bytes: spill_start + u64::from(spill_bytes) * (1 + shadows as u64),
+        frame_pointer: reservation.frame_pointer.then_some(if frame.dynamic { 0 } else { spill_start as i32 }),
+        written: lending::as_parts(target, written),
+        results,
+    };
+    (needs, spill_start)
 }
 
 struct Lowering<'a, 't> {
@@ -158,6 +158,31 @@ struct Lowering<'a, 't> {
 }
 
 impl Lowering<'_, '_> {
+    /// `shape` is `None` for a block that runs without the frame.
+    fn block(
+        &mut self,
+        block: &mut MachineBlock,
+        shape: Option<&Shape>,
+        incoming: (Register, i32),
+    ) -> Result<(), Error> {
+        self.out.reserve(block.instructions.len() + 2);
+        for instruction in std::mem::take(&mut block.instructions) {
+            let (start, source, returns) =
+                (self.out.len(), instruction.note.source, instruction.action == Action::Return);
+            let stage = if shape.is_some() && !returns { Stage::Inside } else { Stage::Outside };
+            if returns {
+                self.leave(shape, &instruction)?
+            } else {
+                self.instruction(instruction, incoming)?
+            }
+            for Instruction { note, .. } in &mut self.out[start..] {
+                (note.source, note.stage) = (source, note.stage.or(Some(stage)));
+            }
+        }
+        block.instructions = std::mem::take(&mut self.out);
+        Ok(())
+    }
+
     fn request(&mut self, request: Request) -> Result<(), Error> {
         let lowered = required(self.requests, request)?;
         self.uses_scratch |= lowered.uses_scratch;

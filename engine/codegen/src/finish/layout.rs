@@ -8,6 +8,8 @@ use cranelift_entity::EntityRef;
 
 /// What it is worth that a branch is not taken, against saving one instruction.
 const FALL_THROUGH: f32 = 0.02;
+/// A branch has two chances to do without a jump, so one of its edges is worth less than a jump that runs as often.
+const ONE_OF_TWO: f32 = 0.75;
 /// Blocks that run less often than this go to the end of the function.
 const COLD: f32 = 0.01;
 
@@ -26,7 +28,7 @@ pub fn order(blocks: &Blocks) -> Vec<Block> {
         match block.exit() {
             Action::Jump => edges.push((block.frequency, from, block.successors[0])),
             Action::Branch(_) => {
-                let rarer = block.probability(0).min(block.probability(1));
+                let rarer = ONE_OF_TWO * block.probability(0).min(block.probability(1));
                 for (side, &to) in block.successors.iter().enumerate() {
                     let worth = if to <= from { rarer / 2.0 } else { rarer + FALL_THROUGH * block.probability(side) };
                     edges.push((block.frequency * worth, from, to));

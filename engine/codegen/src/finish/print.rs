@@ -23,16 +23,7 @@ pub fn function(
     (evaluator, marker): (&mut Evaluator, Option<&mut Marker>),
     out: &mut String,
 ) -> Result<(), Error> {
-    let mut named = vec![false; blocks.len()];
-    for Placed { block, jump } in placed {
-        let block = &blocks[*block];
-        let branches = match block.exit() {
-            Action::Branch(_) => &block.successors[..1],
-            _ if block.table.is_some() => &block.successors[..],
-            _ => &[],
-        };
-        branches.iter().chain(jump.iter().map(|(_, to)| to)).for_each(|to| named[to.index()] = true);
-    }
+    let named = named_blocks(blocks, placed);
     let mut printer = Printer {
         target,
         library: &target.rules.library,
@@ -64,6 +55,21 @@ pub fn function(
     }
     printer.tables(blocks);
     Ok(())
+}
+
+/// For each block, whether a branch, jump or table names it.
+fn named_blocks(blocks: &Blocks, placed: &[Placed]) -> Vec<bool> {
+    let mut named = vec![false; blocks.len()];
+    for Placed { block, jump } in placed {
+        let block = &blocks[*block];
+        let branches = match block.exit() {
+            Action::Branch(_) => &block.successors[..1],
+            _ if block.table.is_some() => &block.successors[..],
+            _ => &[],
+        };
+        branches.iter().chain(jump.iter().map(|(_, to)| to)).for_each(|to| named[to.index()] = true);
+    }
+    named
 }
 
 struct Printer<'a, 'm> {
@@ -129,9 +135,7 @@ impl Printer<'_, '_> {
             if let Some(statement) = is_listed.then(|| Statement::of(self.target, instruction)).flatten() {
                 Printed { statement, frequency, starts_run }.mark(self.out, start);
                 let may_leave = instruction.predicated && template.ordering == rulec_dsl::Ordering::Writing;
-                starts_run = may_leave
-                    || matches!(instruction.action, Action::Call { .. })
-                    || starts_run && self.out.len() == start;
+                starts_run = may_leave || instruction.is_call() || starts_run && self.out.len() == start;
             }
         }
         Ok(())

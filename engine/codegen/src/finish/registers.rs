@@ -31,11 +31,7 @@ impl Registers {
         }
         let Some(template) = instruction.template() else { return Registers::default() };
         let listed = target.rules.library.instructions[template].clobbers.iter().copied().collect();
-        if matches!(instruction.action, Action::Call { .. }) {
-            Registers::caller_saved(target) | listed
-        } else {
-            listed
-        }
+        if instruction.is_call() { Registers::caller_saved(target) | listed } else { listed }
     }
 
     pub fn read_by(instruction: &Instruction) -> Registers {

@@ -1,4 +1,4 @@
-//! Merges the equal ends of blocks that go to one place, or that return.
+//! Merges the equal ends of blocks that go to one place, that return, or whose last call never does.
 
 use super::Blocks;
 use crate::code::{Action, Instruction, MachineBlock};
@@ -11,14 +11,17 @@ const JUMPS_PER_INSTRUCTION: f32 = 0.01;
 const MAX_GROUPS: usize = 64;
 
 pub fn merge(blocks: &mut Blocks) {
-    // The blocks that jump to each block, and last those that return.
-    let mut pending = vec![Vec::new(); blocks.len() + 1];
+    // The blocks that jump to each block, then those that return, and last those whose last call never does.
+    let mut pending = vec![Vec::new(); blocks.len() + 2];
     // The frequency of the edge that would fall into each block if none of those did.
-    let mut rivals = vec![0f32; blocks.len() + 1];
+    let mut rivals = vec![0f32; blocks.len() + 2];
     for (id, block) in blocks.iter() {
         match block.exit() {
             Action::Jump => pending[block.successors[0].index()].push(id),
             Action::Return => pending[blocks.len()].push(id),
+            Action::Unreachable if block.body().last().is_some_and(Instruction::is_call) => {
+                pending[blocks.len() + 1].push(id)
+            }
             _ => {
                 for (side, to) in block.successors.iter().enumerate() {
                     rivals[to.index()] = rivals[to.index()].max(block.frequency * block.probability(side));
@@ -59,12 +62,12 @@ fn worthwhile(blocks: &Blocks, group: &mut Vec<Block>, rival: f32) -> Option<usi
         let pairs = blocks[group[0]].body().iter().rev().zip(blocks[other].body().iter().rev());
         pairs.take_while(|(first, second)| first == second).count()
     };
-    let (length, returns) = (group.iter().map(common).min()?, blocks[group[0]].exit() == Action::Return);
+    let (length, leaves) = (group.iter().map(common).min()?, blocks[group[0]].successors.is_empty());
     let mut total: f32 = group.iter().map(|&block| blocks[block].frequency).sum();
     while let [_, .., hottest] = group[..] {
         // The hottest block falls into the shared end, which then competes for the place before the successor.
         let others = total - blocks[hottest].frequency;
-        let (jumps, saved) = match returns {
+        let (jumps, saved) = match leaves {
             true => (others, (length - 1) * (group.len() - 1)),
             false => (others.min(rival), length * (group.len() - 1)),
         };

@@ -2,13 +2,12 @@
 //! after every pass over the IR has run. Where registers run out, spilling puts the cheap ones back.
 
 use crate::Target;
-use crate::code::{Access, Action, Argument, Code, Instruction, Virtual};
+use crate::code::{Access, Action, Argument, Arguments, Code, Instruction, Virtual};
 use crate::emit::Flow;
 use crate::skeleton::Block;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::InstructionId;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 /// The least share of a loop's rounds in which an instruction must run to deserve a register throughout.
 const LEAST_SHARE: f32 = 0.2;
@@ -21,7 +20,7 @@ struct Hoister<'a> {
     /// The values that some use would have to copy, if they lived on after it.
     copied: Vec<bool>,
     /// The result of each instruction that has moved, by its new block and its inputs.
-    moved: FxHashMap<(u32, InstructionId, SmallVec<[Argument; 5]>), Virtual>,
+    moved: FxHashMap<(u32, InstructionId, Arguments), Virtual>,
     replacements: SecondaryMap<Virtual, Option<Virtual>>,
 }
 

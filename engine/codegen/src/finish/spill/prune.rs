@@ -38,14 +38,22 @@ enum Source {
     Parameter(Block, usize),
 }
 
+/// Those that pass arguments.
+type Predecessors = SecondaryMap<Block, Vec<Block>>;
+
 /// `repeatable` tells the original values whose definitions have no effect.
 pub fn run(code: &mut Code, mut aliases: Aliases, repeatable: impl Fn(Virtual) -> bool) {
-    let mut predecessors = SecondaryMap::<Block, Vec<Block>>::new();
+    let mut predecessors = Predecessors::new();
     for (from, block) in code.blocks.iter().filter(|(_, block)| !block.arguments.is_empty()) {
         predecessors[block.successors[0]].push(from);
     }
     while replace_trivial_parameters(code, &predecessors, &mut aliases) {}
+    let used = resolve_and_mark(code, &predecessors, &mut aliases);
+    sweep(code, &predecessors, &used, repeatable);
+}
 
+/// Replaces each alias that is read, and tells for each value whether anything needs it.
+fn resolve_and_mark(code: &mut Code, predecessors: &Predecessors, aliases: &mut Aliases) -> Vec<bool> {
     let mut sources = vec![Source::Other; code.banks.len()];
     let mut pending = Vec::new();
     for (id, block) in code.blocks.iter_mut() {
@@ -81,7 +89,10 @@ pub fn run(code: &mut Code, mut aliases: Aliases, repeatable: impl Fn(Virtual) -
             }
         }
     }
+    used
+}
 
+fn sweep(code: &mut Code, predecessors: &Predecessors, used: &[bool], repeatable: impl Fn(Virtual) -> bool) {
     for id in code.blocks.keys() {
         let kept: Vec<bool> = code.blocks[id].parameters.iter().map(|parameter| used[parameter.index()]).collect();
         for &from in &predecessors[id] {
@@ -105,11 +116,7 @@ fn transferred(instruction: &Instruction) -> Option<Virtual> {
     instruction.writes().next()
 }
 
-fn replace_trivial_parameters(
-    code: &Code,
-    predecessors: &SecondaryMap<Block, Vec<Block>>,
-    aliases: &mut Aliases,
-) -> bool {
+fn replace_trivial_parameters(code: &Code, predecessors: &Predecessors, aliases: &mut Aliases) -> bool {
     let mut changed = false;
     for (id, block) in code.blocks.iter() {
         for (position, &parameter) in block.parameters.iter().enumerate() {
