@@ -67,6 +67,13 @@ pub struct MachineBlock {
     pub frequency: f32,
 }
 
+impl MachineBlock {
+    /// The instructions before the one that ends the block.
+    pub fn body(&self) -> &[Instruction] {
+        &self.instructions[..self.instructions.len().saturating_sub(1)]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instruction {
     pub action: Action,

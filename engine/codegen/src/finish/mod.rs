@@ -128,11 +128,6 @@ impl MachineBlock {
         self.instructions.last().map_or(Action::Unreachable, |last| last.action)
     }
 
-    /// The instructions before the one that ends the block.
-    fn body(&self) -> &[Instruction] {
-        &self.instructions[..self.instructions.len().saturating_sub(1)]
-    }
-
     /// Whether the block may appear twice. Inline assembly may define labels.
     fn is_copyable(&self) -> bool {
         !self.instructions.iter().any(|instruction| matches!(instruction.action, Action::Assembly { .. }))

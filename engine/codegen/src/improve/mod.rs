@@ -1,6 +1,7 @@
 //! Improves selected code while it is still in SSA form.
 
 mod dead;
+mod delay;
 mod hoist;
 mod joined;
 mod schedule;
@@ -18,6 +19,7 @@ pub fn run(target: &Target, code: &mut Code, flow: &Flow) -> Result<(), Error> {
     hoist::run(target, code, flow);
     window::run(target, code, flow)?;
     schedule::run(target, code);
+    delay::run(target, code);
     Ok(())
 }
 
