@@ -1,12 +1,12 @@
 //! Machine code: instructions of the target over virtual registers, and over real ones after allocation.
 
-use crate::constant::Constant;
 use crate::note::Note;
 use crate::provenance::Cause;
 use crate::skeleton::{Block, JumpTable};
 use crate::symbol::Symbols;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rulec_dsl::{Constraint, InstructionId, Register, VariantId};
+use rulec_rewrite::Constant;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,9 +1,9 @@
 //! Finds the inputs among an instruction's flat arguments, and takes out and inverts the condition of a branch.
 
 use crate::code::{Action, Argument, Instruction};
-use crate::constant::Constant;
 use crate::{Error, Target};
 use rulec_dsl::{Body, Closed, Evaluator, Library, Template, Value};
+use rulec_rewrite::Constant;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -45,7 +45,7 @@ pub fn evaluate(
     let library = &target.rules.library;
     let positions = input_positions(library, template, arguments, start);
     let inputs = positions[..template.inputs.len()].iter().map(|&position| match arguments.get(position) {
-        Some(&Argument::Constant(constant)) => target.constants.value(constant),
+        Some(&Argument::Constant(constant)) => target.rules.constant_table.value(constant),
         _ => Value::Nothing,
     });
     let inputs: SmallVec<[Value; 4]> = inputs.collect();
@@ -74,7 +74,8 @@ pub fn invert(target: &Target, evaluator: &mut Evaluator, condition: &mut [Argum
         && let Some((field, body)) = &library.variants[variant].inverse
     {
         let template = &library.variants[variant].template;
-        let opposite = target.constants.intern(&evaluate(target, evaluator, (template, body), condition, 1)?);
+        let opposite =
+            target.rules.constant_table.intern(&evaluate(target, evaluator, (template, body), condition, 1)?);
         condition[input_positions(library, template, condition, 1)[*field]] = Argument::Constant(opposite);
     }
     Ok(())

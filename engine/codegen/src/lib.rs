@@ -12,7 +12,6 @@ macro_rules! directive {
 
 mod code;
 mod condition;
-mod constant;
 pub mod coverage;
 mod debug;
 mod emit;

@@ -1,6 +1,7 @@
 //! A library's rules, sorted by what they do and indexed by the operation at their root.
 
 use crate::candidates::Candidates;
+use crate::constant::Constants;
 use crate::memo::Memos;
 use crate::pattern::Step;
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -56,6 +57,7 @@ impl Lowering {
 
 pub struct RuleSet {
     pub library: Library,
+    pub constant_table: Constants,
     pub(crate) operations: SecondaryMap<Opcode, Rooted>,
     pub(crate) constants: Rooted,
     /// Rules whose pattern is a variable: they turn one form of a value into another.
@@ -90,6 +92,7 @@ impl RuleSet {
             homes,
             windows: SecondaryMap::new(),
             memos: Memos::default(),
+            constant_table: Constants::default(),
             library,
         };
         let mut order: Vec<RuleId> = set.library.rules.keys().collect();

@@ -3,6 +3,7 @@
 
 mod build;
 mod candidates;
+mod constant;
 mod dictionary;
 mod graph;
 mod index;
@@ -15,6 +16,7 @@ mod select;
 pub mod trace;
 
 pub use build::{Builder, Detached};
+pub use constant::{Constant, Constants};
 pub use dictionary::Dictionary;
 pub use egg::Id;
 pub use graph::Graph;

@@ -224,7 +224,7 @@ impl<'a> Emitter<'a> {
                     }
                 },
                 Term::Immediate { local, .. } => {
-                    self.hold(&[Argument::Constant(self.target.constants.intern(&tile.locals[*local]))])
+                    self.hold(&[Argument::Constant(self.target.rules.constant_table.intern(&tile.locals[*local]))])
                 }
                 Term::Variant { variant, inputs } => {
                     let mut parts = SmallVec::<[Argument; 8]>::from_slice(&[Argument::Variant(*variant)]);

@@ -6,12 +6,12 @@ use super::prologue::{Needs, Outline, Shape};
 use super::registers::Registers;
 use super::{Blocks, lending, required, tail_calls, wrap};
 use crate::code::{Access, Action, Argument, Code, Frame, Instruction, MachineBlock, Request};
-use crate::constant::Constant;
 use crate::emit::Requests;
 use crate::note::Stage;
 use crate::symbol::Symbols;
 use crate::{Error, Target};
 use rulec_dsl::Register;
+use rulec_rewrite::Constant;
 
 /// Which registers are kept from the allocator.
 #[derive(Clone, Copy)]

@@ -225,7 +225,9 @@ impl Printer<'_, '_> {
                 let names = view.map_or(&class.names, |view| &class.views[view].1);
                 names.get(usize::from(register.index)).map(|name| self.out.push_str(name)).is_some()
             }
-            (Some(&Argument::Constant(constant)), _) => self.constant(&self.target.constants.value(constant)),
+            (Some(&Argument::Constant(constant)), _) => {
+                self.constant(&self.target.rules.constant_table.value(constant))
+            }
             (Some(&Argument::Variant(variant)), _) => {
                 self.template(&library.variants[variant].template, &arguments[position + 1..], false)?;
                 true

@@ -53,7 +53,7 @@ impl Operand {
             operands.push(match (arguments.next()?, slot) {
                 (Argument::Real(register, _), Slot::Held(Form::Register(class))) => Operand::Register(class, *register),
                 (Argument::Virtual(..), Slot::Held(Form::Register(class))) => Operand::State(class),
-                (Argument::Constant(constant), _) => Operand::Constant(target.constants.value(*constant)),
+                (Argument::Constant(constant), _) => Operand::Constant(target.rules.constant_table.value(*constant)),
                 (Argument::Variant(variant), _) => {
                     let slots: Vec<_> = target.rules.library.variants[*variant]
                         .template
@@ -120,7 +120,7 @@ impl<'t> Speller<'t> {
     }
 
     fn flatten(&self, operand: &Operand, symbols: &mut Symbols, arguments: &mut Vec<Argument>) {
-        let constant = |value: &Value| Argument::Constant(self.target.constants.intern(value));
+        let constant = |value: &Value| Argument::Constant(self.target.rules.constant_table.intern(value));
         arguments.push(match operand {
             Operand::Register(_, register) => Argument::Real(*register, Access::Read),
             Operand::State(_) => constant(&Value::Nothing),

@@ -4,8 +4,8 @@ use super::Blocks;
 use super::registers::Registers;
 use crate::Target;
 use crate::code::{Access, Action, Argument, Frame, Instruction, MachineBlock};
-use crate::constant::Constant;
 use rulec_ir::Tail;
+use rulec_rewrite::Constant;
 
 /// A frame of up to this many bytes is taken down without the scratch register.
 const SMALL_FRAME: u32 = 512;

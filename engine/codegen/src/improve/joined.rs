@@ -2,10 +2,10 @@
 
 use crate::code::{Access, Action, Argument, Arguments, Instruction};
 use crate::condition;
-use crate::constant::{Constant, Constants};
 use crate::{Error, Target};
 use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
 use rulec_dsl::{Term, Type, Value, World};
+use rulec_rewrite::{Constant, Constants};
 use smallvec::SmallVec;
 
 /// What the variables of a rule stand for.
@@ -19,7 +19,7 @@ struct Bindings<'a> {
 }
 
 pub fn apply(target: &Target, id: RuleId, members: [&Instruction; 2]) -> Result<Option<Instruction>, Error> {
-    let (library, table) = (&target.rules.library, &target.constants);
+    let (library, table) = (&target.rules.library, &target.rules.constant_table);
     let rule = &library.rules[id];
     let Role::Window(terms) = rule.role else { return Ok(None) };
     let mut bindings = Bindings { library, table, rule, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };

@@ -1,4 +1,4 @@
-//! The constants of machine instructions, in a form that is small and free to copy.
+//! The constants that lowerings give to machine instructions, in a form that is small and free to copy.
 
 use rulec_dsl::{Atom, Bits, Value};
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ pub enum Constant {
         width: u8,
         value: i32,
     },
-    /// One of the function's [`Symbols`](crate::symbol::Symbols).
+    /// An address that only the assembler knows.
     Symbol {
         width: u8,
         id: u32,
