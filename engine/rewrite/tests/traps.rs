@@ -194,3 +194,24 @@ fn a_fact_does_not_cross_a_refinement() {
     let user = block.add("or", &[product, product]);
     assert_ne!(block.with_number("and", user, 255), user);
 }
+
+#[test]
+fn each_of_many_rules_is_found_among_the_others() {
+    let rule = |number| format!("rule r{number}: xor(x, {number}) => x\n");
+    let rules = rules(&(-100..100).step_by(2).chain(100..300).map(rule).collect::<String>());
+    let (mut block, [x]) = Block::new(&rules);
+    for number in -120..320 {
+        let has_rule = (-100..300).contains(&number) && (number >= 100 || number % 2 == 0);
+        assert_eq!(block.with_number("xor", x, number) == x, has_rule, "xor with {number}");
+    }
+}
+
+#[test]
+fn a_remembered_guard_is_asked_again_when_the_facts_differ() {
+    let rules = rules("rule clears_nothing: and(x, #c) => x if c | zeros(x) == -1");
+    let (mut block, [x]) = Block::new(&rules);
+    for (amount, is_redundant) in [(24, true), (8, false), (28, true), (23, false)] {
+        let shifted = block.with_number("lshr", x, amount);
+        assert_eq!(block.with_number("and", shifted, 255) == shifted, is_redundant, "after a shift by {amount}");
+    }
+}
