@@ -20,6 +20,8 @@ use std::ops::ControlFlow;
 
 /// How deep the search for one tile may go. Rules whose results keep building new terms reach it.
 const MAX_DEPTH: u32 = 64;
+/// From this depth on, a value that the function uses gets a search of its own, so that a chain may have any length.
+const POSTPONING_DEPTH: u32 = MAX_DEPTH / 2;
 /// The most tiles that the search for one class's tile may try.
 const MAX_TRIALS: u32 = 100_000;
 
@@ -61,12 +63,28 @@ pub(super) struct Pricer<'a, 'r> {
     /// The least depth of an open choice that the current one ran into.
     blocked_at: u32,
     trials: u32,
+    /// The choice for which the current search is being given up, and all those for which one ever was.
+    interruption: Option<(Id, Form)>,
+    postponed: FxHashSet<(Id, Form)>,
 }
 
 impl<'a, 'r> Pricer<'a, 'r> {
     pub fn new(graph: &'a mut Graph<'r>, usage: &'a Usage, unfoldable: &'a FxHashSet<Id>) -> Self {
         let (tiles, choices, pending) = (PrimaryMap::with_capacity(2 * graph.class_count()), Vec::new(), Vec::new());
-        Pricer { graph, usage, unfoldable, tiles, choices, pending, depth: 0, blocked_at: u32::MAX, trials: 0 }
+        let (depth, trials, interruption, postponed) = Default::default();
+        Pricer {
+            graph,
+            usage,
+            unfoldable,
+            tiles,
+            choices,
+            pending,
+            depth,
+            blocked_at: u32::MAX,
+            trials,
+            interruption,
+            postponed,
+        }
     }
 
     /// Gives the tile of every used class in its own form. Operands come first, which keeps the recursion shallow.
@@ -100,7 +118,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
             let legal = rules.home(node.ty).is_some();
             if !seen.insert(operand)
                 || node.is_leaf() && !legal
-                || rules.own_forms(node.ty).any(|form| self.choose(operand, form).is_some())
+                || rules.own_forms(node.ty).any(|form| self.settle(operand, form).is_some())
             {
                 continue;
             }
@@ -116,7 +134,24 @@ impl<'a, 'r> Pricer<'a, 'r> {
     /// The tile of a class in the first shared form that it can be kept in.
     fn own_tile(&mut self, id: Id) -> Option<TileId> {
         let form = self.own_form(id)?;
-        self.choose(id, form)
+        self.settle(id, form)
+    }
+
+    /// Makes a choice that no other is waiting for. If it leads too deep, the deep one is made first.
+    fn settle(&mut self, id: Id, form: Form) -> Option<TileId> {
+        let (mut wanted, mut waiting) = ((id, form), Vec::new());
+        loop {
+            let tile = self.choose(wanted.0, wanted.1);
+            wanted = match self.interruption.take() {
+                Some(deep) => {
+                    waiting.push(wanted);
+                    deep
+                }
+                None if let Some(outer) = waiting.pop() => outer,
+                None => return tile,
+            };
+            self.trials = 0;
+        }
     }
 
     fn own_form(&self, id: Id) -> Option<Form> {
@@ -140,6 +175,13 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let slot = usize::from(id);
         if slot >= self.choices.len() {
             self.choices.resize_with(self.graph.class_count(), Choices::default);
+        }
+        if self.depth >= POSTPONING_DEPTH && self.interruption.is_none() && self.graph.class(id).uses > 0 {
+            self.interruption = self.postponed.insert((id, form)).then_some((id, form));
+        }
+        if self.interruption.is_some() {
+            self.blocked_at = 0;
+            return None;
         }
         if self.depth == MAX_DEPTH || self.trials > MAX_TRIALS {
             self.graph.note_limit(Limit::Selection);
