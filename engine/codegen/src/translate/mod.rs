@@ -23,6 +23,7 @@ mod signature;
 mod switch;
 mod tail;
 mod thread_local;
+mod types;
 mod value;
 mod variadic;
 mod vector;

@@ -94,8 +94,9 @@ impl Writer<'_> {
         let related = match letter {
             'T' => return Some(ty),
             'B' => ty.with_integers(1),
-            // llc cannot convert a float to a wider integer.
+            // llc cannot convert between floats and wider integers.
             'F' if ty.bits > 128 => return None,
+            'I' if ty.is_float => alike.find(|other| other.bits <= 128)?,
             'I' | 'F' => alike.next()?,
             'N' => alike.find(|other| other.bits < ty.bits)?,
             'W' => alike.find(|other| other.bits > ty.bits)?,
