@@ -40,6 +40,20 @@ impl Rule {
         is_start(&self.name) || is_start(self.own_name())
     }
 
+    /// The operations of its pattern.
+    pub fn matched_operations(&self) -> impl Iterator<Item = Opcode> {
+        self.pattern
+            .iter()
+            .filter_map(|node| if let Test::Operation { opcode, .. } = node.test { Some(opcode) } else { None })
+    }
+
+    /// The IR operations of its result.
+    pub fn built_operations(&self) -> impl Iterator<Item = Opcode> {
+        self.terms
+            .iter()
+            .filter_map(|term| if let Term::Operation { opcode, .. } = term { Some(*opcode) } else { None })
+    }
+
     /// Its name without the namespace.
     pub fn own_name(&self) -> &str {
         self.name.rsplit_once("::").map_or(&self.name, |(_, own)| own)

@@ -1,7 +1,10 @@
 //! What instructions, and calls above all, may do besides giving a value.
 
 use cranelift_entity::SecondaryMap;
-use rulec_ir::{AttributeSet, AttributeValue, ConstantKind, Global, Identifier, InstructionData, Kind, Module, Pools};
+use rulec_ir::{
+    Access, AttributeSet, AttributeValue, ConstantKind, Function, Global, Identifier, InstructionData, Kind, Module,
+    Pools,
+};
 
 /// Intrinsics that compute a value from their operands and never trap, whatever their declarations say.
 const PURE_INTRINSICS: &[&str] = &[
@@ -160,12 +163,23 @@ impl Callees {
     /// Whether an instruction may go if nothing uses its value.
     pub fn is_removable(&self, pools: &Pools, data: &InstructionData) -> bool {
         match data.kind {
-            Kind::Load(access) => !access.volatile && access.ordering.is_none(),
+            Kind::Load(access) => is_plain(access),
             Kind::Call(_) => self.behaviour(pools, data).is_some_and(Behaviour::is_removable),
             Kind::Phi | Kind::Alloca { .. } | Kind::Freeze => true,
             kind => is_computation(kind),
         }
     }
+}
+
+/// A coroutine that has not been split may be resumed by another thread.
+pub(crate) fn may_change_thread(module: &Module, function: &Function) -> bool {
+    let header = module.globals[function.global].as_function();
+    header.is_some_and(|header| module.pools.has_attribute(header.attributes.function, "presplitcoroutine"))
+}
+
+/// Whether a load or a store is neither volatile nor atomic.
+pub(crate) fn is_plain(access: Access) -> bool {
+    !access.volatile && access.ordering.is_none()
 }
 
 /// Whether an instruction's value depends on its operands alone. A division is among these, although it can trap.

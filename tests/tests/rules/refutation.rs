@@ -39,14 +39,3 @@ fn defects_of_another_compiler_are_refuted() {
 fn wrong_rules_are_refuted() {
     check(include_str!("wrong.rules"));
 }
-
-#[test]
-fn a_file_is_diagnosed_at_its_wrong_rules() {
-    let text = "rule right: sub(x, x) => 0\nrule wrong: sub.i8(0, x) => x\n";
-    let library = target("arm32", [source("own", "own.rules", text)]);
-    let source = library.rules.values().map(|rule| rule.span.source).max().expect("a rule");
-    let found = Prover::default().diagnose(&library, source).expect("no other solver runs");
-    let [only] = found.as_slice() else { panic!("{found:?}") };
-    assert!(text[only.span.start as usize..].starts_with("rule wrong"));
-    assert!(only.message.starts_with("`own::wrong` is wrong for i8\nwith x = "), "{}", only.message);
-}

@@ -3,6 +3,7 @@
 use super::ident::default_ident;
 use super::runtime::{RUNTIME, Routine, removable_calls};
 use super::thread_id;
+use crate::effects::may_change_thread;
 use rulec_ir::{
     Block, Dominators, Function, Instruction, InstructionData, Kind, Metadata, Module, Replacements, Value,
 };
@@ -22,7 +23,7 @@ pub fn run(module: &mut Module) -> Vec<Deleted> {
     let queries: Vec<_> = RUNTIME.invariant.iter().chain([&RUNTIME.thread_id]).filter_map(declared).collect();
     let (mut functions, mut deleted) = (std::mem::take(&mut module.functions), Vec::new());
     for function in &mut functions {
-        if !module.is_optimisable(function) || super::may_change_thread(module, function) {
+        if !module.is_optimisable(function) || may_change_thread(module, function) {
             continue;
         }
         for &(routine, query) in &queries {

@@ -40,12 +40,6 @@ fn describe_variables(module: &Module, function: &Function, report: &mut Report)
     }
 }
 
-/// A coroutine that has not been split may be resumed by another thread.
-fn may_change_thread(module: &Module, function: &Function) -> bool {
-    let header = module.globals[function.global].as_function();
-    header.is_some_and(|header| module.pools.has_attribute(header.attributes.function, "presplitcoroutine"))
-}
-
 /// The runtime throws no exceptions.
 fn mark_runtime(module: &mut Module) {
     let declared: Vec<_> = RUNTIME.routines().filter_map(|routine| routine.find(module)).collect();

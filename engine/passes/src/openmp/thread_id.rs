@@ -1,6 +1,7 @@
 //! Finds the parameters that hold the id of the running thread, because every caller passes it.
 
 use super::runtime::plain_callee;
+use crate::effects::may_change_thread;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_ir::{Argument, Constant, ConstantKind, Global, GlobalKind, Module, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +14,7 @@ pub fn parameters(module: &Module, query: Global) -> SecondaryMap<Global, Option
     // For each parameter, how many of its arguments are not known to be the id. For each, where it is passed on.
     let mut doubts = FxHashMap::<Parameter, usize>::default();
     let mut passed_to = FxHashMap::<Parameter, Vec<Parameter>>::default();
-    for function in module.functions.iter().filter(|function| !super::may_change_thread(module, function)) {
+    for function in module.functions.iter().filter(|function| !may_change_thread(module, function)) {
         for (_, instruction) in function.placed_instructions() {
             let data = &function[instruction];
             let Some(callee) = plain_callee(module, data) else { continue };
@@ -61,7 +62,7 @@ fn escaped_globals(module: &Module) -> FxHashSet<Global> {
         }
     }
     for function in &module.functions {
-        let stays_on_thread = !super::may_change_thread(module, function);
+        let stays_on_thread = !may_change_thread(module, function);
         for (_, instruction) in function.placed_instructions() {
             let data = &function[instruction];
             let callees = usize::from(stays_on_thread && plain_callee(module, data).is_some());

@@ -73,11 +73,7 @@ fn keep_profitable(library: &mut Library, is_spelled: impl Fn(Opcode) -> bool) -
     library.operations.values_mut().for_each(|operation| operation.cost = rulec_dsl::COST_UNIT);
     let mut left_out = Vec::new();
     for (_, mut rule) in std::mem::take(&mut library.rules) {
-        let matched = rule.pattern.iter().filter_map(|node| match node.test {
-            Test::Operation { opcode, .. } => Some(opcode),
-            _ => None,
-        });
-        if !matched.chain(built(&rule)).all(&is_spelled) {
+        if !rule.matched_operations().chain(rule.built_operations()).all(&is_spelled) {
             left_out.push((rule, "the pass does not know one of its operations as LLVM IR"));
         } else if matches!(rule.role, Role::Fact(_)) {
             library.rules.push(rule);
@@ -92,14 +88,10 @@ fn keep_profitable(library: &mut Library, is_spelled: impl Fn(Opcode) -> bool) -
     left_out
 }
 
-fn built(rule: &Rule) -> impl Iterator<Item = Opcode> {
-    rule.terms.iter().filter_map(|term| if let Term::Operation { opcode, .. } = term { Some(*opcode) } else { None })
-}
-
 /// The root pays for one new operation. Each further one must be paid for by a matched operation that has no other
 /// user, and so dies. Says whether there are enough.
 fn require_payment(rule: &mut Rule) -> bool {
-    let mut debt = built(rule).count().saturating_sub(1);
+    let mut debt = rule.built_operations().count().saturating_sub(1);
     let mut dies = vec![false; rule.pattern.len()];
     dies[0] = true;
     for (index, node) in rule.pattern.iter().enumerate().skip(1) {

@@ -8,7 +8,7 @@ use super::spell::{Outcome, Speller};
 use super::terms::Terms;
 use super::{merge, structure};
 use crate::editor::Editor;
-use crate::effects::{Callees, Memory, is_computation};
+use crate::effects::{Callees, Memory, is_computation, is_plain, may_change_thread};
 use crate::phi::{remove_trivial, sole_value};
 use cranelift_entity::SecondaryMap;
 use rulec_ir::{Block, Dominators, Instruction, Kind, Value};
@@ -72,10 +72,10 @@ impl Sweep<'_, '_> {
         self.update_operands(instruction, block);
         let editor = &mut self.editor;
         match kind {
-            Kind::Load(access) if !access.volatile && access.ordering.is_none() => {
+            Kind::Load(access) if is_plain(access) => {
                 return contents.load(editor, instruction);
             }
-            Kind::Store(access) if !access.volatile && access.ordering.is_none() => contents.store(editor, instruction),
+            Kind::Store(access) if is_plain(access) => contents.store(editor, instruction),
             Kind::Call(_) | Kind::Invoke(_) => return self.call(instruction, block, contents),
             Kind::GetElementPtr { .. } => return self.address(instruction, block),
             Kind::CondBr => structure::remove_negation(editor, instruction),
@@ -115,15 +115,13 @@ impl Sweep<'_, '_> {
         let (module, data) = (self.editor.module, &self.editor.function[call]);
         let behaviour = self.callees.behaviour(&module.pools, data)?;
         contents.call(&self.editor, call, behaviour);
-        let is_plain = matches!(data.kind, Kind::Call(own) if module.pools[own].tail != Some(rulec_ir::Tail::MustTail));
+        let is_free = matches!(data.kind, Kind::Call(own) if module.pools[own].tail != Some(rulec_ir::Tail::MustTail));
         let has_value = data.ty != rulec_ir::Type::VOID && data.ty != rulec_ir::Type::TOKEN;
-        if behaviour.memory != Memory::None || behaviour.pinned || !is_plain || !has_value {
+        if behaviour.memory != Memory::None || behaviour.pinned || !is_free || !has_value {
             return None;
         }
-        // A coroutine may resume on another thread, where a function such as that for `errno` gives something else.
-        let header = module.globals[self.editor.function.global].as_function()?;
-        (!module.pools.has_attribute(header.attributes.function, "presplitcoroutine"))
-            .then(|| self.computation(call, block))?
+        // On another thread, a function such as that for `errno` gives something else.
+        (!may_change_thread(module, self.editor.function)).then(|| self.computation(call, block))?
     }
 
     fn address(&mut self, instruction: Instruction, block: Block) -> Option<Value> {

@@ -4,7 +4,7 @@ use super::variables::Description;
 use crate::Context;
 use crate::address::constant_offset;
 use crate::aggregate::{Leaf, Search};
-use crate::effects::{Callees, Intrinsic};
+use crate::effects::{Callees, Intrinsic, is_plain};
 use cranelift_entity::SecondaryMap;
 use rulec_ir::{Align, Block, CastOperator, Function, Instruction, InstructionData, Kind, Module, Type, Value};
 use std::ops::Range;
@@ -211,7 +211,7 @@ impl<'a> Survey<'a> {
     ) -> Result<(Role, Range<u64>), &'static str> {
         let (pools, slot) = (&self.module.pools, &self.slots[place.slot]);
         let (role, ty) = match (data.kind, position) {
-            (Kind::Load(access), 0) | (Kind::Store(access), 1) if access.volatile || access.ordering.is_some() => {
+            (Kind::Load(access), 0) | (Kind::Store(access), 1) if !is_plain(access) => {
                 return Err("it has a volatile or atomic access");
             }
             (Kind::Load(_), 0) => (Role::Load(data.ty), data.ty),

@@ -5,7 +5,7 @@ mod term;
 
 use crate::random::Random;
 use draw::Drawer;
-use rulec_dsl::{Role, Rule, RuleId, Term, Test};
+use rulec_dsl::{Role, Rule, RuleId};
 use rulec_rewrite::Id;
 use rulec_rewrite::trace::{self, Limit, Record, Watch};
 use rulec_rewrite::{Graph, RuleSet, Selection, Usage};
@@ -79,9 +79,8 @@ pub fn derive(rules: &RuleSet, rule: RuleId) -> Outcome {
 
 /// Whether a rule is an expansion, or builds more operations than it matches.
 pub fn may_not_end(rule: &Rule) -> bool {
-    let built = rule.terms.iter().filter(|term| matches!(term, Term::Operation { .. })).count();
-    let matched = rule.pattern.iter().filter(|node| matches!(node.test, Test::Operation { .. })).count();
-    rule.role == Role::Expansion || matches!(rule.role, Role::Refinement | Role::Equality) && built > matched
+    let grows = rule.built_operations().count() > rule.matched_operations().count();
+    rule.role == Role::Expansion || matches!(rule.role, Role::Refinement | Role::Equality) && grows
 }
 
 fn judge(rules: &RuleSet, id: RuleId, record: &Record, root: Id, term: String) -> Outcome {

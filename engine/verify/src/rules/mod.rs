@@ -20,7 +20,7 @@ pub use instance::WIDTHS;
 
 use crate::solver::{DEFAULT_CONFLICTS, External, ExternalError, Solver};
 use proof::{Method, Proof};
-use rulec_dsl::{Diagnostic, Library, Opcode, Rule, Span, VariantId};
+use rulec_dsl::{Library, Opcode, Rule, Span, VariantId};
 use serde::{Deserialize, Serialize};
 
 /// Something in a rule file that must be true.
@@ -138,21 +138,6 @@ impl Prover {
     /// An SMT-LIB script for each of a rule's obligations. The rule is right if none can be satisfied.
     pub fn scripts(&self, library: &Library, rule: &Rule) -> Vec<String> {
         Proof::new(library, rule, self.solver()).scripts().unwrap_or_default()
-    }
-
-    /// What is wrong in one of the library's files, each with its counterexample in the message.
-    pub fn diagnose(&self, library: &Library, source: u32) -> Result<Vec<Diagnostic>, ExternalError> {
-        let mut found = Vec::new();
-        for claim in Claim::all(library).filter(|claim| claim.span(library).source == source) {
-            let verdict = self.judge(library, claim)?.verdict;
-            let Some(complaint) = verdict.complaint() else { continue };
-            let mut message = format!("`{}` {complaint}", claim.name(library));
-            if let Verdict::Refuted(example) = verdict {
-                message += &format!("\nwith {}\n{}", example.assignments(), example.difference);
-            }
-            found.push(Diagnostic { span: claim.span(library), message });
-        }
-        Ok(found)
     }
 
     fn solver(&self) -> Solver {

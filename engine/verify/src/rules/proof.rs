@@ -6,7 +6,7 @@ use super::scene::Pins;
 use super::{Judgement, Stop, Verdict};
 use crate::random::Random;
 use crate::solver::{Solver, Terms, smtlib};
-use rulec_dsl::{Library, Rule, Term, Test};
+use rulec_dsl::{Library, Rule};
 use rustc_hash::FxHashSet;
 
 /// The samples that are shared among the instances that are not proved, and the least that each aims for.
@@ -39,15 +39,7 @@ pub(super) struct Proof<'a> {
 }
 
 fn is_lanewise(library: &Library, rule: &Rule) -> bool {
-    let matched = rule
-        .pattern
-        .iter()
-        .filter_map(|node| if let Test::Operation { opcode, .. } = node.test { Some(opcode) } else { None });
-    let built = rule
-        .terms
-        .iter()
-        .filter_map(|term| if let Term::Operation { opcode, .. } = term { Some(*opcode) } else { None });
-    matched.chain(built).all(|opcode| library.operations[opcode].lanewise)
+    rule.matched_operations().chain(rule.built_operations()).all(|opcode| library.operations[opcode].lanewise)
 }
 
 impl<'a> Proof<'a> {

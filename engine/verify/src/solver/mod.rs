@@ -30,11 +30,11 @@ mod smtlib;
 mod term;
 
 pub use abstraction::circuit_value;
-pub use bridge::Symbolic;
+pub(crate) use bridge::Symbolic;
 pub use external::{External, ExternalError};
 pub use model::Model;
 pub(crate) use propagate::conjuncts;
-pub use smtlib::smtlib;
+pub(crate) use smtlib::smtlib;
 pub use term::{Term, Terms};
 
 use crate::random::Random;

@@ -119,10 +119,7 @@ impl Goal {
             }
         }
         let class = library.machine.home(types[0]).ok_or("no register holds the result")?;
-        let orderings = rule.pattern.iter().filter_map(|node| match node.test {
-            Test::Operation { opcode, .. } => Some(library.operations[opcode].ordering),
-            _ => None,
-        });
+        let orderings = rule.matched_operations().map(|opcode| library.operations[opcode].ordering);
         let ordering = orderings.max().unwrap_or(Ordering::Pure);
         let mut goal = Goal { inputs, class, samples: Vec::new(), inner, literals, types, ordering };
         goal.draw(library, rule).map_err(|error| error.to_string())?;

@@ -5,7 +5,7 @@ use super::goal::Goal;
 use super::tape::{Tape, WORD_BITS};
 use crate::instructions::forms::{Choice, choices, forms};
 use crate::solver::{Symbolic, Term, Terms};
-use rulec_dsl::{ClassId, Constraint, Evaluator, Form, Kind, Library, Slot, Template, Type, Value};
+use rulec_dsl::{ClassId, Constraint, Evaluator, Form, Kind, Library, Slot, Template, Type, Value, VariantId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most registers and pieces of state that a move reads.
@@ -94,6 +94,12 @@ fn relevant_classes(library: &Library, goal: &Goal) -> Vec<ClassId> {
     let types = library.machine.legal_types().filter(|(ty, _)| goal.types.contains(ty) || has_vectors && ty.lanes > 1);
     let state = library.machine.classes.iter().filter(|(_, class)| class.bank.is_none() && !has_vectors);
     types.map(|(_, class)| class).chain(state.map(|(class, _)| class)).collect()
+}
+
+impl Filled {
+    fn with(&self, value: Value, text: &[Piece]) -> Filled {
+        Filled { values: [&self.values[..], &[value]].concat(), text: [&self.text[..], text].concat(), ..self.clone() }
+    }
 }
 
 impl<'t> Catalogue<'_, 't> {
@@ -188,43 +194,18 @@ impl<'t> Catalogue<'_, 't> {
     /// The ways to add one more input.
     fn input(&mut self, slot: Slot, choice: &Choice, before: &Filled) -> Vec<Filled> {
         let library = self.library;
-        let with = |value: Value, text: &[Piece]| Filled {
-            values: [&before.values[..], &[value]].concat(),
-            text: [&before.text[..], text].concat(),
-            ..before.clone()
-        };
         match (slot, choice) {
-            (_, Choice::Member(atom)) => vec![with(Value::Atom(*atom), &[Piece::Text(library.atoms[*atom].clone())])],
-            (_, Choice::Variant(id, form)) => {
-                let (variant, class) = (&library.variants[*id], &library.operand_classes[library.variants[*id].class]);
-                let name = if class.representation {
-                    class.name.clone()
-                } else {
-                    format!("{}.{}", class.name, variant.template.name)
-                };
-                let meant = |inner: Filled, this: &mut Self| {
-                    let value =
-                        this.evaluator.variant(library, *id, &inner.values, &mut Symbolic::new(this.terms)).ok()?;
-                    let is_identity = inner.values == [value.clone()] && !inner.has_constants;
-                    let text = if is_identity { vec![Piece::Wrapped(name.clone(), class.ty)] } else { inner.text };
-                    let (cost, has_constants) =
-                        (before.cost + inner.cost + variant.template.cost, before.has_constants | inner.has_constants);
-                    Some(Filled { operands: inner.operands, cost, has_constants, ..with(value, &text) })
-                };
-                let inner = if library.meets(variant.template.requires) {
-                    self.fill(&variant.template, form, before, &name)
-                } else {
-                    Vec::new()
-                };
-                inner.into_iter().filter_map(|inner| meant(inner, self)).collect()
+            (_, Choice::Member(atom)) => {
+                vec![before.with(Value::Atom(*atom), &[Piece::Text(library.atoms[*atom].clone())])]
             }
+            (_, Choice::Variant(id, form)) => self.variant(*id, form, before),
             (Slot::Held(Form::Register(class)), _)
                 if self.classes.contains(&class) && before.operands.len() < MAX_OPERANDS =>
             {
                 let variable = self.variable(before.operands.len(), library.machine.classes[class].bits);
                 vec![Filled {
                     operands: [&before.operands[..], &[class]].concat(),
-                    ..with(variable.into(), &[Piece::Operand])
+                    ..before.with(variable.into(), &[Piece::Operand])
                 }]
             }
             (Slot::Constant(ty), _) if ty.kind != Kind::Symbol => {
@@ -232,12 +213,32 @@ impl<'t> Catalogue<'_, 't> {
                 let all = self.candidates.entry(width).or_insert_with(|| candidates(terms, goal, named, width)).iter();
                 all.map(|(term, text)| Filled {
                     has_constants: true,
-                    ..with((*term).into(), &[Piece::Text(text.clone())])
+                    ..before.with((*term).into(), &[Piece::Text(text.clone())])
                 })
                 .collect()
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The ways to add a variant of an operand, with its own inputs.
+    fn variant(&mut self, id: VariantId, form: &[Choice], before: &Filled) -> Vec<Filled> {
+        let (library, template) = (self.library, &self.library.variants[id].template);
+        if !library.meets(template.requires) {
+            return Vec::new();
+        }
+        let class = &library.operand_classes[library.variants[id].class];
+        let name = if class.representation { class.name.clone() } else { format!("{}.{}", class.name, template.name) };
+        let all = self.fill(template, form, before, &name);
+        let meant = |inner: Filled| {
+            let value = self.evaluator.variant(library, id, &inner.values, &mut Symbolic::new(self.terms)).ok()?;
+            let is_identity = inner.values == [value.clone()] && !inner.has_constants;
+            let text = if is_identity { vec![Piece::Wrapped(name.clone(), class.ty)] } else { inner.text };
+            let (cost, has_constants) =
+                (before.cost + inner.cost + template.cost, before.has_constants | inner.has_constants);
+            Some(Filled { operands: inner.operands, cost, has_constants, ..before.with(value, &text) })
+        };
+        all.into_iter().filter_map(meant).collect()
     }
 
     /// Whether a guard holds in every sample.

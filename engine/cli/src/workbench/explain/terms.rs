@@ -29,8 +29,8 @@ impl<'a> Terms<'a> {
                 names.entry(id).or_insert(name);
             }
         }
-        // The registers that a packed value came in.
-        for &(id, _) in &record.labels {
+        // The registers that a packed value came in. Only code generation, which has tiles, packs values.
+        for &(id, _) in record.labels.iter().filter(|_| !record.tiles.is_empty()) {
             let (operands, Some(name)) = (&record.class(id).operands, names.get(&id).cloned()) else { continue };
             for (part, operand) in
                 operands.iter().enumerate().filter(|(_, operand)| record.class(**operand).head.is_none())
