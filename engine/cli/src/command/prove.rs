@@ -2,8 +2,9 @@
 
 use super::arguments::{RuleSet, Threads};
 use super::{Status, progress, streams, verdicts};
-use crate::Error;
-use crate::verification::{Selection, Verifier, usual_cache};
+use crate::rule_book::RuleBook;
+use crate::verification::{Scope, Selection, Verifier, usual_cache};
+use crate::{Error, peephole};
 use clap::{Args, ValueEnum};
 use rulec_verify::rules::{Cache, Claim, Prover};
 use rulec_verify::solver::{DEFAULT_CONFLICTS, External};
@@ -61,16 +62,9 @@ impl Options {
     }
 
     pub fn run(&self, paths: &[PathBuf], rules: &RuleSet, threads: &Threads, as_json: bool) -> Result<Status, Error> {
-        let mut selection = Selection::default();
-        for (index, path) in rules.rules.iter().chain(paths).enumerate() {
-            if index < rules.rules.len() || streams::is_standard(path) || !path.is_dir() && !path.is_file() {
-                selection.add_file(streams::read(path)?);
-            } else {
-                selection.add_path(path)?;
-            }
-        }
+        let selection = select(&rules.rules, paths)?;
         let disabled = &rules.variant.disable_rule;
-        let unused = Mutex::new([&self.only[..], disabled].concat());
+        let unused = Mutex::new(self.only.clone());
         let wanted = |name: &str, claim: Claim| {
             let is_meant = |given: &String| given == name || matches!(claim, Claim::Rule(rule) if rule.is_named(given));
             let is_chosen = (self.only.is_empty() || self.only.iter().any(is_meant)) && !disabled.iter().any(is_meant);
@@ -79,8 +73,9 @@ impl Options {
             is_chosen && self.shard.is_none_or(is_in_shard)
         };
         let findings = threads.compiler().in_pool(|| {
-            let (scopes, progress) =
-                (selection.scopes(rules.target.as_deref(), &rules.variant)?, progress::bar("Proving", "rules"));
+            let scopes = selection.scopes(rules.target.as_deref(), &rules.variant)?;
+            disabled.iter().try_for_each(|name| find(&scopes, name))?;
+            let progress = progress::bar("Proving", "rules");
             let verifier =
                 Verifier { prover: self.prover(), cache: self.cache()?, wanted: &wanted, progress: &progress };
             if let Some(folder) = &self.emit_smt {
@@ -108,6 +103,26 @@ impl Options {
         }
         Ok(if self.no_cache { None } else { usual_cache(&self.prover()) })
     }
+}
+
+/// The files of `--rules` are added to the target even if they lie in one.
+fn select(added: &[PathBuf], paths: &[PathBuf]) -> Result<Selection, Error> {
+    let mut selection = Selection::default();
+    streams::read_all(added)?.into_iter().for_each(|file| selection.add_file(file));
+    for path in paths {
+        if streams::is_standard(path) || !path.is_dir() && !path.is_file() {
+            selection.add_file(streams::read(path)?);
+        } else {
+            selection.add_path(path)?;
+        }
+    }
+    Ok(selection)
+}
+
+/// Fails unless some rule has the name, be it one to verify or not.
+fn find(scopes: &[Scope], name: &str) -> Result<(), Error> {
+    let search = |Scope { library, sources, .. }: &Scope| RuleBook { library, sources }.named(name).map(drop);
+    scopes.iter().map(search).reduce(Result::or).filter(|_| !peephole::has_own_rule(name)).unwrap_or(Ok(()))
 }
 
 /// A rule's name may hold any character and need not be unique, so the file is named by its letters and its content.
