@@ -201,13 +201,13 @@ impl Planner<'_> {
             self.next[input.value.index()] = input.next;
             has_died[bank] |= !input.next.is_live();
         }
-        for bank in 0..self.held.len() {
+        for (bank, has_died) in has_died.into_iter().enumerate() {
             if self.held[bank].is_empty() {
                 continue;
             }
             let (early, late) = (u32::from(needs.early[bank]), u32::from(needs.late[bank]));
             self.shrink(at, bank, self.capacity[bank].saturating_sub(early), operands, events);
-            if has_died[bank] {
+            if has_died {
                 self.held[bank].retain(|value| self.next[value.index()].is_live());
             }
             let room = match needs.taken.0[bank] {
