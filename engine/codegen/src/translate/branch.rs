@@ -1,9 +1,8 @@
-//! Phis and the terminators that lead to them: branches with their weights, short circuits and computed gotos.
+//! Terminators: branches with their weights, short circuits and computed gotos.
 
-use super::bits::Extension;
 use super::blocks::edge_to;
 use super::intrinsic::Intrinsic;
-use super::{Result, Scalars, Translator, unsupported};
+use super::{Result, Translator};
 use crate::skeleton::{Block, Edge, Exit, JumpTable};
 use rulec_dsl::Type;
 use rulec_ir::{self as ir, BinaryOperator, ConstantKind, IntPredicate, Kind};
@@ -32,47 +31,12 @@ pub(super) fn weighted(edge: &Edge, weight: u64) -> Edge {
 }
 
 impl Translator<'_, '_> {
-    /// A narrow phi is passed with zeros above it when it only hands on loads, constants and other phis.
-    fn phi_extension(&self, phi: ir::Instruction) -> Extension {
-        let data = &self.function[phi];
-        let is_free = |operand: &ir::Value| match *operand {
-            ir::Value::Instruction(source) => matches!(self.function[source].kind, Kind::Load(_) | Kind::Phi),
-            ir::Value::Argument(_) => false,
-            ir::Value::Constant(_) => true,
-        };
-        match self.pools.int_width(data.ty) {
-            Some(1) => Extension::Zero,
-            Some(bits) if self.stays_signed(bits) => Extension::Sign,
-            Some(bits) if bits < self.vocabulary.word.bits && data.operands.iter().all(is_free) => Extension::Zero,
-            _ => Extension::Any,
-        }
-    }
-
-    pub(super) fn phi(&mut self, phi: ir::Instruction) -> Result<Scalars> {
-        let extension = self.phi_extension(phi);
-        Ok(self.scalar_types(self.function[phi].ty)?.into_iter().map(|ty| self.parameter(ty, extension)).collect())
-    }
-
-    pub(super) fn incoming(&self, phi: ir::Instruction, from: ir::Block) -> Option<ir::Value> {
-        self.function[phi].incoming().find(|&(_, block)| block == from).map(|(value, _)| value)
-    }
-
     /// An edge whose arguments are computed in the current block.
     pub(super) fn edge(&mut self, from: ir::Block, to: ir::Block) -> Result<Edge> {
         let mut edge = edge_to(self.blocks.start_of(to));
         self.pass_steppers(from, to, &mut edge)?;
         for &phi in self.function.phis(to) {
-            let Some(value) = self.incoming(phi, from) else { return unsupported("a phi that misses an edge") };
-            if let Some((_, piece)) = self.shape(self.function[phi].ty) {
-                edge.arguments.extend(self.pieces_as(value, piece)?.pieces.into_iter().map(Some));
-                continue;
-            }
-            let extension = self.phi_extension(phi);
-            let undefined = extension == Extension::Any && self.is_undefined(value);
-            for scalar in self.value(value)? {
-                edge.arguments
-                    .extend(self.split(scalar, extension).into_iter().map(|part| (!undefined).then_some(part)));
-            }
+            self.pass_to_phi(phi, from, &mut edge.arguments)?;
         }
         Ok(edge)
     }

@@ -18,6 +18,7 @@ mod instruction;
 mod intrinsic;
 mod library;
 mod memory;
+mod phi;
 mod pieces;
 mod signature;
 mod switch;
@@ -84,6 +85,7 @@ struct Translator<'f, 't> {
     values: value::Values,
     interface: entry::Interface,
     induction: induction::Induction,
+    wide_phis: phi::WidePhis,
     float_vectors: pieces::FloatVectors,
     strides: pieces::Strides,
     uses: SecondaryMap<ir::Instruction, u32>,
@@ -134,6 +136,7 @@ impl<'f, 't> Translator<'f, 't> {
             interface: entry::Interface::default(),
             float_vectors: pieces::FloatVectors::default(),
             strides: pieces::Strides::default(),
+            wide_phis: phi::WidePhis::new(function),
             uses,
         }
     }
