@@ -79,6 +79,7 @@ fn start_daemon(folder: &Path) -> Result<(Daemon, u16), Failed> {
         "--no-detach",
         "--no-fork",
         "--log-stderr",
+        "--log-level=info",
         "--listen",
         "127.0.0.1",
         "--allow",
@@ -87,9 +88,11 @@ fn start_daemon(folder: &Path) -> Result<(Daemon, u16), Failed> {
     command.args(["--port", &port.to_string()]).env("DISTCC_CMDLIST", folder.join("allowed")).stdin(Stdio::null());
     let child = command.stderr(fs::File::create(folder.join("log"))?).spawn();
     let mut daemon = Daemon(child.map_err(|error| format!("distccd: {error}; run: sudo apt-get install distcc"))?);
-    while TcpStream::connect(("127.0.0.1", port)).is_err() {
+    let log = || fs::read_to_string(folder.join("log"));
+    // Until the daemon has the port, a child of another test may still answer there with a copy of our socket.
+    while !log()?.contains("listening on") || TcpStream::connect(("127.0.0.1", port)).is_err() {
         if daemon.0.try_wait()?.is_some() {
-            return Err(fs::read_to_string(folder.join("log"))?.into());
+            return if log()?.contains("already in use") { start_daemon(folder) } else { Err(log()?.into()) };
         }
         std::thread::sleep(Duration::from_millis(20));
     }
