@@ -16,7 +16,7 @@ pub(super) fn binary(primitive: Primitive, left: Expression, right: Expression) 
 }
 
 /// Gives a number the width of a sort, where that is known.
-pub(super) fn coerce(expression: Expression, from: &Sort, to: &Sort) -> Expression {
+fn coerce(expression: Expression, from: &Sort, to: &Sort) -> Expression {
     match (expression, to) {
         (Expression::Literal(Value::Number(number)), Sort::Bits(Some(width))) => {
             Expression::Literal(Bits::from_signed(*width, number).into())

@@ -94,13 +94,6 @@ impl Function {
         Self { global, arguments, instructions, blocks, layout: Vec::new() }
     }
 
-    /// Adds an empty block at the end of the layout.
-    pub fn append_block(&mut self) -> Block {
-        let block = self.blocks.push(BlockData::default());
-        self.layout.push(block);
-        block
-    }
-
     pub fn append(&mut self, block: Block, data: InstructionData) -> Instruction {
         let instruction = self.instructions.push(data);
         self.blocks[block].instructions.push(instruction);

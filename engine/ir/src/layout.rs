@@ -27,7 +27,7 @@ impl Align {
     }
 
     /// The next multiple of the alignment, saturating.
-    pub fn round_up(self, offset: u64) -> u64 {
+    fn round_up(self, offset: u64) -> u64 {
         offset.checked_next_multiple_of(self.bytes()).unwrap_or(u64::MAX)
     }
 
@@ -76,10 +76,7 @@ pub struct LayoutError(pub String);
 pub struct DataLayout {
     text: String,
     big_endian: bool,
-    stack_align: Option<Align>,
     program_address_space: u32,
-    alloca_address_space: u32,
-    global_address_space: u32,
     pointers: BTreeMap<u32, PointerLayout>,
     ints: BTreeMap<u64, Alignments>,
     floats: BTreeMap<u64, Alignments>,
@@ -96,10 +93,7 @@ impl Default for DataLayout {
         Self {
             text: String::new(),
             big_endian: false,
-            stack_align: None,
             program_address_space: 0,
-            alloca_address_space: 0,
-            global_address_space: 0,
             pointers: [(0, PointerLayout { bits: 64, index_bits: 64, alignments: Alignments::both(Align(3)) })].into(),
             ints,
             floats: BTreeMap::new(),
@@ -144,10 +138,9 @@ impl DataLayout {
         let first = fields.next()?;
         match letter {
             "e" | "E" if rest.is_empty() => self.big_endian = letter == "E",
-            "S" => self.stack_align = Some(parse_align(first)?).filter(|_| first != "0"),
+            "S" => _ = parse_align(first)?,
             "P" => self.program_address_space = parse_number(first)?,
-            "A" => self.alloca_address_space = parse_number(first)?,
-            "G" => self.global_address_space = parse_number(first)?,
+            "A" | "G" => _ = parse_number(first)?,
             "a" => self.aggregates = parse_alignments(&mut fields)?,
             "i" | "f" | "v" => {
                 let table = match letter {
@@ -182,20 +175,8 @@ impl DataLayout {
         self.big_endian
     }
 
-    pub fn stack_align(&self) -> Option<Align> {
-        self.stack_align
-    }
-
     pub fn program_address_space(&self) -> u32 {
         self.program_address_space
-    }
-
-    pub fn alloca_address_space(&self) -> u32 {
-        self.alloca_address_space
-    }
-
-    pub fn global_address_space(&self) -> u32 {
-        self.global_address_space
     }
 
     fn pointer(&self, address_space: u32) -> &PointerLayout {

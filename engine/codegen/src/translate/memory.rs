@@ -183,7 +183,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    pub(super) fn inline_size(&self, size: Id, limit: u32) -> Option<u32> {
+    fn inline_size(&self, size: Id, limit: u32) -> Option<u32> {
         self.known(size).filter(|&size| size <= limit.into()).map(|size| size as u32)
     }
 

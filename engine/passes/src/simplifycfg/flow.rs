@@ -183,7 +183,7 @@ impl<'a> Flow<'a> {
     }
 
     /// Deletes the instructions before a terminator for as long as nothing uses them.
-    pub fn remove_dead_tail(&mut self, block: Block) {
+    fn remove_dead_tail(&mut self, block: Block) {
         while let Some(&last) = self.body(block).last()
             && self.uses[last] == 0
             && self.callees.is_removable(&self.editor.module.pools, &self.editor.function[last])

@@ -28,7 +28,7 @@ impl Counterexample {
 }
 
 /// One lane, as users of its type write it. The bits follow unless they are plain.
-pub(super) fn describe_bits(kind: Kind, bits: &Bits) -> String {
+fn describe_bits(kind: Kind, bits: &Bits) -> String {
     let digits: String = bits.to_bytes().iter().rev().map(|byte| format!("{byte:02x}")).collect();
     let hexadecimal = format!("0x{:0>1}", digits.trim_start_matches('0'));
     let double = Primitive::Float(FloatOperation::Convert(64)).apply(&[bits]).and_then(|double| double.to_u64());

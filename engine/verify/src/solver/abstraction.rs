@@ -21,7 +21,7 @@ pub(super) struct Abstraction<'t> {
     rounds: u32,
 }
 
-pub(super) fn is_hard(term: Term) -> bool {
+fn is_hard(term: Term) -> bool {
     match term.primitive() {
         Some(Primitive::Multiply | Primitive::UnsignedDivide | Primitive::UnsignedRemainder) => true,
         Some(Primitive::Float(operation)) => !matches!(operation, FloatOperation::Less | FloatOperation::Equal),
