@@ -6,6 +6,20 @@ use crate::{
     InstructionData, Kind, Type, TypeKind,
 };
 
+const POINTER_ATTRIBUTES: [&str; 11] = [
+    "align",
+    "captures",
+    "dereferenceable",
+    "dereferenceable_or_null",
+    "noalias",
+    "nocapture",
+    "nonnull",
+    "readnone",
+    "readonly",
+    "swifterror",
+    "writeonly",
+];
+
 impl Checker<'_> {
     pub fn is_intrinsic(self, global: Global) -> bool {
         let data = &self.module.globals[global];
@@ -70,11 +84,11 @@ impl Checker<'_> {
     }
 
     pub fn attribute_list(self, attributes: &AttributeList, result: Type, parameters: &[Type]) -> Checked {
-        self.attributes(attributes.result, result)?;
-        attributes.parameters.iter().zip(parameters).try_for_each(|(&set, &ty)| self.attributes(set, ty))
+        self.attributes(attributes.result, result, result)?;
+        attributes.parameters.iter().zip(parameters).try_for_each(|(&set, &ty)| self.attributes(set, ty, result))
     }
 
-    fn attributes(self, set: AttributeSet, ty: Type) -> Checked {
+    fn attributes(self, set: AttributeSet, ty: Type, result: Type) -> Checked {
         for attribute in &self.pools[set] {
             match (attribute.value, &self.pools[attribute.name]) {
                 (AttributeValue::None, b"signext" | b"zeroext") => {
@@ -83,6 +97,12 @@ impl Checker<'_> {
                 (AttributeValue::Type(pointee), name) if name != b"elementtype" => {
                     self.pointer(ty, "a value with an attribute such as `byval` or `sret`")?;
                     self.sized(pointee, "the type in an attribute")?;
+                }
+                (AttributeValue::None, b"returned") => self.same(ty, result, "a value with `returned`")?,
+                (AttributeValue::String(_), _) => {}
+                (_, name) if ty != Type::POINTER && POINTER_ATTRIBUTES.iter().any(|own| own.as_bytes() == name) => {
+                    let what = format!("a value with `{}`", self.pools.text(attribute.name));
+                    self.expect(self.address_space(ty).is_some(), ty, &what, "a pointer")?;
                 }
                 _ => {}
             }

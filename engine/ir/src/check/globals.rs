@@ -85,6 +85,10 @@ impl Checker<'_> {
                 self.sized(signature.result, "the type of the result")?;
             }
         }
+        let mut attributes = header.attributes.parameters.iter().flat_map(|&set| &self.pools[set]);
+        if attributes.any(|attribute| self.pools[attribute.name] == *b"sret") {
+            self.same(signature.result, Type::VOID, "the result of a function with `sret`")?;
+        }
         self.attribute_list(&header.attributes, signature.result, &signature.parameters)?;
         [header.prefix, header.prologue, header.personality]
             .into_iter()

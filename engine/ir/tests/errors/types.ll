@@ -142,3 +142,15 @@ define void @f(i32 %x, ptr %p, i1 %c) {
 %b = type [1 x {%a, %a, %a, %a, %a, %a, %a, %a}]
 %c = type [1 x {%b, %b, %b, %b, %b, %b, %b, %b}]
 %d = type [1 x {%c, %c, %c, %c, %c, %c, %c, %c}]
+
+; error: a value with `nonnull` must be a pointer, not `i32`
+; at: @f
+declare void @f(i32 nonnull)
+
+; error: a value with `returned` must be `i64`, not `i32`
+; at: @f
+declare i64 @f(i32 returned)
+
+; error: the result of a function with `sret` must be `void`, not `i32`
+; at: @f
+declare i32 @f(ptr sret(i8))
