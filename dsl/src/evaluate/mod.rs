@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 /// The most calls and fold steps in one evaluation.
 const MAX_STEPS: u32 = 1 << 22;
+/// Arithmetic on more bits than this counts as steps too.
+const WIDEST_STEP: u32 = 4096;
 
 /// A mistake that only shows with particular types or values, such as operands of different widths.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -197,6 +199,14 @@ pub(crate) fn apply(world: &mut dyn World, primitive: Primitive, operands: &[&Va
     }
 }
 
+fn wide_steps(primitive: Primitive, width: u32) -> u32 {
+    use Primitive::{Multiply, SignedDivide, SignedRemainder, UnsignedDivide, UnsignedRemainder};
+    let steps = width / WIDEST_STEP;
+    let is_quadratic =
+        matches!(primitive, Multiply | SignedDivide | SignedRemainder | UnsignedDivide | UnsignedRemainder);
+    if is_quadratic { (8 * steps).saturating_pow(2) } else { steps }
+}
+
 fn arithmetic(primitive: Primitive, a: i64, b: i64) -> Evaluated {
     let amount = u32::try_from(b).ok();
     let number = match primitive {
@@ -299,7 +309,7 @@ impl Run<'_> {
     }
 
     fn step(&mut self) -> Evaluated<()> {
-        self.steps += 1;
+        self.steps = self.steps.saturating_add(1);
         if self.steps > MAX_STEPS {
             return Err(EvaluationError::new(format!("the evaluation takes more than {MAX_STEPS} steps")));
         }
@@ -307,6 +317,11 @@ impl Run<'_> {
     }
 
     fn binary(&mut self, primitive: Primitive, left: Value, right: Value) -> Evaluated {
+        if let Value::Bits(bits) = &left
+            && bits.width() > WIDEST_STEP
+        {
+            self.steps = self.steps.saturating_add(wide_steps(primitive, bits.width()));
+        }
         match (&left, &right) {
             (Value::Bits(a), Value::Bits(b)) if a.width() == b.width() => Ok(a.binary(primitive, b).into()),
             (Value::Bits(a), Value::Number(b)) => Ok(a.binary(primitive, &Bits::from_signed(a.width(), *b)).into()),

@@ -19,7 +19,9 @@ const MAX_DEPTH: u32 = 256;
 /// The same, for results that are only alternatives.
 const MAX_OFFER_DEPTH: u32 = 3;
 const MAX_ALTERNATIVES: usize = 4;
-/// The most nodes that adding one operation may lead to.
+/// The most nodes that adding one operation may lead to: so many for each bit of its widest value, within bounds.
+const GROWTH_PER_BIT: usize = 256;
+const LEAST_GROWTH: usize = 1 << 17;
 const MAX_GROWTH: usize = 1 << 21;
 
 /// Whoever owns a graph and the skeleton that orders its effects. Operands must dominate their users, so blocks are
@@ -45,7 +47,9 @@ pub trait Builder<'r>: Sized {
 
     /// Adds an operation, and gives the class that its users should use.
     fn add(&mut self, node: Node) -> Id {
-        let effort = Effort::new(self.graph());
+        let graph = self.graph();
+        let bits = node.operands().iter().map(|operand| graph.ty(*operand).bits).fold(node.ty.bits, u32::max);
+        let effort = Effort::for_width(graph, bits);
         add(self, node, Effort { volatile: node.volatile, ..effort })
     }
 
@@ -89,7 +93,14 @@ pub(crate) struct Effort {
 
 impl Effort {
     pub fn new(graph: &Graph) -> Effort {
-        Effort { depth: 0, offer_depth: 0, node_limit: graph.class_count() + MAX_GROWTH, volatile: false }
+        Effort::for_width(graph, 0)
+    }
+
+    /// After an error, nothing more is worth any work.
+    fn for_width(graph: &Graph, bits: u32) -> Effort {
+        let growth =
+            if graph.has_failed() { 0 } else { (GROWTH_PER_BIT * bits as usize).clamp(LEAST_GROWTH, MAX_GROWTH) };
+        Effort { depth: 0, offer_depth: 0, node_limit: graph.class_count() + growth, volatile: false }
     }
 }
 
@@ -149,8 +160,12 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
         let rule = &graph.rules.library.rules[found.rule];
         graph.note_limit(Limit::Rewriting);
         graph.report(id, Some(rule.span), || {
-            let limits = format!("{MAX_DEPTH} rules deep or {MAX_GROWTH} nodes");
-            format!("rewriting `{}` goes past {limits}, at rule `{}`", graph.describe(id, 1), rule.name)
+            let excess = if effort.depth > MAX_DEPTH {
+                format!("goes more than {MAX_DEPTH} rules deep")
+            } else {
+                "makes too many nodes".to_owned()
+            };
+            format!("rewriting `{}` {excess}, at rule `{}`", graph.describe(id, 1), rule.name)
         });
         return None;
     }

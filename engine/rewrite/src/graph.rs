@@ -244,7 +244,7 @@ impl<'r> Graph<'r> {
     }
 
     pub(crate) fn report_unlowered(&self, id: Id) {
-        if self.status().is_ok() {
+        if !self.has_failed() {
             let (message, unlowered) = (format!("no rule matches `{}`", self.describe(id, 2)), self.unlowered(id));
             self.error.replace(Some(Error {
                 message,
@@ -253,6 +253,10 @@ impl<'r> Graph<'r> {
                 unlowered: Some(unlowered.into()),
             }));
         }
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.error.borrow().is_some()
     }
 
     /// The first error of all rewriting so far.

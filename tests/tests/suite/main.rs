@@ -2,6 +2,7 @@
 
 mod command;
 mod errors;
+mod limits;
 mod lowering;
 mod meanings;
 mod operations;
@@ -20,6 +21,7 @@ fn main() {
     let trials = [
         command::trials(),
         errors::trials(),
+        limits::trials(),
         lowering::trials(),
         meanings::trials(),
         operations::trials(),
