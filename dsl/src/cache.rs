@@ -1,32 +1,25 @@
 //! Keeps checked libraries on disk. Reading one back is ten times as fast as checking its rule files again.
 //!
 //! A file is a digest of all that its library was made from, a digest of the library's bytes, and those bytes. One that
-//! is stale or damaged is therefore only slow.
+//! is stale, damaged or half written is therefore only slow.
 
-use crate::{Diagnostic, Library, Machine, Source};
+use crate::{Diagnostic, Library, Machine, Source, load};
 use std::hash::Hash;
-use std::io::Write;
-use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// How many files the cache holds. Libraries of the same files take the same one, so edits do not fill it.
 const FILES: u64 = 64;
 
-static FOLDER: OnceLock<PathBuf> = OnceLock::new();
-
-/// Makes [`load`] keep its results in a folder, for the rest of the process.
-pub fn cache_libraries_in(folder: PathBuf) {
-    FOLDER.get_or_init(|| folder);
-}
-
-/// Reads rule files, and gives either all that they define or all their errors.
-pub fn load(sources: &[Source], machine: Machine) -> Result<Library, Vec<Diagnostic>> {
-    let Some(entry) = Entry::new(sources, &machine) else { return crate::check::load(sources, machine) };
+/// The same as [`load`], but it keeps its results in a folder if it is given one.
+pub fn load_cached(sources: &[Source], machine: Machine, folder: Option<&Path>) -> Result<Library, Vec<Diagnostic>> {
+    let Some(entry) = folder.and_then(|folder| Entry::new(folder, sources, &machine)) else {
+        return load(sources, machine);
+    };
     if let Some(library) = entry.read() {
         return Ok(library);
     }
-    crate::check::load(sources, machine).inspect(|library| _ = entry.write(library))
+    load(sources, machine).inspect(|library| _ = entry.write(library))
 }
 
 struct Entry {
@@ -35,8 +28,8 @@ struct Entry {
 }
 
 impl Entry {
-    fn new(sources: &[Source], machine: &Machine) -> Option<Entry> {
-        let (folder, program, mut digest) = (FOLDER.get()?, std::env::current_exe().ok()?, Xxh3::new());
+    fn new(folder: &Path, sources: &[Source], machine: &Machine) -> Option<Entry> {
+        let (program, mut digest) = (std::env::current_exe().ok()?, Xxh3::new());
         (&program, postcard::to_allocvec(machine).ok()?).hash(&mut digest);
         sources.iter().for_each(|source| (&source.namespace, &source.path).hash(&mut digest));
         let path = folder.join(format!("libraries/{}", digest.digest() % FILES));
@@ -47,17 +40,20 @@ impl Entry {
         Some(Entry { path, origin: digest.digest128().to_le_bytes() })
     }
 
+    /// It depends on the origin, so that one process's header never vouches for the bytes of another.
+    fn seal(&self, bytes: &[u8]) -> [u8; 16] {
+        (xxh3_128(bytes) ^ u128::from_le_bytes(self.origin)).to_le_bytes()
+    }
+
     fn read(&self) -> Option<Library> {
         let file = std::fs::read(&self.path).ok()?;
         let (digest, bytes) = file.strip_prefix(&self.origin)?.split_first_chunk()?;
-        (xxh3_128(bytes).to_le_bytes() == *digest).then(|| postcard::from_bytes(bytes).ok())?
+        (self.seal(bytes) == *digest).then(|| postcard::from_bytes(bytes).ok())?
     }
 
     fn write(&self, library: &Library) -> Option<()> {
-        let (folder, bytes) = (self.path.parent()?, postcard::to_allocvec(library).ok()?);
-        std::fs::create_dir_all(folder).ok()?;
-        let mut file = tempfile::NamedTempFile::new_in(folder).ok()?;
-        file.write_all(&[&self.origin[..], &xxh3_128(&bytes).to_le_bytes(), &bytes].concat()).ok()?;
-        file.persist(&self.path).ok().map(drop)
+        let bytes = postcard::to_allocvec(library).ok()?;
+        std::fs::create_dir_all(self.path.parent()?).ok()?;
+        std::fs::write(&self.path, [&self.origin[..], &self.seal(&bytes), &bytes].concat()).ok()
     }
 }

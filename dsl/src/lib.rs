@@ -17,7 +17,8 @@ pub mod text;
 mod types;
 mod value;
 
-pub use cache::{cache_libraries_in, load};
+pub use cache::load_cached;
+pub use check::load;
 pub use evaluate::{Closed, EvaluationError, Evaluator, Locals, World};
 pub use expression::{Body, Expression};
 pub use library::*;

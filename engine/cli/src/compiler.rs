@@ -41,6 +41,7 @@ pub struct Compiler {
     threads: Option<NonZeroUsize>,
     progress: Option<Box<dyn Fn(usize, usize) + Send + Sync>>,
     warnings: Option<WarningListener>,
+    cache: Option<PathBuf>,
     /// The process ends next, which frees memory faster than dropping it would.
     last_in_process: bool,
 }
@@ -105,6 +106,12 @@ impl Compiler {
         Compiler { variant, ..self }
     }
 
+    /// Keeps checked rules in a folder, which saves most of the time that a small module takes. It holds at most 64
+    /// files, and may be shared or deleted at any time. Without one, a compiler writes nothing to disk.
+    pub fn cache(self, folder: impl Into<PathBuf>) -> Compiler {
+        Compiler { cache: Some(folder.into()), ..self }
+    }
+
     /// Sets the number of threads, which never changes the output.
     pub fn threads(self, count: NonZeroUsize) -> Compiler {
         Compiler { threads: Some(count), ..self }
@@ -153,10 +160,12 @@ impl Compiler {
                 let layout = DataLayout::parse(&folder.description.data_layout);
                 module.layout = layout.map_err(|error| Error::new(error.to_string()))?;
             }
-            let (checked, loaded) = rayon::join(|| input.check(&module), || folder.load(&self.rules));
+            let cache = self.cache.as_deref();
+            let (checked, loaded) = rayon::join(|| input.check(&module), || folder.cached_in(cache).load(&self.rules));
             let loaded = checked.and(loaded)?;
             self.warn(idle_files(&self.rules).into_iter().chain(unmet::warnings(&module, &input.name)));
-            let peephole = passes.iter().any(Pass::uses_rules).then(|| Peephole::load(&[], &module)).transpose()?;
+            let peephole =
+                passes.iter().any(Pass::uses_rules).then(|| Peephole::load(&[], &module, cache)).transpose()?;
             let mut peephole = peephole.map(|peephole| peephole.without(&self.variant.disable_rule));
             self.pipeline.run(&passes, peephole.as_mut(), input, &mut module)?;
             let progress = self.progress.as_deref().unwrap_or(&|_, _| ());
@@ -194,7 +203,7 @@ impl Compiler {
 
     /// The rules of that pass, where there is no target to share the user's files and names with.
     fn peephole(&self, module: &Module) -> Result<Peephole, Error> {
-        let peephole = Peephole::load(&self.rules, module)?;
+        let peephole = Peephole::load(&self.rules, module, self.cache.as_deref())?;
         let is_left_out = |name: &&String| peephole.rules.left_out.iter().any(|(rule, _)| rule.is_named(name));
         for name in self.variant.disable_rule.iter().filter(|name| !is_left_out(name)) {
             peephole.book().named(name)?;

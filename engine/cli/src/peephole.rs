@@ -7,6 +7,7 @@ use rulec_dsl::{Rule, Source};
 use rulec_ir::{Global, Module};
 use rulec_passes::Rules;
 use rulec_rewrite::trace::Record;
+use std::path::Path;
 
 /// The namespace of the rules that only `peephole` loads.
 pub const MIDEND: &str = "midend";
@@ -39,9 +40,9 @@ pub fn has_own_rule(name: &str) -> bool {
 }
 
 impl Peephole {
-    pub fn load(added: &[TextFile], module: &Module) -> Result<Peephole, Error> {
+    pub fn load(added: &[TextFile], module: &Module, cache: Option<&Path>) -> Result<Peephole, Error> {
         let sources = sources(added);
-        let rules = Rules::load(&sources, module).map_err(|found| mistakes(&sources, found))?;
+        let rules = Rules::load(&sources, module, cache).map_err(|found| mistakes(&sources, found))?;
         Ok(Peephole { rules, sources, records: Vec::new() })
     }
 

@@ -4,6 +4,7 @@ use crate::tools::{Run, TOOLCHAINS, mentions, repository, rulec, same, tool};
 use libtest_mimic::{Failed, Trial};
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -26,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
         a_copied_target_can_be_edited,
         a_damaged_cache_changes_nothing,
         a_misspelt_key_is_named,
+        a_huge_number_is_named,
         threads_change_nothing,
         the_first_error_wins,
         editors_change_nothing,
@@ -33,6 +35,9 @@ pub fn trials() -> Vec<Trial> {
         links_and_modes_are_kept,
         devices_are_written_in_place,
         a_closed_pipe_is_quiet,
+        an_interruption_leaves_nothing,
+        processes_share_the_caches,
+        file_names_stay_text,
         standard_input_is_read,
         bitcode_gets_a_hint,
         bad_usage_is_named,
@@ -95,6 +100,15 @@ fn a_misspelt_key_is_named(folder: &Path) -> Outcome {
     let message = compile(folder, &["in.ll", "--target", "mine"]).refuse()?;
     mentions(&message, "unknown field `stack-pionter`")?;
     mentions(&message, "--> mine/target.toml:")
+}
+
+fn a_huge_number_is_named(folder: &Path) -> Outcome {
+    fs::create_dir(folder.join("mine"))?;
+    ["instruction-bytes", "inline-memory-limit", "frame.alignment"].into_iter().try_for_each(|key| {
+        let description = format!("format = 1\nname = 'mine'\nextends = 'arm32'\n{key} = 2147483648");
+        fs::write(folder.join("mine/target.toml"), description)?;
+        mentions(&compile(folder, &["in.ll", "--target", "mine"]).refuse()?, "at most 4096\n --> mine/target.toml:4")
+    })
 }
 
 fn threads_change_nothing(folder: &Path) -> Outcome {
@@ -162,6 +176,52 @@ fn devices_are_written_in_place(folder: &Path) -> Outcome {
 fn a_closed_pipe_is_quiet(folder: &Path) -> Outcome {
     let (_, writer) = std::io::pipe()?;
     compile(folder, &["in.ll"]).stdout(writer).succeed().map(drop)
+}
+
+/// The preprocessor that `cc` starts is the one to interrupt it, and then waits for the end of its output's reader.
+fn an_interruption_leaves_nothing(folder: &Path) -> Outcome {
+    fs::create_dir(folder.join("temporary"))?;
+    fs::write(folder.join("clang"), "#!/bin/sh\nkill -INT $PPID\nwhile echo 2>&-; do sleep 0.1; done\n")?;
+    fs::set_permissions(folder.join("clang"), Permissions::from_mode(0o755))?;
+    let mut command = rulec(&["cc", "--target", "arm32", "in.ll", "second.c", "-o", "program"]);
+    command.env("RULEC_CLANG", "./clang").env("TMPDIR", folder.join("temporary")).current_dir(folder);
+    same("Some(2)", &format!("{:?}", command.output()?.status.signal()))?;
+    same(".:\nclang\nin.ll\ntemporary\n\n./temporary:\n", &tool(&["ls", "-AR"]).current_dir(folder).succeed()?)
+}
+
+/// Rule files of one name take the same place in the cache, whatever they say.
+fn processes_share_the_caches(folder: &Path) -> Outcome {
+    let run = |amount: u32| -> Outcome {
+        let own = folder.join(amount.to_string());
+        fs::create_dir(&own)?;
+        let rules = format!(
+            "inst I(a: Gpr) -> d: Gpr \"mark{amount}\" means a + {amount} cost 0\nrule r: add.i32(x, 1) => I(x)"
+        );
+        fs::write(own.join("own.rules"), rules)?;
+        fs::write(own.join("in.ll"), "define i32 @f(i32 %x) { %y = add i32 %x, 1  ret i32 %y }")?;
+        let start = |words: &[&str]| {
+            rulec(words).args(["--target", "arm32"]).env("XDG_CACHE_HOME", folder).current_dir(&own).output()
+        };
+        for _ in 0..3 {
+            let assembly = start(&["compile", "in.ll", "--rules", "own.rules"])?.stdout;
+            mentions(&String::from_utf8(assembly)?, &format!("mark{amount}"))?;
+            same(&(amount == 1).to_string(), &start(&["verify", "own.rules"])?.status.success().to_string())?;
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let threads = [1, 2, 3].map(|amount| scope.spawn(move || run(amount)));
+        threads.into_iter().try_for_each(|thread| thread.join().expect("no test panics"))
+    })
+}
+
+fn file_names_stay_text(folder: &Path) -> Outcome {
+    let name = "a \"b\" 'c' $(touch d);\n<é>\\";
+    fs::write(folder.join(format!("{name}.c")), "#include <stdio.h>\nint main(void) { fputs(__FILE__, stdout); }")?;
+    let mut command = rulec(&["cc", "--target", "arm32", "-g", "-static", &format!("{name}.c"), "-o", name]);
+    command.current_dir(folder).succeed()?;
+    same(&format!("{name}.c"), &tool(TOOLCHAINS[0].qemu).arg(folder.join(name)).succeed()?)?;
+    same("3", &fs::read_dir(folder)?.count().to_string())
 }
 
 fn standard_input_is_read(folder: &Path) -> Outcome {

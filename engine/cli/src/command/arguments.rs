@@ -57,7 +57,9 @@ pub struct Threads {
 impl Threads {
     pub fn compiler(&self) -> Compiler {
         let threads = self.jobs.and_then(|count| NonZeroUsize::new(count.into()));
-        threads.into_iter().fold(Compiler::new().on_warning(|warning| streams::report(&warning.0)), Compiler::threads)
+        threads
+            .into_iter()
+            .fold(super::caching_compiler().on_warning(|warning| streams::report(&warning.0)), Compiler::threads)
     }
 }
 

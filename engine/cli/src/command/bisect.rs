@@ -20,7 +20,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
-        let temporary = streams::temporary_folder()?;
+        let temporary = super::interruption::temporary_folder()?;
         let folder = Folder(temporary.path().to_owned());
         let run = |withheld: &[Site], lists_wins| self.test(&folder, &Orders { withheld: withheld.into(), lists_wins });
         let passes_without = |withheld| run(withheld, false).map(|(passes, _)| passes);

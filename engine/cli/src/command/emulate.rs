@@ -16,13 +16,13 @@ pub fn run(rules: &RuleSet, files: &[TextFile], runner: &[String], as_json: bool
     let first_source = if files.is_empty() { 0 } else { loaded.sources.len() - files.len() };
     let all = loaded.target.rules.library.instructions.iter();
     let mut waiting: Vec<_> = all.filter(|(_, it)| it.span.source as usize >= first_source).map(|(id, _)| id).collect();
-    let mut results = Vec::new();
+    let (mut results, folder) = (Vec::new(), super::interruption::temporary_folder()?);
     // Most instructions exist with all features on, and a few only without some.
     for sign in [Some('-'), None] {
         let library = &loaded.target.rules.library;
         let present: Vec<_> = waiting.extract_if(.., |id| library.meets(library.instructions[*id].requires)).collect();
         if !present.is_empty() {
-            let tested = rulec_verify::test_instructions(&loaded.target, &present, runner);
+            let tested = rulec_verify::test_instructions(&loaded.target, &present, runner, folder.path());
             results.extend(tested.map_err(|error| Error::new(error.to_string()))?);
         }
         if let Some(sign) = sign.filter(|_| !waiting.is_empty()) {

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod debugify;
+mod interruption;
 mod passes;
 mod progress;
 mod prove;
@@ -28,7 +29,7 @@ mod target;
 mod test;
 mod verify;
 
-use crate::Error;
+use crate::{Compiler, Error};
 use clap::{Parser, Subcommand};
 use status::Status;
 use std::path::PathBuf;
@@ -89,8 +90,12 @@ pub(crate) fn cache_folder() -> Option<PathBuf> {
     Some(named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("rulec"))
 }
 
+/// A compiler that keeps checked rules in that folder.
+fn caching_compiler() -> Compiler {
+    cache_folder().into_iter().fold(Compiler::new(), Compiler::cache)
+}
+
 pub fn main() -> ExitCode {
-    cache_folder().into_iter().for_each(rulec_dsl::cache_libraries_in);
     let status = CommandLine::parse_from(cc::own_options_first(std::env::args_os().collect()))
         .command
         .run()

@@ -1,5 +1,6 @@
 //! Reads and writes the paths on a command line. An output file is either written whole or left as it was.
 
+use super::interruption;
 use crate::{Error, TextFile};
 use annotate_snippets::Renderer;
 use std::fs::{self, File};
@@ -28,10 +29,6 @@ pub fn read(path: &Path) -> Result<TextFile, Error> {
 
 pub fn read_all<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Vec<TextFile>, Error> {
     paths.into_iter().map(|path| read(path)).collect()
-}
-
-pub fn temporary_folder() -> Result<tempfile::TempDir, Error> {
-    tempfile::tempdir().map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))
 }
 
 pub fn print(text: &str) -> Result<(), Error> {
@@ -70,12 +67,16 @@ fn write_file(path: &Path, text: &[u8]) -> io::Result<()> {
         // Devices, pipes and open descriptors must be written in place.
         return File::options().append(true).open(path)?.write_all(text);
     };
+    interruption::postponed(|| replace(&destination, text, existing.map(|existing| existing.permissions())))
+}
+
+fn replace(destination: &Path, text: &[u8], permissions: Option<fs::Permissions>) -> io::Result<()> {
     let folder = destination.parent().unwrap_or(Path::new("."));
     // Created like any other file, it gets the mode that the user's umask allows.
     let mut temporary = tempfile::Builder::new().prefix(".rulec").make_in(folder, |path| File::create_new(path))?;
     temporary.as_file_mut().write_all(text)?;
-    if let Some(existing) = existing {
-        temporary.as_file().set_permissions(existing.permissions())?;
+    if let Some(permissions) = permissions {
+        temporary.as_file().set_permissions(permissions)?;
     }
     temporary.persist(destination)?;
     Ok(())

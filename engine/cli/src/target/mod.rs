@@ -8,7 +8,7 @@ use layer::Layer;
 use rulec_codegen::{Description, Target, TargetError};
 use rulec_dsl::{Library, Source};
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A target whose rules have not been read yet.
 pub struct Folder {
@@ -16,6 +16,7 @@ pub struct Folder {
     /// Its files, after those of the targets that it extends.
     pub chain: Vec<Layer>,
     disabled: Vec<String>,
+    cache: Option<PathBuf>,
 }
 
 /// What the user asks of a target's optional parts.
@@ -64,7 +65,7 @@ impl Folder {
 
     pub fn new(chain: Vec<Layer>) -> Result<Folder, Error> {
         let description = Description::layered(&layer::texts(&chain)).map_err(|error| layer::blame(&chain, error))?;
-        Ok(Folder { description, chain, disabled: Vec::new() })
+        Ok(Folder { description, chain, disabled: Vec::new(), cache: None })
     }
 
     /// Chooses the features: those of the module if there is one, changed as the user asks.
@@ -80,6 +81,10 @@ impl Folder {
             return Err(Error::new(format!("`{}` has no feature `{name}`", description.name)).help(choices(&known)));
         }
         Ok(self)
+    }
+
+    pub fn cached_in(self, cache: Option<&Path>) -> Folder {
+        Folder { cache: cache.map(Path::to_owned), ..self }
     }
 
     /// The descriptions and rule files that are not built in.
@@ -103,7 +108,7 @@ impl Folder {
     }
 
     pub fn load_sources(self, sources: Vec<Source>) -> Result<Loaded, Error> {
-        match Target::new(self.description, &sources, rulec_rules::LIBRARY) {
+        match Target::new(self.description, &sources, rulec_rules::LIBRARY, self.cache.as_deref()) {
             Ok(target) => Loaded { target, sources }.without(&self.disabled),
             Err(TargetError::Rules(found)) => Err(mistakes(&sources, found)),
             Err(TargetError::Description(error)) => Err(layer::blame(&self.chain, error)),

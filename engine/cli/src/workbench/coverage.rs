@@ -65,7 +65,7 @@ impl Coverage {
 
     /// Tries the rules of the `peephole` pass as that pass uses them: its own, and the general ones that are left.
     pub fn complete_peephole(&mut self) -> Result<(), Error> {
-        let Peephole { rules, sources, .. } = Peephole::load(&[], &rulec_ir::Module::default())?;
+        let Peephole { rules, sources, .. } = Peephole::load(&[], &rulec_ir::Module::default(), None)?;
         let is_own = |rule: &Rule| sources[rule.span.source as usize].namespace == MIDEND;
         let open =
             rules.set.library.rules.iter().filter(|(_, rule)| is_own(rule) || self.unfired.contains_key(&rule.name));

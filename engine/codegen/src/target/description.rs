@@ -7,11 +7,14 @@ use super::layers;
 use super::registers::{BankTable, Name, RegisterFile, StateTable};
 use super::{Assembly, Bank, Toolchain};
 use crate::translate::Convention;
-use rulec_dsl::{Machine, Register};
+use rulec_dsl::{Kind, Machine, Register, Type};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use toml::Spanned;
+
+/// The most that `instruction-bytes`, `inline-memory-limit` and the alignment of the stack may be.
+const MAX_BYTES: u32 = 4096;
 
 /// A mistake in a target's description.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -43,10 +46,9 @@ struct File {
     triples: Vec<String>,
     data_layout: Spanned<String>,
     pointer_bits: Spanned<u32>,
-    instruction_bytes: u32,
+    instruction_bytes: Spanned<u32>,
     predicate: Option<String>,
-    #[serde(default)]
-    inline_memory_limit: u32,
+    inline_memory_limit: Option<Spanned<u32>>,
     #[serde(default)]
     features: BTreeMap<Name, FeatureTable>,
     frame: FrameTable,
@@ -125,30 +127,13 @@ impl Description {
         let mut registers = RegisterFile::new(&file.bank, &file.state, &file.sets, &features)?;
         let frame = &file.frame;
         let [stack_pointer, frame_pointer, link, scratch] = frame.roles(&registers)?;
-
-        let pointer_bits = *file.pointer_bits.get_ref();
-        let addresses = registers.banks[usize::from(stack_pointer.bank)].ty;
-        let fits = addresses.kind == rulec_dsl::Kind::Int && addresses.bits == pointer_bits;
-        require(fits, &file.pointer_bits, &format!("the bank of the stack pointer holds {addresses}"))?;
-        let layout = rulec_ir::DataLayout::parse(file.data_layout.get_ref());
-        let layout = layout.map_err(|error| DescriptionError::at(&file.data_layout, error.to_string()))?;
-        require(layout.pointer_bits(0) == pointer_bits, &file.data_layout, "this disagrees with `pointer-bits`")?;
-        let alignment = *frame.alignment.get_ref();
-        let aligns = alignment.is_power_of_two() && (addresses.bytes()..=4096).contains(&alignment);
-        require(aligns, &frame.alignment, "the alignment must be a power of two, from a pointer's size to 4096")?;
-        let aligns = file.assembly.get_ref().function_alignment.is_power_of_two();
-        require(aligns, &file.assembly, "`function-alignment` must be a power of two")?;
-        let reaches = [file.assembly.get_ref().branch_reach, file.assembly.get_ref().jump_reach];
-        let skips = reaches.into_iter().flatten().all(|reach| reach >= 16 * u64::from(file.instruction_bytes.max(4)));
-        require(skips, &file.assembly, "a branch or jump must reach at least 16 instructions")?;
-
+        file.check_sizes(registers.banks[usize::from(stack_pointer.bank)].ty)?;
         file.assembly.get_ref().dwarf_numbers.keys().try_for_each(|name| registers.find(name).map(drop))?;
-
         let machine = Machine {
-            address_bits: pointer_bits,
+            address_bits: *file.pointer_bits.get_ref(),
             classes: registers.classes.clone(),
             registers: registers.names.clone(),
-            instruction_bytes: file.instruction_bytes,
+            instruction_bytes: *file.instruction_bytes.get_ref(),
             predicate: file.predicate,
             features: rulec_dsl::Features {
                 names: features.0.iter().map(|feature| feature.name.clone()).collect(),
@@ -177,10 +162,10 @@ impl Description {
             frame_pointer,
             link,
             scratch,
-            stack_alignment: alignment,
+            stack_alignment: *frame.alignment.get_ref(),
             general_stack_pointer: frame.general_stack_pointer.unwrap_or(true),
             tail_calls: frame.tail_calls,
-            inline_memory_limit: file.inline_memory_limit,
+            inline_memory_limit: file.inline_memory_limit.map_or(0, Spanned::into_inner),
             convention,
             routines: file.library,
             assembly: file.assembly.into_inner(),
@@ -215,6 +200,29 @@ impl Description {
 
     pub fn serves(&self, triple: &str) -> bool {
         self.triples.iter().any(|pattern| matches(pattern, triple))
+    }
+}
+
+impl File {
+    /// `addresses` is the type of the stack pointer's bank.
+    fn check_sizes(&self, addresses: Type) -> Result<(), DescriptionError> {
+        let pointer_bits = *self.pointer_bits.get_ref();
+        let fits = addresses.kind == Kind::Int && addresses.bits == pointer_bits;
+        require(fits, &self.pointer_bits, &format!("the bank of the stack pointer holds {addresses}"))?;
+        let layout = rulec_ir::DataLayout::parse(self.data_layout.get_ref());
+        let layout = layout.map_err(|error| DescriptionError::at(&self.data_layout, error.to_string()))?;
+        require(layout.pointer_bits(0) == pointer_bits, &self.data_layout, "this disagrees with `pointer-bits`")?;
+        for bytes in self.inline_memory_limit.iter().chain([&self.instruction_bytes, &self.frame.alignment]) {
+            require(*bytes.get_ref() <= MAX_BYTES, bytes, &format!("this can be at most {MAX_BYTES}"))?;
+        }
+        let (alignment, assembly) = (*self.frame.alignment.get_ref(), self.assembly.get_ref());
+        let aligns = alignment.is_power_of_two() && alignment >= addresses.bytes();
+        require(aligns, &self.frame.alignment, "the alignment must be a power of two, and at least a pointer's size")?;
+        let aligns = assembly.function_alignment.is_power_of_two();
+        require(aligns, &self.assembly, "`function-alignment` must be a power of two")?;
+        let least = 16 * u64::from(*self.instruction_bytes.get_ref()).max(4);
+        let skips = [assembly.branch_reach, assembly.jump_reach].into_iter().flatten().all(|reach| reach >= least);
+        require(skips, &self.assembly, "a branch or jump must reach at least 16 instructions")
     }
 }
 

@@ -17,6 +17,7 @@ use rulec_dsl::{Diagnostic, Machine, Register, Source, Type};
 use rulec_rewrite::RuleSet;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use std::path::Path;
 
 pub struct Target {
     pub name: String,
@@ -104,10 +105,11 @@ impl Target {
         mut description: Description,
         sources: &[Source],
         generic_library_toml: &str,
+        cache: Option<&Path>,
     ) -> Result<Target, TargetError> {
         let mut routines: FxHashMap<String, String> =
             toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
-        let mut library = rulec_dsl::load(sources, description.machine()).map_err(TargetError::Rules)?;
+        let mut library = rulec_dsl::load_cached(sources, description.machine(), cache).map_err(TargetError::Rules)?;
         description
             .changes
             .iter()

@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Clause, Diagnostic, Expression, Library, Machine, Opcode, Role, Rule, Source, Term, Test};
 use rulec_ir::Module;
 use rulec_rewrite::{Dictionary, RuleSet};
+use std::path::Path;
 
 /// The intrinsics whose operands and result all have one type, and that the rules know as operations.
 const INTRINSICS: &[&str] = &[
@@ -46,8 +47,9 @@ pub struct Rules {
 
 impl Rules {
     /// Reads rule files for the size of a module's pointers.
-    pub fn load(sources: &[Source], module: &Module) -> Result<Rules, Vec<Diagnostic>> {
-        let mut library = rulec_dsl::load(sources, Machine::abstract_machine(module.layout.pointer_bits(0)))?;
+    pub fn load(sources: &[Source], module: &Module, cache: Option<&Path>) -> Result<Rules, Vec<Diagnostic>> {
+        let mut library =
+            rulec_dsl::load_cached(sources, Machine::abstract_machine(module.layout.pointer_bits(0)), cache)?;
         let dictionary = Dictionary::new(&library);
         let mut intrinsics = SecondaryMap::new();
         for &name in INTRINSICS {

@@ -6,14 +6,14 @@ use super::predict::{Linked, word};
 use super::program::{Addresses, Program};
 use std::fs;
 use std::io::{Seek, Write};
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
-use tempfile::TempDir;
 
 const HARNESS: &str = include_str!("harness.c");
 const ASSEMBLY_FILE: &str = "probes.s";
 
 pub struct Executable<'a> {
-    folder: TempDir,
+    folder: &'a Path,
     /// The command that runs a program of the target.
     runner: &'a [String],
 }
@@ -36,11 +36,11 @@ impl<'a> Executable<'a> {
     pub fn build(
         compiler: &[String],
         runner: &'a [String],
+        folder: &'a Path,
         layout: &Layout,
         program: &Program,
     ) -> Result<Result<Self, Refusals>, RunError> {
-        let folder = tempfile::tempdir()?;
-        let [assembly, harness, probes] = [ASSEMBLY_FILE, "harness.c", "probes"].map(|name| folder.path().join(name));
+        let [assembly, harness, probes] = [ASSEMBLY_FILE, "harness.c", "probes"].map(|name| folder.join(name));
         fs::write(&assembly, &program.text)?;
         fs::write(&harness, HARNESS)?;
         let sizes = [format!("-DSNAPSHOT_BYTES={}", layout.memory.start), format!("-DMEMORY_BYTES={MEMORY_BYTES}")];
@@ -75,10 +75,10 @@ impl<'a> Executable<'a> {
     }
 
     fn ask(&self, input: &[u8], answer_bytes: usize) -> Result<Vec<u8>, RunError> {
-        let mut file = tempfile::tempfile_in(self.folder.path())?;
+        let mut file = tempfile::tempfile_in(self.folder)?;
         file.write_all(input)?;
         file.rewind()?;
-        let program = self.folder.path().join("probes");
+        let program = self.folder.join("probes");
         let output = run(self.runner, |command| command.arg(program).stdin(Stdio::from(file)))?;
         let complete = output.status.success() && output.stdout.len() == answer_bytes;
         if complete { Ok(output.stdout) } else { Err(failure(self.runner, &output)) }

@@ -21,6 +21,7 @@ use program::Addresses;
 use rayon::prelude::*;
 use rulec_codegen::{Operand, Target};
 use rulec_dsl::{EvaluationError, Evaluator, InstructionId, Library, Span};
+use std::path::Path;
 
 /// The runs that are wanted of each form, and the least that are wanted of each statement.
 const RUNS_PER_FORM: usize = 256;
@@ -88,18 +89,20 @@ impl Tested {
     }
 }
 
-/// Tests some instructions. `runner` is a command that runs the program whose path is added to it.
+/// Tests some instructions. `runner` is a command that runs the program whose path is added to it. That
+/// program is built in `folder`.
 pub fn test_instructions(
     target: &Target,
     instructions: &[InstructionId],
     runner: &[String],
+    folder: &Path,
 ) -> Result<Vec<Tested>, RunError> {
     if target.toolchain.cc.is_empty() {
         return Err(RunError::NoCompiler);
     }
     let layout = &Layout::new(target);
     let mut plans: Vec<_> = instructions.par_iter().map(|&id| plan::plan(target, layout, id)).collect();
-    let executable = &build(target, layout, &mut plans, runner)?;
+    let executable = &build(target, layout, &mut plans, runner, folder)?;
     let (linked, addresses) = executable.addresses(layout, plans.iter().map(|plan| plan.statements.len()).sum())?;
     let mut addresses = addresses.into_iter();
     let place = |plan: Plan| (addresses.by_ref().take(plan.statements.len()).collect(), plan);
@@ -115,6 +118,7 @@ fn build<'a>(
     layout: &Layout,
     plans: &mut [Plan],
     runner: &'a [String],
+    folder: &'a Path,
 ) -> Result<Executable<'a>, RunError> {
     let base = target.convention.first_address(target.link.bank).ok_or(RunError::NoArgumentRegister)?;
     loop {
@@ -123,7 +127,7 @@ fn build<'a>(
         let owners: Vec<_> = owners.collect();
         let texts: Vec<_> = owners.iter().map(|&(owner, n)| plans[owner].statements[n].text.as_str()).collect();
         let program = program::write(target, layout, base, &texts)?;
-        let refusals = match Executable::build(&target.toolchain.cc, runner, layout, &program)? {
+        let refusals = match Executable::build(&target.toolchain.cc, runner, folder, layout, &program)? {
             Ok(executable) => return Ok(executable),
             Err(refusals) => refusals,
         };

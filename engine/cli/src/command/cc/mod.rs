@@ -8,7 +8,7 @@ use super::arguments::RuleSet;
 use super::{Status, streams};
 use crate::target::Folder;
 use crate::workbench::bisection::Bisectable;
-use crate::{Compiler, Error, TextFile};
+use crate::{Error, TextFile};
 use clap::Args;
 use invocation::{Input, Invocation, Language, Stage};
 use rulec_codegen::Toolchain;
@@ -61,7 +61,7 @@ impl Arguments {
             return Err(error.help("set `cc` and `clang` in the `[toolchain]` table of its target.toml"));
         }
         let stamp = Stamp { files: [folder.files_on_disk(), self.rules.files()?].concat() };
-        let mut compiler = self.rules.configure(Compiler::new())?;
+        let mut compiler = self.rules.configure(super::caching_compiler())?;
         if !invocation.front.iter().any(|option| option == "-w") {
             compiler = compiler.on_warning(|warning| streams::report(&warning.0));
         }
@@ -182,7 +182,7 @@ impl Driver<'_> {
     }
 
     fn link(&self) -> Result<(), Error> {
-        let folder = streams::temporary_folder()?;
+        let folder = super::interruption::temporary_folder()?;
         let mut arguments: Vec<PathBuf> = self.invocation.linker.iter().map(PathBuf::from).collect();
         let output = self.invocation.output.as_deref().unwrap_or("a.out");
         for input in &self.invocation.inputs {

@@ -34,7 +34,7 @@ fn broken(error: impl std::fmt::Display) -> Error {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
-        let (context, copies) = (self.rules.files()?, tempfile::tempdir().map_err(broken)?);
+        let (context, copies) = (self.rules.files()?, super::interruption::temporary_folder()?);
         let (connection, threads) = Connection::stdio();
         let capabilities = json!({
             "textDocumentSync": { "openClose": true, "change": 1, "save": true },

@@ -1,6 +1,6 @@
 //! What one target makes of some modules, counted from the code or from a run of it.
 
-use crate::command::streams::temporary_folder;
+use crate::command::interruption::temporary_folder;
 use crate::emulation::{Experiment, Item, Purpose};
 use crate::{Compiler, Error, TextFile};
 use std::collections::BTreeMap;
