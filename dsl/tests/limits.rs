@@ -66,7 +66,7 @@ fn depth_includes_calls_in_any_order() {
 fn a_mistake_among_keywords_is_found_at_once() {
     refused(&nested("if(", ")", 90), "unexpected `)`");
     refused(&nested("match(", ")", 90), "unexpected");
-    refused(&nested("{let(", ")}", 45), "unexpected `}`");
+    refused(&nested("{let(", ")}", 45), "unexpected `)`");
 }
 
 #[test]
