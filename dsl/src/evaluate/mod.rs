@@ -1,6 +1,7 @@
 //! The one interpreter of the meaning language. What it cannot know by itself, it asks a [`World`].
 
 mod builtin;
+mod lanewise;
 
 use crate::expression::Operator;
 use crate::{Bits, Body, Clause, Expression, Library, Primitive, PropertyId, Rule, Type, Value};

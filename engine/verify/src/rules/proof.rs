@@ -38,10 +38,6 @@ pub(super) struct Proof<'a> {
     has_events: bool,
 }
 
-fn is_lanewise(library: &Library, rule: &Rule) -> bool {
-    rule.matched_operations().chain(rule.built_operations()).all(|opcode| library.operations[opcode].lanewise)
-}
-
 impl<'a> Proof<'a> {
     pub fn new(library: &'a Library, rule: &'a Rule, solver: Solver) -> Proof<'a> {
         let (covered, lane_counts, types, unproved) = Default::default();
@@ -99,7 +95,7 @@ impl<'a> Proof<'a> {
         new_terms: fn() -> Terms,
         mut visit: impl FnMut(&mut Self, Subject, &[Obligation]) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let (library, rule, lanewise) = (self.library, self.rule, is_lanewise(self.library, self.rule));
+        let (library, rule, lanewise) = (self.library, self.rule, self.rule.is_lanewise(self.library));
         let all = instances(library, rule, breadth)
             .map_err(|error| Verdict::Faulty(format!("cannot be evaluated: {error}")))?;
         for instance in all {
