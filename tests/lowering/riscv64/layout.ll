@@ -52,3 +52,9 @@ second:
 done:
   ret void
 }
+
+; A function that is not optimised keeps its frame around its last call.
+define void @unoptimised() noinline optnone {
+  call void @checked(i64 1, i64 1)
+  ret void
+}

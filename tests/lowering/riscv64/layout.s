@@ -49,4 +49,18 @@ checked:
 	li a0, 2
 	j .L3_5
 	.size checked, .-checked
+
+	.balign 4
+	.globl unoptimised
+	.type unoptimised, @function
+unoptimised:
+	addi sp, sp, -16
+	sd ra, 0(sp)
+	li a1, 1
+	mv a0, a1
+	call checked
+	ld ra, 0(sp)
+	addi sp, sp, 16
+	ret
+	.size unoptimised, .-unoptimised
 	.section .note.GNU-stack,"",@progbits

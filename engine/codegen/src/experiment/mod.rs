@@ -150,6 +150,8 @@ fn support(module: &Module, emulation: &Emulation, shares: &[Share]) -> Result<S
     routines.layout = DataLayout::parse(module.layout.text()).map_err(|error| faulty(error.to_string()))?;
     rulec_ir::check(&routines).map_err(|error| faulty(error.message))?;
     let assembly = compile(&routines, emulation.base, &|_, _| ()).map_err(|error| faulty(error.message))?;
-    // Both modules number their labels from zero.
-    Ok(text + &assembly.replace(".L", ".Lsupport"))
+    // Both modules number their labels from zero. Strings, such as the path, stay as they are.
+    let rename = |line: &str| if line.contains('"') { line.to_owned() } else { line.replace(".L", ".Lsupport") };
+    text.extend(assembly.split_inclusive('\n').map(rename));
+    Ok(text)
 }

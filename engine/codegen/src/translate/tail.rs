@@ -127,10 +127,12 @@ impl Translator<'_, '_> {
         Place::new(self.incoming_address(convention.reserved_stack as i32), convention.maximum_alignment.into())
     }
 
+    /// A function that is not optimised keeps its place in backtraces.
     pub(super) fn allows_tail_calls(&self) -> bool {
         let header = self.module.globals[self.function.global].as_function();
         header.and_then(|header| self.pools.string_attribute(header.attributes.function, "disable-tail-calls"))
             != Some(b"true")
+            && self.module.is_optimisable(self.function)
     }
 
     /// Points each `byval` argument at a copy, since the original may lie where the arguments are about to go.
