@@ -49,6 +49,9 @@ fn explain(error: Error<Rule>, text: &str) -> Mistake {
     let ErrorVariant::ParsingError { positives, .. } = error.variant else {
         return (place, format!("this expression is more than {MAX_DEPTH} levels deep"));
     };
+    if text[..start].ends_with('-') && text[start..].starts_with('>') {
+        return (start - 1..start + 1, "unexpected `->`; a rule's arrow is `=>`".to_owned());
+    }
     let mut expected = Vec::new();
     for description in positives.into_iter().filter_map(describe) {
         if !expected.contains(&description) {
@@ -73,6 +76,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
         Rule::switch => "a feature or an assumption",
         Rule::infix => "an operator",
         Rule::relation => "`=>` or `=`",
+        Rule::colon => "`:`, as in `rule NAME: PATTERN => RESULT`",
         Rule::parameters => "`(`",
         Rule::parameter => "a parameter",
         Rule::decimal => "a number",
