@@ -22,7 +22,7 @@ const MAX_ALTERNATIVES: usize = 4;
 /// The most nodes that adding one operation may lead to: so many for each bit of its widest value, within bounds.
 const GROWTH_PER_BIT: usize = 256;
 const LEAST_GROWTH: usize = 1 << 17;
-const MAX_GROWTH: usize = 1 << 21;
+const MAX_GROWTH: usize = 1 << 19;
 
 /// Whoever owns a graph and the skeleton that orders its effects. Operands must dominate their users, so blocks are
 /// built in reverse postorder.

@@ -197,7 +197,7 @@ fn a_fact_does_not_cross_a_refinement() {
 
 #[test]
 fn each_of_many_rules_is_found_among_the_others() {
-    let rule = |number| format!("rule r{number}: xor(x, {number}) => x\n");
+    let rule = |number| format!("rule r{}: xor(x, {number}) => x\n", number + 100);
     let rules = rules(&(-100..100).step_by(2).chain(100..300).map(rule).collect::<String>());
     let (mut block, [x]) = Block::new(&rules);
     for number in -120..320 {
