@@ -9,7 +9,7 @@ pub const MAX_PATTERN: usize = 32;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rule {
-    /// With its namespace: `arm32::add[i32]`.
+    /// With its namespace: `core::add[i32]`.
     pub name: String,
     /// The position of its namespace. Of two rules that are as good, the later namespace's wins.
     pub layer: usize,
