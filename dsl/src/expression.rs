@@ -2,6 +2,7 @@
 
 use crate::{Atom, FloatOperation, FunctionId, Primitive, PropertyId, Rounding, Value};
 use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
 
 /// An expression, and how many local variables it needs. Its arguments are the first of them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,49 +77,47 @@ pub enum Builtin {
     Event,
 }
 
-impl Builtin {
-    /// The built-in function of a name, and how many arguments it takes.
-    pub(crate) fn named(name: &str) -> Option<(Builtin, std::ops::RangeInclusive<usize>)> {
-        let float = |operation| Builtin::Direct(Primitive::Float(operation));
-        let (builtin, arguments) = match name {
-            "width" => (Builtin::Width, 1),
-            "lanes" => (Builtin::Lanes, 1),
-            "element" => (Builtin::Element, 1),
-            "int" => (Builtin::IntType, 1),
-            "vector" => (Builtin::VectorType, 2),
-            "is_float" => (Builtin::IsFloat, 1),
-            "zext" | "trunc" => (Builtin::ZeroExtend, 2),
-            "sext" => (Builtin::SignExtend, 2),
-            "slice" => (Builtin::Slice, 3),
-            "concat" => return Some((Builtin::Direct(Primitive::Concat), 2..=usize::MAX)),
-            "popcount" => (Builtin::Direct(Primitive::CountOnes), 1),
-            "clz" => (Builtin::Direct(Primitive::LeadingZeros), 1),
-            "ctz" => (Builtin::Direct(Primitive::TrailingZeros), 1),
-            "float_add" => (float(FloatOperation::Add), 2),
-            "float_sub" => (float(FloatOperation::Subtract), 2),
-            "float_mul" => (float(FloatOperation::Multiply), 2),
-            "float_div" => (float(FloatOperation::Divide), 2),
-            "float_rem" => (float(FloatOperation::Remainder), 2),
-            "float_sqrt" => (float(FloatOperation::SquareRoot), 1),
-            "float_fma" => (float(FloatOperation::MultiplyAdd), 3),
-            "float_less" => (float(FloatOperation::Less), 2),
-            "float_equal" => (float(FloatOperation::Equal), 2),
-            "float_floor" => (float(FloatOperation::Round(Rounding::Down)), 1),
-            "float_ceil" => (float(FloatOperation::Round(Rounding::Up)), 1),
-            "float_trunc" => (float(FloatOperation::Round(Rounding::TowardZero)), 1),
-            "float_round_even" => (float(FloatOperation::Round(Rounding::NearestEven)), 1),
-            "float_round_away" => (float(FloatOperation::Round(Rounding::NearestAway)), 1),
-            "float_convert" => (Builtin::Convert, 2),
-            "float_to_signed" => (Builtin::ToInteger { signed: true }, 2),
-            "float_to_unsigned" => (Builtin::ToInteger { signed: false }, 2),
-            "float_from_signed" => (Builtin::FromInteger { signed: true }, 2),
-            "float_from_unsigned" => (Builtin::FromInteger { signed: false }, 2),
-            "arbitrary" => (Builtin::Arbitrary, 1),
-            "read" => (Builtin::Read, 2),
-            "write" => (Builtin::Write, 2),
-            "event" => return Some((Builtin::Event, 1..=usize::MAX)),
-            _ => return None,
-        };
-        Some((builtin, arguments..=arguments))
-    }
+const fn float(operation: FloatOperation) -> Builtin {
+    Builtin::Direct(Primitive::Float(operation))
 }
+
+/// The name of each built-in function, and how many arguments it takes.
+pub(crate) const BUILTINS: &[(&str, Builtin, RangeInclusive<usize>)] = &[
+    ("width", Builtin::Width, 1..=1),
+    ("lanes", Builtin::Lanes, 1..=1),
+    ("element", Builtin::Element, 1..=1),
+    ("int", Builtin::IntType, 1..=1),
+    ("vector", Builtin::VectorType, 2..=2),
+    ("is_float", Builtin::IsFloat, 1..=1),
+    ("zext", Builtin::ZeroExtend, 2..=2),
+    ("trunc", Builtin::ZeroExtend, 2..=2),
+    ("sext", Builtin::SignExtend, 2..=2),
+    ("slice", Builtin::Slice, 3..=3),
+    ("popcount", Builtin::Direct(Primitive::CountOnes), 1..=1),
+    ("clz", Builtin::Direct(Primitive::LeadingZeros), 1..=1),
+    ("ctz", Builtin::Direct(Primitive::TrailingZeros), 1..=1),
+    ("float_add", float(FloatOperation::Add), 2..=2),
+    ("float_sub", float(FloatOperation::Subtract), 2..=2),
+    ("float_mul", float(FloatOperation::Multiply), 2..=2),
+    ("float_div", float(FloatOperation::Divide), 2..=2),
+    ("float_rem", float(FloatOperation::Remainder), 2..=2),
+    ("float_sqrt", float(FloatOperation::SquareRoot), 1..=1),
+    ("float_fma", float(FloatOperation::MultiplyAdd), 3..=3),
+    ("float_less", float(FloatOperation::Less), 2..=2),
+    ("float_equal", float(FloatOperation::Equal), 2..=2),
+    ("float_floor", float(FloatOperation::Round(Rounding::Down)), 1..=1),
+    ("float_ceil", float(FloatOperation::Round(Rounding::Up)), 1..=1),
+    ("float_trunc", float(FloatOperation::Round(Rounding::TowardZero)), 1..=1),
+    ("float_round_even", float(FloatOperation::Round(Rounding::NearestEven)), 1..=1),
+    ("float_round_away", float(FloatOperation::Round(Rounding::NearestAway)), 1..=1),
+    ("float_convert", Builtin::Convert, 2..=2),
+    ("float_to_signed", Builtin::ToInteger { signed: true }, 2..=2),
+    ("float_to_unsigned", Builtin::ToInteger { signed: false }, 2..=2),
+    ("float_from_signed", Builtin::FromInteger { signed: true }, 2..=2),
+    ("float_from_unsigned", Builtin::FromInteger { signed: false }, 2..=2),
+    ("arbitrary", Builtin::Arbitrary, 1..=1),
+    ("read", Builtin::Read, 2..=2),
+    ("write", Builtin::Write, 2..=2),
+    ("concat", Builtin::Direct(Primitive::Concat), 2..=usize::MAX),
+    ("event", Builtin::Event, 1..=usize::MAX),
+];

@@ -19,7 +19,7 @@ mod value;
 
 pub use cache::load_cached;
 pub use check::load;
-pub use evaluate::{Closed, EvaluationError, Evaluator, Locals, World};
+pub use evaluate::{Closed, EvaluationError, Evaluator, Locals, TypeUse, World};
 pub use expression::{Body, Expression};
 pub use library::*;
 pub use machine::{Class, ClassId, Machine, Register};

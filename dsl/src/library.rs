@@ -59,6 +59,12 @@ impl Library {
         }
     }
 
+    /// The form of the condition in a predicated instruction, if the machine has those.
+    pub fn predicate_class(&self) -> Option<OperandClassId> {
+        let name = self.machine.predicate.as_ref()?;
+        self.operand_classes.iter().find(|(_, class)| class.name == *name).map(|(id, _)| id)
+    }
+
     pub fn form_name(&self, form: Form) -> &str {
         match form {
             Form::Effect => "an effect",
@@ -157,7 +163,7 @@ pub struct Variant {
 }
 
 /// What may fill a parameter of an instruction or a variant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Slot {
     Held(Form),
     /// Bits or a symbol.
@@ -245,6 +251,7 @@ pub struct Property {
     pub name: String,
     /// Takes the value and the mask.
     pub means: Body,
+    pub span: Span,
 }
 
 impl Body {

@@ -15,6 +15,9 @@ pub const MAX_EXPANSION_BYTES: usize = 8 << 20;
 /// The most values in a tuple, with those of the tuples in it.
 pub const MAX_TUPLE_VALUES: usize = 256;
 
+/// How many operands may lie one within the other.
+pub const MAX_OPERAND_NESTING: usize = 8;
+
 /// The most mistakes that are reported at once.
 pub const MAX_ERRORS: usize = 100;
 

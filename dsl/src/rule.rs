@@ -1,6 +1,7 @@
 //! Checked rules: a flat pattern, the clauses that guard it, and a result in topological order.
 
-use crate::{Expression, Form, InstructionId, Kind, Opcode, PropertyId, Slot, Span, Type, Value, VariantId};
+use crate::VariantId;
+use crate::{Expression, Form, InstructionId, Kind, Library, Opcode, Operand, PropertyId, Slot, Span, Type, Value};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -52,6 +53,14 @@ impl Rule {
         self.terms
             .iter()
             .filter_map(|term| if let Term::Operation { opcode, .. } = term { Some(*opcode) } else { None })
+    }
+
+    /// How the operation above a node of its pattern declares that node.
+    pub fn declaration(&self, library: &Library, node: usize) -> Option<Operand> {
+        let Test::Operation { opcode, operands, .. } = &self.pattern[self.pattern[node].parent?].test else {
+            return None;
+        };
+        Some(library.operations[*opcode].operands[operands.iter().position(|operand| *operand == node)?])
     }
 
     /// Its name without the namespace.

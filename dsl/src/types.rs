@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// The width of each float format, and of its fraction.
+const FLOAT_FORMATS: [(u32, u32); 4] = [(16, 10), (32, 23), (64, 52), (128, 112)];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Kind {
     /// The result of an operation that has only an effect.
@@ -44,6 +47,16 @@ impl Type {
         Type::scalar(Kind::Float, bits)
     }
 
+    /// The bits after the point in the float format that is as wide as a lane, if there is one.
+    pub fn fraction_bits(self) -> Option<u32> {
+        FLOAT_FORMATS.iter().find(|(bits, _)| *bits == self.bits).map(|(_, fraction)| *fraction)
+    }
+
+    /// The floats, from the narrowest.
+    pub fn floats() -> [Type; 4] {
+        FLOAT_FORMATS.map(|(bits, _)| Type::float(bits))
+    }
+
     pub fn element(self) -> Type {
         Type { lanes: 1, ..self }
     }
@@ -69,7 +82,7 @@ impl Type {
         let (letter, digits) = name.split_at_checked(1)?;
         match (letter, digits.parse().ok()?) {
             ("i", bits @ 1..=Type::MAX_BITS) => Some(Type::int(bits)),
-            ("f", bits @ (16 | 32 | 64 | 128)) => Some(Type::float(bits)),
+            ("f", bits) => Type::floats().into_iter().find(|float| float.bits == bits),
             _ => None,
         }
     }

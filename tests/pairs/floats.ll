@@ -606,3 +606,13 @@ define float @tgt_add_licence(float %x, float %y) {
   %r = fdiv arcp float %x, %y
   ret float %r
 }
+
+; undecided: The target may flush a subnormal sum.
+define float @src_flushing(float %x, float %y) {
+  %r = fadd float %x, %y
+  ret float %r
+}
+define float @tgt_flushing(float %x, float %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %r = fadd float %x, %y
+  ret float %r
+}

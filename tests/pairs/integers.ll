@@ -548,3 +548,22 @@ define i32 @tgt_exact_shift_right(i32 %x) {
   %r = ashr exact i32 %x, 3
   ret i32 %r
 }
+
+; refuted: The target promises to give its argument, and does not.
+define i8 @src_returned_wrong(i8 %x) {
+  %r = and i8 %x, 127
+  ret i8 %r
+}
+define i8 @tgt_returned_wrong(i8 returned %x) {
+  %r = and i8 %x, 127
+  ret i8 %r
+}
+
+; proved: It does.
+define i8 @src_returned_right(i8 %x) {
+  %r = and i8 %x, %x
+  ret i8 %r
+}
+define i8 @tgt_returned_right(i8 returned %x) {
+  ret i8 %x
+}

@@ -5,9 +5,12 @@ use super::names::{Definition, Expected, Space};
 use super::scope::{Binding, Scope};
 use super::sort::Sort;
 use super::{Checked, Checker, Progress, Reported, Summary};
-use crate::expression::Builtin;
+use crate::expression::{BUILTINS, Builtin};
 use crate::syntax::{self, Call, Shape};
 use crate::{Expression, FloatOperation, FunctionId, Ordering, Primitive, Span, Type, Value};
+
+/// The built-in functions whose arguments are not plain values.
+pub(super) const SPECIAL_FORMS: [&str; 6] = ["single_use", "is_poison", "poison_lanes", "any", "all", "join"];
 
 impl Checker<'_> {
     /// Checks a function if that is not done yet.
@@ -32,6 +35,9 @@ impl Checker<'_> {
                 _ => (parameter, Sort::Any),
             };
             let Some(name) = name.name() else { return self.fail(name.span, "expected a parameter's name") };
+            if name != "_" && scope.get(name).is_some() {
+                return self.fail(parameter.span, format!("`{name}` is already defined"));
+            }
             scope.local(name, sort.clone());
             parameters.push(sort);
         }
@@ -116,7 +122,7 @@ impl Checker<'_> {
     }
 
     fn builtin(&mut self, call: &Call, span: Span, scope: &mut Scope) -> Checked<Typed> {
-        let Some((builtin, arity)) = Builtin::named(&call.name.text) else {
+        let Some(&(_, builtin, ref arity)) = BUILTINS.iter().find(|(name, ..)| *name == call.name.text) else {
             return self.unknown(call.name.span, Expected::Function, &call.name.text);
         };
         if !arity.contains(&call.arguments.len()) {

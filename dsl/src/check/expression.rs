@@ -208,8 +208,8 @@ impl Checker<'_> {
             return self
                 .fail(span, format!("`{symbol}` on bits must be signed or unsigned: `{symbol}s` or `{symbol}u`"));
         }
-        let compares = matches!(operator.primitive, Primitive::Equal | Primitive::SignedLess | Primitive::UnsignedLess);
-        Ok((Expression::Binary(operator, Box::new([first, second])), if compares { Sort::CONDITION } else { sort }))
+        let sort = if operator.primitive.compares() { Sort::CONDITION } else { sort };
+        Ok((Expression::Binary(operator, Box::new([first, second])), sort))
     }
 
     fn cases(&mut self, subject: &Syntax, arms: &[(Vec<Name>, Syntax)], scope: &mut Scope) -> Checked<Typed> {

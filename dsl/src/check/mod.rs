@@ -45,6 +45,7 @@ pub fn load(sources: &[Source], machine: Machine) -> Result<Library, Vec<Diagnos
         checker.namespace(namespace, items);
         checker.layer += 1;
     }
+    checker.check_nesting();
     checker.finish()
 }
 

@@ -1,14 +1,15 @@
 //! The names that rule files define, and the names of types.
 
+use super::call::SPECIAL_FORMS;
 use super::scope::Scope;
 use super::{Checked, Checker, Progress, Reported};
-use crate::expression::Builtin;
+use crate::expression::BUILTINS;
 use crate::limits::MAX_ERRORS;
 use crate::syntax::{self, Item, Name, Shape, Syntax};
-use crate::text::{LONGEST_GUESSED, nearest};
+use crate::text::nearest;
 use crate::{Body, ClassId, EnumId, FunctionId, InstructionId, Machine, Opcode, OperandClass, OperandClassId};
 use crate::{Property, PropertyId, Span, Type, Variant};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy)]
 pub(super) enum Definition<'a> {
@@ -86,10 +87,20 @@ impl<'a> Checker<'a> {
         definition
     }
 
+    /// Rejects a name that is given twice.
+    pub(super) fn distinct<'n>(&mut self, names: impl IntoIterator<Item = &'n Name>) -> Checked<()> {
+        let mut seen = FxHashSet::default();
+        match names.into_iter().find(|name| name.text != "_" && !seen.insert(&name.text)) {
+            Some(name) => self.fail(name.span, format!("`{}` is already defined", name.text)),
+            None => Ok(()),
+        }
+    }
+
     /// Defines the name of an item that other definitions may refer to.
     pub(super) fn declare(&mut self, item: &'a Item) -> Option<Definition<'a>> {
         let (name, definition) = match item {
             Item::Enum(name, members) => {
+                _ = self.distinct(members);
                 let atoms = members.iter().map(|member| self.atom(&member.text)).collect();
                 (name, Definition::Enum(self.library.enums.push(atoms)))
             }
@@ -101,7 +112,8 @@ impl<'a> Checker<'a> {
             Item::Assumption(signature) => (&signature.name, self.declare_assumption(signature)),
             Item::Pattern(pattern) => (&pattern.name, Definition::Pattern(pattern)),
             Item::Property(signature) => {
-                let property = Property { name: signature.name.text.clone(), means: Body::nothing() };
+                let Name { text, span } = signature.name.clone();
+                let property = Property { name: text, means: Body::nothing(), span };
                 (&signature.name, Definition::Property(self.library.properties.push(property)))
             }
             Item::Operand(name, ty, _) => (name, self.operand_class(name, Some(ty), false)),
@@ -179,7 +191,10 @@ impl<'a> Checker<'a> {
                 let name = |own: &Variant| format!("{}.{}", library.operand_classes[own.class].name, own.template.name);
                 ("variant", library.variants.values().map(name).collect())
             }
-            Expected::Function => ("function", computations().chain(builtins_near(name)).collect()),
+            Expected::Function => {
+                let builtins = BUILTINS.iter().map(|(name, ..)| *name).chain(SPECIAL_FORMS);
+                ("function", computations().chain(builtins.map(str::to_owned)).collect())
+            }
             Expected::Property => ("property", computations().collect()),
             Expected::Assumption => ("assumption", computations().collect()),
             Expected::Switch => {
@@ -189,20 +204,4 @@ impl<'a> Checker<'a> {
         let hint = nearest(name, known.iter().map(String::as_str)).map(|found| format!("; did you mean `{found}`?"));
         self.fail(span, format!("there is no {what} `{name}`{}", hint.unwrap_or_default()))
     }
-}
-
-/// The built-in functions that are one slip of the finger away.
-fn builtins_near(name: &str) -> Vec<String> {
-    let mut edits = Vec::new();
-    for (before, after) in (0..=name.len())
-        .filter(|_| name.len() <= LONGEST_GUESSED)
-        .filter_map(|position| name.split_at_checked(position))
-    {
-        let rest = after.get(1..).unwrap_or_default();
-        edits.push(format!("{before}{rest}"));
-        edits.extend(rest.split_at_checked(1).map(|(next, rest)| format!("{before}{next}{}{rest}", &after[..1])));
-        edits.extend(('_'..='z').flat_map(|letter| [after, rest].map(|tail| format!("{before}{letter}{tail}"))));
-    }
-    edits.retain(|edit| Builtin::named(edit).is_some());
-    edits
 }

@@ -38,8 +38,15 @@ impl Checker<'_> {
         self.expect(syntax, sort, scope).map(|expression| scope.body(expression))
     }
 
-    /// Rejects a clause that is given twice, and a definition without a meaning.
-    pub(super) fn check_clauses(&mut self, signature: &Signature) -> Checked<()> {
+    /// Rejects a name or a clause that is given twice, and a definition without a meaning.
+    pub(super) fn check_signature(&mut self, signature: &Signature) -> Checked<()> {
+        let temporaries = signature.clauses.iter().filter_map(|(_, clause)| match clause {
+            Clause::Temporary(parameter) => Some(parameter),
+            _ => None,
+        });
+        let parameters = signature.parameters.iter().chain(&signature.results).chain(temporaries);
+        let names = signature.generics.iter().map(|(name, _)| name).chain(&signature.flags);
+        self.distinct(names.chain(parameters.flat_map(|parameter| &parameter.name)))?;
         let mut seen = Vec::new();
         for (span, clause) in &signature.clauses {
             let repeats =
@@ -102,7 +109,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn operation(&mut self, signature: &Signature) -> Checked<Operation> {
-        self.check_clauses(signature)?;
+        self.check_signature(signature)?;
         let mut operation = self.operation_signature(signature)?;
         let (mut types, mut scope) = (Scope::new(), Scope::new());
         for (generic, _) in &signature.generics {

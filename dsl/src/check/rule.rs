@@ -330,6 +330,7 @@ impl RuleChecker<'_, '_> {
                 *ty = resolved;
             }
         }
+        self.guards.iter_mut().for_each(|(position, _)| *position += guards.len());
         self.clauses.splice(..0, guards);
         Ok(())
     }

@@ -4,9 +4,11 @@ use super::names::{Definition, Space};
 use super::scope::{Binding, Scope};
 use super::sort::Sort;
 use super::{Checked, Checker, Reported};
+use crate::limits::MAX_OPERAND_NESTING;
 use crate::syntax::{Clause, Name, Parameter, Shape, Signature, Syntax, parse_placeholder};
 use crate::{Body, COST_UNIT, ClassId, Constraint, Declared, Form, Input, OperandClassId, Ordering, Output, Piece};
 use crate::{Register, Slot, Span, Template, Type, Variant};
+use rustc_hash::FxHashSet;
 
 /// A template being checked.
 struct Draft<'s> {
@@ -52,9 +54,20 @@ impl Checker<'_> {
         }
     }
 
+    /// Rejects operands that contain themselves, or lie too deep within each other.
+    pub(super) fn check_nesting(&mut self) {
+        let mut open: Vec<&Variant> = self.library.variants.values().collect();
+        for _ in 0..MAX_OPERAND_NESTING {
+            let deeper: FxHashSet<Slot> = open.iter().map(|variant| Slot::Held(Form::Operand(variant.class))).collect();
+            open.retain(|variant| variant.template.inputs.iter().any(|input| deeper.contains(&input.slot)));
+        }
+        let message = format!("operands nest at most {MAX_OPERAND_NESTING} deep, and none may contain itself");
+        self.errors.extend(open.first().map(|variant| variant.template.span.error(message)));
+    }
+
     /// Checks an instruction, or a variant that stands for a value of the given type.
     fn template<'s>(&mut self, signature: &'s Signature, stands_for: Option<Type>) -> Checked<Draft<'s>> {
-        self.check_clauses(signature)?;
+        self.check_signature(signature)?;
         if !signature.generics.is_empty() || !signature.flags.is_empty() {
             return self.fail(signature.name.span, "only an operation has type parameters and flags");
         }
@@ -99,6 +112,9 @@ impl Checker<'_> {
                 return self.fail(*span, "only an instruction can have this clause");
             }
             self.template_clause(clause, *span, &sort, &mut draft)?;
+        }
+        if stands_for.is_some() && draft.values.ordering > Ordering::Pure {
+            return self.fail(signature.name.span, "only an instruction can touch memory or have an event");
         }
         draft.template.ordering = draft.values.ordering;
         self.inherit_from_classes(&mut draft.template);

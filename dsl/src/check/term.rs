@@ -224,10 +224,7 @@ impl RuleChecker<'_, '_> {
 
     /// `if condition then INSTRUCTION(…) else value`
     fn predicated(&mut self, [condition, then, otherwise]: &[Syntax; 3]) -> Checked<usize> {
-        let library = &self.checker.library;
-        let form =
-            library.operand_classes.iter().find(|(_, class)| Some(&class.name) == library.machine.predicate.as_ref());
-        let Some(form) = form.map(|(class, _)| Form::Operand(class)) else {
+        let Some(form) = self.checker.library.predicate_class().map(Form::Operand) else {
             return self.fail(
                 condition.span,
                 "this target has no predicated instructions; `select` chooses between IR values",

@@ -95,7 +95,8 @@ impl Builder<'_> {
             _ => digits.parse(),
         };
         parsed.unwrap_or_else(|_| {
-            self.errors.push(span.error(format!("`{text}` is not a number below 2^63")));
+            let hint = "write a larger one as a negative number, or with `concat`";
+            self.errors.push(span.error(format!("`{text}` is not a number below 2^63; {hint}")));
             0
         })
     }

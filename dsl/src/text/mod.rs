@@ -8,6 +8,5 @@ mod unused;
 
 pub use format::format;
 pub use outline::{Entry, Word, outline};
-pub(crate) use spelling::LONGEST_GUESSED;
 pub use spelling::nearest;
 pub use unused::unused;

@@ -1,7 +1,7 @@
 //! Guesses which name was meant.
 
 /// A longer name gets no guess, which takes time in the square of its length.
-pub(crate) const LONGEST_GUESSED: usize = 64;
+const LONGEST_GUESSED: usize = 64;
 
 /// The candidate that a name is most likely a misspelling of, if any is close.
 pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {

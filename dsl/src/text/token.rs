@@ -24,7 +24,7 @@ pub struct Token<'t> {
     pub start: usize,
     /// It is the first token of an item, or of a variant of an operand.
     pub opens_item: bool,
-    /// It is a name that a parameter, a `let`, a `where` or a `for` introduces.
+    /// It is a name that a parameter, a result, a `let`, a `where` or a `for` introduces.
     pub binds: bool,
 }
 
@@ -73,8 +73,10 @@ impl<'t> Scanner<'t> {
                 (Production::family, Production::names) | (Production::function, Production::list) => true,
                 (Production::binding, _) => position == 0 && parent == Production::rewrite,
                 (Production::let_step, kind) => kind != Production::annotated,
+                // The text need not name a result whose register is settled.
                 (Production::parameter, Production::name) => {
-                    parent == Production::parameters && self.text[child.as_span().end()..].trim_start().starts_with(':')
+                    let is_open = parent == Production::parameters || !span.as_str().contains('@');
+                    is_open && self.text[child.as_span().end()..].trim_start().starts_with(':')
                 }
                 // Types are not introduced, and neither is the form that a `let` takes apart.
                 (Production::annotated, _) => binds && position == 0,

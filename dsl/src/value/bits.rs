@@ -195,8 +195,15 @@ impl fmt::Display for Bits {
     }
 }
 
+/// Unsigned.
+impl fmt::LowerHex for Bits {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::LowerHex::fmt(&self.unsigned(), out)
+    }
+}
+
 impl fmt::Debug for Bits {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{:#x}: i{}", self.unsigned(), self.width())
+        write!(out, "{self:#x}: i{}", self.width())
     }
 }

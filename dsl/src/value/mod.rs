@@ -100,6 +100,11 @@ pub enum Primitive {
 }
 
 impl Primitive {
+    /// Whether it compares two integers.
+    pub fn compares(self) -> bool {
+        matches!(self, Primitive::Equal | Primitive::SignedLess | Primitive::UnsignedLess)
+    }
+
     /// Computes the function on operands whose widths suit it. `None` for a float format that it does not cover.
     pub fn apply(self, operands: &[&Bits]) -> Option<Bits> {
         let first = operands[0];

@@ -2,6 +2,7 @@
 
 #![allow(clippy::mutable_key_type, reason = "a term is hashed and compared by its index alone")]
 
+mod combinations;
 pub mod example;
 mod instructions;
 mod pair;

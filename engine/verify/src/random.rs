@@ -2,9 +2,6 @@
 
 use rulec_dsl::{Bits, Kind, Primitive, Type};
 
-/// The width of each float format, and of its fraction.
-const FORMATS: [(u32, u32); 4] = [(16, 10), (32, 23), (64, 52), (128, 112)];
-
 /// The SplitMix64 generator, which gives the same numbers on every machine.
 #[derive(Clone)]
 pub struct Random(pub u64);
@@ -50,7 +47,7 @@ impl Random {
     }
 
     fn lane(&mut self, ty: Type, hints: &[Bits]) -> Bits {
-        match (self.pick(hints), fraction_bits(ty.bits)) {
+        match (self.pick(hints), ty.fraction_bits()) {
             (Some(hint), _) if self.below(5) < 2 => self.derive(hint, ty.bits, hints),
             (_, Some(fraction)) if ty.kind == Kind::Float && !self.one_in(8) => self.float(ty.bits, fraction),
             _ => self.integer(ty.bits),
@@ -122,10 +119,6 @@ impl Random {
         };
         if self.one_in(4) { complement(&derived) } else { derived }
     }
-}
-
-pub(crate) fn fraction_bits(width: u32) -> Option<u32> {
-    FORMATS.iter().find(|(bits, _)| *bits == width).map(|(_, fraction)| *fraction)
 }
 
 fn shifted(bits: &Bits, amount: u32) -> Bits {

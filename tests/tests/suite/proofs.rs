@@ -6,6 +6,7 @@ use serde_json::Value;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 type Outcome = Result<(), Failed>;
 
@@ -25,6 +26,7 @@ pub fn trials() -> Vec<Trial> {
         built_in_rules_hold,
         the_cache_follows_edits,
         a_damaged_cache_proves_nothing,
+        the_cache_drops_old_files,
         shards_share_the_rules,
         threads_change_nothing,
         a_file_is_verified_in_its_target,
@@ -112,6 +114,19 @@ fn a_damaged_cache_proves_nothing(folder: &Path) -> Outcome {
         same(&expected, &transcript(&mut verify(folder, &["own.rules"]))?)?;
     }
     Ok(())
+}
+
+fn the_cache_drops_old_files(folder: &Path) -> Outcome {
+    fs::write(folder.join("own.rules"), RIGHT)?;
+    fs::create_dir(folder.join("kept"))?;
+    let old = (0..20).map(|age| (format!("proofs-{age}"), age)).chain([("notes".to_owned(), 99)]);
+    for (name, age) in old {
+        let written = SystemTime::now() - Duration::from_secs(60 * (age + 1));
+        fs::File::create(folder.join("kept").join(name))?.set_modified(written)?;
+    }
+    verify(folder, &["own.rules", "--cache", "kept"]).succeed()?;
+    let left = ["notes", "proofs-0", "proofs-14", "proofs-15"].map(|name| folder.join("kept").join(name).exists());
+    same("[true, true, true, false]", &format!("{left:?}"))
 }
 
 fn shards_share_the_rules(folder: &Path) -> Outcome {

@@ -6,7 +6,6 @@ use rulec_dsl::{PropertyId, Rule, RuleId, Test, Type, Value, World};
 use rulec_rewrite::RuleSet;
 
 const INTEGER_WIDTHS: [u32; 12] = [1, 7, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256];
-const FLOAT_WIDTHS: [u32; 4] = [16, 32, 64, 128];
 
 /// A type for each node of a pattern, and a value for each of its constants.
 #[derive(Clone)]
@@ -99,7 +98,8 @@ impl<'r> Drawer<'r> {
         let legal: Vec<Type> = legal.filter(is_like).collect();
         random.pick(&legal).copied().filter(|_| random.one_in(2)).unwrap_or_else(|| {
             let kind = kind.unwrap_or(if random.one_in(3) { Kind::Float } else { Kind::Int });
-            let widths = if kind == Kind::Float { &FLOAT_WIDTHS[..] } else { &INTEGER_WIDTHS[..] };
+            let floats = Type::floats().map(|float| float.bits);
+            let widths = if kind == Kind::Float { &floats[..] } else { &INTEGER_WIDTHS[..] };
             let related = other.map(|other| other.bits << random.below(3) >> 1).filter(|bits| widths.contains(bits));
             Type::scalar(kind, related.unwrap_or(widths[random.below(widths.len() as u32) as usize]))
         })
@@ -112,13 +112,7 @@ impl<'r> Drawer<'r> {
             (Test::Literal(value), _) => value.clone(),
             (Test::Constant, Kind::Symbol) => Value::Unknown { id: 1, width: ty.bits },
             (Test::Constant, Kind::Atom) => {
-                let Test::Operation { opcode, operands, .. } = &pattern[pattern[node].parent?].test else {
-                    return None;
-                };
-                let position = operands.iter().position(|operand| *operand == node)?;
-                let Declared::Enum(members) = self.library.operations[*opcode].operands[position].ty else {
-                    return None;
-                };
+                let Declared::Enum(members) = self.rule.declaration(self.library, node)?.ty else { return None };
                 Value::Atom(*random.pick(&self.library.enums[members])?)
             }
             (Test::Constant, _) => {

@@ -1,5 +1,6 @@
 //! The forms of an instruction, and constants that their guards accept.
 
+use crate::combinations::{MAX_COMBINATIONS, combinations};
 use crate::random::Random;
 use rulec_dsl::{Atom, Bits, Closed, Evaluator, Form, Kind, Library, Primitive, Slot, Template, Value, VariantId};
 
@@ -15,27 +16,22 @@ pub enum Choice {
     Variant(VariantId, Vec<Choice>),
 }
 
-/// Every combination of the variants and the members of enums that a template's inputs take.
-pub fn forms(library: &Library, template: &Template) -> Vec<Vec<Choice>> {
-    template.inputs.iter().fold(vec![Vec::new()], |forms, input| {
-        let choices = choices(library, input.slot);
-        let extended =
-            |form: Vec<Choice>| choices.iter().map(move |last| [&form[..], std::slice::from_ref(last)].concat());
-        forms.into_iter().flat_map(extended).collect()
-    })
+/// Every combination of the variants and the members of enums that a template's inputs take, unless those are too many.
+pub fn forms(library: &Library, template: &Template) -> Option<Vec<Vec<Choice>>> {
+    combinations(template.inputs.iter().map(|input| choices(library, input.slot)).collect::<Option<Vec<_>>>()?)
 }
 
-pub fn choices(library: &Library, slot: Slot) -> Vec<Choice> {
+pub fn choices(library: &Library, slot: Slot) -> Option<Vec<Choice>> {
     match slot {
-        Slot::Enum(members) => library.enums[members].iter().copied().map(Choice::Member).collect(),
+        Slot::Enum(members) => Some(library.enums[members].iter().copied().map(Choice::Member).collect()),
         Slot::Held(Form::Operand(class)) => {
-            let of_variant = |&variant: &VariantId| {
-                let forms = forms(library, &library.variants[variant].template);
-                forms.into_iter().map(move |form| Choice::Variant(variant, form))
-            };
-            library.operand_classes[class].variants.iter().flat_map(of_variant).collect()
+            library.operand_classes[class].variants.iter().try_fold(Vec::new(), |mut all, &variant| {
+                let forms = forms(library, &library.variants[variant].template)?;
+                all.extend(forms.into_iter().map(|form| Choice::Variant(variant, form)));
+                (all.len() <= MAX_COMBINATIONS).then_some(all)
+            })
         }
-        _ => vec![Choice::Nothing],
+        _ => Some(vec![Choice::Nothing]),
     }
 }
 

@@ -7,6 +7,7 @@ use super::predict::{Flow, Linked, Probe};
 use super::program::{Addresses, DATA_SYMBOLS, LANDING_SYMBOL, THREAD_SYMBOL};
 use super::statements::Filler;
 use super::{Finding, Tested};
+use crate::combinations::MAX_COMBINATIONS;
 use crate::random::Random;
 use rulec_codegen::{Operand, Speller, Statement, Target};
 use rulec_dsl::{Evaluator, InstructionId, Library, Term, Test};
@@ -35,7 +36,10 @@ pub fn plan(target: &Target, layout: &Layout, instruction: InstructionId) -> Pla
     let mut filler = Filler { target, instruction, symbols, random };
     let tested = Tested { name: template.name.clone(), span: template.span, forms: 0, runs: 0, finding: None };
     let (mut plan, mut speller) = (Plan { tested, statements: Vec::new(), random: Random(0) }, Speller::new(target));
-    for (form, choices) in forms.iter().enumerate() {
+    if forms.is_none() {
+        plan.tested.note(Finding::NotRun(format!("it has more than {MAX_COMBINATIONS} forms")));
+    }
+    for (form, choices) in forms.iter().flatten().enumerate() {
         let statements = filler.statements(choices);
         plan.tested.forms += usize::from(!statements.is_empty());
         for mut statement in statements {

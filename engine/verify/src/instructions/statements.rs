@@ -4,7 +4,7 @@ use super::forms::{Choice, choices, constants};
 use super::layout::allocatable;
 use crate::random::Random;
 use rulec_codegen::{Operand, Statement, Target};
-use rulec_dsl::{ClassId, Constraint, Form, InstructionId, Library, Register, Slot, Template, Value};
+use rulec_dsl::{ClassId, Constraint, Form, InstructionId, Library, Register, Slot, Template, Value, VariantId};
 
 /// Statements with no overlap, and with several at once.
 const PLAIN: usize = 6;
@@ -29,7 +29,7 @@ enum Overlap {
 struct Stock<'t> {
     template: &'t Template,
     constants: Vec<Vec<Value>>,
-    variants: Vec<Option<(rulec_dsl::VariantId, Stock<'t>)>>,
+    variants: Vec<Option<(VariantId, Stock<'t>)>>,
 }
 
 impl<'t> Stock<'t> {
@@ -76,11 +76,9 @@ impl<'t> Filler<'t> {
         statements
     }
 
-    fn condition(&mut self) -> Option<(rulec_dsl::VariantId, Stock<'t>)> {
+    fn condition(&mut self) -> Option<(VariantId, Stock<'t>)> {
         let library = &self.target.rules.library;
-        let name = library.machine.predicate.as_ref()?;
-        let (class, _) = library.operand_classes.iter().find(|(_, class)| class.name == *name)?;
-        let all = choices(library, Slot::Held(Form::Operand(class)));
+        let all = choices(library, Slot::Held(Form::Operand(library.predicate_class()?)))?;
         let Choice::Variant(id, form) = self.random.pick(&all)? else { return None };
         Some((*id, Stock::new(library, &library.variants[*id].template, form, &mut self.random)?))
     }
@@ -90,10 +88,10 @@ impl<'t> Filler<'t> {
         self.inputs(stock, 0, &mut Vec::new(), &mut leaves);
         let mut all = Vec::new();
         for (index, leaf) in leaves.iter().enumerate() {
-            let mut clobbers = stock.template.clobbers.iter().filter(|other| other.bank == leaf.register.bank);
+            let clobbers = stock.template.clobbers.iter().filter(|other| other.bank == leaf.register.bank);
             all.extend((0..index).map(|other| Overlap::Input(index, other)));
             all.extend((0..stock.template.outputs.len()).map(|other| Overlap::Output(index, other)));
-            all.extend(clobbers.by_ref().take(4).map(|&register| Overlap::Clobber(index, register)));
+            all.extend(clobbers.take(4).map(|&register| Overlap::Clobber(index, register)));
         }
         all
     }
@@ -102,7 +100,7 @@ impl<'t> Filler<'t> {
     fn statement(
         &mut self,
         stock: &Stock,
-        condition: Option<&(rulec_dsl::VariantId, Stock)>,
+        condition: Option<&(VariantId, Stock)>,
         turn: usize,
         wishes: &[Overlap],
     ) -> Option<Statement> {
@@ -148,19 +146,20 @@ impl<'t> Filler<'t> {
     ) -> Vec<Operand> {
         let constants = &stock.constants[turn % stock.constants.len()];
         let inputs = stock.template.inputs.iter().zip(constants).zip(&stock.variants);
-        let fill = |((input, constant), variant): ((&rulec_dsl::Input, &Value), &Option<(_, Stock)>)| match (
-            input.slot, variant,
-        ) {
-            (_, Some((id, stock))) => Operand::Variant(*id, self.inputs(stock, turn, taken, leaves)),
-            (Slot::Held(Form::Register(class)), _) => {
-                let register = input.fixed.or_else(|| self.fresh(class, taken));
-                leaves.extend(register.map(|register| Leaf { register, fixed: input.fixed.is_some() }));
-                held(class, register)
-            }
-            _ if *constant == Value::Nothing => Operand::Symbol(self.symbols[turn % self.symbols.len()].to_owned()),
-            _ => Operand::Constant(constant.clone()),
-        };
-        inputs.map(fill).collect()
+        let mut operands = Vec::new();
+        for ((input, constant), variant) in inputs {
+            operands.push(match (input.slot, variant) {
+                (_, Some((id, stock))) => Operand::Variant(*id, self.inputs(stock, turn, taken, leaves)),
+                (Slot::Held(Form::Register(class)), _) => {
+                    let register = input.fixed.or_else(|| self.fresh(class, taken));
+                    leaves.extend(register.map(|register| Leaf { register, fixed: input.fixed.is_some() }));
+                    held(class, register)
+                }
+                _ if *constant == Value::Nothing => Operand::Symbol(self.symbols[turn % self.symbols.len()].to_owned()),
+                _ => Operand::Constant(constant.clone()),
+            });
+        }
+        operands
     }
 
     /// A register that nothing else has, while there is one. `None` for state.

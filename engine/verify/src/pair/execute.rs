@@ -162,10 +162,24 @@ impl<'a, 't> Execution<'a, 't> {
         if let Some(&value) = data.operands.first() {
             let lanes = self.operand(value)?;
             let lanes = self.attributed(lanes, attributes.result)?;
+            self.require_returned(&lanes);
             let is_first = self.steps.iter().all(|step| self.function[step.instruction].kind != Kind::Ret);
             self.result = if is_first { lanes } else { either(self.reached, &lanes, &self.result) };
         }
         Ok(())
+    }
+
+    /// A function must give the argument that is marked `returned`.
+    fn require_returned(&mut self, result: &[Lane<'t>]) {
+        let (pools, attributes) = (&self.setting.module.pools, self.attributes());
+        for (index, argument) in self.function.arguments.keys().enumerate() {
+            if pools.has_attribute(attributes.parameter(index), "returned") {
+                let lanes = result.iter().zip(self.values[&ir::Value::Argument(argument)].clone());
+                for (given, promised) in lanes.filter(|(given, promised)| given.ty.bits == promised.ty.bits) {
+                    self.forbid(!given.poison & !promised.poison & !given.bits().equals(promised.bits()));
+                }
+            }
+        }
     }
 
     /// The behaviour is undefined if the run gets here and the condition holds.

@@ -59,6 +59,10 @@ impl<'t> Execution<'_, 't> {
         if reads_sign && flags.contains(Flags::NSZ) {
             operands[1] = self.with_either_zero(operands[1]);
         }
+        let keeps_bits = matches!(name, "freeze" | "is_fpclass" | "select" | "fneg" | "fabs" | "copysign");
+        if !keeps_bits && operands.iter().any(|lane| lane.ty.kind == Kind::Float) && self.may_flush() {
+            return unmodelled("its `denormal-fp-math` lets it flush subnormal floats");
+        }
         let mut evaluate = |view: &dyn Fn(usize) -> View| {
             let predicate = predicate.clone().map(|atom| Datum::defined(Type::ATOM, atom));
             let data = operands.iter().enumerate().map(|(index, lane)| lane.datum(view(index)));
@@ -66,7 +70,7 @@ impl<'t> Execution<'_, 't> {
         };
         let lane = match name {
             "freeze" | "is_fpclass" => evaluate(&|_| View::Exact)?,
-            "select" | "fneg" | "fabs" | "copysign" => {
+            _ if keeps_bits => {
                 let [exact, any_nan, any_zero] =
                     VIEWS.map(|view| evaluate(&|index| if reads_sign && index == 1 { View::Exact } else { view }));
                 let exact = exact?;
@@ -82,6 +86,12 @@ impl<'t> Execution<'_, 't> {
             }
         };
         self.fast_math(lane, if name == "select" { &[] } else { &operands }, flags)
+    }
+
+    fn may_flush(&self) -> bool {
+        let mode = |name| self.setting.module.pools.string_attribute(self.attributes().function, name);
+        let mut modes = ["denormal-fp-math", "denormal-fp-math-f32"].into_iter().filter_map(mode);
+        modes.any(|mode| !matches!(mode, b"ieee" | b"ieee,ieee"))
     }
 
     fn evaluate(&mut self, opcode: Opcode, flags: Flags, ty: Type, operands: &[Datum]) -> Modelled<Lane<'t>> {

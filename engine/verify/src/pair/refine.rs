@@ -5,8 +5,8 @@ use super::Modelled;
 use super::execute::Execution;
 use super::lane::{Lane, Lanes};
 use super::pointer::keeps_provenance;
-use crate::solver::{Answer, ExternalError, Model, Solver, Term};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::solver::{Answer, ExternalError, Model, Solver, Term, grouped};
+use rustc_hash::FxHashMap;
 
 /// The ways in which a target can fail, from the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,20 +102,12 @@ impl<'t> Question<'t> {
 
     /// Faults that share no choice can be avoided one by one, which makes each lane of a vector a small question.
     fn independent_faults(&self, last: Fault) -> Vec<Term<'t>> {
-        let mut groups: Vec<(Term, FxHashSet<Term>)> = Vec::new();
-        for &(_, mut happens) in self.faults.iter().filter(|(fault, _)| *fault <= last) {
-            let mut choices = self.choices_in(happens);
-            let related: Vec<_> = groups.extract_if(.., |(_, others)| !others.is_disjoint(&choices)).collect();
-            for (other, others) in related {
-                happens = other | happens;
-                choices.extend(others);
-            }
-            groups.push((happens, choices));
-        }
-        groups.into_iter().map(|(happens, _)| happens).collect()
+        let faults = self.faults.iter().filter(|(fault, _)| *fault <= last).map(|(_, happens)| *happens);
+        let groups = grouped(faults, |happens| self.choices_in(happens)).into_iter();
+        groups.map(|(members, _)| self.premise.terms().any(members)).collect()
     }
 
-    fn choices_in(&self, term: Term<'t>) -> FxHashSet<Term<'t>> {
+    fn choices_in(&self, term: Term<'t>) -> Vec<Term<'t>> {
         term.variables().into_iter().filter(|variable| self.choices.contains(variable)).collect()
     }
 

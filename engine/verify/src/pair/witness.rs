@@ -91,25 +91,21 @@ fn show_lane<'t>(lane: Lane<'t>, model: &Model<'t>) -> String {
     match lane.provenance.map(|number| model.value(number).to_i64()) {
         _ if model.holds(lane.poison) => "poison".to_owned(),
         Some(Some(0)) if bits.is_zero() => "null".to_owned(),
-        Some(Some(number @ 1..)) => format!("{} in object {number}", hexadecimal(&bits)),
-        Some(Some(0)) => format!("{} in no object", hexadecimal(&bits)),
-        Some(_) => format!("{} from an integer", hexadecimal(&bits)),
+        Some(Some(number @ 1..)) => format!("{bits:#x} in object {number}"),
+        Some(Some(0)) => format!("{bits:#x} in no object"),
+        Some(_) => format!("{bits:#x} from an integer"),
         None if lane.ty.kind == Kind::Float => show_float(&bits),
         None if lane.ty.bits == 1 => (!bits.is_zero()).to_string(),
         None => bits.to_string(),
     }
 }
 
-fn hexadecimal(bits: &Bits) -> String {
-    format!("{:#x}", num_bigint::BigUint::from_bytes_le(&bits.to_bytes()))
-}
-
 fn show_float(bits: &Bits) -> String {
     let converted = |width| Primitive::Float(FloatOperation::Convert(width)).apply(&[bits])?.to_u64();
     match converted(64).map(f64::from_bits) {
-        Some(number) if number.is_nan() => format!("NaN ({})", hexadecimal(bits)),
+        Some(number) if number.is_nan() => format!("NaN ({bits:#x})"),
         Some(number) if bits.width() <= 32 => format!("{:?}", number as f32),
         Some(number) if bits.width() == 64 => format!("{number:?}"),
-        _ => hexadecimal(bits),
+        _ => format!("{bits:#x}"),
     }
 }

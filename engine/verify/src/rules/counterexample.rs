@@ -29,8 +29,7 @@ impl Counterexample {
 
 /// One lane, as users of its type write it. The bits follow unless they are plain.
 fn describe_bits(kind: Kind, bits: &Bits) -> String {
-    let digits: String = bits.to_bytes().iter().rev().map(|byte| format!("{byte:02x}")).collect();
-    let hexadecimal = format!("0x{:0>1}", digits.trim_start_matches('0'));
+    let hexadecimal = format!("{bits:#x}");
     let double = Primitive::Float(FloatOperation::Convert(64)).apply(&[bits]).and_then(|double| double.to_u64());
     match double.map(f64::from_bits).filter(|_| kind == Kind::Float) {
         Some(number) if bits.width() <= 32 => format!("{:?} ({hexadecimal})", number as f32),

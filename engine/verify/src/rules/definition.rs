@@ -1,18 +1,19 @@
-//! Proves what definitions claim and the engine relies on: that a condition's `inverse` is its opposite, and that a
-//! `commutative` operation's operands may be exchanged.
+//! Proves what definitions claim and the engine relies on: that a condition's `inverse` is its opposite, that a
+//! `commutative` operation's operands may be exchanged, and that the masks of a property combine.
 
 use super::counterexample::{Counterexample, describe_value};
-use super::instance::combinations;
+use super::instance::{WIDTHS, members_of, too_many_members};
 use super::scene::Evaluated;
-use super::{Stop, Verdict};
+use super::{Judgement, Stop, Verdict};
+use crate::combinations::combinations;
 use crate::solver::{Answer, Solver, Symbolic, Term, Terms};
 use rulec_dsl::{Atom, Body, Declared, Evaluator, Form, Library, Opcode, Origin, PatternNode, Rule, Slot, Test};
-use rulec_dsl::{Type, TypeTerm, Value, VariantId};
+use rulec_dsl::{PropertyId, Type, TypeTerm, Value, VariantId};
 
 pub(super) fn inverse(library: &Library, variant: VariantId, solver: &mut Solver) -> Result<Verdict, Stop> {
     let slots = || library.variants[variant].template.inputs.iter().map(|input| input.slot);
-    let lists = slots().map(|slot| if let Slot::Enum(id) = slot { library.enums[id].as_slice() } else { &[] });
-    for members in combinations(lists) {
+    let lists = slots().map(|slot| members_of(library, if let Slot::Enum(id) = slot { Some(id) } else { None }));
+    for members in combinations(lists).ok_or_else(too_many_members)? {
         let terms = Terms::default();
         let fields: Vec<Value> =
             slots().zip(members).map(|(slot, member)| field(library, &terms, slot, member)).collect();
@@ -62,6 +63,46 @@ fn is_not_inverted<'t>(
     }
     let (still_encodable, after) = state(&fields)?;
     Ok(encodable & (!still_encodable | before.equals(after)))
+}
+
+/// The engine starts from a mask of 0, and adds that of each fact with `|`.
+pub(super) fn property(library: &Library, property: PropertyId, solver: &mut Solver) -> Result<Judgement, Stop> {
+    let (mut types, mut failure) = (Vec::new(), None);
+    for ty in WIDTHS.map(Type::int) {
+        let terms = &Terms::default();
+        let [value, first, second] = [(); 3].map(|()| terms.variable(ty.bits));
+        let holds = |mask: Term| {
+            let (means, world) = (&library.properties[property].means, &mut Symbolic::new(terms));
+            terms.term(&Evaluator::default().call(library, means, &[value.into(), mask.into()], world)?)
+        };
+        // No fact can be proved at a width for which the meaning is not written.
+        let masks = [value.like(0), first, second, first | second];
+        let Ok(held) =
+            masks.map(holds).into_iter().collect::<Evaluated<Vec<_>>>().map_err(|error| failure = Some(error))
+        else {
+            continue;
+        };
+        let laws = [
+            (!held[0], 1, "a mask of 0 must hold for every value"),
+            (held[1] & held[2] & !held[3], 3, "both masks hold, but their `|` does not"),
+        ];
+        for (broken, shown, law) in laws {
+            let model = match solver.solve(broken)? {
+                Answer::Impossible => continue,
+                Answer::Unknown => return Ok(Verdict::Undecided(format!("for {ty}, it is too hard to prove")).into()),
+                Answer::Satisfied(model) => model,
+            };
+            let inputs = [("value", value), ("one mask", first), ("another", second)].into_iter().take(shown);
+            let inputs = inputs.map(|(name, term)| (name.to_owned(), format!("{:#x}", model.value(term)))).collect();
+            let (types, difference) = (ty.to_string(), law.to_owned());
+            return Ok(Verdict::Refuted(Counterexample { types, inputs, difference, values: Vec::new() }).into());
+        }
+        types.push(ty.to_string());
+    }
+    Ok(match failure.filter(|_| types.is_empty()) {
+        Some(error) => Verdict::Faulty(format!("cannot be evaluated: {error}")).into(),
+        None => Judgement { verdict: Verdict::Proved, types },
+    })
 }
 
 /// The rule that exchanges an operation's first two operands, and keeps the given flags.

@@ -1,13 +1,15 @@
 //! Lists the types and enum members that a rule is proved at.
 
+use super::Verdict;
+use crate::combinations::{MAX_COMBINATIONS, combinations};
 use rulec_dsl::{Atom, Clause, Declared, EnumId, EvaluationError, Evaluator, Expression, Kind, Library, Operand};
-use rulec_dsl::{Origin, Rule, Slot, Term, Test, Type, TypeTerm};
+use rulec_dsl::{Origin, Rule, Slot, Term, Test, Type, TypeTerm, TypeUse};
+use std::collections::BTreeSet;
 
 /// The widths that a rule over any integer is proved at.
 pub const WIDTHS: [u32; 16] = [1, 2, 3, 4, 5, 6, 7, 8, 13, 16, 24, 32, 33, 48, 64, 128];
 /// For a rule with so many free types that all combinations would be too many.
 const FEWER_WIDTHS: [u32; 8] = [1, 2, 7, 8, 16, 32, 64, 128];
-const FLOAT_WIDTHS: [u32; 4] = [16, 32, 64, 128];
 const LANE_WIDTHS: [u32; 5] = [1, 8, 16, 32, 64];
 const LANE_COUNTS: [u16; 6] = [1, 2, 3, 4, 8, 16];
 const LONG_LANE_COUNTS: [u16; 11] = [1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64];
@@ -61,20 +63,25 @@ impl Instance {
     }
 }
 
-/// How the operation above a node declares it.
-pub(super) fn declaration(library: &Library, rule: &Rule, node: usize) -> Option<Operand> {
-    let Test::Operation { opcode, operands, .. } = &rule.pattern[rule.pattern[node].parent?].test else { return None };
-    Some(library.operations[*opcode].operands[operands.iter().position(|operand| *operand == node)?])
-}
-
 /// The instances whose types the pattern's operations accept: scalars before vectors, and narrow before wide.
-pub(super) fn instances(library: &Library, rule: &Rule, breadth: Breadth) -> Result<Vec<Instance>, EvaluationError> {
+/// They include the types that the rule's clauses single out.
+pub(super) fn instances(
+    library: &Library,
+    rule: &Rule,
+    named: &TypeUse,
+    breadth: Breadth,
+) -> Result<impl Iterator<Item = Instance> + use<>, Verdict> {
     let search = |widths: &[u32], lanes: &[u16]| {
-        let types = vec![Type::VOID; rule.pattern.len()];
-        let (evaluator, found) = (Evaluator::default(), Vec::new());
-        let mut search = Search { library, rule, evaluator, breadth, widths, lanes, types, found, steps: 0 };
-        search.choose(0).map(|()| (search.steps <= MAX_STEPS).then_some(search.found))
+        let widths = widths.iter().chain(&named.widths).copied().chain(named.types.iter().map(|ty| ty.bits));
+        let lanes = lanes.iter().chain(&named.lanes).copied().chain(named.types.iter().map(|ty| ty.lanes));
+        let (widths, lanes) =
+            (&Vec::from_iter(BTreeSet::from_iter(widths)), &Vec::from_iter(BTreeSet::from_iter(lanes)));
+        let (evaluator, found, types) = (Evaluator::default(), Vec::new(), vec![Type::VOID; rule.pattern.len()]);
+        let mut search = Search { library, rule, named, evaluator, breadth, widths, lanes, types, found, steps: 0 };
+        search.choose(0).map_err(|error| Verdict::Faulty(format!("cannot be evaluated: {error}")))?;
+        Ok::<_, Verdict>((search.steps <= MAX_STEPS).then_some(search.found))
     };
+    let members = members(library, rule).ok_or_else(too_many_members)?;
     let mut all = match breadth {
         Breadth::Usual => search(&WIDTHS, &LANE_COUNTS)?.filter(|found| found.len() <= MAX_INSTANCES),
         Breadth::Long => search(&WIDTHS_BESIDE_VECTORS, &LONG_LANE_COUNTS)?,
@@ -83,24 +90,32 @@ pub(super) fn instances(library: &Library, rule: &Rule, breadth: Breadth) -> Res
     if all.is_none() {
         all = search(&FEWER_WIDTHS, &[1, 2, 4])?;
     }
-    let mut all = all.ok_or_else(|| EvaluationError::new("the pattern leaves too many types free"))?;
+    let mut all = all.ok_or_else(|| Verdict::Undecided("its pattern leaves too many types free".to_owned()))?;
     let size = |ty: &Type| if ty.lanes > 1 && ty.bits == 1 { 128 } else { ty.bits };
     all.sort_by_key(|types| (types.iter().any(|ty| ty.lanes > 1), types.iter().map(size).sum::<u32>()));
-    let members = members(library, rule);
-    let with_members =
-        |types: Vec<Type>| members.iter().map(move |row| Instance { types: types.clone(), members: row.clone() });
-    Ok(all.into_iter().flat_map(with_members).collect())
+    let with_members = move |types: Vec<Type>| {
+        members.clone().into_iter().map(move |members| Instance { types: types.clone(), members })
+    };
+    Ok(all.into_iter().flat_map(with_members))
+}
+
+pub(super) fn too_many_members() -> Verdict {
+    Verdict::Undecided(format!("it leaves more than {MAX_COMBINATIONS} combinations of enum members open"))
+}
+
+/// The members of an enum, or else the one choice of none.
+pub(super) fn members_of(library: &Library, id: Option<EnumId>) -> Vec<Option<Atom>> {
+    id.map_or(vec![None], |id| library.enums[id].iter().copied().map(Some).collect())
 }
 
 /// Every way to choose a member for each enum that the pattern leaves open.
-fn members(library: &Library, rule: &Rule) -> Vec<Vec<Option<Atom>>> {
-    combinations((0..rule.pattern.len()).map(|node| {
-        match (&rule.pattern[node].test, declaration(library, rule, node)) {
-            (Test::Any | Test::Constant, Some(Operand { ty: Declared::Enum(id), .. })) => library.enums[id].as_slice(),
-            (Test::Constant, None) => window_enum(rule, node).map_or(&[][..], |id| &library.enums[id]),
-            _ => &[],
-        }
-    }))
+fn members(library: &Library, rule: &Rule) -> Option<Vec<Vec<Option<Atom>>>> {
+    let open = |node: usize| match (&rule.pattern[node].test, rule.declaration(library, node)) {
+        (Test::Any | Test::Constant, Some(Operand { ty: Declared::Enum(id), .. })) => Some(id),
+        (Test::Constant, None) => window_enum(rule, node),
+        _ => None,
+    };
+    combinations((0..rule.pattern.len()).map(|node| members_of(library, open(node))))
 }
 
 /// The enum of the first input that a variable of a window rule fills.
@@ -116,19 +131,11 @@ fn window_enum(rule: &Rule, node: usize) -> Option<EnumId> {
     })
 }
 
-/// Every way to take one member from each list that has any.
-pub(super) fn combinations<'a>(lists: impl Iterator<Item = &'a [Atom]>) -> Vec<Vec<Option<Atom>>> {
-    lists.fold(vec![Vec::new()], |rows, list| {
-        let choices: Vec<Option<Atom>> =
-            if list.is_empty() { vec![None] } else { list.iter().copied().map(Some).collect() };
-        rows.iter().flat_map(|row| choices.iter().map(move |choice| [row.as_slice(), &[*choice]].concat())).collect()
-    })
-}
-
 /// Chooses the types node by node. A node takes what it does not choose from itself or from another node.
 struct Search<'a> {
     library: &'a Library,
     rule: &'a Rule,
+    named: &'a TypeUse,
     evaluator: Evaluator,
     breadth: Breadth,
     widths: &'a [u32],
@@ -149,7 +156,7 @@ impl Search<'_> {
         };
         let given = pattern.ty.resolve(|other| self.types[other], &[]);
         let elements: Vec<Type> = if pattern.ty.element == Origin::Node(node) {
-            self.widths.iter().copied().map(Type::int).chain(FLOAT_WIDTHS.map(Type::float)).collect()
+            self.widths.iter().copied().map(Type::int).chain(Type::floats()).collect()
         } else {
             vec![given]
         };
@@ -169,15 +176,22 @@ impl Search<'_> {
     fn is_usable_vector(&self, node: usize) -> bool {
         let (ty, term) = (self.types[node], self.rule.pattern[node].ty);
         let widest = if self.breadth == Breadth::Usual { WIDEST_VECTOR } else { 4 * WIDEST_VECTOR };
-        let fits = ty.total_bits() <= widest || term.lanes != Origin::Node(node);
+        let is_named = self.named.types.contains(&ty) || self.named.lanes.contains(&ty.lanes) && ty.bits <= 8;
+        let fits = ty.total_bits() <= widest || is_named || term.lanes != Origin::Node(node);
         matches!(ty.kind, Kind::Int | Kind::Float)
             && fits
-            && (LANE_WIDTHS.contains(&ty.bits) || term.element != Origin::Node(node))
+            && (LANE_WIDTHS.contains(&ty.bits) || self.has_named_width(node) || term.element != Origin::Node(node))
     }
 
     fn suits_vectors(&self, node: usize) -> bool {
         self.rule.pattern[node].ty.element != Origin::Node(node)
             || WIDTHS_BESIDE_VECTORS.contains(&self.types[node].bits)
+            || self.has_named_width(node)
+    }
+
+    fn has_named_width(&self, node: usize) -> bool {
+        let bits = self.types[node].bits;
+        self.named.widths.contains(&bits) || self.named.types.iter().any(|ty| ty.bits == bits)
     }
 
     /// Whether the operations whose last operand is this node exist at their types.

@@ -20,7 +20,7 @@ pub use instance::WIDTHS;
 
 use crate::solver::{DEFAULT_CONFLICTS, External, ExternalError, Solver};
 use proof::{Method, Proof};
-use rulec_dsl::{Library, Opcode, Rule, Span, VariantId};
+use rulec_dsl::{Library, Opcode, PropertyId, Rule, Span, VariantId};
 use serde::{Deserialize, Serialize};
 
 /// Something in a rule file that must be true.
@@ -31,6 +31,8 @@ pub enum Claim<'a> {
     Inverse(VariantId),
     /// That an operation which is called `commutative` is.
     Commutative(Opcode),
+    /// That a mask of 0 always holds, and that masks which hold may be joined.
+    Property(PropertyId),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,7 +83,7 @@ impl<'a> Claim<'a> {
         let commutative = library.operations.iter().filter(|(_, operation)| operation.commutative);
         let definitions =
             inverses.map(|(id, _)| Claim::Inverse(id)).chain(commutative.map(|(id, _)| Claim::Commutative(id)));
-        library.rules.values().map(Claim::Rule).chain(definitions)
+        library.rules.values().map(Claim::Rule).chain(definitions).chain(library.properties.keys().map(Claim::Property))
     }
 
     pub fn name(self, library: &Library) -> String {
@@ -89,6 +91,7 @@ impl<'a> Claim<'a> {
             Claim::Rule(rule) => rule.name.clone(),
             Claim::Inverse(variant) => format!("{}.inverse", library.variants[variant].template.name),
             Claim::Commutative(opcode) => format!("{}.commutative", library.operations[opcode].name),
+            Claim::Property(property) => format!("{}.masks", library.properties[property].name),
         }
     }
 
@@ -97,6 +100,7 @@ impl<'a> Claim<'a> {
             Claim::Rule(rule) => rule.span,
             Claim::Inverse(variant) => library.variants[variant].template.span,
             Claim::Commutative(opcode) => library.operations[opcode].span,
+            Claim::Property(property) => library.properties[property].span,
         }
     }
 }
@@ -127,6 +131,7 @@ impl Prover {
             Claim::Rule(rule) => Proof::new(library, rule, self.solver()).judge(Method::Prove),
             Claim::Inverse(variant) => definition::inverse(library, variant, &mut self.solver()).map(Judgement::from),
             Claim::Commutative(opcode) => self.commutative(library, opcode),
+            Claim::Property(property) => definition::property(library, property, &mut self.solver()),
         })
     }
 
@@ -144,13 +149,15 @@ impl Prover {
         Solver::new(self.conflicts, self.external)
     }
 
-    /// With each flag alone, and with none.
+    /// With no flags, with each alone, and with all.
     fn commutative(&self, library: &Library, opcode: Opcode) -> Result<Judgement, Stop> {
         let judge = |flags| {
             Proof::new(library, &definition::exchange(library, opcode, flags), self.solver()).judge(Method::Prove)
         };
-        (0..library.operations[opcode].flags.len()).try_fold(judge(0)?, |so_far, flag| match so_far.verdict {
-            Verdict::Proved => judge(1 << flag),
+        let each = (0..library.operations[opcode].flags.len()).map(|flag| 1 << flag);
+        let all = Some(each.clone().sum::<u16>()).filter(|all| all.count_ones() > 1);
+        each.chain(all).try_fold(judge(0)?, |so_far, flags| match so_far.verdict {
+            Verdict::Proved => judge(flags),
             _ => Ok(so_far),
         })
     }

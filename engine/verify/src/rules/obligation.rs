@@ -4,7 +4,7 @@ use super::instance::Instance;
 use super::pattern::{Pattern, lanes};
 use super::result::{Computed, Replacement, misfit};
 use super::scene::{Cell, Effects, Evaluated, Input, Pins, Scene, lookup};
-use crate::solver::{Term, Terms};
+use crate::solver::{Term, Terms, grouped};
 use rulec_dsl::{Datum, EvaluationError, Evaluator, Library, Role, Rule, Type, Value};
 
 /// The most ways that a rule's undecidable conditions may fall out.
@@ -136,18 +136,16 @@ fn unseen<'t>(mut choices: Vec<Term<'t>>, observations: impl Iterator<Item = Ter
 
 /// A goal for each mistake, except that those which depend on one choice must be judged together.
 fn goals<'t>(premise: Term<'t>, mistakes: Vec<Term<'t>>, free: &[Term<'t>], backward: bool) -> Vec<Goal<'t>> {
-    let mut groups: Vec<(Term, Vec<Term>)> = Vec::new();
-    for mut mistake in mistakes.into_iter().filter(|mistake| !(premise & *mistake).is(0)) {
+    let choices = |mistake: Term<'t>| {
         let mut choices = if free.is_empty() { Vec::new() } else { (premise & mistake).variables() };
         choices.retain(|variable| free.contains(variable));
-        let own = choices.clone();
-        for (other, more) in groups.extract_if(.., |(_, others)| others.iter().any(|choice| own.contains(choice))) {
-            mistake = other | mistake;
-            choices.extend(more.into_iter().filter(|choice| !own.contains(choice)));
-        }
-        groups.push((mistake, choices));
-    }
-    groups.into_iter().map(|(mistake, choices)| Goal { formula: premise & mistake, choices, backward }).collect()
+        choices
+    };
+    let groups = grouped(mistakes.into_iter().filter(|mistake| !(premise & *mistake).is(0)), choices).into_iter();
+    let any = |mistakes| premise & premise.terms().any(mistakes);
+    groups
+        .map(|(mistakes, choices)| Goal { formula: any(mistakes), choices: Vec::from_iter(choices), backward })
+        .collect()
 }
 
 impl<'t> Behaviour<'t> {

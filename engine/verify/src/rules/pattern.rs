@@ -1,6 +1,6 @@
 //! Runs the pattern of a rule, and shows its values to the rule's clauses.
 
-use super::instance::{Instance, declaration};
+use super::instance::Instance;
 use super::scene::{Acting, Effects, Evaluated, Input, Scene};
 use crate::solver::{Symbolic, Term, Terms};
 use rulec_dsl::{
@@ -77,7 +77,7 @@ impl<'a, 't> Pattern<'a, 't> {
             _ => joined((0..ty.lanes).map(|lane| scene.input(Input::Lane(node, lane), ty.element()))),
         };
         let mut datum = Datum::defined(ty, value);
-        let is_constant = declaration(self.library, self.rule, node).is_some_and(|operand| operand.constant);
+        let is_constant = self.rule.declaration(self.library, node).is_some_and(|operand| operand.constant);
         if matches!(test, Test::Any) && !is_constant && !matches!(self.rule.role, Role::Window(_)) {
             datum.poison = joined((0..ty.lanes).map(|lane| scene.input(Input::Poison(node, lane), Type::BOOL)));
         }

@@ -95,13 +95,15 @@ impl<'a> Proof<'a> {
         new_terms: fn() -> Terms,
         mut visit: impl FnMut(&mut Self, Subject, &[Obligation]) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let (library, rule, lanewise) = (self.library, self.rule, self.rule.is_lanewise(self.library));
-        let all = instances(library, rule, breadth)
-            .map_err(|error| Verdict::Faulty(format!("cannot be evaluated: {error}")))?;
-        for instance in all {
+        let (library, rule, named) = (self.library, self.rule, self.rule.type_use(self.library));
+        for instance in instances(library, rule, &named, breadth)? {
             let lanes = instance.types.iter().map(|ty| ty.lanes).max().unwrap_or(1);
             let is_wanted = LANEWISE_COUNTS.contains(&lanes) && !self.lane_counts.contains(&lanes);
-            if self.covered.contains(&if lanewise && !is_wanted { instance.scalar() } else { instance.clone() }) {
+            if self.covered.contains(&if named.is_lanewise && !is_wanted {
+                instance.scalar()
+            } else {
+                instance.clone()
+            }) {
                 continue;
             }
             let (terms, subject) = (new_terms(), Subject { library, rule, instance: &instance });

@@ -3,8 +3,7 @@
 
 use super::Term;
 use super::expand::magnitude;
-use crate::random::fraction_bits;
-use rulec_dsl::{FloatOperation, Primitive, Rounding};
+use rulec_dsl::{FloatOperation, Primitive, Rounding, Type};
 
 /// Enough for the exponent of any product, and of any integer.
 const EXPONENT_WIDTH: u32 = 19;
@@ -25,7 +24,8 @@ struct Number<'t> {
 
 impl Format {
     fn of(width: u32) -> Format {
-        Format { width, fraction: fraction_bits(width).expect("the evaluator accepts only floats of a known format") }
+        let fraction = Type::float(width).fraction_bits();
+        Format { width, fraction: fraction.expect("the evaluator accepts only floats of a known format") }
     }
 
     fn field_width(self) -> u32 {

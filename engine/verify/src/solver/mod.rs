@@ -33,7 +33,7 @@ pub use abstraction::circuit_value;
 pub(crate) use bridge::Symbolic;
 pub use external::{External, ExternalError};
 pub use model::Model;
-pub(crate) use propagate::conjuncts;
+pub(crate) use propagate::{conjuncts, grouped};
 pub(crate) use smtlib::smtlib;
 pub use term::{Term, Terms};
 

@@ -3,6 +3,7 @@
 use super::{Model, Term};
 use rulec_dsl::Primitive;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 
 /// How a truth value bears on the formula.
 const HELPS: u8 = 1;
@@ -55,20 +56,28 @@ pub(crate) fn conjuncts(formula: Term<'_>) -> Vec<Term<'_>> {
     found
 }
 
+/// Puts terms that share a variable in one group, with all the variables of that group. `variables` gives those that count.
+pub(crate) fn grouped<'t>(
+    terms: impl IntoIterator<Item = Term<'t>>,
+    variables: impl Fn(Term<'t>) -> Vec<Term<'t>>,
+) -> Vec<(Vec<Term<'t>>, BTreeSet<Term<'t>>)> {
+    let mut groups: Vec<(Vec<Term>, BTreeSet<Term>)> = Vec::new();
+    for term in terms {
+        let own = BTreeSet::from_iter(variables(term));
+        let (mut members, mut all) = (Vec::new(), own.clone());
+        for (earlier, more) in groups.extract_if(.., |(_, others)| !own.is_disjoint(others)) {
+            members.extend(earlier);
+            all.extend(more);
+        }
+        members.push(term);
+        groups.push((members, all));
+    }
+    groups
+}
+
 /// Conditions that share no variable, and hold together exactly if the formula does.
 pub(super) fn independent_parts(formula: Term<'_>) -> Vec<Term<'_>> {
-    let mut groups: Vec<(Vec<Term>, FxHashSet<Term>)> = Vec::new();
-    for conjunct in conjuncts(formula).into_iter().filter(|conjunct| !conjunct.is(1)) {
-        let own = conjunct.variables();
-        let (mut members, mut variables) = (Vec::new(), FxHashSet::from_iter(own.iter().copied()));
-        for (earlier, more) in groups.extract_if(.., |(_, others)| own.iter().any(|variable| others.contains(variable)))
-        {
-            members.extend(earlier);
-            variables.extend(more);
-        }
-        members.push(conjunct);
-        groups.push((members, variables));
-    }
+    let groups = grouped(conjuncts(formula).into_iter().filter(|conjunct| !conjunct.is(1)), Term::variables);
     groups.into_iter().map(|(members, _)| formula.terms().all(members)).collect()
 }
 

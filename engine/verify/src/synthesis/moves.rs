@@ -14,7 +14,7 @@ pub const MAX_OPERANDS: usize = 4;
 pub const NOISE: usize = MAX_OPERANDS;
 pub const FIRST_INPUT: usize = NOISE + 1;
 /// The most ways to fill in the constants of one template that are tried.
-const MAX_COMBINATIONS: usize = 4096;
+const MAX_FILLINGS: usize = 4096;
 
 /// A part of the text of a move.
 #[derive(Clone)]
@@ -75,7 +75,7 @@ pub fn moves(library: &Library, goal: &Goal, limit: u32) -> Vec<Move> {
             template.outputs[..template.results].iter().all(|output| catalogue.classes.contains(&output.class));
         if is_relevant && template.results > 0 && template.ordering <= goal.ordering && library.meets(template.requires)
         {
-            forms(library, template).iter().for_each(|form| catalogue.add(template, form));
+            forms(library, template).iter().flatten().for_each(|form| catalogue.add(template, form));
         }
     }
     let mut found = catalogue.found;
@@ -110,7 +110,7 @@ impl<'t> Catalogue<'_, 't> {
     }
 
     fn tape(&self, term: Term<'t>) -> Option<Tape> {
-        Tape::new(term, |variable| Some(self.positions.get(&variable).copied().unwrap_or(NOISE)))
+        Tape::new(term, |variable| self.positions.get(&variable).copied().unwrap_or(NOISE))
     }
 
     fn add(&mut self, template: &Template, form: &[Choice]) {
@@ -136,12 +136,10 @@ impl<'t> Catalogue<'_, 't> {
 
     fn add_predicated(&mut self, template: &Template, then: &Filled, value: Term<'t>) {
         let (library, class) = (self.library, template.outputs[0].class);
-        let is_predicate =
-            |(_, class): &(_, &rulec_dsl::OperandClass)| Some(&class.name) == library.machine.predicate.as_ref();
-        let Some((predicate, _)) = library.operand_classes.iter().find(is_predicate) else { return };
+        let Some(predicate) = library.predicate_class() else { return };
         let (slot, before) =
             (Slot::Held(Form::Operand(predicate)), Filled { operands: then.operands.clone(), ..Filled::default() });
-        for choice in choices(library, slot) {
+        for choice in choices(library, slot).unwrap_or_default() {
             for condition in self.input(slot, &choice, &before) {
                 let Ok(holds) = self.terms.term(&condition.values[0]) else { continue };
                 let otherwise = self.variable(condition.operands.len(), value.width());
@@ -184,7 +182,7 @@ impl<'t> Catalogue<'_, 't> {
         let mut all = vec![start];
         for (index, (input, choice)) in template.inputs.iter().zip(form).enumerate() {
             all.iter_mut().filter(|_| index > 0).for_each(|filled| filled.text.push(Piece::Text(", ".into())));
-            all = all.iter().flat_map(|filled| self.input(input.slot, choice, filled)).take(MAX_COMBINATIONS).collect();
+            all = all.iter().flat_map(|filled| self.input(input.slot, choice, filled)).take(MAX_FILLINGS).collect();
         }
         all.retain(|filled| self.is_accepted(template, &filled.values));
         all.iter_mut().for_each(|filled| filled.text.push(Piece::Text(")".into())));

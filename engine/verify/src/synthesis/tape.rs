@@ -71,14 +71,16 @@ fn slowly(primitive: Primitive, values: &[u128], widths: [u32; 3]) -> u128 {
 }
 
 impl Tape {
-    /// `None` if the term has a part that is too wide, or a variable that is not listed.
-    pub fn new<'t>(term: Term<'t>, position: impl Fn(Term<'t>) -> Option<usize>) -> Option<Tape> {
+    /// `None` if the term has a part that is too wide.
+    pub fn new<'t>(term: Term<'t>, position: impl Fn(Term<'t>) -> usize) -> Option<Tape> {
         let (cone, mut tape) = (term.cone(), Tape { steps: Vec::new(), work: 0 });
-        for part in cone.iter().map(|part| Some(*part).filter(|part| part.width() <= WORD_BITS)) {
-            let part = part?;
+        if cone.iter().any(|part| part.width() > WORD_BITS) {
+            return None;
+        }
+        for &part in &cone {
             let step = match (part.known(), part.application()) {
                 (Some(bits), _) => Step::Constant(word(&bits)),
-                (None, None) => Step::Variable(position(part)?),
+                (None, None) => Step::Variable(position(part)),
                 (None, Some((primitive, operands))) => {
                     let at = |index: usize| operands[index.min(operands.len() - 1)];
                     let places =
