@@ -4,10 +4,13 @@ use crate::Error;
 use rulec_ir::{Function, Module};
 
 /// What is missing from the code, and the attributes that ask for it.
-const REQUESTS: [(&str, &[&str]); 6] = [
+const REQUESTS: [(&str, &[&str]); 9] = [
     ("stack protectors", &["ssp", "sspstrong", "sspreq"]),
     ("stack probes", &["probe-stack"]),
-    ("second stack", &["safestack", "shadowcallstack"]),
+    ("second stack", &["safestack", "shadowcallstack", "hw-shadow-stack", "split-stack"]),
+    ("realignment of the stack on entry", &["stackrealign", "alignstack"]),
+    ("code that avoids float registers", &["noimplicitfloat"]),
+    ("XRay entries", &["function-instrument", "xray-instruction-threshold"]),
     ("profiling calls", &["instrument-function-entry", "instrument-function-entry-inlined", "fentry-call"]),
     ("patchable entries", &["patchable-function-entry"]),
     ("clearing of registers on return", &["zero-call-used-regs"]),

@@ -8,6 +8,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rulec_dsl::{Constraint, InstructionId, Register, VariantId};
 use rulec_rewrite::Constant;
 use smallvec::SmallVec;
+use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Virtual(u32);
@@ -262,4 +263,24 @@ pub enum Request {
         bank: u8,
         set: u64,
     },
+}
+
+/// In the words of the rule files.
+impl fmt::Display for Request {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Request::Copy { to, .. } => write!(out, "`copy` in bank {}", to.bank),
+            Request::Load { ty, offset, .. } => write!(out, "a `load` of {ty} at offset {offset} in the frame"),
+            Request::Store { ty, offset, .. } => write!(out, "a `store` of {ty} at offset {offset} in the frame"),
+            Request::Add { offset, .. } => write!(out, "an `add` of {offset} to an address"),
+            Request::Jump => write!(out, "`jump`"),
+            Request::JumpFar => write!(out, "`jump_far`"),
+            Request::JumpIndirect { .. } => write!(out, "`jump_indirect`"),
+            Request::Call => write!(out, "`call`"),
+            Request::Address { .. } => write!(out, "`symbol`"),
+            Request::Return => write!(out, "`return`"),
+            Request::Push { bank, .. } => write!(out, "`push` in bank {bank}"),
+            Request::Pop { bank, .. } | Request::PopReturn { bank, .. } => write!(out, "`pop` in bank {bank}"),
+        }
+    }
 }

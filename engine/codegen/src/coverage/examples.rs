@@ -15,7 +15,7 @@ const INTEGER_OPERATORS: &str = "add sub mul and or xor shl lshr ashr udiv sdiv 
 const INTEGER_PREDICATES: &str = "eq ne ult ule ugt uge slt sle sgt sge";
 const FLOAT_PREDICATES: &str = "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno";
 const INTEGER_PAIRS: &str = "smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat";
-const FLOAT_SINGLES: &str = "fabs sqrt floor ceil trunc round roundeven rint nearbyint";
+const FLOAT_SINGLES: &str = "canonicalize fabs sqrt floor ceil trunc round roundeven rint nearbyint";
 const FLOAT_PAIRS: &str = "copysign minnum maxnum minimum maximum minimumnum maximumnum";
 
 /// A type as IR spells it.

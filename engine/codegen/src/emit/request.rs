@@ -152,7 +152,8 @@ struct Outline {
     instructions: Vec<Instruction>,
     banks: PrimaryMap<Virtual, Option<u8>>,
     result: Option<Virtual>,
-    overwrites_state: bool,
+    /// It overwrites machine state, or a register that may be in use.
+    has_side_effects: bool,
 }
 
 impl Outline {
@@ -177,8 +178,14 @@ impl Outline {
         let result = emitter.shared(selection.tile(root))?;
         let result =
             if let Some(Argument::Virtual(result, _)) = emitter.get(result).first() { Some(*result) } else { None };
-        let overwrites_state = !emitter.state.is_empty();
-        Ok(Some(Outline { instructions: emitter.instructions, banks: emitter.banks, result, overwrites_state }))
+        let clobbers = |id| {
+            let template = &target.rules.library.instructions[id];
+            let is_spare = |&register: &Register| (request, register) == (Request::JumpFar, target.scratch);
+            request != Request::Call && !(template.clobbered_state.is_empty() && template.clobbers.iter().all(is_spare))
+        };
+        let has_side_effects =
+            !emitter.state.is_empty() || emitter.instructions.iter().filter_map(Instruction::template).any(clobbers);
+        Ok(Some(Outline { instructions: emitter.instructions, banks: emitter.banks, result, has_side_effects }))
     }
 
     fn fill(&self, target: &Target, request: Request, roles: Roles) -> Result<Lowered, Error> {
@@ -194,11 +201,11 @@ impl Outline {
             }
         }
         let is_idle = matches!(request, Request::Add { offset: 0, .. });
-        let fits = (to.is_some() == self.result.is_some() || is_idle) && !self.overwrites_state;
+        let fits = (to.is_some() == self.result.is_some() || is_idle) && !self.has_side_effects;
         let used =
             assignment.apply(&mut instructions, |register| self.banks[register]).filter(|_| fits).ok_or_else(|| {
                 Error::new(format!(
-                    "the rules for {request:?} need more than one scratch register, or overwrite machine state"
+                    "the rules that lower {request} need several temporaries, clobber a register or overwrite machine state"
                 ))
             })?;
         // An input can be the scratch register only while that is not reserved, and then this answer is not used.

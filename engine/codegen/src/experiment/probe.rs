@@ -129,7 +129,7 @@ impl<'t> Prober<'t> {
             // A result is loaded at its own type, since the rest of its register may have to hold something particular.
             let class = results.iter().find(|result| result.1 == register).map(|result| result.0);
             let own = class.and_then(|class| target.machine().classes[class].types.first().copied());
-            if class.is_some() || target.banks[usize::from(register.bank)].allocatable >> register.index & 1 == 1 {
+            if class.is_some() || target.is_allocatable(register) {
                 self.load(own.unwrap_or(self.whole(register)), register, self.area.register(register))?;
             }
         }

@@ -103,23 +103,7 @@ fn allocate_and_frame(
 
 /// Lowers a request that no target can do without.
 pub(crate) fn required<'r>(requests: &'r mut Requests, request: Request) -> Result<&'r Lowered, Error> {
-    requests.lower(request)?.ok_or_else(|| {
-        let what = match request {
-            Request::Copy { to, .. } => format!("`copy` in bank {}", to.bank),
-            Request::Load { ty, offset, .. } => format!("a `load` of {ty} at offset {offset} in the frame"),
-            Request::Store { ty, offset, .. } => format!("a `store` of {ty} at offset {offset} in the frame"),
-            Request::Add { offset, .. } => format!("an `add` of {offset} to an address"),
-            Request::Jump => "`jump`".to_owned(),
-            Request::JumpFar => "`jump_far`".to_owned(),
-            Request::JumpIndirect { .. } => "`jump_indirect`".to_owned(),
-            Request::Call => "`call`".to_owned(),
-            Request::Address { .. } => "`symbol`".to_owned(),
-            Request::Return => "`return`".to_owned(),
-            Request::Push { bank, .. } => format!("`push` in bank {bank}"),
-            Request::Pop { bank, .. } | Request::PopReturn { bank, .. } => format!("`pop` in bank {bank}"),
-        };
-        Error::new(format!("the target has no rule that lowers {what}"))
-    })
+    requests.lower(request)?.ok_or_else(|| Error::new(format!("the target has no rule that lowers {request}")))
 }
 
 impl MachineBlock {

@@ -101,7 +101,8 @@ impl Printer<'_, '_> {
         let mut printed = FxHashSet::default();
         for block in blocks.values() {
             let Some(table) = block.table.as_ref().filter(|table| printed.insert(&table.label)) else { continue };
-            let _ = writeln!(self.out, "\t.pushsection .rodata\n\t.balign {bytes}\n{}:", table.label);
+            // With `?` it joins the function's group, if there is one, so the linker keeps or drops both.
+            let _ = writeln!(self.out, "\t.pushsection .rodata,\"a?\"\n\t.balign {bytes}\n{}:", table.label);
             for &entry in &table.entries {
                 let _ = write!(self.out, "\t.{bytes}byte ");
                 self.label(block.successors[entry as usize]);

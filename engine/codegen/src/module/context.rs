@@ -45,6 +45,7 @@ impl<'t> Context<'t> {
                 )));
             }
         }
+        target.check_features(module)?;
         let is_set = |flag| module.int_flag(flag).is_some_and(|level| level != 0);
         let position_independent = is_set("PIC Level") || is_set("PIE Level");
         let executable = is_set("PIE Level") || !position_independent;

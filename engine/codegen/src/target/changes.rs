@@ -39,7 +39,7 @@ impl Changes {
                 continue;
             };
             require(!needed.contains(&register), &name, "`[frame]` or `[convention]` needs this register")?;
-            file.banks[usize::from(register.bank)].allocatable &= !(1 << register.index);
+            file.banks[usize::from(register.bank)].reserve(register);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::changes::Changes;
 use super::dialect::{Dialect, DialectTable};
-use super::features::{Catalogue, Feature, FeatureTable};
+use super::features::{self, Catalogue, Feature, FeatureTable};
 use super::layers;
 use super::registers::{BankTable, Name, RegisterFile, StateTable};
 use super::{Assembly, Bank, Toolchain};
@@ -51,6 +51,8 @@ struct File {
     inline_memory_limit: Option<Spanned<u32>>,
     #[serde(default)]
     features: BTreeMap<Name, FeatureTable>,
+    #[serde(default)]
+    refused_features: Vec<String>,
     frame: FrameTable,
     bank: Vec<Spanned<BankTable>>,
     #[serde(default)]
@@ -94,6 +96,9 @@ pub struct Description {
     pub granted: Vec<String>,
     machine: Machine,
     pub(super) features: Catalogue,
+    pub(super) refused_features: Vec<String>,
+    /// The registers that the frame or the convention needs.
+    needed: Vec<Register>,
     pub(super) changes: Vec<Changes>,
     pub(super) banks: Vec<Bank>,
     pub(super) stack_pointer: Register,
@@ -157,6 +162,8 @@ impl Description {
             granted: Vec::new(),
             machine,
             features,
+            refused_features: file.refused_features,
+            needed,
             banks: registers.banks,
             stack_pointer,
             frame_pointer,
@@ -181,10 +188,16 @@ impl Description {
         &self.features.0
     }
 
-    /// Enables just the features that all functions of a module may use, apart from those that are fixed.
+    /// Enables just the features that all functions of a module may use, apart from those that are fixed, and sets
+    /// aside the registers that any function reserves.
     pub fn follow(&mut self, module: &rulec_ir::Module) {
         let common = self.features.common_to(module);
         self.machine.features.enabled = self.features.fix(common, &self.changes).unwrap_or(common);
+        let names = features::stated(module).filter_map(|(_, entry)| features::reserved_by(entry));
+        let reserved = names.filter_map(|name| self.dialect.registers(&self.machine, name)).flatten();
+        for register in reserved.filter(|register| !self.needed.contains(register)) {
+            self.banks[usize::from(register.bank)].reserve(register);
+        }
     }
 
     /// Turns a feature on or off, as `+name` or `-name` asks. Gives `false` if there is no such feature.

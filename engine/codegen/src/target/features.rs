@@ -4,7 +4,7 @@ use super::changes::Changes;
 use super::description::{DescriptionError, require};
 use super::registers::Name;
 use rulec_dsl::MAX_SWITCHES;
-use rulec_ir::Module;
+use rulec_ir::{Global, Module};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -94,18 +94,13 @@ impl Catalogue {
 
     /// The features that every function of a module may use. Those that the target does not know are ignored.
     pub fn common_to(&self, module: &Module) -> u64 {
-        let headers = module.functions.iter().filter_map(|function| module.globals[function.global].as_function());
-        let mut sets: Vec<_> = headers.map(|header| header.attributes.function).collect();
-        sets.dedup();
-        let of_function = |attributes| {
-            let list = module.pools.string_attribute(attributes, "target-features").unwrap_or_default();
-            let entries = list.split(|&byte| byte == b',').filter_map(<[u8]>::split_first);
-            entries.fold(self.defaults(), |set, (sign, name)| {
+        let of_function = |(_, list): (Global, &[u8])| {
+            entries(list).filter_map(<[u8]>::split_first).fold(self.defaults(), |set, (sign, name)| {
                 let known = self.0.iter().position(|feature| feature.ir_name.as_bytes() == name);
                 known.map_or(set, |bit| self.switch(set, bit, *sign == b'+'))
             })
         };
-        sets.into_iter().map(of_function).reduce(|all, set| all & set).unwrap_or(self.defaults())
+        lists(module).into_iter().map(of_function).reduce(|all, set| all & set).unwrap_or(self.defaults())
     }
 
     /// Applies a request such as `+name` or `-name`, if it names a feature.
@@ -129,4 +124,29 @@ impl Catalogue {
         features.sort_by_key(|(on, each)| (!on, if *on { each.implies } else { !each.implies }.count_ones()));
         features.into_iter().flat_map(|(on, feature)| feature.headers[usize::from(on)].clone())
     }
+}
+
+/// The `target-features` of each function, unless they are those of the one before it.
+fn lists(module: &Module) -> Vec<(Global, &[u8])> {
+    let attributes = |global: Global| Some((global, module.globals[global].as_function()?.attributes.function));
+    let mut sets: Vec<_> = module.functions.iter().filter_map(|function| attributes(function.global)).collect();
+    sets.dedup_by_key(|(_, set)| *set);
+    let list = |(global, set)| (global, module.pools.string_attribute(set, "target-features").unwrap_or_default());
+    sets.into_iter().map(list).collect()
+}
+
+fn entries(list: &[u8]) -> impl Iterator<Item = &[u8]> {
+    list.split(|&byte| byte == b',')
+}
+
+/// Each entry such as `+name` or `-name`, with a function that has it.
+pub(super) fn stated(module: &Module) -> impl Iterator<Item = (Global, &str)> {
+    lists(module).into_iter().flat_map(|(function, list)| {
+        entries(list).filter_map(move |entry| Some((function, str::from_utf8(entry).ok()?)))
+    })
+}
+
+/// The name of the register that an entry keeps from the compiler, as `-ffixed-NAME` does.
+pub(super) fn reserved_by(entry: &str) -> Option<&str> {
+    entry.strip_prefix("+reserve-")
 }

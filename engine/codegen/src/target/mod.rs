@@ -12,8 +12,10 @@ pub use description::{Description, DescriptionError};
 pub use dialect::{Dialect, Modifier};
 pub use toolchain::Toolchain;
 
+use crate::Error;
 use crate::translate::Convention;
 use rulec_dsl::{Diagnostic, Machine, Register, Source, Type};
+use rulec_ir::Module;
 use rulec_rewrite::RuleSet;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -41,6 +43,8 @@ pub struct Target {
     /// Routines for the operations that have no instruction, by keys such as `frem.f32`.
     pub routines: FxHashMap<String, String>,
     pub assembly: Assembly,
+    /// The entries of `target-features` that ask for what the target cannot do.
+    refused_features: Vec<String>,
     pub(crate) dialect: Dialect,
     pub toolchain: Toolchain,
 }
@@ -52,11 +56,22 @@ pub struct Bank {
     pub ty: Type,
     pub allocatable: u64,
     pub callee_saved: u64,
+    /// Those that would be allocatable, but that a module reserves or a description removes.
+    pub set_aside: u64,
     /// The registers that are pushed together must be neighbours.
     pub push_contiguous: bool,
     /// The registers of the overlaps. They are not among the `allocatable` ones, but a function may borrow them.
     pub borrowed: u64,
     pub overlaps: Vec<Overlap>,
+}
+
+impl Bank {
+    /// Keeps a register from the allocator. It is not saved either, since it may be a global variable.
+    fn reserve(&mut self, register: Register) {
+        self.set_aside |= self.allocatable & 1 << register.index;
+        self.allocatable &= !(1 << register.index);
+        self.callee_saved &= !(1 << register.index);
+    }
 }
 
 /// A register that is made of registers of another bank.
@@ -137,9 +152,27 @@ impl Target {
             convention: description.convention,
             routines,
             assembly: description.assembly,
+            refused_features: description.refused_features,
             dialect: description.dialect,
             toolchain: description.toolchain,
         })
+    }
+
+    /// Refuses a module whose functions ask for a lesser machine, or reserve a register that is in use.
+    pub(crate) fn check_features(&self, module: &Module) -> Result<(), Error> {
+        for (function, entry) in features::stated(module) {
+            let reserved = features::reserved_by(entry).and_then(|name| self.dialect.registers(self.machine(), name));
+            let is_taken = reserved.into_iter().flatten().any(|register| self.is_allocatable(register));
+            if is_taken || self.refused_features.iter().any(|refused| refused == entry) {
+                let message = format!("`{}` cannot honour `{entry}` in the function's `target-features`", self.name);
+                return Err(Error::new(message).at(module.globals[function].span.start));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_allocatable(&self, register: Register) -> bool {
+        self.banks[usize::from(register.bank)].allocatable >> register.index & 1 == 1
     }
 
     /// The unit that the spill area is counted in: the size of the smallest register.

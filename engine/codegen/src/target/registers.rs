@@ -125,6 +125,7 @@ impl RegisterFile {
             ty,
             allocatable: allocatable & !borrowed,
             callee_saved,
+            set_aside: 0,
             borrowed,
             overlaps,
             push_contiguous: table.push_contiguous,

@@ -29,6 +29,9 @@ impl Translator<'_, '_> {
     pub(super) fn receive_arguments(&mut self) -> Result {
         let (function, global) = (self.function, &self.module.globals[self.function.global]);
         let Some(header) = global.as_function() else { return unsupported("a body that belongs to no function") };
+        if self.pools.has_attribute(header.attributes.function, "interrupt") {
+            return unsupported("an interrupt handler");
+        }
         let types = function.arguments.values().map(|argument| argument.ty);
         let signature = self.signature(header.convention, global.value_type, types, [&header.attributes; 2])?;
         let plan = &signature.arguments;

@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
     let own = [
         Trial::test("gaps/removed_rules_are_missed", removed_rules_are_missed),
         Trial::test("gaps/the_nearest_rules_are_shown", the_nearest_rules_are_shown),
+        Trial::test("gaps/a_copy_may_clobber_nothing", a_copy_may_clobber_nothing),
     ];
     whole.chain(variants).map(none).chain(own).collect()
 }
@@ -75,4 +76,16 @@ fn the_nearest_rules_are_shown() -> Outcome {
     mentions(&message, "%r = mul i32 %a, 1001")?;
     mentions(&message, "`more.rules::small_factor` matches, but this refuses it")?;
     mentions(&message, "`mips32::mul` finds `1001` here")
+}
+
+/// Copies come between any two instructions, after registers are allocated.
+fn a_copy_may_clobber_nothing() -> Outcome {
+    ["Hi", "s0"].into_iter().try_for_each(|clobbered| {
+        let folder = tempfile::tempdir()?;
+        let rough = format!(
+            "inst ROUGH(a: Gpr) -> d: Gpr \"move {{d}}, {{a}}\" means a clobbers {clobbered}\nrule copy: copy.i32(x) => ROUGH(x)"
+        );
+        damaged(folder.path(), &[("integer.rules", "rule copy:          copy.i32(x) => MOVE(x)", &rough)])?;
+        mentions(&findings(&folder.path().join("mine"))?, "the rules that lower `copy` in bank 0 need")
+    })
 }

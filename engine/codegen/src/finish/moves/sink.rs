@@ -57,7 +57,8 @@ pub fn run(target: &Target, blocks: &mut Blocks, liveness: &mut Liveness) -> boo
 
 fn is_movable(target: &Target, instruction: &Instruction) -> bool {
     match instruction.action {
-        Action::Copy | Action::Spill(_) | Action::Reload(_) => true,
+        // A copy that must stay reads a reserved register, which any call may change.
+        Action::Copy | Action::Spill(_) | Action::Reload(_) => !instruction.keep,
         Action::Plain(template) => {
             let template = &target.rules.library.instructions[template];
             let touches_state = instruction.arguments.iter().any(|argument| matches!(argument, Argument::Virtual(..)));

@@ -131,10 +131,9 @@ impl Seat {
                 let classes = machine.classes.iter().filter(|(_, class)| class.bank == Some(first.bank));
                 let classes: Vec<_> = classes.map(|(id, _)| id).collect();
                 Seat::among(target, &classes, ty).and_then(|seat| {
-                    let allocatable = target.banks[usize::from(first.bank)].allocatable;
                     let fixed: Vec<_> =
                         (first.index..64).map(|index| Register { index, ..first }).take(seat.count).collect();
-                    let is_usable = |register: &Register| seat.count == 1 || allocatable >> register.index & 1 == 1;
+                    let is_usable = |register: &Register| seat.count == 1 || target.is_allocatable(*register);
                     fixed.iter().all(is_usable).then_some(Seat { fixed, ..seat })
                 })
             }

@@ -13,7 +13,6 @@ use crate::skeleton::{Assembly, Step};
 use crate::symbol::Fragment;
 use constraint::{Constraint, Role, named_registers};
 use operand::Operands;
-use rulec_dsl::Register;
 use rulec_ir::{self as ir, ConstantKind, IntPredicate};
 use rulec_rewrite::Id;
 use text::{Printed, Text};
@@ -50,7 +49,8 @@ impl<'t> Translator<'_, 't> {
         }
         let mut clobbered = Vec::new();
         for name in clobbers.iter().filter_map(|clobber| clobber.register) {
-            clobbered.extend(named_registers(target, name)?.into_iter().filter(|each| self.is_allocatable(*each)));
+            clobbered
+                .extend(named_registers(target, name)?.into_iter().filter(|each| self.target.is_allocatable(*each)));
         }
         let unique = format!("{}{:06}", self.function.global.as_u32() + 1, self.symbols.statements.len());
         let mut operands = self.assembly_operands(&constraints, &clobbered, data, call)?;
@@ -73,10 +73,6 @@ impl<'t> Translator<'_, 't> {
         })));
         self.symbols.statements.push(text.fragments);
         Ok(self.assembly_results(operands)?.into_iter().chain(taken).collect())
-    }
-
-    fn is_allocatable(&self, register: Register) -> bool {
-        self.target.banks[usize::from(register.bank)].allocatable >> register.index & 1 == 1
     }
 
     /// Ends the text with a place for each label, which records its number. So control leaves the statement one way.

@@ -9,6 +9,7 @@ use super::text::Printed;
 use crate::Error;
 use crate::code::Access;
 use crate::module::spell_constant;
+use crate::skeleton::Step;
 use rulec_dsl::{Register, Type};
 use rulec_ir::{self as ir, TypeKind};
 use rulec_rewrite::Id;
@@ -124,23 +125,40 @@ impl Translator<'_, '_> {
         operands: &mut Operands,
     ) -> Result {
         let seat = Seat::choose(self.target, constraint, self.operand_type(ty)?, &operands.taken)?;
-        if let Some(&register) = seat.fixed.first().filter(|&&register| !self.is_allocatable(register)) {
-            let value = self.reserved_operand(&seat, register, operands);
-            operands.outputs.push(Output { number, position: 0, seat, parts: smallvec![value], ty, address });
-            return Ok(());
+        let (position, parts): (_, Scalars) =
+            (operands.registers.len(), (0..seat.count).map(|_| self.graph.opaque(seat.carrier)).collect());
+        match self.reserved_seat(&seat) {
+            Some(register) => operands.printed.push(self.name_of(&seat, register)),
+            None => {
+                operands.add(&seat, &parts, if constraint.early { Access::WriteEarly } else { Access::Write }, false)
+            }
         }
-        let parts: Scalars = (0..seat.count).map(|_| self.graph.opaque(seat.carrier)).collect();
-        let position = operands.registers.len();
-        operands.add(&seat, &parts, if constraint.early { Access::WriteEarly } else { Access::Write }, false);
         operands.outputs.push(Output { number, position, seat, parts, ty, address });
         Ok(())
     }
 
-    /// An operand in a register that is never allocated is that register as it stands.
-    fn reserved_operand(&mut self, seat: &Seat, register: Register, operands: &mut Operands) -> Id {
-        let name = &self.target.machine().classes[seat.class].names[usize::from(register.index)];
-        operands.printed.push(Printed::Symbol(name.clone()));
-        self.graph.pinned(seat.carrier, register)
+    /// The register of a seat, if the allocator knows nothing of it.
+    fn reserved_seat(&self, seat: &Seat) -> Option<Register> {
+        seat.fixed.first().copied().filter(|&register| !self.target.is_allocatable(register))
+    }
+
+    fn name_of(&self, seat: &Seat, register: Register) -> Printed {
+        Printed::Symbol(self.target.machine().classes[seat.class].names[usize::from(register.index)].clone())
+    }
+
+    /// A register that the machine always reserves, such as the stack pointer, is passed as it stands.
+    fn pass_input(&mut self, source: Source, seat: &Seat, operands: &mut Operands) -> Result {
+        let parts = self.seated(source, seat)?;
+        let Some(register) = self.reserved_seat(seat) else {
+            operands.add(seat, &parts, Access::Read, false);
+            return Ok(());
+        };
+        let is_ordinary = self.target.banks[usize::from(register.bank)].set_aside >> register.index & 1 == 1;
+        if is_ordinary && !self.is_undefined(source.value) {
+            self.step(Step::WriteRegister((parts[0], register)));
+        }
+        operands.printed.push(self.name_of(seat, register));
+        Ok(())
     }
 
     fn assembly_input(&mut self, constraint: &Constraint, source: Source, operands: &mut Operands) -> Result {
@@ -152,11 +170,7 @@ impl Translator<'_, '_> {
             operands.printed.push(printed);
         } else if constraint.allows_register(dialect) {
             let seat = Seat::choose(target, constraint, self.operand_type(source.ty)?, &operands.taken)?;
-            if let Some(&register) = seat.fixed.first().filter(|&&register| !self.is_allocatable(register)) {
-                self.reserved_operand(&seat, register, operands);
-                return Ok(());
-            }
-            operands.add(&seat, &self.seated(source, &seat)?, Access::Read, false);
+            self.pass_input(source, &seat, operands)?;
         } else if constraint.allows_memory(dialect) {
             let alignment = self.layout.abi_align(self.pools, source.ty).bytes();
             let place = self.temporary(self.layout.size(self.pools, source.ty), alignment)?;
@@ -174,16 +188,11 @@ impl Translator<'_, '_> {
     fn tied_input(&mut self, tie: usize, source: Source, operands: &mut Operands) -> Result {
         let output = operands.outputs.iter().find(|output| output.number == tie).ok_or_else(mismatch)?;
         let (seat, position) = (output.seat.clone(), output.position);
-        if seat.fixed.iter().any(|&register| !self.is_allocatable(register)) {
-            operands.printed.push(operands.printed[tie].clone());
-            return Ok(());
-        }
         if seat.fixed.is_empty() {
             let input = u8::try_from(operands.registers.len()).map_err(|_| mismatch())?;
             operands.registers[position].1 = Access::WriteOver(input);
         }
-        operands.add(&seat, &self.seated(source, &seat)?, Access::Read, false);
-        Ok(())
+        self.pass_input(source, &seat, operands)
     }
 
     fn constant_operand(&mut self, source: Source) -> Option<Printed> {
@@ -223,7 +232,11 @@ impl Translator<'_, '_> {
     /// Stores the outputs that have an address, and gives the scalars of the others.
     pub(super) fn assembly_results(&mut self, operands: Operands) -> Result<Scalars> {
         let mut results = Scalars::new();
-        for Output { seat: Seat { carrier, .. }, mut parts, ty, address, .. } in operands.outputs {
+        for Output { seat, mut parts, ty, address, .. } in operands.outputs {
+            let carrier = seat.carrier;
+            if let Some(register) = self.reserved_seat(&seat) {
+                self.step(Step::ReadRegister((parts[0], register)));
+            }
             if carrier.lanes > 1 {
                 parts = self.lanes_of(&Vector { lanes: carrier.lanes.into(), pieces: parts }, carrier.element());
             }

@@ -69,7 +69,9 @@ impl Translator<'_, '_> {
     fn reserved_register(&self, argument: ir::Value) -> Result<Register> {
         let name = self.register_name(argument).unwrap_or_default();
         match named_registers(self.target, &name)?[..] {
-            [register] if !self.is_allocatable(register) && register.bank == self.target.link.bank => Ok(register),
+            [register] if !self.target.is_allocatable(register) && register.bank == self.target.link.bank => {
+                Ok(register)
+            }
             _ => unsupported(format!("a global variable in the register `{name}`, which is not reserved,")),
         }
     }

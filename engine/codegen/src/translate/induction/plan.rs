@@ -49,6 +49,16 @@ struct Body {
     irregular: bool,
 }
 
+/// A comparison of `counter + reached` with a limit, on which a latch branches.
+struct ExitTest {
+    test: Instruction,
+    predicate: IntPredicate,
+    reached: i64,
+    limit: Linear,
+    /// The counter moves, and the loop goes on for as long as the two differ.
+    awaits_limit: bool,
+}
+
 struct Planner<'a> {
     scope: Scope<'a>,
     dominators: &'a Dominators<Block>,
@@ -137,7 +147,7 @@ impl Planner<'_> {
     }
 
     /// The latch's test, if that is whether the counter plus a constant has reached a limit.
-    fn exit_test(&self, counter: &Stepper) -> Option<(Instruction, IntPredicate, i64, Linear)> {
+    fn exit_test(&self, counter: &Stepper) -> Option<ExitTest> {
         let function = self.scope.function;
         let branch = &function[function.terminator(counter.latch)?];
         let test = branch.operands.first().filter(|_| branch.kind == Kind::CondBr)?.as_instruction()?;
@@ -149,12 +159,10 @@ impl Planner<'_> {
         let mut sides = [self.scope.linear(left)?, self.scope.linear(right)?];
         sides.sort_by_key(|side| side.counter.is_some());
         let [limit, reached] = sides;
-        (reached.is_parallel_to(&counter.value) && limit.counter.is_none()).then_some((
-            test,
-            predicate,
-            reached.constant,
-            limit,
-        ))
+        let if_different = branch.blocks[usize::from(predicate == IntPredicate::Eq)];
+        let awaits_limit = counter.step != 0 && if_different == self.scope.loops.header(self.scope.id);
+        let is_about_counter = reached.is_parallel_to(&counter.value) && limit.counter.is_none();
+        is_about_counter.then_some(ExitTest { test, predicate, reached: reached.constant, limit, awaits_limit })
     }
 
     /// Whether the counter has no use but its own step, once some instructions are replaced.
@@ -178,7 +186,7 @@ impl Planner<'_> {
     fn reduce(&self, plan: &mut Plan, counter: &Stepper, families: &[Family]) {
         let test = self.exit_test(counter);
         let members = families.iter().flat_map(|family| &family.members).map(|&(address, _)| address);
-        let replaced: Vec<_> = members.chain(test.iter().map(|test| test.0)).collect();
+        let replaced: Vec<_> = members.chain(test.iter().map(|exit| exit.test)).collect();
         let is_spent = self.is_spent(counter, &replaced);
         let idle = families.iter().filter(|family| !family.certain).count();
         if families.len() > MAX_POINTERS || idle > usize::from(is_spent) {
@@ -192,11 +200,14 @@ impl Planner<'_> {
             plan.replacements.extend(members.iter().map(replace));
             plan.steppers.push(Stepper { value: value.clone(), ..*counter });
         }
-        let Some((test, predicate, reached, limit)) = test.filter(|_| is_spent) else { return };
-        // A pointer that could come round to its last value early must not end the loop.
-        let is_faithful = |family: &Family| {
-            family.value.scale % 2 != 0 || family.certain && !family.value.may_wrap && !self.body.irregular
+        let Some(ExitTest { test, predicate, reached, limit, awaits_limit }) = test.filter(|_| is_spent) else {
+            return;
         };
+        // With an even scale, a pointer can meet its last value when the counter does not. That is harmless only if
+        // the loop would then have run on until the address of some access overflowed.
+        let runs_on = awaits_limit && !self.body.irregular;
+        let is_faithful =
+            |family: &Family| family.value.scale % 2 != 0 || runs_on && family.certain && !family.value.may_wrap;
         let position = match families.iter().position(is_faithful) {
             Some(position) => first + position,
             None if limit.terms.is_empty() && limit.constant == 0 => return,

@@ -122,8 +122,7 @@ impl<'t> Intrinsic<'t> {
             | "strip.invariant.group"
             | "ssa.copy"
             | "arithmetic.fence"
-            | "threadlocal.address"
-            | "canonicalize" => Self::Identity,
+            | "threadlocal.address" => Self::Identity,
             "expect" | "expect.with.probability" => Self::Expect,
             "allow.runtime.check" | "allow.ubsan.check" => Self::True,
             "objectsize" => Self::ObjectSize,
