@@ -54,7 +54,9 @@ impl Excerpt {
     pub fn new(path: &str, text: &str, range: Range<usize>) -> Excerpt {
         let start = text.floor_char_boundary(range.start);
         let end = text.ceil_char_boundary(range.end).max(start);
-        let from = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        // A byte order mark takes no column.
+        let first = start - text[..start].trim_start_matches('\u{feff}').len();
+        let from = text[..start].rfind('\n').map_or(first, |newline| newline + 1);
         let to = text[end..].find('\n').map_or(text.len(), |newline| end + newline + 1);
         Excerpt {
             path: path.to_owned(),

@@ -23,8 +23,8 @@
 //! # Ok::<(), rulec::Error>(())
 //! ```
 //!
-//! The library prints nothing and writes no file. What these pages show is stable. Hidden items, and the crates whose
-//! names start with `rulec-`, may change in any release.
+//! The library prints nothing, and writes no file outside its [cache](Compiler::cache). What these pages show is stable.
+//! Hidden items, and the crates whose names start with `rulec-`, may change in any release.
 
 #![deny(missing_docs)]
 
@@ -33,9 +33,11 @@ pub mod command;
 mod compiler;
 mod emulation;
 mod error;
+mod folders;
 mod peephole;
 mod pipeline;
 mod rule_book;
+mod scope;
 mod session;
 mod target;
 mod text_file;

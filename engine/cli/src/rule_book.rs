@@ -37,10 +37,14 @@ impl RuleBook<'_> {
         format!("{} ({})", self.library.rules[rule].own_name(), self.place(rule))
     }
 
-    /// The text of a built-in file is borrowed from the program.
     pub fn is_built_in(&self, rule: RuleId) -> bool {
-        matches!(self.sources[self.library.rules[rule].span.source as usize].text, std::borrow::Cow::Borrowed(_))
+        is_built_in(&self.sources[self.library.rules[rule].span.source as usize])
     }
+}
+
+/// The text of a built-in file is borrowed from the program.
+pub fn is_built_in(source: &Source) -> bool {
+    matches!(source.text, std::borrow::Cow::Borrowed(_))
 }
 
 pub fn excerpt(sources: &[Source], span: Span) -> Option<Excerpt> {

@@ -194,7 +194,7 @@ fn bad_usage_is_named(folder: &Path) -> Outcome {
     let cases: [(&[&str], &str); 6] = [
         (&["missing.rules"], "cannot read `missing.rules`"),
         (&["broken.rules"], "`mull`"),
-        (&["empty"], "there are no `.rules` files in `empty`"),
+        (&["empty"], "`empty` holds no .rules or target.toml file"),
         (&["own.rules", "--shard=3/2"], "expected K/N"),
         (&["own.rules", "--only=cancle"], "there is no rule `cancle`"),
         (&["own.rules", "--cache=own.rules"], "cannot use the cache `own.rules`"),

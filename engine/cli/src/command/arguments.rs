@@ -1,13 +1,17 @@
 //! The groups of arguments that several commands take.
 
 use super::streams;
+use crate::folders::{RULES, files_in, is_target};
+use crate::scope::{Fit, Request, Scope};
 use crate::target::Variant;
-use crate::workbench::scope::Scope;
+use crate::target::layer::{self, DESCRIPTION};
 use crate::{Compiler, Error, TextFile};
-use clap::{Arg, Args};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Arg, Args, ValueEnum};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 /// More threads than this would only exhaust the address space with their stacks.
 const MAX_THREADS: i64 = 1024;
@@ -16,13 +20,31 @@ const MAX_THREADS: i64 = 1024;
 #[derive(Args)]
 pub struct RuleSet {
     /// A built-in target, or a folder with a target.toml and rule files [default: from the module's triple]
-    #[arg(long, value_name = "NAME|DIR")]
+    #[arg(long, value_name = "NAME|DIR", value_parser = target_parser())]
     pub target: Option<PathBuf>,
     /// Add the rules of a file to those of the target; may be repeated
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
     #[command(flatten)]
     pub variant: Variant,
+    /// They are read once, since one may be a pipe.
+    #[arg(skip)]
+    files: OnceLock<Result<Vec<TextFile>, Error>>,
+}
+
+/// For every argument that chooses a target.
+pub fn target_parser() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(warn_of_namesake)
+}
+
+/// A copy of a built-in target often keeps its name, and the user must not think that edits to it took effect.
+pub fn warn_of_namesake(choice: PathBuf) -> PathBuf {
+    if let Some(name) = layer::builtin(&choice).map(|builtin| builtin.name).filter(|_| is_target(&choice)) {
+        streams::report(
+            &Error::new(format!("`{name}` is the built-in target; the folder here is `./{name}`")).warning(),
+        );
+    }
+    choice
 }
 
 /// The help of `--target` for a command that is given rule files, and no module.
@@ -34,17 +56,30 @@ pub fn target_of_files(target: Arg) -> Arg {
 impl RuleSet {
     pub fn configure(&self, compiler: Compiler) -> Result<Compiler, Error> {
         let compiler = self.target.iter().fold(compiler.variant(self.variant.clone()), Compiler::target);
-        Ok(self.files()?.into_iter().fold(compiler, Compiler::rules))
+        Ok(self.files()?.iter().cloned().fold(compiler, Compiler::rules))
     }
 
-    pub fn files(&self) -> Result<Vec<TextFile>, Error> {
-        streams::read_all(&self.rules)
+    pub fn files(&self) -> Result<&[TextFile], Error> {
+        self.files.get_or_init(|| streams::read_all(&self.rules)).as_deref().map_err(Error::clone)
     }
 
-    /// What it takes to load the rule files in and below some paths.
-    pub fn scopes(&self, paths: &[PathBuf]) -> Result<Vec<Scope>, Error> {
-        Scope::all(self.target.as_deref(), &self.files()?, paths)
+    /// What it takes to load the rule files and the targets in and below some paths.
+    pub fn scopes(&self, paths: &[PathBuf], fit: Fit) -> Result<Vec<Scope>, Error> {
+        let request = Request { target: self.target.as_deref(), added: self.files()?, variant: &self.variant, fit };
+        Ok(request.scopes(streams::read_all(&files_in(paths, &[RULES, DESCRIPTION])?)?))
     }
+
+    /// Whether the user named neither a target nor rules.
+    pub fn is_empty(&self) -> bool {
+        self.target.is_none() && self.rules.is_empty()
+    }
+}
+
+/// How a report is printed.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
 }
 
 #[derive(Args)]

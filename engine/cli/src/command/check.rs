@@ -3,6 +3,7 @@
 use super::arguments::{RuleSet, Threads, target_of_files};
 use super::{Status, streams};
 use crate::Error;
+use crate::scope::Fit;
 use crate::workbench::{gaps, lint};
 use clap::Args;
 use std::path::PathBuf;
@@ -11,7 +12,7 @@ use std::path::PathBuf;
 #[derive(Args)]
 #[command(mut_arg("target", target_of_files))]
 pub struct Arguments {
-    /// Rule files, or folders of them [default: those of the target, or of each built-in one]
+    /// Rule files, or folders of them or of targets [default: what --target and --rules name, or else this folder]
     #[arg(value_name = "FILE.rules|DIR")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -22,15 +23,16 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
+        self.threads.compiler().in_pool(|| self.check())
+    }
+
+    fn check(&self) -> Result<Status, Error> {
+        let paths = if self.paths.is_empty() && self.rules.is_empty() { &[".".into()] } else { &self.paths[..] };
         let mut status = Status::Success;
-        for scope in self.rules.scopes(&self.paths)? {
+        for scope in self.rules.scopes(paths, Fit::First)? {
             let loaded = scope.load(&self.rules.variant)?;
-            let is_whole = self.paths.is_empty() || scope.subjects.is_empty();
-            let find = || {
-                let gaps = if is_whole { gaps::reports(&loaded)? } else { Vec::new() };
-                Ok([lint::files_without_rules(&scope), lint::warnings(&scope, &loaded), gaps].concat())
-            };
-            for finding in self.threads.compiler().in_pool(find)? {
+            let gaps = if scope.is_whole { gaps::reports(&loaded)? } else { Vec::new() };
+            for finding in [lint::files_without_rules(&scope), lint::warnings(&scope, &loaded), gaps].concat() {
                 streams::report(&finding);
                 status = Status::Finding;
             }

@@ -1,8 +1,8 @@
 //! `rulec fmt`.
 
 use super::{Status, streams};
+use crate::folders::{RULES, files_in};
 use crate::rule_book::mistakes;
-use crate::workbench::scope::files_in;
 use crate::{Error, TextFile};
 use clap::Args;
 use similar::TextDiff;
@@ -22,7 +22,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
         let mut files = Vec::new();
-        for path in files_in(&self.paths, &["rules"])? {
+        for path in files_in(&self.paths, &[RULES])? {
             let file = streams::read(&path)?;
             files.push((path, format(&file)?, file));
         }

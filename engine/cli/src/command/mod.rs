@@ -7,23 +7,20 @@ mod debugify;
 mod interruption;
 mod passes;
 mod progress;
-mod prove;
 mod statistics;
 mod status;
-pub(crate) mod streams;
-mod verdicts;
+mod streams;
+mod table;
 
 mod bisect;
 mod cc;
 mod check;
 mod compile;
 mod completions;
-mod emulate;
 mod explain;
 mod fmt;
 mod lsp;
 mod opt;
-mod pairs;
 mod synth;
 mod target;
 mod test;
@@ -31,6 +28,7 @@ mod verify;
 
 use crate::{Compiler, Error};
 use clap::{Parser, Subcommand};
+use rulec_verify::rules::{Cache, Prover};
 use status::Status;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -85,7 +83,7 @@ struct CommandLine {
 }
 
 /// rulec's place in the user's folder for caches.
-pub(crate) fn cache_folder() -> Option<PathBuf> {
+fn cache_folder() -> Option<PathBuf> {
     let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     Some(named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("rulec"))
 }
@@ -95,13 +93,13 @@ fn caching_compiler() -> Compiler {
     cache_folder().into_iter().fold(Compiler::new(), Compiler::cache)
 }
 
+/// The verdicts in that folder, if it can be used.
+fn usual_verdicts(prover: &Prover) -> Option<Cache> {
+    Cache::open(&cache_folder()?, prover).ok()
+}
+
 pub fn main() -> ExitCode {
-    let status = CommandLine::parse_from(cc::own_options_first(std::env::args_os().collect()))
-        .command
-        .run()
-        .unwrap_or_else(|error| {
-            streams::report(&error);
-            Status::BadInput
-        });
+    let CommandLine { command } = CommandLine::parse_from(cc::own_options_first(std::env::args_os().collect()));
+    let status = command.run().inspect_err(streams::report).unwrap_or(Status::BadInput);
     ExitCode::from(status as u8)
 }

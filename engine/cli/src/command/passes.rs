@@ -24,7 +24,7 @@ pub struct PassArguments {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     print_after: Vec<String>,
     /// Report what these passes, or `all`, did and could not do
-    #[arg(long, visible_alias = "remarks", value_name = "A,B", value_delimiter = ',')]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pass_remarks: Vec<String>,
     /// Check the IR after every pass
     #[arg(long)]

@@ -1,10 +1,10 @@
 //! `--stats`, which `compile` and `opt` share.
 
-use super::arguments::Job;
+use super::arguments::{Format, Job};
 use super::streams;
 use crate::workbench::statistics::Statistics;
 use crate::{Compiler, Error, TextFile};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use rulec_rewrite::trace::Watch;
 use std::path::PathBuf;
 
@@ -14,15 +14,8 @@ pub struct StatisticsArguments {
     #[arg(index = 2, value_name = "MORE.ll", requires = "stats", conflicts_with = "output")]
     more: Vec<PathBuf>,
     /// Print each rule's matches, wins and time; the usual output is then written only to a file
-    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "table")]
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     stats: Option<Format>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    #[value(alias = "text")]
-    Table,
-    Json,
 }
 
 impl StatisticsArguments {

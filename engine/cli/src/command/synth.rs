@@ -61,7 +61,7 @@ impl Arguments {
         let triple =
             modules.first().and_then(|module| module.triple.as_deref()).filter(|_| self.rules.target.is_none());
         let folder = Folder::find(self.rules.target.as_deref(), triple)?;
-        let loaded = folder.vary(&self.rules.variant, modules.first())?.load(&self.rules.files()?)?;
+        let loaded = folder.vary(&self.rules.variant, modules.first())?.load(self.rules.files()?)?;
         let budget = u64::from(self.budget) * MILLION;
         let synthesizer = Synthesizer { target: &loaded.target, sources: &loaded.sources, budget, must_improve: false };
         let shuffle = self.shuffle.as_deref().zip(self.ty.as_deref()).map(read_shuffle).transpose()?;

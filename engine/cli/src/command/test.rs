@@ -2,10 +2,11 @@
 
 use super::arguments::{RuleSet, Threads};
 use super::{Status, streams};
+use crate::folders::{RULES, files_in, is_among};
+use crate::scope::Fit;
 use crate::workbench::counted;
 use crate::workbench::coverage::Coverage;
 use crate::workbench::example::Example;
-use crate::workbench::scope::files_in;
 use crate::{Error, TextFile};
 use clap::Args;
 use similar::TextDiff;
@@ -35,9 +36,10 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
-        let files = files_in(&self.paths, &["ll", "rules"])?.into_iter();
-        let (rules, others): (Vec<_>, Vec<_>) =
-            files.partition(|path| path.extension().is_some_and(|own| own == "rules"));
+        let files = files_in(&self.paths, &[".ll", RULES])?.into_iter();
+        let (rules, others): (Vec<_>, Vec<_>) = files.partition(|path| is_among(path, &[RULES]));
+        // A rule file without an example is not read, but its name must not be misspelt.
+        rules.iter().filter(|path| !path.exists()).try_for_each(|path| TextFile::read(path).map(drop))?;
         let beside = rules.iter().map(|path| path.with_extension("ll")).filter(|path| path.is_file());
         let examples: BTreeSet<_> = beside.chain(others).collect();
         if examples.is_empty() && !self.coverage {
@@ -51,7 +53,7 @@ impl Arguments {
         }
         streams::print(&format!("{} passed, {failed} failed\n", counted(examples.len() - failed, "example")))?;
         if self.coverage {
-            self.cover(&rules, &mut coverage)?;
+            self.threads.compiler().in_pool(|| self.cover(&rules, &mut coverage))?;
         }
         Ok(if failed == 0 && coverage.unfired.is_empty() { Status::Success } else { Status::Finding })
     }
@@ -91,11 +93,11 @@ impl Arguments {
     }
 
     fn cover(&self, rules: &[PathBuf], coverage: &mut Coverage) -> Result<(), Error> {
-        for scope in self.rules.scopes(rules)? {
-            self.threads.compiler().in_pool(|| coverage.complete(&scope, &self.rules.variant))?;
+        for scope in self.rules.scopes(rules, Fit::First)? {
+            coverage.complete(&scope, &self.rules.variant)?;
         }
-        if rules.is_empty() && self.rules.target.is_none() && self.rules.rules.is_empty() {
-            self.threads.compiler().in_pool(|| coverage.complete_peephole())?;
+        if rules.is_empty() && self.rules.is_empty() {
+            coverage.complete_peephole()?;
         }
         coverage.unfired.values().for_each(streams::report);
         let Coverage { all, written, derived, unfired } = coverage;

@@ -1,11 +1,11 @@
 //! The files of one target, built in or in a folder, and the chain of targets that it extends.
 
+use crate::folders::{RULES, files_below, is_target};
 use crate::{Error, TextFile};
 use rulec_codegen::{Description, DescriptionError};
 use rulec_targets::Builtin;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
 
 pub const DESCRIPTION: &str = "target.toml";
 
@@ -22,11 +22,16 @@ pub fn choices() -> String {
     format!("a built-in target ({}), or a folder with a `{DESCRIPTION}`", names.join(", "))
 }
 
+/// The built-in target that a choice names. A folder of the same name must be written as a path.
+pub fn builtin(choice: &Path) -> Option<Builtin> {
+    rulec_targets::all().into_iter().find(|builtin| choice.as_os_str() == builtin.name)
+}
+
 impl Layer {
     /// The built-in target of a name, or else the folder at that path from `origin`.
     pub fn find(choice: &Path, origin: &Path) -> Result<Option<Layer>, Error> {
-        match rulec_targets::all().iter().find(|builtin| choice.as_os_str() == builtin.name) {
-            Some(builtin) => Ok(Some(Layer::builtin(builtin))),
+        match builtin(choice) {
+            Some(builtin) => Ok(Some(Layer::builtin(&builtin))),
             None => Some(origin.join(choice)).filter(|folder| folder.is_dir()).map(Layer::read).transpose(),
         }
     }
@@ -42,27 +47,13 @@ impl Layer {
 
     fn read(folder: PathBuf) -> Result<Layer, Error> {
         let description = TextFile::read(folder.join(DESCRIPTION))?;
-        Ok(Layer { description, rules: Layer::rule_files(&folder)?, folder: Some(folder) })
-    }
-
-    /// The path and the text of each rule file in and below a folder.
-    pub fn rule_files(folder: &Path) -> Result<Vec<(String, Cow<'static, str>)>, Error> {
-        let mut rules = Vec::new();
-        // Editors keep their lock files and backups under hidden names, and a folder within may be another target.
-        let is_own = |entry: &walkdir::DirEntry| {
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            entry.depth() == 0 || !(is_hidden || entry.path().join(DESCRIPTION).exists())
-        };
-        for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_own) {
-            let entry = entry.map_err(|error| Error::new(format!("cannot read the target: {error}")))?;
-            if entry.file_type().is_file() && entry.path().extension().is_some_and(|extension| extension == "rules") {
-                let file = TextFile::read(entry.path())?;
-                rules.push((file.name, Cow::Owned(file.text)));
-            }
-        }
+        // A folder within may be another target.
+        let files = files_below(&folder, &[RULES], |inner| !is_target(inner))?.into_iter();
+        let rules = files.map(|path| TextFile::read(path).map(|file| (file.name, Cow::Owned(file.text))));
+        let mut rules = rules.collect::<Result<Vec<_>, _>>()?;
         // This is the order of a built-in target, so that a copy of one behaves alike.
         rules.sort();
-        Ok(rules)
+        Ok(Layer { description, rules, folder: Some(folder) })
     }
 
     /// This target after all that it extends. A built-in one extends none.

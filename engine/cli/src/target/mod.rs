@@ -6,9 +6,12 @@ use crate::rule_book::{RuleBook, mistakes, without};
 use crate::{Error, TextFile, peephole};
 use layer::Layer;
 use rulec_codegen::{Description, Target, TargetError};
-use rulec_dsl::{Library, Source};
+use rulec_dsl::{Library, Source, Span};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+
+/// The namespace of the rules that every target shares.
+pub const GENERAL: &str = "core";
 
 /// A target whose rules have not been read yet.
 pub struct Folder {
@@ -65,6 +68,7 @@ impl Folder {
 
     pub fn new(chain: Vec<Layer>) -> Result<Folder, Error> {
         let description = Description::layered(&layer::texts(&chain)).map_err(|error| layer::blame(&chain, error))?;
+        description.lineage.iter().try_for_each(|name| check_name(name))?;
         Ok(Folder { description, chain, disabled: Vec::new(), cache: None })
     }
 
@@ -129,6 +133,10 @@ impl Loaded {
         RuleBook { library: self.library(), sources: &self.sources }
     }
 
+    pub fn source(&self, span: Span) -> &Source {
+        &self.sources[span.source as usize]
+    }
+
     /// A name may also be that of a rule which only the `peephole` pass has.
     fn without(mut self, names: &[String]) -> Result<Loaded, Error> {
         let unknown = |name: &String| self.book().named(name).err().filter(|_| !peephole::has_own_rule(name));
@@ -140,13 +148,21 @@ impl Loaded {
     }
 }
 
+/// A target's name is the namespace of its rules.
+pub fn check_name(name: &str) -> Result<(), Error> {
+    if [GENERAL, peephole::MIDEND].contains(&name) {
+        return Err(Error::new(format!("a target cannot be named `{name}`, which is a namespace of built-in rules")));
+    }
+    Ok(())
+}
+
 fn source(namespace: &str, path: String, text: Cow<'static, str>) -> Source {
     Source { path, namespace: namespace.to_owned(), text }
 }
 
 /// The rule files that every target shares.
 pub fn general_sources() -> impl Iterator<Item = Source> {
-    rulec_rules::files().map(|(path, text)| source("core", format!("rules/{path}"), text.into()))
+    rulec_rules::files().map(|(path, text)| source(GENERAL, format!("rules/{path}"), text.into()))
 }
 
 fn choices(names: &[String]) -> String {

@@ -1,11 +1,12 @@
 //! Verifies a selection of rules on all threads, and gives one finding for each.
 
-mod scope;
+mod bundle;
 
-pub use scope::{Scope, Selection};
+pub use bundle::Bundle;
 
 use crate::Error;
 use crate::error::Excerpt;
+use crate::target::GENERAL;
 use crate::text_file::line_number;
 use rayon::prelude::*;
 use rulec_dsl::{Source, Span};
@@ -40,14 +41,9 @@ type Findings = BTreeMap<(String, u32, String), Finding>;
 
 /// A claim to verify. Those with one fingerprint share a proof.
 struct Task<'s> {
-    scope: &'s Scope,
+    bundle: &'s Bundle,
     claim: Claim<'s>,
     fingerprint: u128,
-}
-
-/// The cache in the user's folder for caches, if that can be used.
-pub fn usual_cache(prover: &Prover) -> Option<Cache> {
-    Cache::open(&crate::command::cache_folder()?, prover).ok()
 }
 
 fn severity(verdict: &Verdict) -> u8 {
@@ -64,28 +60,29 @@ fn severity(verdict: &Verdict) -> u8 {
 
 impl Task<'_> {
     fn key(&self) -> (String, u32, String) {
-        let span = self.claim.span(&self.scope.library);
-        (self.scope.sources[span.source as usize].path.clone(), span.start, self.claim.name(&self.scope.library))
+        let span = self.claim.span(&self.bundle.library);
+        (self.bundle.sources[span.source as usize].path.clone(), span.start, self.claim.name(&self.bundle.library))
     }
 
     fn finding(&self, judgement: Judgement) -> Finding {
-        let (library, span) = (&self.scope.library, self.claim.span(&self.scope.library));
+        let (library, span) = (&self.bundle.library, self.claim.span(&self.bundle.library));
         let requires = if let Claim::Rule(rule) = self.claim { rule.requires } else { Default::default() };
         let assumptions = library.assumed(requires).map(|each| (each.name.clone(), each.about.clone())).collect();
-        let source = self.scope.sources[span.source as usize].clone();
+        let source = self.bundle.sources[span.source as usize].clone();
         Finding { name: self.claim.name(library), source, span, judgement, assumptions }
     }
 }
 
 impl Verifier<'_> {
-    pub fn run(&self, scopes: &[Scope]) -> Result<Vec<Finding>, Error> {
+    pub fn run(&self, bundles: &[Bundle]) -> Result<Vec<Finding>, Error> {
         let mut findings = Findings::new();
-        self.judge(&self.tasks(scopes), &mut findings)?;
-        for word in OTHER_WORDS {
-            let is_open =
-                |finding: &Finding| finding.source.namespace == "core" && severity(&finding.judgement.verdict) == 0;
+        self.judge(&self.tasks(bundles), &mut findings)?;
+        let is_open = |finding: &Finding| {
+            finding.source.namespace == GENERAL && matches!(finding.judgement.verdict, Verdict::Inapplicable)
+        };
+        for (bundle, word) in bundles.iter().flat_map(|bundle| OTHER_WORDS.map(|word| (bundle, word))) {
             if findings.values().any(is_open) {
-                let general = [Scope::general(word)?];
+                let general = [bundle.general(word)?];
                 let mut tasks = self.tasks(&general);
                 tasks.retain(|task| findings.get(&task.key()).is_some_and(is_open));
                 self.judge(&tasks, &mut findings)?;
@@ -97,23 +94,23 @@ impl Verifier<'_> {
     /// The name of each rule, and the SMT-LIB scripts of its obligations.
     pub fn export(
         &self,
-        scopes: &[Scope],
+        bundles: &[Bundle],
         write: impl Fn(&str, u128, Vec<String>) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
-        distinct(&self.tasks(scopes)).into_par_iter().try_for_each(|task| match task.claim {
-            Claim::Rule(rule) => write(&rule.name, task.fingerprint, self.prover.scripts(&task.scope.library, rule)),
+        distinct(&self.tasks(bundles)).into_par_iter().try_for_each(|task| match task.claim {
+            Claim::Rule(rule) => write(&rule.name, task.fingerprint, self.prover.scripts(&task.bundle.library, rule)),
             _ => Ok(()),
         })
     }
 
-    fn tasks<'s>(&self, scopes: &'s [Scope]) -> Vec<Task<'s>> {
-        let of_scope = |scope: &'s Scope| {
-            let (library, fingerprints) = (&scope.library, Fingerprints::new(&scope.library));
-            let claims = Claim::all(library).filter(|claim| scope.chosen[claim.span(library).source as usize]);
+    fn tasks<'s>(&self, bundles: &'s [Bundle]) -> Vec<Task<'s>> {
+        let of_bundle = |bundle: &'s Bundle| {
+            let (library, fingerprints) = (&bundle.library, Fingerprints::new(&bundle.library));
+            let claims = Claim::all(library).filter(|claim| bundle.chosen[claim.span(library).source as usize]);
             let claims = claims.filter(|claim| (self.wanted)(&claim.name(library), *claim));
-            claims.map(|claim| Task { scope, claim, fingerprint: fingerprints.of(claim) }).collect::<Vec<_>>()
+            claims.map(|claim| Task { bundle, claim, fingerprint: fingerprints.of(claim) }).collect::<Vec<_>>()
         };
-        scopes.par_iter().flat_map_iter(of_scope).collect()
+        bundles.par_iter().flat_map_iter(of_bundle).collect()
     }
 
     fn judge(&self, tasks: &[Task], findings: &mut Findings) -> Result<(), Error> {
@@ -148,7 +145,7 @@ impl Verifier<'_> {
             return Ok(known.clone());
         }
         let judgement =
-            self.prover.judge(&task.scope.library, task.claim).map_err(|error| Error::new(error.to_string()))?;
+            self.prover.judge(&task.bundle.library, task.claim).map_err(|error| Error::new(error.to_string()))?;
         self.cache.iter().for_each(|cache| cache.put(task.fingerprint, &judgement));
         Ok(judgement)
     }

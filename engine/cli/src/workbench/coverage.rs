@@ -1,9 +1,9 @@
 //! Finds the rules that fire in no example, neither a written one nor one that is derived from their pattern.
 
-use super::scope::Scope;
 use crate::Error;
 use crate::peephole::{MIDEND, Peephole};
 use crate::rule_book::excerpt;
+use crate::scope::Scope;
 use crate::target::{Loaded, Variant};
 use rayon::prelude::*;
 use rulec_dsl::{Requirement, Role, Rule, RuleId, Source};
@@ -28,7 +28,7 @@ impl Coverage {
         let usual = scope.load(variant)?;
         let mut groups: Vec<(Requirement, Vec<RuleId>)> = Vec::new();
         for (id, rule) in usual.library().rules.iter() {
-            if !scope.subjects.is_empty() && !scope.reports_on(&usual, rule.span) {
+            if !scope.includes(usual.source(rule.span)) {
                 continue;
             }
             self.all.insert(rule.name.clone());

@@ -1,7 +1,9 @@
 //! Runs one example: a module, with the output that it must give and the rules that must fire.
 
-use super::scope::{Scope, enclosing_target};
+use crate::folders::enclosing_target;
+use crate::scope::Scope;
 use crate::session::{Optimised, Session, Setting, start};
+use crate::target::{Variant, layer};
 use crate::{Compiler, Error, TextFile};
 use rulec_dsl::RuleId;
 use rulec_ir::Global;
@@ -50,7 +52,7 @@ impl Example {
     /// The target that the example names, or else the one chosen, or else the one in whose folder it lies.
     fn target(&self, chosen: Option<&Path>) -> Option<PathBuf> {
         let path = Path::new(&self.file.name);
-        let is_builtin = |name: &Path| rulec_targets::all().iter().any(|builtin| name.as_os_str() == builtin.name);
+        let is_builtin = |name: &Path| layer::builtin(name).is_some();
         let named = self.directives("target").next().map(|(name, _)| Path::new(name));
         let named = named.map(|name| if is_builtin(name) { name.to_owned() } else { path.with_file_name(name) });
         let namesake = || Some(PathBuf::from(path.parent()?.file_name()?)).filter(|name| is_builtin(name));
@@ -64,7 +66,7 @@ impl Example {
         if own.is_file() && enclosing_target(&own).is_none() && !is_added {
             let rules = TextFile::read(own)?;
             if !self.is_for_passes() && !self.file.text.contains("target triple") {
-                target = Some(Scope::new(target, &[], vec![rules.clone()]).target);
+                target = Some(Scope::of_file(target, &[], &rules, &Variant::default()).target);
             }
             compiler = compiler.rules(rules);
         }

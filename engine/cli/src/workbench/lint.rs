@@ -1,9 +1,10 @@
 //! The warnings of `rulec check`.
 
-use super::scope::{Scope, enclosing_target, is_general};
 use crate::Error;
+use crate::folders::enclosing_target;
 use crate::rule_book::{excerpt, idle_files};
-use crate::target::Loaded;
+use crate::scope::Scope;
+use crate::target::{GENERAL, Loaded};
 use rayon::prelude::*;
 use rulec_dsl::{Role, Span, text};
 use rulec_rewrite::Overlap;
@@ -13,15 +14,21 @@ use rulec_verify::example::{self, Outcome};
 pub fn warnings(scope: &Scope, loaded: &Loaded) -> Vec<Error> {
     let [variables, mut definitions] = text::unused(&loaded.sources, loaded.library());
     // Another target may use a general definition.
-    definitions.retain(|unused| !is_general(loaded, unused.span));
+    definitions.retain(|unused| loaded.source(unused.span).namespace != GENERAL);
     let unused = variables.into_iter().chain(definitions);
     let unused = unused.map(|each| (each.span, Error::at(each.message, excerpt(&loaded.sources, each.span))));
     let overlaps = loaded.target.rules.overlaps().into_iter().filter_map(|each| overlap(scope, loaded, each));
-    let mut all: Vec<_> = unused.filter(|(span, _)| scope.reports_on(loaded, *span)).chain(overlaps).collect();
+    let mut all: Vec<_> = unused.filter(|(span, _)| is_reported(scope, loaded, *span)).chain(overlaps).collect();
     all.extend(endless(scope, loaded));
     all.sort_by_key(|(span, _)| *span);
     all.dedup_by_key(|(span, _)| *span);
     all.into_iter().map(|(_, warning)| warning.warning()).collect()
+}
+
+/// The general rules are no concern of a target.
+fn is_reported(scope: &Scope, loaded: &Loaded, span: Span) -> bool {
+    let source = loaded.source(span);
+    scope.includes(source) && (scope.subjects.is_some() || source.namespace != GENERAL)
 }
 
 /// A target's own files may hold only definitions, or nothing yet.
@@ -34,7 +41,7 @@ pub fn files_without_rules(scope: &Scope) -> Vec<Error> {
 fn overlap(scope: &Scope, loaded: &Loaded, overlap: Overlap) -> Option<(Span, Error)> {
     let (loser, winner) = (&loaded.library().rules[overlap.loser], &loaded.library().rules[overlap.winner]);
     // To beat a rule of an earlier namespace is what a later one is for.
-    if !scope.reports_on(loaded, loser.span) || winner.layer > loser.layer {
+    if !is_reported(scope, loaded, loser.span) || winner.layer > loser.layer {
         return None;
     }
     let (verdict, label) = match (overlap.duplicate, loser.role) {
@@ -49,7 +56,7 @@ fn overlap(scope: &Scope, loaded: &Loaded, overlap: Overlap) -> Option<(Span, Er
 
 fn endless(scope: &Scope, loaded: &Loaded) -> Vec<(Span, Error)> {
     let library = loaded.library();
-    let rules: Vec<_> = library.rules.iter().filter(|(_, rule)| scope.reports_on(loaded, rule.span)).collect();
+    let rules: Vec<_> = library.rules.iter().filter(|(_, rule)| is_reported(scope, loaded, rule.span)).collect();
     let rules = rules.into_par_iter().filter(|(_, rule)| example::may_not_end(rule) && library.meets(rule.requires));
     let warn = rules.filter_map(|(id, rule)| {
         let Outcome::Endless { term } = example::derive(&loaded.target.rules, id) else { return None };

@@ -6,7 +6,6 @@ pub mod example;
 pub mod explain;
 pub mod gaps;
 pub mod lint;
-pub mod scope;
 pub mod statistics;
 
 /// `1 rule`, `2 rules`.

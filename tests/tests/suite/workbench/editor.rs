@@ -58,8 +58,10 @@ impl Editor {
 }
 
 pub fn session(folder: &Path) -> Outcome {
-    let mut server =
-        rulec(&["lsp"]).env("XDG_CACHE_HOME", folder).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    fs::write(folder.join("shared.rules"), "fn tiny(c) = c <u 2")?;
+    let mut command = rulec(&["lsp", "--rules", "shared.rules"]);
+    command.current_dir(folder).env("XDG_CACHE_HOME", folder);
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let (input, output) = server.stdin.take().zip(server.stdout.take()).ok_or("no pipes")?;
     let uri = format!("file://{}/d%C3%A9j%C3%A0%20vu.rules", folder.display());
     let mut editor = Editor { input, output: BufReader::new(output), uri };
@@ -70,7 +72,7 @@ pub fn session(folder: &Path) -> Outcome {
     )?;
     editor.tell("initialized", json!({}))?;
     diagnostics(&mut editor, folder)?;
-    names(&mut editor)?;
+    names(&mut editor, folder)?;
     same("-32601", &editor.ask("textDocument/absent", json!({}))?["error"]["code"].to_string())?;
     same("null", &editor.ask("textDocument/hover", json!({ "textDocument": 3 }))?["result"].to_string())?;
     editor.ask("shutdown", Value::Null)?;
@@ -94,14 +96,16 @@ fn diagnostics(editor: &mut Editor, folder: &Path) -> Outcome {
     mentions(&message, "x = ")
 }
 
-fn names(editor: &mut Editor) -> Outcome {
-    let text = "fn small(c) = c <u 9\nrule  mine:sub.i32(a,#c) => RSB(a, Op2.imm(c)) if small(c)\n";
+fn names(editor: &mut Editor, folder: &Path) -> Outcome {
+    let text = "fn small(c) = tiny(c)\nrule  mine:sub.i32(a,#c) => RSB(a, Op2.imm(c)) if small(c)\n";
     editor.edit("didChange", text)?;
     let hover = editor.ask_at("hover", 1, 29)?["contents"]["value"].to_string();
     ["inst RSB(", "rsb{?} {d}", "means b - a"].iter().try_for_each(|part| mentions(&hover, part))?;
     let own = editor.ask_at("definition", 1, 52)?[0].take();
     same(&editor.uri, own["uri"].as_str().unwrap_or_default())?;
     same(r#"{"character":3,"line":0}"#, &own["range"]["start"].to_string())?;
+    let shared = editor.ask_at("definition", 0, 15)?[0]["uri"].take();
+    same(&format!("file://{}/shared.rules", folder.display()), shared.as_str().unwrap_or_default())?;
     let built_in = editor.ask_at("definition", 1, 40)?[0].take();
     let file =
         fs::read_to_string(built_in["uri"].as_str().and_then(|uri| uri.strip_prefix("file://")).ok_or("no file")?)?;

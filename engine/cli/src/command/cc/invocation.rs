@@ -10,8 +10,8 @@ const MAX_RESPONSE_DEPTH: u32 = 16;
 const WITH_VALUE: &str = "-o -x -I -D -U -L -l -B -T -u -z -e -include -imacros -isystem -iquote -idirafter -isysroot \
     -iprefix -iwithprefix -iwithprefixbefore -MF -MT -MQ -Xlinker -Xassembler -Xpreprocessor -Xclang --param --sysroot";
 const FOR_LINKER: &str = "-static -static-pie -shared -rdynamic -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs \
-    -nolibc -s -r -u -z -e -Xlinker -static-libgcc -shared-libgcc";
-const PREFIXES_FOR_LINKER: [&str; 6] = ["-l", "-L", "-Wl,", "-T", "-B", "-fuse-ld="];
+    -nolibc -s -r -e -Xlinker -static-libgcc -shared-libgcc";
+const PREFIXES_FOR_LINKER: [&str; 8] = ["-l", "-L", "-Wl,", "-T", "-B", "-u", "-z", "-fuse-ld="];
 /// These need a run-time library of clang's, which the target's linker does not have.
 const PREFIXES_FOR_COUNTERS: [&str; 5] =
     ["--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate", "-fprofile-instr-generate"];
@@ -107,6 +107,7 @@ impl Invocation {
         self.stage = self.stage.min(stage);
         let lists = match option.as_str() {
             "-S" | "-c" | "-pipe" => vec![],
+            "-undef" => vec![&mut self.front],
             // There is no optimiser at link time.
             _ if option.starts_with("-flto") => vec![],
             _ if option == "-pthread" || option == "-v" || option.starts_with("--sysroot") => {

@@ -60,7 +60,7 @@ impl Arguments {
             let error = Error::new(format!("`{}` does not name its tools", folder.description.name));
             return Err(error.help("set `cc` and `clang` in the `[toolchain]` table of its target.toml"));
         }
-        let stamp = Stamp { files: [folder.files_on_disk(), self.rules.files()?].concat() };
+        let stamp = Stamp { files: [&folder.files_on_disk(), self.rules.files()?].concat() };
         let mut compiler = self.rules.configure(super::caching_compiler())?;
         if !invocation.front.iter().any(|option| option == "-w") {
             compiler = compiler.on_warning(|warning| streams::report(&warning.0));
@@ -74,7 +74,7 @@ impl Arguments {
             }
             // Such as `-dumpmachine`, which the target's compiler can answer.
             _ if driver.invocation.inputs.is_empty() && !driver.invocation.has_objects => {
-                tools::run(tools::cc(toolchain).args(&self.arguments), None)?;
+                tools::run(tools::cc(toolchain).args(&self.arguments))?;
             }
             Stage::Front => driver.front_only()?,
             Stage::Assembly | Stage::Object => {
@@ -127,17 +127,18 @@ impl Driver<'_> {
                 command.arg("-MQ").arg(object);
             }
         }
-        tools::run(command.args(options).args(["-o", "-"]), None)
+        tools::run(command.args(options).args(["-o", "-"]))
     }
 
     fn front_only(&self) -> Result<(), Error> {
         let is_plain = |option: &String| !["-P", "-M", "-MM", "-dM", "-fsyntax-only"].contains(&option.as_str());
-        let mut text = Vec::new();
+        let (mut text, output) = (Vec::new(), Path::new(self.invocation.output.as_deref().unwrap_or("-")));
         for input in &self.invocation.inputs {
+            refuse_to_overwrite(input, output)?;
             text.extend(self.run_clang(input, &[])?);
             text.extend(self.stamp.marker().bytes().filter(|_| self.invocation.front.iter().all(is_plain)));
         }
-        streams::write(self.invocation.output.as_deref().unwrap_or("-").as_ref(), &text)
+        streams::write(output, &text)
     }
 
     fn assembly(&self, input: &Input) -> Result<Vec<u8>, Error> {
@@ -156,17 +157,13 @@ impl Driver<'_> {
     fn assemble(&self, input: &Input, object: &Path) -> Result<(), Error> {
         let mut command = tools::cc(self.toolchain);
         if matches!(input.language, Language::Assembly | Language::AssemblySource) {
-            command.args(
-                self.invocation
-                    .front
-                    .iter()
-                    .filter(|option| option.starts_with("-m") || option.starts_with("-I") && option.len() > 2),
-            );
+            let applies = |option: &&String| option.starts_with("-m") || option.starts_with("-I") && option.len() > 2;
+            command.args(self.invocation.front.iter().filter(applies));
         }
         command.args(&self.invocation.assembler).args(["-c", "-x", "assembler", "-o"]).arg(object);
         match input.language {
-            Language::Assembly => tools::run(command.arg(&input.path), None),
-            _ => tools::run(command.arg("-"), Some(&self.assembly(input)?)),
+            Language::Assembly => tools::run(command.arg(&input.path)),
+            _ => tools::run(command.arg("-").stdin(tools::input(&self.assembly(input)?)?)),
         }
         .map(drop)
     }
@@ -190,7 +187,7 @@ impl Driver<'_> {
             arguments[input.position] = folder.path().join(format!("{}.o", input.position));
             self.assemble(input, &arguments[input.position])?;
         }
-        tools::run(tools::cc(self.toolchain).args(arguments).args(["-o", output]), None).map(drop)
+        tools::run(tools::cc(self.toolchain).args(arguments).args(["-o", output])).map(drop)
     }
 }
 

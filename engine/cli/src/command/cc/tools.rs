@@ -2,8 +2,9 @@
 
 use crate::Error;
 use rulec_codegen::Toolchain;
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::process::{Child, Command};
 
 /// Names the clang to use.
 const CLANG_VARIABLE: &str = "RULEC_CLANG";
@@ -26,16 +27,17 @@ pub fn cc(toolchain: &Toolchain) -> Command {
     command
 }
 
+/// A program's standard input. A pipe would end early if rulec were stopped, and a part would pass for the whole.
+pub fn input(text: &[u8]) -> Result<File, Error> {
+    let file = tempfile::tempfile().and_then(|mut file| file.write_all(text).and(file.rewind()).map(|()| file));
+    file.map_err(|error| Error::new(format!("cannot write a temporary file: {error}")))
+}
+
 /// Runs a program, which prints its own messages. It gives the standard output if that is piped.
-pub fn run(command: &mut Command, input: Option<&[u8]>) -> Result<Vec<u8>, Error> {
+pub fn run(command: &mut Command) -> Result<Vec<u8>, Error> {
     let program = command.get_program().display().to_string();
-    let cannot = |error| Error::new(format!("cannot run `{program}`: {error}"));
-    let mut child = command.stdin(input.map_or_else(Stdio::inherit, |_| Stdio::piped())).spawn().map_err(cannot)?;
-    if let Some((mut pipe, input)) = child.stdin.take().zip(input) {
-        // A program that stops reading has failed, as its status tells.
-        let _ = pipe.write_all(input);
-    }
-    let output = child.wait_with_output().map_err(cannot)?;
+    let output = command.spawn().and_then(Child::wait_with_output);
+    let output = output.map_err(|error| Error::new(format!("cannot run `{program}`: {error}")))?;
     if output.status.success() {
         Ok(output.stdout)
     } else {

@@ -2,10 +2,10 @@
 
 use super::protocol;
 use crate::error::{Place, Severity};
+use crate::scope::Scope;
 use crate::target::Variant;
-use crate::verification::{Finding, Verifier};
+use crate::verification::{Bundle, Finding, Verifier};
 use crate::workbench::lint;
-use crate::workbench::scope::Scope;
 use crate::{Compiler, Error, TextFile};
 use lsp_server::Notification;
 use rulec_verify::rules::Prover;
@@ -72,17 +72,10 @@ impl Publisher {
 }
 
 fn refutations(scope: &Scope, variant: &Variant) -> Result<Error, Error> {
-    let loaded = scope.load(variant)?;
-    let chosen = loaded.sources.iter().map(|source| scope.subjects.contains(&source.path)).collect();
-    let rules = crate::verification::Scope { library: loaded.target.rules.library, sources: loaded.sources, chosen };
     let prover = Prover { conflicts: rulec_verify::solver::DEFAULT_CONFLICTS, external: None };
-    let verifier = Verifier {
-        cache: crate::verification::usual_cache(&prover),
-        prover,
-        wanted: &|_, _| true,
-        progress: &|_, _| (),
-    };
-    Ok(Error::all(verifier.run(&[rules])?.iter().filter_map(Finding::error)))
+    let verifier =
+        Verifier { cache: crate::command::usual_verdicts(&prover), prover, wanted: &|_, _| true, progress: &|_, _| () };
+    Ok(Error::all(verifier.run(&[Bundle::new(scope, variant)?])?.iter().filter_map(Finding::error)))
 }
 
 /// An error in another file keeps this one from being checked, so it is shown at the top.

@@ -5,9 +5,9 @@ mod names;
 mod protocol;
 
 use super::Status;
-use super::arguments::{RuleSet, target_of_files};
-use crate::target::Folder;
-use crate::workbench::scope::{Scope, enclosing_target};
+use super::arguments::RuleSet;
+use crate::folders::enclosing_target;
+use crate::scope::Scope;
 use crate::{Compiler, Error, TextFile};
 use clap::Args;
 use diagnostics::Publisher;
@@ -17,9 +17,11 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
 
+const TARGET_HELP: &str = "The target of the files that lie in none [default: a built-in one that they fit]";
+
 /// Serve an editor over standard input and output
 #[derive(Args)]
-#[command(mut_arg("target", target_of_files))]
+#[command(mut_arg("target", |target| target.help(TARGET_HELP)))]
 pub struct Arguments {
     #[command(flatten)]
     rules: RuleSet,
@@ -57,7 +59,7 @@ impl Arguments {
 struct Server<'a> {
     rules: &'a RuleSet,
     /// The files of `--rules`.
-    context: Vec<TextFile>,
+    context: &'a [TextFile],
     copies: &'a Path,
     /// What the editor has open, by address.
     documents: BTreeMap<String, TextFile>,
@@ -92,8 +94,7 @@ impl Server<'_> {
         let siblings = self.documents.values().filter(|other| own.is_some() && target(other) == own);
         let context: Vec<_> = self.context.iter().chain(siblings).cloned().collect();
         let chosen = own.or_else(|| self.rules.target.clone());
-        // Only the paths of built-in files are to be relative.
-        Scope::new(chosen.map(|target| target.canonicalize().unwrap_or(target)), &context, vec![file.clone()])
+        Scope::of_file(chosen, &context, file, &self.rules.variant)
     }
 
     /// Gives `Some` if the text of a document changed.
@@ -121,7 +122,7 @@ impl Server<'_> {
         let file = params["textDocument"]["uri"].as_str().and_then(|uri| self.documents.get(uri));
         let ask = |question: &dyn Fn(&Names, &str, usize) -> Value| {
             let (file, scope) = (file?, self.scope(file?));
-            let names = Names::new(scope.sources(&mut Folder::find(Some(&scope.target), None).ok()?));
+            let names = Names::new(scope.sources(&mut scope.folder(&self.rules.variant).ok()?));
             Some(question(&names, &file.text, protocol::offset(&file.text, &params["position"])?))
         };
         let result = match method.as_str() {

@@ -1,6 +1,7 @@
 //! What an editor asks about names: where they are defined, what they mean, and which there are.
 
 use super::protocol;
+use crate::rule_book::is_built_in;
 use rulec_dsl::Source;
 use rulec_dsl::text::{Entry, outline};
 use serde_json::{Value, json};
@@ -53,8 +54,8 @@ impl Names {
     pub fn definitions(&self, text: &str, offset: usize, copies: &Path) -> Value {
         let location = |entry: &Entry| {
             let source = &self.sources[entry.name_span.source as usize];
-            let path = copies.join(&source.path);
-            if Path::new(&source.path).is_relative() && !path.exists() {
+            let path = if is_built_in(source) { copies.join(&source.path) } else { source.path.as_str().into() };
+            if is_built_in(source) && !path.exists() {
                 std::fs::create_dir_all(path.parent()?).and_then(|()| std::fs::write(&path, &*source.text)).ok()?;
             }
             let range = protocol::range(&source.text, entry.name_span.start as usize..entry.name_span.end as usize);

@@ -1,9 +1,8 @@
 //! `rulec target compare`.
 
-use super::super::arguments::{Threads, Words};
-use super::super::{Status, streams};
 use super::figures::{self, Figures, Launch, Run};
-use super::table;
+use crate::command::arguments::{Threads, Words, warn_of_namesake};
+use crate::command::{Status, streams, table};
 use crate::emulation::Purpose;
 use crate::{Compiler, Error, TextFile};
 use clap::Args;
@@ -79,7 +78,7 @@ impl Arguments {
     fn compiler(&self, choice: &str) -> Compiler {
         let (target, features) =
             choice.rsplit_once(':').filter(|_| !Path::new(choice).is_dir()).unwrap_or((choice, ""));
-        self.threads.compiler().target(target).features(features)
+        self.threads.compiler().target(warn_of_namesake(target.into())).features(features)
     }
 
     fn heading(&self, title: &str) -> Vec<String> {

@@ -4,7 +4,6 @@ mod compare;
 mod figures;
 mod new;
 mod show;
-mod table;
 
 use super::Status;
 use crate::Error;

@@ -1,11 +1,13 @@
 //! `rulec target new`.
 
-use super::super::streams;
 use crate::Error;
+use crate::command::arguments::target_parser;
+use crate::command::{interruption, streams};
+use crate::target::check_name;
 use crate::target::layer::{self, DESCRIPTION, Layer};
 use clap::Args;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 /// Write a small target to start from
 #[derive(Args)]
@@ -14,7 +16,7 @@ pub struct Arguments {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// The target that the new one changes: a built-in one, or a folder
-    #[arg(long, value_name = "NAME|DIR")]
+    #[arg(long, value_name = "NAME|DIR", value_parser = target_parser())]
     extends: Option<PathBuf>,
     /// Copy all files of a built-in target instead, to make another machine of them
     #[arg(long, value_name = "NAME", conflicts_with = "extends")]
@@ -25,28 +27,41 @@ impl Arguments {
     pub fn run(self) -> Result<(), Error> {
         let model = match &self.copy {
             None => rulec_targets::starter(),
-            Some(name) => rulec_targets::all().into_iter().find(|builtin| builtin.name == name).ok_or_else(|| {
+            Some(name) => layer::builtin(name.as_ref()).ok_or_else(|| {
                 Error::new(format!("there is no built-in target `{name}`")).help("`rulec target list` shows them")
             })?,
         };
-        let failure = |error: std::io::Error| Error::new(format!("cannot write `{}`: {error}", self.folder.display()));
+        let failure = |error: io::Error| Error::new(format!("cannot write `{}`: {error}", self.folder.display()));
         if fs::read_dir(&self.folder).is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(Error::new(format!("`{}` is not empty", self.folder.display())));
         }
         let whole = std::path::absolute(&self.folder).map_err(failure)?;
-        let mut description =
-            with_key(model.description, "name", &whole.file_name().unwrap_or_default().to_string_lossy());
+        let name = whole.file_name().unwrap_or_default().to_string_lossy();
+        check_name(&name)?;
+        let mut description = with_key(model.description, "name", &name);
         if let Some(base) = &self.extends {
             description = with_key(&description, "extends", &base_name(base)?);
         }
-        let shown = self.folder.display();
-        for (path, text) in model.rules.iter().copied().chain([(DESCRIPTION, description.as_str())]) {
-            let path = self.folder.join(path);
-            path.parent().into_iter().try_for_each(fs::create_dir_all).map_err(failure)?;
-            streams::write(&path, text)?;
-        }
-        streams::print(&format!("Wrote {shown}. Use it with `rulec compile IN.ll --target {shown}`.\n"))
+        let files = model.rules.iter().copied().chain([(DESCRIPTION, description.as_str())]);
+        interruption::postponed(|| fill(&self.folder, files)).map_err(failure)?;
+        let prefix = if layer::builtin(&self.folder).is_some() { "./" } else { "" };
+        let choice = format!("{prefix}{}", self.folder.display());
+        let quoted = shlex::try_quote(&choice).unwrap_or_default();
+        streams::print(&format!("Wrote {choice}. Use it with `rulec compile IN.ll --target {quoted}`.\n"))
     }
+}
+
+/// Writes all the files into an empty folder, or none.
+fn fill<'a>(folder: &Path, files: impl Iterator<Item = (&'a str, &'a str)>) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let staging = tempfile::tempdir_in(folder)?;
+    for (path, text) in files {
+        let path = staging.path().join(path);
+        path.parent().into_iter().try_for_each(fs::create_dir_all)?;
+        fs::write(path, text)?;
+    }
+    let entries = fs::read_dir(&staging)?.collect::<io::Result<Vec<_>>>()?;
+    entries.iter().try_for_each(|entry| fs::rename(entry.path(), folder.join(entry.file_name())))
 }
 
 /// What `extends` must say for a target, wherever the new one lies.

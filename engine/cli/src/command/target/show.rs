@@ -1,8 +1,8 @@
 //! `rulec target list` and `rulec target show`.
 
-use super::super::streams;
-use super::table;
 use crate::Error;
+use crate::command::arguments::target_parser;
+use crate::command::{streams, table};
 use crate::target::{Folder, Variant};
 use clap::Args;
 use rulec_codegen::Target;
@@ -31,7 +31,7 @@ fn signed(name: &str, is_on: bool) -> String {
 #[derive(Args)]
 pub struct Arguments {
     /// A built-in target, or a folder with a target.toml and rule files
-    #[arg(value_name = "NAME|DIR")]
+    #[arg(value_name = "NAME|DIR", value_parser = target_parser())]
     target: PathBuf,
     #[command(flatten)]
     variant: Variant,

@@ -1,22 +1,24 @@
 //! `rulec verify --run`, which tests a target's instructions against its assembler and an emulator.
 
-use super::arguments::RuleSet;
-use super::{Status, streams};
+use crate::Error;
+use crate::command::arguments::RuleSet;
+use crate::command::{Status, interruption, streams};
 use crate::rule_book::excerpt;
-use crate::target::{Folder, Loaded};
-use crate::{Error, TextFile};
+use crate::scope::{Fit, Scope};
+use crate::target::{Loaded, Variant};
 use rulec_verify::{Finding, Tested};
 use serde_json::json;
-use std::path::Path;
+use std::path::PathBuf;
 
 /// `runner` is a program and its arguments. Given files of the user's, it tests only those.
-pub fn run(rules: &RuleSet, files: &[TextFile], runner: &[String], as_json: bool) -> Result<Status, Error> {
-    let choice = rules.target.as_deref().ok_or_else(|| Error::new("`--run` needs a `--target`"))?;
-    let mut loaded = load(choice, rules, files, '+')?;
-    let first_source = if files.is_empty() { 0 } else { loaded.sources.len() - files.len() };
-    let all = loaded.target.rules.library.instructions.iter();
-    let mut waiting: Vec<_> = all.filter(|(_, it)| it.span.source as usize >= first_source).map(|(id, _)| id).collect();
-    let (mut results, folder) = (Vec::new(), super::interruption::temporary_folder()?);
+pub fn run(paths: &[PathBuf], rules: &RuleSet, runner: &[String], as_json: bool) -> Result<Status, Error> {
+    let [scope] = &rules.scopes(paths, Fit::First)?[..] else {
+        return Err(Error::new("`--run` tests one target").help("choose it with `--target`"));
+    };
+    let mut loaded = load(scope, &rules.variant, '+')?;
+    let all = loaded.library().instructions.iter();
+    let mut waiting: Vec<_> = all.filter(|(_, it)| scope.includes(loaded.source(it.span))).map(|(id, _)| id).collect();
+    let (mut results, folder) = (Vec::new(), interruption::temporary_folder()?);
     // Most instructions exist with all features on, and a few only without some.
     for sign in [Some('-'), None] {
         let library = &loaded.target.rules.library;
@@ -26,7 +28,7 @@ pub fn run(rules: &RuleSet, files: &[TextFile], runner: &[String], as_json: bool
             results.extend(tested.map_err(|error| Error::new(error.to_string()))?);
         }
         if let Some(sign) = sign.filter(|_| !waiting.is_empty()) {
-            loaded = load(choice, rules, files, sign)?;
+            loaded = load(scope, &rules.variant, sign)?;
         }
     }
     let library = &loaded.target.rules.library;
@@ -34,6 +36,9 @@ pub fn run(rules: &RuleSet, files: &[TextFile], runner: &[String], as_json: bool
         let finding = Some(Finding::NotRun("it needs other `--features` or assumptions".to_owned()));
         Tested { name: template.name.clone(), span: template.span, forms: 0, runs: 0, finding }
     }));
+    if results.is_empty() {
+        streams::report(&Error::new("there are no instructions to test").warning());
+    }
     results.sort_by_key(|tested| tested.span);
     let wrong = report_wrong(&loaded, &results);
     streams::print(&if as_json { to_json(&results) } else { summary(&results, wrong) })?;
@@ -41,10 +46,10 @@ pub fn run(rules: &RuleSet, files: &[TextFile], runner: &[String], as_json: bool
 }
 
 /// The target with all features turned on or off, and then as the user asks.
-fn load(choice: &Path, rules: &RuleSet, files: &[TextFile], sign: char) -> Result<Loaded, Error> {
-    let (folder, mut variant) = (Folder::find(Some(choice), None)?, rules.variant.clone());
+fn load(scope: &Scope, variant: &Variant, sign: char) -> Result<Loaded, Error> {
+    let (folder, mut variant) = (scope.folder(variant)?, variant.clone());
     variant.features.splice(..0, folder.description.features().iter().map(|feature| format!("{sign}{}", feature.name)));
-    folder.vary(&variant, None)?.load(files)
+    scope.load(&variant)
 }
 
 fn report_wrong(loaded: &Loaded, results: &[Tested]) -> usize {

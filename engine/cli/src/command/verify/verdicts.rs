@@ -1,7 +1,7 @@
 //! Prints the verdicts on rules, as text or as JSON.
 
-use super::{Status, streams};
 use crate::Error;
+use crate::command::{Status, streams, table};
 use crate::verification::Finding;
 use rulec_verify::rules::{Verdict, WIDTHS};
 use serde_json::{Value, json};
@@ -39,7 +39,7 @@ pub fn print(findings: &[Finding], each: bool, as_json: bool) -> Result<Status, 
         if !errors.is_empty() {
             streams::report(&Error::all(errors.clone()));
         }
-        listing(findings, each) + &assumption_lines(findings) + &table(findings)
+        listing(findings, each) + &assumption_lines(findings) + &summary(findings)
     };
     streams::print(&text)?;
     let is_undecided = findings.iter().any(|finding| matches!(finding.judgement.verdict, Verdict::Undecided(_)));
@@ -89,28 +89,19 @@ fn counts<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> [usize; WO
     WORDS.map(|wanted| findings.clone().filter(|finding| word(finding) == wanted).count())
 }
 
-fn table(findings: &[Finding]) -> String {
+fn summary(findings: &[Finding]) -> String {
     let mut namespaces: Vec<&str> = findings.iter().map(|finding| finding.source.namespace.as_str()).collect();
     namespaces.sort_unstable();
     namespaces.dedup();
-    let width = namespaces.iter().map(|namespace| namespace.chars().count()).fold("total".len(), usize::max);
-    let row = |title: &str, cells: [String; WORDS.len()]| {
-        let cells = cells.iter().zip(WORDS).map(|(cell, heading)| format!("  {cell:>0$}", heading.len()));
-        format!("{title:<width$}{}\n", cells.collect::<String>())
-    };
-    let numbers = |namespace: Option<&str>| {
-        let own =
-            findings.iter().filter(|finding| namespace.is_none_or(|namespace| finding.source.namespace == namespace));
-        row(namespace.unwrap_or("total"), counts(own).map(|count| count.to_string()))
-    };
-    let rows: String =
-        namespaces.iter().filter(|_| namespaces.len() > 1).map(|namespace| numbers(Some(namespace))).collect();
+    let row = |title: &str, cells: [String; WORDS.len()]| [title.to_owned()].into_iter().chain(cells).collect();
+    let mut rows = vec![row("", WORDS.map(str::to_owned))];
+    for namespace in namespaces.iter().filter(|_| namespaces.len() > 1) {
+        let own = findings.iter().filter(|finding| finding.source.namespace == *namespace);
+        rows.push(row(namespace, counts(own).map(|count| count.to_string())));
+    }
+    rows.push(row("total", counts(findings.iter()).map(|count| count.to_string())));
     let widths = WIDTHS.map(|width| width.to_string()).join(", ");
-    format!(
-        "\nA rule over any integer is checked at {widths} bits.\n\n{}{rows}{}",
-        row("", WORDS.map(str::to_owned)),
-        numbers(None)
-    )
+    format!("\nA rule over any integer is checked at {widths} bits.\n\n{}", table::render(&rows, 1))
 }
 
 fn to_json(findings: &[Finding]) -> Value {

@@ -1,6 +1,6 @@
 //! `rulec verify PAIR.ll`, which checks that each `@tgt` refines its `@src`.
 
-use super::{Status, streams};
+use crate::command::{Status, streams};
 use crate::rule_book::mistakes;
 use crate::target::general_sources;
 use crate::{Error, TextFile};

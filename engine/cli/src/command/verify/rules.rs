@@ -1,11 +1,14 @@
 //! `rulec verify` on rules: its options, and the way from them to the verdicts.
 
-use super::arguments::{RuleSet, Threads};
-use super::{Status, progress, streams, verdicts};
+use super::verdicts;
+use crate::command::arguments::RuleSet;
+use crate::command::{Status, progress, streams, usual_verdicts};
 use crate::rule_book::RuleBook;
-use crate::verification::{Scope, Selection, Verifier, usual_cache};
+use crate::scope::Fit;
+use crate::verification::{Bundle, Finding, Verifier};
 use crate::{Error, peephole};
 use clap::{Args, ValueEnum};
+use rayon::prelude::*;
 use rulec_verify::rules::{Cache, Claim, Prover};
 use rulec_verify::solver::{DEFAULT_CONFLICTS, External};
 use std::path::{Path, PathBuf};
@@ -61,9 +64,20 @@ impl Options {
         !self.only.is_empty() || self.shard.is_some() || self.emit_smt.is_some()
     }
 
-    pub fn run(&self, paths: &[PathBuf], rules: &RuleSet, threads: &Threads, as_json: bool) -> Result<Status, Error> {
-        let selection = select(&rules.rules, paths)?;
-        let disabled = &rules.variant.disable_rule;
+    pub fn run(&self, paths: &[PathBuf], rules: &RuleSet, as_json: bool) -> Result<Status, Error> {
+        let scopes = rules.scopes(paths, Fit::Each)?;
+        let bundles: Vec<_> = scopes.par_iter().map(|scope| Bundle::new(scope, &rules.variant)).collect();
+        let midend = (paths.is_empty() && rules.is_empty()).then(Bundle::midend);
+        let bundles = bundles.into_iter().chain(midend).collect::<Result<Vec<_>, _>>()?;
+        let findings = self.prove(&bundles, &rules.variant.disable_rule)?;
+        if findings.is_empty() && self.shard.is_none() {
+            streams::report(&Error::new("there are no rules to verify").warning());
+        }
+        verdicts::print(&findings, !(paths.is_empty() && rules.rules.is_empty() && self.only.is_empty()), as_json)
+    }
+
+    fn prove(&self, bundles: &[Bundle], disabled: &[String]) -> Result<Vec<Finding>, Error> {
+        disabled.iter().try_for_each(|name| find(bundles, name))?;
         let unused = Mutex::new(self.only.clone());
         let wanted = |name: &str, claim: Claim| {
             let is_meant = |given: &String| given == name || matches!(claim, Claim::Rule(rule) if rule.is_named(given));
@@ -72,27 +86,19 @@ impl Options {
             let is_in_shard = |(share, count)| xxhash_rust::xxh3::xxh3_64(name.as_bytes()) % count + 1 == share;
             is_chosen && self.shard.is_none_or(is_in_shard)
         };
-        let findings = threads.compiler().in_pool(|| {
-            let scopes = selection.scopes(rules.target.as_deref(), &rules.variant)?;
-            disabled.iter().try_for_each(|name| find(&scopes, name))?;
-            let progress = progress::bar("Proving", "rules");
-            let verifier =
-                Verifier { prover: self.prover(), cache: self.cache()?, wanted: &wanted, progress: &progress };
-            if let Some(folder) = &self.emit_smt {
-                std::fs::create_dir_all(folder)
-                    .map_err(|error| Error::new(format!("cannot create `{}`: {error}", folder.display())))?;
-                verifier
-                    .export(&scopes, |name, fingerprint, scripts| write_scripts(folder, name, fingerprint, &scripts))?;
-            }
-            verifier.run(&scopes)
-        })?;
-        if let Some(name) = unused.into_inner().unwrap_or_default().first() {
-            return Err(Error::new(format!("there is no rule `{name}` to verify")));
+        let progress = progress::bar("Proving", "rules");
+        let verifier = Verifier { prover: self.prover(), cache: self.cache()?, wanted: &wanted, progress: &progress };
+        if let Some(folder) = &self.emit_smt {
+            std::fs::create_dir_all(folder)
+                .map_err(|error| Error::new(format!("cannot create `{}`: {error}", folder.display())))?;
+            verifier
+                .export(bundles, |name, fingerprint, scripts| write_scripts(folder, name, fingerprint, &scripts))?;
         }
-        if findings.is_empty() && self.shard.is_none() {
-            streams::report(&Error::new("there are no rules to verify").warning());
+        let findings = verifier.run(bundles)?;
+        match unused.into_inner().unwrap_or_default().first() {
+            Some(name) => Err(Error::new(format!("there is no rule `{name}` to verify"))),
+            None => Ok(findings),
         }
-        verdicts::print(&findings, !selection.is_empty() || !self.only.is_empty(), as_json)
     }
 
     /// The usual folder is a convenience, so only one that the user names must be usable.
@@ -101,28 +107,14 @@ impl Options {
             let unusable = |error| Error::new(format!("cannot use the cache `{}`: {error}", folder.display()));
             return Cache::open(folder, &self.prover()).map(Some).map_err(unusable);
         }
-        Ok(if self.no_cache { None } else { usual_cache(&self.prover()) })
+        Ok(if self.no_cache { None } else { usual_verdicts(&self.prover()) })
     }
-}
-
-/// The files of `--rules` are added to the target even if they lie in one.
-fn select(added: &[PathBuf], paths: &[PathBuf]) -> Result<Selection, Error> {
-    let mut selection = Selection::default();
-    streams::read_all(added)?.into_iter().for_each(|file| selection.add_file(file));
-    for path in paths {
-        if streams::is_standard(path) || !path.is_dir() && !path.is_file() {
-            selection.add_file(streams::read(path)?);
-        } else {
-            selection.add_path(path)?;
-        }
-    }
-    Ok(selection)
 }
 
 /// Fails unless some rule has the name, be it one to verify or not.
-fn find(scopes: &[Scope], name: &str) -> Result<(), Error> {
-    let search = |Scope { library, sources, .. }: &Scope| RuleBook { library, sources }.named(name).map(drop);
-    scopes.iter().map(search).reduce(Result::or).filter(|_| !peephole::has_own_rule(name)).unwrap_or(Ok(()))
+fn find(bundles: &[Bundle], name: &str) -> Result<(), Error> {
+    let search = |Bundle { library, sources, .. }: &Bundle| RuleBook { library, sources }.named(name).map(drop);
+    bundles.iter().map(search).reduce(Result::or).filter(|_| !peephole::has_own_rule(name)).unwrap_or(Ok(()))
 }
 
 /// A rule's name may hold any character and need not be unique, so the file is named by its letters and its content.

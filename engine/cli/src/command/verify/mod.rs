@@ -1,36 +1,35 @@
 //! `rulec verify`.
 
-use super::arguments::{RuleSet, Threads, Words, target_of_files};
-use super::{Status, pairs, prove, streams};
+mod instructions;
+mod pairs;
+mod rules;
+mod verdicts;
+
+use super::Status;
+use super::arguments::{Format, RuleSet, Threads, Words, target_of_files};
 use crate::Error;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use std::path::PathBuf;
 
 /// Prove that rules are right, or that `@tgt` refines `@src`
 #[derive(Args)]
 #[command(mut_arg("target", target_of_files))]
 pub struct Arguments {
-    /// Rule files, folders of them, the folder of a target, or pairs of functions [default: the built-in rules]
+    /// Rule files, folders of them or of targets, or pairs of functions [default: the built-in rules]
     #[arg(value_name = "FILE.rules|DIR|PAIR.ll")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
     rules: RuleSet,
     /// Instead, test the instructions' meanings by running them with a command, such as an emulator
-    #[arg(long, value_name = "COMMAND", requires = "target")]
+    #[arg(long, value_name = "COMMAND")]
     run: Option<Words>,
     /// How to print the verdicts
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    proofs: prove::Options,
+    proofs: rules::Options,
     #[command(flatten)]
     threads: Threads,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 impl Arguments {
@@ -42,13 +41,13 @@ impl Arguments {
                 "`--only`, `--shard` and `--emit-smt` are for proofs of rules, not for pairs or `--run`",
             ));
         }
-        if let Some(Words(runner)) = &self.run {
-            let files = streams::read_all(self.rules.rules.iter().chain(&self.inputs))?;
-            return self.threads.compiler().in_pool(|| super::emulate::run(&self.rules, &files, runner, as_json));
+        if has_pairs && (self.run.is_some() || !self.rules.rules.is_empty()) {
+            return Err(Error::new("`--rules` and `--run` are not for pairs"));
         }
-        if has_pairs {
-            return self.threads.compiler().in_pool(|| pairs::run(&self.inputs, self.proofs.prover(), as_json));
-        }
-        self.proofs.run(&self.inputs, &self.rules, &self.threads, as_json)
+        self.threads.compiler().in_pool(|| match &self.run {
+            Some(Words(runner)) => instructions::run(&self.inputs, &self.rules, runner, as_json),
+            None if has_pairs => pairs::run(&self.inputs, self.proofs.prover(), as_json),
+            None => self.proofs.run(&self.inputs, &self.rules, as_json),
+        })
     }
 }
