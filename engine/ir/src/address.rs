@@ -23,7 +23,7 @@ impl Offset {
 }
 
 impl Module {
-    /// The offset of some indices into `source`. It is `None` for scalable types, lanes, and sums beyond 64 bits.
+    /// The offset of some indices into `source`. It is `None` for unknown sizes, lanes, and sums beyond 64 bits.
     pub fn element_offset(&self, source: Type, indices: impl IntoIterator<Item = Value>) -> Option<Offset> {
         self.wrapping_element_offset(source, indices).filter(|offset| !offset.is_irregular)
     }
@@ -31,7 +31,7 @@ impl Module {
     /// The same as machine code computes it: sums wrap around, and the indices may be vectors.
     pub fn wrapping_element_offset(&self, source: Type, indices: impl IntoIterator<Item = Value>) -> Option<Offset> {
         let (pools, mut offset, mut ty) = (&self.pools, Offset::default(), source);
-        if pools.is_scalable(source) {
+        if !pools.has_known_size(source) {
             return None;
         }
         for (position, index) in indices.into_iter().enumerate() {

@@ -7,7 +7,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 
 use crate::interner::pool_id;
-use crate::{Block, Flags, Global, IntPredicate, Kind, MetadataValue, Name, Pools, Type, TypeKind};
+use crate::{Block, Flags, Global, IntPredicate, Kind, MetadataValue, Name, Pools, Type, TypeKind, Value};
 
 pool_id! {
     /// An interned constant. `pools[constant]` is its [`ConstantData`].
@@ -150,6 +150,11 @@ impl Pools {
 
     pub fn undef(&self, ty: Type) -> Constant {
         self.constant(ty, ConstantKind::Undef)
+    }
+
+    /// Whether a value is `undef` or `poison` as a whole.
+    pub fn is_undefined(&self, value: Value) -> bool {
+        value.as_constant().is_some_and(|own| matches!(self[own].kind, ConstantKind::Undef | ConstantKind::Poison))
     }
 
     /// The bits of a scalar integer.

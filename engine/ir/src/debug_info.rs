@@ -1,6 +1,6 @@
 //! Questions about the nodes that hold debug information, and its removal from a function.
 
-use crate::{ConstantKind, DebugRecord, Function, Metadata, MetadataValue, Module, Name, Pools, Value};
+use crate::{DebugRecord, Function, Metadata, MetadataValue, Module, Name, Pools};
 
 /// The operations of an expression that select or describe its operands, and compute nothing.
 const PASSIVE_OPERATIONS: [&[u8]; 3] = [b"DW_OP_LLVM_fragment", b"DW_OP_LLVM_tag_offset", b"DW_OP_LLVM_arg"];
@@ -48,6 +48,12 @@ impl Pools {
         self.field_chain(node, "scope").find(|&scope| self.is_node_kind(scope, "DISubprogram"))
     }
 
+    /// The size in bits of a variable's type, if it is given.
+    pub fn variable_size(&self, variable: Metadata) -> Option<u64> {
+        let types = self.field_chain(self.node_field(variable, "type")?, "baseType");
+        types.map(|ty| self.number_field(ty, "size")).find(|&size| size != 0)
+    }
+
     /// The offset and size in bits of the part of a variable that an expression describes, unless it is the whole.
     pub fn expression_fragment(&self, expression: Metadata) -> Option<(u64, u64)> {
         let [operation, offset, size] = self[expression].fields.last_chunk()?.map(|field| field.value);
@@ -64,16 +70,13 @@ impl Pools {
 impl DebugRecord {
     /// Whether the record says that the variable has no known value from here on.
     pub fn is_kill(&self, pools: &Pools) -> bool {
-        let is_undefined = |value: &Value| {
-            value.as_constant().is_some_and(|own| matches!(pools[own].kind, ConstantKind::Undef | ConstantKind::Poison))
-        };
         let computes = |value| {
             matches!(value, MetadataValue::Word(word)
                 if pools[word].starts_with(b"DW_OP_") && !PASSIVE_OPERATIONS.contains(&&pools[word]))
         };
         match self.values[..] {
             [] => !self.is_list || !pools[self.expression].values().any(computes),
-            _ => self.values.iter().any(is_undefined),
+            _ => self.values.iter().any(|&value| pools.is_undefined(value)),
         }
     }
 }

@@ -50,8 +50,16 @@ impl Module {
     /// Whether the module defines a global, and neither linker nor loader can put another definition in its place.
     pub fn has_exact_definition(&self, global: Global) -> bool {
         let data = &self.globals[global];
-        let is_interposable = !data.is_dso_local() && self.int_flag("SemanticInterposition").is_some_and(|on| on != 0);
-        !data.is_declaration() && (data.linkage == Linkage::External || data.linkage.is_local()) && !is_interposable
+        let is_sole = data.linkage == Linkage::External || data.linkage.is_local();
+        !data.is_declaration() && is_sole && !self.is_interposable(global)
+    }
+
+    /// Whether linker or loader can give a global a definition that means something else.
+    pub fn is_interposable(&self, global: Global) -> bool {
+        use Linkage::{Appending, Common, ExternWeak, Linkonce, Weak};
+        let data = &self.globals[global];
+        matches!(data.linkage, Weak | Linkonce | Common | Appending | ExternWeak)
+            || !data.is_dso_local() && self.int_flag("SemanticInterposition").is_some_and(|on| on != 0)
     }
 
     pub fn address_of(&self, global: Global) -> Constant {

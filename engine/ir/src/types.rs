@@ -125,6 +125,7 @@ pub(crate) struct TypeEntry {
     depth: u32,
     sized: bool,
     scalable: bool,
+    holds_target_type: bool,
 }
 
 impl Index<Type> for Pools {
@@ -160,12 +161,14 @@ impl Pools {
                 | TypeKind::Token
         );
         let mut scalable = matches!(kind, TypeKind::Vector { scalable: true, .. });
+        let mut holds_target_type = matches!(kind, TypeKind::Target { .. });
         for part in first.iter().chain(others).map(|&part| self.type_entry(part)) {
             depth = depth.max(part.depth + 1);
             sized &= part.sized || matches!(kind, TypeKind::Target { .. });
             scalable |= part.scalable;
+            holds_target_type |= part.holds_target_type;
         }
-        Type::at(self.types.intern(TypeEntry { kind, depth, sized, scalable }))
+        Type::at(self.types.intern(TypeEntry { kind, depth, sized, scalable, holds_target_type }))
     }
 
     pub fn int_type(&self, bits: u32) -> Type {
@@ -207,6 +210,11 @@ impl Pools {
 
     pub fn int_width(&self, ty: Type) -> Option<u32> {
         if let TypeKind::Int(bits) = self[ty] { Some(bits) } else { None }
+    }
+
+    /// The address space of a scalar pointer.
+    pub fn address_space(&self, ty: Type) -> Option<u32> {
+        if let TypeKind::Pointer { address_space } = self[ty] { Some(address_space) } else { None }
     }
 
     /// The element of a vector, or else the type itself.
@@ -264,6 +272,12 @@ impl Pools {
     /// Whether `ty` is or contains a scalable vector.
     pub fn is_scalable(&self, ty: Type) -> bool {
         self.type_entry(ty).scalable
+    }
+
+    /// Whether the data layout gives the real size of `ty`. It cannot for a scalable vector or a target's own type.
+    pub fn has_known_size(&self, ty: Type) -> bool {
+        let entry = self.type_entry(ty);
+        !entry.scalable && !entry.holds_target_type
     }
 
     /// How deeply types are nested in `ty`: 0 for a scalar.

@@ -1,7 +1,7 @@
 //! Addresses as a base and a constant offset, and what that tells of whether two accesses overlap.
 
 use crate::editor::Editor;
-use rulec_ir::{ConstantKind, Flags, Instruction, InstructionData, Kind, Module, Type, TypeKind, Value};
+use rulec_ir::{ConstantKind, Flags, Instruction, InstructionData, Kind, Module, Type, Value};
 
 /// How many `getelementptr` instructions are looked through.
 const MAX_STEPS: usize = 16;
@@ -19,11 +19,10 @@ pub(crate) fn constant_offset(
     ty: Type,
     indices: impl IntoIterator<Item = Value>,
 ) -> Option<i64> {
-    let (Kind::GetElementPtr { source }, TypeKind::Pointer { address_space }) = (kind, &module.pools[ty]) else {
-        return None;
-    };
+    let Kind::GetElementPtr { source } = kind else { return None };
+    let address_space = module.pools.address_space(ty)?;
     let offset = module.element_offset(source, indices).filter(|offset| offset.scaled.is_empty())?.constant;
-    fits_index(module, *address_space, offset).then_some(offset)
+    fits_index(module, address_space, offset).then_some(offset)
 }
 
 /// Whether an offset is so small that the sum or difference of two such fits the index type.
@@ -34,9 +33,9 @@ pub(crate) fn fits_index(module: &Module, address_space: u32, offset: i64) -> bo
 impl Address {
     pub fn of(editor: &Editor, pointer: Value) -> Address {
         let mut address = Address { base: editor.resolve(pointer), offset: 0 };
-        let TypeKind::Pointer { address_space } = editor.module.pools[editor.type_of(pointer)] else { return address };
+        let Some(address_space) = editor.module.pools.address_space(editor.type_of(pointer)) else { return address };
         for _ in 0..MAX_STEPS {
-            let Some((base, Some(step))) = step(editor, address.base) else { break };
+            let Some(Step { base, offset: Some(step), .. }) = Step::of(editor, address.base) else { break };
             if !fits_index(editor.module, address_space, address.offset + step) {
                 break;
             }
@@ -47,37 +46,48 @@ impl Address {
 
     /// The value that the address was derived from, by any offsets.
     pub fn origin(self, editor: &Editor) -> Value {
-        let bases = std::iter::successors(Some(self.base), |&pointer| Some(step(editor, pointer)?.0));
+        let bases = std::iter::successors(Some(self.base), |&pointer| Some(Step::of(editor, pointer)?.base));
         bases.take(MAX_STEPS).last().unwrap_or(self.base)
     }
 }
 
-/// The base of a `getelementptr`, be it an instruction or a constant, and its offset if that is constant.
-fn step(editor: &Editor, pointer: Value) -> Option<(Value, Option<i64>)> {
-    let module = editor.module;
-    match pointer {
-        Value::Instruction(instruction) => {
-            let data = &editor.function[instruction];
-            matches!(data.kind, Kind::GetElementPtr { .. }).then(|| {
-                let indices = data.operands[1..].iter().map(|&index| editor.resolve(index));
-                (editor.resolve(data.operands[0]), constant_offset(module, data.kind, data.ty, indices))
-            })
+/// A `getelementptr`, be it an instruction or a constant.
+pub(crate) struct Step {
+    pub base: Value,
+    /// `None` unless it is constant.
+    pub offset: Option<i64>,
+    pub flags: Flags,
+}
+
+impl Step {
+    pub fn of(editor: &Editor, pointer: Value) -> Option<Step> {
+        let module = editor.module;
+        match editor.resolve(pointer) {
+            Value::Instruction(instruction) => {
+                let data = &editor.function[instruction];
+                matches!(data.kind, Kind::GetElementPtr { .. }).then(|| {
+                    let indices = data.operands[1..].iter().map(|&index| editor.resolve(index));
+                    let offset = constant_offset(module, data.kind, data.ty, indices);
+                    Step { base: editor.resolve(data.operands[0]), offset, flags: data.flags }
+                })
+            }
+            Value::Constant(constant) => {
+                let data = &module.pools[constant];
+                let ConstantKind::Expression(expression) = &data.kind else { return None };
+                matches!(expression.kind, Kind::GetElementPtr { .. }).then(|| {
+                    let indices = expression.operands[1..].iter().map(|&index| index.into());
+                    let offset = constant_offset(module, expression.kind, data.ty, indices);
+                    Step { base: expression.operands[0].into(), offset, flags: expression.flags }
+                })
+            }
+            Value::Argument(_) => None,
         }
-        Value::Constant(constant) => {
-            let data = &module.pools[constant];
-            let ConstantKind::Expression(expression) = &data.kind else { return None };
-            matches!(expression.kind, Kind::GetElementPtr { .. }).then(|| {
-                let indices = expression.operands[1..].iter().map(|&index| index.into());
-                (expression.operands[0].into(), constant_offset(module, expression.kind, data.ty, indices))
-            })
-        }
-        Value::Argument(_) => None,
     }
 }
 
 /// A number of bytes, as an index for a pointer of some type.
 pub(crate) fn byte_index(module: &Module, pointer: Type, bytes: i64) -> Value {
-    let space = if let TypeKind::Pointer { address_space } = module.pools[pointer] { address_space } else { 0 };
+    let space = module.pools.address_space(pointer).unwrap_or(0);
     module.pools.int(module.pools.int_type(module.layout.index_bits(space)), bytes).into()
 }
 

@@ -1,7 +1,7 @@
 //! Looks into structs and arrays: their members in memory, in values and in constants.
 
 use crate::editor::Editor;
-use rulec_ir::{BigUint, Constant, ConstantKind, Global, Kind, Linkage, Module, Type, TypeKind, Value};
+use rulec_ir::{BigUint, Constant, Global, Kind, Module, Type, TypeKind, Value};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -87,10 +87,9 @@ pub(crate) fn trace_member<'p>(editor: &Editor, mut value: Value, mut path: &'p 
 pub(crate) fn load_constant(module: &Module, global: Global, offset: u64, ty: Type) -> Option<Constant> {
     let data = &module.globals[global];
     let variable = data.as_variable().filter(|variable| variable.is_constant && !variable.externally_initialized)?;
-    let is_replaceable =
-        matches!(data.linkage, Linkage::Weak | Linkage::Linkonce | Linkage::Common | Linkage::Appending);
     let (pools, layout) = (&module.pools, &module.layout);
-    let initializer = variable.initializer.filter(|_| !is_replaceable && !pools.is_scalable(ty))?;
+    let has_offsets = pools.has_known_size(ty) && pools.has_known_size(data.value_type);
+    let initializer = variable.initializer.filter(|_| has_offsets && !module.is_interposable(global))?;
     let size = layout.store_size(pools, ty);
     if offset.checked_add(size)? > layout.store_size(pools, data.value_type) {
         return None;
@@ -105,7 +104,7 @@ pub(crate) fn load_constant(module: &Module, global: Global, offset: u64, ty: Ty
         if !module.is_packed_exactly(leaf.ty) || !module.is_packed_exactly(ty) {
             return None;
         }
-        if !matches!(pools[member].kind, ConstantKind::Undef | ConstantKind::Poison) {
+        if !pools.is_undefined(member.into()) {
             let leaf_end = leaf.offset + layout.store_size(pools, leaf.ty);
             let (own, wanted) = if layout.is_big_endian() { (offset + size, leaf_end) } else { (leaf.offset, offset) };
             bits |= (pools.to_bits(member)? << (8 * own.saturating_sub(wanted))) >> (8 * wanted.saturating_sub(own));

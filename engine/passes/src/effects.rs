@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rulec_ir::{
     Access, AttributeSet, AttributeValue, ConstantKind, Function, Global, Identifier, InstructionData, Kind, Module,
-    Pools,
+    Pools, intrinsic_base_name,
 };
 
 /// Intrinsics that compute a value from their operands and never trap, whatever their declarations say.
@@ -74,21 +74,19 @@ pub(crate) struct Behaviour {
 
 impl Behaviour {
     fn of_name(name: &[u8]) -> Behaviour {
-        let Some(name) = name.strip_prefix(b"llvm.") else { return Behaviour::default() };
-        let mut words = name.split(|&byte| byte == b'.');
-        let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-        let intrinsic = match first {
-            b"memcpy" | b"memmove" if second != b"element" => Some(Intrinsic::Copy),
-            b"memset" if second != b"element" => Some(Intrinsic::Fill),
-            b"lifetime" => Some(Intrinsic::Lifetime),
-            b"assume" => Some(Intrinsic::Assume),
+        let Some(name) = intrinsic_base_name(name) else { return Behaviour::default() };
+        // The checker knows the signatures of these names.
+        let intrinsic = match name {
+            "memcpy" | "memcpy.inline" | "memmove" => Some(Intrinsic::Copy),
+            "memset" | "memset.inline" => Some(Intrinsic::Fill),
+            "lifetime.start" | "lifetime.end" => Some(Intrinsic::Lifetime),
+            "assume" => Some(Intrinsic::Assume),
             _ => None,
         };
-        let is_pure = PURE_INTRINSICS.iter().any(|pure| pure.as_bytes() == first);
+        let is_pure = PURE_INTRINSICS.contains(&name.split_once('.').map_or(name, |(family, _)| family));
         let is_known = is_pure || intrinsic.is_some();
         let memory = if is_pure { Memory::None } else { Memory::Writes };
-        let unknown = Behaviour::default();
-        Behaviour { intrinsic, memory, will_return: is_known, never_unwinds: is_known, ..unknown }
+        Behaviour { intrinsic, memory, will_return: is_known, never_unwinds: is_known, pinned: false }
     }
 
     fn with_attributes(mut self, pools: &Pools, attributes: AttributeSet) -> Behaviour {

@@ -1,24 +1,10 @@
-//! Checks calls against their signatures, and the attributes that decide how values are passed.
+//! Checks calls against their signatures, and inline assembly against its constraints.
 
 use super::{Checked, Checker, fail, require};
 use crate::{
-    AttributeList, AttributeSet, AttributeValue, CallData, ConstantKind, ErrorKind, Global, Identifier, InlineAssembly,
-    InstructionData, Kind, Type, TypeKind,
+    CallData, ConstantKind, ErrorKind, FunctionType, Global, Identifier, InlineAssembly, InstructionData, Kind, Tail,
+    Type, TypeKind,
 };
-
-const POINTER_ATTRIBUTES: [&str; 11] = [
-    "align",
-    "captures",
-    "dereferenceable",
-    "dereferenceable_or_null",
-    "noalias",
-    "nocapture",
-    "nonnull",
-    "readnone",
-    "readonly",
-    "swifterror",
-    "writeonly",
-];
 
 impl Checker<'_> {
     pub fn is_intrinsic(self, global: Global) -> bool {
@@ -51,62 +37,52 @@ impl Checker<'_> {
                     self.same(call.function_type, declared, "the type that this intrinsic is called with")?;
                     return self.intrinsic(data, arguments);
                 }
-                ConstantKind::InlineAssembly(assembly) => self.inline_assembly(assembly, data, arguments.len())?,
-                _ => self.constant(callee)?,
+                ConstantKind::InlineAssembly(assembly) => self.inline_assembly(assembly, data, arguments)?,
+                // Later stages know an intrinsic by its name alone.
+                _ => self.constant(callee).and_then(|()| self.intrinsic(data, arguments))?,
             }
         }
         let mut passed = arguments.iter().chain(Some(&data.ty).filter(|&&ty| ty != Type::VOID));
         passed.try_for_each(|&ty| self.sized(ty, "the type of an argument or result"))
     }
 
-    fn inline_assembly(self, assembly: InlineAssembly, data: &InstructionData, argument_count: usize) -> Checked {
+    /// A `musttail` call takes over the frame and the return of its caller.
+    pub fn tail_call(self, data: &InstructionData, call: &CallData, caller: &FunctionType) -> Checked {
+        if call.tail != Some(Tail::MustTail) {
+            return Ok(());
+        }
+        let callee = self.pools.signature(call.function_type);
+        self.same(callee.result, caller.result, "the result of a `musttail` call")?;
+        let may_differ = call.convention.is_some_and(|name| matches!(&self.pools[name], b"tailcc" | b"swifttailcc"))
+            || self.module.callee_name(data).is_some_and(|name| name.starts_with(b"llvm."));
+        require(callee == caller || may_differ, ErrorKind::Type, "a `musttail` call needs the parameters of its caller")
+    }
+
+    fn inline_assembly(self, assembly: InlineAssembly, data: &InstructionData, types: &[Type]) -> Checked {
         let (mut results, mut arguments, mut labels) = (0, 0, 0);
         for constraint in self.pools[assembly.constraints].split(|&byte| byte == b',') {
             match constraint {
                 [] | [b'~', ..] => {}
                 [b'!', ..] => labels += 1,
-                // An indirect output is written through an argument.
-                [b'=', rest @ ..] if !rest.starts_with(b"*") => results += 1,
+                [b'*', ..] | [b'=', b'*', ..] => {
+                    types.get(arguments).map_or(Ok(()), |&ty| self.pointer(ty, "an indirect operand"))?;
+                    arguments += 1;
+                }
+                [b'=', ..] => results += 1,
                 _ => arguments += 1,
             }
         }
         let returned = match &self.pools[data.ty] {
             TypeKind::Void => 0,
             TypeKind::Struct { fields, .. } if results > 1 => fields.len(),
+            TypeKind::Struct { .. } if results == 1 => return fail(ErrorKind::Type, "one output cannot be a struct"),
             _ => 1,
         };
         let targets = if matches!(data.kind, Kind::CallBr(_)) { data.blocks.len() - 1 } else { 0 };
-        if (results, arguments, labels) == (returned, argument_count, targets) {
+        if (results, arguments, labels) == (returned, types.len(), targets) {
             return Ok(());
         }
         let message = format!("the constraints call for {results} results, {arguments} arguments and {labels} labels");
         fail(ErrorKind::Type, message)
-    }
-
-    pub fn attribute_list(self, attributes: &AttributeList, result: Type, parameters: &[Type]) -> Checked {
-        self.attributes(attributes.result, result, result)?;
-        attributes.parameters.iter().zip(parameters).try_for_each(|(&set, &ty)| self.attributes(set, ty, result))
-    }
-
-    fn attributes(self, set: AttributeSet, ty: Type, result: Type) -> Checked {
-        for attribute in &self.pools[set] {
-            match (attribute.value, &self.pools[attribute.name]) {
-                (AttributeValue::None, b"signext" | b"zeroext") => {
-                    self.expect(self.is_int(ty), ty, "a value with `signext` or `zeroext`", "an integer")?;
-                }
-                (AttributeValue::Type(pointee), name) if name != b"elementtype" => {
-                    self.pointer(ty, "a value with an attribute such as `byval` or `sret`")?;
-                    self.sized(pointee, "the type in an attribute")?;
-                }
-                (AttributeValue::None, b"returned") => self.same(ty, result, "a value with `returned`")?,
-                (AttributeValue::String(_), _) => {}
-                (_, name) if ty != Type::POINTER && POINTER_ATTRIBUTES.iter().any(|own| own.as_bytes() == name) => {
-                    let what = format!("a value with `{}`", self.pools.text(attribute.name));
-                    self.expect(self.address_space(ty).is_some(), ty, &what, "a pointer")?;
-                }
-                _ => {}
-            }
-        }
-        Ok(())
     }
 }

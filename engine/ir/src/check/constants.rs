@@ -36,7 +36,9 @@ impl Checker<'_> {
             }
             (ConstantKind::SignedPointer(operands), _) => {
                 operands.iter().try_for_each(|&operand| self.constant(operand))?;
-                operands.len() >= 2 && self.pools[operands[0]].ty == data.ty
+                let wanted = [data.ty, Type::I32, Type::I64, Type::POINTER, Type::POINTER];
+                let types = operands.iter().map(|&operand| self.pools[operand].ty);
+                operands.len() >= 2 && types.eq(wanted.into_iter().take(operands.len()))
             }
             (ConstantKind::Expression(expression), _) => {
                 expression.operands.iter().try_for_each(|&operand| self.constant(operand))?;

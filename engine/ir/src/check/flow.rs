@@ -37,9 +37,11 @@ impl Checker<'_> {
             entering_edges[block] = sources.filter(|&&source| !dominators.dominates(block, source)).count();
         }
         let flow = Flow { checker: self, function, places, cfg, dominators, entering_edges };
+        let mut exception = None;
         for (block, instruction) in function.placed_instructions() {
             let data = &function[instruction];
             at(data.span, flow.instruction(block, instruction, data))?;
+            at(data.span, self.exception_handling(function, data, &mut exception))?;
         }
         Ok(())
     }
@@ -66,6 +68,7 @@ impl Checker<'_> {
                     kind if kind.is_exception_pad() && position != phi_count => {
                         "only phis can come before an exception pad"
                     }
+                    kind if kind.is_exception_pad() && block == Block::ENTRY => "nothing can unwind to the entry block",
                     _ if data.blocks.iter().any(|&target| !function.blocks.is_valid(target)) => {
                         "a block does not exist"
                     }
@@ -97,11 +100,6 @@ impl Flow<'_> {
         }
         let position = self.places[instruction].map_or(0, |place| place.position);
         data.operands.iter().try_for_each(|&operand| self.dominance(operand, Place { block, position }))?;
-        if data.kind.is_exception_pad() || data.kind == Kind::Resume {
-            let header = self.checker.module.globals[self.function.global].as_function();
-            let has_personality = header.is_some_and(|header| header.personality.is_some());
-            require(has_personality, ErrorKind::Structure, "a function that handles exceptions needs a `personality`")?;
-        }
         data.blocks.iter().enumerate().try_for_each(|(index, &target)| self.edge(data, index, target))
     }
 

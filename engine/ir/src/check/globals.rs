@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Checked, Checker, at, require};
+use super::{Checked, Checker, at, fail, require};
 use crate::{
     Cfg, Constant, ConstantKind, Error, ErrorKind, FunctionHeader, Global, GlobalData, GlobalKind, Linkage, Module,
     Type, TypeKind, Variable,
@@ -37,16 +37,42 @@ impl Checker<'_> {
         match &data.kind {
             GlobalKind::Variable(variable) => self.variable(data, variable),
             _ if matches!(data.linkage, Linkage::Common | Linkage::Appending) => {
-                super::fail(ErrorKind::Structure, "only a variable can be `common` or `appending`")
+                fail(ErrorKind::Structure, "only a variable can be `common` or `appending`")
             }
             GlobalKind::Function(header) => self.header(global, header),
             GlobalKind::Alias { target } | GlobalKind::IFunc { resolver: target } => {
                 self.constant(*target)?;
                 self.address(self.pools[*target].ty, global)?;
+                if let GlobalKind::IFunc { resolver } = data.kind {
+                    self.resolver(resolver)?;
+                }
                 let targets = self.mentioned_globals(*target);
                 let is_defined = |&target: &Global| !self.module.globals[target].is_declaration();
                 require(targets.iter().all(is_defined), ErrorKind::Structure, "the target must be a definition")
             }
+        }
+    }
+
+    fn resolver(self, resolver: Constant) -> Checked {
+        let data = self.module.as_global(resolver.into()).map(|global| &self.module.globals[global]);
+        let Some(data) = data.filter(|data| !matches!(data.kind, GlobalKind::Alias { .. })) else { return Ok(()) };
+        require(data.as_function().is_some(), ErrorKind::Type, "a resolver must be a function")?;
+        self.pointer(self.pools.signature(data.value_type).result, "the result of a resolver")
+    }
+
+    /// The lists that a module hands to the linker.
+    fn special_variable(self, data: &GlobalData) -> Checked {
+        let (pools, ty) = (self.pools, data.value_type);
+        let is_pointer = |ty| pools.address_space(ty).is_some();
+        let entry = if let TypeKind::Array { element, .. } = pools[ty] { element } else { Type::VOID };
+        match &*pools.symbol(data.name) {
+            b"llvm.used" | b"llvm.compiler.used" => self.expect(is_pointer(entry), ty, "it", "an array of pointers"),
+            b"llvm.global_ctors" | b"llvm.global_dtors" => {
+                let fields = if let TypeKind::Struct { fields, .. } = &pools[entry] { &fields[..] } else { &[] };
+                let fits = matches!(*fields, [Type::I32, function, key] if is_pointer(function) && is_pointer(key));
+                self.expect(fits, ty, "it", "an array of `{ i32, ptr, ptr }`")
+            }
+            _ => Ok(()),
         }
     }
 
@@ -55,6 +81,8 @@ impl Checker<'_> {
         let is_appendable = matches!(self.pools[ty], TypeKind::Array { .. });
         self.expect(is_appendable || data.linkage != Linkage::Appending, ty, "an `appending` variable", "an array")?;
         self.expect(!self.pools.is_scalable(ty), ty, "a variable", "of a fixed size")?;
+        self.ordinary(ty, "the type of a variable")?;
+        self.special_variable(data)?;
         let Some(initializer) = variable.initializer else { return Ok(()) };
         self.sized(ty, "the type of a variable")?;
         self.same(self.pools[initializer].ty, ty, "the initialiser")?;
@@ -79,10 +107,12 @@ impl Checker<'_> {
         };
         if self.is_intrinsic(global) {
             require(!header.is_definition, ErrorKind::Structure, "an intrinsic cannot be defined")?;
-        } else if header.is_definition {
-            signature.parameters.iter().try_for_each(|&ty| self.sized(ty, "the type of a parameter"))?;
-            if signature.result != Type::VOID {
-                self.sized(signature.result, "the type of the result")?;
+        } else {
+            for &ty in signature.parameters.iter().chain(Some(&signature.result).filter(|&&ty| ty != Type::VOID)) {
+                self.ordinary(ty, "a parameter or result")?;
+                if header.is_definition {
+                    self.sized(ty, "a parameter or result")?;
+                }
             }
         }
         let mut attributes = header.attributes.parameters.iter().flat_map(|&set| &self.pools[set]);

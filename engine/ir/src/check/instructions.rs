@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use super::operations::Operation;
 use super::{Checked, Checker, fail, require};
 use crate::{
-    Access, AtomicOperator, DebugRecord, ErrorKind, Function, InstructionData, Kind, Metadata, Ordering, RecordKind,
-    Type, TypeKind, Value,
+    Access, AtomicOperator, Attachments, DebugRecord, ErrorKind, Function, InstructionData, Kind, Metadata, Ordering,
+    RecordKind, Type, TypeKind, Value,
 };
 
 fn has_its_blocks(data: &InstructionData) -> bool {
@@ -40,20 +40,28 @@ impl Checker<'_> {
             self.node_kind(location, "DILocation")?;
         }
         data.records.iter().try_for_each(|record| self.record(record))?;
-        self.signature(function, data, operation)
+        self.signature(function, data, operation)?;
+        if data.attachments == Attachments::EMPTY { Ok(()) } else { self.attachments(data) }
     }
 
     fn signature(self, function: &Function, data: &InstructionData, operation: Operation) -> Checked {
-        let result = data.ty;
+        let (result, own_type) = (data.ty, || self.pools.signature(self.module.globals[function.global].value_type));
         let computed = match (data.kind, operation.types) {
             (Kind::Call(call) | Kind::Invoke(call) | Kind::CallBr(call), [_, ..]) => {
-                return self.call(data, &self.pools[call], operation.types);
+                self.call(data, &self.pools[call], operation.types)?;
+                return self.tail_call(data, &self.pools[call], own_type());
             }
             (Kind::Phi, incoming) => {
                 self.sized(result, "the type of a phi")?;
                 return incoming.iter().try_for_each(|&ty| self.same(ty, result, "an incoming value"));
             }
-            (Kind::Alloca { allocated, .. }, &[count]) => {
+            (Kind::Alloca { allocated, swift_error, .. }, &[count]) => {
+                self.expect(
+                    !swift_error || self.address_space(allocated).is_some(),
+                    allocated,
+                    "a `swifterror`",
+                    "a pointer",
+                )?;
                 self.sized(allocated, "the allocated type")?;
                 self.scalar_int(count, "the number of elements")?;
                 return self.pointer(result, "the result");
@@ -80,21 +88,13 @@ impl Checker<'_> {
                 self.atomic_operand(operator, value).map(|()| value)?
             }
             (Kind::VaArg, &[list]) => return self.pointer(list, "the list").and(self.sized(result, "the result")),
-            (Kind::LandingPad { cleanup }, clauses) => {
-                require(
-                    cleanup || !clauses.is_empty(),
-                    ErrorKind::Structure,
-                    "a landing pad needs a clause or `cleanup`",
-                )?;
-                return if result == Type::TOKEN { Ok(()) } else { self.sized(result, "the result") };
-            }
+            (Kind::LandingPad { cleanup }, clauses) => return self.landing_pad(cleanup, clauses, result),
             (Kind::CatchPad | Kind::CleanupPad, [Type::TOKEN, ..]) | (Kind::CatchSwitch { .. }, [Type::TOKEN]) => {
                 Type::TOKEN
             }
             (Kind::Ret, [] | [_]) => {
-                let wanted = self.pools.signature(self.module.globals[function.global].value_type).result;
                 let returned = operation.types.first().copied().unwrap_or(Type::VOID);
-                self.same(returned, wanted, "the returned value").map(|()| Type::VOID)?
+                self.same(returned, own_type().result, "the returned value").map(|()| Type::VOID)?
             }
             (Kind::CondBr, &[condition]) => self.same(condition, Type::I1, "the condition").map(|()| Type::VOID)?,
             (Kind::Switch, &[value, ..]) => self.switch(value, &data.operands[1..]).map(|()| Type::VOID)?,
@@ -115,7 +115,8 @@ impl Checker<'_> {
         }
         ordering_is_allowed(access.ordering, forbidden)?;
         let bits = self.module.layout.size_in_bits(self.pools, value);
-        let fits = !self.pools.is_aggregate(value) && bits >= 8 && bits.is_power_of_two();
+        let is_plain = self.is_int(value) || self.is_float(value) || self.address_space(value).is_some();
+        let fits = is_plain && !self.pools.is_scalable(value) && bits >= 8 && bits.is_power_of_two();
         self.expect(fits, value, "an atomic value", "a number or pointer whose size in bytes is a power of two")
     }
 

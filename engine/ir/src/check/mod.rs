@@ -1,7 +1,9 @@
 //! The IR checker. What it accepts is well-typed and in SSA form, so that no later stage needs to doubt either.
 
+mod attributes;
 mod calls;
 mod constants;
+mod exceptions;
 mod flow;
 mod globals;
 mod instructions;
@@ -77,7 +79,7 @@ impl Checker<'_> {
     }
 
     fn pointer(self, ty: Type, what: &str) -> Checked {
-        self.expect(ty == Type::POINTER || matches!(self.pools[ty], TypeKind::Pointer { .. }), ty, what, "a pointer")
+        self.expect(ty == Type::POINTER || self.pools.address_space(ty).is_some(), ty, what, "a pointer")
     }
 
     fn scalar_int(self, ty: Type, what: &str) -> Checked {
@@ -102,10 +104,26 @@ impl Checker<'_> {
         matches!(self.pools[self.pools.scalar_type(ty)], TypeKind::Float(_))
     }
 
+    /// Whether a type is floating point, or an aggregate of one such type.
+    fn is_all_floats(self, ty: Type) -> bool {
+        match &self.pools[ty] {
+            TypeKind::Array { element, .. } => self.is_all_floats(*element),
+            TypeKind::Struct { fields, .. } => {
+                fields.first().is_some_and(|&first| fields.iter().all(|&own| own == first) && self.is_all_floats(first))
+            }
+            _ => self.is_float(ty),
+        }
+    }
+
+    /// Requires a type that a variable or an ordinary function can have.
+    fn ordinary(self, ty: Type, what: &str) -> Checked {
+        let fits = !matches!(self.pools[ty], TypeKind::Label | TypeKind::Metadata | TypeKind::Token | TypeKind::Tile);
+        self.expect(fits, ty, what, "an ordinary type")
+    }
+
     /// The address space of a pointer or a vector of pointers.
     fn address_space(self, ty: Type) -> Option<u32> {
-        let TypeKind::Pointer { address_space } = self.pools[self.pools.scalar_type(ty)] else { return None };
-        Some(address_space)
+        self.pools.address_space(self.pools.scalar_type(ty))
     }
 
     /// The number of lanes and whether it is scalable, or `None` for a scalar.

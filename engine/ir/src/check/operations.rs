@@ -24,9 +24,7 @@ impl Checker<'_> {
         if flags.is_empty() || !matches!(kind, Kind::Phi | Kind::Select | Kind::Call(_)) {
             return Ok(());
         }
-        let members = std::iter::successors(Some(result), |&ty| self.pools.member_type(ty, 0));
-        let is_float = members.last().is_some_and(|ty| self.is_float(ty));
-        self.expect(is_float, result, "a result with fast-math flags", "floating point")
+        self.expect(self.is_all_floats(result), result, "a result with fast-math flags", "floating point")
     }
 
     pub fn operation(self, operation: Operation) -> Checked {
@@ -150,9 +148,7 @@ impl Checker<'_> {
     fn element_address(self, source: Type, operation: Operation) -> Checked<Type> {
         let (pools, base) = (self.pools, operation.types[0]);
         self.expect(self.address_space(base).is_some(), base, "the base", "a pointer or a vector of pointers")?;
-        if operation.types.len() > 1 {
-            self.sized(source, "the indexed type")?;
-        }
+        self.sized(source, "the indexed type")?;
         let (mut result, mut current) = (base, source);
         for (position, (&index, &ty)) in operation.operands.iter().zip(operation.types).enumerate().skip(1) {
             self.expect(self.is_int(ty), ty, "an index", "an integer or a vector of integers")?;

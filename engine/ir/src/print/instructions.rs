@@ -125,18 +125,13 @@ impl Printer<'_> {
                 self.put(", ").separated(pools[path].iter().copied(), Self::number)
             }
             Kind::Alloca { align, .. } => {
-                let address_space = self.pointer_address_space(ty);
-                self.alignment(", ", align).address_space(", ", address_space, 0)
+                self.alignment(", ", align).address_space(", ", pools.address_space(ty).unwrap_or(0), 0)
             }
             Kind::Load(access) | Kind::Store(access) | Kind::AtomicRmw { access, .. } => self.access(access, None),
             Kind::CmpXchg { access, failure, .. } => self.access(access, Some(failure)),
             Kind::Fence { ordering, scope } => self.scope(scope).keyword(Some(ordering)),
             _ => self,
         }
-    }
-
-    fn pointer_address_space(&self, ty: Type) -> u32 {
-        if let TypeKind::Pointer { address_space } = self.pools[ty] { address_space } else { 0 }
     }
 
     fn scope(&mut self, scope: Option<Name>) -> &mut Self {
@@ -179,7 +174,7 @@ impl Printer<'_> {
         let (pools, module) = (self.pools, self.module());
         let (call, callee, arguments) = (&pools[call], data.operands[0], data.arguments(pools));
         let signature = pools.signature(call.function_type);
-        let address_space = self.pointer_address_space(scope.function.value_type(pools, callee));
+        let address_space = pools.address_space(scope.function.value_type(pools, callee)).unwrap_or(0);
         self.convention(call.convention).attributes(call.attributes.result);
         self.address_space(" ", address_space, module.layout.program_address_space());
         self.put(" ").ty(if signature.variadic { call.function_type } else { signature.result });

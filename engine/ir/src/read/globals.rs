@@ -74,7 +74,11 @@ impl Parser<'_> {
     fn alias(&mut self, data: &mut GlobalData, attachments: &mut Vec<Attachment>) -> Parsed<()> {
         let is_alias = self.token.is("alias");
         self.advance();
+        let start = self.token.start;
         data.value_type = self.any_type()?;
+        if data.value_type == Type::VOID {
+            return self.unfit_type(Type::VOID, start, "the type of an alias or ifunc");
+        }
         self.expect(",")?;
         let start = self.token.start;
         let is_untyped = matches!(self.token.text, "getelementptr" | "bitcast" | "addrspacecast" | "inttoptr");

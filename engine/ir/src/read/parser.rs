@@ -203,7 +203,13 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn address_space(&mut self) -> Parsed<Option<u32>> {
-        self.after("addrspace", |parser| parser.parenthesised(Self::number))
+        self.after("addrspace", |parser| {
+            let start = parser.token.start;
+            match parser.parenthesised(Self::number)? {
+                number @ ..0x100_0000 => Ok(number),
+                _ => fail(ErrorKind::Limit, parser.span_from(start), "an address space has at most 24 bits"),
+            }
+        })
     }
 }
 

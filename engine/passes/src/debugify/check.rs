@@ -111,8 +111,7 @@ impl<'m> Survey<'m> {
         let pools = &self.module.pools;
         let value = record.values.first().filter(|_| pools[record.expression].fields.is_empty())?;
         let (ty, declared) = (function.value_type(pools, *value), pools.node_field(record.variable, "type")?);
-        let mut sizes = pools.field_chain(declared, "baseType").map(|ty| pools.number_field(ty, "size"));
-        let (operand, variable) = (size_in_bits(self.module, ty), sizes.find(|&size| size != 0)?);
+        let (operand, variable) = (size_in_bits(self.module, ty), pools.variable_size(record.variable)?);
         let is_signed =
             ["DW_ATE_signed", "DW_ATE_signed_char"].iter().any(|own| pools.field_has_word(declared, "encoding", own));
         let is_wrong =

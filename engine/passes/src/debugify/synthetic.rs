@@ -1,6 +1,7 @@
 //! Adds synthetic debug information, in which every instruction has a line and every result a variable, and strips it.
 
 use super::Level;
+use crate::expression::word;
 use rulec_ir::{
     Block, DebugRecord, Function, Identifier, Instruction, Kind, Metadata, MetadataNode, MetadataValue, Module,
     NamedMetadata, Pools, RecordKind, Tail, Type, Value,
@@ -94,10 +95,6 @@ struct Describer<'m> {
     unit: Metadata,
     types: FxHashMap<u64, Metadata>,
     counts: Counts,
-}
-
-fn word(pools: &Pools, word: &str) -> MetadataValue {
-    MetadataValue::Word(pools.name(word))
 }
 
 fn string(pools: &Pools, text: impl AsRef<[u8]>) -> MetadataValue {

@@ -1,6 +1,6 @@
 //! What a pipeline has to tell its user. Its order never depends on the number of threads.
 
-use rulec_ir::{Global, Metadata, MetadataValue, Pools};
+use rulec_ir::{Global, Metadata, Pools};
 use rulec_rewrite::trace::Record;
 use std::fmt::{self, Display};
 use std::time::Duration;
@@ -47,11 +47,10 @@ pub struct Position {
 impl Position {
     /// The place of a `DILocation` or of a `DISubprogram`.
     pub fn of(pools: &Pools, node: Metadata) -> Option<Position> {
-        let number = |name| pools.field(node, name).and_then(MetadataValue::as_unsigned).unwrap_or(0);
-        let file_of = |node| pools.field(node, "file")?.as_node();
-        let file = file_of(node).or_else(|| file_of(pools.field(node, "scope")?.as_node()?))?;
-        let file = pools.text(pools.field(file, "filename")?.as_string()?).into_owned();
-        Some(Position { file, line: number("line"), column: number("column") })
+        let file_of = |node| pools.node_field(node, "file");
+        let file = file_of(node).or_else(|| file_of(pools.node_field(node, "scope")?))?;
+        let file = pools.text(pools.string_field(file, "filename")?).into_owned();
+        Some(Position { file, line: pools.number_field(node, "line"), column: pools.number_field(node, "column") })
     }
 }
 

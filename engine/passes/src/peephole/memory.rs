@@ -44,7 +44,8 @@ impl Place {
         // A declaration may name an alias of another variable.
         let is_variable = |global| module.globals[global].as_variable().is_some_and(|it| it.initializer.is_some());
         let object = (is_slot || module.as_global(origin).is_some_and(is_variable)).then_some(origin);
-        let size = ty.filter(|&ty| !module.pools.is_scalable(ty)).map(|ty| module.layout.store_size(&module.pools, ty));
+        let size =
+            ty.filter(|&ty| module.pools.has_known_size(ty)).map(|ty| module.layout.store_size(&module.pools, ty));
         Place { address, size: size.and_then(|size| size.try_into().ok()).unwrap_or(u32::MAX), object }
     }
 
@@ -137,7 +138,7 @@ impl Contents {
         let written = match behaviour.intrinsic {
             Some(Intrinsic::Assume) => return,
             Some(Intrinsic::Lifetime) => operands.last(),
-            Some(Intrinsic::Copy | Intrinsic::Fill) if operands.len() == 5 && !is_volatile() => operands.get(1),
+            Some(Intrinsic::Copy | Intrinsic::Fill) if !is_volatile() => operands.get(1),
             _ if behaviour.memory == Memory::Writes => return self.forget(),
             _ if behaviour.memory == Memory::None && behaviour.is_removable() => return,
             _ => None,

@@ -52,12 +52,9 @@ impl Speller<'_, '_, '_> {
 
     /// Whether the graph moved a constant to the right, or gave an undefined one a value.
     fn has_misplaced_constant(&self, written: &Node, found: &Node) -> bool {
-        let is_undefined = |operand: &Value| {
-            let kind = operand.as_constant().map(|constant| &self.editor.module.pools[constant].kind);
-            matches!(kind, Some(ConstantKind::Undef | ConstantKind::Poison))
-        };
+        let pools = &self.editor.module.pools;
         written.operands() != found.operands() && self.terms.graph.value(written.operands()[0]).is_some()
-            || self.editor.function[self.root].operands.iter().any(is_undefined)
+            || self.editor.function[self.root].operands.iter().any(|&operand| pools.is_undefined(operand))
     }
 
     /// A constant, or a value that is available here.

@@ -1,6 +1,6 @@
 //! Simplifies what the rules have no types for: pointers, aggregates, shuffles and the targets of branches.
 
-use crate::address::{byte_index, constant_offset, fits_index};
+use crate::address::{Step, byte_index, constant_offset, fits_index};
 use crate::aggregate::trace_member;
 use crate::editor::Editor;
 use rulec_ir::{BinaryOperator, CastOperator, ConstantExpression, ConstantKind, Flags, Instruction, InstructionData};
@@ -18,15 +18,12 @@ pub(super) fn offset_of(editor: &Editor, data: &InstructionData) -> Option<i64> 
 /// distance that it has then.
 pub(super) fn join_offsets(editor: &mut Editor, instruction: Instruction, outer: i64) -> i64 {
     let data = &editor.function[instruction];
-    let Some(inner) = editor.definition(data.operands[0]).filter(|_| outer != 0 && data.ty == Type::POINTER) else {
+    let inner = (outer != 0 && data.ty == Type::POINTER).then(|| Step::of(editor, data.operands[0])).flatten();
+    let Some(Step { base, offset: Some(inner), flags }) = inner else { return outer };
+    let (sum, flags) = (inner + outer, data.flags & flags & (Flags::INBOUNDS | Flags::NUW));
+    if !fits_index(editor.module, 0, sum) {
         return outer;
-    };
-    let Some(sum) =
-        offset_of(editor, inner).map(|inner| inner + outer).filter(|&sum| fits_index(editor.module, 0, sum))
-    else {
-        return outer;
-    };
-    let (base, flags) = (inner.operands[0], data.flags & inner.flags & (Flags::INBOUNDS | Flags::NUW));
+    }
     let index = byte_index(editor.module, Type::POINTER, sum);
     let data = editor.edit(instruction);
     (data.kind, data.flags) = (Kind::GetElementPtr { source: Type::I8 }, flags);
@@ -34,10 +31,17 @@ pub(super) fn join_offsets(editor: &mut Editor, instruction: Instruction, outer:
     sum
 }
 
-/// The instruction as a constant expression, if all its operands are constants.
+/// Whether the indices of a `getelementptr` may lead further than to its result and back. Its flags then say more than
+/// those of another way to the same address.
+pub(super) fn makes_detour(editor: &Editor, data: &InstructionData) -> bool {
+    let is_negative = |index: &Value| index.as_constant().and_then(|own| editor.module.pools.as_i64(own)) < Some(0);
+    data.operands.len() > 2 && data.operands[1..].iter().any(is_negative)
+}
+
+/// The instruction as a constant expression, if all its operands are constants. A chain of addresses does not nest.
 pub(super) fn as_expression(editor: &Editor, instruction: Instruction) -> Option<Value> {
     let InstructionData { kind, ty, flags, ref operands, .. } = editor.function[instruction];
-    operands[0].as_constant()?;
+    operands[0].as_constant().filter(|&base| Step::of(editor, base.into()).is_none())?;
     let operands = operands.iter().map(|operand| operand.as_constant()).collect::<Option<_>>()?;
     let expression = ConstantExpression { kind, flags, operands, in_range: None };
     Some(editor.module.pools.constant(ty, ConstantKind::Expression(Box::new(expression))).into())

@@ -133,8 +133,9 @@ impl Sweep<'_, '_> {
         if offset == 0 {
             return Some(base);
         }
-        structure::as_expression(&self.editor, instruction)
-            .or_else(|| self.number(instruction, block, Some(Key::Offset(base, offset))))
+        let is_direct = !structure::makes_detour(&self.editor, &self.editor.function[instruction]);
+        let key = is_direct.then_some(Key::Offset(base, offset));
+        structure::as_expression(&self.editor, instruction).or_else(|| self.number(instruction, block, key))
     }
 
     fn computation(&mut self, instruction: Instruction, block: Block) -> Option<Value> {

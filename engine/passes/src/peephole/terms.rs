@@ -158,9 +158,6 @@ impl<'r> Terms<'r> {
             classes.push(self.graph.constant(Type::ATOM, self.rules.dictionary.predicate(data.kind)?));
         }
         for (position, &operand) in operands.iter().enumerate() {
-            let is_undefined = operand
-                .as_constant()
-                .is_some_and(|it| matches!(pools[it].kind, ConstantKind::Undef | ConstantKind::Poison));
             classes.push(match (data.kind, position) {
                 (Kind::Select, 1..) if is_token => self.token(operand),
                 (Kind::ExtractElement, 1) | (Kind::InsertElement, 2) => {
@@ -168,7 +165,7 @@ impl<'r> Terms<'r> {
                     self.graph.number(Type::int(32), lane.into())
                 }
                 // A vector that is built lane by lane need not be cleared first.
-                (Kind::InsertElement, 0) if is_undefined => self.opaque(operand, ty),
+                (Kind::InsertElement, 0) if pools.is_undefined(operand) => self.opaque(operand, ty),
                 _ => self.class(editor, operand)?,
             });
         }

@@ -1,9 +1,7 @@
 //! Reads values as other types, and takes bytes out of them or puts bytes into them, as memory would.
 
 use crate::editor::Editor;
-use rulec_ir::{
-    BigUint, BinaryOperator, CastOperator, ConstantKind, Flags, Instruction, InstructionData, Kind, Module,
-};
+use rulec_ir::{BigUint, BinaryOperator, CastOperator, Flags, Instruction, InstructionData, Kind, Module};
 use rulec_ir::{Type, TypeKind, Value};
 use std::ops::Range;
 
@@ -40,16 +38,19 @@ impl Converter<'_, '_> {
         self.editor.module.pools.from_bits(ty, bits % (BigUint::from(1u8) << self.width(ty))).map(Value::from)
     }
 
-    fn is_undefined(&self, value: Value) -> bool {
-        let kind = value.as_constant().map(|constant| &self.editor.module.pools[constant].kind);
-        matches!(kind, Some(ConstantKind::Undef | ConstantKind::Poison))
+    /// In memory, poison stays in its own bytes. A value is frozen before it shares an integer or a lane with others.
+    fn freeze(&mut self, value: Value) -> Value {
+        if self.bits(value).is_some() {
+            return value;
+        }
+        self.editor.add(self.anchor, Kind::Freeze, self.editor.type_of(value), &[value])
     }
 
     fn cast(&mut self, operator: CastOperator, value: Value, ty: Type) -> Value {
         if self.editor.type_of(value) == ty {
             return value;
         }
-        if self.is_undefined(value) && operator != CastOperator::ZExt {
+        if self.editor.module.pools.is_undefined(value) && operator != CastOperator::ZExt {
             return self.editor.module.pools.undef(ty).into();
         }
         let folded = self.bits(value).and_then(|bits| self.constant(ty, bits));
@@ -96,6 +97,15 @@ impl Converter<'_, '_> {
         self.cast(if ty == Type::POINTER { CastOperator::IntToPtr } else { CastOperator::BitCast }, exact, ty)
     }
 
+    /// The same for a value that is to be kept as that type, so that no poison lane may spoil its neighbours.
+    pub fn keep_as(&mut self, value: Value, ty: Type) -> Value {
+        let (pools, own) = (&self.editor.module.pools, self.editor.type_of(value));
+        let [lane, new_lane] = [own, ty].map(|ty| self.width(pools.scalar_type(ty)));
+        let joins_lanes = own != ty && lane < self.width(own) && !lane.is_multiple_of(new_lane);
+        let value = if joins_lanes { self.freeze(value) } else { value };
+        self.convert(value, ty)
+    }
+
     /// How far up some bytes lie in an integer of `size` bytes.
     fn position(&self, size: u64, bytes: &Range<u64>) -> u64 {
         8 * if self.editor.module.layout.is_big_endian() { size - bytes.end } else { bytes.start }
@@ -120,6 +130,8 @@ impl Converter<'_, '_> {
         if let Some((element, index)) = self.lane(own, &bytes) {
             return self.editor.add(self.anchor, Kind::ExtractElement, element, &[value, index]);
         }
+        let is_vector = matches!(self.editor.module.pools[own], TypeKind::Vector { .. });
+        let value = if is_vector { self.freeze(value) } else { value };
         let wide = self.widen(value);
         let shifted = self.shift(BinaryOperator::LShr, wide, self.position(self.size(own), &bytes));
         self.resize(shifted, self.integer(bytes.end - bytes.start))
@@ -129,12 +141,11 @@ impl Converter<'_, '_> {
     pub fn insert(&mut self, old: Value, bytes: Range<u64>, part: Value) -> Value {
         let own = self.editor.type_of(old);
         if let Some((element, index)) = self.lane(own, &bytes) {
-            let lane = self.convert(part, element);
+            let lane = self.keep_as(part, element);
             return self.editor.add(self.anchor, Kind::InsertElement, own, &[old, lane, index]);
         }
-        // In memory, poison in the bytes that were there would not reach the new ones.
-        let frozen = self.editor.add(self.anchor, Kind::Freeze, own, &[old]);
-        let (size, wide) = (self.size(own), self.widen(frozen));
+        let (old, part) = (self.freeze(old), self.freeze(part));
+        let (size, wide) = (self.size(own), self.widen(old));
         let ones = |bytes: u64| (BigUint::from(1u8) << (8 * bytes)) - 1u8;
         let mask = ones(size) ^ (ones(bytes.end - bytes.start) << self.position(size, &bytes));
         let mask = self.editor.module.pools.int(self.integer(size), mask);

@@ -154,7 +154,9 @@ impl Planner<'_> {
         }
         let fills_bytes = |&ty: &Type| module.layout.size_in_bits(pools, ty) % 8 == 0;
         let is_cut = accesses.iter().any(|access| access.bytes.start > bytes.start || access.bytes.end < bytes.end);
-        let vector = exact().filter(fills_bytes).find(|&ty| matches!(pools[ty], TypeKind::Vector { .. }));
+        // Narrow lanes can hold any wider ones without spreading poison.
+        let vectors = exact().filter(fills_bytes).filter(|&ty| matches!(pools[ty], TypeKind::Vector { .. }));
+        let vector = vectors.min_by_key(|&ty| module.layout.size_in_bits(pools, pools.scalar_type(ty)));
         // A pointer that is only ever moved whole keeps its provenance.
         let whole = exact().find(|&ty| ty == Type::POINTER).or_else(|| exact().find(fills_bytes));
         Some(vector.or(whole.filter(|_| !is_cut)).unwrap_or_else(|| self.integer(bytes)))

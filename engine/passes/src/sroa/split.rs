@@ -146,7 +146,7 @@ impl<'p> Split<'p> {
     fn write_part(&self, converter: &mut Converter, position: usize, bytes: &Range<u64>, part: Value) {
         let piece = &self.plan.pieces[position];
         let (start, value) = match piece.form {
-            Form::Scalar(ty) if *bytes == piece.bytes => (bytes.start, converter.convert(part, ty)),
+            Form::Scalar(ty) if *bytes == piece.bytes => (bytes.start, converter.keep_as(part, ty)),
             Form::Scalar(_) => {
                 let old = self.read_part(converter, position, &piece.bytes);
                 (piece.bytes.start, converter.insert(old, relative(bytes, piece.bytes.start), part))

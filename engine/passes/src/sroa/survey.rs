@@ -12,6 +12,8 @@ use std::ops::Range;
 /// The most scalars that one load or store of an aggregate is turned into.
 const MAX_LEAVES: usize = 1024;
 
+const UNKNOWN_SIZE: &str = "the size of a type in it is not known";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Load(Type),
@@ -129,7 +131,7 @@ impl<'a> Survey<'a> {
     fn add_slot(&mut self, function: &Function, alloca: Instruction) {
         let (pools, layout, data) = (&self.module.pools, &self.module.layout, &function[alloca]);
         let Kind::Alloca { allocated: ty, align, in_alloca: false, swift_error: false } = data.kind else { return };
-        if data.operands[0].as_constant().and_then(|count| pools.as_u64(count)) != Some(1) || pools.is_scalable(ty) {
+        if data.operands[0].as_constant().and_then(|count| pools.as_u64(count)) != Some(1) {
             return;
         }
         let is_too_large = pools.is_aggregate(ty) && !self.splits(ty);
@@ -223,7 +225,11 @@ impl<'a> Survey<'a> {
             (Kind::GetElementPtr { .. }, _) => return Err("it is indexed by a variable"),
             _ => return Err("its address escapes"),
         };
-        if pools.is_scalable(ty) || pools.is_aggregate(ty) && self.leaves(ty).is_none() {
+        let is_whole = ty == slot.ty && place.offset == 0 && !pools.is_aggregate(ty);
+        if !is_whole && !(pools.has_known_size(ty) && pools.has_known_size(slot.ty)) {
+            return Err(UNKNOWN_SIZE);
+        }
+        if pools.is_aggregate(ty) && self.leaves(ty).is_none() {
             return Err("too large a value is loaded or stored at once");
         }
         Ok((role, within(slot, place, self.module.layout.store_size(pools, ty))?))
@@ -246,6 +252,9 @@ impl<'a> Survey<'a> {
         let number = |position: usize| pools.as_u64(data.operands.get(position)?.as_constant()?);
         if number(4) != Some(0) {
             return Err("it has a volatile or atomic access");
+        }
+        if !pools.has_known_size(slot.ty) {
+            return Err(UNKNOWN_SIZE);
         }
         let length = number(3).ok_or("the length of a copy or fill is not constant")?;
         let source = self.place(data.operands[2]).filter(|source| role == Role::CopyInto && source.slot == place.slot);

@@ -116,7 +116,7 @@ impl Description {
         let mut expression = Expression::read(pools, self.expression);
         match self.content(pools)? {
             Content::Direct(start) => {
-                let size = variable_size(pools, self.variable);
+                let size = pools.variable_size(self.variable);
                 let rest = slot.size.checked_sub(start)?.saturating_mul(8);
                 let outer = expression.fragment.unwrap_or(Fragment { offset: 0, size: size.unwrap_or(rest) });
                 let skipped = bytes.start.saturating_sub(start).saturating_mul(8);
@@ -139,12 +139,6 @@ impl Description {
         expression.steps.extend((self.kind == RecordKind::Value).then(|| word(pools, DEREFERENCE)));
         Some(self.record(self.kind, piece.into(), expression.write(pools)))
     }
-}
-
-/// In bits.
-fn variable_size(pools: &Pools, variable: Metadata) -> Option<u64> {
-    let types = pools.field_chain(pools.node_field(variable, "type")?, "baseType");
-    types.map(|ty| pools.number_field(ty, "size")).find(|&size| size != 0)
 }
 
 /// Replaces each record that describes a slot by those that `rewrite` adds to the list, unless it refuses.
