@@ -78,3 +78,43 @@ pad:
 done:
   ret i32 %v
 }
+
+; error: nothing can unwind to the entry block
+; at: landingpad i32 cleanup
+define void @f() personality ptr null {
+  landingpad i32 cleanup
+  ret void
+}
+
+; error: what is caught must be a pointer, not `i32`
+; at: landingpad i32 catch i32 1
+define void @f(ptr %p) personality ptr null {
+  invoke void %p() to label %done unwind label %pad
+pad:
+  landingpad i32 catch i32 1
+  br label %done
+done:
+  ret void
+}
+
+; error: an exception in this function must be `i32`, not `i64`
+; at: resume i64 0
+define void @f(ptr %p) personality ptr null {
+  invoke void %p() to label %done unwind label %pad
+pad:
+  landingpad i32 cleanup
+  resume i64 0
+done:
+  ret void
+}
+
+; error: the token must come from another kind of exception pad
+; at: catchret from %token to label %done
+define void @f(ptr %p) personality ptr null {
+  invoke void %p() to label %done unwind label %pad
+pad:
+  %token = cleanuppad within none []
+  catchret from %token to label %done
+done:
+  ret void
+}

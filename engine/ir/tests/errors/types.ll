@@ -143,14 +143,143 @@ define void @f(i32 %x, ptr %p, i1 %c) {
 %c = type [1 x {%b, %b, %b, %b, %b, %b, %b, %b}]
 %d = type [1 x {%c, %c, %c, %c, %c, %c, %c, %c}]
 
-; error: a value with `nonnull` must be a pointer, not `i32`
-; at: @f
-declare void @f(i32 nonnull)
+; error: the result of a `musttail` call must be `void`, not `i32`
+; at: %v = musttail call i32 %p(i32 %x, ptr %p)
+define void @f(i32 %x, ptr %p) {
+  %v = musttail call i32 %p(i32 %x, ptr %p)
+  ret void
+}
 
-; error: a value with `returned` must be `i64`, not `i32`
-; at: @f
-declare i64 @f(i32 returned)
+; error: a `musttail` call needs the parameters of its caller
+; at: musttail call void %p(i32 %x)
+define void @f(i32 %x, ptr %p) {
+  musttail call void %p(i32 %x)
+  ret void
+}
 
-; error: the result of a function with `sret` must be `void`, not `i32`
+; error: an indirect operand must be a pointer, not `i32`
+; at: call void asm "", "*m"(i32 %x)
+define void @f(i32 %x, ptr %p) {
+  call void asm "", "*m"(i32 %x)
+  ret void
+}
+
+; error: one output cannot be a struct
+; at: %v = call { i32 } asm "", "=r"()
+define void @f(i32 %x, ptr %p) {
+  %v = call { i32 } asm "", "=r"()
+  ret void
+}
+
+; error: a `swifterror` must be a pointer, not `i32`
+; at: %v = alloca swifterror i32
+define void @f(i32 %x, ptr %p) {
+  %v = alloca swifterror i32
+  ret void
+}
+
+; error: an atomic value must be a number or pointer
+; at: %v = load atomic <vscale x 1 x i32>, ptr %p monotonic, align 4
+define void @f(i32 %x, ptr %p) {
+  %v = load atomic <vscale x 1 x i32>, ptr %p monotonic, align 4
+  ret void
+}
+
+; error: the indexed type must be a type with a size, not `%t`
+; at: %v = getelementptr %t, ptr %p
+%t = type opaque
+define void @f(i32 %x, ptr %p) {
+  %v = getelementptr %t, ptr %p
+  ret void
+}
+
+; error: a result with fast-math flags must be floating point
+; at: %v = call nnan { float, i32 } %p()
+define void @f(i32 %x, ptr %p) {
+  %v = call nnan { float, i32 } %p()
+  ret void
+}
+
+; error: do not fit `llvm.bswap`
+; at: %v = call i8 @llvm.bswap.i8(i8 1)
+define void @f(i32 %x, ptr %p) {
+  %v = call i8 @llvm.bswap.i8(i8 1)
+  ret void
+}
+
+; error: do not fit `llvm.scmp`
+; at: %v = call i1 @llvm.scmp.i1.i32(i32 %x, i32 %x)
+define void @f(i32 %x, ptr %p) {
+  %v = call i1 @llvm.scmp.i1.i32(i32 %x, i32 %x)
+  ret void
+}
+
+; error: do not fit `llvm.frexp`
+; at: %v = call float @llvm.frexp.f32.i32(float 1.0)
+define void @f(i32 %x, ptr %p) {
+  %v = call float @llvm.frexp.f32.i32(float 1.0)
+  ret void
+}
+
+; error: do not fit `llvm.masked.store`
+; at: call void @llvm.masked.store.v2i32.p0(<2 x i32> poison, ptr %p, <4 x i1> poison)
+define void @f(i32 %x, ptr %p) {
+  call void @llvm.masked.store.v2i32.p0(<2 x i32> poison, ptr %p, <4 x i1> poison)
+  ret void
+}
+
+; error: do not fit `llvm.vector.reverse`
+; at: %v = call i32 @llvm.vector.reverse.i32(i32 %x)
+define void @f(i32 %x, ptr %p) {
+  %v = call i32 @llvm.vector.reverse.i32(i32 %x)
+  ret void
+}
+
+; error: do not fit `llvm.memcpy`
+; at: call void @llvm.memcpy.p0(ptr %p)
+@llvm.memcpy.p0 = global i8 0
+define void @f(i32 %x, ptr %p) {
+  call void @llvm.memcpy.p0(ptr %p)
+  ret void
+}
+
+; error: a parameter or result must be an ordinary type, not `token`
 ; at: @f
-declare i32 @f(ptr sret(i8))
+declare void @f(token)
+
+; error: the type of a variable must be an ordinary type, not `token`
+; at: @g
+@g = external global token
+
+; error: an array of pointers
+; at: @llvm.used
+@llvm.used = appending global [1 x i32] [i32 0]
+
+; error: an array of `{ i32, ptr, ptr }`
+; at: @llvm.global_ctors
+@llvm.global_ctors = appending global [1 x ptr] [ptr null]
+
+; error: a resolver must be a function
+; at: @f
+@g = global i8 0
+@f = ifunc void (), ptr @g
+
+; error: the result of a resolver must be a pointer, not `void`
+; at: @f
+@f = ifunc void (), ptr @g
+define void @g() {
+  ret void
+}
+
+; error: does not fit its type
+; at: @g
+@g = global ptr ptrauth (ptr @g, i64 0)
+
+; error: `void` cannot be the type of an alias or ifunc
+; at: void
+@g = global i8 0
+@a = alias void, ptr @g
+
+; error: an address space has at most 24 bits
+; at: (16777216)
+@g = external global ptr addrspace(16777216)
