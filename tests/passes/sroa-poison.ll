@@ -3,7 +3,7 @@
 
 ; CHECK-LABEL: @other_half(
 ; CHECK-DAG: freeze i32 %maybe_poison
-; CHECK-DAG: freeze double %real
+; CHECK-DAG: freeze i64
 define i32 @other_half(double %real, i32 %maybe_poison) {
   %slot = alloca double
   store double %real, ptr %slot

@@ -74,7 +74,7 @@ table:
 .L4_6:
 	mov r0, #0
 	bx lr
-	.pushsection .rodata
+	.pushsection .rodata,"a?"
 	.balign 4
 .L4_table5:
 	.4byte .L4_2

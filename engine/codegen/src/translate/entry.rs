@@ -29,7 +29,7 @@ impl Translator<'_, '_> {
     pub(super) fn receive_arguments(&mut self) -> Result {
         let (function, global) = (self.function, &self.module.globals[self.function.global]);
         let Some(header) = global.as_function() else { return unsupported("a body that belongs to no function") };
-        if self.pools.has_attribute(header.attributes.function, "interrupt") {
+        if self.pools.string_attribute(header.attributes.function, "interrupt").is_some() {
             return unsupported("an interrupt handler");
         }
         let types = function.arguments.values().map(|argument| argument.ty);
