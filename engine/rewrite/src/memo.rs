@@ -7,8 +7,9 @@
 use crate::pattern::{Check, Packed, Step};
 use crate::{Graph, Node};
 use egg::Id;
+use indexmap::IndexMap;
 use rulec_dsl::{Locals, Opcode, PropertyId, RuleId};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -82,7 +83,8 @@ impl Hash for Question {
     }
 }
 
-type Answers = FxHashMap<Question, Answer>;
+/// In the order of first asking, so that the answers which are used together share the processor's cache.
+type Answers = IndexMap<Question, Answer, FxBuildHasher>;
 
 /// The memos that no graph is using. Each thread ends up with one.
 #[derive(Clone, Default)]

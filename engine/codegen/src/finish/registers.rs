@@ -73,17 +73,14 @@ impl Registers {
 
 impl From<Register> for Registers {
     fn from(register: Register) -> Registers {
-        Registers::from_iter([register])
+        // Without an index that varies, the masks can stay in the processor's registers.
+        Registers([0, 1, 2].map(|bank| u64::from(register.bank == bank) << register.index))
     }
 }
 
 impl FromIterator<Register> for Registers {
     fn from_iter<I: IntoIterator<Item = Register>>(registers: I) -> Registers {
-        let mut set = Registers::default();
-        for register in registers {
-            set.0[usize::from(register.bank)] |= 1 << register.index;
-        }
-        set
+        registers.into_iter().fold(Registers::default(), |set, register| set | register.into())
     }
 }
 
