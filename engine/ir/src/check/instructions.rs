@@ -116,7 +116,7 @@ impl Checker<'_> {
         ordering_is_allowed(access.ordering, forbidden)?;
         let bits = self.module.layout.size_in_bits(self.pools, value);
         let is_plain = self.is_int(value) || self.is_float(value) || self.address_space(value).is_some();
-        let fits = is_plain && !self.pools.is_scalable(value) && bits >= 8 && bits.is_power_of_two();
+        let fits = is_plain && bits >= 8 && bits.is_power_of_two();
         self.expect(fits, value, "an atomic value", "a number or pointer whose size in bytes is a power of two")
     }
 

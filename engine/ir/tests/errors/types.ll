@@ -179,9 +179,9 @@ define void @f(i32 %x, ptr %p) {
 }
 
 ; error: an atomic value must be a number or pointer
-; at: %v = load atomic <vscale x 1 x i32>, ptr %p monotonic, align 4
+; at: %v = load atomic x86_amx, ptr %p monotonic, align 4
 define void @f(i32 %x, ptr %p) {
-  %v = load atomic <vscale x 1 x i32>, ptr %p monotonic, align 4
+  %v = load atomic x86_amx, ptr %p monotonic, align 4
   ret void
 }
 
