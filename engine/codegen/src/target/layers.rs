@@ -20,7 +20,7 @@ struct Version {
 
 #[derive(Deserialize)]
 struct Heading {
-    name: String,
+    name: Spanned<String>,
     extends: Option<Spanned<String>>,
 }
 
@@ -39,7 +39,9 @@ fn read<'t, T: Deserialize<'t>>(file: &Spanned<DeTable<'t>>, keys: &[&str]) -> R
 fn heading(file: &Spanned<DeTable>) -> Result<Heading, DescriptionError> {
     let Version { format } = read(file, &["format"])?;
     require(*format.get_ref() == FORMAT, &format, &format!("this version of rulec reads only `format = {FORMAT}`"))?;
-    read(file, &["name", "extends"])
+    let heading: Heading = read(file, &["name", "extends"])?;
+    require(!heading.name.get_ref().is_empty(), &heading.name, "a target's name cannot be empty")?;
+    Ok(heading)
 }
 
 impl DescriptionError {
@@ -73,7 +75,7 @@ pub(super) fn merge<'t, T: Deserialize<'t>>(texts: &'t [String]) -> Result<(T, V
     for text in texts {
         let start = text.len() - text.trim_start_matches(' ').len();
         let file = Spanned::new(start..start, DeTable::parse(text)?.into_inner());
-        let name = heading(&file)?.name;
+        let name = heading(&file)?.name.into_inner();
         let mut changes: Changes = read(&file, &Changes::KEYS)?;
         changes.name = name;
         let mut file = file.into_inner();
