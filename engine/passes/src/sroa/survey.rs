@@ -226,7 +226,8 @@ impl<'a> Survey<'a> {
             _ => return Err("its address escapes"),
         };
         let is_whole = ty == slot.ty && place.offset == 0 && !pools.is_aggregate(ty);
-        if !is_whole && !(pools.has_known_size(ty) && pools.has_known_size(slot.ty)) {
+        let has_offsets = pools.has_known_size(ty) && pools.has_known_size(slot.ty);
+        if !is_whole && !has_offsets {
             return Err(UNKNOWN_SIZE);
         }
         if pools.is_aggregate(ty) && self.leaves(ty).is_none() {
