@@ -107,7 +107,7 @@ define double @tgt_twice_wrong(double %x) {
 }
 
 ; proved: It is adding.
-define double @src_twice_right(double %x) {
+define double @src_twice_right(double noundef %x) {
   %r = fmul double %x, 2.0
   ret double %r
 }

@@ -320,7 +320,7 @@ define i1 @tgt_power_of_two_wrong(i32 %x) {
 }
 
 ; proved: This test fails at zero.
-define i1 @src_power_of_two_right(i32 %x) {
+define i1 @src_power_of_two_right(i32 noundef %x) {
   %c = call i32 @llvm.ctpop.i32(i32 %x)
   %r = icmp eq i32 %c, 1
   ret i1 %r
@@ -469,7 +469,7 @@ define { i8, i1 } @tgt_overflow_pair_wrong(i8 %x) {
 }
 
 ; proved: Both members are built by hand.
-define { i8, i1 } @src_overflow_pair_right(i8 %x) {
+define { i8, i1 } @src_overflow_pair_right(i8 noundef %x) {
   %r = call { i8, i1 } @llvm.ssub.with.overflow.i8(i8 %x, i8 -128)
   ret { i8, i1 } %r
 }
@@ -520,7 +520,7 @@ define i8 @tgt_shift_saturates_wrong(i8 %x) {
 }
 
 ; proved: Signed.
-define i8 @src_shift_saturates_right(i8 %x) {
+define i8 @src_shift_saturates_right(i8 noundef %x) {
   %r = call i8 @llvm.sshl.sat.i8(i8 %x, i8 1)
   ret i8 %r
 }

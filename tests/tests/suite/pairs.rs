@@ -8,7 +8,13 @@ use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
     let files = cases("pairs", &["ll"]).into_iter().map(|(name, path)| Trial::test(name, move || verdicts(&path)));
-    files.chain([Trial::test("pairs/report", report), Trial::test("pairs/mismatches", mismatches)]).collect()
+    let others = [
+        Trial::test("pairs/report", report),
+        Trial::test("pairs/mismatches", mismatches),
+        Trial::test("pairs/vacuous", vacuous),
+        Trial::test("pairs/undef-input", undef_input),
+    ];
+    files.chain(others).collect()
 }
 
 fn verdicts(path: &Path) -> Result<(), Failed> {
@@ -32,6 +38,38 @@ fn verdicts(path: &Path) -> Result<(), Failed> {
 fn report() -> Result<(), Failed> {
     let output = rulec(&["verify", "report.ll"]).current_dir(repository("tests/pairs")).output()?;
     golden(&repository("tests/pairs/report.stdout"), &String::from_utf8(output.stdout)?)
+}
+
+/// The exit status, the report and the warnings for a module.
+fn verify(text: &str, options: &[&str]) -> Result<(Option<i32>, String, String), Failed> {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("pair.ll"), text)?;
+    let output = rulec(&["verify", "pair.ll"]).args(options).current_dir(&folder).output()?;
+    Ok((output.status.code(), String::from_utf8(output.stdout)?, String::from_utf8(output.stderr)?))
+}
+
+fn vacuous() -> Result<(), Failed> {
+    let pair = |divisor| {
+        let body = format!("(i8 %x) {{ %r = udiv i8 1, {divisor}\n ret i8 %r }}");
+        format!("define i8 @src{body}\ndefine i8 @tgt{body}")
+    };
+    for divisor in ["0", "undef"] {
+        let (status, _, warnings) = verify(&pair(divisor), &[])?;
+        assert_eq!(status, Some(0));
+        mentions(&warnings, "warning: pair.ll: @src always has undefined behaviour")?;
+    }
+    mentions(&verify(&pair("0"), &["--format", "json"])?.1, "\"warning\": \"@src always")?;
+    same("", &verify(&pair("%x"), &[])?.2)
+}
+
+fn undef_input() -> Result<(), Failed> {
+    let pair = "define i1 @src(i1 %x) { %r = and i1 %x, false\n ret i1 %r }
+                define i1 @tgt(i1 %x) { %r = xor i1 %x, %x\n ret i1 %r }";
+    let (status, report, _) = verify(pair, &[])?;
+    assert_eq!(status, Some(1));
+    mentions(&report, "with %x = undef (")?;
+    assert_eq!(verify(pair, &["--disable-undef-input"])?.0, Some(0));
+    mentions(&rulec(&["verify", "--disable-undef-input"]).refuse()?, "only for pairs")
 }
 
 fn mismatches() -> Result<(), Failed> {

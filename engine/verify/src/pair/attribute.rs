@@ -7,7 +7,7 @@ use super::{Modelled, unmodelled};
 use crate::solver::Term;
 use num_bigint::BigInt;
 use rulec_dsl::Bits;
-use rulec_ir::{Attachments, AttributeSet, AttributeValue};
+use rulec_ir::{Attachments, AttributeSet, AttributeValue, Pools};
 
 /// The words of `nofpclass`, with their masks for `is_fpclass`.
 const FLOAT_CLASSES: [(&str, u32); 16] = [
@@ -28,6 +28,11 @@ const FLOAT_CLASSES: [(&str, u32); 16] = [
     ("zero", 1 << 5 | 1 << 6),
     ("all", (1 << 10) - 1),
 ];
+
+/// Whether a value with these attributes must be neither poison nor `undef`.
+pub fn requires_defined(pools: &Pools, set: AttributeSet) -> bool {
+    ["noundef", "dereferenceable", "dereferenceable_or_null"].iter().any(|name| pools.has_attribute(set, name))
+}
 
 fn float_classes(text: &str) -> Option<u32> {
     let mask = |word: &str| FLOAT_CLASSES.iter().find(|(name, _)| *name == word).map(|(_, mask)| *mask);
@@ -57,13 +62,13 @@ impl<'t> Execution<'_, 't> {
                 *lane = lane.poisoned_if(!self.is_kept(&pools.text(attribute.name), attribute.value, *lane)?);
             }
         }
-        if ["noundef", "dereferenceable", "dereferenceable_or_null"].iter().any(|name| pools.has_attribute(set, name)) {
+        if requires_defined(pools, set) {
             self.require_defined(&lanes)?;
         }
         Ok(lanes)
     }
 
-    /// Whether a lane keeps the promise of an attribute. Most attributes make none about the value.
+    /// Whether a lane keeps the promise of an attribute. The others that `known.rs` admits make none about the value.
     pub fn is_kept(&mut self, name: &str, value: AttributeValue, lane: Lane<'t>) -> Modelled<Term<'t>> {
         let (pools, terms, bits) = (&self.setting.module.pools, self.setting.terms, lane.bits());
         let covers = |bytes: u64| self.setting.objects.covers(lane, bits.like(bytes as i64));
@@ -82,7 +87,6 @@ impl<'t> Execution<'_, 't> {
             ("range" | "nofpclass", AttributeValue::Arguments(text)) => {
                 return unmodelled(format!("`{name}({})` does not suit its value", pools.text(text)));
             }
-            (_, AttributeValue::Type(_)) => return unmodelled("it passes an argument in memory"),
             _ => terms.truth(true),
         })
     }

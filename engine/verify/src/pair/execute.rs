@@ -1,17 +1,18 @@
 //! Runs a function without loops on unknown arguments, along all its paths at once.
-//!
-//! Each use of a value that depends on `undef` sees new choices for it. Arguments may be poison, but are not `undef`.
 
 use super::lane::{Lane, Lanes, leaves};
-use super::pointer::Objects;
-use super::{Modelled, unmodelled};
+use super::licence::Liberty;
+use super::pointer::{Objects, keeps_provenance};
+use super::undef::{Definition, Draws};
+use super::{Modelled, known, unmodelled};
 use crate::solver::{Symbolic, Term, Terms};
 use rulec_dsl::{Evaluator, Library};
-use rulec_ir::{self as ir, Block, ConstantKind, Flags, Function, InstructionData, Kind, Module};
+use rulec_ir::{self as ir, Block, ConstantKind, Function, InstructionData, Kind, Module};
 use rulec_rewrite::Dictionary;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const MAX_UNDEF_CHOICES: usize = 4096;
+/// An outcome is zero for no trap, 1 for `llvm.trap`, and 256 more than the argument for `llvm.ubsantrap`.
+pub const TRAP_BITS: u32 = 9;
 
 /// What the two functions of a pair have in common.
 pub struct Setting<'a, 't> {
@@ -20,6 +21,7 @@ pub struct Setting<'a, 't> {
     pub dictionary: Dictionary,
     pub terms: &'t Terms,
     pub objects: Objects<'t>,
+    pub arguments: Vec<Lanes<'t>>,
 }
 
 /// What one instruction did.
@@ -39,21 +41,28 @@ pub struct Execution<'a, 't> {
     /// Whether the run gets to the current instruction.
     pub reached: Term<'t>,
     pub undefined: Term<'t>,
-    pub traps: Term<'t>,
+    /// Which trap ends the run.
+    pub trap: Term<'t>,
     pub result: Lanes<'t>,
-    /// The fast-math flags in use that allow a formula to be rewritten.
-    pub licences: Flags,
+    pub liberty: Liberty<'t>,
     pub steps: Vec<Step<'t>>,
     /// The bits that were frozen, for each choice of a `freeze`.
     pub frozen: FxHashMap<Term<'t>, Term<'t>>,
-    values: FxHashMap<ir::Value, Lanes<'t>>,
+    pub values: FxHashMap<ir::Value, Definition<'t>>,
     edges: FxHashMap<(Block, Block), Term<'t>>,
     /// The choices that are made again at each use.
-    undefs: FxHashSet<Term<'t>>,
+    pub undefs: FxHashSet<Term<'t>>,
+    pub draws: Draws<'t>,
 }
 
 impl<'a, 't> Execution<'a, 't> {
-    pub fn run(setting: &'a Setting<'a, 't>, function: &'a Function, arguments: &[Lanes<'t>]) -> Modelled<Self> {
+    /// `undef_arguments` has the positions of those that may be `undef`.
+    pub fn run(
+        setting: &'a Setting<'a, 't>,
+        function: &'a Function,
+        undef_arguments: &[usize],
+        liberty: Liberty<'t>,
+    ) -> Modelled<Self> {
         let (terms, header) = (setting.terms, &setting.module.globals[function.global]);
         let result_type = setting.module.pools.signature(header.value_type).result;
         let mut run = Execution {
@@ -63,19 +72,24 @@ impl<'a, 't> Execution<'a, 't> {
             evaluator: Evaluator::default(),
             reached: terms.truth(true),
             undefined: terms.truth(false),
-            traps: terms.truth(false),
+            trap: terms.number(TRAP_BITS, 0),
             result: Vec::new(),
-            licences: Flags::empty(),
+            liberty,
             steps: Vec::new(),
             frozen: FxHashMap::default(),
             values: FxHashMap::default(),
             edges: FxHashMap::default(),
             undefs: FxHashSet::default(),
+            draws: Draws::new(),
         };
         run.result = run.zeros(result_type)?;
-        for (index, (argument, lanes)) in function.arguments.keys().zip(arguments).enumerate() {
-            let lanes = run.attributed(lanes.clone(), run.attributes().parameter(index))?;
-            run.values.insert(ir::Value::Argument(argument), lanes);
+        for (index, (argument, lanes)) in function.arguments.keys().zip(&setting.arguments).enumerate() {
+            let mut lanes = lanes.clone();
+            if undef_arguments.contains(&index) {
+                lanes = lanes.into_iter().map(|lane| run.draw(lane)).collect::<Modelled<_>>()?;
+            }
+            let lanes = run.attributed(lanes, run.attributes().parameter(index))?;
+            run.define(ir::Value::Argument(argument), lanes);
         }
         run.blocks()?;
         Ok(run)
@@ -102,13 +116,22 @@ impl<'a, 't> Execution<'a, 't> {
                 let (data, reached) = (&function[instruction], self.reached);
                 let lanes = self.step(block, data).map_err(|obstacle| obstacle.at(Some(data.span)))?;
                 self.steps.push(Step { instruction, reached, lanes: lanes.clone(), undefined: self.undefined });
-                self.values.insert(instruction.into(), lanes);
+                self.define(instruction.into(), lanes);
             }
         }
         Ok(())
     }
 
     fn step(&mut self, block: Block, data: &InstructionData) -> Modelled<Lanes<'t>> {
+        let lanes = self.outcome(block, data)?;
+        known::attachments(&self.setting.module.pools, data)?;
+        match data.kind {
+            Kind::Call(_) => Ok(lanes),
+            _ => self.licensed(data, lanes),
+        }
+    }
+
+    fn outcome(&mut self, block: Block, data: &InstructionData) -> Modelled<Lanes<'t>> {
         match data.kind {
             Kind::Phi => return self.phi(block, data),
             Kind::Call(call) => return self.call(data, call),
@@ -128,7 +151,11 @@ impl<'a, 't> Execution<'a, 't> {
             let lanes = self.operand(value)?;
             merged = Some(merged.map_or(lanes.clone(), |others: Lanes<'t>| either(taken, &lanes, &others)));
         }
-        merged.unwrap_or_default().into_iter().map(|lane| self.fast_math(lane, &[], data.flags)).collect()
+        merged
+            .unwrap_or_default()
+            .into_iter()
+            .map(|lane| self.with_own_choices(|run| run.fast_math(lane, &[], data.flags)))
+            .collect()
     }
 
     fn leave(&mut self, from: Block, to: Block, condition: Term<'t>) {
@@ -162,7 +189,7 @@ impl<'a, 't> Execution<'a, 't> {
         if let Some(&value) = data.operands.first() {
             let lanes = self.operand(value)?;
             let lanes = self.attributed(lanes, attributes.result)?;
-            self.require_returned(&lanes);
+            self.require_returned(value, &lanes)?;
             let is_first = self.steps.iter().all(|step| self.function[step.instruction].kind != Kind::Ret);
             self.result = if is_first { lanes } else { either(self.reached, &lanes, &self.result) };
         }
@@ -170,16 +197,22 @@ impl<'a, 't> Execution<'a, 't> {
     }
 
     /// A function must give the argument that is marked `returned`.
-    fn require_returned(&mut self, result: &[Lane<'t>]) {
+    fn require_returned(&mut self, value: ir::Value, result: &[Lane<'t>]) -> Modelled<()> {
         let (pools, attributes) = (&self.setting.module.pools, self.attributes());
-        for (index, argument) in self.function.arguments.keys().enumerate() {
-            if pools.has_attribute(attributes.parameter(index), "returned") {
-                let lanes = result.iter().zip(self.values[&ir::Value::Argument(argument)].clone());
-                for (given, promised) in lanes.filter(|(given, promised)| given.ty.bits == promised.ty.bits) {
-                    self.forbid(!given.poison & !promised.poison & !given.bits().equals(promised.bits()));
-                }
+        for (index, argument) in self.function.arguments.keys().map(ir::Value::Argument).enumerate() {
+            if argument == value || !pools.has_attribute(attributes.parameter(index), "returned") {
+                continue;
+            }
+            let promised = self.operand(argument)?;
+            if !self.undefs_in(&promised).is_empty() {
+                return unmodelled("the model does not know what `returned` promises of `undef`");
+            }
+            for (given, promised) in result.iter().zip(promised) {
+                let is_same = given.bits().equals(promised.bits()) & keeps_provenance(*given, promised);
+                self.forbid(!given.poison & !promised.poison & !is_same);
             }
         }
+        Ok(())
     }
 
     /// The behaviour is undefined if the run gets here and the condition holds.
@@ -187,53 +220,14 @@ impl<'a, 't> Execution<'a, 't> {
         self.undefined = self.undefined | self.reached & condition;
     }
 
-    /// Forbids poison and `undef`.
-    pub fn require_defined(&mut self, lanes: &[Lane<'t>]) -> Modelled<()> {
-        for (lane, again) in lanes.iter().zip(self.choose_again(lanes)?) {
-            self.forbid(lane.poison | !lane.bits().equals(again.bits()));
-        }
-        self.settle(lanes);
-        Ok(())
-    }
-
-    /// Makes the choices for `undef` in one use of a value final.
-    pub fn settle(&mut self, lanes: &[Lane<'t>]) {
-        for choice in self.undefs_in(lanes) {
-            self.undefs.remove(&choice);
-        }
-    }
-
-    pub fn undefs_in(&self, lanes: &[Lane<'t>]) -> Vec<Term<'t>> {
-        let terms = lanes.iter().flat_map(|lane| lane.terms()).filter(|_| !self.undefs.is_empty());
-        let mut found: Vec<_> = terms.flat_map(Term::variables).filter(|each| self.undefs.contains(each)).collect();
-        found.sort_unstable();
-        found.dedup();
-        found
-    }
-
-    /// What another use of a value sees.
-    pub fn choose_again(&mut self, lanes: &[Lane<'t>]) -> Modelled<Lanes<'t>> {
-        let old = self.undefs_in(lanes);
-        if old.is_empty() {
-            return Ok(lanes.to_vec());
-        }
-        let new = old.into_iter().map(|old| Ok((old, self.undef(old.width())?))).collect::<Modelled<_>>()?;
-        Ok(lanes.iter().map(|lane| lane.map(|term| term.substitute(&new))).collect())
-    }
-
-    fn undef(&mut self, width: u32) -> Modelled<Term<'t>> {
-        if self.undefs.len() >= MAX_UNDEF_CHOICES {
-            return unmodelled(format!("`undef` makes more than {MAX_UNDEF_CHOICES} choices"));
-        }
-        let choice = self.world.choose(width);
-        self.undefs.insert(choice);
-        Ok(choice)
+    pub fn traps(&self) -> Term<'t> {
+        !self.trap.is_zero()
     }
 
     pub fn operand(&mut self, value: ir::Value) -> Modelled<Lanes<'t>> {
         match value {
             ir::Value::Constant(constant) => self.constant(constant),
-            _ => self.choose_again(&self.values[&value].clone()),
+            _ => self.observe(value),
         }
     }
 

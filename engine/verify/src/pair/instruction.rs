@@ -30,11 +30,7 @@ impl<'t> Execution<'_, 't> {
             }
             Kind::ExtractElement => vec![extract(&operands[0], operands[1][0])],
             Kind::InsertElement => insert(&operands[0], operands[1][0], operands[2][0]),
-            Kind::ShuffleVector(mask) => {
-                let both = operands.concat();
-                let lane = |&index: &u32| if index == POISON_LANE { zeros[0].poisoned() } else { both[index as usize] };
-                module.pools[mask].iter().map(lane).collect()
-            }
+            Kind::ShuffleVector(mask) => self.shuffle(&operands.concat(), &module.pools[mask])?,
             Kind::Cast(CastOperator::BitCast) if zeros[0].provenance.is_some() => operands.swap_remove(0),
             Kind::Cast(CastOperator::BitCast) => reinterpret(&operands[0], &zeros, module.layout.is_big_endian()),
             Kind::Freeze => {
@@ -50,6 +46,19 @@ impl<'t> Execution<'_, 't> {
         })
     }
 
+    /// Each copy of a lane is a use of its own, so the lanes of a splat of `undef` can differ.
+    fn shuffle(&mut self, lanes: &[Lane<'t>], mask: &[u32]) -> Modelled<Lanes<'t>> {
+        let mut result = Vec::new();
+        for (position, &index) in mask.iter().enumerate() {
+            result.push(match index {
+                POISON_LANE => Lane::zero(self.setting.terms, (lanes[0].ty, lanes[0].provenance.is_some())).poisoned(),
+                _ if mask[..position].contains(&index) => self.choose_again(&[lanes[index as usize]])?[0],
+                _ => lanes[index as usize],
+            });
+        }
+        Ok(result)
+    }
+
     /// Computes each lane of a result from a zero of its type, and the same lane of each operand.
     pub fn lanewise(
         &mut self,
@@ -58,7 +67,11 @@ impl<'t> Execution<'_, 't> {
         mut compute: impl FnMut(&mut Self, Lane<'t>, &[Lane<'t>]) -> Modelled<Lane<'t>>,
     ) -> Modelled<Lanes<'t>> {
         let column = |index| operands.iter().map(|lanes| broadcast(lanes, index)).collect::<Lanes>();
-        zeros.iter().enumerate().map(|(index, zero)| compute(self, *zero, &column(index))).collect()
+        zeros
+            .iter()
+            .enumerate()
+            .map(|(index, zero)| self.with_own_choices(|run| compute(run, *zero, &column(index))))
+            .collect()
     }
 
     fn scalar(&mut self, kind: Kind, flags: Flags, zero: Lane<'t>, lanes: &[Lane<'t>]) -> Modelled<Lane<'t>> {

@@ -1,15 +1,40 @@
-//! Calls of intrinsics.
+//! Calls of intrinsics. One that is not named here makes a pair undecided.
 
-use super::execute::Execution;
+use super::execute::{Execution, TRAP_BITS};
 use super::lane::{Lane, Lanes};
-use super::{Modelled, unmodelled};
+use super::{Modelled, known, unmodelled};
+use crate::solver::Term;
 use rulec_dsl::Type;
-use rulec_ir::{self as ir, AttributeValue, Flags, InstructionData};
+use rulec_ir::{self as ir, AttributeSet, AttributeValue, Flags, InstructionData};
 use rulec_rewrite::Dictionary;
+
+/// Those that apply an operation to each lane. Not every operation in `rules/ops` is an intrinsic.
+#[rustfmt::skip]
+const LANEWISE: &[&str] = &[
+    "abs", "bitreverse", "bswap", "canonicalize", "ceil", "copysign", "ctlz", "ctpop", "cttz", "fabs", "floor", "fma",
+    "fmuladd", "fptosi.sat", "fptoui.sat", "fshl", "fshr", "is.fpclass", "ldexp", "llrint", "llround", "lrint",
+    "lround", "maximum", "maximumnum", "maxnum", "minimum", "minimumnum", "minnum", "nearbyint", "ptrmask", "rint",
+    "round", "roundeven", "sadd.sat", "scmp", "smax", "smin", "sqrt", "sshl.sat", "ssub.sat", "trunc", "uadd.sat",
+    "ucmp", "umax", "umin", "ushl.sat", "usub.sat",
+];
+/// What follows `vector.reduce.`.
+#[rustfmt::skip]
+const REDUCTIONS: &[&str] = &[
+    "add", "and", "fadd", "fmax", "fmaximum", "fmin", "fminimum", "fmul", "mul", "or", "smax", "smin", "umax", "umin",
+    "xor",
+];
+/// Those whose arguments are metadata, and which do nothing in a function without memory.
+const MARKERS: &[&str] = &["dbg.assign", "dbg.declare", "dbg.label", "dbg.value", "experimental.noalias.scope.decl"];
 
 /// A lane that is a constant number.
 fn number(lane: &Lane) -> Option<i64> {
     lane.bits().known()?.to_i64()
+}
+
+/// The operator of a reduction. Those of integers meant the same when their names began with `experimental.`.
+fn reduction(name: &str) -> Option<&str> {
+    let former = name.strip_prefix("experimental.vector.reduce.").filter(|operator| !operator.starts_with('f'));
+    former.or(name.strip_prefix("vector.reduce.")).filter(|operator| REDUCTIONS.contains(operator))
 }
 
 impl<'t> Execution<'_, 't> {
@@ -18,25 +43,47 @@ impl<'t> Execution<'_, 't> {
         let Some(name) = module.callee_name(data).and_then(ir::intrinsic_base_name) else {
             return unmodelled("it calls a function, which may use memory");
         };
-        if name.starts_with("dbg.") || matches!(name, "donothing" | "sideeffect" | "experimental.noalias.scope.decl") {
-            return Ok(Vec::new());
-        }
         let declared = data.callee().and_then(|callee| module.globals[module.as_global(callee)?].as_function());
         let lists = || declared.map(|header| &header.attributes).into_iter().chain([&module.pools[call].attributes]);
         let mut arguments = Vec::new();
-        for (index, &argument) in data.arguments(&module.pools).iter().enumerate() {
+        let values = if MARKERS.contains(&name) { &[] } else { data.arguments(&module.pools) };
+        for (index, &argument) in values.iter().enumerate() {
             let lanes = self.operand(argument)?;
             arguments.push(lists().try_fold(lanes, |lanes, list| self.attributed(lanes, list.parameter(index)))?);
         }
         self.bundles(data, call, name)?;
         let zeros = self.zeros(data.ty)?;
-        let lanes = match self.intrinsic(name, data.flags, &zeros, &arguments)? {
+        let promises: Vec<_> = lists().map(|list| list.function).collect();
+        let lanes = match self.intrinsic(name, data.flags, &zeros, &arguments, &promises)? {
             Some(lanes) if lanes.iter().map(|lane| lane.ty).eq(zeros.iter().map(|zero| zero.ty)) => lanes,
             _ if name.starts_with("mem") || name.starts_with("masked.") => return unmodelled("it uses memory"),
             _ => return unmodelled(format!("`llvm.{name}` has no definition")),
         };
+        known::call(&module.pools, &module.pools[call], declared)?;
+        let never_returns = promises.iter().any(|set| module.pools.has_attribute(*set, "noreturn"));
+        self.forbid(self.setting.terms.truth(never_returns));
+        let lanes = self.licensed(data, lanes)?;
         let lanes = lists().try_fold(lanes, |lanes, list| self.attributed(lanes, list.result))?;
         self.annotated(lanes, data.attachments)
+    }
+
+    /// Ends the run. A trap does not return, and LLVM counts it as a write to inaccessible memory.
+    fn trap(&mut self, outcome: Term<'t>, of_call: &[AttributeSet]) -> Modelled<Lanes<'t>> {
+        let (pools, terms) = (&self.setting.module.pools, self.setting.terms);
+        let allows_trap = |value| {
+            matches!(value, AttributeValue::Arguments(text) if pools.text(text).split(", ").any(|part| {
+                matches!(part, "inaccessiblemem: write" | "inaccessiblemem: readwrite")
+            }))
+        };
+        for &set in of_call.iter().chain([&self.attributes().function]) {
+            let mut limits = known::MEMORY_PROMISES.iter().filter_map(|name| pools.attribute(set, name));
+            if !limits.all(allows_trap) {
+                return unmodelled("it traps, which its attributes about memory may forbid");
+            }
+            self.forbid(terms.truth(pools.has_attribute(set, "willreturn")));
+        }
+        (self.trap, self.reached) = (self.reached.select(outcome, self.trap), terms.truth(false));
+        Ok(Vec::new())
     }
 
     /// The operand bundles of `llvm.assume` are attributes that must hold.
@@ -49,7 +96,10 @@ impl<'t> Execution<'_, 't> {
             let value = match (name, &*tag, &operands[..]) {
                 ("assume", "ignore" | "cold", _) => continue,
                 ("assume", "nonnull" | "noundef", [_]) => AttributeValue::None,
-                ("assume", "align" | "dereferenceable", [_, bytes]) if let Some(bytes @ 1..) = number(bytes) => {
+                ("assume", "align" | "dereferenceable", [_, bytes])
+                    if let Some(bytes @ 1..) = number(bytes)
+                        && (tag != "align" || bytes.count_ones() == 1) =>
+                {
                     AttributeValue::Int(bytes as u64)
                 }
                 _ => return unmodelled(format!("it uses the operand bundle \"{tag}\"")),
@@ -67,6 +117,7 @@ impl<'t> Execution<'_, 't> {
         flags: Flags,
         zeros: &[Lane<'t>],
         arguments: &[Lanes<'t>],
+        promises: &[AttributeSet],
     ) -> Modelled<Option<Lanes<'t>>> {
         let terms = self.setting.terms;
         Ok(Some(match (name, arguments) {
@@ -76,34 +127,42 @@ impl<'t> Execution<'_, 't> {
                 self.forbid(!condition[0].bits());
                 Vec::new()
             }
-            ("trap" | "ubsantrap", _) => {
-                (self.traps, self.reached) = (self.traps | self.reached, terms.truth(false));
-                Vec::new()
+            ("trap", []) => self.trap(terms.number(TRAP_BITS, 1), promises)?,
+            ("ubsantrap", [kind]) => self.trap(terms.truth(true).concat(kind[0].bits()), promises)?,
+            (_, []) if name == "donothing" || MARKERS.contains(&name) => Vec::new(),
+            ("expect" | "expect.with.probability" | "ssa.copy" | "arithmetic.fence", [value, ..]) => {
+                self.moved(value, &[], flags)?
             }
-            ("expect" | "expect.with.probability" | "ssa.copy" | "arithmetic.fence", [value, ..]) => value.clone(),
             ("is.constant" | "allow.runtime.check" | "allow.ubsan.check", _) => {
                 vec![Lane::integer(self.world.choose(1))]
             }
-            (_, [_, _]) if let Some(operator) = name.strip_suffix(".with.overflow") => {
+            (_, [_, _])
+                if let Some(operator @ ("sadd" | "uadd" | "ssub" | "usub" | "smul" | "umul")) =
+                    name.strip_suffix(".with.overflow") =>
+            {
                 let (values, flags) = zeros.split_at(zeros.len() / 2);
                 let mut half = |zeros, name: &str| {
                     self.lanewise(zeros, arguments, |run, zero, lanes| run.named(name, zero.ty, lanes))
                 };
-                [half(values, operator.get(1..).unwrap_or_default())?, half(flags, &format!("{operator}_overflow"))?]
-                    .concat()
+                [half(values, &operator[1..])?, half(flags, &format!("{operator}_overflow"))?].concat()
             }
-            _ if let Some(operator) = name.strip_prefix("vector.reduce.") => {
+            _ if let Some(operator) = reduction(name) => {
                 return self.reduce(operator, flags, arguments);
             }
-            _ if let Some(lanes) = self.rearranged(name, zeros, arguments) => lanes,
-            _ if !self.is_lanewise(name) || arguments.is_empty() => return Ok(None),
+            _ if let Some(lanes) = self.rearranged(name, zeros, arguments) => {
+                self.moved(&lanes, &arguments.concat(), flags)?
+            }
+            _ if !LANEWISE.contains(&name) || arguments.is_empty() => return Ok(None),
             _ => self.lanewise(zeros, arguments, |run, zero, lanes| run.on_lane(name, flags, zero.ty, lanes))?,
         }))
     }
 
-    fn is_lanewise(&self, name: &str) -> bool {
-        matches!(name, "canonicalize" | "ptrmask" | "lround" | "llround" | "lrint" | "llrint" | "ldexp")
-            || Dictionary::intrinsic(self.setting.library, name).is_some()
+    /// Applies the fast-math flags of a call that only moves lanes.
+    fn moved(&mut self, lanes: &[Lane<'t>], operands: &[Lane<'t>], flags: Flags) -> Modelled<Lanes<'t>> {
+        if flags.intersects(Flags::NNAN | Flags::NINF) && operands.len() > 1 {
+            return unmodelled("the model does not know which lanes `nnan` and `ninf` poison in this call");
+        }
+        lanes.iter().map(|lane| self.with_own_choices(|run| run.fast_math(*lane, &[], flags))).collect()
     }
 
     fn on_lane(&mut self, name: &str, flags: Flags, ty: Type, lanes: &[Lane<'t>]) -> Modelled<Lane<'t>> {
@@ -150,14 +209,21 @@ impl<'t> Execution<'_, 't> {
     }
 
     fn reduce(&mut self, operator: &str, flags: Flags, arguments: &[Lanes<'t>]) -> Modelled<Option<Lanes<'t>>> {
+        // Only these two take a value to start from.
+        if arguments.len() != 1 + usize::from(matches!(operator, "fadd" | "fmul")) {
+            return Ok(None);
+        }
         let lanes = arguments.concat();
         let (Some(opcode), Some((first, rest))) =
             (Dictionary::intrinsic(self.setting.library, operator), lanes.split_first())
         else {
             return Ok(None);
         };
-        let step = |total: Lane<'t>, next: &Lane<'t>| self.operate(opcode, None, flags, total.ty, &[total, *next]);
-        Ok(Some(vec![rest.iter().try_fold(*first, step)?]))
+        let step = |total: Lane<'t>, next: &Lane<'t>| {
+            self.with_own_choices(|run| run.operate(opcode, None, flags, total.ty, &[total, *next]))
+        };
+        let total = rest.iter().try_fold(*first, step)?;
+        Ok(Some(if rest.is_empty() { self.moved(&[total], &[], flags)? } else { vec![total] }))
     }
 
     /// The intrinsics that move lanes, or make a vector of a fixed pattern.

@@ -2,16 +2,22 @@
 //!
 //! Both are run on the same unknown arguments. What an instruction computes comes from the definition of its operation,
 //! and this module adds what rules never see: control flow, `undef`, attributes, fast-math flags and provenance.
+//!
+//! The easiest question comes first, so that a counterexample is a plain one where there is one: no argument is
+//! `undef`, and arithmetic is exact. Then come `undef` arguments, and last what a licence to be inexact could change.
 
 mod attribute;
 mod execute;
 mod instruction;
 mod intrinsic;
+mod known;
 mod lane;
+mod licence;
 mod operation;
 mod pointer;
 mod refine;
 mod symmetry;
+mod undef;
 mod witness;
 
 pub use witness::Witness;
@@ -19,11 +25,13 @@ pub use witness::Witness;
 use crate::solver::{Answer, ExternalError, Solver, Terms};
 use execute::{Execution, Setting};
 use lane::{Lane, Lanes, leaves};
+use licence::{Liberty, has_licence};
 use pointer::Objects;
 use refine::{Fault, Question};
 use rulec_dsl::{EvaluationError, Library};
 use rulec_ir::{Error, ErrorKind, Function, Module, Span};
 use rulec_rewrite::Dictionary;
+use undef::Sets;
 
 /// `@src` and `@tgt`, or two functions whose names go on alike, such as `@src_wide` and `@tgt_wide`.
 pub struct Pair<'m> {
@@ -32,9 +40,21 @@ pub struct Pair<'m> {
     pub target: &'m Function,
 }
 
+/// What the arguments of a pair may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inputs {
+    /// All that the LangRef allows.
+    Any,
+    /// Poison, but not `undef`.
+    NeverUndef,
+}
+
 #[derive(Clone, Debug)]
 pub enum Refinement {
-    Proved,
+    /// It is vacuous if the source has undefined behaviour on every input, so that any target would do.
+    Proved {
+        is_vacuous: bool,
+    },
     Refuted(Box<Witness>),
     Undecided(Obstacle),
 }
@@ -68,6 +88,14 @@ fn undecided(reason: &str) -> Refinement {
     Refinement::Undecided(Obstacle { reason: reason.to_owned(), span: None })
 }
 
+/// What the instructions that have a licence to be inexact give.
+#[derive(Clone, Copy)]
+enum Licences {
+    Unused,
+    UsedBySource,
+    UsedByTarget,
+}
+
 impl<'m> Pair<'m> {
     /// All pairs of a checked module, in the order of their sources.
     pub fn find(module: &'m Module) -> Result<Vec<Pair<'m>>, Error> {
@@ -93,22 +121,114 @@ impl<'m> Pair<'m> {
     }
 
     /// `library` defines the operations.
-    pub fn check(&self, library: &Library, solver: &mut Solver) -> Result<Refinement, ExternalError> {
+    pub fn check(&self, library: &Library, inputs: Inputs, solver: &mut Solver) -> Result<Refinement, ExternalError> {
         let (module, terms) = (self.module, &Terms::default());
         let mut objects = Objects::new(module, terms);
-        let arguments = match self.arguments(terms, &mut objects) {
+        let known = known::headers(module, [self.source, self.target]);
+        let arguments = match known.and_then(|()| self.arguments(terms, &mut objects)) {
             Ok(arguments) => arguments,
             Err(obstacle) => return Ok(Refinement::Undecided(obstacle)),
         };
-        let setting = Setting { module, library, dictionary: Dictionary::new(library), terms, objects };
-        let runs = Execution::run(&setting, self.source, &arguments).and_then(|mut source| {
-            let mut target = Execution::run(&setting, self.target, &arguments)?;
-            Ok((Question::new(&mut source, &mut target)?, source, target))
-        });
-        match runs {
-            Ok((question, source, target)) => decide(&question, [&source, &target], &arguments, solver),
-            Err(obstacle) => Ok(Refinement::Undecided(obstacle)),
+        let setting = &Setting { module, library, dictionary: Dictionary::new(library), terms, objects, arguments };
+        let (mut undefs, mut verdict) = (Vec::new(), self.ask(setting, &[], Licences::Unused, solver)?);
+        if matches!(verdict, Refinement::Proved { .. }) && inputs == Inputs::Any {
+            undefs = self.undef_arguments();
         }
+        if !undefs.is_empty() {
+            match self.ask(setting, &undefs, Licences::Unused, solver)? {
+                Refinement::Proved { .. } => {}
+                Refinement::Undecided(Obstacle { reason, span }) => {
+                    let reason = format!("{reason}; the values agree if no argument is `undef`");
+                    verdict = Refinement::Undecided(Obstacle { reason, span });
+                }
+                refuted => verdict = refuted,
+            }
+        }
+        Ok(match verdict {
+            Refinement::Refuted(_) if has_licence(&module.pools, self.source) => {
+                match self.ask(setting, &undefs, Licences::UsedBySource, solver)? {
+                    refuted @ Refinement::Refuted(_) => refuted,
+                    _ => undecided(
+                        "they differ, but the source's `reassoc`, `arcp`, `contract`, `afn` or `!fpmath` may allow that",
+                    ),
+                }
+            }
+            Refinement::Proved { .. } if has_licence(&module.pools, self.target) => {
+                match self.ask(setting, &[], Licences::UsedByTarget, solver)? {
+                    Refinement::Proved { .. } => verdict,
+                    Refinement::Refuted(_) => undecided(
+                        "the target has `reassoc`, `arcp`, `contract`, `afn` or `!fpmath` where the source has not, which may change its value",
+                    ),
+                    unknown => unknown,
+                }
+            }
+            _ => verdict,
+        })
+    }
+
+    /// The positions of the arguments that the source lets be `undef`.
+    fn undef_arguments(&self) -> Vec<usize> {
+        let header = self.module.globals[self.source.global].as_function();
+        let set = |index| header.map(|header| header.attributes.parameter(index)).unwrap_or_default();
+        (0..self.source.arguments.len())
+            .filter(|index| !attribute::requires_defined(&self.module.pools, set(*index)))
+            .collect()
+    }
+
+    fn ask<'a>(
+        &'a self,
+        setting: &'a Setting<'a, '_>,
+        undefs: &[usize],
+        licences: Licences,
+        solver: &mut Solver,
+    ) -> Result<Refinement, ExternalError> {
+        let runs = self.runs(setting, undefs, licences);
+        let posed =
+            runs.and_then(|[mut source, mut target]| Ok((Question::new(&mut source, &mut target)?, source, target)));
+        let (question, source, target) = match posed {
+            Ok(posed) => posed,
+            Err(obstacle) => return Ok(Refinement::Undecided(obstacle)),
+        };
+        let inputs = setting.arguments.concat();
+        let mut answer = question.refute(Sets::Any, &inputs, solver)?;
+        if !undefs.is_empty() && matches!(answer, Answer::Satisfied(_)) {
+            answer = question.refute(Sets::Whole, &inputs, solver)?;
+            if !matches!(answer, Answer::Satisfied(_)) {
+                return Ok(undecided("they differ if an argument is partly `undef`"));
+            }
+        }
+        Ok(match answer {
+            Answer::Satisfied(model) if let Some(fault) = question.fault(&model) => {
+                match Witness::new(fault, [&source, &target], &model) {
+                    witness if fault == Fault::FromInteger => {
+                        undecided(&format!("the target {}, which may not reach the same object", witness.fault))
+                    }
+                    witness => Refinement::Refuted(Box::new(witness)),
+                }
+            }
+            Answer::Impossible => {
+                let is_first_question = undefs.is_empty() && matches!(licences, Licences::Unused);
+                Refinement::Proved { is_vacuous: is_first_question && question.is_vacuous(solver)? }
+            }
+            _ => undecided("the solver reached its limit"),
+        })
+    }
+
+    fn runs<'a, 't>(
+        &'a self,
+        setting: &'a Setting<'a, 't>,
+        undefs: &[usize],
+        licences: Licences,
+    ) -> Modelled<[Execution<'a, 't>; 2]> {
+        let run = |function, liberty| Execution::run(setting, function, undefs, liberty);
+        Ok(match licences {
+            Licences::Unused => [run(self.source, Liberty::Exact)?, run(self.target, Liberty::Exact)?],
+            Licences::UsedBySource => [run(self.source, Liberty::Free(Vec::new()))?, run(self.target, Liberty::Exact)?],
+            Licences::UsedByTarget => {
+                let target = run(self.target, Liberty::Free(Vec::new()))?;
+                [run(self.source, target.liberty.followed())?, target]
+            }
+        })
     }
 
     fn arguments<'t>(&self, terms: &'t Terms, objects: &mut Objects<'t>) -> Modelled<Vec<Lanes<'t>>> {
@@ -119,29 +239,4 @@ impl<'m> Pair<'m> {
         let types = self.source.arguments.values().map(|argument| leaves(self.module, argument.ty));
         types.map(|leaves| Ok(leaves?.into_iter().map(&mut unknown).collect())).collect()
     }
-}
-
-fn decide<'t>(
-    question: &Question<'t>,
-    runs @ [source, target]: [&Execution<'_, 't>; 2],
-    arguments: &[Lanes<'t>],
-    solver: &mut Solver,
-) -> Result<Refinement, ExternalError> {
-    let mut answer = question.refute(Fault::Undef, arguments, solver)?;
-    if !source.licences.is_empty() && matches!(answer, Answer::Satisfied(_)) {
-        answer = question.refute(Fault::Poison, arguments, solver)?;
-        if !matches!(answer, Answer::Satisfied(_)) {
-            return Ok(undecided("the values differ, but `reassoc`, `arcp`, `contract` or `afn` may allow that"));
-        }
-    }
-    Ok(match &answer {
-        Answer::Satisfied(model) if let Some(fault) = question.fault(model) => {
-            Refinement::Refuted(Box::new(Witness::new(fault, runs, arguments, model)))
-        }
-        Answer::Impossible if source.licences.contains(target.licences) => Refinement::Proved,
-        Answer::Impossible => {
-            undecided("the target adds `reassoc`, `arcp`, `contract` or `afn`, which may change its value")
-        }
-        _ => undecided("the solver reached its limit"),
-    })
 }

@@ -8,9 +8,6 @@ use crate::solver::{Symbolic, Term};
 use rulec_dsl::{Datum, EvaluationError, Kind, Opcode, Primitive, Type, Value, World};
 use rulec_ir::Flags;
 
-/// The flags that allow a formula to be rewritten as if floats were real numbers.
-const LICENCES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
-
 /// Masks of `is_fpclass`.
 pub const NAN: u32 = 0b00_0000_0011;
 pub const INFINITE: u32 = 0b10_0000_0100;
@@ -81,7 +78,6 @@ impl<'t> Execution<'_, 't> {
                 let view =
                     |index| if hides_zeros && !(reads_sign && index == 1) { View::AnyZero } else { View::AnyNan };
                 let lane = evaluate(&view)?;
-                self.licences |= if ty.kind == Kind::Float { flags & LICENCES } else { Flags::empty() };
                 self.with_any_nan(lane)?
             }
         };
@@ -101,7 +97,11 @@ impl<'t> Execution<'_, 't> {
         if operation.operands.len() != operands.len() || !self.evaluator.accepts(library, opcode, ty, types)? {
             return unmodelled(format!("`{}` has no definition for these operands", operation.name));
         }
-        let (flags, world) = (self.setting.dictionary.flags(opcode, flags), &mut DefaultNans(&mut self.world));
+        let declared = self.setting.dictionary.flags(opcode, flags);
+        if !(self.setting.dictionary.ir_flags(opcode, declared) | Flags::FAST).contains(flags) {
+            return unmodelled(format!("the definition of `{}` lacks one of its flags", operation.name));
+        }
+        let (flags, world) = (declared, &mut DefaultNans(&mut self.world));
         let (result, undefined) = self.evaluator.operation(library, (opcode, flags, ty), operands, world)?;
         self.forbid(terms.term(&undefined)?);
         Ok(Lane::new(ty, terms.term(&result.value)?).poisoned_if(terms.term(&result.poison)?))

@@ -5,7 +5,7 @@
 
 use super::execute::Execution;
 use super::lane::Lane;
-use super::{Modelled, unmodelled};
+use super::{Modelled, known, unmodelled};
 use crate::solver::{Term, Terms};
 use rulec_dsl::Type;
 use rulec_ir::{self as ir, Flags, Global, Linkage, Module, TypeKind};
@@ -41,14 +41,15 @@ impl<'t> Objects<'t> {
         let mut objects = Objects { terms, list: Vec::new(), facts: terms.truth(true) };
         let width = module.layout.pointer_bits(0);
         for (global, data) in &module.globals {
-            let is_plain =
-                data.as_variable().is_some() && data.linkage != Linkage::ExternWeak && data.address_space == 0;
+            let is_plain = known::is_plain_variable(&module.pools, data)
+                && data.linkage != Linkage::ExternWeak
+                && data.address_space == 0;
             if !is_plain || !module.pools.is_sized(data.value_type) || module.pools.is_scalable(data.value_type) {
                 continue;
             }
             let declared = terms.number(width, module.layout.size(&module.pools, data.value_type) as i64);
-            let (start, size) =
-                (terms.variable(width), if data.is_declaration() { terms.variable(width) } else { declared });
+            let may_be_larger = data.is_declaration() || module.is_interposable(global);
+            let (start, size) = (terms.variable(width), if may_be_larger { terms.variable(width) } else { declared });
             let align = data.align.unwrap_or_else(|| module.layout.abi_align(&module.pools, data.value_type));
             let mut facts = (start & start.like(align.bytes() as i64 - 1)).is_zero() & !size.below(declared);
             let is_unique = |global: Global| module.globals[global].unnamed_address.is_none();
@@ -104,6 +105,13 @@ pub fn keeps_provenance<'t>(source: Lane<'t>, target: Lane<'t>) -> Term<'t> {
     own.equals(other) | own.equals(no_object(terms)) | other.equals(any_object(terms)) | source.bits().is_zero()
 }
 
+/// Whether the second of two pointers is made from an integer, and the first is derived from an object.
+pub fn forgets_object<'t>(source: Lane<'t>, target: Lane<'t>) -> Term<'t> {
+    let terms = source.poison.terms();
+    let Some((own, other)) = source.provenance.zip(target.provenance) else { return terms.truth(false) };
+    other.equals(any_object(terms)) & !own.equals(other) & !own.equals(no_object(terms)) & !source.bits().is_zero()
+}
+
 impl<'t> Execution<'_, 't> {
     /// One lane of a `getelementptr`.
     pub fn element_address(&mut self, source: ir::Type, flags: Flags, lanes: &[Lane<'t>]) -> Modelled<Lane<'t>> {
@@ -134,10 +142,8 @@ impl<'t> Execution<'_, 't> {
         indices: &[Lane<'t>],
     ) -> Modelled<Vec<Lane<'t>>> {
         let (Module { pools, layout, .. }, terms) = (self.setting.module, self.setting.terms);
-        let function = self.attributes().function;
-        let is_unusual = layout.index_bits(0) != word.bits || pools.has_attribute(function, "null_pointer_is_valid");
-        if is_unusual || pools.is_scalable(source) {
-            return unmodelled("it computes addresses with scalable sizes, narrow indexes or a valid null");
+        if layout.index_bits(0) != word.bits || pools.is_scalable(source) {
+            return unmodelled("it computes addresses with scalable sizes or narrow indexes");
         }
         let number = |number: u64| Lane::integer(terms.number(word.bits, number as i64));
         let (mut outer, mut offsets) = (None, Vec::new());

@@ -1,7 +1,7 @@
 //! Puts a counterexample into words.
 
 use super::execute::Execution;
-use super::lane::{Lane, Lanes};
+use super::lane::Lane;
 use super::refine::Fault;
 use crate::solver::Model;
 use rulec_dsl::{Bits, FloatOperation, Kind, Primitive};
@@ -21,25 +21,24 @@ pub struct Witness {
 }
 
 impl Witness {
-    pub(super) fn new<'t>(
-        fault: Fault,
-        runs: [&Execution<'_, 't>; 2],
-        arguments: &[Lanes<'t>],
-        model: &Model<'t>,
-    ) -> Witness {
+    pub(super) fn new<'t>(fault: Fault, runs: [&Execution<'_, 't>; 2], model: &Model<'t>) -> Witness {
         let (source, pools) = (runs[0].function, &runs[0].setting.module.pools);
         let mut numbers = 0..;
-        let arguments = source.arguments.values().zip(arguments).map(|(argument, lanes)| {
+        let arguments = source.arguments.values().zip(&runs[0].setting.arguments).map(|(argument, lanes)| {
             let name =
                 argument.name.map_or_else(|| numbers.next().unwrap_or(0).to_string(), |name| pools.text(name).into());
-            (format!("%{name}"), show(pools, argument.ty, &mut lanes.iter(), model))
+            (
+                format!("%{name}"),
+                show(pools, argument.ty, &mut lanes.iter().map(|lane| show_argument(*lane, runs[1], model))),
+            )
         });
         let fault = match fault {
             Fault::Undefined => "has undefined behaviour where the source has none",
-            Fault::Trap => "does not trap exactly when the source does",
+            Fault::Trap => "does not trap exactly when and as the source does",
             Fault::Poison => "gives poison where the source does not",
             Fault::Value => "gives another value",
             Fault::Provenance => "gives the same address, but derived from another object",
+            Fault::FromInteger => "gives the same address, but made from an integer",
             Fault::Undef => "gives undef where the source gives one value",
         };
         let (outcomes, steps) = (runs.map(|run| outcome(run, model)), runs.map(|run| steps(run, model)));
@@ -52,9 +51,9 @@ fn outcome<'t>(run: &Execution<'_, 't>, model: &Model<'t>) -> String {
     let ty = module.pools.signature(module.globals[run.function.global].value_type).result;
     match () {
         () if model.holds(run.undefined) => "has undefined behaviour".to_owned(),
-        () if model.holds(run.traps) => "traps".to_owned(),
+        () if model.holds(run.traps()) => "traps".to_owned(),
         () if ty == ir::Type::VOID => "returns".to_owned(),
-        () => format!("gives {}", show(&module.pools, ty, &mut run.result.iter(), model)),
+        () => format!("gives {}", show(&module.pools, ty, &mut run.result.iter().map(|lane| show_lane(*lane, model)))),
     }
 }
 
@@ -67,23 +66,36 @@ fn steps<'t>(run: &Execution<'_, 't>, model: &Model<'t>) -> Vec<(Span, String)> 
             break;
         }
         if !step.lanes.is_empty() {
-            steps.push((data.span, show(&run.setting.module.pools, data.ty, &mut step.lanes.iter(), model)));
+            let lanes = &mut step.lanes.iter().map(|lane| show_lane(*lane, model));
+            steps.push((data.span, show(&run.setting.module.pools, data.ty, lanes)));
         }
     }
     steps
 }
 
-fn show<'t>(pools: &ir::Pools, ty: ir::Type, lanes: &mut std::slice::Iter<Lane<'t>>, model: &Model<'t>) -> String {
+fn show(pools: &ir::Pools, ty: ir::Type, lanes: &mut dyn Iterator<Item = String>) -> String {
     let Some(count) = pools.member_count(ty) else {
-        return lanes.next().map(|lane| show_lane(*lane, model)).unwrap_or_default();
+        return lanes.next().unwrap_or_default();
     };
     let members = (0..count).filter_map(|index| pools.member_type(ty, index));
-    let members = members.map(|member| show(pools, member, lanes, model)).collect::<Vec<_>>().join(", ");
+    let members = members.map(|member| show(pools, member, lanes)).collect::<Vec<_>>().join(", ");
     match pools[ty] {
         TypeKind::Vector { .. } => format!("<{members}>"),
         TypeKind::Array { .. } => format!("[{members}]"),
         _ => format!("{{{members}}}"),
     }
+}
+
+/// A lane that the target sees with several values is `undef`.
+fn show_argument<'t>(lane: Lane<'t>, target: &Execution<'_, 't>, model: &Model<'t>) -> String {
+    let mut values = vec![show_lane(lane, model)];
+    for (draw, _) in target.draws.iter().filter(|(_, argument)| **argument == lane.bits()) {
+        let value = show_lane(Lane { views: [*draw; 3], ..lane }, model);
+        if !values.contains(&value) {
+            values.push(value);
+        }
+    }
+    if values.len() == 1 { values.remove(0) } else { format!("undef ({})", values.join(" or ")) }
 }
 
 fn show_lane<'t>(lane: Lane<'t>, model: &Model<'t>) -> String {

@@ -9,6 +9,7 @@ use super::Status;
 use super::arguments::{Format, RuleSet, Threads, Words, target_of_files};
 use crate::Error;
 use clap::Args;
+use rulec_verify::Inputs;
 use std::path::PathBuf;
 
 /// Prove that rules are right, or that `@tgt` refines `@src`
@@ -23,6 +24,9 @@ pub struct Arguments {
     /// Instead, test the instructions' meanings by running them with a command, such as an emulator
     #[arg(long, value_name = "COMMAND")]
     run: Option<Words>,
+    /// Take it that no argument of a pair is `undef`
+    #[arg(long)]
+    disable_undef_input: bool,
     /// How to print the verdicts
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -44,9 +48,13 @@ impl Arguments {
         if has_pairs && (self.run.is_some() || !self.rules.rules.is_empty()) {
             return Err(Error::new("`--rules` and `--run` are not for pairs"));
         }
+        if self.disable_undef_input && !has_pairs {
+            return Err(Error::new("`--disable-undef-input` is only for pairs"));
+        }
+        let inputs = if self.disable_undef_input { Inputs::NeverUndef } else { Inputs::Any };
         self.threads.compiler().in_pool(|| match &self.run {
             Some(Words(runner)) => instructions::run(&self.inputs, &self.rules, runner, as_json),
-            None if has_pairs => pairs::run(&self.inputs, self.proofs.prover(), as_json),
+            None if has_pairs => pairs::run(&self.inputs, self.proofs.prover(), inputs, as_json),
             None => self.proofs.run(&self.inputs, &self.rules, as_json),
         })
     }

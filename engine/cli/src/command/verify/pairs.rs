@@ -8,7 +8,7 @@ use rulec_dsl::{Library, Machine};
 use rulec_ir::{Function, Module, Span};
 use rulec_verify::rules::Prover;
 use rulec_verify::solver::Solver;
-use rulec_verify::{Obstacle, Pair, Refinement, Witness};
+use rulec_verify::{Inputs, Obstacle, Pair, Refinement, Witness};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +28,7 @@ pub fn is_module(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "ll")
 }
 
-pub fn run(paths: &[PathBuf], prover: Prover, as_json: bool) -> Result<Status, Error> {
+pub fn run(paths: &[PathBuf], prover: Prover, inputs: Inputs, as_json: bool) -> Result<Status, Error> {
     if let Some(other) = paths.iter().find(|path| !is_module(path)) {
         return Err(Error::new(format!(
             "`{}` is not a `.ll` file, and rules are verified apart from pairs",
@@ -48,11 +48,14 @@ pub fn run(paths: &[PathBuf], prover: Prover, as_json: bool) -> Result<Status, E
     let (library, mut results) = (&operations()?, Vec::new());
     for (file, module, pair) in pairs {
         let solver = &mut Solver::new(prover.conflicts.saturating_mul(PATIENCE), prover.external);
-        let refinement = pair.check(library, solver).map_err(|error| Error::new(error.to_string()))?;
+        let refinement = pair.check(library, inputs, solver).map_err(|error| Error::new(error.to_string()))?;
         let names = [pair.source, pair.target].map(|function: &Function| name(module, function));
         let checked = Checked { file, names, refinement };
         if !as_json {
             checked.print()?;
+        }
+        if let Some(warning) = checked.warning() {
+            streams::report(&Error::new(format!("{}: {warning}", file.name)).warning());
         }
         results.push(checked);
     }
@@ -81,16 +84,21 @@ fn name(module: &Module, function: &Function) -> String {
 impl Checked<'_> {
     fn verdict(&self) -> &'static str {
         match self.refinement {
-            Refinement::Proved => "proved",
+            Refinement::Proved { .. } => "proved",
             Refinement::Refuted(_) => "refuted",
             Refinement::Undecided(_) => "undecided",
         }
     }
 
+    fn warning(&self) -> Option<String> {
+        let is_vacuous = matches!(self.refinement, Refinement::Proved { is_vacuous: true });
+        is_vacuous.then(|| format!("{} always has undefined behaviour, so any target refines it", self.names[0]))
+    }
+
     fn print(&self) -> Result<(), Error> {
         let ([source, target], TextFile { name, text, .. }) = (&self.names, self.file);
         let detail = match &self.refinement {
-            Refinement::Proved => format!("{target} refines {source}"),
+            Refinement::Proved { .. } => format!("{target} refines {source}"),
             Refinement::Refuted(witness) => format!("{target} {}{}", witness.fault, self.explain(witness)),
             Refinement::Undecided(Obstacle { reason, span }) => {
                 let place = span.map(|span| format!(" (line {})", span.line(text))).unwrap_or_default();
@@ -122,7 +130,11 @@ impl Checked<'_> {
         let mut entry =
             json!({ "file": self.file.name, "source": source, "target": target, "verdict": self.verdict() });
         match &self.refinement {
-            Refinement::Proved => {}
+            Refinement::Proved { .. } => {
+                if let Some(warning) = self.warning() {
+                    entry["warning"] = json!(warning);
+                }
+            }
             Refinement::Undecided(obstacle) => entry["reason"] = json!(obstacle.reason),
             Refinement::Refuted(witness) => {
                 let arguments = witness.arguments.iter().map(|(name, value)| json!({ "name": name, "value": value }));
