@@ -1,19 +1,22 @@
-//! Keeps checked libraries on disk. Reading one back is ten times as fast as checking its rule files again.
+//! Keeps what is known about a set of rule files on disk. Reading a checked library back is ten times as fast as checking
+//! its files again.
 //!
-//! A file is a digest of all that its library was made from, a digest of the library's bytes, and those bytes. One that
-//! is stale, damaged or half written is therefore only slow.
+//! A file is a digest of all that its library was made from, a digest of its content, and that content. One that is
+//! stale, damaged or half written is therefore only slow.
 
 use crate::{Diagnostic, Library, Machine, Source, load};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-/// How many files the cache holds. Libraries of the same files take the same one, so edits do not fill it.
+/// How many entries a folder holds. Libraries of the same files take the same one, so edits do not fill it.
 const FILES: u64 = 64;
 
 /// The same as [`load`], but it keeps its results in a folder if it is given one.
 pub fn load_cached(sources: &[Source], machine: Machine, folder: Option<&Path>) -> Result<Library, Vec<Diagnostic>> {
-    let Some(entry) = folder.and_then(|folder| Entry::new(folder, sources, &machine)) else {
+    let Some(entry) = folder.and_then(|folder| CacheEntry::new(&folder.join("libraries"), sources, &machine)) else {
         return load(sources, machine);
     };
     if let Some(library) = entry.read() {
@@ -22,22 +25,23 @@ pub fn load_cached(sources: &[Source], machine: Machine, folder: Option<&Path>) 
     load(sources, machine).inspect(|library| _ = entry.write(library))
 }
 
-struct Entry {
+/// A place for one value, which is lost when a rule file, the machine or this program changes.
+pub struct CacheEntry {
     path: PathBuf,
     origin: [u8; 16],
 }
 
-impl Entry {
-    fn new(folder: &Path, sources: &[Source], machine: &Machine) -> Option<Entry> {
+impl CacheEntry {
+    pub fn new(folder: &Path, sources: &[Source], machine: &Machine) -> Option<CacheEntry> {
         let (program, mut digest) = (std::env::current_exe().ok()?, Xxh3::new());
         (&program, postcard::to_allocvec(machine).ok()?).hash(&mut digest);
         sources.iter().for_each(|source| (&source.namespace, &source.path).hash(&mut digest));
-        let path = folder.join(format!("libraries/{}", digest.digest() % FILES));
+        let path = folder.join((digest.digest() % FILES).to_string());
         // Another build of the program may check the same text differently.
         let build = program.metadata().ok()?;
         (build.len(), build.modified().ok()?).hash(&mut digest);
         sources.iter().for_each(|source| source.text.hash(&mut digest));
-        Some(Entry { path, origin: digest.digest128().to_le_bytes() })
+        Some(CacheEntry { path, origin: digest.digest128().to_le_bytes() })
     }
 
     /// It depends on the origin, so that one process's header never vouches for the bytes of another.
@@ -45,14 +49,14 @@ impl Entry {
         (xxh3_128(bytes) ^ u128::from_le_bytes(self.origin)).to_le_bytes()
     }
 
-    fn read(&self) -> Option<Library> {
+    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
         let file = std::fs::read(&self.path).ok()?;
         let (digest, bytes) = file.strip_prefix(&self.origin)?.split_first_chunk()?;
         (self.seal(bytes) == *digest).then(|| postcard::from_bytes(bytes).ok())?
     }
 
-    fn write(&self, library: &Library) -> Option<()> {
-        let bytes = postcard::to_allocvec(library).ok()?;
+    pub fn write(&self, value: &impl Serialize) -> Option<()> {
+        let bytes = postcard::to_allocvec(value).ok()?;
         std::fs::create_dir_all(self.path.parent()?).ok()?;
         std::fs::write(&self.path, [&self.origin[..], &self.seal(&bytes), &bytes].concat()).ok()
     }

@@ -42,6 +42,29 @@ pub enum Expression {
     },
 }
 
+impl Expression {
+    /// Calls a function with the expression and with all that it is made of, but not with the bodies that it calls.
+    pub(crate) fn visit(&self, visitor: &mut dyn FnMut(&Expression)) {
+        visitor(self);
+        let parts: &[Expression] = match self {
+            Expression::Binary(_, parts) | Expression::Let { parts, .. } => &parts[..],
+            Expression::Within(parts) | Expression::Choice(parts) | Expression::Fold { parts, .. } => &parts[..],
+            Expression::Tuple(parts) | Expression::Call(_, parts) | Expression::Builtin(_, parts) => parts,
+            Expression::Cases(subject, arms) => {
+                arms.iter().for_each(|(_, arm)| arm.visit(visitor));
+                std::slice::from_ref(subject)
+            }
+            Expression::Literal(_)
+            | Expression::Local(_)
+            | Expression::Matched(_)
+            | Expression::TypeOf(_)
+            | Expression::Known(..)
+            | Expression::SingleUse(_) => &[],
+        };
+        parts.iter().for_each(|part| part.visit(visitor));
+    }
+}
+
 /// A primitive on two values of one width. Comparisons are all made from `==` and `<`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Operator {

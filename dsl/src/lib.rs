@@ -1,6 +1,7 @@
 //! The rule language: text is parsed to a syntax tree, checked into a [`Library`] of definitions and rules, and given
 //! meaning by one evaluator that constant folding, guards and proofs all share.
 
+mod access;
 mod cache;
 mod check;
 mod evaluate;
@@ -17,7 +18,8 @@ pub mod text;
 mod types;
 mod value;
 
-pub use cache::load_cached;
+pub use access::{AccessKind, Atomicity, Kept};
+pub use cache::{CacheEntry, load_cached};
 pub use check::load;
 pub use evaluate::{Closed, EvaluationError, Evaluator, Locals, TypeUse, World};
 pub use expression::{Body, Expression};

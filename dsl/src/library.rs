@@ -1,6 +1,6 @@
 //! Checked definitions: operations, instructions, the forms that values are held in, and the rules over them.
 
-use crate::{Assumption, Requirement};
+use crate::{Assumption, Atomicity, Diagnostic, Requirement};
 use crate::{Atom, Body, ClassId, Expression, Machine, Register, Rule, Span, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -37,6 +37,8 @@ pub struct Library {
     pub assumptions: Vec<Assumption>,
     /// A bit for each assumption that the user has granted.
     pub granted: u64,
+    /// Marks that mean nothing where they are written.
+    pub idle_marks: Vec<Diagnostic>,
     pub(crate) atom_names: FxHashMap<String, Atom>,
 }
 
@@ -57,6 +59,29 @@ impl Library {
             Form::Register(class) => self.machine.classes[class].bank.is_some(),
             Form::Operand(class) => self.operand_classes[class].shared,
         }
+    }
+
+    /// The machine state that a value in this form may consist of.
+    pub fn state_in(&self, form: Form) -> Vec<ClassId> {
+        let (mut state, mut forms, mut next) = (Vec::new(), vec![form], 0);
+        while let Some(&form) = forms.get(next) {
+            match form {
+                Form::Register(class) if !self.is_shared(form) => state.push(class),
+                Form::Operand(class) => {
+                    let variants = self.operand_classes[class].variants.iter();
+                    for input in variants.flat_map(|variant| &self.variants[*variant].template.inputs) {
+                        if let Slot::Held(inner) = input.slot
+                            && !forms.contains(&inner)
+                        {
+                            forms.push(inner);
+                        }
+                    }
+                }
+                _ => {}
+            }
+            next += 1;
+        }
+        state
     }
 
     /// The form of the condition in a predicated instruction, if the machine has those.
@@ -118,6 +143,10 @@ pub struct Operation {
     /// The first two operands may be exchanged.
     pub commutative: bool,
     pub ordering: Ordering,
+    /// Its accesses are atomic.
+    pub indivisible: bool,
+    /// It passes control, which the last instruction of its lowering must do.
+    pub transfers: bool,
     pub cost: u32,
     /// A condition on the type parameters alone.
     pub guard: Option<Body>,
@@ -131,6 +160,19 @@ impl Operation {
     /// The bit of the named flag, or 0 if the operation has none of that name.
     pub fn flag(&self, name: &str) -> u16 {
         self.flags.iter().position(|flag| flag == name).map_or(0, |position| 1 << position)
+    }
+
+    /// The flags that no clause reads. They change no meaning, and only give rules a permission.
+    pub fn permissions(&self) -> u16 {
+        let flags = self.generics.len()..self.generics.len() + self.flags.len();
+        let mut unread = ((1u32 << flags.len()) - 1) as u16;
+        for body in [&self.means].into_iter().chain(&self.poison).chain(&self.undefined) {
+            body.expression.visit(&mut |part| match part {
+                Expression::Local(local) if flags.contains(local) => unread &= !(1 << (local - flags.start)),
+                _ => {}
+            });
+        }
+        unread
     }
 }
 
@@ -180,8 +222,6 @@ pub struct Input {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Constraint {
     Any,
-    /// Written before all inputs are read, so it shares a register with none.
-    Early,
     Fixed(Register),
     /// The register of this input.
     Tied(usize),
@@ -191,6 +231,8 @@ pub enum Constraint {
 pub struct Output {
     pub class: ClassId,
     pub constraint: Constraint,
+    /// Written before all inputs are read, so it shares a register with none but the one that its constraint names.
+    pub early: bool,
 }
 
 /// A piece of assembly text.
@@ -230,6 +272,11 @@ pub struct Template {
     /// In bytes.
     pub size: u32,
     pub ordering: Ordering,
+    pub atomicity: Atomicity,
+    /// Its text has one line with operands at most, so an access in its meaning is one access of the machine.
+    pub is_single: bool,
+    /// Each line has `{?}`, so a condition can stand in for a branch around it.
+    pub is_predicable: bool,
     /// Its own, and that of its register classes.
     pub requires: Requirement,
     /// A condition on the constant inputs.
@@ -240,8 +287,42 @@ pub struct Template {
 }
 
 impl Template {
-    pub fn is_predicable(&self) -> bool {
-        self.syntax.iter().any(|piece| matches!(piece, Piece::Predicate))
+    /// The pieces of each line of its text that is neither a directive nor only a label, without the literal text.
+    pub(crate) fn lines(&self) -> Vec<Vec<&Piece>> {
+        let mut lines = vec![(String::new(), Vec::new())];
+        for piece in &self.syntax {
+            let last = lines.len() - 1;
+            if let Piece::Text(text) = piece {
+                let mut parts = text.split('\n');
+                lines[last].0.extend(parts.next());
+                lines.extend(parts.map(|part| (part.to_owned(), Vec::new())));
+            } else {
+                lines[last].1.push(piece);
+            }
+        }
+        lines.retain(|(text, pieces)| {
+            let text = text.trim();
+            !pieces.is_empty() || !(text.is_empty() || text.starts_with('.') || text.ends_with(':'))
+        });
+        lines.into_iter().map(|(_, pieces)| pieces).collect()
+    }
+
+    /// Whether a rule may give it a condition.
+    pub fn takes_predicate(&self) -> bool {
+        let is_free = |output: &Output| output.constraint == Constraint::Any && !output.early;
+        self.syntax.iter().any(Piece::is_predicate) && self.outputs.first().is_some_and(is_free)
+    }
+
+    /// Whether its free inputs must stay out of the registers that it names for a result, a temporary or a clobber.
+    pub fn reads_late(&self) -> bool {
+        self.outputs.iter().any(|output| output.early && output.constraint != Constraint::Any)
+            || !self.is_single && !self.clobbers.is_empty()
+    }
+}
+
+impl Piece {
+    pub(crate) fn is_predicate(&self) -> bool {
+        matches!(self, Piece::Predicate)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Checked rules: a flat pattern, the clauses that guard it, and a result in topological order.
 
-use crate::VariantId;
+use crate::{Diagnostic, VariantId};
 use crate::{Expression, Form, InstructionId, Kind, Library, Opcode, Operand, PropertyId, Slot, Span, Type, Value};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -30,6 +30,10 @@ pub struct Rule {
     pub result: usize,
     /// Its own, and that of all that its result uses.
     pub requires: crate::Requirement,
+    /// The reason after `unproved`, which lets the rule be used where the search for a proof does not finish.
+    pub excuse: Option<String>,
+    /// Why its instructions cannot be emitted as written. Its file loads all the same, but the rule cannot be used.
+    pub defect: Option<Diagnostic>,
     pub span: Span,
 }
 
@@ -41,11 +45,42 @@ impl Rule {
         is_start(&self.name) || is_start(self.own_name())
     }
 
+    /// What is wrong with the rule whatever its types and values are, as the end of a sentence about it.
+    pub fn mistake(&self, library: &Library) -> Option<Diagnostic> {
+        let gives_permission = |node: &PatternNode| matches!(node.test, Test::Operation { opcode, flags, .. } if flags & library.operations[opcode].permissions() != 0);
+        let licensed = crate::Requirement { assumed: self.requires.assumed & !self.requires.granted, ..self.requires };
+        match library.assumed(licensed).next() {
+            Some(assumption) if !self.pattern.iter().any(gives_permission) => Some(self.span.error(format!(
+                "assumes `{0}`, but no flag in its pattern gives permission; `requires {0}` leaves that to `--assume`",
+                assumption.name
+            ))),
+            _ => self.defect.clone(),
+        }
+    }
+
     /// The operations of its pattern.
     pub fn matched_operations(&self) -> impl Iterator<Item = Opcode> {
         self.pattern
             .iter()
             .filter_map(|node| if let Test::Operation { opcode, .. } = node.test { Some(opcode) } else { None })
+    }
+
+    /// Whether its pattern has an atomic operation.
+    pub fn is_atomic(&self, library: &Library) -> bool {
+        self.matched_operations().any(|opcode| library.operations[opcode].indivisible)
+    }
+
+    /// The properties that it states or reads, each with the node of its pattern that they are about.
+    pub fn properties(&self) -> impl Iterator<Item = (PropertyId, usize)> {
+        let mut found = Vec::from_iter(if let Role::Fact(property) = self.role { Some((property, 0)) } else { None });
+        for Clause::Require(value) | Clause::Bind(_, value) | Clause::BindTyped(_, value, _) in &self.clauses {
+            value.visit(&mut |part| {
+                if let Expression::Known(property, node) = *part {
+                    found.push((property, node));
+                }
+            });
+        }
+        found.into_iter()
     }
 
     /// The IR operations of its result.

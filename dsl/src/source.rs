@@ -37,7 +37,7 @@ impl Span {
 }
 
 /// A mistake in a rule file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 pub struct Diagnostic {
     pub span: Span,

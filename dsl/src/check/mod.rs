@@ -1,6 +1,7 @@
 //! Resolves names, checks types, and compiles rule files into a [`Library`].
 
 mod call;
+mod defect;
 mod expression;
 mod holding;
 mod infer;
@@ -101,6 +102,7 @@ impl<'a> Checker<'a> {
             rules: PrimaryMap::new(),
             assumptions: Vec::new(),
             granted: 0,
+            idle_marks: Vec::new(),
             atom_names: FxHashMap::default(),
         };
         let (incomplete, functions) = (!errors.is_empty(), FxHashMap::default());

@@ -62,8 +62,19 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Notes each of `#`, `early`, `?` and `@` that some parameters have, and that is not among those that count there.
+    pub(super) fn allow_marks(&mut self, parameters: &[Parameter], allowed: &[&str]) {
+        for Parameter { constant, early, tolerant, place, span, .. } in parameters {
+            let marks = [("#", *constant), ("early", *early), ("?", *tolerant), ("@", place.is_some())];
+            let idle = marks.into_iter().filter(|(mark, is_written)| *is_written && !allowed.contains(mark));
+            self.library.idle_marks.extend(idle.map(|(mark, _)| span.error(format!("`{mark}` means nothing here"))));
+        }
+    }
+
     fn operation_signature(&mut self, signature: &Signature) -> Checked<Operation> {
         let Signature { name, generics, flags, parameters, results, .. } = signature;
+        self.allow_marks(parameters, &["#", "?"]);
+        self.allow_marks(results, &[]);
         if parameters.len() > MAX_OPERANDS || flags.len() > 16 || results.len() > 1 {
             let message = format!("an operation has at most {MAX_OPERANDS} operands, 16 flags and one result");
             return self.fail(name.span, message);
@@ -99,6 +110,8 @@ impl Checker<'_> {
             lanewise: false,
             commutative: false,
             ordering: Ordering::Pure,
+            indivisible: false,
+            transfers: false,
             cost: COST_UNIT,
             guard: None,
             means: Body::nothing(),
@@ -148,6 +161,8 @@ impl Checker<'_> {
                     }
                 }
                 Clause::Lanewise => operation.lanewise = true,
+                Clause::Atomicity(_) => operation.indivisible = true,
+                Clause::Transfers => operation.transfers = true,
                 Clause::Commutative if symmetric => operation.commutative = true,
                 Clause::Commutative => return self.fail(*span, "the first two operands must have one type"),
                 Clause::Ordered => scope.ordering = scope.ordering.max(Ordering::Reading),
@@ -162,6 +177,7 @@ impl Checker<'_> {
         let ([Some(value), Some(mask)], [(_, Clause::Means(test))]) = (&names[..], &signature.clauses[..]) else {
             return self.fail(signature.name.span, "expected `property name(value, mask) means …`");
         };
+        self.allow_marks(&signature.parameters, &[]);
         let mut scope = Scope::new();
         scope.local(value, Sort::Bits(None));
         scope.local(mask, Sort::Bits(None));

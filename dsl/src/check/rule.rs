@@ -168,8 +168,10 @@ impl RuleChecker<'_, '_> {
         }
         self.check_order(role, rule.name.span)?;
         self.resolve_types()?;
-        Ok(Rule {
+        let checked = Rule {
             requires: self.requirement(rule)?,
+            excuse: rule.excuse.clone(),
+            defect: None,
             name: format!("{namespace}::{}", rule.name.text),
             layer: self.checker.layer,
             role,
@@ -181,7 +183,8 @@ impl RuleChecker<'_, '_> {
             terms: self.terms.into_iter().map(|(term, ..)| term).collect(),
             result,
             span: rule.span,
-        })
+        };
+        Ok(Rule { defect: super::defect::find(&self.checker.library, &checked), ..checked })
     }
 
     fn requirement(&mut self, rule: &syntax::Rule) -> Checked<crate::Requirement> {

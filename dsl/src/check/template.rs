@@ -6,8 +6,8 @@ use super::sort::Sort;
 use super::{Checked, Checker, Reported};
 use crate::limits::MAX_OPERAND_NESTING;
 use crate::syntax::{Clause, Name, Parameter, Shape, Signature, Syntax, parse_placeholder};
+use crate::{Atomicity, Register, Slot, Span, Template, Type, Variant};
 use crate::{Body, COST_UNIT, ClassId, Constraint, Declared, Form, Input, OperandClassId, Ordering, Output, Piece};
-use crate::{Register, Slot, Span, Template, Type, Variant};
 use rustc_hash::FxHashSet;
 
 /// A template being checked.
@@ -84,12 +84,17 @@ impl Checker<'_> {
             cost: lines * COST_UNIT,
             size: lines * self.library.machine.instruction_bytes,
             ordering: Ordering::Pure,
+            atomicity: Atomicity::Divisible,
+            is_single: true,
+            is_predicable: false,
             requires: crate::Requirement::default(),
             guard: None,
             means: Body::nothing(),
             undefined: None,
             span: signature.name.span,
         };
+        self.allow_marks(&signature.parameters, &["#", "@"]);
+        self.allow_marks(&signature.results, if stands_for.is_some() { &[] } else { &["early", "@"] });
         let (values, constants) = (Scope::new(), Scope::new());
         let mut draft = Draft { template, inputs: Vec::new(), outputs: Vec::new(), values, constants, inverse: None };
         signature.parameters.iter().try_for_each(|parameter| self.input(parameter, &mut draft))?;
@@ -106,8 +111,14 @@ impl Checker<'_> {
         let (text, rest): (Vec<_>, Vec<_>) =
             signature.clauses.iter().partition(|(_, clause)| matches!(clause, Clause::Line(_)));
         for (span, clause) in rest.into_iter().chain(text) {
-            let of_instruction =
-                matches!(clause, Clause::Undefined(_) | Clause::Clobbers(_) | Clause::Temporary(_) | Clause::Ordered);
+            let of_instruction = matches!(
+                clause,
+                Clause::Undefined(_)
+                    | Clause::Clobbers(_)
+                    | Clause::Temporary(_)
+                    | Clause::Ordered
+                    | Clause::Atomicity(_)
+            );
             if of_instruction && stands_for.is_some() {
                 return self.fail(*span, "only an instruction can have this clause");
             }
@@ -116,7 +127,10 @@ impl Checker<'_> {
         if stands_for.is_some() && draft.values.ordering > Ordering::Pure {
             return self.fail(signature.name.span, "only an instruction can touch memory or have an event");
         }
-        draft.template.ordering = draft.values.ordering;
+        let lines = draft.template.lines();
+        let is_single = lines.iter().filter(|line| line.iter().any(|piece| !piece.is_predicate())).count() <= 1;
+        let is_predicable = !lines.is_empty() && lines.iter().all(|line| line.iter().any(|piece| piece.is_predicate()));
+        draft.template = Template { ordering: draft.values.ordering, is_single, is_predicable, ..draft.template };
         self.inherit_from_classes(&mut draft.template);
         Ok(draft)
     }
@@ -138,7 +152,11 @@ impl Checker<'_> {
             Clause::Cost(amount) => template.cost = self.amount(amount, COST_UNIT)?,
             Clause::Size(amount) => template.size = self.amount(amount, 1)?,
             Clause::Ordered => draft.values.ordering = draft.values.ordering.max(Ordering::Reading),
-            Clause::Temporary(parameter) => self.output(parameter, true, draft)?,
+            Clause::Atomicity(atomicity) => template.atomicity = *atomicity,
+            Clause::Temporary(parameter) => {
+                self.allow_marks(std::slice::from_ref(parameter), &["early", "@"]);
+                self.output(parameter, true, draft)?;
+            }
             Clause::Clobbers(names) => {
                 for name in names {
                     match self.names.get(Space::Term, &name.text) {
@@ -218,7 +236,6 @@ impl Checker<'_> {
     fn output(&mut self, parameter: &Parameter, temporary: bool, draft: &mut Draft) -> Checked<()> {
         let class = self.class(&parameter.ty)?;
         let constraint = match &parameter.place {
-            None if temporary || parameter.early => Constraint::Early,
             None => Constraint::Any,
             Some(place) => match draft.inputs.iter().position(|input| *input == place.text) {
                 None => Constraint::Fixed(self.register(place, class)?),
@@ -234,7 +251,7 @@ impl Checker<'_> {
             },
         };
         draft.outputs.push(parameter.name.as_ref().map_or(String::new(), |name| name.text.clone()));
-        draft.template.outputs.push(Output { class, constraint });
+        draft.template.outputs.push(Output { class, constraint, early: temporary || parameter.early });
         Ok(())
     }
 

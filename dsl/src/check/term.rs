@@ -7,7 +7,7 @@ use super::rule::{RuleChecker, UNRESOLVED};
 use super::scope::Binding;
 use super::sort::Sort;
 use crate::syntax::{Call, Shape, Syntax};
-use crate::{Clause, Constraint, Declared, Expression, Form, FunctionId, Input, InstructionId, Opcode, OperandClassId};
+use crate::{Clause, Declared, Expression, Form, FunctionId, Input, InstructionId, Opcode, OperandClassId};
 use crate::{Predicate, Slot, Span, Term, Test, Value};
 use smallvec::SmallVec;
 
@@ -243,7 +243,7 @@ impl RuleChecker<'_, '_> {
             _ => return self.fail(then.span, "expected an instruction with one result"),
         };
         let template = &self.checker.library.instructions[instruction];
-        if !template.is_predicable() || template.outputs[0].constraint != Constraint::Any {
+        if !template.takes_predicate() {
             return self
                 .fail(then.span, "a predicated instruction needs `{?}` in its text, and a result in any register");
         }

@@ -8,6 +8,8 @@ use std::rc::Rc;
 
 /// The largest width, and the most lanes, at which a comparison is seen to change.
 const LARGEST: i64 = 1024;
+/// How many changes of one comparison count. A bound has one, and an equality two.
+const CHANGES: usize = 2;
 /// The most calls that are followed.
 const MAX_CALLS: u32 = 10_000;
 
@@ -15,7 +17,7 @@ const MAX_CALLS: u32 = 10_000;
 pub struct TypeUse {
     /// The rule treats every lane alone and alike, so a proof for one lane holds for any number.
     pub is_lanewise: bool,
-    /// For each comparison that depends on a width, the first at which it changes. Likewise for lanes.
+    /// For each comparison that depends on a width, those on both sides of its first changes. Likewise for lanes.
     pub widths: BTreeSet<u32>,
     pub lanes: BTreeSet<u16>,
     /// The types that others are compared with.
@@ -183,11 +185,12 @@ impl Flow<'_> {
             let number = |size| if let Some(Value::Number(number)) = value(size) { Some(number) } else { None };
             return Seen::Varying(measure, (1..=LARGEST).map(number).collect());
         }
-        let mut outcomes = (1..=LARGEST).filter_map(|size| Some((size, value(size)?.is_true())));
-        let change = outcomes.next().and_then(|(_, first)| outcomes.find(|(_, outcome)| *outcome != first));
+        let outcomes: Vec<_> = (1..=LARGEST).filter_map(|size| Some((size, value(size)?.is_true()))).collect();
+        let changes = outcomes.windows(2).filter(|pair| pair[0].1 != pair[1].1).take(CHANGES);
+        let sizes = changes.flatten().map(|(size, _)| *size);
         match measure {
-            Measure::Width => self.found.widths.extend(change.map(|(size, _)| size as u32)),
-            Measure::Lanes => self.found.lanes.extend(change.map(|(size, _)| size as u16)),
+            Measure::Width => self.found.widths.extend(sizes.map(|size| size as u32)),
+            Measure::Lanes => self.found.lanes.extend(sizes.map(|size| size as u16)),
         }
         Seen::Other
     }

@@ -147,7 +147,9 @@ impl<'a> Substitution<'a, '_> {
             Clause::Cost(amount) | Clause::Size(amount) => self.names([amount]),
             Clause::Clobbers(names) | Clause::Needs(super::Needs { names, .. }) => self.names(names),
             Clause::Temporary(parameter) => self.parameter(parameter),
-            Clause::Lanewise | Clause::Commutative | Clause::Ordered => Ok(()),
+            Clause::Lanewise | Clause::Commutative | Clause::Ordered | Clause::Atomicity(_) | Clause::Transfers => {
+                Ok(())
+            }
         })
     }
 

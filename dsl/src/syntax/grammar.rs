@@ -80,6 +80,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
         Rule::parameters => "`(`",
         Rule::parameter => "a parameter",
         Rule::decimal => "a number",
+        Rule::text => "a string",
         Rule::aspect => "a clause such as `means`",
         Rule::keyword | Rule::rewrite | Rule::alone => "a rule or definition",
         _ => return None,

@@ -4,6 +4,7 @@
 mod expression;
 mod family;
 mod grammar;
+mod migrate;
 mod parse;
 
 pub use family::{Budget, Substitution, expand_families};
@@ -123,6 +124,8 @@ pub struct Rule {
     /// Each `where name = value`, and without a name each `if guard`, in order.
     pub clauses: Vec<(Option<Name>, Syntax)>,
     pub needs: Vec<Needs>,
+    /// The reason after `unproved`.
+    pub excuse: Option<String>,
     pub span: Span,
 }
 
@@ -161,6 +164,8 @@ pub enum Clause {
     Lanewise,
     Commutative,
     Ordered,
+    Atomicity(crate::Atomicity),
+    Transfers,
     Clobbers(Vec<Name>),
     Temporary(Parameter),
     Inverse(Name, Syntax),

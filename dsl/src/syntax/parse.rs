@@ -3,15 +3,15 @@
 use super::grammar::{Mistake, Rule, pairs, recognise};
 use super::{Clause, Family, Function, Item, Name, Needs, Parameter, RuleKeyword, Shape, Signature, Syntax};
 use crate::limits::{MAX_ERRORS, MAX_ITEM_BYTES};
-use crate::{Diagnostic, Span};
+use crate::{Atomicity, Diagnostic, Span};
 use pest::iterators::{Pair, Pairs};
 
 /// The version of the language that `language N` must not exceed.
-const LANGUAGE_VERSION: i64 = 1;
+const LANGUAGE_VERSION: i64 = 2;
 
 /// Parses a file, and adds an error for each item that is malformed.
 pub fn parse_file(text: &str, source: u32, errors: &mut Vec<Diagnostic>) -> Vec<Item> {
-    let mut builder = Builder { source, offset: 0, depth: 0, errors };
+    let mut builder = Builder { source, offset: 0, depth: 0, version: 1, errors };
     let file = pairs(text).map_err(|mistake| builder.report(0, mistake));
     let mut items = Vec::new();
     for pair in file.into_iter().flatten().flat_map(Pair::into_inner) {
@@ -24,6 +24,7 @@ pub fn parse_file(text: &str, source: u32, errors: &mut Vec<Diagnostic>) -> Vec<
             builder.report(start, mistake);
         }
     }
+    super::migrate::to_latest(&mut items, builder.version);
     items
 }
 
@@ -33,7 +34,13 @@ pub fn parse_placeholder(text: &str, span: Span) -> Option<Syntax> {
         return Some(Syntax { shape: Shape::Name(text.to_owned()), span });
     }
     let mut errors = Vec::new();
-    let mut builder = Builder { source: span.source, offset: span.start as usize, depth: 0, errors: &mut errors };
+    let mut builder = Builder {
+        source: span.source,
+        offset: span.start as usize,
+        depth: 0,
+        version: LANGUAGE_VERSION,
+        errors: &mut errors,
+    };
     let pair = recognise(Rule::placeholder, text).ok()?.next()?.into_inner().next()?;
     let syntax = builder.syntax(pair);
     errors.is_empty().then_some(syntax)
@@ -45,6 +52,8 @@ pub(super) struct Builder<'a> {
     offset: usize,
     /// The levels of expression around the current pair.
     pub depth: usize,
+    /// The version of the language that the file states.
+    version: i64,
     pub errors: &'a mut Vec<Diagnostic>,
 }
 
@@ -131,8 +140,11 @@ impl Builder<'_> {
             }
             Rule::needs => Item::Needs(self.needs(parts)),
             Rule::language => {
-                if !matches!(self.syntax(next(parts)).shape, Shape::Number(1..=LANGUAGE_VERSION)) {
-                    self.errors.push(span.error(format!("this rulec reads rule language {LANGUAGE_VERSION}")));
+                match self.syntax(next(parts)).shape {
+                    Shape::Number(version @ 1..=LANGUAGE_VERSION) => self.version = version,
+                    _ => {
+                        self.errors.push(span.error(format!("this rulec reads rule languages 1 to {LANGUAGE_VERSION}")))
+                    }
                 }
                 return None;
             }
@@ -149,14 +161,25 @@ impl Builder<'_> {
         };
         let (name, pattern) = (self.name(next(parts)), self.syntax(next(parts)));
         let (equality, result) = (next(parts).as_str() == "=", self.syntax(next(parts)));
-        let (needs, clauses): (Vec<_>, Vec<_>) = parts.partition(|clause| clause.as_rule() == Rule::needs);
-        let needs = needs.into_iter().map(|clause| self.needs(&mut clause.into_inner())).collect();
-        let clauses = clauses.into_iter().map(|clause| {
+        let (mut clauses, mut needs, mut excuse) = (Vec::new(), Vec::new(), None);
+        for clause in parts {
+            let (kind, place) = (clause.as_rule(), self.span(&clause));
             let parts = &mut clause.into_inner();
-            let first = next(parts);
-            ((first.as_rule() == Rule::name).then(|| self.name(first)), self.syntax(next(parts)))
-        });
-        super::Rule { keyword, overriding, name, pattern, equality, result, clauses: clauses.collect(), needs, span }
+            match kind {
+                Rule::needs => needs.push(self.needs(parts)),
+                Rule::excuse => {
+                    let reason = next(parts).as_str().trim_matches('"').trim();
+                    if reason.is_empty() || excuse.replace(reason.to_owned()).is_some() {
+                        self.errors.push(place.error("`unproved` is given once, and says why there is no proof"));
+                    }
+                }
+                _ => {
+                    let first = next(parts);
+                    clauses.push(((first.as_rule() == Rule::name).then(|| self.name(first)), self.syntax(next(parts))));
+                }
+            }
+        }
+        super::Rule { keyword, overriding, name, pattern, equality, result, clauses, needs, excuse, span }
     }
 
     fn needs(&self, parts: &mut Pairs<Rule>) -> Needs {
@@ -211,6 +234,8 @@ impl Builder<'_> {
                 "size" => Clause::Size(self.name(next(parts))),
                 "lanewise" => Clause::Lanewise,
                 "commutative" => Clause::Commutative,
+                "indivisible" => Clause::Atomicity(Atomicity::Indivisible),
+                "transfers" => Clause::Transfers,
                 _ => Clause::Ordered,
             },
         }

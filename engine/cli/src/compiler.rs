@@ -5,7 +5,8 @@ use crate::pipeline::Pipeline;
 use crate::rule_book::idle_files;
 use crate::session::{Optimised, Session, Setting};
 use crate::target::{Folder, Variant};
-use crate::{Error, TextFile, Warning, unmet};
+use crate::verification::Gate;
+use crate::{Error, Proofs, TextFile, Warning, unmet};
 use rulec_ir::{DataLayout, Function, Module};
 use rulec_passes::{Pass, Report};
 use rulec_rewrite::trace::Watch;
@@ -42,6 +43,7 @@ pub struct Compiler {
     progress: Option<Box<dyn Fn(usize, usize) + Send + Sync>>,
     warnings: Option<WarningListener>,
     cache: Option<PathBuf>,
+    proofs: Proofs,
     /// The process ends next, which frees memory faster than dropping it would.
     last_in_process: bool,
 }
@@ -106,8 +108,25 @@ impl Compiler {
         Compiler { variant, ..self }
     }
 
-    /// Keeps checked rules in a folder, which saves most of the time that a small module takes. It holds at most 64
-    /// files, and may be shared or deleted at any time. Without one, a compiler writes nothing to disk.
+    /// Chooses the rules that are proved, at the types where they fired, before a result is given. At first those are
+    /// all that are not built in. One that is wrong, or undecided without saying `unproved`, is an error.
+    ///
+    /// ```
+    /// use rulec::{Compiler, Proofs, TextFile};
+    ///
+    /// let module = TextFile::new("f.ll", "define i8 @f(i8 %x) { %r = sdiv i8 %x, 2  ret i8 %r }");
+    /// let rules = TextFile::new("halve.rules", "rule halve: sdiv(x, 2) => ashr(x, 1)");
+    /// let compiler = Compiler::new().rules(rules).passes(["peephole"]);
+    /// assert!(compiler.optimize(&module).unwrap_err().to_string().contains("rule `halve` is wrong for i8"));
+    /// assert!(compiler.proofs(Proofs::None).optimize(&module)?.contains("ashr"));
+    /// # Ok::<(), rulec::Error>(())
+    /// ```
+    pub fn proofs(self, proofs: Proofs) -> Compiler {
+        Compiler { proofs, ..self }
+    }
+
+    /// Keeps checked rules and verdicts in a folder, which saves most of the time that a small module takes. It holds at
+    /// most 144 files, and may be shared or deleted at any time. Without one, a compiler writes nothing to disk.
     pub fn cache(self, folder: impl Into<PathBuf>) -> Compiler {
         Compiler { cache: Some(folder.into()), ..self }
     }
@@ -162,15 +181,16 @@ impl Compiler {
             }
             let cache = self.cache.as_deref();
             let (checked, loaded) = rayon::join(|| input.check(&module), || folder.cached_in(cache).load(&self.rules));
-            let loaded = checked.and(loaded)?;
+            let mut loaded = checked.and(loaded)?;
             self.warn(idle_files(&self.rules).into_iter().chain(unmet::warnings(&module, &input.name)));
             let peephole =
                 passes.iter().any(Pass::uses_rules).then(|| Peephole::load(&[], &module, cache)).transpose()?;
             let mut peephole = peephole.map(|peephole| peephole.without(&self.variant.disable_rule));
-            self.pipeline.run(&passes, peephole.as_mut(), input, &mut module)?;
+            self.run_passes(&passes, peephole.as_mut(), input, &mut module)?;
             let progress = self.progress.as_deref().unwrap_or(&|_, _| ());
+            loaded.watch(self.gate(input));
             let session = Session { input, module, peephole, loaded, progress };
-            let result = work(&session);
+            let result = work(&session).and_then(|output| session.loaded.prove(self.gate(input)).map(|()| output));
             self.release(session);
             result
         })
@@ -194,11 +214,31 @@ impl Compiler {
             if peephole.is_none() && !(self.rules.is_empty() && self.variant.disable_rule.is_empty()) {
                 self.warn([Error::new("no rule is applied, since `peephole` is not among the passes")]);
             }
-            self.pipeline.run(&passes, peephole.as_mut(), input, &mut module)?;
+            self.run_passes(&passes, peephole.as_mut(), input, &mut module)?;
             let result = work(Optimised { input, module: &module, peephole: peephole.as_ref() });
             self.release((module, peephole));
             result
         })
+    }
+
+    pub(crate) fn gate<'a>(&'a self, input: &'a TextFile) -> Gate<'a> {
+        Gate { proofs: self.proofs, cache: self.cache.as_deref(), input }
+    }
+
+    fn run_passes(
+        &self,
+        passes: &[Pass],
+        peephole: Option<&mut Peephole>,
+        input: &TextFile,
+        module: &mut Module,
+    ) -> Result<(), Error> {
+        let (Some(peephole), gate) = (peephole, self.gate(input)) else {
+            return self.pipeline.run(passes, None, input, module);
+        };
+        gate.watch(&mut peephole.rules.set, &peephole.sources);
+        self.pipeline.run(passes, Some(peephole), input, module)?;
+        let built_in = || Ok(vec![Peephole::load(&[], module, gate.cache)?.rules.set.library]);
+        gate.check(&peephole.rules.set, &peephole.sources, built_in)
     }
 
     /// The rules of that pass, where there is no target to share the user's files and names with.

@@ -77,6 +77,7 @@ impl Compiler {
             let (target, sources) = (&session.loaded.target, &session.loaded.sources);
             let outcome = experiment::run(&session.module, target, emulation.as_ref());
             let (assembly, profiles) = outcome.map_err(|error| uncompilable(input, sources, error))?;
+            base.iter().try_for_each(|base| base.prove(self.gate(input)))?;
             let items = profiles.iter().flat_map(|profile| {
                 profile.entries.iter().map(|entry| Item::new(&target.rules.library, &profile.function, entry))
             });
@@ -95,6 +96,8 @@ impl Compiler {
         let triple = session.module.triple.as_deref().filter(|triple| !triple.is_empty());
         let mut chain = Folder::find(self.target.as_deref(), triple)?.chain;
         chain.truncate(1);
-        Folder::new(chain)?.vary(&Variant::default(), Some(&session.module))?.load(&[])
+        let mut base = Folder::new(chain)?.vary(&Variant::default(), Some(&session.module))?.load(&[])?;
+        base.watch(self.gate(session.input));
+        Ok(base)
     }
 }

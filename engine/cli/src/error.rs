@@ -8,6 +8,17 @@ use std::ops::Range;
 #[derive(Clone, Debug)]
 pub struct Error {
     reports: Vec<Report>,
+    pub(crate) cause: Cause,
+}
+
+/// What kind of thing went wrong. Of several, the last counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cause {
+    /// A rule that fired has no proof.
+    Undecided,
+    /// A rule that fired is wrong.
+    Refuted,
+    BadInput,
 }
 
 /// Something in the input that has no effect. It displays like an [`Error`].
@@ -104,11 +115,18 @@ impl Error {
                 notes: Vec::new(),
                 help: None,
             }],
+            cause: Cause::BadInput,
         }
     }
 
     pub(crate) fn all(errors: impl IntoIterator<Item = Error>) -> Error {
-        Error { reports: errors.into_iter().flat_map(|error| error.reports).collect() }
+        let errors: Vec<Error> = errors.into_iter().collect();
+        let cause = errors.iter().map(|error| error.cause).max().unwrap_or(Cause::BadInput);
+        Error { reports: errors.into_iter().flat_map(|error| error.reports).collect(), cause }
+    }
+
+    pub(crate) fn because(self, cause: Cause) -> Error {
+        Error { cause, ..self }
     }
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Error {

@@ -11,7 +11,7 @@
 //! # Ok::<(), rulec::Error>(())
 //! ```
 //!
-//! It also runs passes from IR to IR, with rules of your own.
+//! It also runs passes from IR to IR, with rules of your own. Those are [proved](Compiler::proofs) where they fire.
 //!
 //! ```
 //! use rulec::{Compiler, TextFile};
@@ -48,6 +48,7 @@ mod workbench;
 pub use compiler::Compiler;
 pub use error::{Error, Warning};
 pub use text_file::TextFile;
+pub use verification::Proofs;
 
 /// What it takes to write a pass, as `examples/own_pass.rs` does. It lays the IR open, so it is not stable.
 #[doc(hidden)]

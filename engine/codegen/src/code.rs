@@ -5,7 +5,7 @@ use crate::provenance::Cause;
 use crate::skeleton::{Block, JumpTable};
 use crate::symbol::Symbols;
 use cranelift_entity::{PrimaryMap, entity_impl};
-use rulec_dsl::{Constraint, InstructionId, Register, VariantId};
+use rulec_dsl::{AccessKind, Constraint, InstructionId, Output, Register, VariantId};
 use rulec_rewrite::Constant;
 use smallvec::SmallVec;
 use std::fmt;
@@ -84,6 +84,8 @@ pub struct Instruction {
     pub predicated: bool,
     /// It has an effect, so it stays even if nothing uses its results.
     pub keep: bool,
+    /// What the program asks of its accesses to memory.
+    pub access: AccessKind,
     pub cause: Cause,
     pub note: Note,
 }
@@ -157,10 +159,10 @@ pub enum Access {
 
 impl Access {
     /// How an instruction writes an output. `positions` are those of its inputs among its arguments.
-    pub fn of_output(constraint: Constraint, positions: &[u8]) -> Access {
-        match constraint {
+    pub fn of_output(output: &Output, positions: &[u8]) -> Access {
+        match output.constraint {
+            Constraint::Any if output.early => Access::WriteEarly,
             Constraint::Any => Access::Write,
-            Constraint::Early => Access::WriteEarly,
             Constraint::Fixed(register) => Access::WriteTo(register),
             Constraint::Tied(input) => Access::WriteOver(positions[input]),
         }
@@ -178,6 +180,7 @@ impl Instruction {
             arguments: arguments.into_iter().collect(),
             predicated: false,
             keep: false,
+            access: AccessKind::Plain,
             cause: Cause::default(),
             note: Note::default(),
         }

@@ -2,7 +2,7 @@
 
 use crate::code::{Action, Argument, Instruction};
 use crate::{Error, Target};
-use rulec_dsl::{Body, Closed, Evaluator, Library, Template, Value};
+use rulec_dsl::{Body, Closed, Evaluator, Library, Register, Template, Value};
 use rulec_rewrite::Constant;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -32,6 +32,18 @@ pub fn skip(library: &Library, arguments: &[Argument], position: usize) -> usize
             .fold(position + 1, |next, _| skip(library, arguments, next)),
         _ => position + 1,
     }
+}
+
+/// The positions of the operands' fields that are fixed to a register, each with that register.
+pub fn fixed_fields(library: &Library, arguments: &[Argument]) -> Vec<(usize, Register)> {
+    let mut fixed = Vec::new();
+    for (start, argument) in arguments.iter().enumerate() {
+        let Argument::Variant(variant) = *argument else { continue };
+        let template = &library.variants[variant].template;
+        let fields = input_positions(library, template, arguments, start + 1).into_iter().zip(&template.inputs);
+        fixed.extend(fields.filter_map(|(position, input)| Some((position, input.fixed?))));
+    }
+    fixed
 }
 
 /// Evaluates a body of a template on its constant inputs, whose arguments start at `start`.

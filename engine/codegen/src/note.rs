@@ -6,6 +6,8 @@ use cranelift_entity::packed_option::PackedOption;
 pub struct Note {
     /// The instruction of the IR that it helps to perform. Moves and spills have none.
     pub source: PackedOption<rulec_ir::Instruction>,
+    /// Where in the input the value of its tile comes from.
+    pub origin: Option<u32>,
     /// `None` before the frame is laid out, and for what is added later: the stage is then that of its neighbours.
     pub stage: Option<Stage>,
 }

@@ -10,7 +10,7 @@ use crate::pattern::node_features;
 use crate::trace::Limit;
 use crate::{Graph, Node};
 use egg::{Id, Language};
-use rulec_dsl::{Closed, Datum, Evaluator, Form, Ordering, Role, RuleId, Term, Test, Type, Value};
+use rulec_dsl::{AccessKind, Closed, Datum, Evaluator, Form, Ordering, Role, RuleId, Term, Test, Type, Value};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -50,7 +50,7 @@ pub trait Builder<'r>: Sized {
         let graph = self.graph();
         let bits = node.operands().iter().map(|operand| graph.ty(*operand).bits).fold(node.ty.bits, u32::max);
         let effort = Effort::for_width(graph, bits);
-        add(self, node, Effort { volatile: node.volatile, ..effort })
+        add(self, node, Effort { access: node.access, ..effort })
     }
 
     /// Adds a call or a terminator as it is. The caller gives it its place.
@@ -87,8 +87,8 @@ pub(crate) struct Effort {
     depth: u32,
     offer_depth: u32,
     node_limit: usize,
-    /// The parts of a volatile access are volatile.
-    volatile: bool,
+    /// What takes the place of a volatile or atomic access is of the same kind.
+    access: AccessKind,
 }
 
 impl Effort {
@@ -100,7 +100,7 @@ impl Effort {
     fn for_width(graph: &Graph, bits: u32) -> Effort {
         let growth =
             if graph.has_failed() { 0 } else { (GROWTH_PER_BIT * bits as usize).clamp(LEAST_GROWTH, MAX_GROWTH) };
-        Effort { depth: 0, offer_depth: 0, node_limit: graph.class_count() + growth, volatile: false }
+        Effort { depth: 0, offer_depth: 0, node_limit: graph.class_count() + growth, access: AccessKind::Plain }
     }
 }
 
@@ -116,7 +116,11 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
     if operation.commutative {
         node.children_mut()[..2].sort_by_key(|id| (graph.value(*id).is_some(), *id));
     }
-    node.volatile = effort.volatile && operation.ordering > Ordering::Trapping;
+    node.access = match operation.ordering {
+        _ if operation.indivisible => AccessKind::Atomic,
+        Ordering::Reading | Ordering::Writing => effort.access,
+        Ordering::Pure | Ordering::Trapping => AccessKind::Plain,
+    };
     let (id, new) = graph.intern(node, Some(operation.ordering).filter(|ordering| *ordering > Ordering::Pure));
     let replacement = graph.class(id).replacement;
     // A replacement that depends on a call of its own is good only where that call dominates, so it is made again.
@@ -126,7 +130,7 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
         }
         return replacement;
     }
-    let effort = Effort { depth: effort.depth + 1, ..effort };
+    let effort = Effort { depth: effort.depth + 1, access: node.access, ..effort };
     let replacement = replace(builder, id, &node, effort).unwrap_or_else(|| {
         let class = offer(builder, id, effort);
         builder.place(class);
@@ -140,7 +144,8 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
 fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effort) -> Option<Id> {
     let graph = builder.graph();
     let rooted = &graph.rules.operations[node.opcode];
-    let simpler = (!node.volatile).then(|| graph.first_match(&rooted.simplifications, id, Search::default()));
+    let simpler =
+        (node.access == AccessKind::Plain).then(|| graph.first_match(&rooted.simplifications, id, Search::default()));
     let found = match simpler.flatten() {
         Some(found) => found,
         None if let Some(constant) = graph.fold(node) => return Some(constant),
@@ -149,7 +154,10 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
             if let Some(result) = builder.fallback(node) {
                 return Some(result);
             }
-            match builder.graph().first_match(&rooted.expansions, id, Search::default()) {
+            // A volatile access is cut into pieces only if the target has no way to make it whole.
+            let expansion = |search| builder.graph().first_match(&rooted.expansions, id, search);
+            let searches = [Search::default(), Search::SPLITTING].into_iter();
+            match searches.take(1 + usize::from(node.access == AccessKind::Volatile)).find_map(expansion) {
                 Some(found) => found,
                 None => return builder.last_resort(node),
             }
@@ -223,6 +231,7 @@ fn result<'r>(builder: &mut impl Builder<'r>, found: &Match, effort: Effort) -> 
     let first = builder.graph().class_count();
     let result = instantiate(builder, found, effort)[result];
     builder.graph().note_rewrite(found, result, first);
+    builder.graph().note_firing(found);
     result
 }
 

@@ -30,8 +30,10 @@ impl Dictionary {
         for (opcode, operation) in &library.operations {
             let flags = operation.flags.iter().map(|name| Flags::from_keyword(name).unwrap_or_default());
             dictionary.flags[opcode] = flags.collect();
-            if let Some(kind) = instruction_named(&operation.name) {
-                dictionary.opcodes.entry(kind).or_insert(opcode);
+            // An operation that hides one of the same name may mean anything, so only the first is the instruction.
+            if let Some(kind) = instruction_named(&operation.name)
+                && *dictionary.opcodes.entry(kind).or_insert(opcode) == opcode
+            {
                 dictionary.kinds[opcode] = Some(kind);
             }
         }

@@ -3,13 +3,14 @@
 //! A class is merged with another only while it is new and has no users. So an id that a builder has been given stays
 //! canonical, every node comes after its operands, and the e-graph never needs rebuilding.
 
+use crate::firing::Notes;
 use crate::memo::Memo;
 use crate::node::Leaf;
 use crate::pattern::{Features, Packed, node_features, value_features};
 use crate::trace::Trace;
 use crate::{Error, Node, RuleSet};
 use egg::{Analysis, DidMerge, EGraph, Id};
-use rulec_dsl::{Bits, Evaluator, Form, Ordering, PropertyId, Register, Span, Type, Value};
+use rulec_dsl::{AccessKind, Bits, Evaluator, Form, Ordering, PropertyId, Register, Span, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -96,6 +97,7 @@ pub struct Graph<'r> {
     pub(crate) memo: RefCell<Memo>,
     error: RefCell<Option<Error>>,
     pub(crate) trace: Option<Box<Trace>>,
+    pub(crate) notes: RefCell<Notes>,
 }
 
 impl<'r> Graph<'r> {
@@ -110,6 +112,7 @@ impl<'r> Graph<'r> {
             memo: RefCell::new(rules.memos.lend()),
             error: RefCell::default(),
             trace: Trace::start(),
+            notes: RefCell::default(),
         }
     }
 
@@ -211,7 +214,7 @@ impl<'r> Graph<'r> {
 
     /// Whether an operation must happen even if its result is not used.
     pub fn has_effect(&self, id: Id) -> bool {
-        self.class(id).ordering == Ordering::Writing || self.node(id).volatile
+        self.class(id).ordering == Ordering::Writing || self.node(id).access != AccessKind::Plain
     }
 
     /// Whether a value is so near to a constant that computing it again is better than keeping it.
@@ -235,6 +238,11 @@ impl<'r> Graph<'r> {
     /// Says where the nodes that are added from now on come from.
     pub fn set_origin(&mut self, origin: u32) {
         self.egraph.analysis.origin = Some(origin);
+    }
+
+    /// What [`Graph::set_origin`] said when a class was added.
+    pub fn origin(&self, id: Id) -> Option<u32> {
+        self.class(id).origin
     }
 
     /// Keeps the first error. Rewriting goes on without the rule, so builders need no error paths.

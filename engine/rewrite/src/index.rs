@@ -2,6 +2,7 @@
 
 use crate::candidates::Candidates;
 use crate::constant::Constants;
+use crate::firing::Log;
 use crate::memo::Memos;
 use crate::pattern::Step;
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -38,6 +39,8 @@ pub(crate) struct Lowering {
     pub inner_ordered: Option<u8>,
     /// The result has IR terms that the pattern lacks.
     pub builds: bool,
+    /// It gives an operand that is built for each use and holds no state, by instructions that overwrite some.
+    pub disturbs_state: bool,
 }
 
 impl Lowering {
@@ -46,7 +49,14 @@ impl Lowering {
             Test::Operation { opcode, .. } => Some((index, library.operations[opcode].ordering)),
             _ => None,
         });
+        let writes_state = |term: &Term| {
+            let Term::Instruction { instruction, .. } = *term else { return false };
+            let Template { outputs, clobbered_state, .. } = &library.instructions[instruction];
+            !clobbered_state.is_empty() || outputs.iter().any(|output| !library.is_shared(Form::Register(output.class)))
+        };
         Lowering {
+            disturbs_state: matches!(rule.role, Role::Lowering(form)
+                if !library.is_shared(form) && rule.terms.iter().any(writes_state) && library.state_in(form).is_empty()),
             price: price(library, &rule.terms).min(1 << 24) as i32,
             has_inner: inner.clone().next().is_some(),
             inner_ordered: inner.find(|(_, ordering)| *ordering > Ordering::Pure).map(|(index, _)| index),
@@ -58,6 +68,8 @@ impl Lowering {
 pub struct RuleSet {
     pub library: Library,
     pub constant_table: Constants,
+    /// Some operand fixes a field to a register, which few targets need.
+    pub has_fixed_fields: bool,
     pub(crate) operations: SecondaryMap<Opcode, Rooted>,
     pub(crate) constants: Rooted,
     /// Rules whose pattern is a variable: they turn one form of a value into another.
@@ -70,6 +82,7 @@ pub struct RuleSet {
     /// By their first instruction, each with its second.
     windows: SecondaryMap<InstructionId, Vec<(InstructionId, RuleId)>>,
     pub(crate) memos: Memos,
+    pub(crate) log: Log,
 }
 
 /// How much more a unit of cost weighs than a byte, so that size only breaks ties.
@@ -92,7 +105,13 @@ impl RuleSet {
             homes,
             windows: SecondaryMap::new(),
             memos: Memos::default(),
+            log: Log::default(),
             constant_table: Constants::default(),
+            has_fixed_fields: library
+                .variants
+                .values()
+                .flat_map(|own| &own.template.inputs)
+                .any(|input| input.fixed.is_some()),
             library,
         };
         let mut order: Vec<RuleId> = set.library.rules.keys().collect();
@@ -165,6 +184,11 @@ impl RuleSet {
             Form::Register(class) => 1 + class.index(),
             Form::Operand(class) => 1 + self.library.machine.classes.len() + class.index(),
         }
+    }
+
+    /// Whether a rule gives an operand that holds no machine state, by instructions that overwrite some.
+    pub fn disturbs_state(&self, rule: RuleId) -> bool {
+        self.lowerings[rule].disturbs_state
     }
 
     /// Whether any rule lowers an operation, at any type.

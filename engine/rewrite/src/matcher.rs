@@ -8,8 +8,8 @@ use crate::trace::Limit;
 use crate::{Graph, Node};
 use cranelift_entity::EntityRef;
 use egg::Id;
+use rulec_dsl::{AccessKind, Kept, Term, Type, Value, World};
 use rulec_dsl::{Bits, EvaluationError, Evaluator, Locals, MAX_PATTERN, Primitive, PropertyId, Role, Rule, RuleId};
-use rulec_dsl::{Term, Type, Value, World};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -26,6 +26,8 @@ pub(crate) struct Match {
     pub locals: Locals,
     /// The match passed through no one-way alternative and ignored no poison flag.
     pub exact: bool,
+    /// Its instructions may make a volatile access in pieces, so any other rule is better.
+    pub doubtful: bool,
 }
 
 /// The circumstances of a search.
@@ -33,11 +35,14 @@ pub(crate) struct Match {
 pub(crate) struct Search {
     /// Only what is sure to match later too: use counts may change, and ordered operations may not fold.
     pub certain: bool,
+    /// A volatile access may be cut into pieces.
+    splitting: bool,
     fact_depth: u32,
 }
 
 impl Search {
-    pub const CERTAIN: Search = Search { certain: true, fact_depth: 0 };
+    pub const CERTAIN: Search = Search { certain: true, splitting: false, fact_depth: 0 };
+    pub const SPLITTING: Search = Search { certain: false, splitting: true, fact_depth: 0 };
 }
 
 /// Takes a match, and breaks if it wants no more.
@@ -86,12 +91,13 @@ impl Graph<'_> {
         }
         let rooted = if node.is_leaf() { &rules.constants } else { &rules.operations[node.opcode] };
         let candidates = &rooted.facts[property.index()];
-        self.search_with(evaluator, candidates, id, Search { certain: false, fact_depth }, &mut |found| {
+        self.search_with(evaluator, candidates, id, Search { fact_depth, ..Search::default() }, &mut |found| {
             let rule = &rules.library.rules[found.rule];
             if let Term::Constant { local, .. } = rule.terms[rule.result]
                 && let Some(bits) = found.locals[local].bits().filter(|bits| !bits.is_zero())
             {
                 self.note_fact(found.rule, id);
+                self.note_firing(&found);
                 mask = mask.binary(Primitive::Or, bits);
             }
             ControlFlow::Continue(())
@@ -191,9 +197,12 @@ impl Matcher<'_, '_> {
     fn finish(&mut self, exact: bool) -> ControlFlow<()> {
         let (graph, rule, root) = (self.graph, self.rule, self.classes[0]);
         match self.admit() {
-            Ok(Some(locals)) if graph.note_match(self.id, root) => {
+            Ok(Some(locals))
+                if let Some(doubtful) = self.doubt(&locals)
+                    && graph.note_match(self.id, root) =>
+            {
                 let classes = SmallVec::from_slice(&self.classes[..self.steps.len()]);
-                return (self.found)(Match { rule: self.id, classes, locals, exact });
+                return (self.found)(Match { rule: self.id, classes, locals, exact, doubtful });
             }
             Ok(_) => {}
             Err(error) => graph.report(root, Some(rule.span), || {
@@ -201,6 +210,22 @@ impl Matcher<'_, '_> {
             }),
         }
         ControlFlow::Continue(())
+    }
+
+    /// Whether the match is [doubtful](Match::doubtful). `None` if it would change a volatile or atomic access.
+    fn doubt(&mut self, locals: &[Value]) -> Option<bool> {
+        let (graph, access) = (self.graph, self.graph.node(self.classes[0]).access);
+        if access == AccessKind::Plain || matches!(self.rule.role, Role::Fact(_)) {
+            return Some(false);
+        }
+        let mut world = GraphWorld::new(graph, self.classes, self.search);
+        let kept = self.evaluator.kept(&graph.rules.library, self.rule, locals, &mut world);
+        let least = match access {
+            AccessKind::Volatile if self.search.splitting => Kept::Bytes,
+            AccessKind::Volatile => Kept::Meant,
+            _ => access.needs(),
+        };
+        (kept >= least).then_some(kept < access.needs())
     }
 
     /// Runs the rule's clauses, unless their result is remembered.

@@ -3,7 +3,7 @@
 use crate::pattern::Packed;
 use cranelift_entity::EntityRef;
 use egg::Id;
-use rulec_dsl::{MAX_OPERANDS, Opcode, Register, Type};
+use rulec_dsl::{AccessKind, MAX_OPERANDS, Opcode, Register, Type};
 use std::hash::{Hash, Hasher};
 
 /// An operation applied to classes, or a leaf.
@@ -12,7 +12,7 @@ pub struct Node {
     pub opcode: Opcode,
     /// Poison flags are part of a node's identity: `add[nsw]` is less defined than `add`.
     pub flags: u16,
-    pub volatile: bool,
+    pub access: AccessKind,
     pub ty: Type,
     arity: u8,
     operands: [Id; MAX_OPERANDS],
@@ -40,7 +40,15 @@ impl Node {
     pub fn new(opcode: Opcode, ty: Type, operands: &[Id]) -> Node {
         let mut all = [Id::default(); MAX_OPERANDS];
         all[..operands.len()].copy_from_slice(operands);
-        Node { opcode, flags: 0, volatile: false, ty, arity: operands.len() as u8, operands: all, identity: 0 }
+        Node {
+            opcode,
+            flags: 0,
+            access: AccessKind::Plain,
+            ty,
+            arity: operands.len() as u8,
+            operands: all,
+            identity: 0,
+        }
     }
 
     pub(crate) fn leaf(leaf: Leaf, ty: Type, identity: u32) -> Node {

@@ -133,7 +133,7 @@ fn a_load_is_folded_at_its_own_place_and_only_once() {
     let [sole, shared] = [(); 2].map(|()| block.with_number("load", p, 4));
     let mut volatile = *block.graph.node(sole);
     volatile = Node::new(volatile.opcode, WORD, volatile.operands());
-    volatile.volatile = true;
+    volatile.access = rulec_dsl::AccessKind::Volatile;
     let loads = [sole, shared, block.place(volatile)];
     let sums = loads.map(|load| block.add("add", &[x, load]));
     let selection = block.select(&[&sums[..], &[shared]].concat());

@@ -58,7 +58,7 @@ fn report(case: &Path) -> Outcome {
     golden(&case.with_extension("out"), &transcript(command.current_dir(repository("tests/proofs")))?)
 }
 
-/// This takes minutes, so it runs without the usual limit on time.
+/// Each is also tested at the extreme widths and lengths. This takes minutes, so it runs without the usual limit on time.
 fn built_in_rules_hold(_: &Path) -> Outcome {
     let output =
         Command::new(env!("CARGO_BIN_EXE_rulec-tests")).args(["verify", "--no-cache", "--format=json"]).output()?;
@@ -165,7 +165,7 @@ fn a_file_is_verified_in_its_target(folder: &Path) -> Outcome {
 
 fn another_solver_takes_over(folder: &Path) -> Outcome {
     fs::write(folder.join("own.rules"), "rule carries: add.i16(x, y) => add(xor(x, y), shl(and(x, y), 1))\n")?;
-    mentions(&verify(folder, &["own.rules", "--conflicts=0"]).succeed()?, "tested only  ")?;
+    mentions(&transcript(&mut verify(folder, &["own.rules", "--conflicts=0"]))?, "status: 3\nundecided    ")?;
     for solver in ["cvc5", "z3"] {
         mentions(&verify(folder, &["own.rules", "--conflicts=0", "--solver", solver]).succeed()?, "proved       ")?;
     }

@@ -5,7 +5,7 @@ use crate::folders::{RULES, files_in, is_target};
 use crate::scope::{Fit, Request, Scope};
 use crate::target::Variant;
 use crate::target::layer::{self, DESCRIPTION};
-use crate::{Compiler, Error, TextFile};
+use crate::{Compiler, Error, Proofs, TextFile};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Arg, Args, ValueEnum};
 use std::num::NonZeroUsize;
@@ -72,6 +72,27 @@ impl RuleSet {
     /// Whether the user named neither a target nor rules.
     pub fn is_empty(&self) -> bool {
         self.target.is_none() && self.rules.is_empty()
+    }
+}
+
+/// Which rules are proved before a result is written.
+#[derive(Args)]
+pub struct Proving {
+    /// Also prove the built-in rules, where they fire at types that the project's tests do not list
+    #[arg(long, overrides_with = "no_verify")]
+    verify: bool,
+    /// Use added rules without proving them where they fire
+    #[arg(long)]
+    no_verify: bool,
+}
+
+impl Proving {
+    pub fn configure(&self, compiler: Compiler) -> Compiler {
+        compiler.proofs(match (self.verify, self.no_verify) {
+            (true, _) => Proofs::All,
+            (_, true) => Proofs::None,
+            _ => Proofs::Added,
+        })
     }
 }
 

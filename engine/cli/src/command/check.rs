@@ -32,7 +32,7 @@ impl Arguments {
         for scope in self.rules.scopes(paths, Fit::First)? {
             let loaded = scope.load(&self.rules.variant)?;
             let gaps = if scope.is_whole { gaps::reports(&loaded)? } else { Vec::new() };
-            for finding in [lint::files_without_rules(&scope), lint::warnings(&scope, &loaded), gaps].concat() {
+            for finding in [lint::files_without_rules(&scope), lint::findings(&scope, &loaded), gaps].concat() {
                 streams::report(&finding);
                 status = Status::Finding;
             }

@@ -1,6 +1,6 @@
 //! `rulec compile`.
 
-use super::arguments::{Job, RuleSet};
+use super::arguments::{Job, Proving, RuleSet};
 use super::passes::PassArguments;
 use super::statistics::StatisticsArguments;
 use super::{Status, progress};
@@ -15,6 +15,8 @@ use clap::Args;
 pub struct Arguments {
     #[command(flatten)]
     rules: RuleSet,
+    #[command(flatten)]
+    proving: Proving,
     #[command(flatten)]
     job: Job,
     #[command(flatten)]
@@ -31,7 +33,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
-        let (compiler, findings) = self.passes.configure(self.rules.configure(self.statistics.compiler(&self.job))?)?;
+        let (compiler, findings) = self
+            .passes
+            .configure(self.rules.configure(self.proving.configure(self.statistics.compiler(&self.job)))?)?;
         if self.statistics.is_wanted() {
             self.statistics.print(&self.job, |input, counts| compiler.session(input, |it| counts.compile(it)))?;
             return findings.finish();

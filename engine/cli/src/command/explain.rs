@@ -2,9 +2,9 @@
 
 use super::Status;
 use super::arguments::{Job, RuleSet};
-use crate::Error;
 use crate::session::Session;
 use crate::workbench::explain;
+use crate::{Error, Proofs};
 use clap::Args;
 
 /// Show the rules behind each instruction of a function, or why a rule did not fire
@@ -30,7 +30,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
-        let (compiler, input) = (self.rules.configure(self.job.compiler())?, self.job.read()?);
+        // It writes no code, and must be able to show what a wrong rule does.
+        let (compiler, input) = (self.rules.configure(self.job.compiler().proofs(Proofs::None))?, self.job.read()?);
         let text = if self.passes.is_empty() {
             compiler.session(&input, |session| self.code(session))?
         } else {

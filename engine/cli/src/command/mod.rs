@@ -100,6 +100,6 @@ fn usual_verdicts(prover: &Prover) -> Option<Cache> {
 
 pub fn main() -> ExitCode {
     let CommandLine { command } = CommandLine::parse_from(cc::own_options_first(std::env::args_os().collect()));
-    let status = command.run().inspect_err(streams::report).unwrap_or(Status::BadInput);
+    let status = command.run().inspect_err(streams::report).unwrap_or_else(Status::from);
     ExitCode::from(status as u8)
 }

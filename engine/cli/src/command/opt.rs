@@ -1,6 +1,6 @@
 //! `rulec opt`.
 
-use super::arguments::Job;
+use super::arguments::{Job, Proving};
 use super::passes::PassArguments;
 use super::statistics::StatisticsArguments;
 use super::{Status, streams};
@@ -22,6 +22,8 @@ pub struct Arguments {
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     disable_rule: Vec<String>,
     #[command(flatten)]
+    proving: Proving,
+    #[command(flatten)]
     statistics: StatisticsArguments,
     #[command(flatten)]
     passes: PassArguments,
@@ -42,8 +44,9 @@ impl Arguments {
         }
         let compiler =
             streams::read_all(&self.rules)?.into_iter().fold(self.statistics.compiler(&self.job), Compiler::rules);
-        let (compiler, findings) =
-            self.passes.configure(self.disable_rule.iter().fold(compiler, Compiler::disable_rule))?;
+        let (compiler, findings) = self
+            .passes
+            .configure(self.disable_rule.iter().fold(self.proving.configure(compiler), Compiler::disable_rule))?;
         if self.statistics.is_wanted() {
             self.statistics.print(&self.job, |input, counts| compiler.optimised(input, |it| counts.optimise(it)))?;
             return findings.finish();

@@ -1,6 +1,9 @@
 //! How a command ends.
 
-/// The exit status. A command that returns an error ends with `BadInput`.
+use crate::Error;
+use crate::error::Cause;
+
+/// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Success = 0,
@@ -10,4 +13,14 @@ pub enum Status {
     BadInput = 2,
     /// Nothing is wrong, but something could not be settled.
     Undecided = 3,
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Status {
+        match error.cause {
+            Cause::Undecided => Status::Undecided,
+            Cause::Refuted => Status::Finding,
+            Cause::BadInput => Status::BadInput,
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! `rulec test`.
 
-use super::arguments::{RuleSet, Threads};
+use super::arguments::{Proving, RuleSet, Threads};
 use super::{Status, streams};
 use crate::folders::{RULES, files_in, is_among};
 use crate::scope::Fit;
@@ -31,6 +31,8 @@ pub struct Arguments {
     #[command(flatten)]
     rules: RuleSet,
     #[command(flatten)]
+    proving: Proving,
+    #[command(flatten)]
     threads: Threads,
 }
 
@@ -59,7 +61,8 @@ impl Arguments {
     }
 
     fn example(&self, path: &Path, coverage: &mut Coverage) -> Result<Vec<Error>, Error> {
-        let (example, compiler) = (Example::read(path)?, self.rules.configure(self.threads.compiler())?);
+        let (example, compiler) =
+            (Example::read(path)?, self.rules.configure(self.proving.configure(self.threads.compiler()))?);
         let mut run = match example.run(compiler, self.rules.target.as_deref(), &self.rules.rules) {
             Ok(run) => run,
             Err(error) => return Ok(vec![error, Error::new(format!("`{}` could not be run", path.display()))]),

@@ -3,10 +3,13 @@
 pub mod layer;
 
 use crate::rule_book::{RuleBook, mistakes, without};
+use crate::verification::Gate;
 use crate::{Error, TextFile, peephole};
 use layer::Layer;
+use rayon::prelude::*;
 use rulec_codegen::{Description, Target, TargetError};
 use rulec_dsl::{Library, Source, Span};
+use rulec_targets::Builtin;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
@@ -135,6 +138,19 @@ impl Loaded {
 
     pub fn source(&self, span: Span) -> &Source {
         &self.sources[span.source as usize]
+    }
+
+    /// Starts to log what [`Loaded::prove`] needs.
+    pub fn watch(&mut self, gate: Gate) {
+        gate.watch(&mut self.target.rules, &self.sources);
+    }
+
+    /// Fails unless the rules that have fired are right.
+    pub fn prove(&self, gate: Gate) -> Result<(), Error> {
+        let library = |builtin: &Builtin| {
+            Ok(Folder::new(vec![Layer::builtin(builtin)])?.cached_in(gate.cache).load(&[])?.target.rules.library)
+        };
+        gate.check(&self.target.rules, &self.sources, || rulec_targets::all().par_iter().map(library).collect())
     }
 
     /// A name may also be that of a rule which only the `peephole` pass has.

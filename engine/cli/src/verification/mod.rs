@@ -1,15 +1,17 @@
 //! Verifies a selection of rules on all threads, and gives one finding for each.
 
 mod bundle;
+mod finding;
+mod gate;
 
 pub use bundle::Bundle;
+pub use finding::Finding;
+pub use gate::{Gate, Proofs};
 
 use crate::Error;
-use crate::error::Excerpt;
+use crate::rule_book::RuleBook;
 use crate::target::GENERAL;
-use crate::text_file::line_number;
 use rayon::prelude::*;
-use rulec_dsl::{Source, Span};
 use rulec_verify::rules::{Cache, Claim, Fingerprints, Judgement, Prover, Verdict};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -26,17 +28,7 @@ pub struct Verifier<'a> {
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
-/// The worst verdict that a rule got with any target.
-pub struct Finding {
-    pub name: String,
-    pub source: Source,
-    pub span: Span,
-    pub judgement: Judgement,
-    /// The name and the description of each assumption that it makes.
-    pub assumptions: Vec<(String, String)>,
-}
-
-/// Findings by file, position and name.
+/// The worst finding that each claim got with any target, by file, position and name.
 type Findings = BTreeMap<(String, u32, String), Finding>;
 
 /// A claim to verify. Those with one fingerprint share a proof.
@@ -51,10 +43,9 @@ fn severity(verdict: &Verdict) -> u8 {
         Verdict::Inapplicable => 0,
         Verdict::Proved => 1,
         Verdict::Trusted(_) => 2,
-        Verdict::Tested { .. } => 3,
-        Verdict::Undecided(_) => 4,
-        Verdict::Faulty(_) => 5,
-        Verdict::Refuted(_) => 6,
+        Verdict::Undecided(_) => 3,
+        Verdict::Faulty(_) => 4,
+        Verdict::Refuted(_) => 5,
     }
 }
 
@@ -62,14 +53,6 @@ impl Task<'_> {
     fn key(&self) -> (String, u32, String) {
         let span = self.claim.span(&self.bundle.library);
         (self.bundle.sources[span.source as usize].path.clone(), span.start, self.claim.name(&self.bundle.library))
-    }
-
-    fn finding(&self, judgement: Judgement) -> Finding {
-        let (library, span) = (&self.bundle.library, self.claim.span(&self.bundle.library));
-        let requires = if let Claim::Rule(rule) = self.claim { rule.requires } else { Default::default() };
-        let assumptions = library.assumed(requires).map(|each| (each.name.clone(), each.about.clone())).collect();
-        let source = self.bundle.sources[span.source as usize].clone();
-        Finding { name: self.claim.name(library), source, span, judgement, assumptions }
     }
 }
 
@@ -105,7 +88,7 @@ impl Verifier<'_> {
 
     fn tasks<'s>(&self, bundles: &'s [Bundle]) -> Vec<Task<'s>> {
         let of_bundle = |bundle: &'s Bundle| {
-            let (library, fingerprints) = (&bundle.library, Fingerprints::new(&bundle.library));
+            let (library, mut fingerprints) = (&bundle.library, Fingerprints::new(&bundle.library));
             let claims = Claim::all(library).filter(|claim| bundle.chosen[claim.span(library).source as usize]);
             let claims = claims.filter(|claim| (self.wanted)(&claim.name(library), *claim));
             claims.map(|claim| Task { bundle, claim, fingerprint: fingerprints.of(claim) }).collect::<Vec<_>>()
@@ -134,7 +117,8 @@ impl Verifier<'_> {
                 .get(&task.key())
                 .is_none_or(|earlier| severity(&earlier.judgement.verdict) < severity(&judgement.verdict))
             {
-                findings.insert(task.key(), task.finding(judgement));
+                let book = RuleBook { library: &task.bundle.library, sources: &task.bundle.sources };
+                findings.insert(task.key(), Finding::new(book, task.claim, judgement));
             }
         }
         Ok(())
@@ -155,34 +139,4 @@ impl Verifier<'_> {
 fn distinct<'t, 's>(tasks: &'t [Task<'s>]) -> Vec<&'t Task<'s>> {
     let mut seen = std::collections::BTreeSet::new();
     tasks.iter().filter(|task| seen.insert(task.fingerprint)).collect()
-}
-
-impl Finding {
-    pub fn line(&self) -> usize {
-        line_number(&self.source.text, self.span.start)
-    }
-
-    /// The parts of the rule that a counterexample gives values for. Those of a named pattern may be in another file.
-    pub fn values(&self) -> impl Iterator<Item = (std::ops::Range<usize>, &str)> {
-        let values =
-            if let Verdict::Refuted(example) = &self.judgement.verdict { example.values.as_slice() } else { &[] };
-        let own = values.iter().filter(|(span, _)| span.source == self.span.source);
-        own.map(|(span, value)| (span.start as usize..span.end as usize, value.as_str()))
-    }
-
-    /// The error to show, if the rule is wrong.
-    pub fn error(&self) -> Option<Error> {
-        let Source { path, text, .. } = &self.source;
-        let name = self.name.strip_prefix(&format!("{path}::")).unwrap_or(&self.name);
-        let message = format!("rule `{name}` {}", self.judgement.verdict.complaint()?);
-        let whole = || Excerpt::new(path, text, self.span.start as usize..self.span.end as usize);
-        let error = Error::at(message, [Excerpt::labelled(path, text, self.values()).unwrap_or_else(whole)]);
-        Some(match &self.judgement.verdict {
-            Verdict::Refuted(example) if example.inputs.is_empty() => error.note(&example.difference),
-            Verdict::Refuted(example) => {
-                error.note(format!("with {}", example.assignments())).note(&example.difference)
-            }
-            _ => error,
-        })
-    }
 }

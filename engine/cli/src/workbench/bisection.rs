@@ -2,7 +2,7 @@
 //! withhold, and takes a log of those that won.
 
 use crate::session::{Optimised, Session, Setting, start};
-use crate::{Compiler, Error, TextFile};
+use crate::{Compiler, Error, Proofs, TextFile};
 use rulec_codegen::provenance::{Compile, Listing};
 use rulec_ir::Global;
 use rulec_rewrite::trace::{Application, Record, Watch};
@@ -83,7 +83,8 @@ impl Bisectable {
         let Some(folder) = std::env::var_os(VARIABLE) else { return Ok(Bisectable { compiler, trial: None }) };
         let trial = Arc::new(Trial::read(Folder(folder.into()))?);
         let shared = trial.clone();
-        let compiler = compiler.watch_passes(move |setting, function| {
+        // The search is for a wrong rule, so that must get to fire.
+        let compiler = compiler.proofs(Proofs::None).watch_passes(move |setting, function| {
             let withheld = shared.withheld(setting, function.global).into_iter().collect();
             Some(Watch { withheld, ..Watch::default() })
         });

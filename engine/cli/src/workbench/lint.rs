@@ -1,4 +1,4 @@
-//! The warnings of `rulec check`.
+//! What `rulec check` finds in rule files that load.
 
 use crate::Error;
 use crate::folders::enclosing_target;
@@ -9,13 +9,25 @@ use rayon::prelude::*;
 use rulec_dsl::{Role, Span, text};
 use rulec_rewrite::Overlap;
 use rulec_verify::example::{self, Outcome};
+use std::collections::BTreeMap;
+
+/// The errors, and then the warnings.
+pub fn findings(scope: &Scope, loaded: &Loaded) -> Vec<Error> {
+    let rules = loaded.library().rules.values().filter(|rule| is_reported(scope, loaded, rule.span));
+    let mut errors = BTreeMap::new();
+    for (rule, mistake) in rules.filter_map(|rule| Some((rule, rule.mistake(loaded.library())?))) {
+        let message = format!("rule `{}` {mistake}", rule.own_name());
+        errors.entry(mistake.span).or_insert_with(|| Error::at(message, excerpt(&loaded.sources, mistake.span)));
+    }
+    errors.into_values().chain(warnings(scope, loaded)).collect()
+}
 
 /// In the order of their places, and one for each place.
-pub fn warnings(scope: &Scope, loaded: &Loaded) -> Vec<Error> {
+fn warnings(scope: &Scope, loaded: &Loaded) -> Vec<Error> {
     let [variables, mut definitions] = text::unused(&loaded.sources, loaded.library());
     // Another target may use a general definition.
     definitions.retain(|unused| loaded.source(unused.span).namespace != GENERAL);
-    let unused = variables.into_iter().chain(definitions);
+    let unused = variables.into_iter().chain(definitions).chain(loaded.library().idle_marks.iter().cloned());
     let unused = unused.map(|each| (each.span, Error::at(each.message, excerpt(&loaded.sources, each.span))));
     let overlaps = loaded.target.rules.overlaps().into_iter().filter_map(|each| overlap(scope, loaded, each));
     let mut all: Vec<_> = unused.filter(|(span, _)| is_reported(scope, loaded, *span)).chain(overlaps).collect();

@@ -3,7 +3,9 @@
 use super::tile::{Emitter, Held, Progress};
 use crate::Error;
 use crate::code::{Access, Action, Argument, Arguments, Instruction, Virtual};
-use rulec_dsl::{ClassId, Constraint, InstructionId, Ordering, Predicate, Rule, Template};
+use crate::condition::fixed_fields;
+use crate::note::Note;
+use rulec_dsl::{AccessKind, ClassId, Constraint, InstructionId, Ordering, Predicate, Rule, Template};
 use rulec_rewrite::TileId;
 use smallvec::SmallVec;
 
@@ -67,8 +69,9 @@ impl Emitter<'_> {
             arguments,
             predicated: predicate.is_some(),
             keep: progress.keep && (template.ordering > Ordering::Trapping || template.results == 0),
+            access: if template.ordering > Ordering::Trapping { progress.access } else { AccessKind::Plain },
             cause: progress.cause,
-            note: Default::default(),
+            note: Note { origin: progress.origin, ..Note::default() },
         });
         Ok(results)
     }
@@ -92,7 +95,13 @@ impl Emitter<'_> {
                 let register = self.allocatable(self.get(value)[0]);
                 arguments.push(Argument::Virtual(register, input.fixed.map_or(Access::Read, Access::ReadFrom)));
             } else {
-                self.get(value).iter().for_each(|&part| arguments.push(part));
+                arguments.extend_from_slice(self.get(value));
+            }
+        }
+        if self.target.rules.has_fixed_fields {
+            for (position, register) in fixed_fields(self.library, arguments) {
+                arguments[position] =
+                    Argument::Virtual(self.allocatable(arguments[position]), Access::ReadFrom(register));
             }
         }
         if has_tie {
@@ -129,8 +138,8 @@ impl Emitter<'_> {
                     self.state.push(State { class: output.class, value: register, operand: None, test: None });
                     Access::Write
                 }
-                (Constraint::Any, Some(position)) => Access::WriteOver(position),
-                (constraint, _) => Access::of_output(constraint, positions),
+                (Constraint::Any, Some(position)) if !output.early => Access::WriteOver(position),
+                _ => Access::of_output(output, positions),
             };
             *argument = Argument::Virtual(register, access);
             self.parts.push(Argument::Virtual(register, Access::Read));
@@ -167,7 +176,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// State cannot be saved, so a rule must read it before it overwrites it.
+    /// The checker follows state within each rule. This finds an operand whose rule overwrites state of another class.
     fn check_state(&self, rule: &Rule, read: &[Argument]) -> Result<(), Error> {
         let is_stale = |argument: &Argument| match argument {
             Argument::Virtual(register, _) => {
@@ -176,7 +185,7 @@ impl Emitter<'_> {
             _ => false,
         };
         if read.iter().any(is_stale) {
-            let message = format!("rule `{}` overwrites machine state before its last use", rule.name);
+            let message = format!("the operands of rule `{}` overwrite machine state that it reads", rule.name);
             return Err(Error { rule: Some(rule.span), ..Error::new(message) });
         }
         Ok(())

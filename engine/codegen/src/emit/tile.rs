@@ -6,7 +6,7 @@ use crate::condition::invert;
 use crate::provenance::Cause;
 use crate::{Error, Target};
 use cranelift_entity::{EntityRef, PrimaryMap};
-use rulec_dsl::{Evaluator, Library, Rule, Term};
+use rulec_dsl::{AccessKind, Evaluator, Library, Rule, Term};
 use rulec_ir::Dominators;
 use rulec_rewrite::{Graph, Id, Selection, TileId};
 use smallvec::SmallVec;
@@ -30,7 +30,7 @@ struct Instance {
 
 /// Blocks must be emitted in a preorder of the dominator tree. Then only a tile's latest instance can dominate.
 pub(super) struct Emitter<'a> {
-    target: &'a Target,
+    pub target: &'a Target,
     pub library: &'a Library,
     pub graph: &'a Graph<'a>,
     selection: &'a Selection,
@@ -59,6 +59,8 @@ pub(super) struct Emitter<'a> {
 pub(super) struct Progress<'a> {
     pub rule: &'a Rule,
     pub keep: bool,
+    pub access: AccessKind,
+    pub origin: Option<u32>,
     pub cause: Cause,
     first_term: usize,
 }
@@ -197,11 +199,22 @@ impl<'a> Emitter<'a> {
         for &operand in &self.selection.tiles[tile].operands {
             if !self.library.is_shared(self.selection.tiles[operand].form) {
                 self.prepare(operand)?;
+                if self.disturbs_state(operand) {
+                    let value = self.build(operand)?;
+                    self.instances[operand.index()] = Some(Instance { block: self.block, era: self.era, value });
+                }
             } else if self.available(operand).is_none() {
                 self.shared(operand)?;
             }
         }
         Ok(())
+    }
+
+    /// Whether an inline operand overwrites state that it does not hold. It is then built ahead, like a register, so that
+    /// it cannot come between other state and its reader.
+    fn disturbs_state(&self, tile: TileId) -> bool {
+        let tile = &self.selection.tiles[tile];
+        tile.rule.is_some_and(|rule| self.target.rules.disturbs_state(rule))
     }
 
     fn build(&mut self, id: TileId) -> Result<Held, Error> {
@@ -211,7 +224,12 @@ impl<'a> Emitter<'a> {
             return Ok(self.hold(&[leaf]));
         };
         let cause = Cause(self.record.map(|record| (record, id)));
-        let progress = Progress { rule, cause, keep: self.graph.has_effect(tile.class), first_term: self.terms.len() };
+        if let Some(defect) = &rule.defect {
+            return Err(Error { rule: Some(defect.span), ..Error::new(format!("rule `{}` {defect}", rule.name)) });
+        }
+        let (keep, access) = (self.graph.has_effect(tile.class), self.graph.node(tile.class).access);
+        let progress =
+            Progress { rule, cause, keep, access, origin: self.graph.origin(tile.class), first_term: self.terms.len() };
         let mut operands = tile.operands.iter().copied();
         for term in &rule.terms {
             let value = match term {
@@ -230,7 +248,7 @@ impl<'a> Emitter<'a> {
                     let mut parts = SmallVec::<[Argument; 8]>::from_slice(&[Argument::Variant(*variant)]);
                     for input in inputs {
                         let value = self.term(&progress, *input)?;
-                        self.get(value).iter().for_each(|&part| parts.push(part));
+                        parts.extend_from_slice(self.get(value));
                     }
                     self.hold(&parts)
                 }
@@ -266,6 +284,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn inline(&mut self, tile: TileId) -> Result<Held, Error> {
+        if let Some(ahead) = self.instances[tile.index()] {
+            return Ok(ahead.value);
+        }
         if let Some((_, value)) = self.state.iter().filter_map(|state| state.operand).find(|own| own.0 == tile) {
             return Ok(value);
         }

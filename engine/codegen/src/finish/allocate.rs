@@ -10,7 +10,7 @@ use regalloc2::{
     Allocation, Block, Edit, Inst, InstOrEdit, InstRange, MachineEnv, Operand, OperandConstraint, OperandKind,
     OperandPos, Output, PReg, PRegSet, RegAllocError, RegClass, RegallocOptions, VReg,
 };
-use rulec_dsl::Register;
+use rulec_dsl::{Register, Template};
 
 const CLASSES: [RegClass; 3] = [RegClass::Int, RegClass::Float, RegClass::Vector];
 /// A block that runs less often than this, for each run of the function, must not make other blocks pay for registers.
@@ -120,7 +120,9 @@ impl<'a> Problem<'a> {
         let temporaries = template.map_or(0..0, |template| template.results..template.outputs.len());
         // regalloc2 keeps the other inputs apart from only the first tied result.
         let several_ties = accesses().filter(|access| matches!(access, Access::WriteOver(_))).nth(1).is_some();
-        let exclusive = several_ties || matches!(instruction.action, Action::Assembly { exclusive: true, .. });
+        let exclusive = several_ties
+            || template.is_some_and(Template::reads_late) && !instruction.is_call()
+            || matches!(instruction.action, Action::Assembly { exclusive: true, .. });
         if !usable.contains(self.target.frame_pointer)
             && Registers::clobbered_by(self.target, instruction).contains(self.target.frame_pointer)
         {

@@ -96,7 +96,7 @@ fn length(library: &Library, instructions: &[Instruction]) -> Option<f32> {
         let Action::Plain(template) = instruction.action else { return None };
         let template = &library.instructions[template];
         let sets_state = template.outputs.iter().any(|output| machine.classes[output.class].bank.is_none());
-        let possible = template.is_predicable() && !instruction.predicated;
+        let possible = template.is_predicable && !instruction.predicated;
         let lines = template.size as f32 / machine.instruction_bytes.max(1) as f32;
         // A slow instruction may take its time even when it is skipped.
         let quick = template.cost <= MAX_LENGTH as u32 * COST_UNIT;

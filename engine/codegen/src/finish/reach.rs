@@ -2,15 +2,23 @@
 
 use super::layout::Placed;
 use super::{Blocks, Worker, condition, required};
-use crate::code::{Action, Instruction, MachineBlock, Request};
+use crate::code::{Action, Argument, Instruction, MachineBlock, Request};
 use crate::skeleton::Block;
 use crate::{Error, Target};
 use cranelift_entity::SecondaryMap;
 
 fn bytes(target: &Target, instructions: &[Instruction]) -> u64 {
+    let library = &target.rules.library;
+    let of_operand = |argument: &Argument| match *argument {
+        Argument::Variant(variant) => library.variants[variant].template.size,
+        _ => 0,
+    };
     let size = |instruction: &Instruction| match instruction.action {
         Action::Assembly { bytes, .. } => bytes,
-        _ => instruction.template().map_or(0, |template| target.rules.library.instructions[template].size),
+        _ => {
+            let own = instruction.template().map_or(0, |template| library.instructions[template].size);
+            own + instruction.arguments.iter().map(of_operand).sum::<u32>()
+        }
     };
     instructions.iter().map(|instruction| u64::from(size(instruction))).sum()
 }

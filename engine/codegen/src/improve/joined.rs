@@ -3,9 +3,9 @@
 use crate::code::{Access, Action, Argument, Arguments, Instruction};
 use crate::condition;
 use crate::{Error, Target};
+use rulec_dsl::{AccessKind, Term, Type, Value, World};
 use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
-use rulec_dsl::{Term, Type, Value, World};
-use rulec_rewrite::{Constant, Constants};
+use rulec_rewrite::{Constant, Constants, Firing};
 use smallvec::SmallVec;
 
 /// What the variables of a rule stand for.
@@ -18,7 +18,10 @@ struct Bindings<'a> {
     constants: SmallVec<[(usize, Constant); 4]>,
 }
 
-pub fn apply(target: &Target, id: RuleId, members: [&Instruction; 2]) -> Result<Option<Instruction>, Error> {
+/// The instruction that replaces two, and what to log if it is used.
+pub type Joined = (Instruction, Option<Firing>);
+
+pub fn apply(target: &Target, id: RuleId, members: [&Instruction; 2]) -> Result<Option<Joined>, Error> {
     let (library, table) = (&target.rules.library, &target.rules.constant_table);
     let rule = &library.rules[id];
     let Role::Window(terms) = rule.role else { return Ok(None) };
@@ -39,13 +42,18 @@ pub fn apply(target: &Target, id: RuleId, members: [&Instruction; 2]) -> Result<
     let agrees =
         |locals: &[Value]| bindings.constants.iter().all(|&(local, constant)| table.intern(&locals[local]) == constant);
     let Some(locals) = locals.filter(|locals| agrees(locals)) else { return Ok(None) };
-    let joined = bindings.instruction(&locals, results);
-    Ok(joined.map(|(action, arguments)| Instruction {
-        action,
-        arguments,
-        keep: members.iter().any(|member| member.keep),
-        ..*members[0]
-    }))
+    let access = members[0].access.max(members[1].access);
+    if access != AccessKind::Plain && Evaluator::default().kept(library, rule, &locals, &mut bindings) < access.needs()
+    {
+        return Ok(None);
+    }
+    let Some((action, arguments)) = bindings.instruction(&locals, results) else { return Ok(None) };
+    let keep = members.iter().any(|member| member.keep);
+    let firing = target
+        .rules
+        .is_watched(id)
+        .then(|| Firing::new(id, rule, |node| bindings.type_of(node), |node| bindings.constant(node)));
+    Ok(Some((Instruction { action, arguments, keep, access, ..*members[0] }, firing)))
 }
 
 impl<'a> Bindings<'a> {
@@ -77,6 +85,11 @@ impl<'a> Bindings<'a> {
         }
     }
 
+    fn constant(&self, node: usize) -> Option<Value> {
+        let &[Argument::Constant(constant)] = self.variables[node] else { return None };
+        Some(self.table.value(constant))
+    }
+
     /// The rule's result, which writes the results of the members.
     fn instruction(&self, locals: &[Value], mut arguments: Arguments) -> Option<(Action, Arguments)> {
         let Term::Instruction { instruction, inputs, .. } = &self.rule.terms[self.rule.result] else { return None };
@@ -87,7 +100,11 @@ impl<'a> Bindings<'a> {
         }
         for (output, argument) in self.library.instructions[*instruction].outputs.iter().zip(&mut arguments) {
             let Argument::Virtual(_, access) = argument else { return None };
-            *access = Access::of_output(output.constraint, &positions);
+            *access = Access::of_output(output, &positions);
+        }
+        for (position, register) in condition::fixed_fields(self.library, &arguments) {
+            let Argument::Virtual(_, access) = &mut arguments[position] else { return None };
+            *access = Access::ReadFrom(register);
         }
         Some((Action::Plain(*instruction), arguments))
     }
@@ -108,10 +125,7 @@ impl<'a> Bindings<'a> {
 
 impl World for Bindings<'_> {
     fn matched(&mut self, node: usize) -> Result<Value, EvaluationError> {
-        match self.variables[node] {
-            &[Argument::Constant(constant)] => Ok(self.table.value(constant)),
-            _ => Err(EvaluationError::new("this is not a constant")),
-        }
+        self.constant(node).ok_or_else(|| EvaluationError::new("this is not a constant"))
     }
 
     fn type_of(&self, node: usize) -> Type {

@@ -102,13 +102,16 @@ impl<'a> Joiner<'a> {
             for &there in self.reads.get(value.index()).iter().filter(|&&there| there != here) {
                 let Some(second) = at(code, there) else { continue };
                 for &(_, rule) in windows.iter().filter(|(partner, _)| second.action == Action::Plain(*partner)) {
-                    let Some(joined) = joined::apply(self.target, rule, [first, second])? else {
+                    let Some((joined, firing)) = joined::apply(self.target, rule, [first, second])? else {
                         continue;
                     };
                     let works = |&(to, from): &_| self.can_move(code, from, to) && self.ends_inputs(&joined, to, from);
                     if let Some((to, from)) = [(here, there), (there, here)].into_iter().find(works)
                         && first.cause.join(rule, second.cause)
                     {
+                        if let Some(firing) = firing {
+                            self.target.rules.log([(firing, first.note.origin)]);
+                        }
                         return Ok(Some((joined, to, from)));
                     }
                 }

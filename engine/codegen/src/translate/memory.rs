@@ -2,7 +2,7 @@
 
 use super::bits::{Extension, Fields};
 use super::{Result, Scalars, Translator};
-use rulec_dsl::Type;
+use rulec_dsl::{AccessKind, Type};
 use rulec_ir::{self as ir, TypeKind};
 use rulec_rewrite::{Builder, Detached, Graph, Id, Node};
 use smallvec::{SmallVec, smallvec};
@@ -52,7 +52,7 @@ impl Translator<'_, '_> {
             Some(value) => Node::new(self.operations.store, ty, &[value, address, alignment]),
             None => Node::new(self.operations.load, ty, &[address, alignment]),
         };
-        node.volatile = place.volatile;
+        node.access = if place.volatile { AccessKind::Volatile } else { AccessKind::Plain };
         self.add(node)
     }
 

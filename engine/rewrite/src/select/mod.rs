@@ -27,6 +27,10 @@ pub struct Tile {
     /// An ordered operation inside the pattern.
     folded: Option<Id>,
     price: i32,
+    /// See [`Match::doubtful`](crate::matcher::Match::doubtful).
+    doubtful: bool,
+    /// Where the graph noted its match, if its rule is [watched](crate::RuleSet::watch).
+    note: Option<u32>,
 }
 
 /// The tiles that a skeleton needs.
@@ -51,8 +55,10 @@ impl Selection {
             let placed = std::iter::repeat_with(SmallVec::new).take(graph.class_count()).collect();
             let mut selection = Selection { tiles, own, placed };
             // Use counts are estimates, so a load may turn out to be wanted twice. It is then computed by itself.
-            let repeated = selection.place(graph, usage);
+            let (needed, repeated) = selection.place(graph, usage);
             if repeated.is_empty() {
+                let tiles = selection.tiles.values().zip(needed).filter(|(_, is_needed)| *is_needed);
+                graph.confirm_firings(tiles.filter_map(|(tile, _)| tile.note));
                 graph.note_roots(usage.roots.iter().map(|(id, _)| *id));
                 return Ok(selection);
             }
@@ -60,8 +66,8 @@ impl Selection {
         }
     }
 
-    /// Finds the tiles that the roots need, and gives the ordered operations that more than one of them would perform.
-    fn place(&mut self, graph: &Graph, usage: &Usage) -> Vec<Id> {
+    /// Says for each tile whether the roots need it, and gives the ordered operations that more than one would perform.
+    fn place(&mut self, graph: &Graph, usage: &Usage) -> (Vec<bool>, Vec<Id>) {
         let mut needed = vec![false; self.tiles.len()];
         let (mut performed, mut repeated) = (vec![false; graph.class_count()], Vec::new());
         let mut pending: Vec<TileId> = usage.roots.iter().map(|(id, _)| self.tile(*id)).collect();
@@ -82,7 +88,7 @@ impl Selection {
                 self.placed[usize::from(tile.folded.filter(|_| !ordered).unwrap_or(tile.class))].push(id);
             }
         }
-        repeated
+        (needed, repeated)
     }
 
     /// The tile of a value that was [required](Usage::require).

@@ -204,8 +204,8 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let (graph, rules) = (&*self.graph, self.graph.rules);
         let (node, index, own) = (graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
         if own && node.is_leaf() && !node.is(Leaf::Constant) {
-            let (locals, operands) = Default::default();
-            return Some(Tile { class: id, form, rule: None, locals, operands, folded: None, price: 0 });
+            let (rule, locals, operands, folded, price, doubtful, note) = Default::default();
+            return Some(Tile { class: id, form, rule, locals, operands, folded, price, doubtful, note });
         }
         let first = self.pending.len();
         let mut gather = |candidates, root, alternative| {
@@ -245,15 +245,15 @@ impl<'a, 'r> Pricer<'a, 'r> {
     }
 
     /// Less is better. A withheld rule is the last choice.
-    fn rank(&self, tile: &Tile) -> (bool, i32) {
-        (tile.rule.is_some_and(|rule| self.graph.withholds(rule, tile.class)), tile.price)
+    fn rank(&self, tile: &Tile) -> (bool, bool, i32) {
+        (tile.rule.is_some_and(|rule| self.graph.withholds(rule, tile.class)), tile.doubtful, tile.price)
     }
 
     fn price(&mut self, id: Id, form: Form, found: Match, alternative: Option<usize>) -> Option<Tile> {
         self.trials += 1;
         let rules = self.graph.rules;
         let rule = &rules.library.rules[found.rule];
-        let Lowering { price, inner_ordered, has_inner, builds } = rules.lowerings[found.rule];
+        let Lowering { price, inner_ordered, has_inner, builds, .. } = rules.lowerings[found.rule];
         let folded = inner_ordered.map(|index| found.classes[usize::from(index)]);
         if inner_ordered.is_some_and(|index| !self.can_fold(id, rule, &found, index.into())) {
             return None;
@@ -283,7 +283,8 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let credit = if covers_more { self.credit(id, form, &found, alternative, &operands) } else { 0 };
         let (rule, price) = (Some(found.rule), price.saturating_sub(credit));
         self.graph.note_bid(id, form, &found, price);
-        Some(Tile { class: id, form, rule, locals: found.locals, operands, folded, price })
+        let (doubtful, note) = (found.doubtful, self.graph.note_candidate(&found));
+        Some(Tile { class: id, form, rule, locals: found.locals, operands, folded, price, doubtful, note })
     }
 
     /// What one use of a tile adds to a function that computes every used value in its own form.

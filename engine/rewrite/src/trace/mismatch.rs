@@ -3,7 +3,7 @@
 use crate::matcher::GraphWorld;
 use crate::{Graph, Node};
 use egg::Id;
-use rulec_dsl::{Bits, Clause, Evaluator, Rule, RuleId, Test, Type, Value};
+use rulec_dsl::{AccessKind, Bits, Clause, Evaluator, Rule, RuleId, Test, Type, Value};
 
 /// The most ways that one pattern is tried on one term.
 const MAX_STEPS: u32 = 4096;
@@ -25,6 +25,8 @@ pub enum Mismatch {
     Type(usize, Type),
     Flags(usize),
     Clause(usize),
+    /// The root is an access of this kind, which the result would change.
+    Access(AccessKind),
 }
 
 impl Mismatch {
@@ -35,6 +37,7 @@ impl Mismatch {
             Mismatch::Type(node, _) => (node, 1),
             Mismatch::Flags(node) => (node, 2),
             Mismatch::Clause(clause) => (usize::MAX, clause),
+            Mismatch::Access(_) => (usize::MAX, usize::MAX - 1),
         }
     }
 }
@@ -128,6 +131,14 @@ impl Probe<'_, '_> {
             rule.clauses.push(clause.clone());
             !matches!(Evaluator::default().admit(&self.graph.rules.library, &rule, &mut world), Ok(Some(_)))
         };
-        self.rule.clauses.iter().position(refuses).is_none_or(|clause| self.fail(Mismatch::Clause(clause)))
+        if let Some(clause) = self.rule.clauses.iter().position(refuses) {
+            return self.fail(Mismatch::Clause(clause));
+        }
+        let (library, access) = (&self.graph.rules.library, self.graph.node(self.classes[0]).access);
+        let locals = Evaluator::default().admit(library, &rule, &mut world).ok().flatten().unwrap_or_default();
+        let is_spared = access == AccessKind::Plain || matches!(rule.role, rulec_dsl::Role::Fact(_));
+        is_spared
+            || Evaluator::default().kept(library, &rule, &locals, &mut world) >= access.needs()
+            || self.fail(Mismatch::Access(access))
     }
 }

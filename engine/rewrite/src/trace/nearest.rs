@@ -70,6 +70,7 @@ impl Graph<'_> {
                 let guard = rule.guards.iter().find(|(position, _)| *position == clause);
                 (guard.map_or(rule.span, |(_, span)| *span), "matches, but this refuses it".to_owned())
             }
+            Some(Mismatch::Access(kind)) => (rule.span, format!("matches, but {}", kind.objection())),
             None if !library.meets(rule.requires) => {
                 (rule.pattern[0].span, format!("matches, but needs {}", library.switches(rule.requires)))
             }

@@ -168,9 +168,10 @@ impl Record {
 }
 
 impl Graph<'_> {
-    /// Hands the history of a graph whose result is used to the [recording](super::record), if there is one, and
-    /// gives its position there.
+    /// Says that the graph's result is used. Its [firings](crate::Firing) are logged, and if there is a
+    /// [recording](super::record), that gets its history. Gives its position there.
     pub fn publish(&self, selection: Option<&Selection>) -> Option<u32> {
+        self.log_firings();
         let trace = self.trace.as_ref()?;
         let mut record = trace.record.take();
         record.classes = (0..self.class_count()).map(|index| self.class_record(index.into())).collect();

@@ -4,7 +4,9 @@ use super::forms::{Choice, choices, constants};
 use super::layout::allocatable;
 use crate::random::Random;
 use rulec_codegen::{Operand, Statement, Target};
-use rulec_dsl::{ClassId, Constraint, Form, InstructionId, Library, Register, Slot, Template, Value, VariantId};
+use rulec_dsl::{
+    ClassId, Constraint, Form, InstructionId, Library, Output, Register, Slot, Template, Value, VariantId,
+};
 
 /// Statements with no overlap, and with several at once.
 const PLAIN: usize = 6;
@@ -66,7 +68,8 @@ impl<'t> Filler<'t> {
         wishes.extend((0..CROWDED).map(|_| (0..3).filter_map(|_| self.random.pick(&overlaps).copied()).collect()));
         let mut statements = Vec::new();
         for (turn, wishes) in wishes.iter().enumerate() {
-            let condition = self.condition().filter(|_| turn % 3 == 2 && template.is_predicable());
+            let condition =
+                self.condition().filter(|_| turn % 3 == 2 && (template.is_predicable || template.takes_predicate()));
             // An overlap is tested without a condition too, which might have hidden it.
             for condition in [None].into_iter().chain(condition.as_ref().map(Some)) {
                 statements.extend(self.statement(&stock, condition, turn, wishes));
@@ -183,7 +186,9 @@ fn grant(wish: Overlap, template: &Template, leaves: &mut [Leaf], outputs: &mut 
         Overlap::Clobber(input, register) => (input, register),
         Overlap::Output(input, output) => match template.outputs[output].constraint {
             Constraint::Fixed(register) => (input, register),
-            Constraint::Any if outputs[output]?.bank == leaves[input].register.bank => {
+            Constraint::Any
+                if !template.outputs[output].early && outputs[output]?.bank == leaves[input].register.bank =>
+            {
                 outputs[output] = Some(leaves[input].register);
                 return Some(());
             }
@@ -204,11 +209,20 @@ fn set_registers(operand: &mut Operand, registers: &mut impl Iterator<Item = Reg
 
 /// Whether the register allocator could choose these registers.
 fn is_permitted(template: &Template, leaves: &[Leaf], outputs: &[Option<Register>]) -> bool {
-    outputs.iter().zip(&template.outputs).enumerate().all(|(index, (register, output))| {
+    let free = || leaves.iter().filter(|leaf| !leaf.fixed);
+    let is_clear = |(index, (register, output)): (usize, (&Option<Register>, &Output))| {
         let Some(register) = register else { return true };
         let is_fixed = matches!(output.constraint, Constraint::Fixed(_));
+        let sharers = free().filter(|leaf| leaf.register == *register).count();
         !outputs[..index].contains(&Some(*register))
             && (is_fixed || !template.clobbers.contains(register))
-            && (output.constraint != Constraint::Early || leaves.iter().all(|leaf| leaf.register != *register))
-    })
+            && match output.constraint {
+                _ if !output.early => true,
+                Constraint::Any => leaves.iter().all(|leaf| leaf.register != *register),
+                Constraint::Fixed(_) => sharers == 0,
+                Constraint::Tied(_) => sharers == 1,
+            }
+    };
+    outputs.iter().zip(&template.outputs).enumerate().all(is_clear)
+        && !(template.reads_late() && free().any(|leaf| template.clobbers.contains(&leaf.register)))
 }

@@ -72,7 +72,8 @@ impl Cache {
 
     /// A failure to write costs only time later, so it is not reported.
     pub fn put(&self, fingerprint: u128, judgement: &Judgement) {
-        let is_lasting = !matches!(judgement.verdict, Verdict::Refuted(_) | Verdict::Undecided(_));
+        // A counterexample points into the text of one rule.
+        let is_lasting = !matches!(judgement.verdict, Verdict::Refuted(_));
         if let (Some(mut file), true, Ok(entry)) =
             (self.file.as_ref(), is_lasting, serde_json::to_string(&(fingerprint, judgement)))
         {

@@ -1,11 +1,11 @@
 //! Decides one instance of a rule, for all inputs or for some that are pinned.
 
-use super::counterexample::Narrator;
+use super::counterexample::{Counterexample, Narrator};
 use super::obligation::{Goal, Obligation, Subject};
 use super::scene::{Input, Pins};
 use super::{Stop, Verdict};
 use crate::solver::{Answer, Model, Solver, Term, Terms, guess};
-use rulec_dsl::{EvaluationError, Kind};
+use rulec_dsl::{AccessKind, EvaluationError, Kind};
 
 /// How many random inputs may show that guards can hold, before the solver is asked.
 const WITNESS_TRIES: u32 = 8;
@@ -67,6 +67,13 @@ impl Subject<'_> {
                 return Err(
                     Verdict::Undecided("the evaluator does not confirm the solver's counterexample".into()).into()
                 );
+            }
+            if sides.kept.is_some_and(|kept| kept < AccessKind::Atomic.needs())
+                && obligation.is_possible(obligation.admitted, solver)? != Some(false)
+            {
+                let (types, difference) =
+                    (self.instance.describe(self.rule), AccessKind::Atomic.objection().to_owned());
+                return Err(Verdict::Refuted(Counterexample { types, difference, ..Counterexample::default() }).into());
             }
         }
         Ok(true)

@@ -1,8 +1,8 @@
 //! Proves what definitions claim and the engine relies on: that a condition's `inverse` is its opposite, that a
-//! `commutative` operation's operands may be exchanged, and that the masks of a property combine.
+//! `commutative` operation's operands may be exchanged, that the masks of a property combine, and that an assumption can hold.
 
 use super::counterexample::{Counterexample, describe_value};
-use super::instance::{WIDTHS, members_of, too_many_members};
+use super::instance::{members_of, too_many_members};
 use super::scene::Evaluated;
 use super::{Judgement, Stop, Verdict};
 use crate::combinations::combinations;
@@ -66,9 +66,14 @@ fn is_not_inverted<'t>(
 }
 
 /// The engine starts from a mask of 0, and adds that of each fact with `|`.
-pub(super) fn property(library: &Library, property: PropertyId, solver: &mut Solver) -> Result<Judgement, Stop> {
+pub(super) fn property(
+    library: &Library,
+    property: PropertyId,
+    at: &[Type],
+    solver: &mut Solver,
+) -> Result<Judgement, Stop> {
     let (mut types, mut failure) = (Vec::new(), None);
-    for ty in WIDTHS.map(Type::int) {
+    for ty in at {
         let terms = &Terms::default();
         let [value, first, second] = [(); 3].map(|()| terms.variable(ty.bits));
         let holds = |mask: Term| {
@@ -102,6 +107,19 @@ pub(super) fn property(library: &Library, property: PropertyId, solver: &mut Sol
     Ok(match failure.filter(|_| types.is_empty()) {
         Some(error) => Verdict::Faulty(format!("cannot be evaluated: {error}")).into(),
         None => Judgement { verdict: Verdict::Proved, types },
+    })
+}
+
+/// Anything follows from an assumption that no value satisfies.
+pub(super) fn assumption(library: &Library, index: usize, solver: &mut Solver) -> Result<Verdict, Stop> {
+    let Some((ty, test)) = &library.assumptions[index].test else { return Ok(Verdict::Proved) };
+    let terms = &Terms::default();
+    let passes = Evaluator::default().call(library, test, &[terms.variable(ty.bits).into()], &mut Symbolic::new(terms));
+    let passes = passes.and_then(|passes| terms.term(&passes));
+    Ok(match solver.solve(passes.map_err(|error| Verdict::Faulty(format!("cannot be evaluated: {error}")))?)? {
+        Answer::Satisfied(_) => Verdict::Proved,
+        Answer::Impossible => Verdict::Faulty(format!("is false: no {ty} satisfies this assumption")),
+        Answer::Unknown => Verdict::Undecided("the solver cannot tell whether any value satisfies it".to_owned()),
     })
 }
 

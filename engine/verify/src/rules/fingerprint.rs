@@ -1,13 +1,13 @@
 //! Names a claim by its content: all of it and of the definitions that it reaches, but not where they are written.
 //!
 //! It reads the derived debug text, so that a field which is added to the rule language cannot be overlooked. An index
-//! in that text is replaced by the order in which it is met, and what it names is read in turn.
+//! in that text is replaced by the order in which it is met, and what it names is read in turn. Costs, features and
+//! assembly text take no part in a proof, so they are blanked first.
 
 use super::Claim;
-use cranelift_entity::{EntityRef, PrimaryMap};
-use rulec_dsl::{Library, Rule};
+use cranelift_entity::EntityRef;
+use rulec_dsl::{Class, Library, Operation, Requirement, Rule, Template, Variant};
 use rustc_hash::FxHashMap;
-use std::fmt::Debug;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// The name of an index's type, and its number.
@@ -45,48 +45,67 @@ fn digest(text: &str) -> Digest {
     Digest { hash: hasher.digest128(), references }
 }
 
-fn digests<'a, K: EntityRef, V: Debug>(
-    name: &'static str,
-    table: &'a PrimaryMap<K, V>,
-) -> impl Iterator<Item = (Reference, Digest)> + 'a {
-    table.iter().map(move |(key, definition)| ((name, key.index()), digest(&format!("{definition:?}"))))
+fn blanked(template: &Template) -> Template {
+    Template { syntax: Vec::new(), cost: 0, size: 0, requires: Requirement::default(), ..template.clone() }
 }
 
 impl<'a> Fingerprints<'a> {
     pub fn new(library: &'a Library) -> Fingerprints<'a> {
-        let [operation, instruction, operand, variant, function, property, members, class, atom] = INDEXES;
-        let of_atom = |name: &String| Digest { hash: xxh3_128(name.as_bytes()), references: Vec::new() };
-        let definitions = (library.atoms.iter().map(|(key, name)| ((atom, key.index()), of_atom(name))))
-            .chain(digests(operation, &library.operations))
-            .chain(digests(instruction, &library.instructions))
-            .chain(digests(operand, &library.operand_classes))
-            .chain(digests(variant, &library.variants))
-            .chain(digests(function, &library.functions))
-            .chain(digests(property, &library.properties))
-            .chain(digests(members, &library.enums))
-            .chain(digests(class, &library.machine.classes));
-        Fingerprints { library, definitions: definitions.collect() }
+        Fingerprints { library, definitions: FxHashMap::default() }
     }
 
-    pub fn of(&self, claim: Claim) -> u128 {
+    fn definition(library: &Library, (table, index): Reference) -> Digest {
+        fn key<K: EntityRef>(index: usize) -> K {
+            K::new(index)
+        }
+        digest(&match table {
+            "Opcode" => format!("{:?}", Operation { cost: 0, ..library.operations[key(index)].clone() }),
+            "InstructionId" => format!("{:?}", blanked(&library.instructions[key(index)])),
+            "OperandClassId" => format!("{:?}", library.operand_classes[key(index)]),
+            "VariantId" => {
+                let variant = &library.variants[key(index)];
+                format!("{:?}", Variant { template: blanked(&variant.template), ..variant.clone() })
+            }
+            "FunctionId" => format!("{:?}", library.functions[key(index)]),
+            "PropertyId" => format!("{:?}", library.properties[key(index)]),
+            "EnumId" => format!("{:?}", library.enums[key(index)]),
+            "ClassId" => {
+                let Class { name, bits, bank, .. } = &library.machine.classes[key(index)];
+                format!("{name} {bits} {bank:?}")
+            }
+            _ => return Digest { hash: xxh3_128(library.atoms[key(index)].as_bytes()), references: Vec::new() },
+        })
+    }
+
+    pub fn of(&mut self, claim: Claim) -> u128 {
+        let library = self.library;
         let root = digest(&match claim {
             Claim::Rule(rule) => {
-                let assumed: Vec<_> = self.library.assumed(rule.requires).collect();
-                format!("{:?} {assumed:?}", Rule { name: String::new(), layer: 0, ..rule.clone() })
+                let assumed: Vec<_> = library.assumed(rule.requires).map(|each| (&each.name, &each.test)).collect();
+                let word = rule.is_atomic(library).then(|| library.machine.word());
+                let requires = Requirement { present: 0, absent: 0, ..rule.requires };
+                format!(
+                    "{:?} {assumed:?} {word:?}",
+                    Rule { name: String::new(), layer: 0, requires, excuse: None, ..rule.clone() }
+                )
             }
+            Claim::Assumption(index) => format!("{:?}", library.assumptions[index].test),
             other => format!("{other:?}"),
         });
-        let (mut hasher, mut order, mut pending) = (Xxh3::new(), FxHashMap::default(), vec![&root]);
-        while let Some(Digest { hash, references }) = pending.pop() {
+        let (mut hasher, mut order, mut pending) = (Xxh3::new(), FxHashMap::default(), Vec::new());
+        let mut next = Some(&root);
+        while let Some(Digest { hash, references }) = next {
             hasher.update(&hash.to_le_bytes());
             for reference in references {
-                let next = order.len() as u64;
+                let count = order.len() as u64;
                 let position = order.entry(*reference).or_insert_with(|| {
-                    pending.extend(self.definitions.get(reference));
-                    next
+                    pending.push(*reference);
+                    count
                 });
                 hasher.update(&position.to_le_bytes());
             }
+            let Some(reference) = pending.pop() else { break };
+            next = Some(self.definitions.entry(reference).or_insert_with(|| Self::definition(library, reference)));
         }
         hasher.digest128()
     }

@@ -2,8 +2,8 @@
 
 use super::Verdict;
 use crate::combinations::{MAX_COMBINATIONS, combinations};
-use rulec_dsl::{Atom, Clause, Declared, EnumId, EvaluationError, Evaluator, Expression, Kind, Library, Operand};
-use rulec_dsl::{Origin, Rule, Slot, Term, Test, Type, TypeTerm, TypeUse};
+use rulec_dsl::{Atom, Bits, Clause, Declared, EnumId, EvaluationError, Evaluator, Expression, Kind, Library, Operand};
+use rulec_dsl::{Origin, Rule, Slot, Term, Test, Type, TypeTerm, TypeUse, Value};
 use std::collections::BTreeSet;
 
 /// The widths that a rule over any integer is proved at.
@@ -16,6 +16,11 @@ const LONG_LANE_COUNTS: [u16; 11] = [1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64];
 const WIDEST_VECTOR: u32 = 128;
 /// Beside a vector, a scalar is a lane, a register that carries one, or all of its bits.
 const WIDTHS_BESIDE_VECTORS: [u32; 7] = [1, 4, 8, 16, 32, 64, 128];
+/// Where a count no longer fits in a byte, and a width is far from a power of two. They are too large to prove at.
+pub(super) const EXTREME_WIDTHS: [u32; 2] = [256, 1025];
+pub(super) const EXTREME_LANE_COUNTS: [u16; 2] = [32, 64];
+/// For the other types of a rule beside an extreme one.
+const WIDTHS_BESIDE_EXTREMES: [u32; 7] = [1, 8, 16, 32, 64, 128, 512];
 const MAX_INSTANCES: usize = 2500;
 /// The most choices of a type that are looked at for one rule.
 const MAX_STEPS: usize = 4_000_000;
@@ -25,6 +30,30 @@ const MAX_STEPS: usize = 4_000_000;
 pub(super) struct Instance {
     pub types: Vec<Type>,
     pub members: Vec<Option<Atom>>,
+    /// The constants that are not left open, by their nodes.
+    pub constants: Vec<(usize, Bits)>,
+}
+
+/// Where a claim is needed.
+#[derive(Clone, Copy)]
+pub struct Occurrence<'a> {
+    /// As [`Claim::behind`](super::Claim::behind) gives them.
+    pub types: &'a [Type],
+    /// The values of some constants of a rule's pattern, by their nodes. The others may have any.
+    pub constants: &'a [(usize, Value)],
+}
+
+impl Occurrence<'_> {
+    pub(super) fn instances(self, library: &Library, rule: &Rule) -> Result<Vec<Instance>, Verdict> {
+        let mut all = members(library, rule).ok_or_else(too_many_members)?;
+        all.retain(|members| {
+            self.constants.iter().all(|(node, value)| members[*node].is_none_or(|member| *value == Value::Atom(member)))
+        });
+        let bits = self.constants.iter().filter_map(|(node, value)| Some((*node, value.bits()?.clone())));
+        let constants: Vec<_> = bits.collect();
+        let instance = |members| Instance { types: self.types.to_vec(), members, constants: constants.clone() };
+        Ok(all.into_iter().map(instance).collect())
+    }
 }
 
 /// How widely to look for types.
@@ -35,6 +64,8 @@ pub(super) enum Breadth {
     Long,
     /// Every width up to a limit, for one that refuses those too.
     Thorough,
+    /// Very wide integers and very long vectors, among others.
+    Extreme,
 }
 
 impl Instance {
@@ -44,7 +75,7 @@ impl Instance {
 
     /// The same with one lane in place of each vector.
     pub fn scalar(&self) -> Instance {
-        Instance { types: self.types.iter().map(|ty| ty.element()).collect(), members: self.members.clone() }
+        Instance { types: self.types.iter().map(|ty| ty.element()).collect(), ..self.clone() }
     }
 
     /// The types that the rule leaves free, or else the type of its pattern.
@@ -86,6 +117,10 @@ pub(super) fn instances(
         Breadth::Usual => search(&WIDTHS, &LANE_COUNTS)?.filter(|found| found.len() <= MAX_INSTANCES),
         Breadth::Long => search(&WIDTHS_BESIDE_VECTORS, &LONG_LANE_COUNTS)?,
         Breadth::Thorough => search(&Vec::from_iter(1..=256), &LONG_LANE_COUNTS)?,
+        Breadth::Extreme => search(
+            &[&WIDTHS_BESIDE_EXTREMES[..], &EXTREME_WIDTHS].concat(),
+            &[&[1], &EXTREME_LANE_COUNTS[..]].concat(),
+        )?,
     };
     if all.is_none() {
         all = search(&FEWER_WIDTHS, &[1, 2, 4])?;
@@ -94,9 +129,20 @@ pub(super) fn instances(
     let size = |ty: &Type| if ty.lanes > 1 && ty.bits == 1 { 128 } else { ty.bits };
     all.sort_by_key(|types| (types.iter().any(|ty| ty.lanes > 1), types.iter().map(size).sum::<u32>()));
     let with_members = move |types: Vec<Type>| {
-        members.clone().into_iter().map(move |members| Instance { types: types.clone(), members })
+        members.clone().into_iter().map(move |members| Instance {
+            types: types.clone(),
+            members,
+            constants: Vec::new(),
+        })
     };
     Ok(all.into_iter().flat_map(with_members))
+}
+
+/// Whether a proof at the usual types covers these.
+pub(super) fn is_listed(library: &Library, rule: &Rule, types: &[Type]) -> bool {
+    let named = rule.type_use(library);
+    let wanted: Vec<Type> = types.iter().map(|ty| if named.is_lanewise { ty.element() } else { *ty }).collect();
+    instances(library, rule, &named, Breadth::Usual).is_ok_and(|mut all| all.any(|instance| instance.types == wanted))
 }
 
 pub(super) fn too_many_members() -> Verdict {
@@ -149,7 +195,10 @@ impl Search<'_> {
     fn choose(&mut self, node: usize) -> Result<(), EvaluationError> {
         let Some(pattern) = self.rule.pattern.get(node) else {
             let has_vectors = self.types.iter().any(|ty| ty.lanes > 1);
-            if !has_vectors || self.breadth == Breadth::Thorough || (0..node).all(|node| self.suits_vectors(node)) {
+            if !has_vectors
+                || matches!(self.breadth, Breadth::Thorough | Breadth::Extreme)
+                || (0..node).all(|node| self.suits_vectors(node))
+            {
                 self.found.push(self.types.clone());
             }
             return Ok(());
@@ -175,7 +224,11 @@ impl Search<'_> {
 
     fn is_usable_vector(&self, node: usize) -> bool {
         let (ty, term) = (self.types[node], self.rule.pattern[node].ty);
-        let widest = if self.breadth == Breadth::Usual { WIDEST_VECTOR } else { 4 * WIDEST_VECTOR };
+        let widest = match self.breadth {
+            Breadth::Usual => WIDEST_VECTOR,
+            Breadth::Long | Breadth::Thorough => 4 * WIDEST_VECTOR,
+            Breadth::Extreme => 16 * WIDEST_VECTOR,
+        };
         let is_named = self.named.types.contains(&ty) || self.named.lanes.contains(&ty.lanes) && ty.bits <= 8;
         let fits = ty.total_bits() <= widest || is_named || term.lanes != Origin::Node(node);
         matches!(ty.kind, Kind::Int | Kind::Float)

@@ -16,11 +16,11 @@ mod trial;
 pub use cache::Cache;
 pub use counterexample::Counterexample;
 pub use fingerprint::Fingerprints;
-pub use instance::WIDTHS;
+pub use instance::{Occurrence, WIDTHS};
 
 use crate::solver::{DEFAULT_CONFLICTS, External, ExternalError, Solver};
 use proof::{Method, Proof};
-use rulec_dsl::{Library, Opcode, PropertyId, Rule, Span, VariantId};
+use rulec_dsl::{Library, Opcode, Operation, PropertyId, Rule, Span, Term, Test, Type, VariantId};
 use serde::{Deserialize, Serialize};
 
 /// Something in a rule file that must be true.
@@ -33,6 +33,8 @@ pub enum Claim<'a> {
     Commutative(Opcode),
     /// That a mask of 0 always holds, and that masks which hold may be joined.
     Property(PropertyId),
+    /// That some value passes the test of the assumption at this position.
+    Assumption(usize),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,12 +42,7 @@ pub enum Verdict {
     Proved,
     /// With the reason why there is no proof.
     Trusted(String),
-    /// Proved at the types that come before `from`. The others passed so many samples.
-    Tested {
-        from: String,
-        samples: u32,
-    },
-    /// Neither proved nor tested, for this reason.
+    /// The search for a proof did not finish, for this reason.
     Undecided(String),
     /// The guards can never hold.
     Inapplicable,
@@ -83,7 +80,52 @@ impl<'a> Claim<'a> {
         let commutative = library.operations.iter().filter(|(_, operation)| operation.commutative);
         let definitions =
             inverses.map(|(id, _)| Claim::Inverse(id)).chain(commutative.map(|(id, _)| Claim::Commutative(id)));
-        library.rules.values().map(Claim::Rule).chain(definitions).chain(library.properties.keys().map(Claim::Property))
+        let tests = library.assumptions.iter().enumerate().filter(|(_, assumption)| assumption.test.is_some());
+        let laws =
+            library.properties.keys().map(Claim::Property).chain(tests.map(|(index, _)| Claim::Assumption(index)));
+        library.rules.values().map(Claim::Rule).chain(definitions).chain(laws)
+    }
+
+    /// All that must be true for a rule to be used at the types of its pattern's nodes, each with the types that it is
+    /// needed at: the rule, and what the engine takes from the definitions that it mentions.
+    pub fn behind(library: &Library, rule: &'a Rule, types: &[Type]) -> Vec<(Claim<'a>, Vec<Type>)> {
+        let mut claims = vec![(Claim::Rule(rule), types.to_vec())];
+        for (node, ty) in rule.pattern.iter().zip(types) {
+            if let Test::Operation { opcode, operands, .. } = &node.test
+                && let Operation { commutative: true, lanewise, .. } = library.operations[*opcode]
+            {
+                let all = [*ty].into_iter().chain(operands.iter().map(|operand| types[*operand]));
+                claims.push((
+                    Claim::Commutative(*opcode),
+                    all.map(|ty| if lanewise { ty.element() } else { ty }).collect(),
+                ));
+            }
+        }
+        for term in &rule.terms {
+            if let Term::Variant { variant, .. } = *term
+                && library.variants[variant].inverse.is_some()
+            {
+                claims.push((Claim::Inverse(variant), Vec::new()));
+            }
+        }
+        // A property that no fact speaks of has the mask 0, which must hold too.
+        let read = rule
+            .properties()
+            .map(|(property, node)| (Claim::Property(property), vec![Type::int(types[node].bits.max(1))]));
+        claims.extend(read);
+        claims
+    }
+
+    /// Whether some types are among those that [`Prover::judge`] takes for it.
+    pub fn lists(self, library: &Library, types: &[Type]) -> bool {
+        match self {
+            Claim::Rule(rule) => instance::is_listed(library, rule, types),
+            Claim::Commutative(opcode) => {
+                instance::is_listed(library, &definition::exchange(library, opcode, 0), types)
+            }
+            Claim::Property(_) => types.iter().all(|ty| WIDTHS.contains(&ty.bits)),
+            Claim::Inverse(_) | Claim::Assumption(_) => true,
+        }
     }
 
     pub fn name(self, library: &Library) -> String {
@@ -92,7 +134,13 @@ impl<'a> Claim<'a> {
             Claim::Inverse(variant) => format!("{}.inverse", library.variants[variant].template.name),
             Claim::Commutative(opcode) => format!("{}.commutative", library.operations[opcode].name),
             Claim::Property(property) => format!("{}.masks", library.properties[property].name),
+            Claim::Assumption(index) => format!("{}.possible", library.assumptions[index].name),
         }
+    }
+
+    /// The reason after `unproved`, with which it may be used although it is [undecided](Verdict::Undecided).
+    pub fn excuse(self) -> Option<&'a str> {
+        if let Claim::Rule(rule) = self { rule.excuse.as_deref() } else { None }
     }
 
     pub fn span(self, library: &Library) -> Span {
@@ -101,6 +149,7 @@ impl<'a> Claim<'a> {
             Claim::Inverse(variant) => library.variants[variant].template.span,
             Claim::Commutative(opcode) => library.operations[opcode].span,
             Claim::Property(property) => library.properties[property].span,
+            Claim::Assumption(index) => library.assumptions[index].span,
         }
     }
 }
@@ -125,19 +174,32 @@ impl Default for Prover {
 }
 
 impl Prover {
-    /// Proves a claim, or refutes it, or else tests it. The same claim always gets the same verdict.
+    /// Proves a claim at the listed types, or refutes it, or else tests it. The same claim always gets the same verdict.
     pub fn judge(&self, library: &Library, claim: Claim) -> Result<Judgement, ExternalError> {
+        self.judge_for(library, claim, None)
+    }
+
+    /// The same, but only for one occurrence.
+    pub fn judge_at(&self, library: &Library, claim: Claim, at: Occurrence) -> Result<Judgement, ExternalError> {
+        self.judge_for(library, claim, Some(at))
+    }
+
+    fn judge_for(&self, library: &Library, claim: Claim, at: Option<Occurrence>) -> Result<Judgement, ExternalError> {
         settled(match claim {
-            Claim::Rule(rule) => Proof::new(library, rule, self.solver()).judge(Method::Prove),
+            Claim::Rule(rule) => Proof::new(library, rule, self.solver()).judge(Method::Prove, at),
             Claim::Inverse(variant) => definition::inverse(library, variant, &mut self.solver()).map(Judgement::from),
-            Claim::Commutative(opcode) => self.commutative(library, opcode),
-            Claim::Property(property) => definition::property(library, property, &mut self.solver()),
+            Claim::Commutative(opcode) => self.commutative(library, opcode, at),
+            Claim::Property(property) => {
+                let types = at.map_or_else(|| WIDTHS.map(Type::int).to_vec(), |at| at.types.to_vec());
+                definition::property(library, property, &types, &mut self.solver())
+            }
+            Claim::Assumption(index) => definition::assumption(library, index, &mut self.solver()).map(Judgement::from),
         })
     }
 
     /// Only runs a rule on edge and random values.
     pub fn test(&self, library: &Library, rule: &Rule) -> Result<Judgement, ExternalError> {
-        settled(Proof::new(library, rule, self.solver()).judge(Method::Test))
+        settled(Proof::new(library, rule, self.solver()).judge(Method::Test, None))
     }
 
     /// An SMT-LIB script for each of a rule's obligations. The rule is right if none can be satisfied.
@@ -150,9 +212,9 @@ impl Prover {
     }
 
     /// With no flags, with each alone, and with all.
-    fn commutative(&self, library: &Library, opcode: Opcode) -> Result<Judgement, Stop> {
+    fn commutative(&self, library: &Library, opcode: Opcode, at: Option<Occurrence>) -> Result<Judgement, Stop> {
         let judge = |flags| {
-            Proof::new(library, &definition::exchange(library, opcode, flags), self.solver()).judge(Method::Prove)
+            Proof::new(library, &definition::exchange(library, opcode, flags), self.solver()).judge(Method::Prove, at)
         };
         let each = (0..library.operations[opcode].flags.len()).map(|flag| 1 << flag);
         let all = Some(each.clone().sum::<u16>()).filter(|all| all.count_ones() > 1);

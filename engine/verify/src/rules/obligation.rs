@@ -5,7 +5,7 @@ use super::pattern::{Pattern, lanes};
 use super::result::{Computed, Replacement, misfit};
 use super::scene::{Cell, Effects, Evaluated, Input, Pins, Scene, lookup};
 use crate::solver::{Term, Terms, grouped};
-use rulec_dsl::{Datum, EvaluationError, Evaluator, Library, Role, Rule, Type, Value};
+use rulec_dsl::{Datum, EvaluationError, Evaluator, Kept, Library, Role, Rule, Type, Value};
 
 /// The most ways that a rule's undecidable conditions may fall out.
 const MAX_PATHS: usize = 1024;
@@ -34,6 +34,8 @@ pub(super) struct Sides<'t> {
     pub nodes: Vec<Datum>,
     pub terms: Vec<Computed>,
     pub goals: Vec<Goal<'t>>,
+    /// What the result keeps of the accesses, if the pattern is atomic.
+    pub kept: Option<Kept>,
 }
 
 pub(super) struct Behaviour<'t> {
@@ -120,7 +122,9 @@ fn sides<'t>(pattern: &mut Pattern<'_, 't>, backward: bool) -> Evaluated<Option<
     let free = unseen(choices, allowed.observations().chain([admitted]));
     let goals = goals(admitted & !allowing.effects.undefined, mistakes, &free, backward);
     let nodes = nodes.into_iter().map(|(datum, _)| datum).collect();
-    Ok(Some(Sides { pattern: source, result, nodes, terms: computed, goals }))
+    let is_atomic = rule.is_atomic(pattern.library) && !matches!(rule.role, Role::Fact(_));
+    let kept = is_atomic.then(|| evaluator.kept(pattern.library, rule, &locals, pattern));
+    Ok(Some(Sides { pattern: source, result, nodes, terms: computed, goals, kept }))
 }
 
 /// The choices that are still open. One that a guard or the other side has seen is made already.

@@ -73,6 +73,11 @@ impl<'a, 't> Pattern<'a, 't> {
             }
             (Test::Literal(member), _) => member.clone(),
             _ if ty.bits == 0 => Value::Nothing,
+            (Test::Constant, _)
+                if let Some((_, bits)) = self.instance.constants.iter().find(|(own, _)| *own == node) =>
+            {
+                joined(vec![scene.terms.constant(bits.clone()); ty.lanes.into()])
+            }
             (Test::Constant, _) => joined(vec![scene.input(Input::Lane(node, 0), ty.element()); ty.lanes.into()]),
             _ => joined((0..ty.lanes).map(|lane| scene.input(Input::Lane(node, lane), ty.element()))),
         };

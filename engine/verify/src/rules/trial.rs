@@ -14,11 +14,16 @@ const SMALL: u32 = 12;
 
 impl Subject<'_> {
     /// Runs both sides until so many samples have passed the guards with a defined pattern, and gives how many did.
-    pub fn trial(self, wanted: u32, random: &mut Random, solver: &mut Solver) -> Result<u32, Stop> {
-        let (inputs, mut accepted) = (self.drawn_inputs()?, Vec::new());
-        for _ in (0..wanted * ATTEMPTS_PER_SAMPLE).filter(|_| !inputs.is_empty()) {
+    /// `None` if the rule plainly does not apply at these types.
+    pub fn trial(self, wanted: u32, random: &mut Random, solver: &mut Solver) -> Result<Option<u32>, Stop> {
+        let Some(inputs) = self.drawn_inputs()? else { return Ok(None) };
+        let mut accepted = Vec::new();
+        for attempt in 0..if inputs.is_empty() { 1 } else { wanted * ATTEMPTS_PER_SAMPLE } {
             let earlier = random.pick(&accepted).filter(|_| random.one_in(2));
-            let (terms, pins) = (Terms::default(), self.sample(&inputs, earlier, random));
+            let (terms, mut pins) = (Terms::default(), self.sample(&inputs, earlier, random));
+            if attempt == 0 {
+                self.fill_with_ones(&mut pins);
+            }
             let obligations = self.obligations(&terms, &pins).map_err(|error| self.fault(&error))?;
             if self.check(&obligations, solver)? && is_telling(&obligations, solver)? {
                 accepted.push(pins);
@@ -27,20 +32,34 @@ impl Subject<'_> {
                 break;
             }
         }
-        Ok(accepted.len() as u32)
+        Ok(Some(accepted.len() as u32))
     }
 
     /// The inputs that a sample has values for. Masks and memory must suit those, and are left to the solver.
-    fn drawn_inputs(self) -> Result<Vec<(Input, Type)>, Stop> {
+    fn drawn_inputs(self) -> Result<Option<Vec<(Input, Type)>>, Stop> {
         let (terms, mut inputs) = (Terms::default(), Vec::new());
-        for obligation in self.obligations(&terms, &Pins::default()).map_err(|error| self.fault(&error))? {
-            for (input, ty, _) in obligation.inputs {
+        let obligations = self.obligations(&terms, &Pins::default()).map_err(|error| self.fault(&error))?;
+        for obligation in &obligations {
+            for &(input, ty, _) in &obligation.inputs {
                 if !matches!(input, Input::Mask(..) | Input::Byte(_)) && !inputs.contains(&(input, ty)) {
                     inputs.push((input, ty));
                 }
             }
         }
-        Ok(inputs)
+        Ok((!obligations.is_empty()).then_some(inputs))
+    }
+
+    /// Gives every variable the value at which counts and sums are largest, with no poison.
+    fn fill_with_ones(self, pins: &mut Pins) {
+        for (input, bits) in pins {
+            match *input {
+                Input::Lane(node, _) if matches!(self.rule.pattern[node].test, Test::Any) => {
+                    *bits = Bits::from_signed(bits.width(), -1);
+                }
+                Input::Poison(..) | Input::Flag(..) => *bits = Bits::new(1, 0),
+                _ => {}
+            }
+        }
     }
 
     /// Most constants of an earlier sample are kept, so that guards which held are likely to hold again.

@@ -5,7 +5,7 @@ use super::goal::Goal;
 use super::tape::{Tape, WORD_BITS};
 use crate::instructions::forms::{Choice, choices, forms};
 use crate::solver::{Symbolic, Term, Terms};
-use rulec_dsl::{ClassId, Constraint, Evaluator, Form, Kind, Library, Slot, Template, Type, Value, VariantId};
+use rulec_dsl::{ClassId, Evaluator, Form, Kind, Library, Slot, Template, Type, Value, VariantId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most registers and pieces of state that a move reads.
@@ -114,8 +114,7 @@ impl<'t> Catalogue<'_, 't> {
     }
 
     fn add(&mut self, template: &Template, form: &[Choice]) {
-        let is_conditional =
-            template.is_predicable() && template.results == 1 && template.outputs[0].constraint == Constraint::Any;
+        let is_conditional = template.takes_predicate() && template.results == 1;
         for filled in self.fill(template, form, &Filled::default(), &template.name) {
             let world = &mut Symbolic::new(self.terms);
             let Ok((results, _)) = self.evaluator.instruction(self.library, template, &filled.values, world) else {

@@ -4,7 +4,7 @@ mod invocation;
 mod stamp;
 mod tools;
 
-use super::arguments::RuleSet;
+use super::arguments::{Proving, RuleSet};
 use super::{Status, streams};
 use crate::target::Folder;
 use crate::workbench::bisection::Bisectable;
@@ -23,6 +23,8 @@ use std::process::{Command, Stdio};
 pub struct Arguments {
     #[command(flatten)]
     rules: RuleSet,
+    #[command(flatten)]
+    proving: Proving,
     /// Files and options as for gcc
     #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "GCC_ARGUMENTS")]
     arguments: Vec<String>,
@@ -33,17 +35,18 @@ pub fn own_options_first(mut command_line: Vec<OsString>) -> Vec<OsString> {
     if command_line.get(1).is_none_or(|command| command != "cc") {
         return command_line;
     }
-    let options = RuleSet::augment_args(clap::Command::new("cc"));
-    let mut own: Vec<_> = options.get_arguments().filter_map(clap::Arg::get_long).collect();
+    let options = Proving::augment_args(RuleSet::augment_args(clap::Command::new("cc")));
+    let mut own: Vec<_> = options.get_arguments().collect();
     let (mut arguments, mut others) = (command_line.split_off(2).into_iter(), Vec::new());
     while let Some(argument) = arguments.next() {
         let long = argument.to_str().and_then(|text| text.strip_prefix("--")).unwrap_or_default();
         let (name, is_joined) = long.split_once('=').map_or((long, false), |(name, _)| (name, true));
-        if own.contains(&name) {
+        if let Some(option) = own.iter().find(|option| option.get_long() == Some(name)) {
+            let has_value = option.get_action().takes_values() && !is_joined;
             // A second `--target` is clang's.
-            own.retain(|option| name != "target" || *option != name);
+            own.retain(|option| name != "target" || option.get_long() != Some(name));
             command_line.push(argument);
-            command_line.extend(arguments.by_ref().take(usize::from(!is_joined)));
+            command_line.extend(arguments.by_ref().take(usize::from(has_value)));
         } else {
             others.push(argument);
         }
@@ -61,7 +64,7 @@ impl Arguments {
             return Err(error.help("set `cc` and `clang` in the `[toolchain]` table of its target.toml"));
         }
         let stamp = Stamp { files: [&folder.files_on_disk(), self.rules.files()?].concat() };
-        let mut compiler = self.rules.configure(super::caching_compiler())?;
+        let mut compiler = self.rules.configure(self.proving.configure(super::caching_compiler()))?;
         if !invocation.front.iter().any(|option| option == "-w") {
             compiler = compiler.on_warning(|warning| streams::report(&warning.0));
         }

@@ -1,4 +1,4 @@
-//! Tells the editor of mistakes and warnings as the text changes, and of counterexamples when it is saved.
+//! Tells the editor of mistakes and warnings as the text changes, and of wrong and undecided rules when it is saved.
 
 use super::protocol;
 use crate::error::{Place, Severity};
@@ -49,7 +49,7 @@ impl Publisher {
     }
 
     pub fn check(&self, uri: &str, file: &TextFile, scope: &Scope, variant: &Variant) {
-        let found = scope.load(variant).map_or_else(|error| error, |loaded| Error::all(lint::warnings(scope, &loaded)));
+        let found = scope.load(variant).map_or_else(|error| error, |loaded| Error::all(lint::findings(scope, &loaded)));
         State::update(&self.0, uri, |document| {
             document.refuted.retain(|_| document.text == file.text);
             (document.text, document.checked) = (file.text.clone(), diagnostics(file, &found));
@@ -75,7 +75,8 @@ fn refutations(scope: &Scope, variant: &Variant) -> Result<Error, Error> {
     let prover = Prover { conflicts: rulec_verify::solver::DEFAULT_CONFLICTS, external: None };
     let verifier =
         Verifier { cache: crate::command::usual_verdicts(&prover), prover, wanted: &|_, _| true, progress: &|_, _| () };
-    Ok(Error::all(verifier.run(&[Bundle::new(scope, variant)?])?.iter().filter_map(Finding::error)))
+    let shown = |finding: &Finding| finding.error().or_else(|| finding.doubt());
+    Ok(Error::all(verifier.run(&[Bundle::new(scope, variant)?])?.iter().filter_map(shown)))
 }
 
 /// An error in another file keeps this one from being checked, so it is shown at the top.

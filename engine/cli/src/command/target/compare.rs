@@ -1,7 +1,7 @@
 //! `rulec target compare`.
 
 use super::figures::{self, Figures, Launch, Run};
-use crate::command::arguments::{Threads, Words, warn_of_namesake};
+use crate::command::arguments::{Proving, Threads, Words, warn_of_namesake};
 use crate::command::{Status, streams, table};
 use crate::emulation::Purpose;
 use crate::{Compiler, Error, TextFile};
@@ -33,6 +33,8 @@ pub struct Arguments {
     /// How many functions, rules and instructions to list
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
+    #[command(flatten)]
+    proving: Proving,
     #[command(flatten)]
     threads: Threads,
     /// The arguments of the program
@@ -78,7 +80,7 @@ impl Arguments {
     fn compiler(&self, choice: &str) -> Compiler {
         let (target, features) =
             choice.rsplit_once(':').filter(|_| !Path::new(choice).is_dir()).unwrap_or((choice, ""));
-        self.threads.compiler().target(warn_of_namesake(target.into())).features(features)
+        self.proving.configure(self.threads.compiler()).target(warn_of_namesake(target.into())).features(features)
     }
 
     fn heading(&self, title: &str) -> Vec<String> {

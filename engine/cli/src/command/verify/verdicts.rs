@@ -14,7 +14,7 @@ const SHOWN_TYPES: usize = 24;
 fn word(finding: &Finding) -> &'static str {
     WORDS[match finding.judgement.verdict {
         Verdict::Proved => 0,
-        Verdict::Tested { .. } => 1,
+        Verdict::Undecided(_) if finding.excuse.is_some() => 1,
         Verdict::Trusted(_) => 2,
         Verdict::Undecided(_) => 3,
         Verdict::Refuted(_) => 4,
@@ -24,7 +24,7 @@ fn word(finding: &Finding) -> &'static str {
 
 fn reason(finding: &Finding) -> Option<String> {
     match &finding.judgement.verdict {
-        Verdict::Tested { from, samples } => Some(format!("the solver gives up at {from}; {samples} samples agree")),
+        Verdict::Undecided(reason) if let Some(excuse) = &finding.excuse => Some(format!("{excuse} ({reason})")),
         Verdict::Trusted(reason) | Verdict::Undecided(reason) => Some(reason.clone()),
         verdict => verdict.complaint(),
     }
@@ -42,7 +42,7 @@ pub fn print(findings: &[Finding], each: bool, as_json: bool) -> Result<Status, 
         listing(findings, each) + &assumption_lines(findings) + &summary(findings)
     };
     streams::print(&text)?;
-    let is_undecided = findings.iter().any(|finding| matches!(finding.judgement.verdict, Verdict::Undecided(_)));
+    let is_undecided = findings.iter().any(|finding| finding.doubt().is_some());
     Ok(match () {
         _ if !errors.is_empty() => Status::Finding,
         _ if is_undecided => Status::Undecided,

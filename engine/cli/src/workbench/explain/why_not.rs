@@ -76,6 +76,7 @@ impl History<'_> {
                 format!("`{}` has type {}, not {wanted}", term(node), self.record.class(attempt.classes[node]).ty),
             ),
             Mismatch::Flags(node) => (node, format!("`{}` lacks a flag", term(node))),
+            Mismatch::Access(kind) => (0, kind.objection().to_owned()),
             // The `peephole` pass adds these.
             Mismatch::Clause(clause)
                 if let Clause::Require(Expression::SingleUse(node)) = rule.clauses[clause]
