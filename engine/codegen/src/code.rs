@@ -4,8 +4,10 @@ use crate::note::Note;
 use crate::provenance::Cause;
 use crate::skeleton::{Block, JumpTable};
 use crate::symbol::Symbols;
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rulec_dsl::{AccessKind, Constraint, InstructionId, Output, Register, VariantId};
+use rulec_ir::{Function, Module};
 use rulec_rewrite::Constant;
 use smallvec::SmallVec;
 use std::fmt;
@@ -26,6 +28,17 @@ pub struct Code {
 impl Code {
     pub fn instruction_count(&self) -> usize {
         self.blocks.values().map(|block| block.instructions.len()).sum()
+    }
+
+    /// Marks the instructions that perform a function's `nomerge`, `noduplicate` and `convergent` calls. The call of an
+    /// intrinsic, such as a trap, may have become a plain instruction.
+    pub fn pin_calls(&mut self, module: &Module, function: &Function) {
+        for instruction in self.blocks.values_mut().flat_map(|block| &mut block.instructions) {
+            if instruction.is_call() || instruction.keep && matches!(instruction.action, Action::Plain(_)) {
+                let source = instruction.note.source.expand();
+                instruction.pinned = source.filter(|&source| module.is_pinned_call(&function[source])).into();
+            }
+        }
     }
 }
 
@@ -86,6 +99,8 @@ pub struct Instruction {
     pub keep: bool,
     /// What the program asks of its accesses to memory.
     pub access: AccessKind,
+    /// The call of the IR that it performs, if that must be neither merged nor copied. It equals no other call's.
+    pub pinned: PackedOption<rulec_ir::Instruction>,
     pub cause: Cause,
     pub note: Note,
 }
@@ -181,6 +196,7 @@ impl Instruction {
             predicated: false,
             keep: false,
             access: AccessKind::Plain,
+            pinned: None.into(),
             cause: Cause::default(),
             note: Note::default(),
         }

@@ -1,4 +1,4 @@
-//! Where a machine instruction comes from. It is for debuggers and people, and never affects the code.
+//! Where a machine instruction comes from. Instructions compare without it, so it never keeps two from merging.
 
 use cranelift_entity::packed_option::PackedOption;
 

@@ -89,6 +89,11 @@ impl Module {
         lists.any(|list| self.pools.has_attribute(list.function, name))
     }
 
+    /// Whether an instruction is a call that must be neither merged with another nor copied.
+    pub fn is_pinned_call(&self, instruction: &InstructionData) -> bool {
+        ["nomerge", "noduplicate", "convergent"].iter().any(|name| self.call_has_attribute(instruction, name))
+    }
+
     /// The nodes of `!name`, such as `llvm.dbg.cu`.
     pub fn metadata_named(&self, name: &str) -> &[Metadata] {
         let found = self.named_metadata.iter().find(|named| self.pools[named.name] == *name.as_bytes());

@@ -195,7 +195,7 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
     }
     let mut matches = Vec::new();
     graph.search(offers, id, Search::default(), &mut |found| {
-        matches.extend(graph.keeps_vectors_legal(&found).then_some(found));
+        matches.extend((graph.keeps_vectors_legal(&found) && graph.suits_subnormals(&found)).then_some(found));
         if matches.len() == MAX_ALTERNATIVES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     if matches.len() == MAX_ALTERNATIVES {
@@ -278,7 +278,7 @@ impl Graph<'_> {
     fn first_match(&self, candidates: &Candidates, id: Id, search: Search) -> Option<Match> {
         let mut first = None;
         self.search(candidates, id, search, &mut |found| {
-            if !self.keeps_vectors_legal(&found) {
+            if !self.keeps_vectors_legal(&found) || !self.suits_subnormals(&found) {
                 return ControlFlow::Continue(());
             }
             first = Some(found);
@@ -387,6 +387,6 @@ impl Graph<'_> {
         let signature = (node.opcode, node.flags, node.ty.element());
         let (result, undefined) =
             self.evaluator.get_mut().operation(library, signature, &operands, &mut Closed).ok()?;
-        (!undefined.is_true()).then(|| self.constant(node.ty, result.value))
+        (!undefined.is_true() && !self.may_flush(node, &result.value)).then(|| self.constant(node.ty, result.value))
     }
 }

@@ -89,6 +89,7 @@ impl Analysis<Node> for Classes {
 
 pub struct Graph<'r> {
     pub rules: &'r RuleSet,
+    pub subnormals: crate::Subnormals,
     egraph: EGraph<Node, Classes>,
     constants: Vec<Value>,
     constant_ids: FxHashMap<(Type, Value), Id>,
@@ -104,6 +105,7 @@ impl<'r> Graph<'r> {
     pub fn new(rules: &'r RuleSet) -> Self {
         Graph {
             rules,
+            subnormals: Default::default(),
             egraph: EGraph::default(),
             constants: Vec::new(),
             constant_ids: FxHashMap::default(),

@@ -14,6 +14,7 @@ mod node;
 mod overlap;
 mod pattern;
 mod select;
+mod subnormals;
 pub mod trace;
 
 pub use build::{Builder, Detached};
@@ -26,6 +27,7 @@ pub use index::RuleSet;
 pub use node::Node;
 pub use overlap::Overlap;
 pub use select::{Selection, Tile, TileId, Usage};
+pub use subnormals::Subnormals;
 
 /// A term that no rule lowers, or a rule that went wrong on a term.
 #[derive(Clone, Debug, thiserror::Error)]

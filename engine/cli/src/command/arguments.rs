@@ -1,5 +1,6 @@
 //! The groups of arguments that several commands take.
 
+use super::overwriting::Inputs;
 use super::streams;
 use crate::folders::{RULES, files_in, is_target};
 use crate::scope::{Fit, Request, Scope};
@@ -61,6 +62,11 @@ impl RuleSet {
 
     pub fn files(&self) -> Result<&[TextFile], Error> {
         self.files.get_or_init(|| streams::read_all(&self.rules)).as_deref().map_err(Error::clone)
+    }
+
+    /// The files that the rules come from.
+    pub fn inputs(&self) -> Inputs {
+        Inputs::default().with(&self.rules).with_target(self.target.as_deref())
     }
 
     /// What it takes to load the rule files and the targets in and below some paths.

@@ -33,9 +33,10 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
-        let (compiler, findings) = self
-            .passes
-            .configure(self.rules.configure(self.proving.configure(self.statistics.compiler(&self.job)))?)?;
+        let inputs = self.rules.inputs().with([&self.job.input]).with(&self.statistics.more);
+        self.passes.protect(inputs, None, &self.job.output)?;
+        let compiler = self.proving.configure(self.statistics.compiler(&self.job));
+        let (compiler, findings) = self.passes.configure(self.rules.configure(compiler)?)?;
         if self.statistics.is_wanted() {
             self.statistics.print(&self.job, |input, counts| compiler.session(input, |it| counts.compile(it)))?;
             return findings.finish();

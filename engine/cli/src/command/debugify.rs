@@ -63,6 +63,11 @@ pub struct Exports {
 }
 
 impl DebugifyArguments {
+    /// The files that the checks write.
+    pub fn outputs(&self) -> impl Iterator<Item = &Path> {
+        [&self.debugify_export, &self.verify_di_preserve_export].into_iter().filter_map(Option::as_deref)
+    }
+
     pub fn configure(&self, pipeline: &mut Pipeline) -> Exports {
         let level = match self.debugify_level {
             LevelName::Locations => Level::Locations,

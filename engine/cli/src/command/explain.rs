@@ -30,6 +30,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
+        self.rules.inputs().with([&self.job.input]).protect_from(&self.job.output)?;
         // It writes no code, and must be able to show what a wrong rule does.
         let (compiler, input) = (self.rules.configure(self.job.compiler().proofs(Proofs::None))?, self.job.read()?);
         let text = if self.passes.is_empty() {

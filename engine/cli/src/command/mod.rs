@@ -5,6 +5,7 @@
 mod arguments;
 mod debugify;
 mod interruption;
+mod overwriting;
 mod passes;
 mod progress;
 mod statistics;

@@ -1,6 +1,7 @@
 //! `rulec opt`.
 
 use super::arguments::{Job, Proving};
+use super::overwriting::Inputs;
 use super::passes::PassArguments;
 use super::statistics::StatisticsArguments;
 use super::{Status, streams};
@@ -38,10 +39,13 @@ fn unless_listing(input: Arg) -> Arg {
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
+        let inputs = Inputs::default().with(&self.rules).with(&self.statistics.more);
         if self.list_passes {
+            self.passes.protect(inputs.with([&self.job.input]), None, &self.job.output)?;
             self.job.write(&self.passes.list()?)?;
             return Ok(Status::Success);
         }
+        self.passes.protect(inputs, Some(&self.job.input), &self.job.output)?;
         let compiler =
             streams::read_all(&self.rules)?.into_iter().fold(self.statistics.compiler(&self.job), Compiler::rules);
         let (compiler, findings) = self

@@ -1,13 +1,14 @@
 //! The options that choose and watch passes, which `opt` and `compile` share.
 
 use super::debugify::{DebugifyArguments, Exports, HEADING as DEBUGIFY_HEADING};
+use super::overwriting::{Inputs, keep_apart};
 use super::{Status, streams};
 use crate::pipeline::Pipeline;
 use crate::{Compiler, Error};
 use clap::Args;
 use rulec_passes::Options;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -63,6 +64,16 @@ impl PassArguments {
             let _ = std::io::stderr().write_all(report.to_string().as_bytes());
         });
         Ok((compiler, findings))
+    }
+
+    /// Fails if a file would be lost to the command's output, or to one that these options add. `replaceable` is an
+    /// input of the same kind as the command's own output, which may take its place.
+    pub fn protect(&self, others: Inputs, replaceable: Option<&Path>, output: &Path) -> Result<(), Error> {
+        let others = others.with(&self.pipelines);
+        others.protect_from(output)?;
+        let all = others.with(replaceable);
+        self.debugify.outputs().try_for_each(|export| all.protect_from(export))?;
+        keep_apart(self.debugify.outputs().chain([output]))
     }
 
     fn pipeline(&self) -> Result<Pipeline, Error> {

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 pub struct StatisticsArguments {
     /// More modules to count, with --stats
     #[arg(index = 2, value_name = "MORE.ll", requires = "stats", conflicts_with = "output")]
-    more: Vec<PathBuf>,
+    pub more: Vec<PathBuf>,
     /// Print each rule's matches, wins and time; the usual output is then written only to a file
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     stats: Option<Format>,

@@ -83,7 +83,7 @@ fn replace(destination: &Path, text: &[u8], permissions: Option<fs::Permissions>
 }
 
 /// The file that a path leads to, even if it does not exist yet, unless the way is through an open descriptor.
-fn follow_links(path: &Path) -> Option<PathBuf> {
+pub fn follow_links(path: &Path) -> Option<PathBuf> {
     let mut path = path.to_owned();
     while !DESCRIPTOR_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
         let Ok(next) = fs::read_link(&path) else { return Some(path) };

@@ -49,7 +49,7 @@ impl Arguments {
         }
         let (mut coverage, mut failed) = (Coverage::default(), 0);
         for path in &examples {
-            let failures = self.example(path, &mut coverage)?;
+            let failures = self.example(path, &examples, &mut coverage)?;
             failures.iter().for_each(streams::report);
             failed += usize::from(!failures.is_empty());
         }
@@ -60,9 +60,14 @@ impl Arguments {
         Ok(if failed == 0 && coverage.unfired.is_empty() { Status::Success } else { Status::Finding })
     }
 
-    fn example(&self, path: &Path, coverage: &mut Coverage) -> Result<Vec<Error>, Error> {
-        let (example, compiler) =
-            (Example::read(path)?, self.rules.configure(self.proving.configure(self.threads.compiler()))?);
+    fn example(&self, path: &Path, all: &BTreeSet<PathBuf>, coverage: &mut Coverage) -> Result<Vec<Error>, Error> {
+        let example = Example::read(path)?;
+        let compiler = self.rules.configure(self.proving.configure(self.threads.compiler()))?;
+        if self.bless {
+            let target = example.target(self.rules.target.as_deref());
+            let inputs = self.rules.inputs().with([path.with_extension("rules")]).with(all);
+            inputs.with_target(target.as_deref()).protect_from(&example.expectation())?;
+        }
         let mut run = match example.run(compiler, self.rules.target.as_deref(), &self.rules.rules) {
             Ok(run) => run,
             Err(error) => return Ok(vec![error, Error::new(format!("`{}` could not be run", path.display()))]),

@@ -50,7 +50,7 @@ impl Example {
     }
 
     /// The target that the example names, or else the one chosen, or else the one in whose folder it lies.
-    fn target(&self, chosen: Option<&Path>) -> Option<PathBuf> {
+    pub fn target(&self, chosen: Option<&Path>) -> Option<PathBuf> {
         let path = Path::new(&self.file.name);
         let is_builtin = |name: &Path| layer::builtin(name).is_some();
         let named = self.directives("target").next().map(|(name, _)| Path::new(name));

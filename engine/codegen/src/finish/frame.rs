@@ -167,16 +167,16 @@ impl Lowering<'_, '_> {
     ) -> Result<(), Error> {
         self.out.reserve(block.instructions.len() + 2);
         for instruction in std::mem::take(&mut block.instructions) {
-            let (start, source, returns) =
-                (self.out.len(), instruction.note.source, instruction.action == Action::Return);
+            let (start, source, pin) = (self.out.len(), instruction.note.source, instruction.pinned);
+            let returns = instruction.action == Action::Return;
             let stage = if shape.is_some() && !returns { Stage::Inside } else { Stage::Outside };
             if returns {
                 self.leave(shape, &instruction)?
             } else {
                 self.instruction(instruction, incoming)?
             }
-            for Instruction { note, .. } in &mut self.out[start..] {
-                (note.source, note.stage) = (source, note.stage.or(Some(stage)));
+            for Instruction { note, pinned, .. } in &mut self.out[start..] {
+                (note.source, note.stage, *pinned) = (source, note.stage.or(Some(stage)), pin);
             }
         }
         block.instructions = std::mem::take(&mut self.out);

@@ -114,7 +114,8 @@ impl MachineBlock {
 
     /// Whether the block may appear twice. Inline assembly may define labels.
     fn is_copyable(&self) -> bool {
-        !self.instructions.iter().any(|instruction| matches!(instruction.action, Action::Assembly { .. }))
+        let is_unique = |each: &Instruction| each.pinned.is_some() || matches!(each.action, Action::Assembly { .. });
+        !self.instructions.iter().any(is_unique)
     }
 
     fn probability(&self, successor: usize) -> f32 {

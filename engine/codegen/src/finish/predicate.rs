@@ -71,7 +71,7 @@ fn plan(
     let next = |side: usize| (arms[side].exit() == Action::Jump).then(|| arms[side].successors[0]);
     // The cost of running an arm's instructions when their condition fails. A shared arm is copied, so it must be tiny.
     let waste = |side: usize| {
-        let longest = if predecessors[ids[side]] == 1 { MAX_LENGTH } else { 1 };
+        let longest = if predecessors[ids[side]] == 1 { MAX_LENGTH } else { usize::from(arms[side].is_copyable()) };
         let length =
             if arms[side].body().len() <= longest { length(library, arms[side].body())? } else { return None };
         Some(length * block.probability(1 - side))

@@ -38,7 +38,7 @@ fn make_call(target: &Target, block: &mut MachineBlock, may_use_scratch: bool) {
     let Some(mut to) = callee(call) else { return };
     // What the return reads and the call does not write has to survive the epilogue too.
     let is_passed = |argument: &&Argument| matches!(argument, Argument::Real(_, Access::ReadFrom(_)));
-    let mut leave = Instruction { note: call.note, ..last.clone() };
+    let mut leave = Instruction { note: call.note, pinned: call.pinned, ..last.clone() };
     leave.arguments = call.arguments.iter().chain(&last.arguments).filter(is_passed).cloned().collect();
     let mut copy = None;
     if let Argument::Real(address, _) = to {

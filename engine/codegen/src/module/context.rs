@@ -1,12 +1,13 @@
 //! What every function needs to know about its module: how symbols are spelt, and how they are reached.
 
-use super::names;
+use super::{is_elsewhere, names};
 use crate::debug::Unit;
 use crate::translate::Vocabulary;
 use crate::{Error, Target};
 use cranelift_entity::PrimaryMap;
 use rulec_ir::{Block, DataLayout, Global, GlobalKind, Linkage, Module, ThreadLocalModel, Visibility};
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub struct Context<'t> {
     pub module: &'t Module,
@@ -20,6 +21,8 @@ pub struct Context<'t> {
     symbols: PrimaryMap<Global, String>,
     /// For the symbols that operands cannot spell.
     aliases: BTreeMap<Global, String>,
+    /// The globals that an operand has named so far, on any thread.
+    mentioned: PrimaryMap<Global, AtomicBool>,
 }
 
 impl<'t> Context<'t> {
@@ -64,6 +67,7 @@ impl<'t> Context<'t> {
             vocabulary,
             symbols,
             aliases,
+            mentioned: module.globals.keys().map(|_| AtomicBool::new(false)).collect(),
         })
     }
 
@@ -74,14 +78,25 @@ impl<'t> Context<'t> {
 
     /// How an operand names a global.
     pub fn spelling(&self, global: Global) -> &str {
-        self.aliases.get(&global).unwrap_or(&self.symbols[global])
+        self.mentioned[global].store(true, Relaxed);
+        self.alias(global).unwrap_or(&self.symbols[global])
+    }
+
+    /// The name that operands use for a global, if it is not its symbol.
+    pub(super) fn alias(&self, global: Global) -> Option<&str> {
+        self.aliases.get(&global).map(String::as_str)
+    }
+
+    /// Whether anything has asked for a global's [spelling](Self::spelling).
+    pub(super) fn is_mentioned(&self, global: Global) -> bool {
+        self.mentioned[global].load(Relaxed)
     }
 
     /// Whether the linker knows where a global is, so that code need not ask the global offset table. For a
     /// thread-local, that place is its offset from the thread pointer.
     pub fn is_local(&self, global: Global) -> bool {
         let data = &self.module.globals[global];
-        let is_defined = !data.is_declaration() && data.linkage != Linkage::AvailableExternally;
+        let is_defined = !is_elsewhere(data);
         let in_program = self.executable && (is_defined || data.is_dso_local());
         if let Some(model) = data.thread_local {
             return in_program || model == ThreadLocalModel::LocalExec;

@@ -55,7 +55,8 @@ fn compile_one<'t>(context: &Context<'t>, function: &Function, worker: &mut Work
     let (graph, skeleton) = translate::translate(context, function)?;
     let locals = || skeleton.blocks.values().flat_map(|block| &block.locals).copied().collect();
     let mut marker = context.debug.as_ref().map(|unit| Marker::new(context, unit, function, locals()));
-    let code = emit::emit(context.target, graph, skeleton)?;
+    let mut code = emit::emit(context.target, graph, skeleton)?;
+    code.pin_calls(context.module, function);
     let mut body = String::new();
     finish::finish(context.target, code, &context.label_prefix(function.global), worker, marker.as_mut(), &mut body)?;
     marker.into_iter().for_each(|marker| marker.close(&mut body));

@@ -1,6 +1,6 @@
 //! Defines and declares the symbols of a module: functions, variables, aliases and the lists of constructors.
 
-use super::{File, data, scalar};
+use super::{File, data, is_elsewhere, scalar, sections};
 use crate::Error;
 use rulec_ir::{Align, Constant, ConstantKind, Global, GlobalData, GlobalKind, Linkage, TypeKind, Visibility};
 
@@ -30,8 +30,8 @@ impl File<'_> {
 
     /// Defines the name that operands use for a global, if it is not its symbol.
     pub fn introduce(&mut self, global: Global) {
-        let (alias, symbol) = (self.context.spelling(global), self.context.symbol(global));
-        if alias != symbol {
+        if let Some(alias) = self.context.alias(global) {
+            let symbol = self.context.symbol(global);
             directive!(&mut self.text, ".weakref {alias}, {symbol}");
             // A symbol that only such an alias names would be weak.
             if self.context.module.globals[global].linkage == Linkage::External {
@@ -40,15 +40,23 @@ impl File<'_> {
         }
     }
 
-    /// Writes whatever a global needs, unless it is a function with a body.
+    /// Describes a symbol that another file defines. It comes after all uses, since the linker demands a definition
+    /// of any hidden symbol that a file so much as describes.
+    pub fn declare(&mut self, global: Global) {
+        let data = &self.context.module.globals[global];
+        if data.linkage == Linkage::ExternWeak {
+            directive!(&mut self.text, ".weak {}", self.context.symbol(global));
+            self.visibility(global);
+        } else if is_elsewhere(data) && self.context.is_mentioned(global) {
+            self.visibility(global);
+        }
+    }
+
+    /// Writes the definition of a global, unless it is a function.
     pub fn global(&mut self, global: Global) -> Result<(), Error> {
         let module = self.context.module;
         let data = &module.globals[global];
-        if data.is_declaration() || data.linkage == Linkage::AvailableExternally {
-            if data.linkage == Linkage::ExternWeak {
-                directive!(&mut self.text, ".weak {}", self.context.symbol(global));
-            }
-            self.visibility(global);
+        if is_elsewhere(data) {
             return Ok(());
         }
         match data.kind {
@@ -90,7 +98,7 @@ impl File<'_> {
         self.text.extend([name, ":\n"]);
         data::write(context, initializer, &mut self.text)?;
         // Different variables have different addresses, except where the user lays out a section.
-        if size == 0 && data.section.is_none() {
+        if size == 0 && sections::chosen(context, data).is_none() {
             directive!(&mut self.text, ".zero 1");
         }
         if data.linkage != Linkage::Private {
@@ -134,13 +142,19 @@ impl File<'_> {
             }
             let key =
                 pools.member(entry, 2).and_then(|key| module.as_global(key.into())).map(|key| &module.globals[key]);
-            if key.is_some_and(|key| key.is_declaration() || key.linkage == Linkage::AvailableExternally) {
+            if key.is_some_and(is_elsewhere) {
                 continue;
             }
             // The linker sorts these sections by the numbers in their names.
             let name =
                 if priority < DEFAULT_PRIORITY { format!(".{array}.{priority:05}") } else { format!(".{array}") };
-            self.switch_to(self.sections.arguments(name.as_bytes(), "aw", array, key.and_then(|key| key.comdat))?);
+            self.switch_to(self.sections.arguments(
+                name.as_bytes(),
+                "aw",
+                array,
+                None,
+                key.and_then(|key| key.comdat),
+            )?);
             self.align(context.layout.abi_align(pools, pools[function].ty).bytes());
             data::write(context, function, &mut self.text)?;
         }

@@ -14,7 +14,7 @@ pub use scalar::spell_constant;
 
 use crate::provenance::Observer;
 use crate::{Error, Target};
-use rulec_ir::Module;
+use rulec_ir::{GlobalData, Linkage, Module};
 use sections::Sections;
 
 /// Compiles a module that [`rulec_ir::check`] has accepted, on rayon's current pool, whose threads need large stacks.
@@ -46,10 +46,16 @@ pub fn compile_observed(
     for global in module.globals.keys() {
         file.global(global).map_err(|error| file.blame(global, error))?;
     }
+    module.globals.keys().for_each(|global| file.declare(global));
     context.debug.iter().for_each(|unit| unit.close(&context, &mut file.text));
     // Without this section, the linker makes the stack executable.
     directive!(&mut file.text, ".section .note.GNU-stack,\"\",{}progbits", target.assembly.type_prefix);
     Ok(file.text)
+}
+
+/// Whether another file defines a global's symbol.
+fn is_elsewhere(data: &GlobalData) -> bool {
+    data.is_declaration() || data.linkage == Linkage::AvailableExternally
 }
 
 /// The assembly file, as far as it is written.

@@ -1,9 +1,9 @@
 //! Chooses the section of each function and variable.
 
 use super::names::{self, Quoted};
-use super::{Context, data};
+use super::{Context, data, is_elsewhere};
 use crate::Error;
-use rulec_ir::{Comdat, ComdatSelection, ConstantKind, Global, GlobalData, Name, UnnamedAddress};
+use rulec_ir::{Comdat, ComdatSelection, ConstantKind, Global, GlobalData, GlobalKind, Linkage, Name, UnnamedAddress};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a section holds.
@@ -33,10 +33,20 @@ const STANDARD: [(Content, &str, &str, &str); 7] = [
 /// The types of section that are named after their sections.
 const SPECIAL_TYPES: [&str; 4] = ["init_array", "fini_array", "preinit_array", "note"];
 
+/// The sections that hold only zeros by their names, beside the standard ones.
+const OTHERS_OF_ZEROS: [&str; 3] = [".sbss", ".gnu.linkonce.b", ".gnu.linkonce.sb"];
+
+/// What the members of a section that the module names ask of it.
+#[derive(Default)]
+struct Needs {
+    flags: String,
+    /// Some member is not there as one of a pragma's zeroed variables, so the section takes room in the file.
+    has_bytes: bool,
+}
+
 pub struct Sections<'t> {
     context: &'t Context<'t>,
-    /// For each section that the module names, the flags that any of its members needs.
-    named: FxHashMap<Name, String>,
+    named: FxHashMap<&'t [u8], Needs>,
     /// The members of `llvm.used`, which the linker must keep.
     retained: FxHashSet<Global>,
     selections: FxHashMap<Name, ComdatSelection>,
@@ -45,12 +55,16 @@ pub struct Sections<'t> {
 impl<'t> Sections<'t> {
     pub fn new(context: &'t Context<'t>) -> Self {
         let module = context.module;
-        let mut named = FxHashMap::<Name, String>::default();
-        for data in module.globals.values().filter(|data| !data.is_declaration()) {
-            let Some(name) = data.section else { continue };
-            let implied = standard_named(&module.pools[name]).map_or("", |(_, _, flags, _)| flags);
-            let flags = named.entry(name).or_default();
-            for flag in STANDARD[content(context, data) as usize].2.chars().chain(implied.chars()) {
+        let mut named = FxHashMap::<&[u8], Needs>::default();
+        for data in module.globals.values().filter(|data| !is_elsewhere(data)) {
+            let Some(name) = chosen(context, data) else { continue };
+            let (content, implied) =
+                (content(context, data), standard_named(name).map_or("", |(_, _, flags, _)| flags));
+            let is_excluded = module.pools.attachment(data.attachments, "exclude").is_some();
+            let own = if is_excluded { "e" } else { STANDARD[content as usize].2 };
+            let Needs { flags, has_bytes } = named.entry(name).or_default();
+            *has_bytes |= data.section.is_some() || content != Content::Zeros;
+            for flag in own.chars().chain(implied.chars()) {
                 if !flags.contains(flag) {
                     flags.push(flag);
                 }
@@ -72,35 +86,58 @@ impl<'t> Sections<'t> {
         let pools = &self.context.module.pools;
         let data = &self.context.module.globals[global];
         let retain = if self.retained.contains(&global) { "R" } else { "" };
-        if let Some(section) = data.section {
-            let name = &pools[section];
+        let partner = self.partner(data);
+        if let Some(name) = chosen(self.context, data) {
+            let Needs { flags, has_bytes } = &self.named[name];
             let special =
                 SPECIAL_TYPES.into_iter().find(|ty| name.strip_prefix(b".").is_some_and(|rest| extends(rest, ty)));
-            let ty = special.or(standard_named(name).map(|(.., ty)| ty)).unwrap_or("progbits");
+            let is_empty = !has_bytes || OTHERS_OF_ZEROS.iter().any(|base| extends(name, base));
+            let usual = if is_empty { "nobits" } else { "progbits" };
+            let ty = special.or(standard_named(name).map(|(.., ty)| ty)).unwrap_or(usual);
             let initializer = data.as_variable().and_then(|variable| variable.initializer);
             if ty == "nobits" && !initializer.is_some_and(|value| data::is_zero(pools, value)) {
                 return Err(Error::new(format!("the section {} can hold only zeros", Quoted(name))));
             }
-            return self.arguments(name, &format!("{}{retain}", self.named[&section]), ty, data.comdat);
+            return self.arguments(name, &format!("{flags}{retain}"), ty, partner, data.comdat);
         }
         let (_, name, flags, ty) = STANDARD[content(self.context, data) as usize];
-        if data.comdat.is_some() || !retain.is_empty() {
+        if data.comdat.is_some() || !retain.is_empty() || partner.is_some() {
             let own = [name.as_bytes(), b".", &pools.symbol(data.name)].concat();
-            self.arguments(&own, &format!("{flags}{retain}"), ty, data.comdat)
+            self.arguments(&own, &format!("{flags}{retain}"), ty, partner, data.comdat)
         } else if self.is_mergeable_string(data) {
             let name = format!("{name}.str1.{}", data::alignment(self.context, data).bytes());
-            Ok(self.arguments(name.as_bytes(), "aMS", ty, None)? + ",1")
+            Ok(self.arguments(name.as_bytes(), "aMS", ty, None, None)? + ",1")
         } else {
-            self.arguments(name.as_bytes(), flags, ty, None)
+            self.arguments(name.as_bytes(), flags, ty, None, None)
         }
     }
 
-    pub fn arguments(&self, name: &[u8], flags: &str, ty: &str, group: Option<Name>) -> Result<String, Error> {
+    /// The definition that `!associated` names. The linker keeps or drops the two together.
+    fn partner(&self, data: &GlobalData) -> Option<Global> {
+        let module = self.context.module;
+        let node = module.pools.attachment(data.attachments, "associated")?;
+        let partner = module.as_global(module.pools[node].values().next()?.as_constant()?.into())?;
+        let data = &module.globals[partner];
+        (!is_elsewhere(data) && data.linkage != Linkage::Common).then_some(partner)
+    }
+
+    pub fn arguments(
+        &self,
+        name: &[u8],
+        flags: &str,
+        ty: &str,
+        partner: Option<Global>,
+        group: Option<Name>,
+    ) -> Result<String, Error> {
         if name.is_empty() || name.contains(&0) {
             return Err(Error::new(format!("{} cannot be the name of a section", Quoted(name))));
         }
         let (name, prefix) = (Quoted(name), &self.context.target.assembly.type_prefix);
-        let Some(group) = group else { return Ok(format!("{name},\"{flags}\",{prefix}{ty}")) };
+        let (order, partner) = match partner {
+            Some(partner) => ("o", format!(",{}", self.context.symbol(partner))),
+            None => ("", String::new()),
+        };
+        let Some(group) = group else { return Ok(format!("{name},\"{flags}{order}\",{prefix}{ty}{partner}")) };
         let pools = &self.context.module.pools;
         let signature = names::symbol(&pools[group]).ok_or_else(|| names::unspellable(&pools.text(group)))?;
         let merging = match self.selections.get(&group) {
@@ -108,7 +145,7 @@ impl<'t> Sections<'t> {
             Some(ComdatSelection::Any) | None => ",comdat",
             Some(_) => return Err(Error::new("ELF has only the comdat selections `any` and `nodeduplicate`")),
         };
-        Ok(format!("{name},\"{flags}G\",{prefix}{ty},{signature}{merging}"))
+        Ok(format!("{name},\"{flags}{order}G\",{prefix}{ty}{partner},{signature}{merging}"))
     }
 
     /// The linker cuts such a section after each zero byte, and keeps one of each piece.
@@ -121,6 +158,29 @@ impl<'t> Sections<'t> {
                 |value| matches!(&self.context.module.pools[value].kind, ConstantKind::Bytes(bytes) if is_string(bytes)),
             )
     }
+}
+
+/// The section that the user chose for a definition: its own, or the one that `#pragma clang section` named for what
+/// it holds.
+pub fn chosen<'t>(context: &Context<'t>, data: &GlobalData) -> Option<&'t [u8]> {
+    let pools = &context.module.pools;
+    if let Some(section) = data.section {
+        return Some(&pools[section]);
+    }
+    let attributes = match &data.kind {
+        GlobalKind::Variable(variable) if !pools[variable.attributes].is_empty() => variable.attributes,
+        GlobalKind::Function(header) => header.attributes.function,
+        _ => return None,
+    };
+    let key = match content(context, data) {
+        Content::Code => "implicit-section-name",
+        Content::Constant => "rodata-section",
+        Content::Relocated => "relro-section",
+        Content::Data => "data-section",
+        Content::Zeros => "bss-section",
+        Content::ThreadData | Content::ThreadZeros => return None,
+    };
+    pools.string_attribute(attributes, key).filter(|name| !name.is_empty())
 }
 
 fn content(context: &Context, data: &GlobalData) -> Content {

@@ -5,7 +5,7 @@ use super::dialect::{Dialect, DialectTable};
 use super::features::{self, Catalogue, Feature, FeatureTable};
 use super::layers;
 use super::registers::{BankTable, Name, RegisterFile, StateTable};
-use super::{Assembly, Bank, Toolchain};
+use super::{Assembly, Bank, Routine, Toolchain};
 use crate::translate::Convention;
 use rulec_dsl::{Kind, Machine, Register, Type};
 use serde::Deserialize;
@@ -61,7 +61,7 @@ struct File {
     sets: BTreeMap<Name, Vec<Name>>,
     convention: Spanned<Convention>,
     #[serde(default)]
-    library: BTreeMap<String, String>,
+    library: BTreeMap<String, Routine>,
     assembly: Spanned<Assembly>,
     #[serde(default)]
     inline_assembly: DialectTable,
@@ -110,7 +110,7 @@ pub struct Description {
     pub(super) tail_calls: bool,
     pub(super) inline_memory_limit: u32,
     pub(super) convention: Convention,
-    pub(super) routines: BTreeMap<String, String>,
+    pub(super) routines: BTreeMap<String, Routine>,
     pub(super) assembly: Assembly,
     pub(super) dialect: Dialect,
 }

@@ -6,10 +6,12 @@ mod dialect;
 mod features;
 mod layers;
 mod registers;
+mod routine;
 mod toolchain;
 
 pub use description::{Description, DescriptionError};
 pub use dialect::{Dialect, Modifier};
+pub use routine::Routine;
 pub use toolchain::Toolchain;
 
 use crate::Error;
@@ -41,7 +43,7 @@ pub struct Target {
     pub inline_memory_limit: u32,
     pub convention: Convention,
     /// Routines for the operations that have no instruction, by keys such as `frem.f32`.
-    pub routines: FxHashMap<String, String>,
+    pub routines: FxHashMap<String, Routine>,
     pub assembly: Assembly,
     /// The entries of `target-features` that ask for what the target cannot do.
     refused_features: Vec<String>,
@@ -122,7 +124,7 @@ impl Target {
         generic_library_toml: &str,
         cache: Option<&Path>,
     ) -> Result<Target, TargetError> {
-        let mut routines: FxHashMap<String, String> =
+        let mut routines: FxHashMap<String, Routine> =
             toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
         let mut library = rulec_dsl::load_cached(sources, description.machine(), cache).map_err(TargetError::Rules)?;
         description

@@ -55,9 +55,9 @@ impl<'t> Translator<'_, 't> {
         for &argument in data.arguments(pools) {
             scalars.extend(self.value(argument)?);
         }
-        self.copy_by_value(&signature.arguments, &scalars, None)?;
+        self.copy_arguments(&signature.arguments, &mut scalars)?;
         let (node, result) = (self.call_node(callee)?, signature.result.unwrap_or_default());
-        let stays = call.tail == Some(Tail::NoTail) || !self.allows_tail_calls();
+        let stays = call.tail == Some(Tail::NoTail) || self.may_be_absent(callee);
         let returns_twice = self.returns_twice(callee, call);
         let results = self.make_call(node, &signature.arguments, &scalars, &result, |mut made| {
             made.returns_twice = returns_twice;
@@ -66,7 +66,7 @@ impl<'t> Translator<'_, 't> {
         memory.map_or(Ok(results), |place| self.load_value(data.ty, place))
     }
 
-    fn returns_twice(&self, callee: ir::Value, call: &ir::CallData) -> bool {
+    pub(super) fn returns_twice(&self, callee: ir::Value, call: &ir::CallData) -> bool {
         let header = self.module.as_global(callee).and_then(|global| self.module.globals[global].as_function());
         let sets = header.map(|header| header.attributes.function).into_iter().chain([call.attributes.function]);
         sets.flat_map(|set| &self.pools[set]).any(|each| each.name == self.vocabulary.attributes.returns_twice)
@@ -92,7 +92,11 @@ impl<'t> Translator<'_, 't> {
         let arguments = self.send(&arguments.transfers, scalars, None);
         let (operation, results) = (self.add_unplaced(node), self.define_registers(result));
         let defined = SmallVec::<[Bound; 4]>::from_slice(&results);
-        self.step(step(Box::new(Call { operation, arguments, results, returns_twice: false })));
+        let step = match step(Box::new(Call { operation, arguments, results, returns_twice: false })) {
+            Step::Call(call) if !self.allows_tail_calls() => Step::MarkedCall(call, Tail::NoTail),
+            step => step,
+        };
+        self.step(step);
         result.iter().flat_map(|transfer| self.receive(transfer, &defined)).collect()
     }
 
@@ -100,10 +104,19 @@ impl<'t> Translator<'_, 't> {
         Place::new(self.stack_pointer(), self.target.stack_alignment.into()).plus(self.target.convention.reserved_stack)
     }
 
+    /// Makes the copies in memory that a call needs, and points the arguments that go by reference at theirs.
+    pub(super) fn copy_arguments(&mut self, plan: &Plan, scalars: &mut [Id]) -> Result {
+        for (position, transfer) in plan.positions() {
+            if let Some(reference) = transfer.reference {
+                scalars[position] = self.copy_referenced(reference, scalars[position])?;
+            }
+        }
+        self.copy_by_value(plan, scalars, None)
+    }
+
     /// Copies the parts of `byval` arguments that go on the stack. That comes first, because it may take a call.
     pub(super) fn copy_by_value(&mut self, plan: &Plan, scalars: &[Id], area: Option<Place>) -> Result {
-        let mut position = 0;
-        for transfer in &plan.transfers {
+        for (position, transfer) in plan.positions() {
             if let Some(ByValue { size, alignment, assignment }) = &transfer.memory
                 && let Some(stack) = assignment.stack
             {
@@ -115,7 +128,6 @@ impl<'t> Translator<'_, 't> {
                 let rest = self.graph.number(self.address, (size - start).into());
                 self.copy_memory(to, from.plus(start), rest, self.target.inline_memory_limit, false)?;
             }
-            position += transfer.scalars.len().max(1);
         }
         Ok(())
     }
@@ -125,7 +137,7 @@ impl<'t> Translator<'_, 't> {
         let mut contents = Contents::new();
         for transfer in transfers {
             let own;
-            (own, scalars) = scalars.split_at(transfer.scalars.len().max(1));
+            (own, scalars) = scalars.split_at(transfer.scalar_count());
             let mut fields = Fields::new();
             for (carried, &scalar) in transfer.scalars.iter().zip(own) {
                 fields.push((carried.offset, self.fill_carrier(scalar, carried.carrier, transfer.extension)));

@@ -2,6 +2,7 @@
 
 use super::intrinsic::Intrinsic;
 use super::memory::Place;
+use super::reference::Reference;
 use super::signature::{ByValue, Plan, Transfer};
 use super::variadic::Unnamed;
 use super::{Result, Scalars, Translator, unsupported};
@@ -9,6 +10,7 @@ use crate::skeleton::{Bound, Exit, Step};
 use rulec_ir as ir;
 use rulec_rewrite::Id;
 use smallvec::smallvec;
+use std::cell::OnceCell;
 
 /// What the entry learns that the rest of the function needs.
 #[derive(Default)]
@@ -22,6 +24,11 @@ pub(super) struct Interface {
     pub stack: u32,
     pub is_overwritten: bool,
     pub unnamed: Option<Unnamed>,
+    /// Each argument that the caller passed by reference, and its address.
+    pub references: Vec<(Reference, Id)>,
+    /// These two are found when a call first asks.
+    pub allows_tail_calls: OnceCell<bool>,
+    pub calls_setjmp: OnceCell<bool>,
     pub return_address: Option<Id>,
 }
 
@@ -84,6 +91,14 @@ impl Translator<'_, '_> {
 
     /// The scalars of an argument, or the address of one that is passed `byval`.
     fn receive_argument(&mut self, transfer: &Transfer, registers: &[Bound]) -> Scalars {
+        if let Some(reference) = transfer.reference {
+            let address = self.receive(transfer, registers)[0];
+            self.interface.references.push((reference, address));
+            return smallvec![match reference {
+                Reference::Integer(ty, _) => self.load_referenced(ty, address),
+                Reference::Memory { .. } => address,
+            }];
+        }
         let Some(ByValue { assignment, .. }) = &transfer.memory else { return self.receive(transfer, registers) };
         if transfer.pieces.is_empty() {
             return smallvec![self.argument_address(assignment.stack.unwrap_or(0) as i32)];

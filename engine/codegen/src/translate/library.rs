@@ -6,15 +6,17 @@ use super::signature::Passing;
 use super::{Result, Scalars, Translator};
 use crate::Error;
 use crate::skeleton::Step;
+use crate::target::Routine;
 use rulec_dsl::{Kind, Type};
 use rulec_ir::IntPredicate;
 use rulec_rewrite::{Id, Node};
 
 impl<'t> Translator<'_, 't> {
     /// Calls a routine, and gives its result unless it has none, or one that registers cannot hold.
-    pub(super) fn call_routine(&mut self, routine: &str, ty: Type, arguments: &[Id]) -> Option<Id> {
-        let variant = self.target.convention.routine_variant(routine);
-        let (mut plan, mut result) = (self.empty_plan(&variant.arguments), self.empty_plan(&variant.results));
+    pub(super) fn call_routine(&mut self, routine: &Routine, ty: Type, operands: &[Id]) -> Option<Id> {
+        let mut arguments = Scalars::from_slice(operands);
+        arguments.extend(routine.extra_arguments().iter().map(|&extra| self.graph.number(self.vocabulary.word, extra)));
+        let (mut plan, mut result) = self.empty_plans(self.target.convention.routine_variant(routine.name()));
         let plan_scalar = |plan: &mut _, ty: Type| {
             let mut passing = Passing::default();
             if ty.kind == Kind::Int && ty != Type::BOOL {
@@ -29,8 +31,9 @@ impl<'t> Translator<'_, 't> {
             return None;
         }
         arguments.iter().for_each(|&argument| plan_scalar(&mut plan, self.graph.ty(argument)));
-        let node = Node::new(self.operations.call, Type::VOID, &[self.symbol(routine)]);
-        self.make_call(node, &plan, arguments, &result.transfers, Step::Call).first().copied()
+        self.copy_arguments(&plan, &mut arguments).ok()?;
+        let node = Node::new(self.operations.call, Type::VOID, &[self.symbol(routine.name())]);
+        self.make_call(node, &plan, &arguments, &result.transfers, Step::Call).first().copied()
     }
 
     /// Calls a routine whose key in the table has no types, and ignores its result.

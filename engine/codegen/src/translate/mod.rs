@@ -20,6 +20,7 @@ mod library;
 mod memory;
 mod phi;
 mod pieces;
+mod reference;
 mod signature;
 mod switch;
 mod tail;
@@ -41,7 +42,7 @@ use crate::target::Target;
 use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Opcode, Type};
 use rulec_ir::{self as ir, IntPredicate};
-use rulec_rewrite::{Builder, Graph, Id, Node};
+use rulec_rewrite::{Builder, Graph, Id, Node, Subnormals};
 use smallvec::SmallVec;
 use std::fmt::Display;
 
@@ -117,6 +118,7 @@ impl<'f, 't> Translator<'f, 't> {
         operands.filter_map(|operand| operand.as_instruction()).for_each(|used| uses[used] += 1);
         let (cfg, mut graph) = (function.cfg(), Graph::new(&target.rules));
         graph.reserve(2 * function.instructions.len());
+        graph.subnormals = Subnormals::of(module, function);
         Translator {
             context,
             vocabulary: &context.vocabulary,

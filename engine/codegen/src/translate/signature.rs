@@ -1,8 +1,9 @@
 //! Works out where the bits of each argument and result travel. Callers and callees follow the same plan.
 
 use super::bits::Extension;
-use super::convention::{Assigner, Assignment, Clause, Item, ItemKind, Variant};
+use super::convention::{Assigner, Assignment, Item, ItemKind, Variant};
 use super::frame::LARGEST_FRAME;
+use super::reference::Reference;
 use super::{Result, Translator, unsupported};
 use rulec_dsl::{Kind, Register, Type};
 use rulec_ir::{self as ir, AttributeValue, TypeKind};
@@ -40,6 +41,15 @@ pub(super) struct Transfer {
     pub pieces: SmallVec<[Piece; 2]>,
     pub extension: Extension,
     pub memory: Option<ByValue>,
+    /// The only scalar is the address of a copy of the argument.
+    pub reference: Option<Reference>,
+}
+
+impl Transfer {
+    /// How many of a call's scalars it takes.
+    pub fn scalar_count(&self) -> usize {
+        self.scalars.len().max(1)
+    }
 }
 
 /// The memory that a `byval` pointer passes. The transfer's pieces are only those in registers.
@@ -53,6 +63,17 @@ pub(super) struct ByValue {
 pub(super) struct Plan<'t> {
     pub transfers: Vec<Transfer>,
     pub assigner: Assigner<'t>,
+    /// A result never travels by reference.
+    is_for_arguments: bool,
+}
+
+impl Plan<'_> {
+    /// Each transfer, after the position of its first scalar among those of the call.
+    pub fn positions(&self) -> impl Iterator<Item = (usize, &Transfer)> {
+        self.transfers
+            .iter()
+            .scan(0, |next, transfer| Some((std::mem::replace(next, *next + transfer.scalar_count()), transfer)))
+    }
 }
 
 pub(super) struct Signature<'t> {
@@ -102,8 +123,14 @@ impl<'t> Translator<'_, 't> {
         found.map_or_else(|| unsupported(format!("the calling convention `{}`", name())), Ok)
     }
 
-    pub(super) fn empty_plan(&self, clauses: &'t [Clause]) -> Plan<'t> {
-        Plan { transfers: Vec::new(), assigner: Assigner::new(&self.target.convention, clauses) }
+    /// For the arguments, and for the result.
+    pub(super) fn empty_plans(&self, variant: &'t Variant) -> (Plan<'t>, Plan<'t>) {
+        let plan = |clauses, is_for_arguments| Plan {
+            transfers: Vec::new(),
+            assigner: Assigner::new(&self.target.convention, clauses),
+            is_for_arguments,
+        };
+        (plan(&variant.arguments, true), plan(&variant.results, false))
     }
 
     /// `attributes` are those of the function, and then those of the call.
@@ -116,7 +143,7 @@ impl<'t> Translator<'_, 't> {
     ) -> Result<Signature<'t>> {
         let declared = self.pools.signature(function_type);
         let variant = self.variant(convention, declared.variadic)?;
-        let (mut result, mut plan) = (self.empty_plan(&variant.results), self.empty_plan(&variant.arguments));
+        let (mut plan, mut result) = self.empty_plans(variant);
         self.plan_value(&mut result, declared.result, self.passing(attributes.map(|list| list.result))?)?;
         let result = (result.assigner.stack == 0).then_some(result.transfers);
         if result.is_none() {
@@ -144,7 +171,8 @@ impl<'t> Translator<'_, 't> {
             TypeKind::Vector { lanes, .. } => self.plan_vector(plan, self.lane_type(ty)?, lanes, alignment, passing),
             TypeKind::Struct { .. } | TypeKind::Array { .. } => {
                 let types = self.scalar_types(ty)?;
-                let is_integer = |ty| self.pools.int_width(ty).is_some();
+                let convention = &self.target.convention;
+                let is_integer = |ty| self.pools.int_width(ty).is_some_and(|bits| !convention.is_referenced(bits));
                 if let Some(member_size) = self.homogeneous_member(ty)? {
                     let scalars = side_by_side(types.iter().map(|&ty| (ty, ty)));
                     self.plan_item(plan, ItemKind::Homogeneous, scalars, Some(member_size), alignment, passing);
@@ -186,17 +214,27 @@ impl<'t> Translator<'_, 't> {
         Ok(common.map(|(_, size)| size))
     }
 
-    fn whole_words(&self, ty: Type) -> Type {
+    pub(super) fn whole_words(&self, ty: Type) -> Type {
         Type::int(ty.bits.next_multiple_of(self.vocabulary.word.bits))
     }
 
     pub(super) fn plan_scalar(&self, plan: &mut Plan, ty: Type, alignment: u32, passing: Passing) {
+        if plan.is_for_arguments && ty.kind == Kind::Int && self.target.convention.is_referenced(ty.bits) {
+            return self.plan_reference(plan, Reference::Integer(ty, passing.extension), passing);
+        }
         let (kind, carrier) = match self.vocabulary.legal_holder(Kind::Float, ty.bits) {
             Some(holder) if ty.kind == Kind::Float => (ItemKind::Float, holder),
             _ if passing.result_address => (ItemKind::ResultAddress, ty),
             _ => (ItemKind::Integer, self.whole_words(ty)),
         };
         self.plan_item(plan, kind, side_by_side([(ty, carrier)]), None, alignment, passing);
+    }
+
+    fn plan_reference(&self, plan: &mut Plan, reference: Reference, passing: Passing) {
+        let (scalars, position) = (side_by_side([(self.address, self.address)]), plan.transfers.len());
+        let passing = Passing { unnamed: passing.unnamed, ..Passing::default() };
+        self.plan_item(plan, ItemKind::Integer, scalars, None, self.address.bytes(), passing);
+        plan.transfers[position].reference = Some(reference);
     }
 
     /// As in LLVM, the number of lanes is rounded up to a power of two, small integer lanes grow to fill the smallest
@@ -228,6 +266,10 @@ impl<'t> Translator<'_, 't> {
             return unsupported(format!("passing `{}` by value", self.pools.display_type(pointee)));
         }
         let alignment = passing.alignment.unwrap_or_else(|| self.layout.abi_align(self.pools, pointee).bytes()).max(1);
+        if self.target.convention.by_reference.memory {
+            self.plan_reference(plan, Reference::Memory { size: size as u32, alignment }, passing);
+            return Ok(());
+        }
         let word = self.vocabulary.word;
         let assignment = plan.assigner.assign(Item {
             kind: ItemKind::Memory,
@@ -242,7 +284,8 @@ impl<'t> Translator<'_, 't> {
         }
         let pieces = self.register_pieces(assignment.pool, assignment.slots.clone(), word.bytes()).collect();
         let memory = Some(ByValue { size: size as u32, alignment, assignment });
-        plan.transfers.push(Transfer { scalars: SmallVec::new(), pieces, extension: Extension::Any, memory });
+        let (scalars, extension) = (SmallVec::new(), Extension::Any);
+        plan.transfers.push(Transfer { scalars, pieces, extension, memory, reference: None });
         Ok(())
     }
 
@@ -268,7 +311,7 @@ impl<'t> Translator<'_, 't> {
             let piece = |at| Piece { offset: at * 8, ty, location: Location::Stack(stack + at - start) };
             pieces.extend((start..size).step_by(ty.bytes() as usize).map(piece));
         }
-        plan.transfers.push(Transfer { scalars, pieces, extension: passing.extension, memory: None });
+        plan.transfers.push(Transfer { scalars, pieces, extension: passing.extension, memory: None, reference: None });
     }
 
     /// One piece for each register, or for each slot if the members are smaller than a register.

@@ -3,10 +3,11 @@
 
 use super::intrinsic::Intrinsic;
 use super::memory::Place;
-use super::signature::{Location, Signature, Transfer};
+use super::reference::Reference;
+use super::signature::{Location, Plan, Signature, Transfer};
 use super::{Result, Scalars, Translator, unsupported};
 use crate::skeleton::{Call, Exit, Step};
-use rulec_ir::{self as ir, Kind, Tail};
+use rulec_ir::{self as ir, Kind, Linkage, Tail};
 use rulec_rewrite::{Builder, Id};
 
 impl Translator<'_, '_> {
@@ -74,6 +75,31 @@ impl Translator<'_, '_> {
             && signature.arguments.assigner.stack <= self.interface.stack
     }
 
+    /// Whether nothing speaks against a jump that the input allows, but does not demand.
+    fn may_jump(&self, callee: ir::Value, plan: &Plan) -> bool {
+        let has_copies = plan.transfers.iter().any(|each| each.memory.is_some() || each.reference.is_some());
+        // An indirect call may have to stay a call, and its stack arguments would then be in the wrong place.
+        let is_placed = plan.assigner.stack == 0 || self.module.as_global(callee).is_some();
+        !has_copies && is_placed && self.allows_tail_calls() && !self.may_be_absent(callee) && !self.needs_frame()
+    }
+
+    /// Whether a callee may come back to this function's frame, whatever the marks of its calls say: through a
+    /// `va_list` to the saved argument registers, or through `longjmp`.
+    fn needs_frame(&self) -> bool {
+        let returns_twice = |(_, placed): (ir::Block, ir::Instruction)| {
+            let data = &self.function[placed];
+            data.kind.as_call().is_some_and(|call| self.returns_twice(data.operands[0], &self.pools[call]))
+                || matches!(self.called_intrinsic(data), Some(Intrinsic::Registers("eh.sjlj.setjmp")))
+        };
+        self.interface.unnamed.is_some()
+            || *self.interface.calls_setjmp.get_or_init(|| self.function.placed_instructions().any(returns_twice))
+    }
+
+    /// Some linkers erase a call of a weak function that nothing defines. An erased jump would fall into the next function.
+    pub(super) fn may_be_absent(&self, callee: ir::Value) -> bool {
+        self.module.as_global(callee).is_some_and(|global| self.module.globals[global].linkage == Linkage::ExternWeak)
+    }
+
     /// Ends the block with a tail call if the instruction can be one, and tells whether it did.
     pub(super) fn tail_call(
         &mut self,
@@ -92,9 +118,7 @@ impl Translator<'_, '_> {
         if is_forced && pools.signature(own.value_type).variadic {
             return unsupported("`musttail` in a variadic function");
         }
-        let is_simple =
-            plan.transfers.iter().all(|transfer| transfer.memory.is_none()) && (is_direct || plan.assigner.stack == 0);
-        if !self.can_hand_over(&signature) || !(is_forced || is_simple && self.allows_tail_calls()) {
+        if !self.can_hand_over(&signature) || !(is_forced || self.may_jump(data.operands[0], plan)) {
             return Ok(false);
         }
         let mut scalars = Scalars::from_iter(self.interface.result_address);
@@ -102,7 +126,8 @@ impl Translator<'_, '_> {
             scalars.extend(self.value(argument)?);
         }
         let node = self.call_node(data.operands[0])?;
-        self.set_aside(&plan.transfers, &mut scalars)?;
+        self.set_aside(plan, &mut scalars)?;
+        self.reuse_references(plan, &mut scalars)?;
         let area = (plan.assigner.stack > 0).then(|| self.incoming_area());
         self.copy_by_value(plan, &scalars, area)?;
         let arguments = self.send(&plan.transfers, &scalars, area);
@@ -112,6 +137,9 @@ impl Translator<'_, '_> {
             Some(result) if tail == Tail::Tail && !self.interface.result.is_empty() => self.define_registers(result),
             _ => Vec::new(),
         };
+        if tail == Tail::Tail {
+            self.frame.outgoing = self.frame.outgoing.max(plan.assigner.outgoing());
+        }
         let (operation, returned) = (self.add_unplaced(node), results.clone());
         self.step(Step::MarkedCall(Box::new(Call { operation, arguments, results, returns_twice: false }), tail));
         self.blocks.end(Exit::Return(returned), Vec::new());
@@ -129,23 +157,35 @@ impl Translator<'_, '_> {
 
     /// A function that is not optimised keeps its place in backtraces.
     pub(super) fn allows_tail_calls(&self) -> bool {
-        let header = self.module.globals[self.function.global].as_function();
-        header.and_then(|header| self.pools.string_attribute(header.attributes.function, "disable-tail-calls"))
-            != Some(b"true")
-            && self.module.is_optimisable(self.function)
+        *self.interface.allows_tail_calls.get_or_init(|| {
+            let header = self.module.globals[self.function.global].as_function();
+            header.and_then(|header| self.pools.string_attribute(header.attributes.function, "disable-tail-calls"))
+                != Some(b"true")
+                && self.module.is_optimisable(self.function)
+        })
     }
 
     /// Points each `byval` argument at a copy, since the original may lie where the arguments are about to go.
-    fn set_aside(&mut self, transfers: &[Transfer], mut scalars: &mut [Id]) -> Result {
-        for transfer in transfers {
-            if let Some(memory) = &transfer.memory {
-                let copy = self.temporary(memory.size.into(), memory.alignment)?;
-                let size = self.graph.number(self.address, memory.size.into());
-                let original = Place::new(scalars[0], memory.alignment);
-                self.copy_memory(copy, original, size, self.target.inline_memory_limit, false)?;
-                scalars[0] = self.address_of(copy);
+    fn set_aside(&mut self, plan: &Plan, scalars: &mut [Id]) -> Result {
+        for (position, transfer) in plan.positions() {
+            let on_stack =
+                transfer.memory.as_ref().map(|own| Reference::Memory { size: own.size, alignment: own.alignment });
+            if let Some(memory @ Reference::Memory { .. }) = on_stack.or(transfer.reference) {
+                scalars[position] = self.copy_referenced(memory, scalars[position])?;
             }
-            scalars = &mut scalars[transfer.scalars.len().max(1)..];
+        }
+        Ok(())
+    }
+
+    /// A copy in this frame would not outlive the jump, so each argument that goes by reference takes the place of the
+    /// function's own. `musttail` makes their parameters agree.
+    fn reuse_references(&mut self, plan: &Plan, scalars: &mut [Id]) -> Result {
+        let references = plan.positions().filter_map(|(position, transfer)| Some((position, transfer.reference?)));
+        for (index, (position, reference)) in references.enumerate() {
+            let own = self.interface.references.get(index).filter(|(own, _)| *own == reference);
+            let Some(&(_, address)) = own else { return unsupported("`musttail` to a function with other parameters") };
+            self.write_referenced(reference, scalars[position], address)?;
+            scalars[position] = address;
         }
         Ok(())
     }

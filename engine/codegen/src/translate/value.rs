@@ -140,6 +140,17 @@ impl Translator<'_, '_> {
         Ok(self.scalar_types(ty)?.into_iter().map(|ty| self.zero(ty)).collect())
     }
 
+    /// The value that all defined lanes of a vector have. The others take it too, since rules know a constant vector
+    /// only as one lane that fills it, and some instructions have no other form.
+    fn common_lane(&self, vector: ir::Constant) -> Option<ir::Constant> {
+        let data = &self.pools[vector];
+        let (ConstantKind::Aggregate(lanes), false) = (&data.kind, self.pools.is_aggregate(data.ty)) else {
+            return None;
+        };
+        let mut defined = lanes.iter().copied().filter(|&lane| !self.is_undefined(lane.into()));
+        defined.next().filter(|&first| defined.all(|other| other == first))
+    }
+
     fn constant(&mut self, constant: ir::Constant) -> Result<Scalars> {
         let pools = self.pools;
         let data = &pools[constant];
@@ -161,9 +172,9 @@ impl Translator<'_, '_> {
             }
             ConstantKind::Bytes(_) | ConstantKind::Aggregate(_) | ConstantKind::Splat(_) => {
                 self.scalar_types(data.ty)?;
-                let mut scalars = Scalars::new();
+                let (mut scalars, common) = (Scalars::new(), self.common_lane(constant));
                 for member in (0..).map_while(|index| pools.member(constant, index)) {
-                    scalars.extend(self.constant(member)?);
+                    scalars.extend(self.constant(common.unwrap_or(member))?);
                 }
                 return Ok(scalars);
             }

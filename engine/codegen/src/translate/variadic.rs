@@ -7,7 +7,7 @@ use super::{Result, Scalars, Translator, unsupported};
 use crate::skeleton::Bound;
 use rulec_dsl::Type;
 use rulec_ir as ir;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 /// Where the named arguments end.
 pub(super) struct Unnamed {
@@ -85,22 +85,31 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    /// Where a list is more than a pointer, front ends take the arguments out of it themselves.
     pub(super) fn next_variadic_argument(&mut self, data: &ir::InstructionData) -> Result<Scalars> {
+        let (convention, list) = (&self.target.convention, data.operands[0]);
+        let Some(bits) = self.pools.int_width(data.ty).filter(|&bits| convention.is_referenced(bits)) else {
+            return self.take_from_list(list, data.ty);
+        };
+        let address = self.take_from_list(list, ir::Type::POINTER)?[0];
+        Ok(smallvec![self.load_referenced(Type::int(bits), address)])
+    }
+
+    /// Where a list is more than a pointer, front ends take the arguments out of it themselves.
+    fn take_from_list(&mut self, list: ir::Value, ty: ir::Type) -> Result<Scalars> {
         let convention = &self.target.convention;
         if convention.list.len() > 1 {
             return unsupported("the instruction `va_arg`, in a convention whose `va_list` is a structure,");
         }
         let slot = u64::from(convention.stack_slot);
-        let alignment = self.layout.abi_align(self.pools, data.ty).bytes().min(convention.maximum_alignment.into());
-        let list = self.list_place(data.operands[0])?;
+        let alignment = self.layout.abi_align(self.pools, ty).bytes().min(convention.maximum_alignment.into());
+        let list = self.list_place(list)?;
         let mut address = self.load(self.address, list);
         if alignment > slot {
             address = self.offset(address, alignment.cast_signed() - 1);
             address = self.with_number(self.operations.and, address, -alignment.cast_signed());
         }
-        let next = self.offset(address, self.layout.size(self.pools, data.ty).next_multiple_of(slot).cast_signed());
+        let next = self.offset(address, self.layout.size(self.pools, ty).next_multiple_of(slot).cast_signed());
         self.store(next, list);
-        self.load_value(data.ty, Place::new(address, alignment.max(slot)))
+        self.load_value(ty, Place::new(address, alignment.max(slot)))
     }
 }

@@ -3,7 +3,7 @@
 use super::Result;
 use super::intrinsic::Intrinsic;
 use crate::Error;
-use crate::target::Target;
+use crate::target::{Routine, Target};
 use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Kind, Library, Opcode, Type, Value};
 use rulec_ir::{self as ir, BinaryOperator, Flags, FloatPredicate, IntPredicate};
@@ -69,7 +69,7 @@ pub struct Vocabulary<'t> {
     pub(super) legal_types: Vec<Type>,
     pub(super) permutes: super::pieces::Permutes,
     dictionary: Dictionary,
-    routines: FxHashMap<(&'t str, RoutineTypes), &'t str>,
+    routines: FxHashMap<(&'t str, RoutineTypes), &'t Routine>,
     has_routine: SecondaryMap<Opcode, bool>,
 }
 
@@ -87,7 +87,7 @@ impl<'t> Vocabulary<'t> {
         for (key, routine) in &target.routines {
             let mut parts = key.split('.');
             if let (Some(name), Some(types)) = (parts.next(), parts.map(Type::from_name).collect()) {
-                routines.insert((name, types), routine.as_str());
+                routines.insert((name, types), routine);
                 library.opcode(name).into_iter().for_each(|opcode| has_routine[opcode] = true);
             }
         }
@@ -147,7 +147,7 @@ impl<'t> Vocabulary<'t> {
     }
 
     /// The library routine for an operation or intrinsic, given the types of its result and operands.
-    pub(super) fn routine(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t str> {
+    pub(super) fn routine(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t Routine> {
         let mut distinct = RoutineTypes::new();
         for ty in types {
             if ty != Type::VOID && !distinct.contains(&ty) {

@@ -1,6 +1,7 @@
-//! Replaces all calls of a query in a function by one call that dominates them, or by a parameter.
+//! Replaces all calls of a query in one region of a function by one call that dominates them, or by a parameter.
 
 use super::ident::default_ident;
+use super::regions::Regions;
 use super::runtime::{RUNTIME, Routine, removable_calls};
 use super::thread_id;
 use crate::effects::may_change_thread;
@@ -27,19 +28,27 @@ pub fn run(module: &mut Module) -> Vec<Deleted> {
             continue;
         }
         for &(routine, query) in &queries {
-            let calls = removable_calls(module, function, query);
-            let (answer, kept) = match parameters[function.global].filter(|_| Some(query) == id_query) {
-                Some(parameter) => (Value::Argument(parameter), None),
-                None => match keep_one(module, function, &calls) {
-                    Some((survivor, original)) => (survivor.into(), Some(original)),
-                    None => continue,
-                },
-            };
+            let (mut calls, is_id) = (removable_calls(module, function, query), Some(query) == id_query);
+            if calls.is_empty() {
+                continue;
+            }
+            let regions = if is_id { Regions::ignored() } else { Regions::new(module, function) };
+            calls.retain(|&(_, call)| regions.of(call).is_some());
+            calls.sort_by_key(|&(_, call)| regions.of(call));
             let mut replacements = Replacements::default();
-            for &(_, call) in &calls {
-                replacements.insert(call, answer);
-                let place = function[call].location.or(module.subprogram(function));
-                deleted.extend((Some(call) != kept).then_some(Deleted { routine: &routine.name, place }));
+            for calls in calls.chunk_by(|first, second| regions.of(first.1) == regions.of(second.1)) {
+                let (answer, kept) = match parameters[function.global].filter(|_| is_id) {
+                    Some(parameter) => (Value::Argument(parameter), None),
+                    None => match keep_one(module, function, calls, &regions) {
+                        Some((survivor, original)) => (survivor.into(), Some(original)),
+                        None => continue,
+                    },
+                };
+                for &(_, call) in calls {
+                    replacements.insert(call, answer);
+                    let place = function[call].location.or(module.subprogram(function));
+                    deleted.extend((Some(call) != kept).then_some(Deleted { routine: &routine.name, place }));
+                }
             }
             replacements.apply(function);
         }
@@ -49,13 +58,19 @@ pub fn run(module: &mut Module) -> Vec<Deleted> {
 }
 
 /// Gives a call that dominates all of several, and the one of them that it is or was copied from.
-fn keep_one(module: &mut Module, function: &mut Function, calls: Calls) -> Option<(Instruction, Instruction)> {
+fn keep_one(
+    module: &mut Module,
+    function: &mut Function,
+    calls: Calls,
+    regions: &Regions,
+) -> Option<(Instruction, Instruction)> {
     if calls.len() < 2 {
         return None;
     }
     let block = meeting_block(function, calls)?;
     let (survivor, original) = match calls.iter().find(|(own, _)| *own == block) {
         Some(&(_, first)) => (first, first),
+        None if regions.of(function.terminator(block)?) != regions.of(calls[0].1) => return None,
         None => (hoist(function, calls[0].1, block)?, calls[0].1),
     };
     if function[survivor].operands.len() > 1 {

@@ -3,6 +3,7 @@
 mod control;
 mod ident;
 mod merge;
+mod regions;
 mod runtime;
 mod thread_id;
 

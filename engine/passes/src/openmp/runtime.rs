@@ -12,6 +12,7 @@ pub static RUNTIME: LazyLock<Runtime> =
 pub struct Runtime {
     pub thread_id: Routine,
     pub invariant: Vec<Routine>,
+    pub regions: Vec<Boundaries>,
     pub exempting_attributes: Vec<String>,
     pub variables: Vec<ControlVariable>,
 }
@@ -22,6 +23,14 @@ pub struct Routine {
     pub name: String,
     #[serde(rename = "type")]
     ty: String,
+}
+
+/// The names of the routines between which a thread runs another task, or is in another team.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Boundaries {
+    pub enter: String,
+    pub leave: String,
 }
 
 #[derive(Deserialize)]
@@ -69,6 +78,7 @@ pub fn plain_callee(module: &Module, data: &InstructionData) -> Option<Global> {
 pub fn removable_calls(module: &Module, function: &Function, callee: Global) -> Vec<(Block, Instruction)> {
     let is_removable = |data: &InstructionData| {
         plain_callee(module, data) == Some(callee)
+            && !module.is_pinned_call(data)
             && data.kind.as_call().is_some_and(|call| module.pools[call].tail != Some(Tail::MustTail))
     };
     function.placed_instructions().filter(|&(_, instruction)| is_removable(&function[instruction])).collect()

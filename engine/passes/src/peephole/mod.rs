@@ -44,7 +44,7 @@ fn simplify(function: &mut Function, context: &mut Context) -> Changed {
     let (mut numbering, mut terms) = (Numbering::default(), None);
     let (mut changed, mut has_dead_edges) = (false, false);
     for uses_rules in [false, true] {
-        terms = uses_rules.then(|| Terms::new(rules, function, dominators));
+        terms = uses_rules.then(|| Terms::new(rules, module, function, dominators));
         let (editor, paths) = (Editor::new(module, function), Paths::new(cfg, dominators));
         let (numbering, terms, rewrites) = (&mut numbering, terms.as_mut(), rewrites.as_mut());
         let mut sweep = Sweep { editor, callees, dominators, paths, numbering, terms, rewrites };

@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Opcode, RuleId, Type};
 use rulec_ir::{self as ir, Block, CastOperator, ConstantKind, Dominators, Instruction, Kind, TypeKind, Value};
 use rulec_rewrite::trace::Label;
-use rulec_rewrite::{Builder, Dictionary, Graph, Id, Node};
+use rulec_rewrite::{Builder, Dictionary, Graph, Id, Node, Subnormals};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -52,8 +52,14 @@ impl<'r> Builder<'r> for Terms<'r> {
 }
 
 impl<'r> Terms<'r> {
-    pub fn new(rules: &'r Rules, function: &ir::Function, dominators: &'r Dominators<Block>) -> Terms<'r> {
-        let (graph, uses) = (Graph::new(&rules.set), function.use_counts());
+    pub fn new(
+        rules: &'r Rules,
+        module: &ir::Module,
+        function: &ir::Function,
+        dominators: &'r Dominators<Block>,
+    ) -> Terms<'r> {
+        let (mut graph, uses) = (Graph::new(&rules.set), function.use_counts());
+        graph.subnormals = Subnormals::of(module, function);
         let (holders, instructions, leaves) = Default::default();
         Terms { rules, graph, dominators, rule: None, holders, uses, instructions, leaves }
     }

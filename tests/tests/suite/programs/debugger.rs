@@ -1,5 +1,8 @@
 //! Debug information in assembly. Each program in `debugger/` runs under QEMU while gdb follows its `// gdb:` lines, and
 //! FileCheck judges what gdb prints. Some of `programs/` must give the same code with and without debug information.
+//!
+//! A program with a line `// passes:` tests what those passes leave of its variables. llc compiles it, since only llc
+//! describes values in registers.
 
 use crate::tools::{Run, TOOLCHAINS, Toolchain, cases, mentions, repository, rulec, same, tool};
 use libtest_mimic::{Failed, Trial};
@@ -35,11 +38,18 @@ fn emit(toolchain: &Toolchain, source: &Path, flags: &str, module: &Path) -> Res
 fn debug(toolchain: &Toolchain, source: &Path) -> Result<(), Failed> {
     let (text, folder) = (fs::read_to_string(source)?, tempfile::tempdir()?);
     let lines = |prefix| text.lines().filter_map(move |line| line.strip_prefix(prefix));
-    let [module, assembly, program, socket, script, transcript] =
-        ["case.ll", "case.s", "case", "socket", "script", "transcript"].map(|name| folder.path().join(name));
+    let [module, assembly, object, program, socket, script, transcript] =
+        ["case.ll", "case.s", "case.o", "case", "socket", "script", "transcript"].map(|name| folder.path().join(name));
     emit(toolchain, source, lines("// flags:").next().unwrap_or_default(), &module)?;
-    rulec(&["compile"]).arg(&module).arg("-o").arg(&assembly).succeed()?;
-    tool(toolchain.gcc).arg("-static").arg(&assembly).arg("-o").arg(&program).succeed()?;
+    let code = if let Some(passes) = lines("// passes:").next() {
+        rulec(&["opt", "--verify-each", "--passes", passes.trim()]).arg(&module).arg("-o").arg(&module).succeed()?;
+        tool(&["llc-22", "-O1", "-filetype=obj"]).arg(&module).arg("-o").arg(&object).succeed()?;
+        object
+    } else {
+        rulec(&["compile"]).arg(&module).arg("-o").arg(&assembly).succeed()?;
+        assembly
+    };
+    tool(toolchain.gcc).arg("-static").arg(code).arg("-o").arg(&program).succeed()?;
     let commands: String = lines("// gdb:").flat_map(|command| [command, "\n"]).collect();
     fs::write(&script, format!("target remote {}\n{commands}delete\ncontinue\n", socket.display()))?;
 

@@ -8,7 +8,8 @@ const MAX_RESPONSE_DEPTH: u32 = 16;
 
 /// The options whose value is the next argument.
 const WITH_VALUE: &str = "-o -x -I -D -U -L -l -B -T -u -z -e -include -imacros -isystem -iquote -idirafter -isysroot \
-    -iprefix -iwithprefix -iwithprefixbefore -MF -MT -MQ -Xlinker -Xassembler -Xpreprocessor -Xclang --param --sysroot";
+    -iprefix -iwithprefix -iwithprefixbefore -MF -MT -MQ -MJ -Xlinker -Xassembler -Xpreprocessor -Xclang --param \
+    --sysroot --serialize-diagnostics";
 const FOR_LINKER: &str = "-static -static-pie -shared -rdynamic -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs \
     -nolibc -s -r -e -Xlinker -static-libgcc -shared-libgcc";
 const PREFIXES_FOR_LINKER: [&str; 8] = ["-l", "-L", "-Wl,", "-T", "-B", "-u", "-z", "-fuse-ld="];
@@ -54,8 +55,9 @@ pub struct Invocation {
     /// What follows the last `-O`.
     pub level: Option<String>,
     pub inputs: Vec<Input>,
-    /// There are objects or libraries among the linker's arguments.
-    pub has_objects: bool,
+    /// The objects and libraries among the linker's arguments.
+    pub objects: Vec<String>,
+    pub response_files: Vec<String>,
     pub front: Vec<String>,
     pub assembler: Vec<String>,
     pub linker: Vec<String>,
@@ -64,7 +66,7 @@ pub struct Invocation {
 impl Invocation {
     pub fn parse(arguments: &[String]) -> Result<Invocation, Error> {
         let (mut invocation, mut stated) = (Invocation::default(), "none".to_owned());
-        let mut arguments = expand(arguments, 0)?.into_iter();
+        let mut arguments = expand(arguments, 0, &mut invocation.response_files)?.into_iter();
         while let Some(argument) = arguments.next() {
             let missing = || Error::new(format!("`{argument}` needs a value"));
             let takes_value = WITH_VALUE.split_whitespace().any(|option| option == argument);
@@ -99,7 +101,7 @@ impl Invocation {
 
     fn option(&mut self, option: String, value: Option<String>) {
         let stage = match option.as_str() {
-            "-E" | "-M" | "-MM" | "-fsyntax-only" => Stage::Front,
+            "-E" | "-M" | "-MM" | "-fsyntax-only" | "-###" => Stage::Front,
             "-S" => Stage::Assembly,
             "-c" => Stage::Object,
             _ => Stage::Link,
@@ -129,13 +131,25 @@ impl Invocation {
             ("assembler-with-cpp", _) | ("none", "S" | "sx") => Language::AssemblySource,
             ("none", "c" | "i" | "cc" | "cpp" | "cxx" | "C" | "ii") => Language::Source,
             ("none", _) if path != "-" && extension != "h" => {
-                self.has_objects = true;
+                self.objects.push(path.clone());
                 return self.linker.push(path);
             }
             _ => Language::Source,
         };
         self.inputs.push(Input { path, language, stated: stated.to_owned(), position: self.linker.len() });
         self.linker.push(String::new());
+    }
+
+    /// Whether `-o` names a file that is written. It does not where clang only checks the sources or shows its
+    /// commands, nor where `-MF` takes the only thing that is made.
+    pub fn has_output(&self) -> bool {
+        let is_given = |options: &[&str]| self.front.iter().any(|option| options.contains(&option.as_str()));
+        match self.stage {
+            Stage::Front if is_given(&["-###"]) => false,
+            Stage::Front if is_given(&["-M", "-MM"]) => !self.has(&["-MF"]),
+            Stage::Front => is_given(&["-E"]),
+            _ => true,
+        }
     }
 
     /// Whether an option for clang starts with one of these.
@@ -148,18 +162,19 @@ impl Invocation {
     }
 }
 
-/// Replaces each `@file` by the arguments in that file.
-fn expand(arguments: &[String], depth: u32) -> Result<Vec<String>, Error> {
+/// Replaces each `@file` by the arguments in that file, and adds it to `files`.
+fn expand(arguments: &[String], depth: u32, files: &mut Vec<String>) -> Result<Vec<String>, Error> {
     let mut expanded = Vec::new();
     for argument in arguments {
         let Some(path) = argument.strip_prefix('@').filter(|path| Path::new(path).is_file()) else {
             expanded.push(argument.clone());
             continue;
         };
+        files.push(path.to_owned());
         let text = TextFile::read(path)?.text.replace(['\r', '\u{feff}'], " ");
         let inner = shlex::split(&text).filter(|_| depth < MAX_RESPONSE_DEPTH);
         let malformed = || Error::new(format!("the response file `{path}` has an open quote, or names itself"));
-        expanded.extend(expand(&inner.ok_or_else(malformed)?, depth + 1)?);
+        expanded.extend(expand(&inner.ok_or_else(malformed)?, depth + 1, files)?);
     }
     Ok(expanded)
 }

@@ -1,5 +1,6 @@
 //! `rulec cc`: clang makes IR, rulec makes assembly, and the target's C compiler assembles and links it.
 
+mod files;
 mod invocation;
 mod stamp;
 mod tools;
@@ -14,6 +15,7 @@ use invocation::{Input, Invocation, Language, Stage};
 use rulec_codegen::Toolchain;
 use stamp::Stamp;
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -71,12 +73,13 @@ impl Arguments {
         compiler.warn(invocation.unmet());
         let compiler = compiler.passes(invocation.level.as_ref().filter(|level| *level != "0").map(|_| "default"));
         let driver = Driver { invocation, toolchain, stamp, compiler: Bisectable::new(compiler)? };
+        driver.protect(self.rules.inputs())?;
         match driver.invocation.stage {
             _ if driver.invocation.has(&["--version"]) => {
                 streams::print(concat!("rulec cc ", env!("CARGO_PKG_VERSION"), "\n"))?
             }
             // Such as `-dumpmachine`, which the target's compiler can answer.
-            _ if driver.invocation.inputs.is_empty() && !driver.invocation.has_objects => {
+            _ if driver.invocation.inputs.is_empty() && driver.invocation.objects.is_empty() => {
                 tools::run(tools::cc(toolchain).args(&self.arguments))?;
             }
             Stage::Front => driver.front_only()?,
@@ -118,30 +121,44 @@ impl Driver<'_> {
         self.invocation.output.as_ref().map_or_else(own, PathBuf::from)
     }
 
+    /// Where the last step writes, for a step that makes one file of all the inputs.
+    fn sole_output(&self) -> &Path {
+        let usual = if self.invocation.stage == Stage::Link { "a.out" } else { "-" };
+        Path::new(self.invocation.output.as_deref().filter(|_| self.invocation.has_output()).unwrap_or(usual))
+    }
+
+    /// Where `-S` or `-c` writes.
+    fn product(&self, input: &Input) -> PathBuf {
+        self.output(input, if self.invocation.stage == Stage::Object { "o" } else { "s" })
+    }
+
+    /// Where `-MD` writes, if no option says.
+    fn implied_dependency_file(&self, input: &Input) -> Option<PathBuf> {
+        let is_implied = self.invocation.has(&["-MD", "-MMD"]) && !self.invocation.has(&["-MF", "-Wp,-M"]);
+        is_implied.then(|| self.output(input, "o").with_extension("d"))
+    }
+
     /// clang writes to a pipe, so it must be told what it would otherwise take from the name of its output.
     fn run_clang(&self, input: &Input, options: &[&str]) -> Result<Vec<u8>, Error> {
         let (mut command, invocation) = (self.clang(input), &self.invocation);
-        if invocation.has(&["-MD", "-MMD", "-Wp,-MD", "-Wp,-MMD"]) {
-            let object = self.output(input, "o");
-            if !invocation.has(&["-MF", "-Wp,-M"]) {
-                command.arg("-MF").arg(object.with_extension("d"));
-            }
-            if !invocation.has(&["-MT", "-MQ"]) {
-                command.arg("-MQ").arg(object);
-            }
+        if let Some(file) = self.implied_dependency_file(input) {
+            command.arg("-MF").arg(file);
+        }
+        if invocation.has(&["-MD", "-MMD", "-Wp,-MD", "-Wp,-MMD"]) && !invocation.has(&["-MT", "-MQ"]) {
+            command.arg("-MQ").arg(self.output(input, "o"));
         }
         tools::run(command.args(options).args(["-o", "-"]))
     }
 
     fn front_only(&self) -> Result<(), Error> {
-        let is_plain = |option: &String| !["-P", "-M", "-MM", "-dM", "-fsyntax-only"].contains(&option.as_str());
-        let (mut text, output) = (Vec::new(), Path::new(self.invocation.output.as_deref().unwrap_or("-")));
+        let is_plain =
+            |option: &String| !["-P", "-M", "-MM", "-dM", "-fsyntax-only", "-###"].contains(&option.as_str());
+        let mut text = Vec::new();
         for input in &self.invocation.inputs {
-            refuse_to_overwrite(input, output)?;
             text.extend(self.run_clang(input, &[])?);
             text.extend(self.stamp.marker().bytes().filter(|_| self.invocation.front.iter().all(is_plain)));
         }
-        streams::write(output, &text)
+        streams::write(self.sole_output(), &text)
     }
 
     fn assembly(&self, input: &Input) -> Result<Vec<u8>, Error> {
@@ -172,31 +189,26 @@ impl Driver<'_> {
     }
 
     fn translate(&self, input: &Input) -> Result<(), Error> {
-        let output = self.output(input, if self.invocation.stage == Stage::Object { "o" } else { "s" });
-        refuse_to_overwrite(input, &output)?;
-        if self.invocation.stage == Stage::Object {
-            self.assemble(input, &output)
-        } else {
-            streams::write(&output, &self.assembly(input)?)
-        }
+        let made = if self.invocation.stage == Stage::Object { self.object(input)? } else { self.assembly(input)? };
+        streams::write(&self.product(input), &made)
+    }
+
+    /// An assembler that fails deletes its output, so it is not given the user's file.
+    fn object(&self, input: &Input) -> Result<Vec<u8>, Error> {
+        let folder = super::interruption::temporary_folder()?;
+        let object = folder.path().join("object.o");
+        self.assemble(input, &object)?;
+        fs::read(object)
+            .map_err(|error| Error::new(format!("the assembler left no object for `{}`: {error}", input.path)))
     }
 
     fn link(&self) -> Result<(), Error> {
         let folder = super::interruption::temporary_folder()?;
         let mut arguments: Vec<PathBuf> = self.invocation.linker.iter().map(PathBuf::from).collect();
-        let output = self.invocation.output.as_deref().unwrap_or("a.out");
         for input in &self.invocation.inputs {
-            refuse_to_overwrite(input, output.as_ref())?;
             arguments[input.position] = folder.path().join(format!("{}.o", input.position));
             self.assemble(input, &arguments[input.position])?;
         }
-        tools::run(tools::cc(self.toolchain).args(arguments).args(["-o", output])).map(drop)
+        tools::run(tools::cc(self.toolchain).args(arguments).arg("-o").arg(self.sole_output())).map(drop)
     }
-}
-
-fn refuse_to_overwrite(input: &Input, output: &Path) -> Result<(), Error> {
-    if output.is_file() && output.canonicalize().ok() == Path::new(&input.path).canonicalize().ok() {
-        return Err(Error::new(format!("the output would overwrite the input `{}`", input.path)));
-    }
-    Ok(())
 }

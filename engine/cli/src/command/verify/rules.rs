@@ -2,6 +2,7 @@
 
 use super::verdicts;
 use crate::command::arguments::RuleSet;
+use crate::command::overwriting::Inputs;
 use crate::command::{Status, progress, streams, usual_verdicts};
 use crate::rule_book::RuleBook;
 use crate::scope::Fit;
@@ -91,8 +92,10 @@ impl Options {
         if let Some(folder) = &self.emit_smt {
             std::fs::create_dir_all(folder)
                 .map_err(|error| Error::new(format!("cannot create `{}`: {error}", folder.display())))?;
-            verifier
-                .export(bundles, |name, fingerprint, scripts| write_scripts(folder, name, fingerprint, &scripts))?;
+            let inputs = Inputs::default().with(bundles.iter().flat_map(|own| &own.sources).map(|own| &own.path));
+            verifier.export(bundles, |name, fingerprint, scripts| {
+                write_scripts(folder, &inputs, name, fingerprint, &scripts)
+            })?;
         }
         let findings = verifier.run(bundles)?;
         match unused.into_inner().unwrap_or_default().first() {
@@ -118,10 +121,17 @@ fn find(bundles: &[Bundle], name: &str) -> Result<(), Error> {
 }
 
 /// A rule's name may hold any character and need not be unique, so the file is named by its letters and its content.
-fn write_scripts(folder: &Path, name: &str, fingerprint: u128, scripts: &[String]) -> Result<(), Error> {
+fn write_scripts(
+    folder: &Path,
+    inputs: &Inputs,
+    name: &str,
+    fingerprint: u128,
+    scripts: &[String],
+) -> Result<(), Error> {
     let own = name.rsplit_once("::").map_or(name, |(_, own)| own);
     let words =
         own.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| !word.is_empty());
     let path = folder.join(format!("{:.100}-{:08x}.smt2", words.collect::<Vec<_>>().join("-"), fingerprint as u32));
+    inputs.protect_from(&path)?;
     streams::write(&path, &format!("; {name:?} is right if every answer is `unsat`.\n{}", scripts.join("(reset)\n")))
 }

@@ -22,6 +22,8 @@ pub struct Convention {
     /// The most floats or vectors of one size that make a homogeneous aggregate.
     #[serde(default)]
     pub(super) homogeneous_members: u32,
+    #[serde(default)]
+    pub(super) by_reference: ByReference,
     /// Bytes below the stack arguments that every caller provides, and in which a callee may have its home.
     #[serde(default)]
     pub(super) reserved_stack: u32,
@@ -50,6 +52,16 @@ pub struct Convention {
     pub(super) pools: Vec<Pool>,
     /// The first is the convention of C.
     variants: Vec<Variant>,
+}
+
+/// The arguments in whose place the address of a copy travels.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct ByReference {
+    /// In bytes.
+    integers_above: Option<u32>,
+    /// Every `byval` argument.
+    pub memory: bool,
 }
 
 /// Registers that are handed out in order, in slots of equal size. A register may hold several slots.
@@ -230,6 +242,9 @@ impl Convention {
         if !self.reserved_stack.is_multiple_of(self.maximum_alignment) || self.reserved_stack > 4096 {
             return Err("`reserved-stack` must be a multiple of `maximum-alignment`, up to 4096".into());
         }
+        if self.is_referenced(machine.address_bits) {
+            return Err("`integers-above` must be at least the size of a pointer".into());
+        }
         self.vector_sizes.sort_unstable();
         for name in &self.sign_extended_names {
             let integer = Type::from_name(name).filter(|ty| *ty == Type::int(ty.bits) && ty.bits < machine.word().bits);
@@ -261,6 +276,11 @@ impl Convention {
     /// The registers that carry arguments or results.
     pub fn registers(&self) -> impl Iterator<Item = Register> {
         self.pools.iter().flat_map(|pool| pool.registers.iter().copied())
+    }
+
+    /// Whether an integer of so many bits is passed by reference.
+    pub(super) fn is_referenced(&self, bits: u32) -> bool {
+        self.by_reference.integers_above.is_some_and(|bytes| bits.div_ceil(8) > bytes)
     }
 
     pub fn reserved_stack(&self) -> u32 {

@@ -1,0 +1,118 @@
+//! Finds the files that a command line of gcc's reads and writes, so that none is lost.
+
+use super::Driver;
+use super::invocation::{Input, Invocation, Language, Stage};
+use crate::Error;
+use crate::command::overwriting::{Inputs, keep_apart};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+const READ_BY_CLANG: [&str; 2] = ["-include", "-imacros"];
+const WRITTEN_BY_CLANG: [&str; 5] = ["-MF", "-MJ", "--serialize-diagnostics", "-Wp,-MD,", "-Wp,-MMD,"];
+const READ_BY_LINKER: [&str; 5] = ["-T", "--script", "--version-script", "--dynamic-list", "--retain-symbols-file"];
+const WRITTEN_BY_LINKER: [&str; 3] = ["-Map", "--Map", "--dependency-file"];
+/// With one of these, `-l` may pass over a shared library.
+const FOR_ARCHIVES: [&str; 3] = ["-static", "-static-pie", "-Bstatic"];
+
+impl Driver<'_> {
+    /// Fails if any step would write over an input of any, or a side output over a main one.
+    pub(super) fn protect(&self, rules: Inputs) -> Result<(), Error> {
+        let invocation = &self.invocation;
+        let main: Vec<PathBuf> = match invocation.stage {
+            Stage::Assembly | Stage::Object => invocation.inputs.iter().map(|input| self.product(input)).collect(),
+            Stage::Front | Stage::Link => vec![self.sole_output().to_owned()],
+        };
+        let mut side = invocation.side_outputs();
+        side.extend(invocation.inputs.iter().filter_map(|input| self.implied_dependency_file(input)));
+        for (main, side) in main.iter().flat_map(|main| side.iter().map(move |side| (main, side))) {
+            keep_apart([main.as_path(), side])?;
+        }
+        let protect = |inputs: Inputs| main.iter().chain(&side).try_for_each(|output| inputs.protect_from(output));
+        protect(rules.with(invocation.files_read()))?;
+        // Finding the headers takes a run of clang, which an old object or program need not cost.
+        if main.iter().chain(&side).any(|output| holds_text(output)) {
+            protect(Inputs::default().with(invocation.inputs.iter().flat_map(|input| self.headers(input))))?;
+        }
+        Ok(())
+    }
+
+    /// The files that a source includes, as far as clang gets. The real run reports its errors.
+    fn headers(&self, input: &Input) -> Vec<String> {
+        // A pipe can be read only once.
+        if matches!(input.language, Language::Ir | Language::Assembly) || !Path::new(&input.path).is_file() {
+            return Vec::new();
+        }
+        let mut command = self.clang(input);
+        command.args(["-M", "-MF", "-", "-o", "-"]).stdin(Stdio::null());
+        let rule = command.output().map(|output| output.stdout).unwrap_or_default();
+        prerequisites(&String::from_utf8_lossy(&rule))
+    }
+}
+
+impl Invocation {
+    /// All that the command line names as an input of some step, or may name by `-l`.
+    fn files_read(&self) -> Vec<PathBuf> {
+        let linker = self.linker_words();
+        let sources = self.inputs.iter().map(|input| &input.path).chain(&self.objects).chain(&self.response_files);
+        let mut files: Vec<PathBuf> = sources.map(PathBuf::from).collect();
+        files.extend(values(&self.front, &READ_BY_CLANG).chain(values(&linker, &READ_BY_LINKER)).map(PathBuf::from));
+        let is_static = linker.iter().any(|word| FOR_ARCHIVES.contains(word));
+        for library in values(&linker, &["-l"]) {
+            let names = match library.strip_prefix(':') {
+                Some(name) => vec![name.to_owned()],
+                None if is_static => vec![format!("lib{library}.a")],
+                None => vec![format!("lib{library}.so"), format!("lib{library}.a")],
+            };
+            let mut found =
+                values(&linker, &["-L"]).flat_map(|folder| names.iter().map(move |name| Path::new(folder).join(name)));
+            files.extend(found.find(|path| path.is_file()));
+        }
+        files
+    }
+
+    /// What options make clang and the linker write.
+    fn side_outputs(&self) -> Vec<PathBuf> {
+        let linker = self.linker_words();
+        values(&self.front, &WRITTEN_BY_CLANG).chain(values(&linker, &WRITTEN_BY_LINKER)).map(PathBuf::from).collect()
+    }
+
+    /// The linker's arguments, out of `-Wl,` and `-Xlinker`.
+    fn linker_words(&self) -> Vec<&str> {
+        let mut words = Vec::new();
+        for argument in self.linker.iter().filter(|argument| *argument != "-Xlinker") {
+            match argument.strip_prefix("-Wl,") {
+                Some(list) => words.extend(list.split(',')),
+                None => words.push(argument),
+            }
+        }
+        words
+    }
+}
+
+/// The values of some options. Each is joined to its option, perhaps by `=`, or is the next word.
+fn values<'a>(words: &'a [impl AsRef<str>], options: &'a [&str]) -> impl Iterator<Item = &'a str> {
+    words.iter().enumerate().filter_map(move |(position, word)| {
+        match options.iter().find_map(|option| word.as_ref().strip_prefix(option))? {
+            "" => words.get(position + 1).map(AsRef::as_ref),
+            joined => Some(joined.strip_prefix('=').unwrap_or(joined)),
+        }
+    })
+}
+
+/// The files that a rule for `make` depends on, as clang writes one.
+fn prerequisites(rule: &str) -> Vec<String> {
+    let rule = rule.replace("\\\n", " ");
+    let list = rule.lines().next().and_then(|line| line.split_once(": ")).map_or("", |(_, list)| list);
+    // No path holds a zero byte, so that can stand for a space within one.
+    let list = list.replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+    list.split_whitespace().map(|path| path.replace('\0', " ")).collect()
+}
+
+/// Whether a path leads to a regular file that starts as text does.
+fn holds_text(path: &Path) -> bool {
+    let mut start = [0; 64];
+    let length = path.is_file().then(|| File::open(path).and_then(|mut file| file.read(&mut start)).unwrap_or(0));
+    length.is_some_and(|length| length > 0 && !start[..length].contains(&0))
+}
