@@ -211,8 +211,8 @@ impl Compiler {
         self.in_pool(|| {
             let mut module = input.module()?;
             let mut peephole = passes.iter().any(Pass::uses_rules).then(|| self.peephole(&module)).transpose()?;
-            if peephole.is_none() && !(self.rules.is_empty() && self.variant.disable_rule.is_empty()) {
-                self.warn([Error::new("no rule is applied, since `peephole` is not among the passes")]);
+            if peephole.is_none() {
+                self.warn(self.unused_rules());
             }
             self.run_passes(&passes, peephole.as_mut(), input, &mut module)?;
             let result = work(Optimised { input, module: &module, peephole: peephole.as_ref() });
@@ -252,6 +252,12 @@ impl Compiler {
         self.warn(idle_files(&self.rules));
         self.warn(peephole.refusals(|rule| rule.span.source as usize >= first_added));
         Ok(peephole.without(&self.variant.disable_rule))
+    }
+
+    /// The warning for passes that apply no rule, if the user has added or left out any.
+    pub(crate) fn unused_rules(&self) -> Option<Error> {
+        let names_rules = !(self.rules.is_empty() && self.variant.disable_rule.is_empty());
+        names_rules.then(|| Error::new("no rule is applied, since `peephole` is not among the passes"))
     }
 
     pub(crate) fn warn(&self, warnings: impl IntoIterator<Item = Error>) {

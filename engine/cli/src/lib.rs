@@ -23,11 +23,14 @@
 //! # Ok::<(), rulec::Error>(())
 //! ```
 //!
+//! [`Compiler::optimize_spirv`] runs scalar replacement on a shader, which it takes as a [`BinaryFile`].
+//!
 //! The library prints nothing, and writes no file outside its [cache](Compiler::cache). What these pages show is stable.
 //! Hidden items, and the crates whose names start with `rulec-`, may change in any release.
 
 #![deny(missing_docs)]
 
+mod binary_file;
 #[doc(hidden)]
 pub mod command;
 mod compiler;
@@ -39,12 +42,14 @@ mod pipeline;
 mod rule_book;
 mod scope;
 mod session;
+mod spirv;
 mod target;
 mod text_file;
 mod unmet;
 mod verification;
 mod workbench;
 
+pub use binary_file::BinaryFile;
 pub use compiler::Compiler;
 pub use error::{Error, Warning};
 pub use text_file::TextFile;

@@ -1,7 +1,7 @@
 //! Input files, read as text.
 
-use crate::Error;
 use crate::error::Excerpt;
+use crate::{BinaryFile, Error};
 use rulec_dsl::Source;
 use rulec_ir::Module;
 use std::io;
@@ -27,7 +27,11 @@ impl TextFile {
     }
 
     pub(crate) fn decode(name: String, contents: io::Result<Vec<u8>>) -> Result<TextFile, Error> {
-        let bytes = contents.map_err(|error| Error::new(format!("cannot read `{name}`: {error}")))?;
+        let BinaryFile { name, bytes } = BinaryFile::received(name, contents)?;
+        if rulec_spirv::is_spirv(&bytes) {
+            let error = Error::new(format!("`{name}` is a SPIR-V binary, and text is needed here"));
+            return Err(error.help("all that applies to SPIR-V is `rulec opt --passes sroa`"));
+        }
         if rulec_ir::is_bitcode(&bytes) {
             let error = Error::new(format!("`{name}` is LLVM bitcode, and rulec reads only the text form"));
             return Err(error.help("convert it with `llvm-dis`, or run clang with `-S -emit-llvm`"));

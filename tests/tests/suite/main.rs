@@ -12,6 +12,7 @@ mod programs;
 mod proofs;
 mod random;
 mod retargeting;
+mod spirv;
 mod synthesis;
 mod tools;
 mod vectors;
@@ -31,6 +32,7 @@ fn main() {
         proofs::trials(),
         random::trials(),
         retargeting::trials(),
+        spirv::trials(),
         synthesis::trials(),
         vectors::trials(),
         workbench::trials(),

@@ -65,7 +65,8 @@ impl Toolchain {
 
 const INSTALL: &str = "sudo apt-get install clang-22 llvm-22 gcc-arm-linux-gnueabihf libc6-dev-armhf-cross qemu-user \
     gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
-    gcc-mipsel-linux-gnu libc6-dev-mipsel-cross gdb-multiarch libomp-22-dev csmith libcsmith-dev";
+    gcc-mipsel-linux-gnu libc6-dev-mipsel-cross gdb-multiarch libomp-22-dev csmith libcsmith-dev \
+    glslang-tools spirv-tools";
 
 /// The exit status of `timeout` when it cannot find its program.
 const NOT_FOUND: i32 = 127;

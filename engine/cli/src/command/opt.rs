@@ -10,7 +10,7 @@ use crate::{Compiler, Error};
 use clap::{Arg, Args};
 use std::path::PathBuf;
 
-/// Run passes on LLVM IR, and print it again
+/// Run passes on LLVM IR or on a SPIR-V binary, and write it again
 #[derive(Args)]
 #[command(mut_arg("input", unless_listing))]
 pub struct Arguments {
@@ -34,6 +34,7 @@ pub struct Arguments {
 }
 
 fn unless_listing(input: Arg) -> Arg {
+    let input = input.value_name("IN.ll|IN.spv").help("LLVM IR as text, or a SPIR-V binary; - is standard input");
     input.required(false).required_unless_present("list_passes").default_value_if("list_passes", "true", "-")
 }
 
@@ -55,7 +56,12 @@ impl Arguments {
             self.statistics.print(&self.job, |input, counts| compiler.optimised(input, |it| counts.optimise(it)))?;
             return findings.finish();
         }
-        let module = Bisectable::new(compiler)?.optimize(&self.job.read()?)?;
+        let input = streams::read_binary(&self.job.input)?;
+        if input.is_spirv() {
+            streams::write_binary(&self.job.output, &compiler.optimize_spirv(&input)?)?;
+            return findings.finish();
+        }
+        let module = Bisectable::new(compiler)?.optimize(&input.into_text()?)?;
         let status = findings.finish()?;
         self.job.write(&module)?;
         Ok(status)

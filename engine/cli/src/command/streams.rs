@@ -1,10 +1,10 @@
 //! Reads and writes the paths on a command line. An output file is either written whole or left as it was.
 
 use super::interruption;
-use crate::{Error, TextFile};
+use crate::{BinaryFile, Error, TextFile};
 use annotate_snippets::Renderer;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -16,15 +16,19 @@ pub fn is_standard(path: &Path) -> bool {
 }
 
 pub fn read(path: &Path) -> Result<TextFile, Error> {
+    read_binary(path)?.into_text()
+}
+
+pub fn read_binary(path: &Path) -> Result<BinaryFile, Error> {
     if !is_standard(path) {
-        return TextFile::read(path);
+        return BinaryFile::read(path);
     }
     static WAS_READ: AtomicBool = AtomicBool::new(false);
     if WAS_READ.swap(true, Ordering::Relaxed) {
         return Err(Error::new("only one file can come from standard input"));
     }
     let mut bytes = Vec::new();
-    TextFile::decode("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+    BinaryFile::received("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
 }
 
 pub fn read_all<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Vec<TextFile>, Error> {
@@ -38,6 +42,14 @@ pub fn print(text: &str) -> Result<(), Error> {
 pub fn write(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Error> {
     let name = if is_standard(path) { "<stdout>".as_ref() } else { path };
     try_write(path, text).map_err(|error| Error::new(format!("cannot write `{}`: {error}", name.display())))
+}
+
+/// Like [`write`], for bytes that would garble a terminal.
+pub fn write_binary(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    if is_standard(path) && io::stdout().is_terminal() {
+        return Err(Error::new("the output is binary, and standard output is a terminal").help("name a file with `-o`"));
+    }
+    write(path, bytes)
 }
 
 pub fn try_write(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
