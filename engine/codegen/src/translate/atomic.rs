@@ -20,7 +20,6 @@ struct Cell {
     ty: Type,
     address: Id,
     needs_library: bool,
-    volatile: bool,
 }
 
 impl Translator<'_, '_> {
@@ -51,13 +50,7 @@ impl Translator<'_, '_> {
             let operands = [self.address, ty, ty].map(|ty| self.graph.opaque(ty));
             !self.graph.can_compute(Node::new(self.operations.cmpxchg, ty, &operands))
         };
-        Ok(Cell { ty, address, needs_library: is_misaligned || is_too_wide, volatile: access.volatile })
-    }
-
-    fn access_cell(&mut self, cell: Cell, opcode: Opcode, ty: Type, operands: &[Id]) -> Id {
-        let mut node = Node::new(opcode, ty, operands);
-        node.volatile = cell.volatile;
-        self.add(node)
+        Ok(Cell { ty, address, needs_library: is_misaligned || is_too_wide })
     }
 
     /// Calls a routine that takes a size, the cell, the addresses of copies of some values, and some orderings.
@@ -80,7 +73,7 @@ impl Translator<'_, '_> {
             let nothing = self.zero(cell.ty);
             return self.access_by_library("load_atomically", cell, &[nothing], 1);
         }
-        Ok(self.access_cell(cell, self.operations.atomic_load, cell.ty, &[cell.address]))
+        Ok(self.build(self.operations.atomic_load, cell.ty, &[cell.address]))
     }
 
     /// Gives the old value.
@@ -88,7 +81,7 @@ impl Translator<'_, '_> {
         if cell.needs_library {
             return self.access_by_library("exchange_atomically", cell, &[expected, new], 2);
         }
-        Ok(self.access_cell(cell, self.operations.cmpxchg, cell.ty, &[cell.address, expected, new]))
+        Ok(self.build(self.operations.cmpxchg, cell.ty, &[cell.address, expected, new]))
     }
 
     fn pack(&mut self, lanes: &[Id], ty: Type) -> Id {
@@ -118,7 +111,7 @@ impl Translator<'_, '_> {
             return self.access_by_library("store_atomically", cell, &[value], 1).map(drop);
         }
         self.fence_if_releasing(access.ordering);
-        self.access_cell(cell, self.operations.atomic_store, Type::VOID, &[value, cell.address]);
+        self.build(self.operations.atomic_store, Type::VOID, &[value, cell.address]);
         self.fence_if_acquiring(access.ordering);
         Ok(())
     }
@@ -152,7 +145,7 @@ impl Translator<'_, '_> {
         self.fence_if_releasing(access.ordering);
         if let Some(opcode) = self.modification(operator, ty).filter(|_| operands.len() == 1 && !cell.needs_library) {
             let operand = self.pack(&operands, ty);
-            let old = self.access_cell(cell, opcode, ty, &[cell.address, operand]);
+            let old = self.build(opcode, ty, &[cell.address, operand]);
             self.fence_if_acquiring(access.ordering);
             return self.unpack(old, data.ty);
         }

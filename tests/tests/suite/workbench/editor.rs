@@ -93,7 +93,11 @@ fn diagnostics(editor: &mut Editor, folder: &Path) -> Outcome {
     fs::write(folder.join("déjà vu.rules"), wrong)?;
     let message = editor.edit("didSave", wrong)?[0]["message"].to_string();
     mentions(&message, "is wrong")?;
-    mentions(&message, "x = ")
+    mentions(&message, "x = ")?;
+    let hard = "rule hard: fptrunc.f32(fdiv.f64(fpext(a: f32), fpext(b: f32))) => fdiv(a, b)";
+    fs::write(folder.join("déjà vu.rules"), hard)?;
+    editor.edit("didChange", hard)?;
+    mentions(&editor.edit("didSave", hard)?[0]["message"].to_string(), "the solver gives up")
 }
 
 fn names(editor: &mut Editor, folder: &Path) -> Outcome {
