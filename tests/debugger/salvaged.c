@@ -1,12 +1,21 @@
 // flags: -Xclang -disable-O0-optnone -mno-relax
 // passes: sroa,dce
-// Nothing uses the variables, so their instructions go, and gdb computes each from the arguments.
+// Nothing uses the variables, so their instructions go, and gdb computes each from five words. Those are loaded, and are
+// whole words, because llc drops a record that names two arguments or an integer that it widens.
 int table[8];
 volatile long sink;
+#define ABOVE (long)0x1234567800000000
+volatile long given[] = {ABOVE | -1003u, ABOVE | 3, ABOVE | 4000000000u, -2};
+int *volatile given_middle = table + 4;
 
 __attribute__((noinline)) void stop(void) { sink = 0; }
 
-__attribute__((noinline)) long compute(int negative, int small, unsigned large, unsigned long word, int *middle) {
+__attribute__((noinline)) long compute(void) {
+    long first = given[0], second = given[1], third_given = given[2];
+    unsigned long word = given[3];
+    int *middle = given_middle;
+    int negative = first, small = second;
+    unsigned large = third_given;
     int quarter = negative / 4;
     int quotient = negative / small;
     int shifted = negative >> 2;
@@ -33,12 +42,14 @@ __attribute__((noinline)) long compute(int negative, int small, unsigned large, 
     _Bool is_odd = negative & 1;
     int distance = (char *)&middle[negative + 1001] - (char *)middle;
     long long wide = (long long)negative << 33;
+    int word_size = sizeof(long);
+    _Bool is_narrow = sizeof(long) == 4;
     stop();
-    sink = negative, sink = small, sink = large, sink = word, sink = (long)middle;
+    sink = first, sink = second, sink = third_given, sink = word, sink = (long)middle;
     return 0;
 }
 
-int main(void) { return compute(-1003, 3, 4000000000u, -2ul, table + 4); }
+int main(void) { return compute(); }
 
 // gdb: break stop
 // gdb: continue
@@ -50,7 +61,6 @@ int main(void) { return compute(-1003, 3, 4000000000u, -2ul, table + 4); }
 // CHECK-DAG: {{^}}shifted_by = -126{{$}}
 // CHECK-DAG: {{^}}high = 14{{$}}
 // CHECK-DAG: {{^}}high_by = 500000000{{$}}
-// CHECK-DAG: {{^}}third = 1333333333{{$}}
 // CHECK-DAG: {{^}}rest = 3{{$}}
 // CHECK-DAG: {{^}}rest_by = 1{{$}}
 // CHECK-DAG: {{^}}wrapped = 231564544{{$}}
@@ -69,5 +79,6 @@ int main(void) { return compute(-1003, 3, 4000000000u, -2ul, table + 4); }
 // CHECK-DAG: {{^}}zeroed = 4000000001{{$}}
 // CHECK-DAG: {{^}}is_odd = true{{$}}
 // CHECK-DAG: {{^}}distance = -8{{$}}
-// A 32-bit debugger cannot compute this one.
-// CHECK-DAG: wide = {{-8615704395776|<optimized out>}}
+// A 32-bit debugger cannot compute these, so on such a target they are not shown.
+// CHECK-DAG: {{^wide = -8615704395776$|^word_size = 4$}}
+// CHECK-DAG: {{^third = 1333333333$|^is_narrow = true$}}

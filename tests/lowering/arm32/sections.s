@@ -113,8 +113,8 @@ changing:
 	.type "a \"quoted\" name", %object
 	.set "a \"quoted\" name", kept
 	.size "a \"quoted\" name", 1
-	.weak optional
 	.section ".init_array.00101","awG",%init_array,group,comdat
 	.balign 4
 	.4byte local
+	.weak optional
 	.section .note.GNU-stack,"",%progbits

@@ -203,8 +203,10 @@ fn processes_share_the_caches(folder: &Path) -> Outcome {
             rulec(words).args(["--target", "arm32"]).env("XDG_CACHE_HOME", folder).current_dir(&own).output()
         };
         for _ in 0..3 {
-            let assembly = start(&["compile", "in.ll", "--rules", "own.rules"])?.stdout;
+            let assembly = start(&["compile", "in.ll", "--rules", "own.rules", "--no-verify"])?.stdout;
             mentions(&String::from_utf8(assembly)?, &format!("mark{amount}"))?;
+            let is_compiled = start(&["compile", "in.ll", "--rules", "own.rules"])?.status.success();
+            same(&(amount == 1).to_string(), &is_compiled.to_string())?;
             same(&(amount == 1).to_string(), &start(&["verify", "own.rules"])?.status.success().to_string())?;
         }
         Ok(())

@@ -153,7 +153,9 @@ fn a_wrong_rule_makes_the_programs_differ(folder: &Path) -> Outcome {
     imaginary_program(folder)?;
     describe(folder, "wrong", "arm32", "")?;
     fs::write(folder.join("wrong/count.rules"), "rule count: ctpop.i32(a) => CLZ(a)")?;
-    let output = within(folder, &["target", "compare", "arm32", "wrong", "in.ll", "--run"]).output()?;
+    let compare = || within(folder, &["target", "compare", "arm32", "wrong", "in.ll", "--run"]);
+    mentions(&String::from_utf8(compare().output()?.stderr)?, "count` is wrong")?;
+    let output = compare().arg("--no-verify").output()?;
     same("Some(1)", &format!("{:?}", output.status.code()))?;
     mentions(&String::from_utf8(output.stdout)?, "The two programs DIFFER")
 }

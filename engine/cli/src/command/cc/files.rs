@@ -45,7 +45,8 @@ impl Driver<'_> {
             return Vec::new();
         }
         let mut command = self.clang(input);
-        command.args(["-M", "-MF", "-", "-o", "-"]).stdin(Stdio::null());
+        // After the user's `-MD`, the output would be the preprocessed text.
+        command.args(["-M", "-MF", "-", "-o", "/dev/null"]).stdin(Stdio::null());
         let rule = command.output().map(|output| output.stdout).unwrap_or_default();
         prerequisites(&String::from_utf8_lossy(&rule))
     }
