@@ -273,8 +273,11 @@ pub struct Template {
     pub size: u32,
     pub ordering: Ordering,
     pub atomicity: Atomicity,
-    /// Its text has one line with operands at most, so an access in its meaning is one access of the machine.
+    /// One statement of its text at most names a register or an operand, so an access in its meaning is one access of
+    /// the machine.
     pub is_single: bool,
+    /// Its text has several statements.
+    pub is_sequence: bool,
     /// Each line has `{?}`, so a condition can stand in for a branch around it.
     pub is_predicable: bool,
     /// Its own, and that of its register classes.
@@ -287,26 +290,6 @@ pub struct Template {
 }
 
 impl Template {
-    /// The pieces of each line of its text that is neither a directive nor only a label, without the literal text.
-    pub(crate) fn lines(&self) -> Vec<Vec<&Piece>> {
-        let mut lines = vec![(String::new(), Vec::new())];
-        for piece in &self.syntax {
-            let last = lines.len() - 1;
-            if let Piece::Text(text) = piece {
-                let mut parts = text.split('\n');
-                lines[last].0.extend(parts.next());
-                lines.extend(parts.map(|part| (part.to_owned(), Vec::new())));
-            } else {
-                lines[last].1.push(piece);
-            }
-        }
-        lines.retain(|(text, pieces)| {
-            let text = text.trim();
-            !pieces.is_empty() || !(text.is_empty() || text.starts_with('.') || text.ends_with(':'))
-        });
-        lines.into_iter().map(|(_, pieces)| pieces).collect()
-    }
-
     /// Whether a rule may give it a condition.
     pub fn takes_predicate(&self) -> bool {
         let is_free = |output: &Output| output.constraint == Constraint::Any && !output.early;
@@ -316,7 +299,7 @@ impl Template {
     /// Whether its free inputs must stay out of the registers that it names for a result, a temporary or a clobber.
     pub fn reads_late(&self) -> bool {
         self.outputs.iter().any(|output| output.early && output.constraint != Constraint::Any)
-            || !self.is_single && !self.clobbers.is_empty()
+            || self.is_sequence && !self.clobbers.is_empty()
     }
 }
 

@@ -616,3 +616,13 @@ define float @tgt_flushing(float %x, float %y) "denormal-fp-math"="preserve-sign
   %r = fadd float %x, %y
   ret float %r
 }
+
+; refuted: arithmetic makes no signalling NaN of its own.
+define i1 @src_signalling() {
+  %r = fdiv float 0.0, 0.0
+  %s = call i1 @llvm.is.fpclass.f32(float %r, i32 1)
+  ret i1 %s
+}
+define i1 @tgt_signalling() {
+  ret i1 true
+}

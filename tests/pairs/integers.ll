@@ -567,3 +567,12 @@ define i8 @src_returned_right(i8 %x) {
 define i8 @tgt_returned_right(i8 returned %x) {
   ret i8 %x
 }
+
+; refuted: a literal is constant.
+define i1 @src_manifest() {
+  %r = call i1 @llvm.is.constant.i32(i32 5)
+  ret i1 %r
+}
+define i1 @tgt_manifest() {
+  ret i1 false
+}

@@ -1,8 +1,9 @@
 //! Finds what a rule asks of its instructions that no code generator could give: state that is gone when it is read, two
 //! values in one register, half a condition, or work after a jump.
 
+use super::statement::{Statement, may_change_condition, statements};
 use crate::{ClassId, Constraint, Diagnostic, Form, Library, Ordering, Piece, Register, Role, Rule, Slot, Template};
-use crate::{Term, Test};
+use crate::{Output, Term, Test};
 
 /// The first defect of a rule, as the end of a sentence about it.
 pub(super) fn find(library: &Library, rule: &Rule) -> Option<Diagnostic> {
@@ -22,6 +23,9 @@ pub(super) fn find(library: &Library, rule: &Rule) -> Option<Diagnostic> {
         if is_predicated && writes_unconditionally(template) {
             return Some(span.error(format!("predicates `{name}`, which names its result in a line without `{{?}}`")));
         }
+        if is_predicated && may_change_condition(template, &library.machine) {
+            return Some(span.error(format!("predicates `{name}`, whose lines may change their own condition")));
+        }
     }
     if let (Some(Test::Operation { opcode, .. }), Some((last, _, span))) =
         (rule.pattern.first().map(|root| &root.test), instructions().next_back())
@@ -36,13 +40,16 @@ pub(super) fn find(library: &Library, rule: &Rule) -> Option<Diagnostic> {
     Some(rule.term_spans[reader].error(format!("overwrites `{state}` before it is used")))
 }
 
-/// Whether two inputs are fixed to one register, or two outputs are fixed or tied to one.
+/// Whether two inputs are fixed to one register, or an input and an early output, or two outputs are fixed or tied to one.
 fn shares_a_register(library: &Library, template: &Template) -> bool {
     fn repeats<T: PartialEq>(items: &[T]) -> bool {
         items.iter().enumerate().any(|(index, item)| items[..index].contains(item))
     }
     let outputs = template.outputs.iter().map(|output| output.constraint).filter(|own| *own != Constraint::Any);
-    repeats(&fixed_inputs(library, template, 0)) || repeats(&outputs.collect::<Vec<_>>())
+    let inputs = fixed_inputs(library, template, 0);
+    let overwrites_input =
+        |output: &Output| output.early && inputs.iter().any(|input| output.constraint == Constraint::Fixed(*input));
+    repeats(&inputs) || repeats(&outputs.collect::<Vec<_>>()) || template.outputs.iter().any(overwrites_input)
 }
 
 /// With those that some variant of each operand fixes.
@@ -74,7 +81,8 @@ const FOLLOWED_NESTING: usize = 2;
 
 fn writes_unconditionally(template: &Template) -> bool {
     let names_result = |piece: &&Piece| matches!(piece, Piece::Output { index, .. } if *index < template.results);
-    template.lines().iter().any(|line| line.iter().any(names_result) && !line.iter().any(|piece| piece.is_predicate()))
+    let writes = |statement: &Statement| statement.placeholders.iter().any(names_result);
+    statements(template).iter().any(|statement| writes(statement) && !statement.is_conditional())
 }
 
 /// A value of a piece of machine state, named by what made it.

@@ -12,6 +12,7 @@ mod requirement;
 mod rule;
 mod scope;
 mod sort;
+mod statement;
 mod template;
 mod term;
 mod window;

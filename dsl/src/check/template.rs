@@ -85,6 +85,7 @@ impl Checker<'_> {
             size: lines * self.library.machine.instruction_bytes,
             ordering: Ordering::Pure,
             atomicity: Atomicity::Divisible,
+            is_sequence: false,
             is_single: true,
             is_predicable: false,
             requires: crate::Requirement::default(),
@@ -127,10 +128,8 @@ impl Checker<'_> {
         if stands_for.is_some() && draft.values.ordering > Ordering::Pure {
             return self.fail(signature.name.span, "only an instruction can touch memory or have an event");
         }
-        let lines = draft.template.lines();
-        let is_single = lines.iter().filter(|line| line.iter().any(|piece| !piece.is_predicate())).count() <= 1;
-        let is_predicable = !lines.is_empty() && lines.iter().all(|line| line.iter().any(|piece| piece.is_predicate()));
-        draft.template = Template { ordering: draft.values.ordering, is_single, is_predicable, ..draft.template };
+        draft.template.ordering = draft.values.ordering;
+        super::statement::examine(&mut draft.template, &self.library.machine);
         self.inherit_from_classes(&mut draft.template);
         Ok(draft)
     }

@@ -50,13 +50,12 @@ impl Inputs {
 
 /// Fails if two of a command's outputs are one file.
 pub fn keep_apart<'a>(outputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Error> {
-    let mut earlier = Vec::new();
+    let mut earlier = std::collections::HashSet::new();
     for output in outputs.into_iter().filter(|output| !is_standard(output)) {
         let Some(place) = destination(output) else { continue };
-        if earlier.contains(&place) {
+        if !earlier.insert(place) {
             return Err(Error::new(format!("two outputs would be written to `{}`", output.display())));
         }
-        earlier.push(place);
     }
     Ok(())
 }

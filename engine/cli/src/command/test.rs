@@ -2,6 +2,7 @@
 
 use super::arguments::{Proving, RuleSet, Threads};
 use super::{Status, streams};
+use crate::error::Cause;
 use crate::folders::{RULES, files_in, is_among};
 use crate::scope::Fit;
 use crate::workbench::counted;
@@ -47,17 +48,22 @@ impl Arguments {
         if examples.is_empty() && !self.coverage {
             return Err(Error::new("there are no examples").help("those for NAME.rules go in NAME.ll"));
         }
-        let (mut coverage, mut failed) = (Coverage::default(), 0);
+        let (mut coverage, mut failed, mut undecided) = (Coverage::default(), 0, 0);
         for path in &examples {
             let failures = self.example(path, &examples, &mut coverage)?;
             failures.iter().for_each(streams::report);
             failed += usize::from(!failures.is_empty());
+            undecided += usize::from(failures.first().is_some_and(|error| error.cause == Cause::Undecided));
         }
         streams::print(&format!("{} passed, {failed} failed\n", counted(examples.len() - failed, "example")))?;
         if self.coverage {
             self.threads.compiler().in_pool(|| self.cover(&rules, &mut coverage))?;
         }
-        Ok(if failed == 0 && coverage.unfired.is_empty() { Status::Success } else { Status::Finding })
+        Ok(match failed {
+            _ if failed > undecided || !coverage.unfired.is_empty() => Status::Finding,
+            0 => Status::Success,
+            _ => Status::Undecided,
+        })
     }
 
     fn example(&self, path: &Path, all: &BTreeSet<PathBuf>, coverage: &mut Coverage) -> Result<Vec<Error>, Error> {

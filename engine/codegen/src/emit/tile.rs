@@ -224,9 +224,7 @@ impl<'a> Emitter<'a> {
             return Ok(self.hold(&[leaf]));
         };
         let cause = Cause(self.record.map(|record| (record, id)));
-        if let Some(defect) = &rule.defect {
-            return Err(Error { rule: Some(defect.span), ..Error::new(format!("rule `{}` {defect}", rule.name)) });
-        }
+        self.target.check_usable(rule)?;
         let (keep, access) = (self.graph.has_effect(tile.class), self.graph.node(tile.class).access);
         let progress =
             Progress { rule, cause, keep, access, origin: self.graph.origin(tile.class), first_term: self.terms.len() };

@@ -48,6 +48,7 @@ pub fn apply(target: &Target, id: RuleId, members: [&Instruction; 2]) -> Result<
         return Ok(None);
     }
     let Some((action, arguments)) = bindings.instruction(&locals, results) else { return Ok(None) };
+    target.check_usable(rule)?;
     let keep = members.iter().any(|member| member.keep);
     let firing = target
         .rules

@@ -60,6 +60,8 @@ pub struct Bank {
     pub callee_saved: u64,
     /// Those that would be allocatable, but that a module reserves or a description removes.
     pub set_aside: u64,
+    /// Those of them that a call would keep, so that they may hold a global variable.
+    pub kept: u64,
     /// The registers that are pushed together must be neighbours.
     pub push_contiguous: bool,
     /// The registers of the overlaps. They are not among the `allocatable` ones, but a function may borrow them.
@@ -71,6 +73,7 @@ impl Bank {
     /// Keeps a register from the allocator. It is not saved either, since it may be a global variable.
     fn reserve(&mut self, register: Register) {
         self.set_aside |= self.allocatable & 1 << register.index;
+        self.kept |= self.callee_saved & 1 << register.index;
         self.allocatable &= !(1 << register.index);
         self.callee_saved &= !(1 << register.index);
     }
@@ -158,6 +161,28 @@ impl Target {
             dialect: description.dialect,
             toolchain: description.toolchain,
         })
+    }
+
+    /// Refuses a rule that has a defect, or that would lose the stack pointer or a register that the module reserves.
+    #[inline]
+    pub(crate) fn check_usable(&self, rule: &rulec_dsl::Rule) -> Result<(), crate::Error> {
+        let refuse = |span, complaint: &dyn std::fmt::Display| {
+            Err(crate::Error { rule: Some(span), ..crate::Error::new(format!("rule `{}` {complaint}", rule.name)) })
+        };
+        if let Some(defect) = &rule.defect {
+            return refuse(defect.span, defect);
+        }
+        let is_kept = |register: &Register| {
+            *register == self.stack_pointer || self.banks[usize::from(register.bank)].kept >> register.index & 1 == 1
+        };
+        for (term, span) in rule.terms.iter().zip(&rule.term_spans) {
+            if let rulec_dsl::Term::Instruction { instruction, .. } = term
+                && self.rules.library.instructions[*instruction].clobbers.iter().any(is_kept)
+            {
+                return refuse(*span, &"clobbers the stack pointer, or a register that the module reserves");
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a module whose functions ask for a lesser machine, or reserve a register that is in use.

@@ -126,6 +126,7 @@ impl RegisterFile {
             allocatable: allocatable & !borrowed,
             callee_saved,
             set_aside: 0,
+            kept: 0,
             borrowed,
             overlaps,
             push_contiguous: table.push_contiguous,

@@ -133,7 +133,11 @@ impl<'t> Execution<'_, 't> {
             ("expect" | "expect.with.probability" | "ssa.copy" | "arithmetic.fence", [value, ..]) => {
                 self.moved(value, &[], flags)?
             }
-            ("is.constant" | "allow.runtime.check" | "allow.ubsan.check", _) => {
+            ("is.constant", [value]) if value.iter().all(|lane| lane.bits().known().is_some()) => {
+                vec![Lane::integer(terms.truth(true))]
+            }
+            ("is.constant", _) => return unmodelled("what `llvm.is.constant` gives depends on later passes"),
+            ("allow.runtime.check" | "allow.ubsan.check", _) => {
                 vec![Lane::integer(self.world.choose(1))]
             }
             (_, [_, _])
@@ -173,7 +177,7 @@ impl<'t> Execution<'_, 't> {
                 Ok(result.poisoned_if(is_poison.bits() & is_edge))
             }
             ("canonicalize", &[value]) => {
-                let result = self.with_any_nan(value)?;
+                let result = self.with_any_nan(value, lanes)?;
                 self.fast_math(result, lanes, flags)
             }
             ("ptrmask", &[pointer, _]) => Ok(Lane { provenance: pointer.provenance, ..self.named("and", ty, lanes)? }),

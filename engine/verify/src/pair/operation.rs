@@ -78,7 +78,7 @@ impl<'t> Execution<'_, 't> {
                 let view =
                     |index| if hides_zeros && !(reads_sign && index == 1) { View::AnyZero } else { View::AnyNan };
                 let lane = evaluate(&view)?;
-                self.with_any_nan(lane)?
+                self.with_any_nan(lane, &operands)?
             }
         };
         self.fast_math(lane, if name == "select" { &[] } else { &operands }, flags)
@@ -107,10 +107,18 @@ impl<'t> Execution<'_, 't> {
         Ok(Lane::new(ty, terms.term(&result.value)?).poisoned_if(terms.term(&result.poison)?))
     }
 
-    pub fn with_any_nan(&mut self, mut lane: Lane<'t>) -> Modelled<Lane<'t>> {
+    /// Where arithmetic gives a NaN, that has any sign and payload. It is signalling only if an operand is.
+    pub fn with_any_nan(&mut self, mut lane: Lane<'t>, operands: &[Lane<'t>]) -> Modelled<Lane<'t>> {
+        let (terms, Some(fraction)) = (self.setting.terms, lane.ty.fraction_bits()) else { return Ok(lane) };
         if lane.ty.kind == Kind::Float {
-            let chosen = self.world.float_result(lane.views[View::AnyNan as usize].into())?;
-            lane.views[View::Exact as usize] = self.setting.terms.term(&chosen)?;
+            let usual = lane.views[View::AnyNan as usize];
+            let chosen = terms.term(&self.world.float_result(usual.into())?)?;
+            let signals = |operand: &Lane<'t>| {
+                let quiet_bit = operand.ty.fraction_bits().filter(|_| operand.ty.kind == Kind::Float)? - 1;
+                Some(operand.bits().is_nan() & !operand.bits().bit(quiet_bit))
+            };
+            let is_allowed = chosen.bit(fraction - 1) | terms.any(operands.iter().filter_map(signals));
+            lane.views[View::Exact as usize] = is_allowed.select(chosen, usual);
         }
         Ok(lane)
     }

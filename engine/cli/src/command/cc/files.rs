@@ -4,6 +4,7 @@ use super::Driver;
 use super::invocation::{Input, Invocation, Language, Stage};
 use crate::Error;
 use crate::command::overwriting::{Inputs, keep_apart};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,8 @@ use std::process::Stdio;
 const READ_BY_CLANG: [&str; 2] = ["-include", "-imacros"];
 const WRITTEN_BY_CLANG: [&str; 5] = ["-MF", "-MJ", "--serialize-diagnostics", "-Wp,-MD,", "-Wp,-MMD,"];
 const READ_BY_LINKER: [&str; 5] = ["-T", "--script", "--version-script", "--dynamic-list", "--retain-symbols-file"];
-const WRITTEN_BY_LINKER: [&str; 3] = ["-Map", "--Map", "--dependency-file"];
+const WRITTEN_BY_LINKER: [&str; 5] = ["-Map", "--Map", "--dependency-file", "-o", "--output"];
+const WRITTEN_BY_ASSEMBLER: [&str; 2] = ["--MD", "-o"];
 /// With one of these, `-l` may pass over a shared library.
 const FOR_ARCHIVES: [&str; 3] = ["-static", "-static-pie", "-Bstatic"];
 
@@ -25,14 +27,15 @@ impl Driver<'_> {
             Stage::Front | Stage::Link => vec![self.sole_output().to_owned()],
         };
         let mut side = invocation.side_outputs();
-        side.extend(invocation.inputs.iter().filter_map(|input| self.implied_dependency_file(input)));
-        for (main, side) in main.iter().flat_map(|main| side.iter().map(move |side| (main, side))) {
-            keep_apart([main.as_path(), side])?;
-        }
+        // The sources of one program share the file that their dependencies go to.
+        let implied: BTreeSet<_> =
+            invocation.inputs.iter().filter_map(|input| self.implied_dependency_file(input)).collect();
+        side.extend(implied);
+        keep_apart(main.iter().chain(&side).map(PathBuf::as_path))?;
         let protect = |inputs: Inputs| main.iter().chain(&side).try_for_each(|output| inputs.protect_from(output));
         protect(rules.with(invocation.files_read()))?;
-        // Finding the headers takes a run of clang, which an old object or program need not cost.
-        if main.iter().chain(&side).any(|output| holds_text(output)) {
+        // Finding the headers takes a run of clang, which an old object, program or rule for `make` need not cost.
+        if main.iter().chain(&side).any(|output| may_be_header(output)) {
             protect(Inputs::default().with(invocation.inputs.iter().flat_map(|input| self.headers(input))))?;
         }
         Ok(())
@@ -44,7 +47,7 @@ impl Driver<'_> {
         if matches!(input.language, Language::Ir | Language::Assembly) || !Path::new(&input.path).is_file() {
             return Vec::new();
         }
-        let mut command = self.clang(input);
+        let mut command = self.clang_with(input, without_values(&self.invocation.front, &WRITTEN_BY_CLANG));
         // After the user's `-MD`, the output would be the preprocessed text.
         command.args(["-M", "-MF", "-", "-o", "/dev/null"]).stdin(Stdio::null());
         let rule = command.output().map(|output| output.stdout).unwrap_or_default();
@@ -73,23 +76,44 @@ impl Invocation {
         files
     }
 
-    /// What options make clang and the linker write.
+    /// What options make clang, the assembler and the linker write.
     fn side_outputs(&self) -> Vec<PathBuf> {
         let linker = self.linker_words();
-        values(&self.front, &WRITTEN_BY_CLANG).chain(values(&linker, &WRITTEN_BY_LINKER)).map(PathBuf::from).collect()
+        let assembler = tool_words(&self.assembler, "-Xassembler", "-Wa,");
+        let listings = assembler.iter().filter_map(|word| Some(word.strip_prefix("-a")?.split_once('=')?.1));
+        // Of several `-MF`, the last counts.
+        let by_clang =
+            WRITTEN_BY_CLANG.iter().filter_map(|option| values(&self.front, std::slice::from_ref(option)).last());
+        let by_tools = values(&linker, &WRITTEN_BY_LINKER).chain(values(&assembler, &WRITTEN_BY_ASSEMBLER));
+        by_clang.chain(by_tools).chain(listings).map(PathBuf::from).collect()
     }
 
-    /// The linker's arguments, out of `-Wl,` and `-Xlinker`.
     fn linker_words(&self) -> Vec<&str> {
-        let mut words = Vec::new();
-        for argument in self.linker.iter().filter(|argument| *argument != "-Xlinker") {
-            match argument.strip_prefix("-Wl,") {
-                Some(list) => words.extend(list.split(',')),
-                None => words.push(argument),
-            }
-        }
-        words
+        tool_words(&self.linker, "-Xlinker", "-Wl,")
     }
+}
+
+/// The arguments of a tool, out of the options that pass on one word or a list.
+fn tool_words<'a>(arguments: &'a [String], for_word: &str, for_list: &str) -> Vec<&'a str> {
+    let mut words = Vec::new();
+    for argument in arguments.iter().filter(|argument| *argument != for_word) {
+        match argument.strip_prefix(for_list) {
+            Some(list) => words.extend(list.split(',')),
+            None => words.push(argument),
+        }
+    }
+    words
+}
+
+/// The words that are neither one of some options nor its value.
+fn without_values<'a>(words: &'a [String], options: &'a [&str]) -> impl Iterator<Item = &'a String> {
+    let is_value = |position: usize| position > 0 && options.contains(&words[position - 1].as_str());
+    let is_option = |word: &String| options.iter().any(|option| word.starts_with(option));
+    words
+        .iter()
+        .enumerate()
+        .filter(move |(position, word)| !is_option(word) && !is_value(*position))
+        .map(|(_, word)| word)
 }
 
 /// The values of some options. Each is joined to its option, perhaps by `=`, or is the next word.
@@ -111,9 +135,11 @@ fn prerequisites(rule: &str) -> Vec<String> {
     list.split_whitespace().map(|path| path.replace('\0', " ")).collect()
 }
 
-/// Whether a path leads to a regular file that starts as text does.
-fn holds_text(path: &Path) -> bool {
-    let mut start = [0; 64];
+/// Whether a path leads to a regular file that starts as text does, and not as a rule for `make` does.
+fn may_be_header(path: &Path) -> bool {
+    let mut start = [0; 512];
     let length = path.is_file().then(|| File::open(path).and_then(|mut file| file.read(&mut start)).unwrap_or(0));
-    length.is_some_and(|length| length > 0 && !start[..length].contains(&0))
+    let start = String::from_utf8_lossy(&start[..length.unwrap_or(0)]);
+    let is_rule = start.split_whitespace().next().is_some_and(|target| target.ends_with(".o:"));
+    !start.is_empty() && !start.contains('\0') && !is_rule
 }

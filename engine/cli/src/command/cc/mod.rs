@@ -102,6 +102,10 @@ struct Driver<'a> {
 impl Driver<'_> {
     /// clang at its lowest level, which runs none of LLVM's optimisations, with the macros of the level asked for.
     fn clang(&self, input: &Input) -> Command {
+        self.clang_with(input, &self.invocation.front)
+    }
+
+    fn clang_with<'o>(&self, input: &Input, options: impl IntoIterator<Item = &'o String>) -> Command {
         let mut command = tools::clang(self.toolchain);
         let optimising = ["-Xclang", "-disable-O0-optnone", "-D__OPTIMIZE__"];
         match self.invocation.level.as_deref() {
@@ -110,7 +114,7 @@ impl Driver<'_> {
             Some("fast") => command.args(optimising).arg("-ffast-math"),
             Some(_) => command.args(optimising),
         };
-        command.args(&self.invocation.front).args(self.stamp.dependencies()).stdout(Stdio::piped());
+        command.args(options).args(self.stamp.dependencies()).stdout(Stdio::piped());
         command.args(["-x", &input.stated, &input.path]);
         command
     }

@@ -25,7 +25,7 @@ struct Checked<'a> {
 }
 
 pub fn is_module(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "ll")
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll"))
 }
 
 pub fn run(paths: &[PathBuf], prover: Prover, inputs: Inputs, as_json: bool) -> Result<Status, Error> {
