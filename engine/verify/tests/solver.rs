@@ -168,6 +168,28 @@ proptest! {
         prop_assert_eq!(circuit_value(term, &generator.model), Some(value), "{:?}", generator.made);
     }
 
+    /// The gates of such an operation are built from the narrow operands.
+    #[test]
+    fn widened_operands_agree_with_the_evaluator(seed: u64) {
+        let terms = Terms::default();
+        let mut generator = Generator::new(&terms, seed, 0);
+        let (wide, mut values) = (generator.pick(&[32, 64, 128]), Vec::new());
+        let operands = [(); 2].map(|()| {
+            let narrow = generator.pick(&[16, 16, 16, 32, wide / 2]);
+            values.retain(|value: &Bits| value.width() == narrow);
+            values.push(generator.random.value(Type::float(narrow), &values));
+            let operand = generator.variable(values[values.len() - 1].clone());
+            let (widened, _) = generator.apply(Primitive::Float(Float::Convert(wide)), &[operand]);
+            let other = generator.random.value(Type::float(wide), &[]);
+            let (other, _) = generator.variable(other);
+            let any_nan = (widened.is_nan() & other.is_nan()).select(other, widened);
+            (any_nan, generator.model.value(any_nan))
+        });
+        let operation = generator.pick(&[Float::Add, Float::Subtract, Float::Multiply]);
+        let (term, value) = generator.apply(Primitive::Float(operation), &operands);
+        prop_assert_eq!(circuit_value(term, &generator.model), Some(value), "{:?}", generator.made);
+    }
+
     /// Wide products and a low limit leave the work to the split into cases.
     #[test]
     fn no_case_with_a_solution_is_lost(seed: u64) {

@@ -39,3 +39,8 @@ fn defects_of_another_compiler_are_refuted() {
 fn wrong_rules_are_refuted() {
     check(include_str!("wrong.rules"));
 }
+
+#[test]
+fn divisions_are_proved_and_their_twins_refuted() {
+    check(include_str!("division.rules"));
+}

@@ -5,8 +5,8 @@
 //! modulo their width are equal.
 
 use super::Term;
-use super::polynomial::{Monomial, Polynomial, power_of_two};
-use num_bigint::{BigInt, Sign};
+use super::polynomial::{Monomial, Polynomial, natural, power_of_two};
+use num_bigint::BigInt;
 use rulec_dsl::Primitive;
 use rustc_hash::FxHashMap;
 
@@ -73,7 +73,7 @@ impl<'t> Algebra<'t> {
     fn arithmetic(&mut self, term: Term<'t>) -> Option<Natural> {
         let width = term.width();
         if let Some(bits) = term.known() {
-            let maximum = BigInt::from_bytes_le(Sign::Plus, &bits.to_bytes());
+            let maximum = natural(&bits);
             return Some(Natural { value: Polynomial::constant(maximum.clone()), maximum });
         }
         let (primitive, operands) = term.application()?;

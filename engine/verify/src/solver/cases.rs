@@ -9,45 +9,64 @@ use crate::random::Random;
 use rulec_dsl::Primitive::{ShiftLeft, ShiftRight, SignedShiftRight};
 use rustc_hash::FxHashMap;
 
-const MAX_CASES: usize = 260;
+/// Enough for each run of ones in 32 bits.
+const MAX_CASES: usize = 530;
+/// Each amount that a term may be shifted by is a case.
+const MAX_SHIFTED_WIDTH: u32 = 256;
 /// A condition with more gates than this is too hard to list the solutions of.
 const MAX_GATES: usize = 8000;
 
-/// Formulas of which one is true wherever the formula is, and which imply it. They are not split on any of `spared`.
-pub(super) fn cases<'t>(
-    formula: Term<'t>,
-    spared: &[Term<'t>],
-    work: &mut u64,
-) -> Option<(usize, impl Iterator<Item = Term<'t>> + use<'t>)> {
-    let few = fewest_values(formula, spared, work).map(|(variable, values)| (variable, values, None));
-    let (subject, values, rest) = few.or_else(|| shift_amounts(formula, spared))?;
-    let case = move |value| subject.equals(value) & formula.substitute(&FxHashMap::from_iter([(subject, value)]));
-    Some((values.len(), values.into_iter().map(case).chain(rest)))
+/// A term, and the values to put in its place.
+pub(super) struct Split<'t> {
+    subject: Term<'t>,
+    values: Vec<Term<'t>>,
+    /// The formula where the subject has none of these values, unless that cannot be.
+    rest: Option<Term<'t>>,
+}
+
+impl<'t> Split<'t> {
+    pub fn count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Formulas of which one is true wherever the formula is, and which imply it.
+    pub fn cases(self, formula: Term<'t>) -> impl Iterator<Item = Term<'t>> {
+        let Split { subject, values, rest } = self;
+        let case = move |value| subject.equals(value) & formula.substitute(&FxHashMap::from_iter([(subject, value)]));
+        values.into_iter().map(case).chain(rest)
+    }
+}
+
+/// The ways to split a formula, the most promising first. None is on any of `spared`.
+pub(super) fn splits<'t>(formula: Term<'t>, spared: &[Term<'t>], work: &mut u64) -> Vec<Split<'t>> {
+    let mut splits = few_values(formula, spared, work);
+    splits.sort_by_key(Split::count);
+    if splits.is_empty() {
+        splits.extend(shift_amounts(formula, spared));
+    }
+    splits
 }
 
 /// The oldest amount that anything is shifted by, its values below the width, and the case of all the others.
-fn shift_amounts<'t>(formula: Term<'t>, spared: &[Term<'t>]) -> Option<(Term<'t>, Vec<Term<'t>>, Option<Term<'t>>)> {
+fn shift_amounts<'t>(formula: Term<'t>, spared: &[Term<'t>]) -> Option<Split<'t>> {
     let amount =
         |term: Term<'t>| [ShiftLeft, ShiftRight, SignedShiftRight].into_iter().find_map(|shift| term.as_binary(shift));
     let amounts = formula.cone().into_iter().filter_map(amount).map(|(_, amount)| amount);
     let is_open = |amount: &Term| amount.variables().iter().all(|variable| !spared.contains(variable));
-    let amount = amounts.filter(is_open).min().filter(|amount| (amount.width() as usize) < MAX_CASES)?;
+    let amount = amounts.filter(is_open).min().filter(|amount| amount.width() <= MAX_SHIFTED_WIDTH)?;
     let values = (0..amount.width()).map(|value| amount.like(value.into())).collect();
-    Some((amount, values, Some(formula & !amount.below(amount.like(amount.width().into())))))
+    Some(Split { subject: amount, values, rest: Some(formula & !amount.below(amount.like(amount.width().into()))) })
 }
 
-/// The variable with the fewest values that the conditions on it alone allow, and those values.
-fn fewest_values<'t>(formula: Term<'t>, spared: &[Term<'t>], work: &mut u64) -> Option<(Term<'t>, Vec<Term<'t>>)> {
+/// A split on each variable that the conditions on it alone allow few values.
+fn few_values<'t>(formula: Term<'t>, spared: &[Term<'t>], work: &mut u64) -> Vec<Split<'t>> {
     let parts: Vec<(Term, Vec<Term>)> = conjuncts(formula).into_iter().map(|part| (part, part.variables())).collect();
-    let mut best: Option<(Term, Vec<Term>)> = None;
-    for variable in
-        formula.variables().into_iter().filter(|variable| variable.width() > 1 && !spared.contains(variable))
-    {
-        let own = parts.iter().filter(|(_, variables)| *variables == [variable]).map(|(part, _)| *part);
-        let limit = best.as_ref().map_or(MAX_CASES, |(_, values)| values.len());
-        best = solutions(variable, formula.terms().all(own), limit, work).map(|values| (variable, values)).or(best);
-    }
-    best
+    let split = |subject: Term<'t>| {
+        let own = parts.iter().filter(|(_, variables)| *variables == [subject]).map(|(part, _)| *part);
+        Some(Split { subject, values: solutions(subject, formula.terms().all(own), MAX_CASES, work)?, rest: None })
+    };
+    let open = formula.variables().into_iter().filter(|variable| variable.width() > 1 && !spared.contains(variable));
+    open.filter_map(split).collect()
 }
 
 /// All values of a variable that satisfy a condition on it, if they are fewer than the limit.

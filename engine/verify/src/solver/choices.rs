@@ -4,7 +4,7 @@
 //! The formula is solved for a few instances of the choices. If some other choice defeats the solution, that becomes
 //! one more instance, as a term if one fits, so that it also defeats all similar solutions.
 
-use super::cases::cases;
+use super::cases::splits;
 use super::{Answer, ExternalError, Model, Solver, Term};
 use rulec_dsl::Primitive;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,10 +34,10 @@ impl Solver {
             return Ok(answer);
         }
         // Which choice fits may depend on a small number, such as the index of a lane.
-        let Some((_, cases)) = cases(formula, choices, &mut self.work) else {
+        let Some(split) = splits(formula, choices, &mut self.work).into_iter().next() else {
             return self.instantiate(formula, choices, MAX_INSTANCES);
         };
-        let mut answers = cases.map(|case| self.instantiate(case, choices, MAX_INSTANCES));
+        let mut answers = split.cases(formula).map(|case| self.instantiate(case, choices, MAX_INSTANCES));
         answers.find(|answer| !matches!(answer, Ok(Answer::Impossible))).unwrap_or(Ok(Answer::Impossible))
     }
 

@@ -92,6 +92,20 @@ impl<'t> Term<'t> {
         (!self.field()).is_zero() & self.fraction().is_zero()
     }
 
+    /// The float that this one was widened from, or else itself. Which NaN it is may be lost.
+    fn unwidened(self) -> Term<'t> {
+        match self.application() {
+            Some((Primitive::Select, arms)) if arms[0] == arms[1].is_nan() & arms[2].is_nan() => arms[2].unwidened(),
+            Some((Primitive::Float(FloatOperation::Convert(width)), from)) if from[0].width() < width => from[0],
+            _ => self,
+        }
+    }
+
+    /// With as many digits as a format that is at least as wide.
+    fn unpacked_for(self, format: Format) -> Number<'t> {
+        self.unpacked().padded(format.fraction - Format::of(self.width()).fraction)
+    }
+
     fn unpacked(self) -> Number<'t> {
         let (format, subnormal) = (Format::of(self.width()), self.field().is_zero());
         let field = (self.field() | subnormal.resize(format.field_width())).resize(EXPONENT_WIDTH);
@@ -209,16 +223,22 @@ impl<'t> Number<'t> {
     }
 }
 
-fn sum<'t>(a: Term<'t>, b: Term<'t>) -> Term<'t> {
-    let format = Format::of(a.width());
+/// Operands that were widened from one format keep its digits, and so share gates with arithmetic in that format.
+fn unwidened_pair<'t>(a: Term<'t>, b: Term<'t>) -> (Term<'t>, Term<'t>) {
+    let (first, second) = (a.unwidened(), b.unwidened());
+    if first.width() == second.width() && first.width() < a.width() { (first, second) } else { (a, b) }
+}
+
+/// The operands may be of a narrower format than the result, here and in `product`.
+fn sum<'t>(format: Format, a: Term<'t>, b: Term<'t>) -> Term<'t> {
     let invalid = a.is_nan() | b.is_nan() | a.is_infinite() & b.is_infinite() & (a.sign() ^ b.sign());
     let infinite = (a.is_infinite() | b.is_infinite(), a.is_infinite().select(a.sign(), b.sign()));
-    format.unless(invalid, infinite, format.round(a.unpacked().plus(b.unpacked())))
+    format.unless(invalid, infinite, format.round(a.unpacked_for(format).plus(b.unpacked_for(format))))
 }
 
 /// The product, with something added before it is rounded, or without.
-fn product<'t>(a: Term<'t>, b: Term<'t>, addend: Option<Term<'t>>) -> Term<'t> {
-    let (format, exact) = (Format::of(a.width()), a.unpacked().times(b.unpacked()));
+fn product<'t>(format: Format, a: Term<'t>, b: Term<'t>, addend: Option<Term<'t>>) -> Term<'t> {
+    let exact = a.unpacked().times(b.unpacked());
     let infinite = a.is_infinite() | b.is_infinite();
     let invalid = a.is_nan() | b.is_nan() | infinite & (a.size().is_zero() | b.size().is_zero());
     let Some(c) = addend else { return format.unless(invalid, (infinite, exact.sign), format.round(exact)) };
@@ -281,9 +301,15 @@ fn to_integer(a: Term<'_>, width: u32, signed: bool) -> Term<'_> {
 pub(super) fn expansion<'t>(operation: FloatOperation, operands: &[Term<'t>]) -> Term<'t> {
     let (a, b) = (operands[0], operands[operands.len().min(2) - 1]);
     match operation {
-        FloatOperation::Add => sum(a, b),
-        FloatOperation::Subtract => sum(a, (!b.sign()).concat(b.size())),
-        FloatOperation::Multiply | FloatOperation::MultiplyAdd => product(a, b, operands.get(2).copied()),
+        FloatOperation::Add | FloatOperation::Subtract => {
+            let (format, (a, b)) = (Format::of(a.width()), unwidened_pair(a, b));
+            sum(format, a, if operation == FloatOperation::Add { b } else { (!b.sign()).concat(b.size()) })
+        }
+        FloatOperation::Multiply => {
+            let (format, (a, b)) = (Format::of(a.width()), unwidened_pair(a, b));
+            product(format, a, b, None)
+        }
+        FloatOperation::MultiplyAdd => product(Format::of(a.width()), a, b, Some(operands[2])),
         FloatOperation::Divide => quotient(a, b),
         FloatOperation::Remainder => remainder(a, b),
         FloatOperation::SquareRoot => {

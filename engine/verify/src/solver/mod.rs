@@ -1,5 +1,5 @@
 //! Decides formulas over bit vectors, trying the cheapest means first: simplification, algebra, a short SAT search,
-//! random values, a split into cases, a long search, and last another solver.
+//! random values, arithmetic on whole numbers, a split into cases, a long search, and last another solver.
 //!
 //! ```
 //! use rulec_verify::solver::{Answer, Solver, Terms};
@@ -21,6 +21,7 @@ mod circuit;
 mod expand;
 mod external;
 mod float;
+mod integer;
 mod model;
 mod polynomial;
 mod propagate;
@@ -32,6 +33,7 @@ mod term;
 pub use abstraction::circuit_value;
 pub(crate) use bridge::Symbolic;
 pub use external::{External, ExternalError};
+pub use integer::is_refuted_over_integers;
 pub use model::Model;
 pub(crate) use propagate::{conjuncts, grouped};
 pub(crate) use smtlib::smtlib;
@@ -39,6 +41,7 @@ pub use term::{Term, Terms};
 
 use crate::random::Random;
 use abstraction::Abstraction;
+use cases::Split;
 use propagate::{Propagated, independent_parts};
 use rulec_dsl::{Bits, Primitive};
 use rustc_hash::FxHashSet;
@@ -136,20 +139,34 @@ impl Solver {
         let answer = abstraction.search(formula, quick, QUICK_GATES, &mut self.work);
         let answer =
             answer.or_else(|| guess(formula, RANDOM_TRIES >> (2 * depth)).map_or(Answer::Unknown, Answer::Satisfied));
+        // There are many cases, so one is only translated if it has a quotient.
+        let is_numeric = has_quotient(formula) || depth == 0 && has_arithmetic(formula);
+        if matches!(answer, Answer::Unknown)
+            && is_numeric
+            && is_refuted_over_integers(formula, conflicts, &mut self.work)
+        {
+            return Answer::Impossible;
+        }
         let answer = answer.or_else(|| self.split(formula, conflicts, depth));
         answer
             .or_else(|| abstraction.search(formula, conflicts, GATES_PER_CONFLICT * conflicts as usize, &mut self.work))
     }
 
-    /// It gives up as soon as the cases take more than their shares of work.
+    /// A formula that is not itself a case gets a second way to split, if the first fails.
     fn split<'t>(&mut self, formula: Term<'t>, conflicts: u32, depth: u32) -> Answer<'t> {
-        let Some((count, cases)) = (depth < MAX_DEPTH).then(|| cases::cases(formula, &[], &mut self.work)).flatten()
-        else {
+        if depth >= MAX_DEPTH {
             return Answer::Unknown;
-        };
-        let share = SPLIT_ALLOWANCE * u64::from(conflicts) / SPLIT_ALLOWANCE.max(count as u64);
+        }
+        let splits = cases::splits(formula, &[], &mut self.work).into_iter().take(if depth == 0 { 2 } else { 1 });
+        splits
+            .fold(Answer::Unknown, |answer, split| answer.or_else(|| self.each_case(formula, split, conflicts, depth)))
+    }
+
+    /// It gives up as soon as the cases take more than their shares of work.
+    fn each_case<'t>(&mut self, formula: Term<'t>, split: Split<'t>, conflicts: u32, depth: u32) -> Answer<'t> {
+        let share = SPLIT_ALLOWANCE * u64::from(conflicts) / SPLIT_ALLOWANCE.max(split.count() as u64);
         let mut deadline = self.work + u64::from(conflicts) / 2;
-        for case in cases {
+        for case in split.cases(formula) {
             deadline += share;
             let Some(left) = deadline.checked_sub(self.work) else { return Answer::Unknown };
             match self.decide(case, left.min(conflicts.into()) as u32 / 4, depth + 1) {
@@ -193,6 +210,12 @@ fn has_arithmetic(formula: Term) -> bool {
         _ => 0,
     };
     formula.cone().into_iter().map(weight).sum::<u32>() >= 2
+}
+
+fn has_quotient(formula: Term) -> bool {
+    use Primitive::{SignedDivide, SignedRemainder, UnsignedDivide, UnsignedRemainder};
+    let mut primitives = formula.cone().into_iter().filter_map(Term::primitive);
+    primitives.any(|each| matches!(each, UnsignedDivide | UnsignedRemainder | SignedDivide | SignedRemainder))
 }
 
 /// Evaluates a formula on edge and random values, and gives the first that make it true.

@@ -18,12 +18,19 @@ pub(super) struct Propagated<'t> {
 }
 
 impl<'t> Propagated<'t> {
-    pub fn new(mut formula: Term<'t>) -> Propagated<'t> {
+    pub fn new(formula: Term<'t>) -> Propagated<'t> {
+        Propagated::by(formula, &[forced, one_sided, forced_part])
+    }
+
+    /// No variable is cut into parts, which would make a sum of each number.
+    pub fn with_whole_variables(formula: Term<'t>) -> Propagated<'t> {
+        Propagated::by(formula, &[forced, one_sided])
+    }
+
+    fn by(mut formula: Term<'t>, means: &[fn(Term) -> Replacements]) -> Propagated<'t> {
         let mut steps = Vec::new();
         loop {
-            if let Some(step) =
-                [forced, one_sided, forced_part].iter().map(|find| find(formula)).find(|step| !step.is_empty())
-            {
+            if let Some(step) = means.iter().map(|find| find(formula)).find(|step| !step.is_empty()) {
                 formula = formula.substitute(&step);
                 steps.push(step);
             } else if let Some(simpler) = in_context(formula) {
@@ -139,12 +146,23 @@ fn in_context<'t>(formula: Term<'t>) -> Option<Term<'t>> {
 
 /// Truth variables that can only help the formula, or only hinder it.
 fn one_sided(formula: Term<'_>) -> Replacements<'_> {
-    let (mut bearings, mut found) = (FxHashMap::from_iter([(formula, HELPS)]), Replacements::default());
+    let variables = bearings(formula).into_iter().filter(|(term, _)| term.is_variable());
+    variables.filter_map(|(term, bearing)| Some((term, term.terms().truth(better_truth(bearing)?)))).collect()
+}
+
+/// The truth that is never worse for the formula, if a condition in it has one.
+pub(super) fn helpful_truth<'t>(formula: Term<'t>, condition: Term<'t>) -> Option<bool> {
+    better_truth(*bearings(formula).get(&condition)?)
+}
+
+fn better_truth(bearing: u8) -> Option<bool> {
+    (bearing != HELPS | HINDERS).then_some(bearing == HELPS)
+}
+
+fn bearings(formula: Term<'_>) -> FxHashMap<Term<'_>, u8> {
+    let mut bearings = FxHashMap::from_iter([(formula, HELPS)]);
     for term in formula.cone().into_iter().rev() {
         let bearing = bearings[&term];
-        if term.is_variable() && bearing != HELPS | HINDERS {
-            found.insert(term, term.terms().truth(bearing == HELPS));
-        }
         for (position, operand) in term.operands().into_iter().enumerate() {
             *bearings.entry(operand).or_default() |= match term.primitive() {
                 Some(Primitive::And | Primitive::Or) => bearing,
@@ -154,5 +172,5 @@ fn one_sided(formula: Term<'_>) -> Replacements<'_> {
             };
         }
     }
-    found
+    bearings
 }

@@ -26,6 +26,7 @@ pub(super) fn rewrite<'t>(primitive: Primitive, operands: &[Term<'t>]) -> Option
         Primitive::ShiftLeft | Primitive::ShiftRight | Primitive::SignedShiftRight => shift(primitive, a, b),
         Primitive::Equal => equality(a, b),
         Primitive::UnsignedLess | Primitive::SignedLess if a == b => Some(a.terms().truth(false)),
+        Primitive::UnsignedLess if a.width() == 1 => Some(!a & b),
         Primitive::UnsignedLess => b.is(0).then(|| a.terms().truth(false)),
         Primitive::SignedLess => b.is(0).then(|| a.sign()),
         Primitive::Select => selection(a, operands[1], b),
