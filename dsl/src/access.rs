@@ -100,6 +100,25 @@ impl Evaluator {
     }
 }
 
+impl Evaluator {
+    /// Whether an operation is sure to give no poison when its operands are none. Some of them are known.
+    pub fn never_poisons(
+        &mut self,
+        library: &Library,
+        signature: (Opcode, u16, Type),
+        operands: &[(Type, Option<Value>)],
+    ) -> bool {
+        let footprint = &mut Footprint::default();
+        let datum = |(ty, lane): &(Type, Option<Value>)| match lane {
+            Some(lane) => Datum::splat(*ty, lane, footprint),
+            None => Ok(Datum::defined(*ty, footprint.unknown(ty.total_bits()))),
+        };
+        let operands = operands.iter().map(datum).collect::<Evaluated<Vec<Datum>>>();
+        let result = operands.and_then(|operands| self.operation(library, signature, &operands, footprint));
+        result.is_ok_and(|(result, _)| result.poison.bits().is_some_and(crate::Bits::is_zero))
+    }
+}
+
 struct Lister<'a> {
     evaluator: &'a mut Evaluator,
     library: &'a Library,
@@ -112,7 +131,7 @@ struct Lister<'a> {
 impl Lister<'_> {
     fn sides(&mut self) -> Evaluated<[Vec<Step>; 2]> {
         let (mut before, mut after) = (Vec::new(), Vec::new());
-        let first_of_result = if let Role::Window([_, second]) = self.rule.role { second + 1 } else { 0 };
+        let first_of_result = if let Role::Window(members) = self.rule.role { members.end() } else { 0 };
         if first_of_result == 0 {
             self.node(0, &mut before)?;
         }

@@ -20,6 +20,12 @@ pub enum Expression {
     TypeOf(usize),
     Known(PropertyId, usize),
     SingleUse(usize),
+    /// Whether the operation that a node matched is known to have some flags.
+    Flagged(usize, u16),
+    /// Whether the value that a node matched is known not to be poison.
+    Defined(usize),
+    /// A power of two that is known to divide the first address that a member of a window accesses.
+    Alignment(usize),
     Binary(Operator, Box<[Expression; 2]>),
     /// A value, and the bounds of a half-open range.
     Within(Box<[Expression; 3]>),
@@ -40,15 +46,21 @@ pub enum Expression {
         local: usize,
         parts: Box<[Expression; 3]>,
     },
+    /// A left fold over a range: its parts are the bounds, the first total and the next. The total is in `local + 1`.
+    Accumulate {
+        local: usize,
+        parts: Box<[Expression; 4]>,
+    },
 }
 
 impl Expression {
     /// Calls a function with the expression and with all that it is made of, but not with the bodies that it calls.
-    pub(crate) fn visit(&self, visitor: &mut dyn FnMut(&Expression)) {
+    pub fn visit(&self, visitor: &mut dyn FnMut(&Expression)) {
         visitor(self);
         let parts: &[Expression] = match self {
             Expression::Binary(_, parts) | Expression::Let { parts, .. } => &parts[..],
             Expression::Within(parts) | Expression::Choice(parts) | Expression::Fold { parts, .. } => &parts[..],
+            Expression::Accumulate { parts, .. } => &parts[..],
             Expression::Tuple(parts) | Expression::Call(_, parts) | Expression::Builtin(_, parts) => parts,
             Expression::Cases(subject, arms) => {
                 arms.iter().for_each(|(_, arm)| arm.visit(visitor));
@@ -59,7 +71,10 @@ impl Expression {
             | Expression::Matched(_)
             | Expression::TypeOf(_)
             | Expression::Known(..)
-            | Expression::SingleUse(_) => &[],
+            | Expression::SingleUse(_)
+            | Expression::Flagged(..)
+            | Expression::Defined(_)
+            | Expression::Alignment(_) => &[],
         };
         parts.iter().for_each(|part| part.visit(visitor));
     }

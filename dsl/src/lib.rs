@@ -6,6 +6,7 @@ mod cache;
 mod check;
 mod evaluate;
 mod expression;
+mod fast_math;
 mod library;
 mod limits;
 mod machine;

@@ -17,6 +17,8 @@ indexes!(Opcode, InstructionId, OperandClassId, VariantId, RuleId, FunctionId, P
 
 /// The most operands that an operation may have.
 pub const MAX_OPERANDS: usize = 4;
+/// The flags that `fastmath` gives an operation, after its own. The first three change its meaning.
+pub const FAST_MATH_FLAGS: [&str; 7] = ["nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"];
 /// Costs are fixed-point numbers, and this is `cost 1`.
 pub const COST_UNIT: u32 = 16;
 
@@ -143,6 +145,12 @@ pub struct Operation {
     /// The first two operands may be exchanged.
     pub commutative: bool,
     pub ordering: Ordering,
+    /// Its meaning reads or writes memory, or has an event. It may be ordered for another reason.
+    pub uses_memory: bool,
+    /// Its last flags are the [fast-math ones](FAST_MATH_FLAGS).
+    pub fast_math: bool,
+    /// Pairs of type parameters that its guard gives one lane type.
+    pub same_elements: Vec<[usize; 2]>,
     /// Its accesses are atomic.
     pub indivisible: bool,
     /// It passes control, which the last instruction of its lowering must do.
@@ -157,22 +165,40 @@ pub struct Operation {
 }
 
 impl Operation {
-    /// The bit of the named flag, or 0 if the operation has none of that name.
+    /// The bit of the named flag, or 0 if the operation has none of that name. `fast` is all the fast-math flags.
     pub fn flag(&self, name: &str) -> u16 {
-        self.flags.iter().position(|flag| flag == name).map_or(0, |position| 1 << position)
+        let position = self.flags.iter().position(|flag| flag == name);
+        position.map_or(if name == "fast" { self.fast_flags() } else { 0 }, |position| 1 << position)
     }
 
-    /// The flags that no clause reads. They change no meaning, and only give rules a permission.
-    pub fn permissions(&self) -> u16 {
-        let flags = self.generics.len()..self.generics.len() + self.flags.len();
-        let mut unread = ((1u32 << flags.len()) - 1) as u16;
+    pub fn fast_flags(&self) -> u16 {
+        if self.fast_math { 0x7f << (self.flags.len() - FAST_MATH_FLAGS.len()) } else { 0 }
+    }
+
+    /// The flags that some clause reads.
+    pub fn read_flags(&self) -> u16 {
+        let (flags, mut read) = (self.generics.len()..self.generics.len() + self.flags.len(), 0);
         for body in [&self.means].into_iter().chain(&self.poison).chain(&self.undefined) {
             body.expression.visit(&mut |part| match part {
-                Expression::Local(local) if flags.contains(local) => unread &= !(1 << (local - flags.start)),
+                Expression::Local(local) if flags.contains(local) => read |= 1 << (local - flags.start),
                 _ => {}
             });
         }
-        unread
+        read
+    }
+
+    /// The flags that change no meaning, and only give rules a permission.
+    pub fn permissions(&self) -> u16 {
+        let (all, fast) = (((1u32 << self.flags.len()) - 1) as u16, self.fast_flags());
+        all & !self.read_flags() & !(fast & fast >> 4)
+    }
+
+    /// The names of some of its flags, as a pattern lists them.
+    pub fn flag_names(&self, flags: u16) -> String {
+        let is_fast = self.fast_math && flags & self.fast_flags() == self.fast_flags();
+        let listed = if is_fast { flags & !self.fast_flags() } else { flags };
+        let names = self.flags.iter().filter(|name| listed & self.flag(name) != 0).map(String::as_str);
+        names.chain(is_fast.then_some("fast")).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -309,12 +335,16 @@ impl Piece {
     }
 }
 
-/// Something known about the bits of a value, as a mask of its width. Zero says nothing, and masks combine by `|`.
+/// Something known about the bits of a value. A fact is one or more parts of the value's width, the first lowest.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Property {
     pub name: String,
-    /// Takes the value and the mask.
+    pub parts: u32,
+    /// Takes the value and a fact.
     pub means: Body,
+    /// The fact that says nothing, given the type of a lane, and what two facts say together. Without them a fact is a
+    /// mask: zero says nothing, and masks combine by `|`.
+    pub lattice: Option<[Body; 2]>,
     pub span: Span,
 }
 

@@ -2,7 +2,7 @@
 
 use crate::evaluate::{Evaluated, apply, fit};
 use crate::{Bits, Body, Closed, Declared, EvaluationError, Evaluator, Kind, Library, Opcode, Operation};
-use crate::{Primitive, Template, Type, Value, World};
+use crate::{Primitive, PropertyId, Template, Type, Value, World};
 use smallvec::SmallVec;
 
 /// An IR value. Where it is poison, its bits are whatever a register might hold.
@@ -22,11 +22,12 @@ impl Datum {
 
     /// A constant with one value in every lane.
     pub fn splat(ty: Type, lane: &Value, world: &mut dyn World) -> Evaluated<Datum> {
-        let all = (1..ty.lanes).try_fold(lane.clone(), |low, _| apply(world, Primitive::Concat, &[lane, &low]))?;
+        let copies = if ty.kind == Kind::Mask { 1 } else { ty.lanes };
+        let all = (1..copies).try_fold(lane.clone(), |low, _| apply(world, Primitive::Concat, &[lane, &low]))?;
         Ok(Datum::defined(ty, all))
     }
 
-    fn lane(&self, index: u32, world: &mut dyn World) -> Evaluated<Datum> {
+    pub(crate) fn lane(&self, index: u32, world: &mut dyn World) -> Evaluated<Datum> {
         if self.ty.lanes == 1 {
             return Ok(self.clone());
         }
@@ -139,7 +140,36 @@ impl Evaluator {
         }
         let value = self.call(library, &operation.means, &arguments, world)?;
         let value = if ty.kind == Kind::Void { Value::Nothing } else { fit(value, ty.total_bits())? };
-        Ok((Datum { ty, value, poison }, undefined))
+        let mut result = Datum { ty, value, poison };
+        if operation.fast_math {
+            let first = operation.flags.len() - crate::FAST_MATH_FLAGS.len();
+            let strict = operands.iter().zip(&operation.operands).filter(|(_, declared)| !declared.tolerant);
+            let flags = [first, first + 1, first + 2].map(flags);
+            crate::fast_math::apply_flags(flags, strict.map(|(operand, _)| operand), &mut result, world)?;
+        }
+        Ok((result, undefined))
+    }
+
+    /// The fact of a property that holds for every value of a width.
+    pub fn no_fact(&mut self, library: &Library, property: PropertyId, width: u32) -> Evaluated {
+        match &library.properties[property].lattice {
+            Some([start, _]) => self.call(library, start, &[Value::Type(Type::int(width.max(1)))], &mut Closed),
+            None => Ok(Bits::new(width, 0).into()),
+        }
+    }
+
+    /// What two facts about one value say together.
+    pub fn combine(
+        &mut self,
+        library: &Library,
+        property: PropertyId,
+        facts: [Value; 2],
+        world: &mut dyn World,
+    ) -> Evaluated {
+        match &library.properties[property].lattice {
+            Some([_, combine]) => self.call(library, combine, &facts, world),
+            None => apply(world, Primitive::Or, &[&facts[0], &facts[1]]),
+        }
     }
 
     fn test(

@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 
 /// The most nodes that a pattern may have.
 pub const MAX_PATTERN: usize = 32;
+/// The most instructions that a window rule joins.
+pub const MAX_WINDOW: usize = 4;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rule {
@@ -15,6 +17,8 @@ pub struct Rule {
     /// The position of its namespace. Of two rules that are as good, the later namespace's wins.
     pub layer: usize,
     pub role: Role,
+    /// It is tried only on IR as that is written, and not on what legalisation makes of it.
+    pub early: bool,
     /// In preorder, so the root is first.
     pub pattern: Vec<PatternNode>,
     /// The written clauses, then those that compute the result's constants and check its instructions' guards.
@@ -73,14 +77,77 @@ impl Rule {
     /// The properties that it states or reads, each with the node of its pattern that they are about.
     pub fn properties(&self) -> impl Iterator<Item = (PropertyId, usize)> {
         let mut found = Vec::from_iter(if let Role::Fact(property) = self.role { Some((property, 0)) } else { None });
-        for Clause::Require(value) | Clause::Bind(_, value) | Clause::BindTyped(_, value, _) in &self.clauses {
-            value.visit(&mut |part| {
-                if let Expression::Known(property, node) = *part {
-                    found.push((property, node));
-                }
-            });
-        }
+        self.visit(|part| {
+            if let Expression::Known(property, node) = *part {
+                found.push((property, node));
+            }
+        });
         found.into_iter()
+    }
+
+    /// Calls a function with every expression of its clauses.
+    pub fn visit(&self, mut visitor: impl FnMut(&Expression)) {
+        for Clause::Require(value) | Clause::Bind(_, value) | Clause::BindTyped(_, value, _) in &self.clauses {
+            value.visit(&mut visitor);
+        }
+    }
+
+    /// Whether it rewrites IR terms to IR terms wherever that pays.
+    pub fn is_rewrite(&self) -> bool {
+        matches!(self.role, Role::Refinement | Role::Equality)
+    }
+
+    /// Whether it can be used only where it is known what happens between the operations of its pattern: on IR as written.
+    pub fn needs_written_ir(&self, library: &Library) -> bool {
+        let ordering = |opcode: Opcode| library.operations[opcode].ordering;
+        let root = self.matched_operations().next().map(ordering);
+        self.early
+            || self.is_rewrite()
+                && (self.matched_operations().skip(1).any(|inner| ordering(inner) > crate::Ordering::Trapping)
+                    || self.built_operations().map(ordering).max() > root)
+    }
+
+    /// The first node of its pattern that matches the same value as a node.
+    pub fn original(&self, node: usize) -> usize {
+        if let Test::Same(earlier) = self.pattern[node].test { earlier } else { node }
+    }
+
+    /// Whether its result uses the value that a node matched.
+    pub fn reuses(&self, node: usize) -> bool {
+        self.terms.iter().any(|term| matches!(term, Term::Matched(kept) if *kept == node))
+    }
+
+    /// A bit for each operation of its pattern whose fast-math flags its proof leaves out, although its result uses the
+    /// value again. It does not match where those have more flags than it names. These are the rules from IR to IR that
+    /// name no such flag, so that an author who does not think of `nsz` gets no counterexample that needs it.
+    pub fn flagless_nodes(&self, library: &Library) -> u32 {
+        let fast = |node: usize| match self.pattern[node].test {
+            Test::Operation { opcode, flags, .. } => (library.operations[opcode].fast_flags(), flags),
+            _ => (0, 0),
+        };
+        let is_kept = |node: &usize| {
+            let mut above = std::iter::successors(Some(*node), |own| self.pattern[*own].parent);
+            fast(*node).0 != 0 && above.any(|own| self.reuses(own))
+        };
+        let kept = (1..self.pattern.len()).filter(is_kept).fold(0, |all, node| all | 1 << node);
+        if kept == 0 || !self.is_rewrite() {
+            return 0;
+        }
+        let mut names_flags = (0..self.pattern.len()).map(fast).any(|(fast, written)| fast & written != 0);
+        self.visit(|part| {
+            names_flags |= matches!(*part, Expression::Flagged(node, flags) if fast(node).0 & flags != 0)
+        });
+        if names_flags { 0 } else { kept }
+    }
+
+    /// A node, and each that it takes its provenance from through `ptradd`.
+    pub fn pointer_chain(&self, library: &Library, node: usize) -> Vec<usize> {
+        let step = library.opcode("ptradd");
+        let base = |node: &usize| match &self.pattern[*node].test {
+            Test::Operation { opcode, operands, .. } if Some(*opcode) == step => Some(self.original(operands[0])),
+            _ => None,
+        };
+        std::iter::successors(Some(node), base).collect()
     }
 
     /// The IR operations of its result.
@@ -116,8 +183,34 @@ pub enum Role {
     Lowering(Form),
     /// The result is a constant: a mask that holds for the pattern's value, unless that is poison.
     Fact(PropertyId),
-    /// The instructions of these two terms can be replaced by that of the result. The pattern only lists variables.
-    Window([usize; 2]),
+    /// The instructions of these terms can be replaced by that of the result. The pattern only lists variables.
+    Window(Members),
+}
+
+/// The terms of a window's instructions, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Members {
+    terms: [usize; MAX_WINDOW],
+    count: usize,
+}
+
+impl Members {
+    pub(crate) fn new(terms: &[usize]) -> Members {
+        Members { terms: std::array::from_fn(|index| terms.get(index).copied().unwrap_or(0)), count: terms.len() }
+    }
+
+    /// The first term of the window's result.
+    pub fn end(&self) -> usize {
+        self.terms[self.count - 1] + 1
+    }
+}
+
+impl std::ops::Deref for Members {
+    type Target = [usize];
+
+    fn deref(&self) -> &[usize] {
+        &self.terms[..self.count]
+    }
 }
 
 /// Where a part of a type comes from.

@@ -31,7 +31,7 @@ impl Span {
         (self.end - self.start) as usize
     }
 
-    pub(crate) fn error(self, message: impl Into<String>) -> Diagnostic {
+    pub fn error(self, message: impl Into<String>) -> Diagnostic {
         Diagnostic { span: self, message: message.into() }
     }
 }

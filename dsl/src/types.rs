@@ -17,6 +17,8 @@ pub enum Kind {
     Atom,
     /// An address that only the assembler or linker knows.
     Symbol,
+    /// The constant of a shuffle: for each lane of the result, the lane that it comes from, or -1 for poison.
+    Mask,
 }
 
 /// A scalar, or a vector of two or more lanes.
@@ -33,6 +35,8 @@ impl Type {
     pub const MAX_BITS: u32 = 1 << 16;
     pub const VOID: Type = Type::scalar(Kind::Void, 0);
     pub const ATOM: Type = Type::scalar(Kind::Atom, 0);
+    /// One lane of a mask.
+    pub const MASK: Type = Type::scalar(Kind::Mask, 16);
     pub const BOOL: Type = Type::int(1);
 
     pub const fn scalar(kind: Kind, bits: u32) -> Type {
@@ -66,6 +70,11 @@ impl Type {
         self.bits * u32::from(self.lanes)
     }
 
+    /// The width of the value that stands for a constant: one lane that fills a vector, or the whole of a mask.
+    pub fn constant_bits(self) -> u32 {
+        if self.kind == Kind::Mask { self.total_bits() } else { self.bits }
+    }
+
     /// The bytes that a load or store of this type touches.
     pub fn bytes(self) -> u32 {
         self.total_bits().div_ceil(8)
@@ -91,6 +100,7 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.kind {
+            Kind::Mask => write!(out, "a mask of {} lanes", self.lanes),
             _ if self.lanes > 1 => write!(out, "<{} x {}>", self.lanes, self.element()),
             Kind::Void => out.write_str("void"),
             Kind::Int => write!(out, "i{}", self.bits),

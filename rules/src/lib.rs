@@ -1,8 +1,8 @@
 //! The target-independent rule files, embedded so that an installed binary needs no checkout.
 //!
-//! `ops` gives each IR operation its meaning, `peephole` simplifies terms, and `legalize` expands what a target cannot
-//! lower into operations that it can. `midend` has the further rules of the `peephole` pass, which code generation does
-//! not load.
+//! `ops` gives each IR operation its meaning, `peephole` simplifies terms, `algebra` has the laws of saturation, and
+//! `legalize` expands what a target cannot lower into operations that it can. `midend` has the further rules of the
+//! passes, which code generation does not load.
 
 use include_dir::{Dir, include_dir};
 use std::sync::LazyLock;
@@ -10,9 +10,10 @@ use std::sync::LazyLock;
 /// The C library's functions for the operations that have no expansion, as TOML.
 pub const LIBRARY: &str = include_str!("../library.toml");
 
-static FOLDERS: [(&str, Dir); 4] = [
+static FOLDERS: [(&str, Dir); 5] = [
     ("ops", include_dir!("$CARGO_MANIFEST_DIR/ops")),
     ("peephole", include_dir!("$CARGO_MANIFEST_DIR/peephole")),
+    ("algebra", include_dir!("$CARGO_MANIFEST_DIR/algebra")),
     ("legalize", include_dir!("$CARGO_MANIFEST_DIR/legalize")),
     ("midend", include_dir!("$CARGO_MANIFEST_DIR/midend")),
 ];

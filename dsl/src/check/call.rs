@@ -6,11 +6,12 @@ use super::scope::{Binding, Scope};
 use super::sort::Sort;
 use super::{Checked, Checker, Progress, Reported, Summary};
 use crate::expression::{BUILTINS, Builtin};
-use crate::syntax::{self, Call, Shape};
-use crate::{Expression, FloatOperation, FunctionId, Ordering, Primitive, Span, Type, Value};
+use crate::syntax::{self, Call, Shape, Syntax};
+use crate::{Expression, FloatOperation, FunctionId, Opcode, Ordering, Primitive, Span, Type, Value};
 
 /// The built-in functions whose arguments are not plain values.
-pub(super) const SPECIAL_FORMS: [&str; 6] = ["single_use", "is_poison", "poison_lanes", "any", "all", "join"];
+pub(super) const SPECIAL_FORMS: [&str; 10] =
+    ["single_use", "flagged", "noundef", "alignment", "is_poison", "poison_lanes", "any", "all", "join", "fold"];
 
 impl Checker<'_> {
     /// Checks a function if that is not done yet.
@@ -58,7 +59,7 @@ impl Checker<'_> {
 
     pub(super) fn call(&mut self, call: &Call, span: Span, scope: &mut Scope) -> Checked<Typed> {
         let name = call.name.text.as_str();
-        if call.suffix.is_some() || !call.flags.is_empty() {
+        if call.suffix.is_some() || call.has_flags() {
             return self.fail(span, "expected a computation on constants, found a term");
         }
         match (self.names.get(Space::Computation, name), name) {
@@ -73,8 +74,27 @@ impl Checker<'_> {
                 Ok((Expression::Call(id, arguments.into_iter().collect::<Checked<_>>()?), result))
             }
             (Some(Definition::Property(id)), _) => {
-                Ok((Expression::Known(id, self.matched_argument(call, span, scope)?), Sort::Bits(None)))
+                let fact = Expression::Known(id, self.matched_argument(call, span, scope)?);
+                Ok(super::property::unpacked(fact, self.library.properties[id].parts, scope))
             }
+            (_, "noundef") => Ok((Expression::Defined(self.matched_argument(call, span, scope)?), Sort::CONDITION)),
+            (_, "flagged") => {
+                self.arity(call, 2, span)?;
+                let [Some(name), Some(flag)] = [0, 1].map(|position| call.arguments[position].name()) else {
+                    return self.fail(span, "expected `flagged(name, flag)`");
+                };
+                let (node, opcode) = self.named_operation(name, call.arguments[0].span, scope)?;
+                let flag = syntax::Name { text: flag.to_owned(), span: call.arguments[1].span };
+                Ok((Expression::Flagged(node, self.flag(opcode, &flag)?), Sort::CONDITION))
+            }
+            (_, "alignment") => {
+                self.arity(call, 1, span)?;
+                match call.arguments[0].name().and_then(|name| scope.get(name)) {
+                    Some(Binding::Member(member)) => Ok((Expression::Alignment(*member), Sort::Bits(Some(32)))),
+                    _ => self.fail(span, "`alignment` takes an instruction of a window, named as in `first @ LDR(…)`"),
+                }
+            }
+            (_, "fold") => self.accumulate(call, span, scope),
             (_, "single_use") => {
                 Ok((Expression::SingleUse(self.matched_argument(call, span, scope)?), Sort::CONDITION))
             }
@@ -104,16 +124,57 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn named_operation(&mut self, name: &str, span: Span, scope: &Scope) -> Checked<(usize, Opcode)> {
+        match scope.operation(name) {
+            Some(found) => Ok(found),
+            None => self.fail(span, format!("expected an operation of the pattern, named as in `{name} @ add(…)`")),
+        }
+    }
+
+    pub(super) fn flag(&mut self, opcode: Opcode, flag: &syntax::Name) -> Checked<u16> {
+        let operation = &self.library.operations[opcode];
+        match operation.flag(&flag.text) {
+            0 => self.fail(flag.span, format!("`{}` has no flag `{}`", operation.name, flag.text)),
+            bit => Ok(bit),
+        }
+    }
+
+    /// Reads `start..end`.
+    pub(super) fn bounds(&mut self, range: &Syntax, scope: &mut Scope) -> Checked<[Expression; 2]> {
+        let Shape::Infix("..", bounds) = &range.shape else { return self.fail(range.span, "expected `start..end`") };
+        Ok([self.expect(&bounds[0], &Sort::Number, scope)?, self.expect(&bounds[1], &Sort::Number, scope)?])
+    }
+
+    /// Reads the `i in start..end` that a call starts with.
+    fn counter<'c>(&mut self, call: &'c Call, span: Span, scope: &mut Scope) -> Checked<(&'c str, [Expression; 2])> {
+        match &call.arguments[0].shape {
+            Shape::Infix("in", parts)
+                if let (Some(index), Shape::Infix("..", _)) = (parts[0].name(), &parts[1].shape) =>
+            {
+                Ok((index, self.bounds(&parts[1], scope)?))
+            }
+            _ => self.fail(span, "expected `i in start..end`"),
+        }
+    }
+
+    /// `fold(i in start..end, total, first, next)`
+    fn accumulate(&mut self, call: &Call, span: Span, scope: &mut Scope) -> Checked<Typed> {
+        self.arity(call, 4, span)?;
+        let (index, [start, end]) = self.counter(call, span, scope)?;
+        let Some(total) = call.arguments[1].name() else {
+            return self.fail(call.arguments[1].span, "expected a name for the total so far");
+        };
+        let first = self.expect(&call.arguments[2], &Sort::Bits(None), scope)?;
+        let local = scope.local(index, Sort::Number);
+        scope.local(total, Sort::Bits(None));
+        let next = self.expect(&call.arguments[3], &Sort::Bits(None), scope);
+        scope.bindings.truncate(scope.bindings.len() - 2);
+        Ok((Expression::Accumulate { local, parts: Box::new([start, end, first, next?]) }, Sort::Bits(None)))
+    }
+
     fn fold(&mut self, combine: Primitive, call: &Call, span: Span, scope: &mut Scope) -> Checked<Typed> {
         self.arity(call, 2, span)?;
-        let Shape::Infix("in", parts) = &call.arguments[0].shape else {
-            return self.fail(span, "expected `i in start..end`");
-        };
-        let (Some(index), Shape::Infix("..", bounds)) = (parts[0].name(), &parts[1].shape) else {
-            return self.fail(span, "expected `i in start..end`");
-        };
-        let (start, end) =
-            (self.expect(&bounds[0], &Sort::Number, scope)?, self.expect(&bounds[1], &Sort::Number, scope)?);
+        let (index, [start, end]) = self.counter(call, span, scope)?;
         let sort = if combine == Primitive::Concat { Sort::Bits(None) } else { Sort::CONDITION };
         let local = scope.local(index, Sort::Number);
         let body = self.expect(&call.arguments[1], &sort, scope);
@@ -131,6 +192,9 @@ impl Checker<'_> {
         let (arguments, sorts) = match call.arguments[0].name().and_then(|name| scope.get(name)) {
             // A matched value is not known, but its type is.
             Some(Binding::Node(node)) if matches!(builtin, Builtin::Width | Builtin::Lanes | Builtin::IsFloat) => {
+                (vec![Expression::TypeOf(*node)], vec![Sort::Type(None)])
+            }
+            Some(Binding::Constant(node, _)) if builtin == Builtin::Lanes => {
                 (vec![Expression::TypeOf(*node)], vec![Sort::Type(None)])
             }
             _ => self.all(&call.arguments, scope)?,

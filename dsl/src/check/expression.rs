@@ -15,6 +15,10 @@ pub(super) fn binary(primitive: Primitive, left: Expression, right: Expression) 
     Expression::Binary(Operator { primitive, swapped: false, negated: false }, Box::new([left, right]))
 }
 
+pub(super) fn number(value: impl Into<i64>) -> Expression {
+    Expression::Literal(Value::Number(value.into()))
+}
+
 /// Gives a number the width of a sort, where that is known.
 fn coerce(expression: Expression, from: &Sort, to: &Sort) -> Expression {
     match (expression, to) {
@@ -94,6 +98,9 @@ impl Checker<'_> {
         let literal = |value, sort| Ok((Expression::Literal(value), sort));
         match &syntax.shape {
             Shape::Number(number) => literal(Value::Number(*number), Sort::Number),
+            Shape::Numeral(text) => literal(Value::Numeral(text.clone().into()), Sort::Bits(None)),
+            Shape::Mask(lanes) => self.written_mask(lanes, syntax.span, scope),
+            Shape::MaskFormula(index, source, range) => self.mask_formula(index, source, range.as_deref(), scope),
             Shape::Text(text) => literal(Value::Atom(self.atom(&format!("\"{text}\""))), Sort::Enum(None)),
             Shape::Name(name) => self.variable(name, syntax.span, scope),
             Shape::Vector(_) => self.fixed_type(syntax).and_then(|ty| literal(Value::Type(ty), Sort::Type(Some(ty)))),
@@ -167,7 +174,9 @@ impl Checker<'_> {
             Some(Binding::Node(_)) => {
                 return self.fail(span, format!("`{name}` is not a constant; the pattern `#{name}` would match one"));
             }
-            Some(Binding::Term(_) | Binding::Hidden) => return self.fail(span, format!("`{name}` is not a constant")),
+            Some(Binding::Term(_) | Binding::Member(_) | Binding::Hidden) => {
+                return self.fail(span, format!("`{name}` is not a constant"));
+            }
             None => match (self.named_type(name), self.library.atom(name)) {
                 _ if name == "true" || name == "false" => {
                     (Expression::Literal(Value::bool(name == "true")), Sort::CONDITION)

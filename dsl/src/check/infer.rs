@@ -22,6 +22,8 @@ struct Variable {
 #[derive(Default)]
 pub(super) struct Inference {
     variables: Vec<Variable>,
+    /// Lane types that a guard says are equal. One that nothing else decides is taken from the other.
+    links: Vec<[usize; 2]>,
 }
 
 impl Inference {
@@ -85,6 +87,26 @@ impl Inference {
         true
     }
 
+    pub fn link_elements(&mut self, a: Inferred, b: Inferred) {
+        self.links.push([a.element, b.element]);
+    }
+
+    /// The origin of a variable, or else of the nearest that is linked to it.
+    fn origin(&self, variable: usize) -> Option<Origin> {
+        let mut reached = vec![self.root(variable)];
+        for position in 0.. {
+            let next = *reached.get(position)?;
+            if let Some(origin) = self.variables[next].origin {
+                return Some(origin);
+            }
+            for ends in self.links.iter().map(|link| link.map(|end| self.root(end))).filter(|ends| ends.contains(&next))
+            {
+                reached.extend(ends.into_iter().find(|end| !reached.contains(end)));
+            }
+        }
+        None
+    }
+
     pub fn is_same(&self, a: Inferred, b: Inferred) -> bool {
         self.root(a.element) == self.root(b.element) && self.root(a.lanes) == self.root(b.lanes)
     }
@@ -105,7 +127,9 @@ impl Inference {
     pub fn anchor(&mut self, ty: Inferred, node: usize) {
         for variable in [ty.element, ty.lanes] {
             let root = self.root(variable);
-            self.variables[root].origin.get_or_insert(Origin::Node(node));
+            // A pattern is matched before any `where` clause has run.
+            let linked = self.origin(root).filter(|origin| !matches!(origin, Origin::Local(_)));
+            self.variables[root].origin.get_or_insert(linked.unwrap_or(Origin::Node(node)));
         }
     }
 
@@ -113,7 +137,7 @@ impl Inference {
     pub fn resolve(&self, ty: Inferred) -> Option<TypeTerm> {
         let lanes = self.get(ty.lanes);
         let lanes = lanes.origin.or(lanes.default).unwrap_or(Origin::Fixed(Type::VOID));
-        Some(TypeTerm { element: self.get(ty.element).origin?, lanes })
+        Some(TypeTerm { element: self.origin(ty.element)?, lanes })
     }
 
     pub fn describe(&self, ty: Inferred) -> String {

@@ -113,7 +113,7 @@ impl<'a> Checker<'a> {
             Item::Pattern(pattern) => (&pattern.name, Definition::Pattern(pattern)),
             Item::Property(signature) => {
                 let Name { text, span } = signature.name.clone();
-                let property = Property { name: text, means: Body::nothing(), span };
+                let property = Property { name: text, parts: 1, means: Body::nothing(), lattice: None, span };
                 (&signature.name, Definition::Property(self.library.properties.push(property)))
             }
             Item::Operand(name, ty, _) => (name, self.operand_class(name, Some(ty), false)),

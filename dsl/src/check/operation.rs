@@ -1,11 +1,15 @@
-//! Checks the definitions of IR operations and of properties.
+//! Checks the definitions of IR operations.
 
 use super::names::{Definition, Space};
 use super::scope::{Binding, Scope};
 use super::sort::Sort;
 use super::{Checked, Checker};
+use crate::expression::{Builtin, Operator};
 use crate::syntax::{Clause, Name, Parameter, Signature, Syntax};
-use crate::{Body, COST_UNIT, Declared, Kind, MAX_OPERANDS, Operand, Operation, Ordering, PropertyId, Type};
+use crate::{
+    Body, COST_UNIT, Declared, Expression, FAST_MATH_FLAGS, Kind, MAX_OPERANDS, Operand, Operation, Ordering,
+    Primitive, Type,
+};
 
 type Generic = (Name, Option<Name>);
 
@@ -75,14 +79,23 @@ impl Checker<'_> {
         let Signature { name, generics, flags, parameters, results, .. } = signature;
         self.allow_marks(parameters, &["#", "?"]);
         self.allow_marks(results, &[]);
+        let fast_math = signature.clauses.iter().any(|(_, clause)| matches!(clause, Clause::FastMath));
+        let fast_flags = FAST_MATH_FLAGS.into_iter().filter(|_| fast_math).map(str::to_owned);
+        let flags: Vec<String> = flags.iter().map(|flag| flag.text.clone()).chain(fast_flags).collect();
         if parameters.len() > MAX_OPERANDS || flags.len() > 16 || results.len() > 1 {
             let message = format!("an operation has at most {MAX_OPERANDS} operands, 16 flags and one result");
             return self.fail(name.span, message);
         }
         let mut operands = Vec::new();
         for parameter in parameters {
-            let (ty, constant) = (self.declared(&parameter.ty, generics)?, parameter.constant);
-            if !constant && matches!(ty, Declared::Enum(_) | Declared::Fixed(Type { kind: Kind::Symbol, .. })) {
+            let is_mask = parameter.ty.name() == Some("mask")
+                && self.names.get(Space::Term, "mask").is_none_or(|known| !matches!(known, Definition::Enum(_)))
+                && generics.iter().all(|(generic, _)| generic.text != "mask");
+            let ty = if is_mask { Declared::Fixed(Type::MASK) } else { self.declared(&parameter.ty, generics)? };
+            let constant = parameter.constant;
+            if !constant
+                && matches!(ty, Declared::Enum(_) | Declared::Fixed(Type { kind: Kind::Symbol | Kind::Mask, .. }))
+            {
                 return self.fail(parameter.span, "an operand of this type is a constant, so its name starts with `#`");
             }
             operands.push(Operand { ty, constant, tolerant: parameter.tolerant, overwritten: false });
@@ -104,7 +117,10 @@ impl Checker<'_> {
         Ok(Operation {
             name: name.text.clone(),
             generics: bounds,
-            flags: flags.iter().map(|flag| flag.text.clone()).collect(),
+            flags,
+            fast_math,
+            uses_memory: false,
+            same_elements: Vec::new(),
             operands,
             result,
             lanewise: false,
@@ -129,7 +145,7 @@ impl Checker<'_> {
             types.local(&generic.text, Sort::Type(None));
             scope.local(&generic.text, Sort::Type(None));
         }
-        signature.flags.iter().for_each(|flag| _ = scope.local(&flag.text, Sort::CONDITION));
+        operation.flags.iter().for_each(|flag| _ = scope.local(flag, Sort::CONDITION));
         for (parameter, operand) in signature.parameters.iter().zip(&operation.operands) {
             let (name, local) = (self.parameter_name(parameter)?, scope.fresh());
             let poison = local + operation.operands.len();
@@ -165,23 +181,34 @@ impl Checker<'_> {
                 Clause::Transfers => operation.transfers = true,
                 Clause::Commutative if symmetric => operation.commutative = true,
                 Clause::Commutative => return self.fail(*span, "the first two operands must have one type"),
-                Clause::Ordered => scope.ordering = scope.ordering.max(Ordering::Reading),
+                Clause::Ordered => operation.ordering = Ordering::Reading,
+                Clause::FastMath => {}
                 _ => return self.fail(*span, "an operation cannot have this clause"),
             }
         }
-        Ok(Operation { ordering: scope.ordering, ..operation })
+        operation.same_elements = operation.guard.iter().flat_map(|guard| same_elements(&guard.expression)).collect();
+        operation.same_elements.retain(|pair| pair.iter().all(|parameter| *parameter < signature.generics.len()));
+        let (ordering, uses_memory) = (scope.ordering.max(operation.ordering), scope.ordering > Ordering::Trapping);
+        Ok(Operation { ordering, uses_memory, ..operation })
     }
+}
 
-    pub(super) fn property(&mut self, id: PropertyId, signature: &Signature) -> Checked<()> {
-        let names: Vec<_> = signature.parameters.iter().map(|parameter| parameter.ty.name()).collect();
-        let ([Some(value), Some(mask)], [(_, Clause::Means(test))]) = (&names[..], &signature.clauses[..]) else {
-            return self.fail(signature.name.span, "expected `property name(value, mask) means …`");
-        };
-        self.allow_marks(&signature.parameters, &[]);
-        let mut scope = Scope::new();
-        scope.local(value, Sort::Bits(None));
-        scope.local(mask, Sort::Bits(None));
-        self.library.properties[id].means = self.body(test, &Sort::CONDITION, &mut scope)?;
-        Ok(())
+/// The pairs of type parameters for which a guard says `element(A) == element(B)` or `A == element(B)`.
+fn same_elements(guard: &Expression) -> Vec<[usize; 2]> {
+    let parameter = |side: &Expression| match side {
+        Expression::Builtin(Builtin::Element, inner) if let [Expression::Local(local)] = inner[..] => Some(local),
+        Expression::Local(local) => Some(*local),
+        _ => None,
+    };
+    match guard {
+        Expression::Choice(parts) if matches!(&parts[2], Expression::Literal(value) if !value.is_true()) => {
+            parts[..2].iter().flat_map(same_elements).collect()
+        }
+        Expression::Binary(Operator { primitive: Primitive::Equal, negated: false, .. }, sides)
+            if let [Some(first), Some(second)] = sides.each_ref().map(parameter) =>
+        {
+            vec![[first, second]]
+        }
+        _ => Vec::new(),
     }
 }

@@ -8,7 +8,7 @@ use super::rule::{RuleChecker, UNRESOLVED};
 use super::scope::Binding;
 use super::sort::Sort;
 use crate::syntax::{Call, Shape, Syntax};
-use crate::{Declared, Expression, MAX_PATTERN, Opcode, PatternNode, Primitive, Span, Test, Value};
+use crate::{Declared, Expression, MAX_PATTERN, Opcode, PatternNode, Primitive, Span, Test, Type, Value};
 
 impl RuleChecker<'_, '_> {
     /// Adds the nodes of a pattern, and gives the first. `constant` is the type of the `#` operand that it fills.
@@ -28,6 +28,9 @@ impl RuleChecker<'_, '_> {
             Shape::Infix("@", parts) => {
                 self.node(&parts[1], ty, parent, constant)?;
                 match parts[0].name() {
+                    Some(name) if self.scope.get(name).is_none() && constant == Some(Declared::Fixed(Type::MASK)) => {
+                        self.name_node(name, index, Binding::Constant(index, Sort::Bits(None)));
+                    }
                     Some(name) if self.scope.get(name).is_none() => self.name_node(name, index, Binding::Node(index)),
                     _ => return self.fail(parts[0].span, "expected a new name before `@`"),
                 }
@@ -77,12 +80,16 @@ impl RuleChecker<'_, '_> {
         if let Some(suffix) = &call.suffix {
             self.annotate(ty, suffix, Some(index))?;
         }
+        self.scope.operations.push((index, opcode));
+        if let Some(name) = call.copied.first() {
+            return self.fail(name.span, "only an operation in a result can copy flags");
+        }
         let mut flags = 0;
         for (flag, condition) in &call.flags {
             if let Some(condition) = condition {
                 return self.fail(condition.span, "only a flag in a result can have a condition");
             }
-            flags |= self.flag(opcode, flag)?;
+            flags |= self.checker.flag(opcode, flag)?;
         }
         let mut operands = smallvec::SmallVec::new();
         for (position, (argument, ty)) in call.arguments.iter().zip(operand_types).enumerate() {
@@ -98,7 +105,8 @@ impl RuleChecker<'_, '_> {
         while let Shape::Prefix('#', operand) = &inner.shape {
             (inner, marked) = (operand, true);
         }
-        let ty = self.pattern[index].1;
+        let (ty, is_mask) = (self.pattern[index].1, constant == Some(Declared::Fixed(Type::MASK)));
+        self.infer_literal(syntax, ty)?;
         let sort =
             constant.map_or(Sort::Bits(self.inference.element(ty).map(|element| element.bits)), Sort::of_declared);
         let member = match (inner.name().and_then(|name| self.checker.library.atom(name)), constant) {
@@ -107,9 +115,13 @@ impl RuleChecker<'_, '_> {
         };
         Ok(match &inner.shape {
             _ if let Some(atom) = member => Test::Literal(Value::Atom(atom)),
+            _ if is_mask && inner.name().is_none() => {
+                self.masks.push((index, inner.clone()));
+                Test::Constant
+            }
             Shape::Number(number) if matches!(sort, Sort::Bits(_)) => Test::Literal(Value::Number(*number)),
             Shape::Name(name) if name == "true" || name == "false" => {
-                let condition = Inferred { lanes: ty.lanes, ..self.inference.fixed(crate::Type::BOOL) };
+                let condition = Inferred { lanes: ty.lanes, ..self.inference.fixed(Type::BOOL) };
                 self.unify(ty, condition, syntax.span)?;
                 Test::Literal(Value::Number((name == "true").into()))
             }
@@ -139,7 +151,7 @@ impl RuleChecker<'_, '_> {
                     if marked { Test::Constant } else { Test::Any }
                 }
             },
-            _ if marked => {
+            shape if marked || matches!(shape, Shape::Numeral(_)) => {
                 self.computed.push((index, inner.clone()));
                 Test::Constant
             }

@@ -8,7 +8,7 @@ use super::term::Yield;
 use super::{Checked, Checker, Reported};
 use crate::syntax::{self, Call, RuleKeyword, Shape, Substitution, Syntax};
 use crate::{Clause, Declared, Form, Opcode, Ordering, Origin, PatternNode, Role, Rule, Span, Term, Test};
-use crate::{Type, TypeTerm};
+use crate::{Kind, Operand, Type, TypeTerm};
 
 /// How often one rule may use named patterns.
 const MAX_UNFOLDINGS: usize = 32;
@@ -23,6 +23,10 @@ pub(super) struct RuleChecker<'c, 'a> {
     pub pattern: Vec<(PatternNode, Inferred)>,
     /// Nodes that match a computed constant, which may depend on the rest of the pattern.
     pub computed: Vec<(usize, Syntax)>,
+    /// The same for masks, which may also depend on `where` clauses.
+    pub masks: Vec<(usize, Syntax)>,
+    /// The clauses that bind the length of a mask, which is still to be filled in.
+    pub lane_clauses: Vec<(usize, Inferred)>,
     pub clauses: Vec<Clause>,
     pub guards: Vec<(usize, Span)>,
     /// The clauses whose type is still to be filled in.
@@ -41,6 +45,8 @@ impl Checker<'_> {
             inference: Inference::default(),
             pattern: Vec::new(),
             computed: Vec::new(),
+            masks: Vec::new(),
+            lane_clauses: Vec::new(),
             clauses: Vec::new(),
             guards: Vec::new(),
             typed_clauses: Vec::new(),
@@ -69,6 +75,9 @@ impl RuleChecker<'_, '_> {
     pub fn instantiate(&mut self, opcode: Opcode) -> (Vec<Inferred>, Inferred) {
         let (operation, inference) = (&self.checker.library.operations[opcode], &mut self.inference);
         let generics: Vec<Inferred> = operation.generics.iter().map(|kind| inference.fresh(*kind)).collect();
+        for [first, second] in operation.same_elements.iter().map(|pair| pair.map(|index| generics[index])) {
+            inference.link_elements(first, second);
+        }
         let (lanes, scalar) = (inference.fresh(None).lanes, inference.fixed(Type::VOID).lanes);
         let mut of = |declared, constant: bool| {
             let ty = match declared {
@@ -78,10 +87,18 @@ impl RuleChecker<'_, '_> {
             };
             if operation.lanewise { Inferred { lanes: if constant { scalar } else { lanes }, ..ty } } else { ty }
         };
-        (
-            operation.operands.iter().map(|operand| of(operand.ty, operand.constant)).collect(),
-            of(operation.result, false),
-        )
+        let result = of(operation.result, false);
+        let operand = |operand: &Operand| match (operand.ty, of(operand.ty, operand.constant)) {
+            (Declared::Fixed(Type::MASK), mask) => Inferred { lanes: result.lanes, ..mask },
+            (_, ty) => ty,
+        };
+        (operation.operands.iter().map(operand).collect(), result)
+    }
+
+    /// A float literal is a float.
+    pub fn infer_literal(&mut self, syntax: &Syntax, ty: Inferred) -> Checked<()> {
+        let float = self.inference.fresh(Some(Kind::Float));
+        if syntax.unmarked().is_float() { self.unify(ty, float, syntax.span) } else { Ok(()) }
     }
 
     /// Reads a type annotation. In a pattern, a new capitalised name becomes the type of the given node.
@@ -100,14 +117,6 @@ impl RuleChecker<'_, '_> {
         self.unify(ty, written, syntax.span)
     }
 
-    pub fn flag(&mut self, opcode: Opcode, flag: &syntax::Name) -> Checked<u16> {
-        let operation = &self.checker.library.operations[opcode];
-        match operation.flag(&flag.text) {
-            0 => self.fail(flag.span, format!("`{}` has no flag `{}`", operation.name, flag.text)),
-            bit => Ok(bit),
-        }
-    }
-
     /// The body of a named pattern, with the call's arguments in place of its parameters.
     pub fn unfold(&mut self, definition: &syntax::Function, call: &Call, span: Span) -> Checked<Syntax> {
         self.checker.arity(call, definition.parameters.len(), span)?;
@@ -116,7 +125,7 @@ impl RuleChecker<'_, '_> {
             let message = format!("a rule uses named patterns at most {MAX_UNFOLDINGS} times, and none may use itself");
             return self.fail(span, message);
         }
-        if !call.flags.is_empty() {
+        if call.has_flags() {
             return self.fail(span, "a named pattern takes no flags");
         }
         let names = definition.parameters.iter().map(|parameter| match &parameter.shape {
@@ -146,7 +155,7 @@ impl RuleChecker<'_, '_> {
         };
         let root = self.inference.fresh(None);
         match &pattern.shape {
-            Shape::Tuple(members) => members.iter().try_for_each(|member| self.window_variables(member))?,
+            Shape::Tuple(members) => self.window_pattern(members)?,
             _ => _ = self.node(pattern, root, None, None)?,
         }
         self.compare_computed()?;
@@ -157,14 +166,18 @@ impl RuleChecker<'_, '_> {
                 None => guards = self.guard(value).and(guards),
             }
         }
+        self.compare_masks()?;
         let (role, result) = match property {
             _ if let Shape::Tuple(members) = &pattern.shape => self.window(rule, members)?,
-            Some(property) => (Role::Fact(property), self.constant(&rule.result, root)?),
+            Some(property) => (Role::Fact(property), self.fact(property, &rule.result, root)?),
             None => self.result(rule, root)?,
         };
         guards?;
         if self.scope.ordering > Ordering::Pure {
             return self.fail(rule.name.span, "the guards and constants of a rule cannot touch memory");
+        }
+        if rule.early && !matches!(role, Role::Refinement | Role::Equality | Role::Expansion) {
+            return self.fail(rule.name.span, "only a rule from IR to IR can be `early`");
         }
         self.check_order(role, rule.name.span)?;
         self.resolve_types()?;
@@ -175,6 +188,7 @@ impl RuleChecker<'_, '_> {
             name: format!("{namespace}::{}", rule.name.text),
             layer: self.checker.layer,
             role,
+            early: rule.early,
             pattern: self.pattern.into_iter().map(|(node, _)| node).collect(),
             clauses: self.clauses,
             guards: self.guards,
@@ -184,7 +198,9 @@ impl RuleChecker<'_, '_> {
             result,
             span: rule.span,
         };
-        Ok(Rule { defect: super::defect::find(&self.checker.library, &checked), ..checked })
+        let library = &self.checker.library;
+        let defect = super::defect::find(library, &checked).or_else(|| super::promise::unfounded(library, &checked));
+        Ok(Rule { defect, ..checked })
     }
 
     fn requirement(&mut self, rule: &syntax::Rule) -> Checked<crate::Requirement> {
@@ -285,24 +301,27 @@ impl RuleChecker<'_, '_> {
             Term::Operation { opcode, .. } => Some(library.operations[*opcode].ordering),
             _ => None,
         });
-        let inner = matched[1..].iter().filter(|ordering| **ordering > Ordering::Pure).count();
-        let inner_ordering = matched[1..].iter().copied().max().unwrap_or(Ordering::Pure);
+        let inner = matched[1..].iter().copied().max().unwrap_or(Ordering::Pure);
+        let uses_memory = |opcode: &Opcode| library.operations[*opcode].uses_memory;
+        let accesses =
+            self.terms.iter().any(|(term, ..)| matches!(term, Term::Operation { opcode, .. } if uses_memory(opcode)));
         let message = match role {
+            Role::Fact(_) | Role::Window(_) => return Ok(()),
             Role::Lowering(_) if built > Ordering::Pure => "the IR terms in a lowering's result must be pure",
-            Role::Lowering(_) if inner > 1 || inner_ordering == Ordering::Writing => {
-                "a lowering can fold one ordered operation, and none that writes"
+            _ if inner == Ordering::Writing => "only the root of a pattern may write, or have another effect",
+            Role::Lowering(form) if !library.is_shared(form) && matched[0] > Ordering::Pure => {
+                "this form is built again for each use, so it cannot stand for an ordered operation"
             }
-            Role::Lowering(form)
-                if !library.is_shared(form) && matched.iter().any(|ordering| *ordering > Ordering::Pure) =>
-            {
-                "this form is built again for each use, so it cannot cover an ordered operation"
+            Role::Lowering(_) => return Ok(()),
+            Role::Expansion if inner > Ordering::Trapping => {
+                "only the root of an expansion may be an ordered operation"
             }
-            Role::Lowering(_) | Role::Fact(_) | Role::Window(_) => return Ok(()),
-            _ if inner_ordering > Ordering::Trapping => "only the root of this pattern may be an ordered operation",
             // An expansion takes the place of its root, so it may divide wherever it shows that to be defined.
             Role::Expansion if built == Ordering::Trapping => return Ok(()),
-            _ if built > matched[0] => "the result has stronger effects than the operation that it replaces",
-            _ => return Ok(()),
+            _ if built <= matched[0].max(inner) => return Ok(()),
+            // Such as `freeze`.
+            Role::Refinement if built == Ordering::Reading && !accesses => return Ok(()),
+            _ => "the result has stronger effects than the operations that it replaces",
         };
         self.fail(span, message)
     }
@@ -333,6 +352,7 @@ impl RuleChecker<'_, '_> {
                 *ty = resolved;
             }
         }
+        self.resolve_mask_lengths();
         self.guards.iter_mut().for_each(|(position, _)| *position += guards.len());
         self.clauses.splice(..0, guards);
         Ok(())

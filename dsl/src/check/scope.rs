@@ -18,6 +18,8 @@ pub(super) enum Binding {
     Constant(usize, Sort),
     /// The type of a node of a pattern.
     TypeOf(usize),
+    /// An instruction of a window, by its position there.
+    Member(usize),
     /// A term of a rule's result.
     Term(usize),
     /// An input that is not constant, in a place where only constants are known.
@@ -31,11 +33,28 @@ pub(super) struct Scope {
     pub ordering: Ordering,
     /// The deepest level that they reach.
     pub deepest: usize,
+    /// The nodes of the pattern that are operations.
+    pub operations: Vec<(usize, crate::Opcode)>,
+    /// The local that holds the length of the mask that is being checked.
+    pub mask_lanes: Option<usize>,
 }
 
 impl Scope {
     pub fn new() -> Scope {
-        Scope { bindings: Vec::new(), locals: 0, ordering: Ordering::Pure, deepest: 0 }
+        Scope {
+            bindings: Vec::new(),
+            locals: 0,
+            ordering: Ordering::Pure,
+            deepest: 0,
+            operations: Vec::new(),
+            mask_lanes: None,
+        }
+    }
+
+    /// The node that a name stands for and its operation, if it is one.
+    pub fn operation(&self, name: &str) -> Option<(usize, crate::Opcode)> {
+        let Binding::Node(node) = self.get(name)? else { return None };
+        self.operations.iter().copied().find(|(own, _)| own == node)
     }
 
     pub fn get(&self, name: &str) -> Option<&Binding> {

@@ -26,6 +26,7 @@ impl Sort {
     pub fn of_declared(declared: Declared) -> Sort {
         match declared {
             Declared::Fixed(Type::VOID) => Sort::Any,
+            Declared::Fixed(Type::MASK) => Sort::Bits(None),
             Declared::Fixed(ty) => Sort::of_type(ty),
             Declared::Generic(_) => Sort::Bits(None),
             Declared::Enum(id) => Sort::Enum(Some(id)),

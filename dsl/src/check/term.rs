@@ -37,7 +37,7 @@ impl RuleChecker<'_, '_> {
             {
                 Ok(self.push(Term::Matched(node), Yield::Value(self.pattern[node].1), span))
             }
-            Shape::Name(_) | Shape::Number(_) | Shape::Prefix('#', _) => {
+            Shape::Name(_) | Shape::Number(_) | Shape::Numeral(_) | Shape::Prefix('#', _) => {
                 let ty = self.inference.fresh(None);
                 self.constant(syntax, ty)
             }
@@ -69,14 +69,19 @@ impl RuleChecker<'_, '_> {
             let found = sort.display(&self.checker.library).to_string();
             return self.fail(syntax.span, format!("expected bits, found {found}"));
         }
+        self.infer_literal(syntax, ty)?;
+        Ok(self.typed_constant(value, ty, syntax.span))
+    }
+
+    pub fn typed_constant(&mut self, value: Expression, ty: Inferred, span: Span) -> usize {
         let local = self.scope.fresh();
         self.typed_clauses.push((self.clauses.len(), ty));
         self.clauses.push(Clause::BindTyped(local, value, UNRESOLVED));
-        Ok(self.push(Term::Constant { local, ty: UNRESOLVED }, Yield::Value(ty), syntax.span))
+        self.push(Term::Constant { local, ty: UNRESOLVED }, Yield::Value(ty), span)
     }
 
     /// Computes an expression into a new local.
-    fn compute(&mut self, syntax: &Syntax, sort: &Sort) -> Checked<usize> {
+    pub fn compute(&mut self, syntax: &Syntax, sort: &Sort) -> Checked<usize> {
         let (value, local) = (self.checker.expect(syntax, sort, &mut self.scope)?, self.scope.fresh());
         self.clauses.push(Clause::Bind(local, value));
         Ok(local)
@@ -114,8 +119,7 @@ impl RuleChecker<'_, '_> {
     fn call(&mut self, call: &Call, span: Span) -> Checked<usize> {
         let definition = self.checker.term_name(&call.name)?;
         let plain = matches!(definition, Definition::Operation(_) | Definition::Pattern(_));
-        if !plain && (!call.flags.is_empty() || call.suffix.is_some() && !matches!(definition, Definition::Operand(_)))
-        {
+        if !plain && (call.has_flags() || call.suffix.is_some() && !matches!(definition, Definition::Operand(_))) {
             return self.fail(span, "only an operation takes a type or flags");
         }
         match definition {
@@ -146,11 +150,11 @@ impl RuleChecker<'_, '_> {
         if let Some(suffix) = &call.suffix {
             self.annotate(result, suffix, None)?;
         }
-        let mut flags = Vec::new();
+        let mut flags = self.copied_flags(opcode, call)?;
         for (flag, condition) in &call.flags {
             let condition =
                 condition.as_ref().map(|condition| self.compute(condition, &Sort::CONDITION)).transpose()?;
-            flags.push((self.flag(opcode, flag)?, condition));
+            flags.push((self.checker.flag(opcode, flag)?, condition));
         }
         let mut operands = SmallVec::new();
         for (position, (argument, ty)) in call.arguments.iter().zip(operand_types).enumerate() {
@@ -160,6 +164,7 @@ impl RuleChecker<'_, '_> {
                     let local = self.compute(argument, &Sort::Enum(Some(id)))?;
                     self.push(Term::Constant { local, ty: UNRESOLVED }, Yield::Value(ty), argument.span)
                 }
+                Declared::Fixed(crate::Type::MASK) => self.as_mask(argument, ty, |rule| rule.constant(argument, ty))?,
                 _ if declared.constant => self.constant(argument, ty)?,
                 _ => {
                     let term = self.term(argument)?;
@@ -169,6 +174,29 @@ impl RuleChecker<'_, '_> {
             });
         }
         Ok(self.push(Term::Operation { opcode, flags, ty: UNRESOLVED, operands }, Yield::Value(result), span))
+    }
+
+    /// `op[..a, ..b]` has each flag that all of those operations have, unless it names that flag itself.
+    fn copied_flags(&mut self, opcode: Opcode, call: &Call) -> Checked<Vec<(u16, Option<usize>)>> {
+        let sources = call.copied.iter().map(|name| self.checker.named_operation(&name.text, name.span, &self.scope));
+        let (sources, mut flags) = (sources.collect::<Checked<Vec<_>>>()?, Vec::new());
+        let operations = &self.checker.library.operations;
+        for (position, name) in operations[opcode].flags.iter().enumerate() {
+            let test = |&(node, source): &(usize, Opcode)| {
+                Some(operations[source].flag(name)).filter(|bit| *bit != 0).map(|bit| Expression::Flagged(node, bit))
+            };
+            let both =
+                |first, second| Expression::Choice(Box::new([first, second, Expression::Literal(Value::bool(false))]));
+            let tests: Option<Vec<Expression>> = sources.iter().map(test).collect();
+            if let Some(test) = tests.and_then(|tests| tests.into_iter().reduce(both))
+                && call.flags.iter().all(|(own, _)| own.text != *name)
+            {
+                let local = self.scope.fresh();
+                self.clauses.push(Clause::Bind(local, test));
+                flags.push((1 << position, Some(local)));
+            }
+        }
+        Ok(flags)
     }
 
     fn inputs(

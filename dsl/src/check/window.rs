@@ -1,15 +1,25 @@
-//! Checks a window rule: `(FIRST(…), SECOND(…)) => JOINED(…)`. Both sides become terms, over a pattern that holds only
+//! Checks a window rule: `(FIRST(…), SECOND(…), …) => JOINED(…)`. Both sides become terms, over a pattern that holds only
 //! their variables.
 
 use super::Checked;
 use super::names::Definition;
 use super::rule::RuleChecker;
+use super::scope::Binding;
 use crate::syntax::{self, RuleKeyword, Shape, Syntax};
-use crate::{Declared, Form, Input, Role, Slot, Template, Term};
+use crate::{Declared, Form, Input, MAX_WINDOW, Members, Role, Slot, Template, Term};
 
 impl RuleChecker<'_, '_> {
+    pub fn window_pattern(&mut self, members: &[Syntax]) -> Checked<()> {
+        for (position, member) in members.iter().enumerate() {
+            let (name, instruction) = named(member);
+            self.window_variables(instruction)?;
+            name.into_iter().for_each(|name| self.scope.bind(name, Binding::Member(position)));
+        }
+        Ok(())
+    }
+
     /// Adds the variables of an instruction or a variant to the pattern.
-    pub fn window_variables(&mut self, syntax: &Syntax) -> Checked<()> {
+    fn window_variables(&mut self, syntax: &Syntax) -> Checked<()> {
         let Shape::Call(call) = &syntax.shape else { return self.fail(syntax.span, "expected an instruction") };
         let definition = self.checker.term_name(&call.name)?;
         let library = &self.checker.library;
@@ -47,10 +57,15 @@ impl RuleChecker<'_, '_> {
     }
 
     pub fn window(&mut self, rule: &syntax::Rule, members: &[Syntax]) -> Checked<(Role, usize)> {
-        let ([first, second], RuleKeyword::Rule, false) = (members, rule.keyword, rule.equality) else {
-            return self.fail(rule.pattern.span, "a window rule is written `rule …: (FIRST(…), SECOND(…)) => …`");
+        let (2..=MAX_WINDOW, RuleKeyword::Rule, false) = (members.len(), rule.keyword, rule.equality) else {
+            let message = format!(
+                "a window rule is written `rule …: (FIRST(…), SECOND(…)) => …`, with at most {MAX_WINDOW} instructions"
+            );
+            return self.fail(rule.pattern.span, message);
         };
-        let terms = [self.term(first)?, self.term(second)?, self.term(&rule.result)?];
+        let written = members.iter().map(|member| named(member).1).chain([&rule.result]);
+        let terms = written.map(|syntax| self.term(syntax)).collect::<Checked<Vec<usize>>>()?;
+        let (members, result) = (&terms[..members.len()], terms[members.len()]);
         let library = &self.checker.library;
         let template = |term: usize| match self.terms[term].0 {
             Term::Instruction { instruction, predicate: None, .. } => Some(&library.instructions[instruction]),
@@ -67,13 +82,13 @@ impl RuleChecker<'_, '_> {
             return self.fail(span, message);
         }
         let results = |term| template(term).into_iter().flat_map(|found| &found.outputs).map(|output| output.class);
-        if !results(terms[0]).chain(results(terms[1])).eq(results(terms[2])) {
-            return self.fail(rule.result.span, "this must give the results of the two instructions, in their order");
+        if !members.iter().copied().flat_map(results).eq(results(result)) {
+            return self.fail(rule.result.span, "this must give the results of the instructions, in their order");
         }
         if self.pattern.is_empty() {
-            return self.fail(rule.pattern.span, "the two instructions must read one register");
+            return self.fail(rule.pattern.span, "the instructions must read one register");
         }
-        Ok((Role::Window([terms[0], terms[1]]), terms[2]))
+        Ok((Role::Window(Members::new(members)), result))
     }
 
     /// The forms in which the rule uses the variable that a term names.
@@ -83,6 +98,14 @@ impl RuleChecker<'_, '_> {
             Term::Held { value, form } if variable(value) == variable(term) => Some(form),
             _ => None,
         })
+    }
+}
+
+/// A member, and the name that `name @` gives it.
+fn named(member: &Syntax) -> (Option<&str>, &Syntax) {
+    match &member.shape {
+        Shape::Infix("@", parts) => (parts[0].name(), &parts[1]),
+        _ => (None, member),
     }
 }
 

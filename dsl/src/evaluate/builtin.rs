@@ -50,7 +50,7 @@ impl Run<'_> {
             Builtin::ZeroExtend | Builtin::SignExtend => {
                 let width = as_width(&values[1])?;
                 match first {
-                    Value::Number(_) => return fit(first.clone(), width),
+                    Value::Number(_) | Value::Numeral(_) => return fit(first.clone(), width),
                     _ if width_of(first)? == width => return Ok(first.clone()),
                     _ if width_of(first)? > width => Primitive::Slice { low: 0, width },
                     _ if builtin == Builtin::ZeroExtend => Primitive::ZeroExtend(width),

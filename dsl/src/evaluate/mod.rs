@@ -35,6 +35,12 @@ pub(crate) type Evaluated<T = Value> = Result<T, EvaluationError>;
 #[derive(Clone, Debug, Default)]
 pub struct Locals(Option<Arc<[Value]>>);
 
+impl From<Vec<Value>> for Locals {
+    fn from(values: Vec<Value>) -> Locals {
+        Locals(Some(values.into()))
+    }
+}
+
 impl std::ops::Deref for Locals {
     type Target = [Value];
 
@@ -73,7 +79,7 @@ impl Evaluator {
                     Clause::Bind(local, value) => run.evaluator.stack[run.base + local] = run.evaluate(value)?,
                     Clause::BindTyped(local, value, ty) => {
                         let ty = ty.resolve(|node| run.world.type_of(node), &run.evaluator.stack[run.base..]);
-                        run.evaluator.stack[run.base + local] = fit(run.evaluate(value)?, ty.bits)?;
+                        run.evaluator.stack[run.base + local] = fit(run.evaluate(value)?, ty.constant_bits())?;
                     }
                 }
             }
@@ -101,6 +107,10 @@ pub(crate) fn fit(value: Value, width: u32) -> Evaluated {
     match value {
         Value::Number(number) if width > 0 => Ok(Bits::from_signed(width, number).into()),
         _ if value.width() == Some(width) => Ok(value),
+        Value::Numeral(ref text) if width > 0 => {
+            let bits = crate::value::numeral_bits(text, width);
+            bits.map(Value::from).ok_or_else(|| EvaluationError::new(format!("no float of {width} bits is {text}")))
+        }
         _ => Err(EvaluationError::new(format!("expected {width} bits, found {}", describe(&value)))),
     }
 }
@@ -108,6 +118,7 @@ pub(crate) fn fit(value: Value, width: u32) -> Evaluated {
 fn describe(value: &Value) -> String {
     match value {
         Value::Number(number) => format!("the number {number}"),
+        Value::Numeral(text) => format!("the literal {text}"),
         Value::Bits(_) | Value::Unknown { .. } => format!("{} bits", value.width().unwrap_or(0)),
         Value::Atom(_) => "a member of an enum".to_owned(),
         Value::Type(ty) => format!("the type {ty}"),
@@ -194,7 +205,14 @@ impl Run<'_> {
             Expression::Literal(_) | Expression::Local(_) => self.evaluate(expression),
             Expression::Matched(node) => self.world.matched(*node),
             Expression::TypeOf(node) => Ok(Value::Type(self.world.type_of(*node))),
-            Expression::Known(property, node) => self.world.known(self.evaluator, *property, *node),
+            Expression::Known(property, node) => match self.world.known(self.evaluator, *property, *node)? {
+                Value::Nothing => self.evaluator.no_fact(self.library, *property, self.world.type_of(*node).bits),
+                fact => Ok(fact),
+            },
+            Expression::Flagged(node, flags) => self.world.is_flagged(*node, *flags),
+            Expression::Defined(node) => self.world.is_defined(self.evaluator, *node),
+            Expression::Alignment(member) => self.world.alignment(*member),
+            Expression::Accumulate { local, parts } => self.accumulate(*local, parts),
             Expression::SingleUse(node) => Ok(Value::bool(self.world.single_use(*node))),
             Expression::Binary(Operator { primitive, swapped, negated }, parts) => {
                 let (left, right) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
@@ -329,6 +347,17 @@ impl Run<'_> {
         self.base = outer;
         self.evaluator.stack.truncate(base);
         result
+    }
+
+    fn accumulate(&mut self, local: usize, [start, end, first, next]: &[Expression; 4]) -> Evaluated {
+        let mut total = self.evaluate(first)?;
+        for index in self.number(start)?..self.number(end)? {
+            self.step()?;
+            self.evaluator.stack[self.base + local] = Value::Number(index);
+            self.evaluator.stack[self.base + local + 1] = total;
+            total = self.evaluate(next)?;
+        }
+        Ok(total)
     }
 
     fn fold(&mut self, combine: Primitive, local: usize, [start, end, body]: &[Expression; 3]) -> Evaluated {

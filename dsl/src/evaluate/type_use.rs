@@ -97,9 +97,13 @@ impl Flow<'_> {
         match expression {
             Expression::Literal(Value::Number(number)) => Seen::Number(*number),
             Expression::Literal(Value::Type(ty)) => Seen::Type(*ty),
-            Expression::Literal(_) | Expression::Matched(_) | Expression::Known(..) | Expression::SingleUse(_) => {
-                Seen::Other
-            }
+            Expression::Literal(_)
+            | Expression::Matched(_)
+            | Expression::Known(..)
+            | Expression::SingleUse(_)
+            | Expression::Flagged(..)
+            | Expression::Defined(_)
+            | Expression::Alignment(_) => Seen::Other,
             Expression::TypeOf(_) => Seen::Matched,
             Expression::Local(local) => locals[*local].clone(),
             Expression::Binary(Operator { primitive, swapped, .. }, parts) => {
@@ -116,6 +120,10 @@ impl Flow<'_> {
                 self.builtin(*builtin, &arguments[0])
             }
             Expression::Fold { parts, .. } => {
+                self.each(&parts[..], locals);
+                Seen::Other
+            }
+            Expression::Accumulate { parts, .. } => {
                 self.each(&parts[..], locals);
                 Seen::Other
             }

@@ -17,9 +17,24 @@ pub trait World {
         Type::VOID
     }
 
-    /// The mask of a property for a matched value. Zero is always right.
-    fn known(&mut self, _evaluator: &mut Evaluator, _property: PropertyId, node: usize) -> Evaluated {
-        Ok(Bits::new(self.type_of(node).bits, 0).into())
+    /// What a property says of a matched value. [`Value::Nothing`] says nothing, and is always right.
+    fn known(&mut self, _evaluator: &mut Evaluator, _property: PropertyId, _node: usize) -> Evaluated {
+        Ok(Value::Nothing)
+    }
+
+    /// Whether a matched operation has some flags. False is always right.
+    fn is_flagged(&mut self, _node: usize, _flags: u16) -> Evaluated {
+        Ok(Value::bool(false))
+    }
+
+    /// Whether a matched value is not poison. False is always right.
+    fn is_defined(&mut self, _evaluator: &mut Evaluator, _node: usize) -> Evaluated {
+        Ok(Value::bool(false))
+    }
+
+    /// The alignment in bytes, as 32 bits, of the access that a member of a window makes. One is always right.
+    fn alignment(&mut self, _member: usize) -> Evaluated {
+        Ok(Bits::new(32, 1).into())
     }
 
     fn single_use(&mut self, _node: usize) -> bool {

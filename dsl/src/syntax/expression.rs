@@ -40,7 +40,9 @@ impl Builder<'_> {
             Rule::annotated => Shape::Annotated(self.several(parts)),
             Rule::name => Shape::Name(text.to_owned()),
             Rule::text => Shape::Text(text.trim_matches('"').to_owned()),
-            Rule::number => Shape::Number(self.number(text, self.span(&pair))),
+            Rule::number => self.number(text, self.span(&pair)),
+            Rule::real => Shape::Numeral(text.to_owned()),
+            Rule::mask => self.mask(parts),
             Rule::vector => Shape::Vector(self.several(parts)),
             Rule::reference => Shape::Call(Box::new(self.call(parts))),
             Rule::group => match <[Syntax; 1]>::try_from(self.list(next(parts))) {
@@ -79,26 +81,32 @@ impl Builder<'_> {
         let name = self.name(next(parts));
         let suffix =
             optional(parts, Rule::name).or_else(|| optional(parts, Rule::vector)).map(|part| self.syntax(part));
-        let flags = optional(parts, Rule::flags).into_iter().flat_map(Pair::into_inner).map(|flag| {
+        let (mut flags, mut copied) = (Vec::new(), Vec::new());
+        for flag in optional(parts, Rule::flags).into_iter().flat_map(Pair::into_inner) {
             let parts = &mut flag.into_inner();
-            (self.name(next(parts)), parts.nth(1).map(|condition| self.syntax(condition)))
-        });
-        let flags = flags.collect();
-        Call { name, suffix, flags, arguments: parts.next().map(|list| self.list(list)).unwrap_or_default() }
+            match optional(parts, Rule::spread) {
+                Some(_) => copied.push(self.name(next(parts))),
+                None => flags.push((self.name(next(parts)), parts.nth(1).map(|condition| self.syntax(condition)))),
+            }
+        }
+        Call { name, suffix, flags, copied, arguments: parts.next().map(|list| self.list(list)).unwrap_or_default() }
     }
 
-    fn number(&mut self, text: &str, span: Span) -> i64 {
-        let digits = text.replace('_', "");
-        let parsed = match digits.split_at_checked(2) {
-            Some(("0x", rest)) => i64::from_str_radix(rest, 16),
-            Some(("0b", rest)) => i64::from_str_radix(rest, 2),
-            _ => digits.parse(),
+    fn mask(&mut self, parts: &mut Pairs<Rule>) -> Shape {
+        let first = self.syntax(next(parts));
+        let Some(each) = optional(parts, Rule::each_lane) else {
+            return Shape::Mask(std::iter::once(first).chain(parts.map(|lane| self.syntax(lane))).collect());
         };
-        parsed.unwrap_or_else(|_| {
-            let hint = "write a larger one as a negative number, or with `concat`";
-            self.errors.push(span.error(format!("`{text}` is not a number below 2^63; {hint}")));
-            0
-        })
+        let parts = &mut each.into_inner();
+        Shape::MaskFormula(self.name(next(parts)), first.into(), parts.next().map(|range| self.syntax(range).into()))
+    }
+
+    fn number(&mut self, text: &str, span: Span) -> Shape {
+        let Some(number) = crate::value::parse_integer(text) else {
+            self.errors.push(span.error(format!("`{text}` is not a number")));
+            return Shape::Number(0);
+        };
+        i64::try_from(number).map_or_else(|_| Shape::Numeral(text.to_owned()), Shape::Number)
     }
 
     fn expression(&mut self, parts: &mut Pairs<Rule>) -> Syntax {
@@ -138,6 +146,9 @@ impl Builder<'_> {
         let span = self.span(&first).to(operand.span);
         let shape = match (first.as_str().as_bytes()[0], &operand.shape) {
             (b'-', Shape::Number(number)) => Shape::Number(-number),
+            (b'-', Shape::Numeral(text)) => {
+                Shape::Numeral(text.strip_prefix('-').map_or_else(|| format!("-{text}"), str::to_owned))
+            }
             (operator, _) => Shape::Prefix(operator.into(), Box::new(operand)),
         };
         Syntax { shape, span }

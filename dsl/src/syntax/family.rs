@@ -63,7 +63,7 @@ fn expand(item: Item, budget: &mut Budget, expanded: &mut Vec<Item>) -> Substitu
 /// An entry as it reads in a rule's name or an assembly template.
 fn spelling(entry: &Syntax) -> String {
     match &entry.shape {
-        Shape::Name(text) | Shape::Text(text) => text.clone(),
+        Shape::Name(text) | Shape::Text(text) | Shape::Numeral(text) => text.clone(),
         Shape::Number(number) => number.to_string(),
         Shape::Vector(parts) => format!("{}x{}", spelling(&parts[0]), spelling(&parts[1])),
         Shape::Call(call) => match &call.suffix {
@@ -136,6 +136,8 @@ impl<'a> Substitution<'a, '_> {
 
     fn signature(&mut self, signature: &mut Signature) -> Substituted {
         self.names([&mut signature.name])?;
+        let bounds = signature.generics.iter_mut().flat_map(|(_, bound)| bound);
+        self.names(bounds.filter(|bound| !matches!(&*bound.text, "int" | "float")))?;
         signature.parameters.iter_mut().chain(&mut signature.results).try_for_each(|part| self.parameter(part))?;
         signature.clauses.iter_mut().try_for_each(|(span, clause)| match clause {
             Clause::Line(line) => self.line(line, *span),
@@ -147,9 +149,13 @@ impl<'a> Substitution<'a, '_> {
             Clause::Cost(amount) | Clause::Size(amount) => self.names([amount]),
             Clause::Clobbers(names) | Clause::Needs(super::Needs { names, .. }) => self.names(names),
             Clause::Temporary(parameter) => self.parameter(parameter),
-            Clause::Lanewise | Clause::Commutative | Clause::Ordered | Clause::Atomicity(_) | Clause::Transfers => {
-                Ok(())
-            }
+            Clause::Combine(function, start) => self.names([function]).and_then(|()| self.all([start])),
+            Clause::Lanewise
+            | Clause::Commutative
+            | Clause::Ordered
+            | Clause::Atomicity(_)
+            | Clause::Transfers
+            | Clause::FastMath => Ok(()),
         })
     }
 
@@ -177,7 +183,9 @@ impl<'a> Substitution<'a, '_> {
         }
         self.budget.spend(NODE_BYTES, syntax.span)?;
         let parts: Vec<&mut Syntax> = match &mut syntax.shape {
-            Shape::Name(text) | Shape::Text(text) => return self.budget.spend(text.len(), syntax.span),
+            Shape::Name(text) | Shape::Text(text) | Shape::Numeral(text) => {
+                return self.budget.spend(text.len(), syntax.span);
+            }
             Shape::Number(_) => return Ok(()),
             Shape::Call(call) => {
                 self.head(call)?;
@@ -195,7 +203,8 @@ impl<'a> Substitution<'a, '_> {
             Shape::Block(steps) => {
                 steps.iter_mut().flat_map(|(target, step)| target.iter_mut().chain([step])).collect()
             }
-            Shape::Tuple(parts) => parts.iter_mut().collect(),
+            Shape::Tuple(parts) | Shape::Mask(parts) => parts.iter_mut().collect(),
+            Shape::MaskFormula(_, source, range) => range.iter_mut().chain([source]).map(|part| &mut **part).collect(),
         };
         parts.into_iter().try_for_each(|part| self.syntax(part, depth + 1))
     }
@@ -208,10 +217,11 @@ impl<'a> Substitution<'a, '_> {
             Some((Shape::Call(head), _)) if head.arguments.is_empty() && call.suffix.is_none() => {
                 (call.name, call.suffix) = (head.name.clone(), head.suffix.clone());
                 call.flags.extend(head.flags.iter().cloned());
+                call.copied.extend(head.copied.iter().cloned());
             }
             Some((_, span)) => return Err(span.error(format!("`{}` needs a name to call", call.name.text))),
         }
         self.budget.spend(call.name.text.len(), call.name.span)?;
-        self.names(call.flags.iter_mut().map(|(flag, _)| flag))
+        self.names(call.flags.iter_mut().map(|(flag, _)| flag).chain(&mut call.copied))
     }
 }

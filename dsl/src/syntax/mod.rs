@@ -28,6 +28,12 @@ pub struct Syntax {
 #[derive(Clone, Debug)]
 pub enum Shape {
     Number(i64),
+    /// A float, or an integer that is too large for a number, as it is written.
+    Numeral(String),
+    /// `[0, 2, 4, 6]`
+    Mask(Vec<Syntax>),
+    /// `[source for name in range]`. The range may be absent.
+    MaskFormula(Name, Box<Syntax>, Option<Box<Syntax>>),
     Name(String),
     Text(String),
     /// `<lanes x element>`
@@ -51,10 +57,27 @@ pub struct Call {
     pub name: Name,
     pub suffix: Option<Syntax>,
     pub flags: Vec<(Name, Option<Syntax>)>,
+    /// The names after `..` among the flags.
+    pub copied: Vec<Name>,
     pub arguments: Vec<Syntax>,
 }
 
+impl Call {
+    pub fn has_flags(&self) -> bool {
+        !self.flags.is_empty() || !self.copied.is_empty()
+    }
+}
+
 impl Syntax {
+    /// Without any `#` before it.
+    pub fn unmarked(&self) -> &Syntax {
+        if let Shape::Prefix('#', inner) = &self.shape { inner.unmarked() } else { self }
+    }
+
+    pub fn is_float(&self) -> bool {
+        matches!(&self.shape, Shape::Numeral(text) if crate::value::is_float_numeral(text))
+    }
+
     pub fn name(&self) -> Option<&str> {
         match &self.shape {
             Shape::Name(name) => Some(name),
@@ -116,6 +139,7 @@ pub enum RuleKeyword {
 pub struct Rule {
     pub keyword: RuleKeyword,
     pub overriding: bool,
+    pub early: bool,
     pub name: Name,
     pub pattern: Syntax,
     /// Written with `=` rather than `=>`.
@@ -166,6 +190,9 @@ pub enum Clause {
     Ordered,
     Atomicity(crate::Atomicity),
     Transfers,
+    FastMath,
+    /// `combine function from start`
+    Combine(Name, Syntax),
     Clobbers(Vec<Name>),
     Temporary(Parameter),
     Inverse(Name, Syntax),

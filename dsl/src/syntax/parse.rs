@@ -154,6 +154,7 @@ impl Builder<'_> {
 
     fn rule(&mut self, parts: &mut Pairs<Rule>, span: Span) -> super::Rule {
         let overriding = optional(parts, Rule::overriding).is_some();
+        let early = optional(parts, Rule::early).is_some();
         let keyword = match next(parts).as_str() {
             "rule" => RuleKeyword::Rule,
             "expand" => RuleKeyword::Expand,
@@ -179,7 +180,7 @@ impl Builder<'_> {
                 }
             }
         }
-        super::Rule { keyword, overriding, name, pattern, equality, result, clauses, needs, excuse, span }
+        super::Rule { keyword, overriding, early, name, pattern, equality, result, clauses, needs, excuse, span }
     }
 
     fn needs(&self, parts: &mut Pairs<Rule>) -> Needs {
@@ -221,6 +222,7 @@ impl Builder<'_> {
             Rule::clobbers => Clause::Clobbers(self.names(next(parts))),
             Rule::needs => Clause::Needs(self.needs(parts)),
             Rule::temporary => Clause::Temporary(self.parameter(next(parts))),
+            Rule::combining => Clause::Combine(self.name(next(parts)), self.syntax(next(parts))),
             Rule::inverse => {
                 let parts = &mut next(parts).into_inner();
                 Clause::Inverse(self.name(next(parts)), self.syntax(next(parts)))
@@ -236,6 +238,7 @@ impl Builder<'_> {
                 "commutative" => Clause::Commutative,
                 "indivisible" => Clause::Atomicity(Atomicity::Indivisible),
                 "transfers" => Clause::Transfers,
+                "fastmath" => Clause::FastMath,
                 _ => Clause::Ordered,
             },
         }

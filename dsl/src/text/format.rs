@@ -94,7 +94,7 @@ fn touch(left: &Token, right: &Token) -> bool {
             || is_one_of(right, &[")", "]", ">", ",", ";", ":", ".", "?"])
             || is_applied && is_one_of(right, &["(", "[", "<"])
             || left.text == ".."
-            || right.text == "..")
+            || right.text == ".." && right.kind == Kind::Infix)
 }
 
 fn spaced(text: &str, line: &[Token]) -> String {

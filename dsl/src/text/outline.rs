@@ -106,7 +106,7 @@ impl<'t> Walker<'t> {
     fn entry(&self, pair: &Pair<Production>) -> Option<Entry> {
         let (own, words) = (self.own_tokens(pair), self.words(pair));
         let name = words.iter().find(|word| word.kind == Kind::Name)?;
-        let keyword = words.iter().find(|word| word.text != "override")?.text.clone();
+        let keyword = words.iter().find(|word| word.text != "override" && word.text != "early")?.text.clone();
         let above = self.text[..own.first()?.start].trim_end_matches([' ', '\t']).lines().rev();
         let mut comment: Vec<_> = above.map_while(|line| Some(line.trim_start().strip_prefix("//")?.trim())).collect();
         comment.reverse();

@@ -57,8 +57,8 @@ impl<'t> Scanner<'t> {
         self.advance(span.start());
         let kind = match production {
             Production::name | Production::switch => Some(Kind::Name),
-            Production::number | Production::decimal | Production::text => Some(Kind::Literal),
-            Production::prefix | Production::hash => Some(Kind::Prefix),
+            Production::number | Production::real | Production::decimal | Production::text => Some(Kind::Literal),
+            Production::prefix | Production::hash | Production::spread => Some(Kind::Prefix),
             Production::infix => Some(Kind::Infix),
             _ => None,
         };

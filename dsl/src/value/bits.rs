@@ -42,7 +42,7 @@ impl Bits {
         Bits::wrap(width, BigUint::from_bytes_le(bytes).into())
     }
 
-    fn wrap(width: u32, value: BigInt) -> Bits {
+    pub(super) fn wrap(width: u32, value: BigInt) -> Bits {
         let (_, value) = (value & ((BigInt::from(1) << width) - 1u8)).into_parts();
         match width {
             ..=64 => Bits::new(width, value.iter_u64_digits().next().unwrap_or(0)),

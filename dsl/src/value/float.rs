@@ -59,6 +59,11 @@ macro_rules! in_format {
     };
 }
 
+/// The float of a width that is nearest to a decimal number.
+pub(super) fn parse(text: &str, width: u32) -> Option<Bits> {
+    in_format!(width, F => F::from_str_r(text, Round::NearestTiesToEven).ok().map(|parsed| encode(parsed.value)))
+}
+
 fn to_u128(bits: &Bits) -> Option<u128> {
     let half = |low| bits.slice(low, 64).to_u64().map(u128::from);
     (bits.width() <= 128).then_some(half(64)? << 64 | half(0)?)

@@ -2,9 +2,11 @@
 
 mod bits;
 mod float;
+mod numeral;
 
 pub use bits::Bits;
 pub use float::{FloatOperation, Rounding};
+pub(crate) use numeral::{is_float_numeral, numeral_bits, parse_integer};
 
 use crate::Type;
 use cranelift_entity::entity_impl;
@@ -20,6 +22,8 @@ entity_impl!(Atom);
 pub enum Value {
     /// An integer without a width. It takes the width of the bits it meets, wrapping if it must.
     Number(i64),
+    /// A float or a large integer, as it is written. It too takes the width of the bits it meets.
+    Numeral(Arc<String>),
     Bits(Bits),
     /// Bits that only the [`World`](crate::World) knows, such as the address of a symbol.
     Unknown {

@@ -44,6 +44,7 @@ pub struct Compiler {
     warnings: Option<WarningListener>,
     cache: Option<PathBuf>,
     proofs: Proofs,
+    saturates: bool,
     /// The process ends next, which frees memory faster than dropping it would.
     last_in_process: bool,
 }
@@ -60,7 +61,7 @@ impl Compiler {
     }
 
     /// Adds a rule file, which sees the definitions of the target and of the files added before it. For
-    /// [`Compiler::optimize`], it adds to the rules of the `peephole` pass.
+    /// [`Compiler::optimize`], it adds to the rules of the passes `peephole` and `saturate`.
     pub fn rules(mut self, file: TextFile) -> Compiler {
         self.rules.push(file);
         self
@@ -102,6 +103,22 @@ impl Compiler {
     pub fn disable_rule(mut self, name: impl Into<String>) -> Compiler {
         self.variant.disable_rule.push(name.into());
         self
+    }
+
+    /// Makes [`Compiler::compile`] search among equal terms for those that cost the target least. For
+    /// [`Compiler::optimize`], name the pass `saturate` instead.
+    ///
+    /// ```
+    /// use rulec::{Compiler, TextFile};
+    ///
+    /// let text = "define i32 @f(i32 %x, i32 %y, i32 %z) {
+    ///     %a = xor i32 %x, %y  %b = xor i32 %a, %z  %r = xor i32 %b, %x  ret i32 %r }";
+    /// let assembly = Compiler::new().target("arm32").saturate(true).compile(&TextFile::new("f.ll", text))?;
+    /// assert_eq!(assembly.matches("eor").count(), 1);
+    /// # Ok::<(), rulec::Error>(())
+    /// ```
+    pub fn saturate(self, saturates: bool) -> Compiler {
+        Compiler { saturates, ..self }
     }
 
     pub(crate) fn variant(self, variant: Variant) -> Compiler {
@@ -189,6 +206,7 @@ impl Compiler {
             self.run_passes(&passes, peephole.as_mut(), input, &mut module)?;
             let progress = self.progress.as_deref().unwrap_or(&|_, _| ());
             loaded.watch(self.gate(input));
+            loaded.target.saturates = self.saturates;
             let session = Session { input, module, peephole, loaded, progress };
             let result = work(&session).and_then(|output| session.loaded.prove(self.gate(input)).map(|()| output));
             self.release(session);
@@ -257,7 +275,8 @@ impl Compiler {
     /// The warning for passes that apply no rule, if the user has added or left out any.
     pub(crate) fn unused_rules(&self) -> Option<Error> {
         let names_rules = !(self.rules.is_empty() && self.variant.disable_rule.is_empty());
-        names_rules.then(|| Error::new("no rule is applied, since `peephole` is not among the passes"))
+        names_rules
+            .then(|| Error::new("no rule is applied, since neither `peephole` nor `saturate` is among the passes"))
     }
 
     pub(crate) fn warn(&self, warnings: impl IntoIterator<Item = Error>) {

@@ -99,6 +99,8 @@ pub struct Instruction {
     pub keep: bool,
     /// What the program asks of its accesses to memory.
     pub access: AccessKind,
+    /// The base-2 logarithm of what is known to divide the address of its access, if a window rule may ask.
+    pub alignment: u8,
     /// The call of the IR that it performs, if that must be neither merged nor copied. It equals no other call's.
     pub pinned: PackedOption<rulec_ir::Instruction>,
     pub cause: Cause,
@@ -196,6 +198,7 @@ impl Instruction {
             predicated: false,
             keep: false,
             access: AccessKind::Plain,
+            alignment: 0,
             pinned: None.into(),
             cause: Cause::default(),
             note: Note::default(),

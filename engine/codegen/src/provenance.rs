@@ -60,6 +60,13 @@ impl Cause {
         self.0.is_none_or(|(record, tile)| trace::join(record, rule, tile, other.0.map(|(_, tile)| tile)))
     }
 
+    /// The instructions of a window rule, this one among them, are kept apart by what has an origin.
+    pub fn separate(self, rule: RuleId, origin: Option<u32>) {
+        if let Some((record, _)) = self.0 {
+            trace::separate(record, rule, origin);
+        }
+    }
+
     /// Marks the lines that were printed from `start` on.
     pub fn mark(self, text: &mut String, start: usize) {
         if let Some((record, tile)) = self.0 {
@@ -73,7 +80,8 @@ impl Cause {
 pub struct Listing {
     pub lines: Vec<Line>,
     pub instructions: Vec<Printed>,
-    /// The function's own graph first, and then those of the moves, spills and jumps that were asked for.
+    /// The graphs of the IR as it is written, then the function's own, and then those of the moves, spills and jumps that
+    /// were asked for.
     pub records: Vec<Record>,
 }
 
@@ -104,11 +112,17 @@ impl Listing {
         Ok(Listing { lines: body?.split_terminator('\n').map(line).collect(), instructions, records })
     }
 
-    /// The function's own record, and the others that some line comes from.
+    /// The position of the record that the function's instructions were selected from.
+    pub fn own_record(&self) -> usize {
+        self.records.iter().position(|record| record.is_selected).unwrap_or(0)
+    }
+
+    /// The records up to the function's own, and the others that some line comes from.
     pub fn used_records(&self) -> impl Iterator<Item = &Record> {
         let mut used = vec![false; self.records.len()];
+        used[..=self.own_record()].fill(true);
         self.lines.iter().filter_map(|line| line.cause).for_each(|(record, _)| used[record] = true);
-        self.records.iter().enumerate().filter(move |(index, _)| *index == 0 || used[*index]).map(|(_, record)| record)
+        self.records.iter().zip(used).filter_map(|(record, is_used)| is_used.then_some(record))
     }
 
     pub fn body(&self) -> String {

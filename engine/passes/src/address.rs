@@ -26,7 +26,7 @@ pub(crate) fn constant_offset(
 }
 
 /// Whether an offset is so small that the sum or difference of two such fits the index type.
-pub(crate) fn fits_index(module: &Module, address_space: u32, offset: i64) -> bool {
+fn fits_index(module: &Module, address_space: u32, offset: i64) -> bool {
     offset.unsigned_abs() >> module.layout.index_bits(address_space).clamp(2, 64).saturating_sub(2) == 0
 }
 
@@ -35,7 +35,7 @@ impl Address {
         let mut address = Address { base: editor.resolve(pointer), offset: 0 };
         let Some(address_space) = editor.module.pools.address_space(editor.type_of(pointer)) else { return address };
         for _ in 0..MAX_STEPS {
-            let Some(Step { base, offset: Some(step), .. }) = Step::of(editor, address.base) else { break };
+            let Some(Step { base, offset: Some(step) }) = Step::of(editor, address.base) else { break };
             if !fits_index(editor.module, address_space, address.offset + step) {
                 break;
             }
@@ -56,7 +56,6 @@ pub(crate) struct Step {
     pub base: Value,
     /// `None` unless it is constant.
     pub offset: Option<i64>,
-    pub flags: Flags,
 }
 
 impl Step {
@@ -68,7 +67,7 @@ impl Step {
                 matches!(data.kind, Kind::GetElementPtr { .. }).then(|| {
                     let indices = data.operands[1..].iter().map(|&index| editor.resolve(index));
                     let offset = constant_offset(module, data.kind, data.ty, indices);
-                    Step { base: editor.resolve(data.operands[0]), offset, flags: data.flags }
+                    Step { base: editor.resolve(data.operands[0]), offset }
                 })
             }
             Value::Constant(constant) => {
@@ -77,7 +76,7 @@ impl Step {
                 matches!(expression.kind, Kind::GetElementPtr { .. }).then(|| {
                     let indices = expression.operands[1..].iter().map(|&index| index.into());
                     let offset = constant_offset(module, expression.kind, data.ty, indices);
-                    Step { base: expression.operands[0].into(), offset, flags: expression.flags }
+                    Step { base: expression.operands[0].into(), offset }
                 })
             }
             Value::Argument(_) => None,
@@ -86,7 +85,7 @@ impl Step {
 }
 
 /// A number of bytes, as an index for a pointer of some type.
-pub(crate) fn byte_index(module: &Module, pointer: Type, bytes: i64) -> Value {
+fn byte_index(module: &Module, pointer: Type, bytes: i64) -> Value {
     let space = module.pools.address_space(pointer).unwrap_or(0);
     module.pools.int(module.pools.int_type(module.layout.index_bits(space)), bytes).into()
 }

@@ -1,16 +1,22 @@
 //! `dce`: keeps what has an effect and all that it uses, and deletes the rest, cycles of phis included.
 
+use crate::effects::Callees;
 use crate::salvage::salvage_records;
 use crate::{Changed, Context};
 use cranelift_entity::EntitySet;
-use rulec_ir::{Function, Instruction};
+use rulec_ir::{Function, Instruction, Module};
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> Changed {
-    let pools = &context.module.pools;
+    Changed::instructions_if(delete_dead(context.module, context.callees, function))
+}
+
+/// Says whether anything was dead.
+pub(crate) fn delete_dead(module: &Module, callees: &Callees, function: &mut Function) -> bool {
+    let pools = &module.pools;
     let mut live = EntitySet::<Instruction>::with_capacity(function.instructions.len());
     let mut pending = Vec::new();
     for (_, root) in function.placed_instructions() {
-        if context.callees.is_removable(pools, &function[root]) || !live.insert(root) {
+        if callees.is_removable(pools, &function[root]) || !live.insert(root) {
             continue;
         }
         pending.push(root);
@@ -21,7 +27,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context) -> Changed {
     }
     let changed = function.retain_instructions(|instruction, _| live.contains(instruction));
     if changed {
-        salvage_records(context.module, function, |instruction| !live.contains(instruction));
+        salvage_records(module, function, |instruction| !live.contains(instruction));
     }
-    Changed::instructions_if(changed)
+    changed
 }

@@ -43,12 +43,21 @@ impl<'a> Editor<'a> {
 
     /// Adds an instruction between `anchor` and its debug records, with its source location.
     pub fn insert(&mut self, anchor: Instruction, data: InstructionData) -> Instruction {
+        let new = self.create(anchor, data);
+        self.place(anchor, new);
+        new
+    }
+
+    /// The first half of [`Editor::insert`]. The instruction is no part of the function until it is placed.
+    pub fn create(&mut self, anchor: Instruction, data: InstructionData) -> Instruction {
         let InstructionData { location, span, .. } = self.function[anchor];
-        let new = self.function.instructions.push(InstructionData { location, span, ..data });
+        self.function.instructions.push(InstructionData { location, span, ..data })
+    }
+
+    pub fn place(&mut self, anchor: Instruction, new: Instruction) {
         let earlier = std::mem::replace(&mut self.previous[anchor], new.into());
         self.previous[new] = earlier;
         self.changed = true;
-        new
     }
 
     pub fn add(&mut self, anchor: Instruction, kind: Kind, ty: Type, operands: &[Value]) -> Value {

@@ -6,7 +6,7 @@ use rulec_ir::{
     Pools, intrinsic_base_name,
 };
 
-/// Intrinsics that compute a value from their operands and never trap, whatever their declarations say.
+/// The first words of the intrinsics that compute a value from their operands and never trap, whatever their declarations say.
 const PURE_INTRINSICS: &[&str] = &[
     "abs",
     "bitreverse",
@@ -39,6 +39,21 @@ const PURE_INTRINSICS: &[&str] = &[
     "umin",
     "umul",
     "usub",
+    "round",
+    "roundeven",
+    "rint",
+    "nearbyint",
+    "minimumnum",
+    "maximumnum",
+    "canonicalize",
+    "ucmp",
+    "scmp",
+    "ushl",
+    "sshl",
+    "fptosi",
+    "fptoui",
+    "is",
+    "vector",
 ];
 
 /// The intrinsics that passes know by their meaning.

@@ -5,6 +5,7 @@
 
 mod address;
 mod aggregate;
+mod combine;
 mod dce;
 pub mod debugify;
 mod editor;
@@ -15,11 +16,14 @@ mod openmp;
 mod peephole;
 mod phi;
 mod redundant_records;
+mod rewriting;
 mod salvage;
+mod saturate;
 mod simplifycfg;
 mod sroa;
 mod table;
 
+pub use combine::Combiner;
 pub use manager::{
     Analyses, Changed, Context, Error, LostLocation, Manager, Message, Observer, Options, Pass, Position, Report, Run,
     Unit, Watcher,

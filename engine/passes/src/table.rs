@@ -1,6 +1,6 @@
 //! The table of passes, and the named pipelines that are made of them.
 
-use crate::{Pass, dce, debugify, openmp, peephole, redundant_records, simplifycfg, sroa};
+use crate::{Pass, dce, debugify, openmp, peephole, redundant_records, saturate, simplifycfg, sroa};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -11,6 +11,12 @@ const PASSES: &[Pass] = &[
         "PeepholePass",
         "Applies rules, numbers values, and forwards loads and stores",
         peephole::run,
+    ),
+    Pass::function(
+        saturate::NAME,
+        "SaturatePass",
+        "Searches among equal terms for those of fewest instructions",
+        saturate::run,
     ),
     Pass::function("simplifycfg", "SimplifyCFGPass", "Removes needless blocks and branches", simplifycfg::run),
     Pass::function("dce", "DCEPass", "Deletes instructions that nothing needs", dce::run),

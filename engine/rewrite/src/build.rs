@@ -5,12 +5,11 @@ use crate::candidates::Candidates;
 use crate::graph::Alternative;
 use crate::matcher::{Match, Search};
 use crate::memo::{Answer, Question};
-use crate::node::Leaf;
 use crate::pattern::node_features;
 use crate::trace::Limit;
-use crate::{Graph, Node};
+use crate::{Dictionary, Graph, Node, Policy, Witness};
 use egg::{Id, Language};
-use rulec_dsl::{AccessKind, Closed, Datum, Evaluator, Form, Ordering, Role, RuleId, Term, Test, Type, Value};
+use rulec_dsl::{AccessKind, Evaluator, Form, Ordering, Role, RuleId, Term, Test, Type};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -53,6 +52,29 @@ pub trait Builder<'r>: Sized {
         add(self, node, Effort { access: node.access, ..effort })
     }
 
+    /// What rules make of a class where some conditions hold. That is right only there, so the class does not keep it.
+    fn rewrite_given(&mut self, id: Id, witnesses: &[Witness]) -> Option<Id> {
+        let graph = self.graph();
+        let effort = Effort { depth: 1, ..Effort::for_width(graph, graph.ty(id).bits) };
+        graph.suppose(witnesses);
+        let found =
+            (!graph.node(id).is_leaf() && graph.node(id).access == AccessKind::Plain).then(|| graph.choose(id, 1));
+        graph.suppose(&[]);
+        let found = found??;
+        self.applies(found.rule);
+        Some(result(self, &found, effort, true))
+    }
+
+    /// Adds the root of [verbatim](Graph::add_verbatim) operations, which one lowering is to cover. It is at least as
+    /// ordered as the caller says.
+    fn add_sealed(&mut self, node: Node, ordering: Ordering) -> Id {
+        let graph = self.graph();
+        let (id, _) = graph.intern(node, Some(ordering.max(graph.rules.library.operations[node.opcode].ordering)));
+        graph.class_mut(id).is_sealed = true;
+        self.place(id);
+        id
+    }
+
     /// Adds a call or a terminator as it is. The caller gives it its place.
     fn add_unplaced(&mut self, node: Node) -> Id {
         self.graph().intern(node, Some(Ordering::Writing)).0
@@ -63,11 +85,13 @@ pub trait Builder<'r>: Sized {
 pub struct Detached<'g, 'r> {
     pub graph: &'g mut Graph<'r>,
     pub placed: SmallVec<[Id; 4]>,
+    /// It was given a node that no rule lowers or expands.
+    pub(crate) is_stuck: bool,
 }
 
 impl<'g, 'r> Detached<'g, 'r> {
     pub fn new(graph: &'g mut Graph<'r>) -> Self {
-        Detached { graph, placed: SmallVec::new() }
+        Detached { graph, placed: SmallVec::new(), is_stuck: false }
     }
 }
 
@@ -78,6 +102,13 @@ impl<'r> Builder<'r> for Detached<'_, 'r> {
 
     fn place(&mut self, id: Id) {
         self.placed.push(id);
+    }
+
+    fn last_resort(&mut self, node: &Node) -> Option<Id> {
+        // A cast that only packs a value is opened by its users.
+        self.is_stuck |=
+            self.graph.rules.library.operations[node.opcode].cost > 0 && self.graph.rules.home(node.ty).is_some();
+        None
     }
 }
 
@@ -106,13 +137,16 @@ impl Effort {
 
 fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id {
     let graph = builder.graph();
-    let operation = &graph.rules.library.operations[node.opcode];
     // Where a meaning leaves a choice, a rule for constants may want to make it, so that is tried before folding.
     if !graph.rules.operations[node.opcode].simplifies_constants
         && let Some(constant) = graph.fold(&node)
     {
         return constant;
     }
+    if graph.policy.is_some() {
+        node = graph.as_written(node);
+    }
+    let operation = &graph.rules.library.operations[node.opcode];
     if operation.commutative {
         node.children_mut()[..2].sort_by_key(|id| (graph.value(*id).is_some(), *id));
     }
@@ -122,6 +156,9 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
         Ordering::Pure | Ordering::Trapping => AccessKind::Plain,
     };
     let (id, new) = graph.intern(node, Some(operation.ordering).filter(|ordering| *ordering > Ordering::Pure));
+    if new && graph.policy.is_some() {
+        graph.note_written(id);
+    }
     let replacement = graph.class(id).replacement;
     // A replacement that depends on a call of its own is good only where that call dominates, so it is made again.
     if !new && graph.class(replacement).scope <= graph.class(id).scope {
@@ -144,12 +181,16 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
 fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effort) -> Option<Id> {
     let graph = builder.graph();
     let rooted = &graph.rules.operations[node.opcode];
-    let simpler =
-        (node.access == AccessKind::Plain).then(|| graph.first_match(&rooted.simplifications, id, Search::default()));
-    let found = match simpler.flatten() {
+    let simpler = match graph.policy {
+        Some(Policy::Expand) if effort.depth == 1 => None,
+        Some(_) => graph.choose(id, effort.depth),
+        None if node.access == AccessKind::Plain => graph.first_match(&rooted.simplifications, id, Search::default()),
+        None => None,
+    };
+    let found = match simpler {
         Some(found) => found,
         None if let Some(constant) = graph.fold(node) => return Some(constant),
-        None if graph.can_lower(id) => return None,
+        None if graph.policy.is_some() || graph.can_lower(id) => return None,
         None => {
             if let Some(result) = builder.fallback(node) {
                 return Some(result);
@@ -167,6 +208,10 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
     if effort.depth > MAX_DEPTH || graph.class_count() > effort.node_limit {
         let rule = &graph.rules.library.rules[found.rule];
         graph.note_limit(Limit::Rewriting);
+        // Such a rule only walks down a long chain of the input, and the term is right as it is.
+        if graph.policy.is_some() && rule.built_operations().count() < rule.matched_operations().count() {
+            return None;
+        }
         graph.report(id, Some(rule.span), || {
             let excess = if effort.depth > MAX_DEPTH {
                 format!("goes more than {MAX_DEPTH} rules deep")
@@ -178,7 +223,7 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
         return None;
     }
     builder.applies(found.rule);
-    Some(result(builder, &found, effort))
+    Some(result(builder, &found, effort, false))
 }
 
 /// Gives a new class its alternatives, and gives the class that it ends up in.
@@ -186,7 +231,7 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
     let graph = builder.graph();
     let rules = graph.rules;
     let offers = &rules.operations[graph.node(id).opcode].offers;
-    if offers.is_empty() || graph.class(id).ordering > Ordering::Trapping {
+    if offers.is_empty() || graph.policy.is_some() || graph.class(id).ordering > Ordering::Trapping {
         return id;
     }
     if effort.offer_depth == MAX_OFFER_DEPTH {
@@ -202,7 +247,7 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
         graph.note_limit(Limit::Alternatives);
     }
     for found in matches {
-        let other = result(builder, &found, Effort { offer_depth: effort.offer_depth + 1, ..effort });
+        let other = result(builder, &found, Effort { offer_depth: effort.offer_depth + 1, ..effort }, false);
         let (graph, rule) = (builder.graph(), &rules.library.rules[found.rule]);
         if other == id || graph.is_ordered(other) || graph.class(other).scope > graph.class(id).scope {
             continue;
@@ -226,11 +271,11 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
     id
 }
 
-fn result<'r>(builder: &mut impl Builder<'r>, found: &Match, effort: Effort) -> Id {
+fn result<'r>(builder: &mut impl Builder<'r>, found: &Match, effort: Effort, is_local: bool) -> Id {
     let result = builder.graph().rules.library.rules[found.rule].result;
     let first = builder.graph().class_count();
     let result = instantiate(builder, found, effort)[result];
-    builder.graph().note_rewrite(found, result, first);
+    builder.graph().note_rewrite(found, result, first, is_local);
     builder.graph().note_firing(found);
     result
 }
@@ -265,6 +310,7 @@ pub(crate) fn instantiate<'r>(builder: &mut impl Builder<'r>, found: &Match, eff
                     });
                     return SmallVec::from_elem(found.classes[0], rule.terms.len());
                 }
+                let node = graph.with_plain_mask(node);
                 add(builder, node, effort)
             }
             _ => found.classes[0],
@@ -290,7 +336,7 @@ impl Graph<'_> {
     /// A rule for any type may need vectors that the target's registers do not hold. It then does not apply.
     fn keeps_vectors_legal(&self, found: &Match) -> bool {
         let library = &self.rules.library;
-        if library.machine.classes.is_empty() || found.classes.iter().all(|class| self.ty(*class).lanes == 1) {
+        if found.classes.iter().all(|class| self.ty(*class).lanes == 1) {
             return true;
         }
         let mut types = SmallVec::<[Type; 16]>::new();
@@ -327,7 +373,7 @@ impl Graph<'_> {
         self.can_lower(id) || matches(&rooted.simplifications) || matches(&rooted.expansions)
     }
 
-    fn can_lower(&self, id: Id) -> bool {
+    pub(crate) fn can_lower(&self, id: Id) -> bool {
         let lowerings = &self.rules.operations[self.node(id).opcode].lowerings;
         let matches = |form| self.first_match(&lowerings[self.rules.form_index(form)], id, Search::CERTAIN).is_some();
         match self.class(id).form {
@@ -355,6 +401,17 @@ impl Graph<'_> {
         exists
     }
 
+    /// Proofs take each lane of a shuffle's mask to be a source or -1, so a rule's other ways to say poison become that.
+    fn with_plain_mask(&mut self, mut node: Node) -> Node {
+        if let (&[first, _, mask], true) = (node.operands(), Some(node.opcode) == self.rules.dictionary.named.shuffle)
+            && let Some(mask) = self.value(mask)
+        {
+            let (ty, mask) = Dictionary::mask(Dictionary::sources(mask, self.ty(first).lanes));
+            node.children_mut()[2] = self.constant(ty, mask);
+        }
+        node
+    }
+
     fn link(&mut self, class: Id, alternative: Alternative) {
         let features = node_features(self.node(alternative.node));
         let class = self.class_mut(class);
@@ -364,29 +421,5 @@ impl Graph<'_> {
             class.features |= features;
             class.alternatives.push(alternative);
         }
-    }
-
-    /// Evaluates an operation on constants. Poison becomes one of the values that refine it.
-    fn fold(&mut self, node: &Node) -> Option<Id> {
-        let library = &self.rules.library;
-        let operation = &library.operations[node.opcode];
-        let operands = node.operands();
-        if operands.is_empty() || !operands.iter().all(|operand| self.node(*operand).is(Leaf::Constant)) {
-            return None;
-        }
-        let datum = |id: &Id| {
-            let value = self.value(*id).filter(|value| !matches!(value, Value::Unknown { .. }))?;
-            (operation.lanewise || self.ty(*id).lanes == 1)
-                .then(|| Datum::defined(self.ty(*id).element(), value.clone()))
-        };
-        let operands: SmallVec<[Datum; 4]> = operands.iter().map(datum).collect::<Option<_>>()?;
-        if operation.ordering > Ordering::Trapping || node.ty == Type::VOID || !operation.lanewise && node.ty.lanes > 1
-        {
-            return None;
-        }
-        let signature = (node.opcode, node.flags, node.ty.element());
-        let (result, undefined) =
-            self.evaluator.get_mut().operation(library, signature, &operands, &mut Closed).ok()?;
-        (!undefined.is_true() && !self.may_flush(node, &result.value)).then(|| self.constant(node.ty, result.value))
     }
 }

@@ -106,10 +106,18 @@ impl Graph<'_> {
         if fired.is_empty() {
             return;
         }
-        self.rules.log(fired.into_iter().map(|position| {
+        self.rules.log(fired.into_iter().flat_map(|position| {
             let (id, classes) = &matches[position as usize];
-            let (ty, value) = (|node| self.ty(classes[node]), |node| self.value(classes[node]).cloned());
-            (Firing::new(*id, &self.rules.library.rules[*id], ty, value), self.class(classes[0]).origin)
+            let rule = &self.rules.library.rules[*id];
+            // Constants whose lanes differ are proved lane by lane.
+            let lanes = if self.has_lanes && self.binds_lanes(rule, classes) { self.ty(classes[0]).lanes } else { 1 };
+            (0..usize::from(lanes)).map(move |lane| {
+                let value = |node| match self.value(classes[node])? {
+                    Value::Tuple(lanes) => lanes.get(lane).cloned(),
+                    value => Some(value.clone()),
+                };
+                (Firing::new(*id, rule, |node| self.ty(classes[node]), value), self.class(classes[0]).origin)
+            })
         }));
     }
 }

@@ -3,14 +3,16 @@
 //! A class is merged with another only while it is new and has no users. So an id that a builder has been given stays
 //! canonical, every node comes after its operands, and the e-graph never needs rebuilding.
 
+use crate::facts::Facts;
 use crate::firing::Notes;
 use crate::memo::Memo;
 use crate::node::Leaf;
 use crate::pattern::{Features, Packed, node_features, value_features};
+use crate::timeline::Timeline;
 use crate::trace::Trace;
-use crate::{Error, Node, RuleSet};
+use crate::{Error, Node, Policy, RuleSet, Sort};
 use egg::{Analysis, DidMerge, EGraph, Id};
-use rulec_dsl::{AccessKind, Bits, Evaluator, Form, Ordering, PropertyId, Register, Span, Type, Value};
+use rulec_dsl::{AccessKind, Bits, Evaluator, Form, Ordering, Register, Span, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -35,6 +37,13 @@ pub(crate) struct Class {
     pub word: Option<u64>,
     pub uses: u32,
     pub origin: Option<u32>,
+    pub sort: Sort,
+    /// It is a part of an instruction, so no value of the IR holds it.
+    pub is_implicit: bool,
+    /// Only a pattern whose root it is may look into it, as its operands may have no lowering of their own.
+    pub is_sealed: bool,
+    /// Its [context](crate::context) tells something about it.
+    pub is_described: bool,
     pub alternatives: Vec<Alternative>,
 }
 
@@ -77,6 +86,10 @@ impl Analysis<Node> for Classes {
             word: None,
             uses: 0,
             origin: classes.origin,
+            sort: Sort::Number,
+            is_implicit: false,
+            is_sealed: false,
+            is_described: false,
             alternatives: Vec::new(),
         };
         classes.table.push(class);
@@ -90,10 +103,20 @@ impl Analysis<Node> for Classes {
 pub struct Graph<'r> {
     pub rules: &'r RuleSet,
     pub subnormals: crate::Subnormals,
+    /// Memory and the lanes of vectors are not in the order that rules take them to be in.
+    pub is_big_endian: bool,
+    /// On IR as it is written, the rules of earlier layers are not used, since a lowering of this one wants the term.
+    pub least_layer: usize,
+    /// `None` if its terms are to be lowered.
+    pub(crate) policy: Option<Policy>,
+    /// What has happened to memory so far. It is kept only under a policy.
+    pub(crate) timeline: Timeline,
+    /// Some constant has lanes that differ.
+    pub(crate) has_lanes: bool,
     egraph: EGraph<Node, Classes>,
     constants: Vec<Value>,
     constant_ids: FxHashMap<(Type, Value), Id>,
-    pub(crate) facts: RefCell<FxHashMap<(Id, PropertyId), Value>>,
+    pub(crate) facts: Facts,
     pub(crate) evaluator: RefCell<Evaluator>,
     pub(crate) memo: RefCell<Memo>,
     error: RefCell<Option<Error>>,
@@ -102,14 +125,20 @@ pub struct Graph<'r> {
 }
 
 impl<'r> Graph<'r> {
+    /// A graph whose terms are lowered, or on a machine without registers only made fewer.
     pub fn new(rules: &'r RuleSet) -> Self {
         Graph {
             rules,
+            is_big_endian: false,
+            least_layer: 0,
+            policy: rules.library.machine.classes.is_empty().then_some(Policy::InstructionCount),
+            timeline: Timeline::default(),
+            has_lanes: false,
             subnormals: Default::default(),
             egraph: EGraph::default(),
             constants: Vec::new(),
             constant_ids: FxHashMap::default(),
-            facts: RefCell::default(),
+            facts: Facts::default(),
             evaluator: RefCell::default(),
             memo: RefCell::new(rules.memos.lend()),
             error: RefCell::default(),
@@ -118,13 +147,24 @@ impl<'r> Graph<'r> {
         }
     }
 
+    /// A graph for IR as it is written.
+    pub fn written(rules: &'r RuleSet, policy: Policy) -> Self {
+        Graph { policy: Some(policy), ..Graph::new(rules) }
+    }
+
     /// Makes room for about so many classes.
     pub fn reserve(&mut self, classes: usize) {
         self.egraph.analysis.table.reserve(classes);
     }
 
-    /// A constant. In a vector it fills every lane.
-    pub fn constant(&mut self, ty: Type, value: Value) -> Id {
+    /// A constant. In a vector it fills every lane, unless it is a tuple with a value for each.
+    pub fn constant(&mut self, ty: Type, mut value: Value) -> Id {
+        if let Value::Tuple(lanes) = &value {
+            match lanes.iter().all(|lane| *lane == lanes[0]) {
+                true => value = lanes[0].clone(),
+                false => self.has_lanes = true,
+            }
+        }
         let key = (ty, value);
         if let Some(id) = self.constant_ids.get(&key) {
             return *id;
@@ -149,6 +189,26 @@ impl<'r> Graph<'r> {
     /// A new value that the skeleton defines at this point, such as a parameter or the result of a call.
     pub fn opaque(&mut self, ty: Type) -> Id {
         self.intern(Node::leaf(Leaf::Opaque, ty, 0), Some(Ordering::Pure)).0
+    }
+
+    /// The same, for a value that may be no number.
+    pub fn opaque_of_sort(&mut self, ty: Type, sort: Sort) -> Id {
+        let id = self.opaque(ty);
+        self.class_mut(id).sort = sort;
+        id
+    }
+
+    /// Adds a node that no rule rewrites, and that no other is found equal to.
+    pub fn add_verbatim(&mut self, node: Node) -> Id {
+        self.intern(node, Some(Ordering::Pure)).0
+    }
+
+    /// Adds a part of an instruction, such as the scaling of an index. No rule rewrites it, but patterns see it.
+    pub fn add_implicit(&mut self, mut node: Node) -> Id {
+        node.identity = u32::MAX;
+        let (id, _) = self.intern(node, None);
+        (self.class_mut(id).is_implicit, self.class_mut(id).sort) = (true, self.sort_of(&node));
+        id
     }
 
     /// The value of a register that is never allocated, and does not change.
@@ -229,12 +289,14 @@ impl<'r> Graph<'r> {
         self.class_mut(id).uses = self.class(id).uses.saturating_add(uses);
     }
 
-    /// Records what the skeleton guarantees about a value that it defines, as the mask of a property.
-    pub fn assume(&mut self, id: Id, property: &str, mask: Bits) {
-        let found = self.rules.library.properties.iter().find(|(_, known)| known.name == property);
-        if let Some((property, _)) = found.filter(|_| self.node(id).is(Leaf::Opaque)) {
-            self.facts.get_mut().insert((id, property), mask.into());
-        }
+    /// Corrects that number.
+    pub fn set_uses(&mut self, id: Id, uses: u32) {
+        self.class_mut(id).uses = uses;
+    }
+
+    /// Says that something happens here which no access may move across, and that is not in the graph.
+    pub fn barrier(&mut self) {
+        self.timeline.barrier(self.egraph.analysis.origin);
     }
 
     /// Says where the nodes that are added from now on come from.
@@ -279,6 +341,13 @@ impl<'r> Graph<'r> {
         let (node, library) = (self.node(id), &self.rules.library);
         match self.value(id) {
             Some(Value::Bits(bits)) if node.ty.kind == rulec_dsl::Kind::Int => bits.to_string(),
+            Some(mask) if node.ty.kind == rulec_dsl::Kind::Mask => {
+                let sources = crate::Dictionary::sources(mask, u16::MAX / 2).into_iter();
+                format!("{:?}", sources.map(|source| source.map_or(-1, i64::from)).collect::<Vec<_>>())
+            }
+            Some(Value::Tuple(lanes)) if node.ty.kind == rulec_dsl::Kind::Int => {
+                format!("<{}>", lanes.iter().flat_map(Value::bits).map(Bits::to_string).collect::<Vec<_>>().join(", "))
+            }
             Some(Value::Atom(atom)) => library.atoms[*atom].clone(),
             Some(_) => format!("#_: {}", node.ty),
             None if node.is_leaf() || depth == 0 => format!("_: {}", node.ty),

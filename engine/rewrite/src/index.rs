@@ -1,15 +1,19 @@
 //! A library's rules, sorted by what they do and indexed by the operation at their root.
 
+use crate::Dictionary;
 use crate::candidates::Candidates;
 use crate::constant::Constants;
+use crate::estimate::Estimates;
 use crate::firing::Log;
 use crate::memo::Memos;
 use crate::pattern::Step;
+use crate::saturate::Laws;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Role, Rule, RuleId, Term, Test, Type};
-use rulec_dsl::{InstructionId, Template};
+use rulec_dsl::{InstructionId, Members, Template};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 /// The rules whose root is one operation.
 #[derive(Clone, Default)]
@@ -20,6 +24,10 @@ pub(crate) struct Rooted {
     pub offers: Candidates,
     /// Cheapest first.
     pub expansions: Candidates,
+    /// The rules for IR as it is written, the smallest result first.
+    pub written: Candidates,
+    /// The lowerings that cover several operations, all of which LLVM IR has.
+    pub deep: Candidates,
     /// A simplification matches nothing but constants.
     pub simplifies_constants: bool,
     /// By property.
@@ -35,8 +43,10 @@ pub(crate) struct Lowering {
     pub price: i32,
     /// The pattern has operations below its root.
     pub has_inner: bool,
-    /// The first of those that is ordered.
-    pub inner_ordered: Option<u8>,
+    /// A bit for each of those that is ordered.
+    pub inner_ordered: u32,
+    /// See [`Rule::flagless_nodes`].
+    pub flagless: u32,
     /// The result has IR terms that the pattern lacks.
     pub builds: bool,
     /// It gives an operand that is built for each use and holds no state, by instructions that overwrite some.
@@ -45,7 +55,7 @@ pub(crate) struct Lowering {
 
 impl Lowering {
     fn new(library: &Library, rule: &Rule) -> Lowering {
-        let mut inner = (0..).zip(&rule.pattern).skip(1).filter_map(|(index, node)| match node.test {
+        let inner = (0u32..).zip(&rule.pattern).skip(1).filter_map(|(index, node)| match node.test {
             Test::Operation { opcode, .. } => Some((index, library.operations[opcode].ordering)),
             _ => None,
         });
@@ -58,8 +68,9 @@ impl Lowering {
             disturbs_state: matches!(rule.role, Role::Lowering(form)
                 if !library.is_shared(form) && rule.terms.iter().any(writes_state) && library.state_in(form).is_empty()),
             price: price(library, &rule.terms).min(1 << 24) as i32,
+            flagless: rule.flagless_nodes(library),
             has_inner: inner.clone().next().is_some(),
-            inner_ordered: inner.find(|(_, ordering)| *ordering > Ordering::Pure).map(|(index, _)| index),
+            inner_ordered: inner.filter(|(_, ordering)| *ordering > Ordering::Pure).map(|(index, _)| 1 << index).sum(),
             builds: rule.terms.iter().any(|term| matches!(term, Term::Constant { .. } | Term::Operation { .. })),
         }
     }
@@ -67,7 +78,10 @@ impl Lowering {
 
 pub struct RuleSet {
     pub library: Library,
+    pub dictionary: Dictionary,
     pub constant_table: Constants,
+    /// Some window rule asks for the alignment of an access.
+    pub(crate) asks_alignment: bool,
     /// Some operand fixes a field to a register, which few targets need.
     pub has_fixed_fields: bool,
     pub(crate) operations: SecondaryMap<Opcode, Rooted>,
@@ -83,6 +97,10 @@ pub struct RuleSet {
     windows: SecondaryMap<InstructionId, Vec<(InstructionId, RuleId)>>,
     pub(crate) memos: Memos,
     pub(crate) log: Log,
+    pub(crate) estimates: Estimates,
+    pub(crate) laws: OnceLock<Laws>,
+    /// Whether each rule treats every lane alone. It is found when a constant with different lanes first meets the rule.
+    pub(crate) lanewise: Vec<OnceLock<bool>>,
 }
 
 /// How much more a unit of cost weighs than a byte, so that size only breaks ties.
@@ -106,6 +124,11 @@ impl RuleSet {
             windows: SecondaryMap::new(),
             memos: Memos::default(),
             log: Log::default(),
+            estimates: Estimates::default(),
+            laws: OnceLock::new(),
+            lanewise: vec![OnceLock::new(); library.rules.len()],
+            dictionary: Dictionary::new(&library),
+            asks_alignment: false,
             constant_table: Constants::default(),
             has_fixed_fields: library
                 .variants
@@ -123,7 +146,18 @@ impl RuleSet {
                 (cost, Reverse(if rule.role == Role::Expansion { rule.layer } else { 0 }), count)
             }
         });
-        order.into_iter().for_each(|id| set.insert(id));
+        order.iter().for_each(|id| set.insert(*id));
+        order.retain(|id| set.is_tried_on_written_ir(&set.library.rules[*id]));
+        order.sort_by_key(|id| {
+            let rule = &set.library.rules[*id];
+            (rule.role == Role::Expansion, rule.built_operations().count(), Reverse(rule.layer), *id)
+        });
+        for id in order {
+            let (rule, steps) = (&set.library.rules[id], &set.steps[set.first_steps[id] as usize..]);
+            if let Test::Operation { opcode, operands, .. } = &rule.pattern[0].test {
+                set.operations[*opcode].written.push(id, steps, operands.len());
+            }
+        }
         set
     }
 
@@ -136,13 +170,21 @@ impl RuleSet {
         let first = self.steps.len();
         self.first_steps[id] = first as u32;
         self.lowerings[id] = Lowering::new(library, rule);
-        self.steps.extend(rule.pattern.iter().enumerate().map(|(index, node)| Step::new(library, index, node)));
+        self.steps.extend((0..rule.pattern.len()).map(|index| Step::new(library, &self.dictionary, rule, index)));
+        let arity = rule.pattern.iter().filter(|node| node.parent == Some(0)).count();
+        let is_deep = matches!(rule.role, Role::Lowering(_))
+            && self.lowerings[id].has_inner
+            && rule.matched_operations().all(|opcode| self.dictionary.spelling(opcode).is_some());
         let rooted = match rule.pattern[0].test {
             Test::Operation { opcode, .. } => &mut self.operations[opcode],
             Test::Constant | Test::Literal(_) => &mut self.constants,
             Test::Any | Test::Same(_) => &mut self.conversions,
         };
+        if is_deep {
+            rooted.deep.push(id, &self.steps[first..], arity);
+        }
         let list = match rule.role {
+            _ if rule.needs_written_ir(library) => return,
             Role::Lowering(_) => &mut rooted.lowerings[form],
             Role::Expansion => &mut rooted.expansions,
             Role::Fact(property) => &mut rooted.facts[property.index()],
@@ -151,25 +193,26 @@ impl RuleSet {
                 &mut rooted.simplifications
             }
             // An ordered operation takes its place when it is built, so it cannot wait as an alternative.
-            _ if built(rule).all(|opcode| library.operations[opcode].ordering == Ordering::Pure) => &mut rooted.offers,
+            _ if rule.built_operations().all(|opcode| library.operations[opcode].ordering == Ordering::Pure) => {
+                &mut rooted.offers
+            }
             _ => return,
         };
-        list.push(id, &self.steps[first..], rule.pattern.iter().filter(|node| node.parent == Some(0)).count());
+        list.push(id, &self.steps[first..], arity);
     }
 
     pub(crate) fn steps(&self, rule: RuleId) -> &[Step] {
         &self.steps[self.first_steps[rule] as usize..][..self.library.rules[rule].pattern.len()]
     }
 
-    /// A window is used only if its result is cheaper than its members.
-    fn insert_window(&mut self, id: RuleId, members: [usize; 2]) {
-        let terms = &self.library.rules[id].terms;
-        let (old, new) = terms.split_at(members[1] + 1);
+    fn insert_window(&mut self, id: RuleId, members: Members) {
+        let rule = &self.library.rules[id];
         if let [Term::Instruction { instruction: first, .. }, Term::Instruction { instruction: second, .. }] =
-            members.map(|member| &terms[member])
-            && price(&self.library, new) < price(&self.library, old)
+            [members[0], members[1]].map(|member| &rule.terms[member])
+            && window_pays(&self.library, rule, members)
         {
             self.windows[*first].push((*second, id));
+            rule.visit(|part| self.asks_alignment |= matches!(part, Expression::Alignment(_)));
         }
     }
 
@@ -215,6 +258,12 @@ impl RuleSet {
     }
 }
 
+/// A window is used only if its result is cheaper than its members.
+pub(crate) fn window_pays(library: &Library, rule: &Rule, members: Members) -> bool {
+    let (old, new) = rule.terms.split_at(members.end());
+    price(library, new) < price(library, old)
+}
+
 /// What the instructions and operands among some terms cost.
 fn price(library: &Library, terms: &[Term]) -> u64 {
     let templates = terms.iter().filter_map(|term| match term {
@@ -225,21 +274,17 @@ fn price(library: &Library, terms: &[Term]) -> u64 {
     templates.map(|template: &Template| u64::from(template.cost * COST_WEIGHT + template.size)).sum()
 }
 
-fn built(rule: &Rule) -> impl Iterator<Item = Opcode> {
-    rule.terms.iter().filter_map(|term| if let Term::Operation { opcode, .. } = term { Some(*opcode) } else { None })
-}
-
 /// The total cost of some operations, and how many they are.
 fn total(library: &Library, opcodes: impl Iterator<Item = Opcode>) -> (u64, usize) {
     opcodes.fold((0, 0), |(cost, count), opcode| (cost + u64::from(library.operations[opcode].cost), count + 1))
 }
 
 fn result_cost(library: &Library, rule: &Rule) -> (u64, usize) {
-    total(library, built(rule))
+    total(library, rule.built_operations())
 }
 
 /// Whether the result costs less than the pattern, and no more than the part of it that is sure to die.
-fn simplifies(library: &Library, rule: &Rule) -> bool {
+pub(crate) fn simplifies(library: &Library, rule: &Rule) -> bool {
     let opcode =
         |node: usize| if let Test::Operation { opcode, .. } = rule.pattern[node].test { Some(opcode) } else { None };
     let mut dying = vec![false; rule.pattern.len()];

@@ -4,17 +4,14 @@ use crate::candidates::{Candidates, Outline};
 use crate::memo::{Answer, Query, Question};
 use crate::node::Leaf;
 use crate::pattern::{Check, Operation, Packed, Step};
-use crate::trace::Limit;
+use crate::trace::{Limit, Refusal};
 use crate::{Graph, Node};
-use cranelift_entity::EntityRef;
 use egg::Id;
-use rulec_dsl::{AccessKind, Kept, Term, Type, Value, World};
-use rulec_dsl::{Bits, EvaluationError, Evaluator, Locals, MAX_PATTERN, Primitive, PropertyId, Role, Rule, RuleId};
+use rulec_dsl::{AccessKind, FAST_MATH_FLAGS, Kept, Type, Value, World};
+use rulec_dsl::{Bits, EvaluationError, Evaluator, Locals, MAX_PATTERN, PropertyId, Role, Rule, RuleId};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
-/// How many operations deep a fact is looked for.
-const MAX_FACT_DEPTH: u32 = 8;
 /// The most ways that one pattern is tried on one node.
 const MAX_ATTEMPTS: u32 = 256;
 
@@ -43,6 +40,10 @@ pub(crate) struct Search {
 impl Search {
     pub const CERTAIN: Search = Search { certain: true, splitting: false, fact_depth: 0 };
     pub const SPLITTING: Search = Search { certain: false, splitting: true, fact_depth: 0 };
+
+    pub fn for_facts(fact_depth: u32) -> Search {
+        Search { fact_depth, ..Search::default() }
+    }
 }
 
 /// Takes a match, and breaks if it wants no more.
@@ -57,7 +58,14 @@ impl Graph<'_> {
         }
     }
 
-    fn search_with(&self, evaluator: &mut Evaluator, candidates: &Candidates, root: Id, search: Search, found: Found) {
+    pub(crate) fn search_with(
+        &self,
+        evaluator: &mut Evaluator,
+        candidates: &Candidates,
+        root: Id,
+        search: Search,
+        found: Found,
+    ) {
         let mut outline = Outline { features: 0, types: [self.class(root).ty, Packed::default()] };
         for operand in self.node(root).operands().iter().rev().map(|operand| self.class(*operand)) {
             outline.features |= operand.features;
@@ -72,38 +80,6 @@ impl Graph<'_> {
             let mut matcher = Matcher { graph: self, evaluator, found, search, id, rule, steps, classes, attempts: 0 };
             self.timed(id, || matcher.start())
         });
-    }
-
-    /// The mask of a property. It holds for the class's own node unless that is poison, so it is never taken from an
-    /// alternative's replacement or handed to one.
-    pub fn known(&self, evaluator: &mut Evaluator, property: PropertyId, id: Id, fact_depth: u32) -> Value {
-        if let Some(mask) = self.facts.borrow().get(&(id, property)) {
-            return mask.clone();
-        }
-        let (node, rules) = (self.node(id), self.rules);
-        let mut mask = Bits::new(node.ty.bits, 0);
-        if node.is_leaf() && !node.is(Leaf::Constant) {
-            return mask.into();
-        }
-        if fact_depth > MAX_FACT_DEPTH {
-            self.note_limit(Limit::FactDepth);
-            return mask.into();
-        }
-        let rooted = if node.is_leaf() { &rules.constants } else { &rules.operations[node.opcode] };
-        let candidates = &rooted.facts[property.index()];
-        self.search_with(evaluator, candidates, id, Search { fact_depth, ..Search::default() }, &mut |found| {
-            let rule = &rules.library.rules[found.rule];
-            if let Term::Constant { local, .. } = rule.terms[rule.result]
-                && let Some(bits) = found.locals[local].bits().filter(|bits| !bits.is_zero())
-            {
-                self.note_fact(found.rule, id);
-                self.note_firing(&found);
-                mask = mask.binary(Primitive::Or, bits);
-            }
-            ControlFlow::Continue(())
-        });
-        self.facts.borrow_mut().insert((id, property), mask.clone().into());
-        mask.into()
     }
 }
 
@@ -159,6 +135,9 @@ impl Matcher<'_, '_> {
     /// Tries the node that a class was made from, and its alternatives.
     fn any_node(&mut self, index: usize, operation: &Operation, exact: bool) -> ControlFlow<()> {
         let (graph, id) = (self.graph, self.classes[index]);
+        if graph.class(id).is_sealed {
+            return ControlFlow::Continue(());
+        }
         if !(self.search.certain && graph.is_ordered(id)) {
             self.operation(index, operation, graph.node(id), exact)?;
         }
@@ -173,7 +152,7 @@ impl Matcher<'_, '_> {
 
     #[inline(always)]
     fn operation(&mut self, index: usize, operation: &Operation, node: &Node, exact: bool) -> ControlFlow<()> {
-        if node.opcode != operation.opcode || node.flags & operation.flags != operation.flags {
+        if !operation.admits(node.opcode, node.flags) {
             return ControlFlow::Continue(());
         }
         self.attempts += 1;
@@ -196,6 +175,13 @@ impl Matcher<'_, '_> {
     #[inline(never)]
     fn finish(&mut self, exact: bool) -> ControlFlow<()> {
         let (graph, rule, root) = (self.graph, self.rule, self.classes[0]);
+        let (flagless, classes) = (graph.rules.lowerings[self.id].flagless, &self.classes[..self.steps.len()]);
+        if flagless != 0
+            && let Some(node) = graph.more_flagged(rule, classes, flagless, &FAST_MATH_FLAGS[..3])
+        {
+            graph.note(|record| record.refusals.push((self.id, classes.to_vec(), Refusal::Flagged(node))));
+            return ControlFlow::Continue(());
+        }
         match self.admit() {
             Ok(Some(locals))
                 if let Some(doubtful) = self.doubt(&locals)
@@ -231,6 +217,9 @@ impl Matcher<'_, '_> {
     /// Runs the rule's clauses, unless their result is remembered.
     fn admit(&mut self) -> Result<Option<Locals>, EvaluationError> {
         let (graph, rule) = (self.graph, self.rule);
+        if graph.has_lanes && graph.binds_lanes(rule, self.classes) {
+            return graph.admit_lanes(self.evaluator, self.id, self.classes, self.search);
+        }
         if rule.clauses.is_empty() {
             return Ok(Some(Locals::default()));
         }
@@ -258,13 +247,15 @@ pub(crate) struct GraphWorld<'g, 'r> {
     graph: &'g Graph<'r>,
     classes: &'g [Id],
     search: Search,
+    /// The lane that they see of a constant whose lanes differ.
+    pub lane: usize,
     /// What they have asked beyond its constants and types, and the replies, unless one is more than a word.
     dialogue: Option<SmallVec<[(Query, u64); 4]>>,
 }
 
 impl<'g, 'r> GraphWorld<'g, 'r> {
     pub fn new(graph: &'g Graph<'r>, classes: &'g [Id], search: Search) -> Self {
-        GraphWorld { graph, classes, search, dialogue: Some(SmallVec::new()) }
+        GraphWorld { graph, classes, search, lane: 0, dialogue: Some(SmallVec::new()) }
     }
 
     fn reply(&self, evaluator: &mut Evaluator, query: Query) -> Value {
@@ -272,6 +263,12 @@ impl<'g, 'r> GraphWorld<'g, 'r> {
         match query {
             Query::Known(property, node) => {
                 self.graph.known(evaluator, property, class(node), self.search.fact_depth + 1)
+            }
+            Query::Defined(node) => Value::bool(self.graph.is_defined(evaluator, class(node), 0)),
+            // With alternatives, the node that was matched may be another.
+            Query::Flagged(node, flags) => {
+                let is_sole = node == 0 || self.graph.class(class(node)).alternatives.is_empty();
+                Value::bool(is_sole && self.graph.node(class(node)).flags & flags == flags)
             }
             Query::SingleUse(node) => Value::bool(!self.search.certain && self.graph.class(class(node)).uses <= 1),
         }
@@ -294,7 +291,10 @@ fn word(reply: &Value) -> Option<u64> {
 
 impl World for GraphWorld<'_, '_> {
     fn matched(&mut self, node: usize) -> Result<Value, EvaluationError> {
-        self.graph.value(self.classes[node]).cloned().ok_or_else(|| EvaluationError::new("this is not a constant"))
+        match self.graph.value(self.classes[node]) {
+            Some(Value::Tuple(lanes)) => Ok(lanes[self.lane].clone()),
+            value => value.cloned().ok_or_else(|| EvaluationError::new("this is not a constant")),
+        }
     }
 
     fn type_of(&self, node: usize) -> Type {
@@ -308,6 +308,14 @@ impl World for GraphWorld<'_, '_> {
         node: usize,
     ) -> Result<Value, EvaluationError> {
         Ok(self.ask(evaluator, Query::Known(property, node as u8)))
+    }
+
+    fn is_flagged(&mut self, node: usize, flags: u16) -> Result<Value, EvaluationError> {
+        Ok(self.ask(&mut Evaluator::default(), Query::Flagged(node as u8, flags)))
+    }
+
+    fn is_defined(&mut self, evaluator: &mut Evaluator, node: usize) -> Result<Value, EvaluationError> {
+        Ok(self.ask(evaluator, Query::Defined(node as u8)))
     }
 
     fn single_use(&mut self, node: usize) -> bool {

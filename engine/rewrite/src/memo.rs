@@ -38,6 +38,8 @@ pub(crate) struct Turn(u32);
 pub(crate) enum Query {
     Known(PropertyId, u8),
     SingleUse(u8),
+    Flagged(u8, u16),
+    Defined(u8),
 }
 
 #[derive(Clone)]

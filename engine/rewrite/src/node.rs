@@ -51,6 +51,16 @@ impl Node {
         }
     }
 
+    pub fn with_flags(self, flags: u16) -> Node {
+        Node { flags, ..self }
+    }
+
+    /// The same operation on other operands.
+    pub fn map(mut self, mut operand: impl FnMut(Id) -> Id) -> Node {
+        self.operands[..self.arity.into()].iter_mut().for_each(|own| *own = operand(*own));
+        Node { identity: 0, ..self }
+    }
+
     pub(crate) fn leaf(leaf: Leaf, ty: Type, identity: u32) -> Node {
         Node { identity, ..Node::new(leaf.opcode(), ty, &[]) }
     }

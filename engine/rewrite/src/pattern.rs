@@ -1,9 +1,9 @@
 //! Patterns in the compact form that the matcher runs, and the features by which candidates are sifted before that.
 
-use crate::Node;
 use crate::node::Leaf;
+use crate::{Dictionary, Node};
 use cranelift_entity::EntityRef;
-use rulec_dsl::{Atom, Library, MAX_OPERANDS, Opcode, Origin, PatternNode, Test, Type, Value};
+use rulec_dsl::{Atom, Declared, Library, MAX_OPERANDS, Opcode, Origin, PatternNode, Rule, Test, Type, Value};
 
 /// A type in one word, so that any of its parts can be compared at once.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -73,10 +73,31 @@ pub(crate) struct Operation {
     pub flags: u16,
     pub commutative: bool,
     pub operands: [u8; MAX_OPERANDS],
+    /// The operation that it also matches: `ptradd`, for an `add` that gives the address of an access.
+    pub alias: Opcode,
+}
+
+impl Operation {
+    #[inline(always)]
+    pub fn admits(&self, opcode: Opcode, flags: u16) -> bool {
+        (opcode == self.opcode || opcode == self.alias) && flags & self.flags == self.flags
+    }
+}
+
+/// Whether a node is an `add` without flags that gives the address of an access, or part of it.
+fn adds_to_address(library: &Library, dictionary: &Dictionary, rule: &Rule, node: usize) -> bool {
+    let is_sum = matches!(rule.pattern[node].test, Test::Operation { opcode, flags: 0, .. } if Some(opcode) == dictionary.named.add);
+    is_sum
+        && rule.pattern[node].parent.is_some_and(|parent| {
+            let is_access = matches!(rule.pattern[parent].test, Test::Operation { opcode, .. } if library.operations[opcode].uses_memory);
+            let is_address = || rule.declaration(library, node).is_some_and(|own| own.ty == Declared::Fixed(library.machine.address()));
+            is_access && is_address() || adds_to_address(library, dictionary, rule, parent)
+        })
 }
 
 impl Step {
-    pub fn new(library: &Library, index: usize, node: &PatternNode) -> Step {
+    pub fn new(library: &Library, dictionary: &Dictionary, rule: &Rule, index: usize) -> Step {
+        let node = &rule.pattern[index];
         let check = match &node.test {
             Test::Any => Check::Any,
             Test::Same(earlier) => Check::Same(*earlier as u8),
@@ -87,6 +108,11 @@ impl Step {
             &Test::Operation { opcode, flags, ref operands } => Check::Operation(Operation {
                 opcode,
                 flags,
+                alias: dictionary
+                    .named
+                    .ptradd
+                    .filter(|_| adds_to_address(library, dictionary, rule, index))
+                    .unwrap_or(opcode),
                 commutative: library.operations[opcode].commutative,
                 operands: std::array::from_fn(|position| operands.get(position).map_or(0, |node| *node as u8)),
             }),
@@ -109,6 +135,7 @@ impl Step {
             Check::Constant => CONSTANT,
             Check::Number(number) => CONSTANT | literal(number as u64),
             Check::Atom(atom) => CONSTANT | literal(atom.index() as u64),
+            Check::Operation(operation) if operation.alias != operation.opcode => 0,
             Check::Operation(operation) => operation_feature(operation.opcode),
         }
     }
@@ -123,7 +150,10 @@ const OPCODES: usize = 95;
 /// How many low bits of a constant are a feature.
 const LOW_BITS: u32 = 5;
 
-fn operation_feature(opcode: Opcode) -> Features {
+/// Those that a constant of any value may have.
+pub(crate) const ANY_CONSTANT: Features = CONSTANT | Features::MAX << (1 + OPCODES);
+
+pub(crate) fn operation_feature(opcode: Opcode) -> Features {
     2 << (opcode.index() % OPCODES)
 }
 

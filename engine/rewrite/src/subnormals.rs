@@ -6,7 +6,7 @@
 
 use crate::matcher::Match;
 use crate::{Graph, Node};
-use rulec_dsl::{Kind, Opcode, Role, Term, Type, Value};
+use rulec_dsl::{Kind, Opcode, Term, Type, Value};
 use rulec_ir::{Function, Module};
 
 /// The lanewise operations that only move or inspect the bits of a float, whatever the mode is.
@@ -34,7 +34,7 @@ impl Subnormals {
         self == Subnormals::default()
     }
 
-    fn may_flush(self, ty: Type) -> bool {
+    pub(crate) fn may_flush(self, ty: Type) -> bool {
         ty.kind == Kind::Float && if ty.bits == 32 { self.flush_singles } else { self.flush_others }
     }
 }
@@ -42,7 +42,7 @@ impl Subnormals {
 impl Graph<'_> {
     fn is_arithmetic(&self, opcode: Opcode) -> bool {
         let operation = &self.rules.library.operations[opcode];
-        operation.lanewise && !ON_BITS.contains(&operation.name.as_str())
+        (operation.lanewise || operation.fast_math) && !ON_BITS.contains(&operation.name.as_str())
     }
 
     /// Whether the machine may compute another result from a node's constant operands than IEEE 754 does.
@@ -60,8 +60,7 @@ impl Graph<'_> {
         }
         let library = &self.rules.library;
         let rule = &library.rules[found.rule];
-        // Without registers there is nothing to legalise, and an expansion only simplifies.
-        if !matches!(rule.role, Role::Refinement | Role::Equality) && !library.machine.classes.is_empty() {
+        if !rule.is_rewrite() {
             return true;
         }
         let built = rule.terms.iter().filter_map(|term| match term {
@@ -77,6 +76,9 @@ impl Graph<'_> {
 }
 
 fn is_subnormal(value: &Value) -> bool {
+    if let Value::Tuple(lanes) = value {
+        return lanes.iter().any(is_subnormal);
+    }
     let Some(bits) = value.bits() else { return false };
     let exponent = match bits.width() {
         16 => 5,

@@ -1,4 +1,4 @@
-; Shuffles, as the search over the permutes composes them.
+; Shuffles, as rules select the regular ones and the search over the permutes composes the others.
 
 define void @splat_of_second(ptr %p, ptr %q) {
   %a = load <4 x i32>, ptr %p
@@ -127,5 +127,13 @@ define void @separate_channels(ptr %p, ptr %q) {
   %blue = shufflevector <12 x i32> %all, <12 x i32> poison, <4 x i32> <i32 2, i32 5, i32 8, i32 11>
   %r = shufflevector <4 x i32> %blue, <4 x i32> %red, <8 x i32> <i32 0, i32 4, i32 1, i32 5, i32 2, i32 6, i32 3, i32 7>
   store <8 x i32> %r, ptr %q
+  ret void
+}
+
+; fires: shuffle_rotate
+define void @rotate(ptr %p) {
+  %a = load <4 x i16>, ptr %p
+  %r = shufflevector <4 x i16> %a, <4 x i16> poison, <4 x i32> <i32 1, i32 2, i32 3, i32 0>
+  store <4 x i16> %r, ptr %p
   ret void
 }

@@ -199,4 +199,14 @@ separate_channels:
 	vst2.32 {d24-d27}, [r1]
 	bx lr
 	.size separate_channels, .-separate_channels
+
+	.balign 4
+	.globl rotate
+	.type rotate, %function
+rotate:
+	vldr d2, [r0]
+	vext.8 d4, d2, d2, #2
+	vstr d4, [r0]
+	bx lr
+	.size rotate, .-rotate
 	.section .note.GNU-stack,"",%progbits

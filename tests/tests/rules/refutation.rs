@@ -44,3 +44,8 @@ fn wrong_rules_are_refuted() {
 fn divisions_are_proved_and_their_twins_refuted() {
     check(include_str!("division.rules"));
 }
+
+#[test]
+fn rules_about_written_ir_are_proved_and_their_twins_refuted() {
+    check(include_str!("written.rules"));
+}

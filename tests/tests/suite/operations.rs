@@ -69,8 +69,12 @@ fn all_are_covered() -> Result<(), Failed> {
     let ((library, sources), references) = (operations(), references());
     let covered =
         library.operations.values().filter(|each| COVERED_FILES.contains(&&*sources[each.span.source as usize].path));
-    let names = covered
-        .flat_map(|each| each.flags.iter().map(|flag| format!("{}[{flag}]", each.name)).chain([each.name.clone()]));
+    // One definition serves the fast-math flags of all operations, so `fmul` stands for them. Some only give permission.
+    let names = covered.flat_map(|each| {
+        let shared = if each.name == "fmul" { each.permissions() } else { each.fast_flags() };
+        let own = each.flags.iter().filter(move |flag| each.flag(flag) & shared == 0);
+        own.map(|flag| format!("{}[{flag}]", each.name)).chain([each.name.clone()])
+    });
     let missing: Vec<_> =
         names.filter(|name| references.iter().all(|reference| reference.operation != *name)).collect();
     if missing.is_empty() { Ok(()) } else { Err(format!("no reference for {}", missing.join(", ")).into()) }

@@ -21,6 +21,9 @@ pub struct Arguments {
     job: Job,
     #[command(flatten)]
     statistics: StatisticsArguments,
+    /// Search among equal terms for those that cost the target least
+    #[arg(long)]
+    saturate: bool,
     /// Name the rules behind each instruction in a comment
     #[arg(long, conflicts_with = "stats")]
     annotate: bool,
@@ -35,7 +38,7 @@ impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
         let inputs = self.rules.inputs().with([&self.job.input]).with(&self.statistics.more);
         self.passes.protect(inputs, None, &self.job.output)?;
-        let compiler = self.proving.configure(self.statistics.compiler(&self.job));
+        let compiler = self.proving.configure(self.statistics.compiler(&self.job).saturate(self.saturate));
         let (compiler, findings) = self.passes.configure(self.rules.configure(compiler)?)?;
         if self.statistics.is_wanted() {
             self.statistics.print(&self.job, |input, counts| compiler.session(input, |it| counts.compile(it)))?;

@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Write a web page that links the IR, the e-graph and the assembly
     #[arg(long, conflicts_with = "why_not")]
     html: bool,
+    /// Search among equal terms for those that cost the target least
+    #[arg(long, conflicts_with = "passes")]
+    saturate: bool,
     /// Explain these passes as `rulec opt` runs them, in place of code generation
     #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with_all = ["html", "target", "features", "assume"])]
     passes: Vec<String>,
@@ -32,7 +35,8 @@ impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
         self.rules.inputs().with([&self.job.input]).protect_from(&self.job.output)?;
         // It writes no code, and must be able to show what a wrong rule does.
-        let (compiler, input) = (self.rules.configure(self.job.compiler().proofs(Proofs::None))?, self.job.read()?);
+        let (compiler, input) =
+            (self.rules.configure(self.job.compiler().proofs(Proofs::None).saturate(self.saturate))?, self.job.read()?);
         let text = if self.passes.is_empty() {
             compiler.session(&input, |session| self.code(session))?
         } else {

@@ -98,6 +98,9 @@ fn reason(set: &RuleSet, rule: &Rule, outcome: Outcome) -> Option<String> {
         Outcome::Loses { term, winner: Some(winner) } => format!("`{}` takes `{term}`", set.library.rules[winner].name),
         Outcome::Loses { term, winner: None } => format!("it is not used for `{term}`"),
         Outcome::NoTerm if let Role::Window(_) = rule.role => "no term can be derived for a window rule".to_owned(),
+        Outcome::NoTerm if rule.early && rule.role == Role::Equality => {
+            "no term can be derived for saturation".to_owned()
+        }
         Outcome::NoTerm => "no term was found that passes its guards".to_owned(),
     })
 }

@@ -78,6 +78,7 @@ impl Example {
         compiler = target.into_iter().fold(compiler, Compiler::target);
         compiler = self.directives("features").fold(compiler, |compiler, (list, _)| compiler.features(list));
         compiler = self.directives("assume").fold(compiler, |compiler, (name, _)| compiler.assume(name));
+        compiler = compiler.saturate(self.directives("saturate").any(|(answer, _)| answer == "yes"));
         compiler.session(&self.file, |session| self.compile(session))
     }
 
@@ -87,7 +88,8 @@ impl Example {
     }
 
     fn optimise(&self, optimised: Optimised) -> Result<Run, Error> {
-        let (setting, records) = optimised.traces().ok_or_else(|| Error::new("`; passes:` must include `peephole`"))?;
+        let (setting, records) =
+            optimised.traces().ok_or_else(|| Error::new("`; passes:` must include `peephole` or `saturate`"))?;
         let wins = records.iter().map(|(function, record)| (*function, winners(record)));
         self.judge(setting, optimised.text()?, wins.collect())
     }

@@ -6,7 +6,7 @@ use crate::rule_book::{excerpt, idle_files};
 use crate::scope::Scope;
 use crate::target::{GENERAL, Loaded};
 use rayon::prelude::*;
-use rulec_dsl::{Role, Span, text};
+use rulec_dsl::{Role, Rule, Span, text};
 use rulec_rewrite::Overlap;
 use rulec_verify::example::{self, Outcome};
 use std::collections::BTreeMap;
@@ -14,8 +14,11 @@ use std::collections::BTreeMap;
 /// The errors, and then the warnings.
 pub fn findings(scope: &Scope, loaded: &Loaded) -> Vec<Error> {
     let rules = loaded.library().rules.values().filter(|rule| is_reported(scope, loaded, rule.span));
+    let obstacle = |rule: &Rule| Some(rule.span.error(loaded.target.rules.obstacle(rule)?));
     let mut errors = BTreeMap::new();
-    for (rule, mistake) in rules.filter_map(|rule| Some((rule, rule.mistake(loaded.library())?))) {
+    for (rule, mistake) in
+        rules.filter_map(|rule| Some((rule, rule.mistake(loaded.library()).or_else(|| obstacle(rule))?)))
+    {
         let message = format!("rule `{}` {mistake}", rule.own_name());
         errors.entry(mistake.span).or_insert_with(|| Error::at(message, excerpt(&loaded.sources, mistake.span)));
     }

@@ -70,6 +70,7 @@ impl Emitter<'_> {
             predicated: predicate.is_some(),
             keep: progress.keep && (template.ordering > Ordering::Trapping || template.results == 0),
             access: if template.ordering > Ordering::Trapping { progress.access } else { AccessKind::Plain },
+            alignment: if template.ordering > Ordering::Trapping { progress.alignment } else { 0 },
             pinned: None.into(),
             cause: progress.cause,
             note: Note { origin: progress.origin, ..Note::default() },

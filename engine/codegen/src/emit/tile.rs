@@ -60,6 +60,7 @@ pub(super) struct Progress<'a> {
     pub rule: &'a Rule,
     pub keep: bool,
     pub access: AccessKind,
+    pub alignment: u8,
     pub origin: Option<u32>,
     pub cause: Cause,
     first_term: usize,
@@ -226,8 +227,15 @@ impl<'a> Emitter<'a> {
         let cause = Cause(self.record.map(|record| (record, id)));
         self.target.check_usable(rule)?;
         let (keep, access) = (self.graph.has_effect(tile.class), self.graph.node(tile.class).access);
-        let progress =
-            Progress { rule, cause, keep, access, origin: self.graph.origin(tile.class), first_term: self.terms.len() };
+        let progress = Progress {
+            rule,
+            cause,
+            keep,
+            access,
+            alignment: tile.alignment,
+            origin: self.graph.origin(tile.class),
+            first_term: self.terms.len(),
+        };
         let mut operands = tile.operands.iter().copied();
         for term in &rule.terms {
             let value = match term {

@@ -246,7 +246,7 @@ impl Printer<'_, '_> {
             Value::Unknown { id, .. } => self.out.push_str(self.symbols.spelling(*id)),
             Value::Atom(atom) => self.out.push_str(&self.library.atoms[*atom]),
             Value::Type(ty) => self.number(ty),
-            Value::Tuple(_) | Value::Nothing => return false,
+            Value::Numeral(_) | Value::Tuple(_) | Value::Nothing => return false,
         }
         true
     }

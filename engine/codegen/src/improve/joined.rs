@@ -1,9 +1,9 @@
-//! Matches a window rule on two instructions, and builds the one that replaces them.
+//! Matches a window rule on some instructions, and builds the one that replaces them.
 
 use crate::code::{Access, Action, Argument, Arguments, Instruction};
 use crate::condition;
 use crate::{Error, Target};
-use rulec_dsl::{AccessKind, Term, Type, Value, World};
+use rulec_dsl::{AccessKind, Bits, Term, Type, Value, World};
 use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
 use rulec_rewrite::{Constant, Constants, Firing};
 use smallvec::SmallVec;
@@ -13,21 +13,23 @@ struct Bindings<'a> {
     library: &'a Library,
     table: &'a Constants,
     rule: &'a Rule,
+    members: &'a [&'a Instruction],
     variables: [&'a [Argument]; MAX_PATTERN],
     /// Each constant of the members, and the local that must turn out to equal it.
     constants: SmallVec<[(usize, Constant); 4]>,
 }
 
-/// The instruction that replaces two, and what to log if it is used.
+/// The instruction that replaces them, and what to log if it is used.
 pub type Joined = (Instruction, Option<Firing>);
 
-pub fn apply(target: &Target, id: RuleId, members: [&Instruction; 2]) -> Result<Option<Joined>, Error> {
+pub fn apply(target: &Target, id: RuleId, members: &[&Instruction]) -> Result<Option<Joined>, Error> {
     let (library, table) = (&target.rules.library, &target.rules.constant_table);
     let rule = &library.rules[id];
     let Role::Window(terms) = rule.role else { return Ok(None) };
-    let mut bindings = Bindings { library, table, rule, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };
+    let mut bindings =
+        Bindings { library, table, rule, members, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };
     let mut results = Arguments::new();
-    for (term, member) in terms.into_iter().zip(members) {
+    for (&term, member) in terms.iter().zip(members) {
         let Term::Instruction { instruction, inputs, .. } = &rule.terms[term] else { return Ok(None) };
         let (outputs, mut rest) = member.arguments.split_at(library.instructions[*instruction].outputs.len());
         results.extend_from_slice(outputs);
@@ -42,7 +44,7 @@ pub fn apply(target: &Target, id: RuleId, members: [&Instruction; 2]) -> Result<
     let agrees =
         |locals: &[Value]| bindings.constants.iter().all(|&(local, constant)| table.intern(&locals[local]) == constant);
     let Some(locals) = locals.filter(|locals| agrees(locals)) else { return Ok(None) };
-    let access = members[0].access.max(members[1].access);
+    let access = members.iter().map(|member| member.access).max().unwrap_or(AccessKind::Plain);
     if access != AccessKind::Plain && Evaluator::default().kept(library, rule, &locals, &mut bindings) < access.needs()
     {
         return Ok(None);
@@ -54,7 +56,7 @@ pub fn apply(target: &Target, id: RuleId, members: [&Instruction; 2]) -> Result<
         .rules
         .is_watched(id)
         .then(|| Firing::new(id, rule, |node| bindings.type_of(node), |node| bindings.constant(node)));
-    Ok(Some((Instruction { action, arguments, keep, access, ..*members[0] }, firing)))
+    Ok(Some((Instruction { action, arguments, keep, access, alignment: 0, ..*members[0] }, firing)))
 }
 
 impl<'a> Bindings<'a> {
@@ -127,6 +129,10 @@ impl<'a> Bindings<'a> {
 impl World for Bindings<'_> {
     fn matched(&mut self, node: usize) -> Result<Value, EvaluationError> {
         self.constant(node).ok_or_else(|| EvaluationError::new("this is not a constant"))
+    }
+
+    fn alignment(&mut self, member: usize) -> Result<Value, EvaluationError> {
+        Ok(Bits::new(32, 1 << self.members[member].alignment).into())
     }
 
     fn type_of(&self, node: usize) -> Type {

@@ -1,4 +1,7 @@
-//! Applies window rules, each of which joins two instructions that read one register into a single instruction.
+//! Applies window rules, each of which joins a few instructions that read one register into a single instruction.
+//!
+//! The joined instruction takes the place of one member, and the others move there. None moves across an access that it
+//! conflicts with. A rule is proved with its members in the order written, so two that conflict must come in that order.
 
 use super::joined;
 use crate::code::{Access, Action, Argument, Code, Instruction, Virtual};
@@ -7,7 +10,8 @@ use crate::lists::Lists;
 use crate::skeleton::Block;
 use crate::{Error, Target};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_dsl::{Ordering, Template};
+use rulec_dsl::{MAX_WINDOW, Ordering, Role, RuleId, Template, Term};
+use smallvec::{SmallVec, smallvec};
 
 /// The most instructions that one may move past.
 const MAX_DISTANCE: usize = 24;
@@ -20,6 +24,12 @@ struct Place {
     block: Block,
     position: usize,
 }
+
+/// The places of a window's members, in the order of its rule.
+type Places = SmallVec<[Place; MAX_WINDOW]>;
+
+/// The instruction that replaces the members, the place for it, and theirs.
+type Joined = (Instruction, Place, Places);
 
 struct Joiner<'a> {
     target: &'a Target,
@@ -80,39 +90,36 @@ impl<'a> Joiner<'a> {
     }
 
     fn join(&mut self, code: &mut Code, here: Place) -> Result<bool, Error> {
-        let Some((joined, to, from)) = self.find(code, here)? else { return Ok(false) };
+        let Some((joined, to, places)) = self.find(code, here)? else { return Ok(false) };
         for value in joined.reads() {
-            self.reads.get_mut(value.index()).iter_mut().filter(|place| **place == from).for_each(|place| *place = to);
+            self.reads
+                .get_mut(value.index())
+                .iter_mut()
+                .filter(|place| places.contains(place))
+                .for_each(|place| *place = to);
         }
         joined.writes().for_each(|value| self.definitions[value] = (to.block.as_u32(), Some(to.position as u32)));
+        for from in places {
+            code.blocks[from.block].instructions[from.position] = Instruction::new(Action::Define, []);
+        }
         code.blocks[to.block].instructions[to.position] = joined;
-        code.blocks[from.block].instructions[from.position] = Instruction::new(Action::Define, []);
         Ok(true)
     }
 
-    /// A joined instruction whose first member is here, the place for it, and the place of the member that moves.
-    fn find(&self, code: &Code, here: Place) -> Result<Option<(Instruction, Place, Place)>, Error> {
+    /// A window whose first member is here.
+    fn find(&self, code: &Code, here: Place) -> Result<Option<Joined>, Error> {
         let first = &code.blocks[here.block].instructions[here.position];
         let Action::Plain(id) = first.action else { return Ok(None) };
         let windows = self.target.rules.windows(id);
         if windows.is_empty() {
             return Ok(None);
         }
-        for value in first.reads().filter(|&value| self.reads.get(value.index()).len() <= MAX_READERS) {
-            for &there in self.reads.get(value.index()).iter().filter(|&&there| there != here) {
+        for readers in first.reads().map(|value| self.reads.get(value.index())).filter(|all| all.len() <= MAX_READERS) {
+            for &there in readers.iter().filter(|&&there| there != here) {
                 let Some(second) = at(code, there) else { continue };
                 for &(_, rule) in windows.iter().filter(|(partner, _)| second.action == Action::Plain(*partner)) {
-                    let Some((joined, firing)) = joined::apply(self.target, rule, [first, second])? else {
-                        continue;
-                    };
-                    let works = |&(to, from): &_| self.can_move(code, from, to) && self.ends_inputs(&joined, to, from);
-                    if let Some((to, from)) = [(here, there), (there, here)].into_iter().find(works)
-                        && first.cause.join(rule, second.cause)
-                    {
-                        if let Some(firing) = firing {
-                            self.target.rules.log([(firing, first.note.origin)]);
-                        }
-                        return Ok(Some((joined, to, from)));
+                    if let Some(found) = self.complete(code, rule, smallvec![here, there], readers)? {
+                        return Ok(Some(found));
                     }
                 }
             }
@@ -120,11 +127,59 @@ impl<'a> Joiner<'a> {
         Ok(None)
     }
 
+    /// Looks for the remaining members of a rule among the readers of a register.
+    fn complete(&self, code: &Code, id: RuleId, places: Places, readers: &[Place]) -> Result<Option<Joined>, Error> {
+        let rule = &self.target.rules.library.rules[id];
+        let Role::Window(terms) = rule.role else { return Ok(None) };
+        let Some(&Term::Instruction { instruction, .. }) = terms.get(places.len()).map(|term| &rule.terms[*term])
+        else {
+            return self.attempt(code, id, places);
+        };
+        let fits = |place: &&Place| at(code, **place).is_some_and(|next| next.action == Action::Plain(instruction));
+        for &next in readers.iter().filter(fits).filter(|place| !places.contains(place)) {
+            if let Some(found) = self.complete(code, id, places.iter().copied().chain([next]).collect(), readers)? {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    fn attempt(&self, code: &Code, rule: RuleId, places: Places) -> Result<Option<Joined>, Error> {
+        let members: SmallVec<[&Instruction; MAX_WINDOW]> =
+            places.iter().filter_map(|place| at(code, *place)).collect();
+        let Some((joined, firing)) = joined::apply(self.target, rule, &members)? else { return Ok(None) };
+        let (first, mut pairs) =
+            (members[0], (0..members.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later])));
+        let is_as_proved = |pair: [usize; 2]| {
+            let ([one, other], [earlier, later]) =
+                (pair.map(|member| members[member]), pair.map(|member| places[member]));
+            let is_in_order = earlier.block == later.block && earlier.position < later.position;
+            !feeds(one, other)
+                && !feeds(other, one)
+                && !self.share_state(code, one, other)
+                && (is_in_order || !self.conflict(one, other))
+        };
+        if !pairs.all(is_as_proved) {
+            return Ok(None);
+        }
+        let works = |to: &Place| {
+            places.iter().all(|from| from == to || self.can_move(code, rule, &places, *from, *to))
+                && self.ends_inputs(&joined, *to, &places)
+        };
+        let Some(to) = places.iter().copied().find(works).filter(|_| first.cause.join(rule, members[1].cause)) else {
+            return Ok(None);
+        };
+        if let Some(firing) = firing {
+            self.target.rules.log([(firing, first.note.origin)]);
+        }
+        Ok(Some((joined, to, places)))
+    }
+
     /// Whether the inputs that an instruction overwrites have no other use there or later, which would need a copy.
-    fn ends_inputs(&self, joined: &Instruction, to: Place, from: Place) -> bool {
+    fn ends_inputs(&self, joined: &Instruction, to: Place, members: &[Place]) -> bool {
         let is_earlier = |&read: &Place| match read.block == to.block {
             true => read.position <= to.position,
-            false => read == from || self.flow.dominators.dominates(read.block.as_u32(), to.block.as_u32()),
+            false => self.flow.dominators.dominates(read.block.as_u32(), to.block.as_u32()),
         };
         let loop_of = |block| self.flow.loops.loop_of(block);
         joined.virtuals().all(|(_, access)| match access {
@@ -132,7 +187,7 @@ impl<'a> Joiner<'a> {
                 Argument::Virtual(value, _) => {
                     joined.reads().filter(|&read| read == value).count() == 1
                         && loop_of(self.definitions[value].0) == loop_of(to.block.as_u32())
-                        && self.reads.get(value.index()).iter().all(|read| *read == from || is_earlier(read))
+                        && self.reads.get(value.index()).iter().all(|read| members.contains(read) || is_earlier(read))
                 }
                 _ => false,
             },
@@ -140,7 +195,7 @@ impl<'a> Joiner<'a> {
         })
     }
 
-    fn can_move(&self, code: &Code, from: Place, to: Place) -> bool {
+    fn can_move(&self, code: &Code, rule: RuleId, members: &[Place], from: Place, to: Place) -> bool {
         let Some(moving) = at(code, from) else { return false };
         let dominators = &self.flow.dominators;
         let is_ready = |value: Virtual| match self.definitions[value] {
@@ -157,23 +212,35 @@ impl<'a> Joiner<'a> {
                 && old * 4.0 > new;
         }
         let (low, high) = (from.position.min(to.position), from.position.max(to.position));
-        let instructions = &code.blocks[from.block].instructions;
-        let uses_result = |other: &Instruction| other.reads().any(|value| moving.writes().any(|own| own == value));
-        let passes = |other: &Instruction| is_gap(other) || !uses_result(other) && self.commute(code, moving, other);
-        high - low <= MAX_DISTANCE
-            && instructions[low + 1..high].iter().all(passes)
-            && !uses_result(&instructions[to.position])
-            && self.commute(code, moving, &instructions[to.position])
+        if high - low > MAX_DISTANCE {
+            return false;
+        }
+        let between =
+            (low + 1..high).map(|position| Place { position, ..from }).filter(|place| !members.contains(place));
+        let blocks = |other: &&Instruction| {
+            !is_gap(other)
+                && (feeds(moving, other) || self.conflict(moving, other) || self.share_state(code, moving, other))
+        };
+        let obstacle = between.filter_map(|place| at(code, place)).find(blocks);
+        obstacle.inspect(|obstacle| moving.cause.separate(rule, obstacle.note.origin)).is_none()
     }
 
-    /// Whether the order of two instructions matters only if one uses the other's result.
-    fn commute(&self, code: &Code, first: &Instruction, second: &Instruction) -> bool {
-        let (Some(one), Some(other)) = (self.template(first), self.template(second)) else { return false };
+    /// Whether two instructions may touch the same memory, and one of them writes.
+    fn conflict(&self, first: &Instruction, second: &Instruction) -> bool {
+        let (Some(one), Some(other)) = (self.template(first), self.template(second)) else { return true };
         let effects = [(one, first), (other, second)].map(|(template, instruction)| match instruction.keep {
             true => Ordering::Writing,
             false => template.ordering,
         });
-        let conflict = effects.contains(&Ordering::Writing) && !effects.contains(&Ordering::Pure);
-        !(conflict || code.touches_state(one, first) && code.touches_state(other, second))
+        effects.contains(&Ordering::Writing) && !effects.contains(&Ordering::Pure)
     }
+
+    fn share_state(&self, code: &Code, first: &Instruction, second: &Instruction) -> bool {
+        [first, second].iter().all(|own| self.template(own).is_none_or(|template| code.touches_state(template, own)))
+    }
+}
+
+/// Whether one instruction gives a value that another reads.
+fn feeds(first: &Instruction, second: &Instruction) -> bool {
+    second.reads().any(|value| first.writes().any(|own| own == value))
 }

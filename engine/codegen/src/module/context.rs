@@ -6,6 +6,7 @@ use crate::translate::Vocabulary;
 use crate::{Error, Target};
 use cranelift_entity::PrimaryMap;
 use rulec_ir::{Block, DataLayout, Global, GlobalKind, Linkage, Module, ThreadLocalModel, Visibility};
+use rulec_passes::Combiner;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -16,6 +17,7 @@ pub struct Context<'t> {
     pub position_independent: bool,
     /// The code is for a program and not a shared library, so nothing can replace its definitions.
     pub executable: bool,
+    pub combiner: Combiner<'t>,
     pub vocabulary: Vocabulary<'t>,
     pub debug: Option<Unit<'t>>,
     symbols: PrimaryMap<Global, String>,
@@ -64,6 +66,7 @@ impl<'t> Context<'t> {
             target,
             position_independent,
             executable,
+            combiner: Combiner::new(module, &target.rules, target.saturates),
             vocabulary,
             symbols,
             aliases,

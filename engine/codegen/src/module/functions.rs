@@ -52,6 +52,7 @@ pub fn compile_all(
 }
 
 fn compile_one<'t>(context: &Context<'t>, function: &Function, worker: &mut Worker<'t>) -> Result<String, Error> {
+    let function = &*context.combiner.run(function)?;
     let (graph, skeleton) = translate::translate(context, function)?;
     let locals = || skeleton.blocks.values().flat_map(|block| &block.locals).copied().collect();
     let mut marker = context.debug.as_ref().map(|unit| Marker::new(context, unit, function, locals()));

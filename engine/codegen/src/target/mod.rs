@@ -26,6 +26,8 @@ use std::path::Path;
 pub struct Target {
     pub name: String,
     pub rules: RuleSet,
+    /// Whether functions go through equality saturation first.
+    pub saturates: bool,
     pub banks: Vec<Bank>,
     pub stack_pointer: Register,
     /// Holds the base of a frame whose stack pointer moves. Allocatable in other functions.
@@ -145,6 +147,7 @@ impl Target {
         Ok(Target {
             name: description.name,
             rules: RuleSet::new(library),
+            saturates: false,
             banks: description.banks,
             stack_pointer: description.stack_pointer,
             frame_pointer: description.frame_pointer,

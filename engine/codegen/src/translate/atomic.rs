@@ -143,8 +143,10 @@ impl Translator<'_, '_> {
         let cell = self.cell(data.ty, data.operands[0], access)?;
         let (ty, operands) = (cell.ty, self.value(data.operands[1])?);
         self.fence_if_releasing(access.ordering);
-        if let Some(opcode) = self.modification(operator, ty).filter(|_| operands.len() == 1 && !cell.needs_library) {
-            let operand = self.pack(&operands, ty);
+        if let (&[operand], false) = (&operands[..], cell.needs_library)
+            && let Some((opcode, ty)) = self.modification(operator, ty)
+        {
+            let operand = self.reinterpret(operand, ty);
             let old = self.build(opcode, ty, &[cell.address, operand]);
             self.fence_if_acquiring(access.ordering);
             return self.unpack(old, data.ty);
@@ -157,8 +159,8 @@ impl Translator<'_, '_> {
         self.blocks.begin(attempt);
         let expected = self.parameter(ty, Extension::Any);
         let old = self.unpack(expected, data.ty)?;
-        let new: Scalars =
-            old.iter().zip(operands).map(|(&old, operand)| self.modify(operator, old, operand)).collect();
+        let update = self.vocabulary.update(operator);
+        let new: Scalars = old.iter().zip(operands).map(|(&old, operand)| self.binary(update, old, operand)).collect();
         let new = self.pack(&new, ty);
         let seen = self.exchange_if(cell, expected, new)?;
         let retry = self.edge_with(attempt, &[seen]);
@@ -170,61 +172,16 @@ impl Translator<'_, '_> {
         Ok(old)
     }
 
-    /// The operation that does it all at once, if the target can lower that.
-    fn modification(&self, operator: AtomicOperator, ty: Type) -> Option<Opcode> {
-        let opcode = self.target.rules.library.opcode(&format!("atomic_{}", <&str>::from(operator)))?;
-        let (mut graph, mut usage) = (Graph::new(&self.target.rules), Usage::default());
-        let word = Some(self.vocabulary.word).filter(|word| word.bits >= ty.bits)?;
-        let (address, mut operand) = (graph.opaque(self.address), graph.opaque(word));
+    /// The operation that does it all at once on a cell, and its type, if the target can lower that.
+    fn modification(&self, operator: AtomicOperator, cell: Type) -> Option<(Opcode, Type)> {
+        let (rules, mut usage) = (&self.target.rules, Usage::default());
+        let opcode = rules.dictionary.modification(operator).filter(|_| cell.bits <= self.vocabulary.word.bits)?;
+        let ty = Type { kind: rules.library.operations[opcode].generics[0]?, ..cell };
+        let mut graph = Graph::new(rules);
         let mut builder = Detached::new(&mut graph);
-        if ty != word {
-            operand = builder.add(Node::new(self.operations.trunc, ty, &[operand]));
-        }
-        builder.add(Node::new(opcode, ty, &[address, operand]));
+        let operands = [builder.input(self.address)?, builder.input(ty)?];
+        builder.add(Node::new(opcode, ty, &operands));
         builder.placed.into_iter().for_each(|id| usage.define(&graph, id));
-        Selection::new(&mut graph, &usage).is_ok().then_some(opcode)
-    }
-
-    fn modify(&mut self, operator: AtomicOperator, old: Id, operand: Id) -> Id {
-        let operations = self.operations;
-        let opcode = match operator {
-            AtomicOperator::Xchg => return operand,
-            AtomicOperator::Add => operations.add,
-            AtomicOperator::Sub => operations.sub,
-            AtomicOperator::And => operations.and,
-            AtomicOperator::Or => operations.or,
-            AtomicOperator::Xor => operations.xor,
-            AtomicOperator::Max => operations.smax,
-            AtomicOperator::Min => operations.smin,
-            AtomicOperator::UMax => operations.umax,
-            AtomicOperator::UMin => operations.umin,
-            AtomicOperator::FAdd => operations.fadd,
-            AtomicOperator::FSub => operations.fsub,
-            AtomicOperator::FMax => operations.maxnum,
-            AtomicOperator::FMin => operations.minnum,
-            AtomicOperator::FMaximum => operations.maximum,
-            AtomicOperator::FMinimum => operations.minimum,
-            AtomicOperator::USubSat => operations.usub_sat,
-            AtomicOperator::Nand => {
-                let both = self.binary(operations.and, old, operand);
-                return self.with_number(operations.xor, both, -1);
-            }
-            AtomicOperator::UIncWrap => {
-                let (next, zero) = (self.offset(old, 1), self.zero(self.graph.ty(old)));
-                let stays = self.compare(IntPredicate::Ult, old, operand);
-                return self.select(stays, next, zero);
-            }
-            AtomicOperator::UDecWrap => {
-                let previous = self.offset(old, -1);
-                let stays = self.compare(IntPredicate::Ult, previous, operand);
-                return self.select(stays, previous, operand);
-            }
-            AtomicOperator::USubCond => {
-                let difference = self.binary(operations.sub, old, operand);
-                let fits = self.compare(IntPredicate::Uge, old, operand);
-                return self.select(fits, difference, old);
-            }
-        };
-        self.binary(opcode, old, operand)
+        Selection::new(&mut graph, &usage).is_ok().then_some((opcode, ty))
     }
 }

@@ -58,6 +58,7 @@ impl Translator<'_, '_> {
                 self.interface.given_address = own.first().copied();
             }
             self.values.define_argument(argument, &own);
+            self.describe(ir::Value::Argument(argument), &own);
             self.assemble(ir::Value::Argument(argument), &own);
         }
         Ok(())

@@ -5,8 +5,8 @@ use super::branch::ShortCircuits;
 use super::{Result, Scalars, Translator, unsupported};
 use rulec_dsl::{Opcode, Type};
 use rulec_ir::{self as ir, CastOperator, Flags, FloatPredicate, Kind};
-use rulec_rewrite::Id;
-use smallvec::SmallVec;
+use rulec_rewrite::{Builder, Id, Node};
+use smallvec::{SmallVec, smallvec};
 
 /// A lane of a vector, or the scalar that stands for all of them.
 pub(super) fn lane(scalars: &[Id], index: usize) -> Id {
@@ -21,23 +21,32 @@ impl Translator<'_, '_> {
         branching: &ShortCircuits,
     ) -> Result {
         let data = &self.function[instruction];
-        self.blocks.source = Some(instruction);
+        (self.blocks.source, self.rewritten.is_current) = (Some(instruction), false);
         if let Kind::Load(access) = data.kind
             && let Some(lanes) = self.load_interleaved(instruction, access)?
         {
             self.values.define(instruction, &lanes);
             return Ok(());
         }
-        if let Some(vector) = self.vector_instruction(data)? {
-            vector.pieces.iter().for_each(|&piece| self.graph.note_uses(piece, self.uses[instruction]));
-            self.values.define_pieces(ir::Value::Instruction(instruction), &vector.pieces);
+        let stepped =
+            matches!(data.kind, Kind::GetElementPtr { .. } | Kind::ICmp(_)).then(|| self.stepped(instruction));
+        let whole = match stepped.transpose()?.flatten() {
+            Some(stepped) => Some(stepped),
+            None => self.lower_as_written(data)?,
+        };
+        let pieces = match whole {
+            Some(whole) => (self.graph.ty(whole).lanes > 1).then(|| smallvec![whole]),
+            None => self.vector_instruction(data)?.map(|vector| vector.pieces),
+        };
+        if let Some(pieces) = pieces {
+            pieces.iter().for_each(|&piece| self.graph.note_uses(piece, self.uses[instruction]));
+            self.values.define_pieces(ir::Value::Instruction(instruction), &pieces);
+            self.rewritten.note(instruction, data);
             return Ok(());
         }
         let scalars = match data.kind {
+            _ if let Some(whole) = whole => smallvec![whole],
             _ if let Some(scalars) = self.vector_consumer(data)? => scalars,
-            Kind::GetElementPtr { .. } | Kind::ICmp(_) if let Some(value) = self.stepped(instruction)? => {
-                [value][..].into()
-            }
             Kind::Phi => self.phi(instruction)?,
             Kind::Alloca { .. } if self.values.is_local(instruction) || self.uses[instruction] == 0 => return Ok(()),
             Kind::Alloca { .. } => self.allocate_dynamically(data)?,
@@ -69,6 +78,12 @@ impl Translator<'_, '_> {
             kind => self.operation(kind, data.flags, data.ty, &data.operands)?,
         };
         scalars.iter().for_each(|&scalar| self.graph.note_uses(scalar, self.uses[instruction]));
+        if matches!(data.kind, Kind::Phi | Kind::Load(_))
+            || data.kind.as_call().is_some() && self.called_intrinsic(data).is_none()
+        {
+            self.describe(ir::Value::Instruction(instruction), &scalars);
+        }
+        self.rewritten.note(instruction, data);
         self.values.define(instruction, &scalars);
         self.assemble(ir::Value::Instruction(instruction), &scalars);
         Ok(())
@@ -141,6 +156,10 @@ impl Translator<'_, '_> {
         predicate: Option<Id>,
         operands: &[ir::Value],
     ) -> Result<Scalars> {
+        // The further arguments of an intrinsic say whether it may give poison.
+        let rules = &self.target.rules;
+        let (operands, rest) = operands.split_at(operands.len().min(rules.library.operations[opcode].operands.len()));
+        let flags = rules.dictionary.call_flags(opcode, flags, rest.iter().any(|flag| self.literal(*flag) == Some(1)));
         let types = self.scalar_types(ty)?;
         let mut values = SmallVec::<[Scalars; 3]>::new();
         for &operand in operands {
@@ -148,7 +167,7 @@ impl Translator<'_, '_> {
         }
         let apply = |(index, ty)| {
             let lanes: Scalars = predicate.into_iter().chain(values.iter().map(|value| lane(value, index))).collect();
-            self.build_flagged(opcode, flags, ty, &lanes)
+            self.add(Node::new(opcode, ty, &lanes).with_flags(flags))
         };
         Ok(types.into_iter().enumerate().map(apply).collect())
     }

@@ -30,6 +30,7 @@ mod value;
 mod variadic;
 mod vector;
 mod vocabulary;
+mod written;
 
 pub use convention::Convention;
 pub use vocabulary::Vocabulary;
@@ -40,7 +41,7 @@ use crate::skeleton::{Skeleton, Step};
 use crate::symbol::Symbols;
 use crate::target::Target;
 use cranelift_entity::SecondaryMap;
-use rulec_dsl::{Opcode, Type};
+use rulec_dsl::{Opcode, RuleId, Type};
 use rulec_ir::{self as ir, IntPredicate};
 use rulec_rewrite::{Builder, Graph, Id, Node, Subnormals};
 use smallvec::SmallVec;
@@ -89,6 +90,7 @@ struct Translator<'f, 't> {
     wide_phis: phi::WidePhis,
     float_vectors: pieces::FloatVectors,
     strides: pieces::Strides,
+    rewritten: written::Rewritten,
     uses: SecondaryMap<ir::Instruction, u32>,
 }
 
@@ -106,7 +108,11 @@ impl<'t> Builder<'t> for Translator<'_, 't> {
     }
 
     fn last_resort(&mut self, node: &Node) -> Option<Id> {
-        self.scalarise(node)
+        self.search_for_shuffle(node).or_else(|| self.scalarise(node))
+    }
+
+    fn applies(&mut self, _: RuleId) {
+        self.rewritten.is_current = true;
     }
 }
 
@@ -139,6 +145,7 @@ impl<'f, 't> Translator<'f, 't> {
             float_vectors: pieces::FloatVectors::default(),
             strides: pieces::Strides::default(),
             wide_phis: phi::WidePhis::new(function),
+            rewritten: written::Rewritten::default(),
             uses,
         }
     }
@@ -174,9 +181,7 @@ impl<'f, 't> Translator<'f, 't> {
     }
 
     fn build_flagged(&mut self, opcode: Opcode, flags: ir::Flags, ty: Type, operands: &[Id]) -> Id {
-        let mut node = Node::new(opcode, ty, operands);
-        node.flags = self.vocabulary.flags(opcode, flags);
-        self.add(node)
+        self.add(Node::new(opcode, ty, operands).with_flags(self.vocabulary.flags(opcode, flags)))
     }
 
     /// An operation whose result has the type of its operands.

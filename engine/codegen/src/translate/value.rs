@@ -57,15 +57,24 @@ impl Values {
         }
     }
 
-    /// The pieces of a value that was computed as such.
-    pub fn pieces(&self, value: ir::Value) -> Option<Scalars> {
-        let definition = match value {
+    fn definition(&self, value: ir::Value) -> Option<Definition> {
+        match value {
             ir::Value::Instruction(instruction) => self.instructions[instruction],
             ir::Value::Argument(argument) => self.arguments[argument],
             ir::Value::Constant(_) => None,
-        };
-        let Definition::Pieces { start, end } = definition? else { return None };
+        }
+    }
+
+    /// The pieces of a value that was computed as such.
+    pub fn pieces(&self, value: ir::Value) -> Option<Scalars> {
+        let Definition::Pieces { start, end } = self.definition(value)? else { return None };
         Some(Scalars::from_slice(&self.scalars[start as usize..end as usize]))
+    }
+
+    /// The class of a value that is one scalar, and has been translated.
+    pub fn sole_scalar(&self, value: ir::Value) -> Option<Id> {
+        let Definition::Scalars { start, end } = self.definition(value)? else { return None };
+        (end == start + 1).then(|| self.scalars[start as usize])
     }
 
     pub fn define_argument(&mut self, argument: ir::Argument, scalars: &[Id]) {

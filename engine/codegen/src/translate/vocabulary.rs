@@ -5,8 +5,8 @@ use super::intrinsic::Intrinsic;
 use crate::Error;
 use crate::target::{Routine, Target};
 use cranelift_entity::SecondaryMap;
-use rulec_dsl::{Kind, Library, Opcode, Type, Value};
-use rulec_ir::{self as ir, BinaryOperator, Flags, FloatPredicate, IntPredicate};
+use rulec_dsl::{Kind, Library, Opcode, Operation, Type, Value};
+use rulec_ir::{self as ir, AtomicOperator, BinaryOperator, Flags, FloatPredicate, IntPredicate};
 use rulec_rewrite::Dictionary;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -28,13 +28,13 @@ macro_rules! operations {
 }
 
 operations! {
-    add sub mul udiv sdiv urem srem shl lshr ashr and or xor icmp fcmp select freeze smin smax umin umax usub_sat
+    add sub mul udiv sdiv urem srem shl lshr ashr and or xor icmp fcmp select freeze usub_sat
     trunc zext sext anyext bitcast pair low high
     get_lane set_lane splat lower_half upper_half concat icmp_mask fcmp_mask select_mask
-    undefined set_lower set_upper lookup lookup_in_two
+    undefined shuffle set_lower set_upper lookup lookup_in_two
     load_interleaved2 load_interleaved3 load_interleaved4 store_interleaved2 store_interleaved3 store_interleaved4
     fmul fmuladd fadd_flushing fsub_flushing fmul_flushing fmuladd_flushing fcmp_mask_flushing
-    fadd fsub fneg fpext fptrunc fptosi fptoui sitofp uitofp minnum maxnum minimum maximum
+    fadd fsub fneg fpext fptrunc fptosi fptoui sitofp uitofp
     load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap
     symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got thread_descriptor
     save_context restore_context
@@ -68,7 +68,9 @@ pub struct Vocabulary<'t> {
     /// The types that registers hold, with the narrower of each kind first.
     pub(super) legal_types: Vec<Type>,
     pub(super) permutes: super::pieces::Permutes,
-    dictionary: Dictionary,
+    dictionary: &'t Dictionary,
+    /// For each operator of `atomicrmw`, the operation that gives the new value.
+    updates: FxHashMap<AtomicOperator, Opcode>,
     routines: FxHashMap<(&'t str, RoutineTypes), &'t Routine>,
     has_routine: SecondaryMap<Opcode, bool>,
 }
@@ -93,6 +95,8 @@ impl<'t> Vocabulary<'t> {
         }
         let mut legal_types: Vec<Type> = library.machine.legal_types().map(|(ty, _)| ty).collect();
         legal_types.sort_unstable();
+        let update =
+            |(opcode, operation): (_, &Operation)| Some((operation.name.strip_prefix("after_")?.parse().ok()?, opcode));
         let foreign = ["inalloca", "preallocated", "nest", "swiftself", "swiftasync", "swifterror", "byref"];
         Ok(Vocabulary {
             operations,
@@ -109,7 +113,8 @@ impl<'t> Vocabulary<'t> {
             word: library.machine.word(),
             legal_types,
             permutes: Default::default(),
-            dictionary: Dictionary::new(library),
+            dictionary: &target.rules.dictionary,
+            updates: library.operations.iter().filter_map(update).rev().collect(),
             routines,
             has_routine,
         })
@@ -122,6 +127,10 @@ impl<'t> Vocabulary<'t> {
 
     pub(super) fn binary(&self, operator: BinaryOperator) -> Opcode {
         self.dictionary.opcode(ir::Kind::Binary(operator)).expect("the general rules define every operator")
+    }
+
+    pub(super) fn update(&self, operator: AtomicOperator) -> Opcode {
+        *self.updates.get(&operator).expect("the general rules define every operator")
     }
 
     pub(super) fn predicate(&self, predicate: IntPredicate) -> Value {

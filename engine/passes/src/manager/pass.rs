@@ -36,7 +36,7 @@ impl Pass {
 
     /// Whether the manager needs [`Rules`] to run it.
     pub fn uses_rules(&self) -> bool {
-        self.name == crate::peephole::NAME
+        [crate::peephole::NAME, crate::saturate::NAME].contains(&self.name)
     }
 
     pub const fn module(
@@ -109,6 +109,18 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// Runs a pass that applies rules, with a trace if the watcher asks for one.
+    pub(crate) fn watched(
+        &mut self,
+        function: &mut Function,
+        pass: impl FnOnce(&mut Function, &mut Self) -> Changed,
+    ) -> Changed {
+        let Some(watch) = (self.watcher)(self.module, function) else { return pass(function, self) };
+        let (changed, records) = rulec_rewrite::trace::record(watch, || pass(function, self));
+        self.report.records.extend(records.into_iter().map(|record| (function.global, record)));
+        changed
+    }
+
     /// Says what the pass did or could not do at a `DILocation`, if the user asked for its remarks.
     pub fn remark(&mut self, location: Option<Metadata>, text: impl FnOnce() -> String) {
         if self.options.wants_remarks(self.pass) {

@@ -1,6 +1,6 @@
 //! What memory is known to hold, so that loads and stores which change nothing can go.
 
-use super::numbering::weaken;
+use super::numbering::{promises_more, weaken};
 use crate::address::Address;
 use crate::aggregate::load_constant;
 use crate::editor::Editor;
@@ -97,11 +97,12 @@ impl Contents {
         self.cells.iter().rev().find(|cell| cell.place.address == place.address && cell.ty == ty).copied()
     }
 
-    /// The value of an ordinary load, if it is known.
-    pub fn load(&mut self, editor: &mut Editor, load: Instruction) -> Option<Value> {
+    /// The value of an ordinary load, if it is known. Once rules have seen an earlier load, it must keep what it promises.
+    pub fn load(&mut self, editor: &mut Editor, load: Instruction, has_rules: bool) -> Option<Value> {
         let ty = editor.function[load].ty;
         let place = Place::new(editor, editor.function[load].operands[0], Some(ty));
-        if let Some(cell) = self.find(&place, ty) {
+        let may_serve = |cell: &Cell| !(has_rules && cell.is_loaded() && promises_more(editor, cell.source, load));
+        if let Some(cell) = self.find(&place, ty).filter(may_serve) {
             if cell.is_loaded() {
                 weaken(editor, cell.source, load);
             }

@@ -1,7 +1,7 @@
 //! Moves an operation that every edge of a phi does to after the phi, where it is done once.
 
-use super::terms::Terms;
 use crate::editor::Editor;
+use crate::rewriting::Terms;
 use rulec_ir::{Block, CastOperator, Flags, Instruction, InstructionData, Kind};
 
 /// Gives the new phi, of the operations' operands, and the one operation that the old phi is now.

@@ -9,31 +9,24 @@ mod merge;
 mod numbering;
 mod paths;
 mod rules;
-mod spell;
-mod structure;
 mod sweep;
-mod terms;
+mod symbolic;
 
 pub use rules::Rules;
 
 use crate::editor::Editor;
+use crate::rewriting::{Surroundings, Terms};
 use crate::{Changed, Context, dce, simplifycfg};
 use numbering::Numbering;
 use paths::Paths;
 use rulec_ir::Function;
-use rulec_rewrite::trace;
+use rulec_rewrite::Policy;
 use sweep::Sweep;
-use terms::Terms;
 
 pub(crate) const NAME: &str = "peephole";
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> Changed {
-    let Some(watch) = (context.watcher)(context.module, function) else {
-        return simplify(function, context);
-    };
-    let (changed, records) = trace::record(watch, || simplify(function, context));
-    context.report.records.extend(records.into_iter().map(|record| (function.global, record)));
-    changed
+    context.watched(function, simplify)
 }
 
 fn simplify(function: &mut Function, context: &mut Context) -> Changed {
@@ -43,8 +36,9 @@ fn simplify(function: &mut Function, context: &mut Context) -> Changed {
     let mut rewrites = (context.options.blame_rules || context.options.wants_remarks(NAME)).then(Vec::new);
     let (mut numbering, mut terms) = (Numbering::default(), None);
     let (mut changed, mut has_dead_edges) = (false, false);
+    let surroundings = Surroundings { module, rules: &rules.set, callees, dominators };
     for uses_rules in [false, true] {
-        terms = uses_rules.then(|| Terms::new(rules, module, function, dominators));
+        terms = uses_rules.then(|| Terms::new(surroundings, Policy::InstructionCount, function));
         let (editor, paths) = (Editor::new(module, function), Paths::new(cfg, dominators));
         let (numbering, terms, rewrites) = (&mut numbering, terms.as_mut(), rewrites.as_mut());
         let mut sweep = Sweep { editor, callees, dominators, paths, numbering, terms, rewrites };

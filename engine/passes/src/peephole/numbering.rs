@@ -1,7 +1,8 @@
 //! Value numbering: an instruction gives way to an earlier one that dominates it and computes the same.
 
+use crate::address::constant_offset;
 use crate::editor::Editor;
-use rulec_ir::{BinaryOperator, Block, Dominators, Instruction, Kind, Type, Value};
+use rulec_ir::{BinaryOperator, Block, Dominators, Instruction, InstructionData, Kind, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::collections::hash_map::Entry;
@@ -24,6 +25,9 @@ impl Key {
             edges.sort_by_key(|&(from, _)| from);
             return Key::Phi(block, edges);
         }
+        if let Some(offset) = direct_offset(editor, data) {
+            return Key::Offset(data.operands[0], offset);
+        }
         let mut operands = data.operands.clone();
         if let Kind::Binary(Add | Mul | And | Or | Xor | FAdd | FMul) = data.kind {
             operands.sort_by_key(|operand| match *operand {
@@ -34,6 +38,15 @@ impl Key {
         }
         Key::Operation(data.kind, data.ty, operands)
     }
+}
+
+/// What a `getelementptr` adds to its base, unless its indices may lead further than that and back. Its flags then say
+/// more than those of another way to the same address.
+fn direct_offset(editor: &Editor, data: &InstructionData) -> Option<i64> {
+    let indices = data.operands.get(1..)?;
+    let offset = constant_offset(editor.module, data.kind, data.ty, indices.iter().copied())?;
+    let is_negative = |index: &Value| index.as_constant().and_then(|own| editor.module.pools.as_i64(own)) < Some(0);
+    (indices.len() == 1 || !indices.iter().any(is_negative)).then_some(offset)
 }
 
 /// Blocks are visited in the preorder of the dominator tree, so an entry that does not dominate one is of no more use.
@@ -55,6 +68,14 @@ impl Numbering {
     pub fn clear(&mut self) {
         self.known.clear();
     }
+}
+
+/// Whether an instruction says more about its value than another does. Rules that have seen it would go on relying on
+/// that after [`weaken`].
+pub(super) fn promises_more(editor: &Editor, kept: Instruction, replaced: Instruction) -> bool {
+    let (kept, replaced) = (&editor.function[kept], &editor.function[replaced]);
+    let range = |data: &InstructionData| editor.module.pools.attachment(data.attachments, "range");
+    !replaced.flags.contains(kept.flags) || range(kept).is_some() && range(kept) != range(replaced)
 }
 
 /// Takes from an instruction the flags and metadata that another, which it is about to stand for, does not have.

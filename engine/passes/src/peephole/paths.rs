@@ -1,9 +1,9 @@
-//! What branches tell: the edges that are never taken, and the conditions that hold in a block.
+//! What branches and `assume` tell: the edges that are never taken, and the conditions that hold in a block.
 
 use crate::editor::Editor;
 use crate::simplifycfg::decided_target;
 use cranelift_entity::SecondaryMap;
-use rulec_ir::{BinaryOperator, Block, Cfg, Dominators, Instruction, IntPredicate, Kind, Type, Value};
+use rulec_ir::{BinaryOperator, Block, Cfg, Dominators, Instruction, IntPredicate, Kind, MetadataValue, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -28,12 +28,14 @@ pub(super) struct Paths<'a> {
     truths: SecondaryMap<Instruction, Option<(Block, bool)>>,
     comparisons: FxHashMap<(IntPredicate, Value, Value), (Block, bool)>,
     pub has_dead_edges: bool,
+    /// The comparisons whose truth has become known, until the rules are told.
+    pub learnt: Vec<(Instruction, bool)>,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(cfg: &'a Cfg<Block>, dominators: &'a Dominators<Block>) -> Paths<'a> {
         let (exits, truths, comparisons) = Default::default();
-        Paths { cfg, dominators, exits, truths, comparisons, has_dead_edges: false }
+        Paths { cfg, dominators, exits, truths, comparisons, has_dead_edges: false, learnt: Vec::new() }
     }
 
     pub fn is_visited(&self, block: Block) -> bool {
@@ -74,6 +76,11 @@ impl<'a> Paths<'a> {
         self.has_dead_edges |= target.is_some();
     }
 
+    /// The condition of an `assume` holds from here on.
+    pub fn assume(&mut self, editor: &Editor, condition: Value, block: Block) {
+        self.learn(editor, condition, (block, true), 0);
+    }
+
     fn learn(&mut self, editor: &Editor, condition: Value, (block, truth): (Block, bool), depth: u32) {
         let Some(instruction) = editor.resolve(condition).as_instruction().filter(|_| depth <= MAX_DEPTH) else {
             return;
@@ -86,6 +93,7 @@ impl<'a> Paths<'a> {
         let parts: &[usize] = match data.kind {
             Kind::ICmp(predicate) => {
                 self.comparisons.insert((predicate.inverse(), data.operands[0], data.operands[1]), (block, !truth));
+                self.learnt.push((instruction, truth));
                 &[]
             }
             Kind::Binary(BinaryOperator::And) if truth => &[0, 1],
@@ -113,5 +121,25 @@ impl<'a> Paths<'a> {
         let data = &editor.function[instruction];
         let Kind::ICmp(predicate) = data.kind else { return None };
         self.holding(editor, self.comparisons.get(&(predicate, data.operands[0], data.operands[1])).copied(), block)
+    }
+}
+
+/// Exchanges the targets of a branch on a negated condition.
+pub(super) fn remove_negation(editor: &mut Editor, branch: Instruction) {
+    let pools = &editor.module.pools;
+    let Some(negation) = editor.definition(editor.function[branch].operands[0]) else { return };
+    if negation.kind != Kind::Binary(BinaryOperator::Xor) || negation.operands[1] != pools.int(Type::I1, 1).into() {
+        return;
+    }
+    let condition = negation.operands[0];
+    let data = editor.edit(branch);
+    data.operands[0] = condition;
+    data.blocks.swap(0, 1);
+    if let Some(profile) = pools.attachment(data.attachments, "prof") {
+        let mut values: Vec<MetadataValue> = pools[profile].values().collect();
+        if let [.., first @ MetadataValue::Constant(_), second @ MetadataValue::Constant(_)] = &mut values[..] {
+            std::mem::swap(first, second);
+        }
+        data.attachments = pools.with_attachment(data.attachments, "prof", Some(pools.tuple(values)));
     }
 }

@@ -2,14 +2,13 @@
 
 use super::blame::Rewrite;
 use super::memory::Contents;
-use super::numbering::{Key, Numbering, weaken};
-use super::paths::Paths;
-use super::spell::{Outcome, Speller};
-use super::terms::Terms;
-use super::{merge, structure};
+use super::numbering::{Key, Numbering, promises_more, weaken};
+use super::paths::{Paths, remove_negation};
+use super::{merge, symbolic};
 use crate::editor::Editor;
-use crate::effects::{Callees, Memory, is_computation, is_plain, may_change_thread};
+use crate::effects::{Callees, Intrinsic, Memory, is_computation, is_plain, may_change_thread};
 use crate::phi::{remove_trivial, sole_value};
+use crate::rewriting::{Outcome, Terms};
 use cranelift_entity::SecondaryMap;
 use rulec_ir::{Block, Dominators, Instruction, Kind, Value};
 
@@ -32,6 +31,8 @@ impl Sweep<'_, '_> {
         self.numbering.clear();
         for &block in self.dominators.preorder() {
             let Some(sources) = self.paths.enter(&self.editor, block) else { continue };
+            self.terms.iter_mut().for_each(|terms| terms.enter(block));
+            self.tell_conditions();
             let mut contents = Contents::default();
             if let Some((&first, others)) = sources.split_first()
                 && sources.iter().all(|&from| self.paths.is_visited(from))
@@ -54,33 +55,48 @@ impl Sweep<'_, '_> {
         remove_trivial(&mut self.editor, phis);
     }
 
+    fn tell_conditions(&mut self) {
+        for (condition, truth) in self.paths.learnt.drain(..) {
+            if let Some(terms) = &mut self.terms {
+                terms.learn(condition, truth);
+            }
+        }
+    }
+
     fn replace(&mut self, instruction: Instruction, value: Value) {
-        self.editor.replace(instruction, value);
-        if let Some(terms) = &mut self.terms {
-            // If the value was an operand of the instruction, it loses that one use.
-            let is_operand = self.editor.function[instruction].operands.contains(&value);
-            terms.move_uses(instruction, value, terms.uses(instruction).saturating_sub(is_operand.into()));
+        match &mut self.terms {
+            Some(terms) => terms.replace(&mut self.editor, instruction, value),
+            None => self.editor.replace(instruction, value),
         }
     }
 
     /// The value that takes the place of an instruction, if any does.
     fn simplify(&mut self, instruction: Instruction, block: Block, contents: &mut Contents) -> Option<Value> {
-        let kind = self.editor.function[instruction].kind;
-        if kind == Kind::Phi {
+        if self.editor.function[instruction].kind == Kind::Phi {
             return self.phi(instruction, block);
         }
+        let before = self.terms.as_ref().map(|terms| terms.resolve_operands(&mut self.editor, instruction));
         self.update_operands(instruction, block);
-        let editor = &mut self.editor;
-        match kind {
-            Kind::Load(access) if is_plain(access) => {
-                return contents.load(editor, instruction);
+        if self.editor.function[instruction].kind == Kind::CondBr {
+            remove_negation(&mut self.editor, instruction);
+        }
+        let outcome = self.rewrite(instruction);
+        if let Some((terms, before)) = self.terms.as_mut().zip(before) {
+            terms.recount(&self.editor, instruction, &before);
+            if terms.has_added_access {
+                contents.forget();
             }
-            Kind::Store(access) if is_plain(access) => contents.store(editor, instruction),
-            Kind::Call(_) | Kind::Invoke(_) => return self.call(instruction, block, contents),
-            Kind::GetElementPtr { .. } => return self.address(instruction, block),
-            Kind::CondBr => structure::remove_negation(editor, instruction),
-            Kind::Br | Kind::Switch | Kind::Alloca { .. } => {}
-            _ if is_computation(kind) || kind == Kind::Freeze => return self.computation(instruction, block),
+        }
+        let (editor, has_rules) = (&mut self.editor, self.terms.is_some());
+        match (editor.function[instruction].kind, outcome) {
+            (_, Outcome::Replaced(value)) => return Some(value),
+            (Kind::Load(access), _) if is_plain(access) => return contents.load(editor, instruction, has_rules),
+            (Kind::Store(access), _) if is_plain(access) => contents.store(editor, instruction),
+            (Kind::Call(_) | Kind::Invoke(_), Outcome::Unknown) => return self.call(instruction, block, contents),
+            (Kind::Call(_) | Kind::Br | Kind::CondBr | Kind::Switch | Kind::Alloca { .. }, _) => {}
+            (kind, _) if is_computation(kind) || kind == Kind::Freeze => {
+                return self.computation(instruction, block, outcome);
+            }
             _ => contents.forget(),
         }
         None
@@ -95,9 +111,17 @@ impl Sweep<'_, '_> {
         let terms = self.terms.as_deref()?;
         let is_complete = |&from: &Block| self.paths.is_visited(from) && self.paths.is_live(from, block);
         let sunk = data.blocks.iter().all(is_complete).then(|| merge::sink(&mut self.editor, terms, phi, block));
-        let Some([merged, operation]) = sunk.flatten() else { return self.number(phi, block, None) };
-        self.number(merged, block, None).into_iter().for_each(|same| self.editor.edit(operation).operands[0] = same);
-        Some(self.computation(operation, block).unwrap_or(operation.into()))
+        let Some([merged, operation]) = sunk.flatten() else {
+            self.terms.as_mut()?.introduce(&self.editor, phi);
+            return self.number(phi, block);
+        };
+        let terms = self.terms.as_mut()?;
+        [merged, operation].into_iter().for_each(|new| terms.recount(&self.editor, new, &[]));
+        match self.number(merged, block) {
+            Some(same) => self.editor.edit(operation).operands[0] = same,
+            None => self.terms.as_mut()?.introduce(&self.editor, merged),
+        }
+        Some(self.simplify(operation, block, &mut Contents::default()).unwrap_or(operation.into()))
     }
 
     fn update_operands(&mut self, instruction: Instruction, block: Block) {
@@ -115,55 +139,33 @@ impl Sweep<'_, '_> {
         let (module, data) = (self.editor.module, &self.editor.function[call]);
         let behaviour = self.callees.behaviour(&module.pools, data)?;
         contents.call(&self.editor, call, behaviour);
+        if behaviour.intrinsic == Some(Intrinsic::Assume) {
+            self.paths.assume(&self.editor, data.operands[1], block);
+            self.tell_conditions();
+            return None;
+        }
         let is_free = matches!(data.kind, Kind::Call(own) if module.pools[own].tail != Some(rulec_ir::Tail::MustTail));
         let has_value = data.ty != rulec_ir::Type::VOID && data.ty != rulec_ir::Type::TOKEN;
         if behaviour.memory != Memory::None || behaviour.pinned || !is_free || !has_value {
             return None;
         }
         // On another thread, a function such as that for `errno` gives something else.
-        (!may_change_thread(module, self.editor.function)).then(|| self.computation(call, block))?
+        (!may_change_thread(module, self.editor.function)).then(|| self.number(call, block))?
     }
 
-    fn address(&mut self, instruction: Instruction, block: Block) -> Option<Value> {
-        let Some(offset) = structure::offset_of(&self.editor, &self.editor.function[instruction]) else {
-            return self.number(instruction, block, None);
-        };
-        let offset = structure::join_offsets(&mut self.editor, instruction, offset);
-        let base = self.editor.function[instruction].operands[0];
-        if offset == 0 {
-            return Some(base);
-        }
-        let is_direct = !structure::makes_detour(&self.editor, &self.editor.function[instruction]);
-        let key = is_direct.then_some(Key::Offset(base, offset));
-        structure::as_expression(&self.editor, instruction).or_else(|| self.number(instruction, block, key))
+    fn computation(&mut self, instruction: Instruction, block: Block, outcome: Outcome) -> Option<Value> {
+        // The graph tells addresses apart by their flags.
+        let is_address = matches!(self.editor.function[instruction].kind, Kind::GetElementPtr { .. });
+        symbolic::fold(&self.editor, instruction).or_else(|| match outcome {
+            Outcome::Kept if !is_address => self.paths.comparison(&self.editor, instruction, block),
+            _ => self.number(instruction, block),
+        })
     }
 
-    fn computation(&mut self, instruction: Instruction, block: Block) -> Option<Value> {
-        let editor = &mut self.editor;
-        let pools = &editor.module.pools;
-        let simpler = match editor.function[instruction].kind {
-            Kind::Cast(_) => structure::pointer_cast(editor, instruction),
-            Kind::ExtractValue(indices) => structure::member(editor, instruction, &pools[indices]),
-            Kind::InsertValue(_) => structure::rebuilt_aggregate(editor, instruction),
-            Kind::ShuffleVector(mask) => structure::unshuffled(editor, instruction, &pools[mask]),
-            Kind::ExtractElement => structure::constant_lane(editor, instruction),
-            Kind::InsertElement => structure::constant_vector(editor, instruction),
-            _ => None,
-        };
-        if simpler.is_some() {
-            return simpler;
-        }
-        match self.rewrite(instruction, block) {
-            Outcome::Replaced(value) => Some(value),
-            Outcome::Kept => self.paths.comparison(&self.editor, instruction, block),
-            Outcome::Unknown => self.number(instruction, block, None),
-        }
-    }
-
-    fn rewrite(&mut self, root: Instruction, block: Block) -> Outcome {
+    fn rewrite(&mut self, root: Instruction) -> Outcome {
         let Some(terms) = &mut self.terms else { return Outcome::Unknown };
         let operands = self.rewrites.is_some().then(|| self.editor.function[root].operands.to_vec());
-        let outcome = Speller { terms, editor: &mut self.editor, block, root }.rewrite();
+        let outcome = terms.rewrite(&mut self.editor, root, &mut Terms::rewrite_here);
         if let (Some(rewrites), Some(operands), Some(rule)) = (&mut self.rewrites, operands, terms.rule) {
             rewrites.push(Rewrite { rule, root, operands });
         }
@@ -171,12 +173,12 @@ impl Sweep<'_, '_> {
     }
 
     /// An earlier instruction that is the same, apart from flags and metadata.
-    fn number(&mut self, instruction: Instruction, block: Block, key: Option<Key>) -> Option<Value> {
-        let key = key.unwrap_or_else(|| Key::of(&self.editor, instruction, block));
-        let earlier = self.numbering.find(key, (instruction, block), self.dominators)?;
-        let (kept, own) = (&self.editor.function[earlier], &self.editor.function[instruction]);
-        // The graph would go on relying on the flags that the earlier one lost.
-        if self.terms.is_some() && !own.flags.contains(kept.flags) && !matches!(own.kind, Kind::GetElementPtr { .. }) {
+    fn number(&mut self, instruction: Instruction, block: Block) -> Option<Value> {
+        let earlier =
+            self.numbering.find(Key::of(&self.editor, instruction, block), (instruction, block), self.dominators)?;
+        let is_address = matches!(self.editor.function[earlier].kind, Kind::GetElementPtr { .. });
+        let is_relied_on = self.terms.as_ref().is_some_and(|terms| !is_address || terms.is_read(earlier));
+        if is_relied_on && promises_more(&self.editor, earlier, instruction) {
             return None;
         }
         weaken(&mut self.editor, earlier, instruction);

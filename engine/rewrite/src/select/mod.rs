@@ -1,5 +1,6 @@
 //! Extraction: covers the graph with tiles, each a lowering rule that gives one class in one form.
 
+mod folding;
 mod price;
 mod usage;
 
@@ -9,7 +10,8 @@ use crate::{Error, Graph};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use egg::Id;
 use price::Pricer;
-use rulec_dsl::{Form, Locals, RuleId};
+use rulec_dsl::{Form, Library, Locals, RuleId, Term};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,8 +26,10 @@ pub struct Tile {
     pub locals: Locals,
     /// The tile of each [`Held`](rulec_dsl::Term::Held) term of the rule, in order.
     pub operands: SmallVec<[TileId; 4]>,
-    /// An ordered operation inside the pattern.
-    folded: Option<Id>,
+    /// The ordered operations inside the pattern, the last first.
+    folded: SmallVec<[Id; 2]>,
+    /// The base-2 logarithm of what is known to divide the address of its access, if a window rule may ask.
+    pub alignment: u8,
     price: i32,
     /// See [`Match::doubtful`](crate::matcher::Match::doubtful).
     doubtful: bool,
@@ -45,7 +49,7 @@ pub struct Selection {
 impl Selection {
     pub fn new(graph: &mut Graph, usage: &Usage) -> Result<Selection, Error> {
         graph.status()?;
-        let mut unfoldable = rustc_hash::FxHashSet::default();
+        let mut unfoldable = FxHashSet::default();
         loop {
             usage.count(graph);
             let mut pricer = Pricer::new(graph, usage, &unfoldable);
@@ -66,9 +70,12 @@ impl Selection {
         }
     }
 
-    /// Says for each tile whether the roots need it, and gives the ordered operations that more than one would perform.
+    /// Says for each tile whether the roots need it, and gives the ordered operations that must not be folded: those that
+    /// more than one would perform, or that would be performed too late.
     fn place(&mut self, graph: &Graph, usage: &Usage) -> (Vec<bool>, Vec<Id>) {
         let mut needed = vec![false; self.tiles.len()];
+        let has_inline_loads =
+            self.tiles.values().any(|tile| !tile.folded.is_empty() && !graph.rules.library.is_shared(tile.form));
         let (mut performed, mut repeated) = (vec![false; graph.class_count()], Vec::new());
         let mut pending: Vec<TileId> = usage.roots.iter().map(|(id, _)| self.tile(*id)).collect();
         while let Some(id) = pending.pop() {
@@ -79,16 +86,52 @@ impl Selection {
             pending.extend(&tile.operands);
             let ordered = graph.is_ordered(tile.class);
             let itself = (ordered && self.own[usize::from(tile.class)] == Some(id)).then_some(tile.class);
-            for operation in itself.into_iter().chain(tile.folded) {
+            for operation in itself.into_iter().chain(tile.folded.iter().copied()) {
                 if std::mem::replace(&mut performed[usize::from(operation)], true) {
                     repeated.push(operation);
                 }
             }
             if graph.rules.library.is_shared(tile.form) && !graph.is_rematerialisable(tile.class) {
-                self.placed[usize::from(tile.folded.filter(|_| !ordered).unwrap_or(tile.class))].push(id);
+                let place = tile.folded.first().copied().filter(|_| !ordered).unwrap_or(tile.class);
+                self.placed[usize::from(place)].push(id);
+                if has_inline_loads {
+                    self.find_stale_loads(id, usage.timeline.time(place), graph, usage, &mut repeated);
+                }
             }
         }
         (needed, repeated)
+    }
+
+    /// An operand that is built for each use loads where its user runs, which is known only now.
+    fn find_stale_loads(&self, user: TileId, time: Option<u32>, graph: &Graph, usage: &Usage, stale: &mut Vec<Id>) {
+        for &id in &self.tiles[user].operands {
+            let tile = &self.tiles[id];
+            if !graph.rules.library.is_shared(tile.form) {
+                stale.extend(tile.folded.iter().filter(|load| usage.timeline.conflict(graph, **load, time).is_some()));
+                self.find_stale_loads(id, time, graph, usage, stale);
+            }
+        }
+    }
+
+    /// What the instructions and operands cost that the roots need, in sixteenths.
+    pub fn cost(&self, library: &Library, usage: &Usage) -> u32 {
+        let (mut pending, mut paid, mut total) =
+            (Vec::from_iter(usage.roots.iter().map(|(id, _)| self.tile(*id))), FxHashSet::default(), 0);
+        while let Some(id) = pending.pop() {
+            let tile = &self.tiles[id];
+            if library.is_shared(tile.form) && !paid.insert(id) {
+                continue;
+            }
+            pending.extend(&tile.operands);
+            for term in tile.rule.iter().flat_map(|&rule| &library.rules[rule].terms) {
+                total += match term {
+                    Term::Instruction { instruction, .. } => library.instructions[*instruction].cost,
+                    Term::Variant { variant, .. } => library.variants[*variant].template.cost,
+                    _ => 0,
+                };
+            }
+        }
+        total
     }
 
     /// The tile of a value that was [required](Usage::require).

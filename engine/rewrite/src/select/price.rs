@@ -13,7 +13,7 @@ use crate::node::Leaf;
 use crate::trace::Limit;
 use cranelift_entity::PrimaryMap;
 use egg::Id;
-use rulec_dsl::{Form, MAX_PATTERN, Rule, Term, Test};
+use rulec_dsl::{Form, MAX_PATTERN, Term, Test};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
@@ -204,8 +204,8 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let (graph, rules) = (&*self.graph, self.graph.rules);
         let (node, index, own) = (graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
         if own && node.is_leaf() && !node.is(Leaf::Constant) {
-            let (rule, locals, operands, folded, price, doubtful, note) = Default::default();
-            return Some(Tile { class: id, form, rule, locals, operands, folded, price, doubtful, note });
+            let (rule, locals, operands, folded, alignment, price, doubtful, note) = Default::default();
+            return Some(Tile { class: id, form, rule, locals, operands, folded, alignment, price, doubtful, note });
         }
         let first = self.pending.len();
         let mut gather = |candidates, root, alternative| {
@@ -254,10 +254,12 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let rules = self.graph.rules;
         let rule = &rules.library.rules[found.rule];
         let Lowering { price, inner_ordered, has_inner, builds, .. } = rules.lowerings[found.rule];
-        let folded = inner_ordered.map(|index| found.classes[usize::from(index)]);
-        if inner_ordered.is_some_and(|index| !self.can_fold(id, rule, &found, index.into())) {
-            return None;
+        let mut folded = SmallVec::new();
+        if inner_ordered != 0 {
+            let folding = self.graph.folding((id, form), &found, self.usage, self.unfoldable);
+            folded = folding.map_err(|refusal| self.graph.note_refusal(&found, refusal)).ok()?;
         }
+        let runs_at = folded.first().copied().filter(|_| !self.graph.is_ordered(id) && rules.library.is_shared(form));
         let effort = Effort::new(self.graph);
         let built = builds.then(|| instantiate(&mut Detached::new(self.graph), &found, effort));
         let (mut price, mut operands) = (price, SmallVec::<[TileId; 4]>::new());
@@ -271,7 +273,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
             let operand = self.choose(class, form)?;
             // The tile runs where the load is, so all that it needs must be there already.
             let scope = |id| self.graph.class(id).scope;
-            if folded.is_some_and(|load| !self.graph.is_ordered(id) && scope(class) >= scope(load)) {
+            if runs_at.is_some_and(|load| scope(class) >= scope(load)) {
                 return None;
             }
             if !(rules.library.is_shared(form) && operands.contains(&operand)) {
@@ -284,7 +286,8 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let (rule, price) = (Some(found.rule), price.saturating_sub(credit));
         self.graph.note_bid(id, form, &found, price);
         let (doubtful, note) = (found.doubtful, self.graph.note_candidate(&found));
-        Some(Tile { class: id, form, rule, locals: found.locals, operands, folded, price, doubtful, note })
+        let alignment = if rules.asks_alignment { self.graph.alignment(&found).unwrap_or(0) } else { 0 };
+        Some(Tile { class: id, form, rule, locals: found.locals, operands, folded, alignment, price, doubtful, note })
     }
 
     /// What one use of a tile adds to a function that computes every used value in its own form.
@@ -330,16 +333,5 @@ impl<'a, 'r> Pricer<'a, 'r> {
             Choice::Made(tile) => tile,
             _ => None,
         }
-    }
-
-    /// Whether a tile may perform the ordered operation at some node of its pattern.
-    fn can_fold(&self, id: Id, rule: &Rule, found: &Match, index: usize) -> bool {
-        let (graph, load) = (&*self.graph, found.classes[index]);
-        let mut path =
-            std::iter::successors(Some(index), |index| rule.pattern[*index].parent.filter(|parent| *parent > 0));
-        let sole_user = path.all(|index| graph.class(found.classes[index]).uses == 1);
-        // An ordered root keeps its own place, so the load must be there already.
-        let in_place = !graph.is_ordered(id) || self.usage.follows.get(&id) == Some(&load);
-        sole_user && in_place && !graph.has_effect(load) && !self.unfoldable.contains(&load)
     }
 }

@@ -1,6 +1,7 @@
 //! How the skeleton uses the graph, and from that, how many users each class has.
 
 use crate::Graph;
+use crate::timeline::Timeline;
 use egg::Id;
 use rulec_dsl::{Form, Type};
 
@@ -14,9 +15,7 @@ pub struct Usage {
     pub(super) roots: Vec<(Id, u8)>,
     /// The loop depth of each class's first definition.
     depths: Vec<Option<u8>>,
-    /// Each ordered operation that directly follows another, and that other.
-    pub(super) follows: rustc_hash::FxHashMap<Id, Id>,
-    last_ordered: Option<Id>,
+    pub(super) timeline: Timeline,
     depth: u8,
 }
 
@@ -28,19 +27,14 @@ impl Usage {
 
     /// Something happens here that no operation may move across.
     pub fn barrier(&mut self) {
-        self.last_ordered = None;
+        self.timeline.barrier(None);
     }
 
     /// A value is computed or defined here.
     pub fn define(&mut self, graph: &Graph, id: Id) {
         self.depths.resize(graph.class_count(), None);
         self.depths[usize::from(id)].get_or_insert(self.depth);
-        if graph.is_ordered(id) {
-            let previous = self.last_ordered.replace(id);
-            self.follows.extend(
-                previous.filter(|previous| graph.node(id).operands().contains(previous)).map(|previous| (id, previous)),
-            );
-        }
+        self.timeline.note(id, graph.has_effect(id), graph.origin(id));
         if graph.has_effect(id) {
             self.require(id);
         }

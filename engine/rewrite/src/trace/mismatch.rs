@@ -1,9 +1,10 @@
 //! Finds where a rule stops matching a term. It is a slow twin of the matcher that remembers its furthest failure.
 
 use crate::matcher::GraphWorld;
+use crate::pattern::{Check, Step};
 use crate::{Graph, Node};
 use egg::Id;
-use rulec_dsl::{AccessKind, Bits, Clause, Evaluator, Rule, RuleId, Test, Type, Value};
+use rulec_dsl::{AccessKind, Bits, Clause, Evaluator, Opcode, Rule, RuleId, Test, Type, Value};
 
 /// The most ways that one pattern is tried on one term.
 const MAX_STEPS: u32 = 4096;
@@ -24,6 +25,8 @@ pub enum Mismatch {
     Shape(usize),
     Type(usize, Type),
     Flags(usize),
+    /// A constant has lanes that differ, and the rule does not treat each lane alone.
+    Lanes,
     Clause(usize),
     /// The root is an access of this kind, which the result would change.
     Access(AccessKind),
@@ -36,6 +39,7 @@ impl Mismatch {
             Mismatch::Shape(node) => (node, 0),
             Mismatch::Type(node, _) => (node, 1),
             Mismatch::Flags(node) => (node, 2),
+            Mismatch::Lanes => (usize::MAX - 1, 0),
             Mismatch::Clause(clause) => (usize::MAX, clause),
             Mismatch::Access(_) => (usize::MAX, usize::MAX - 1),
         }
@@ -53,8 +57,10 @@ impl Graph<'_> {
             Test::Constant | Test::Literal(_) => self.value(*class).is_some(),
             Test::Any | Test::Same(_) => self.ty(*class) != Type::VOID,
         };
+        let checks = if self.rules.library.meets(rule.requires) { self.rules.steps(id) } else { &[] };
         let attempt = |root| {
-            let mut probe = Probe { graph: self, rule, classes: vec![root; rule.pattern.len()], steps: 0, best: None };
+            let mut probe =
+                Probe { graph: self, rule, checks, classes: vec![root; rule.pattern.len()], steps: 0, best: None };
             match (probe.step(0), probe.best) {
                 (false, Some((mismatch, classes))) => Attempt { rule: id, classes, mismatch: Some(mismatch) },
                 _ => Attempt { rule: id, classes: probe.classes, mismatch: None },
@@ -67,6 +73,8 @@ impl Graph<'_> {
 struct Probe<'g, 'r> {
     graph: &'g Graph<'r>,
     rule: &'r Rule,
+    /// Its compiled pattern, unless the rule is off.
+    checks: &'r [Step],
     classes: Vec<Id>,
     steps: u32,
     best: Option<(Mismatch, Vec<Id>)>,
@@ -85,7 +93,11 @@ impl Probe<'_, '_> {
         let Some(pattern) = rule.pattern.get(index) else { return self.clauses() };
         let class = self.classes[index];
         let alternatives = graph.class(class).alternatives.iter().filter(|_| index > 0).map(|each| each.node);
-        let mut nodes = [class].into_iter().chain(alternatives).map(|id| graph.node(id));
+        let nodes = [class].into_iter().chain(alternatives).map(|id| graph.node(id));
+        let is_wanted = |node: &Node| match self.checks.get(index).map(|step| step.check) {
+            Some(Check::Operation(operation)) => operation.admits(node.opcode, u16::MAX),
+            _ => matches!(pattern.test, Test::Operation { opcode, .. } if opcode == node.opcode),
+        };
         let fits = match &pattern.test {
             Test::Any => true,
             Test::Same(earlier) => self.classes[*earlier] == class,
@@ -95,7 +107,7 @@ impl Probe<'_, '_> {
                 bits.is_some_and(|bits| *bits == Bits::from_signed(bits.width(), *number))
             }
             Test::Literal(value) => graph.value(class) == Some(value),
-            Test::Operation { opcode, .. } => nodes.clone().any(|node| node.opcode == *opcode),
+            Test::Operation { .. } => nodes.clone().any(is_wanted),
         };
         let (ty, wanted) = (graph.ty(class), pattern.ty.resolve(|node| graph.ty(self.classes[node]), &[]));
         self.steps += 1;
@@ -104,17 +116,18 @@ impl Probe<'_, '_> {
         } else if wanted != ty || pattern.kind.is_some_and(|kind| kind != ty.kind) {
             self.fail(Mismatch::Type(index, Type { kind: pattern.kind.unwrap_or(wanted.kind), ..wanted }))
         } else if let Test::Operation { opcode, flags, operands } = &pattern.test {
-            nodes.any(|node| node.opcode == *opcode && self.operation(index, node, *flags, operands))
+            let wanted: Vec<&Node> = nodes.filter(|node| is_wanted(node)).collect();
+            wanted.into_iter().any(|node| self.operation(index, node, (*opcode, *flags), operands))
         } else {
             self.step(index + 1)
         }
     }
 
-    fn operation(&mut self, index: usize, node: &Node, flags: u16, operands: &[usize]) -> bool {
+    fn operation(&mut self, index: usize, node: &Node, (opcode, flags): (Opcode, u16), operands: &[usize]) -> bool {
         if node.flags & flags != flags {
             return self.fail(Mismatch::Flags(index));
         }
-        let orders = 1 + usize::from(self.graph.rules.library.operations[node.opcode].commutative);
+        let orders = 1 + usize::from(self.graph.rules.library.operations[opcode].commutative);
         (0..orders).any(|swapped| {
             for (position, operand) in operands.iter().enumerate() {
                 self.classes[*operand] = node.operands()[if position < 2 { position ^ swapped } else { position }];
@@ -127,9 +140,16 @@ impl Probe<'_, '_> {
     fn clauses(&mut self) -> bool {
         let mut rule = Rule { clauses: Vec::new(), ..self.rule.clone() };
         let mut world = GraphWorld::new(self.graph, &self.classes, Default::default());
+        let has_lanes = self.graph.binds_lanes(self.rule, &self.classes);
+        if has_lanes && !self.rule.type_use(&self.graph.rules.library).is_lanewise {
+            return self.fail(Mismatch::Lanes);
+        }
         let refuses = |clause: &Clause| {
             rule.clauses.push(clause.clone());
-            !matches!(Evaluator::default().admit(&self.graph.rules.library, &rule, &mut world), Ok(Some(_)))
+            (0..if has_lanes { self.graph.ty(self.classes[0]).lanes } else { 1 }).any(|lane| {
+                world.lane = lane.into();
+                !matches!(Evaluator::default().admit(&self.graph.rules.library, &rule, &mut world), Ok(Some(_)))
+            })
         };
         if let Some(clause) = self.rule.clauses.iter().position(refuses) {
             return self.fail(Mismatch::Clause(clause));

@@ -8,7 +8,7 @@ mod record;
 
 pub use mismatch::{Attempt, Mismatch};
 pub use nearest::Unlowered;
-pub use record::{Bid, ClassRecord, Label, Limit, Record, Rewrite, Tally, TileRecord};
+pub use record::{Bid, ClassRecord, Label, Limit, Record, Refusal, Rewrite, ShuffleSearch, Tally, TileRecord};
 
 use crate::matcher::Match;
 use crate::{Graph, TileId};
@@ -63,6 +63,19 @@ pub fn join(record: u32, rule: RuleId, first: TileId, second: Option<TileId>) ->
     true
 }
 
+/// Adds to a published record that the instructions of a window rule were found, but that something with an origin lies
+/// between them.
+pub fn separate(record: u32, rule: RuleId, origin: Option<u32>) {
+    if let Some(recording) = RECORDING.with_borrow(Option::clone) {
+        recording.records.borrow_mut()[record as usize].separations.push((rule, origin));
+    }
+}
+
+/// Whether this thread is recording why some rules do not fire.
+pub fn has_questions() -> bool {
+    RECORDING.with_borrow(|recording| recording.as_ref().is_some_and(|own| !own.watch.questioned.is_empty()))
+}
+
 /// The record of one graph, while it grows.
 pub(crate) struct Trace {
     recording: Rc<Recording>,
@@ -78,7 +91,7 @@ impl Trace {
 
 impl Graph<'_> {
     #[inline]
-    fn note(&self, change: impl FnOnce(&mut Record)) {
+    pub(crate) fn note(&self, change: impl FnOnce(&mut Record)) {
         if let Some(trace) = &self.trace {
             std::hint::cold_path();
             change(&mut trace.record.borrow_mut());
@@ -127,11 +140,47 @@ impl Graph<'_> {
 
     /// A rule's result was built, and with it the classes from `first` on.
     #[inline]
-    pub(crate) fn note_rewrite(&self, found: &Match, to: Id, first: usize) {
+    pub(crate) fn note_rewrite(&self, found: &Match, to: Id, first: usize, is_local: bool) {
         self.note(|record| {
             let (rule, from, through) = (found.rule, found.classes[0], self.alternatives_in(found));
-            record.rewrites.push(Rewrite { rule, from, to, built: first..self.class_count(), through, taken: false });
+            record.rewrites.push(Rewrite {
+                rule,
+                from,
+                to,
+                built: first..self.class_count(),
+                through,
+                taken: is_local,
+            });
         });
+    }
+
+    /// A match is not used.
+    #[inline]
+    pub(crate) fn note_refusal(&self, found: &Match, refusal: Refusal) {
+        self.note(|record| record.refusals.push((found.rule, found.classes.to_vec(), refusal)));
+    }
+
+    /// Says why a class is a variable, although an instruction computes it.
+    #[inline]
+    pub fn note_hidden(&self, id: Id, reason: impl FnOnce() -> Option<&'static str>) {
+        self.note(|record| record.hidden.extend(reason().map(|reason| (id, reason))));
+    }
+
+    /// The classes from `first` on were made by the search for shuffles. `shuffles` adds the terms that rules could
+    /// have taken instead, and `costs` are as in [`ShuffleSearch`].
+    #[inline]
+    pub fn note_search(
+        &mut self,
+        first: usize,
+        costs: (u32, Option<u32>),
+        shuffles: impl FnOnce(&mut Self) -> Vec<Id>,
+    ) {
+        if self.trace.is_some() {
+            let (built, shuffles) = (first..self.class_count(), shuffles(self));
+            self.note(|record| {
+                record.searches.push(ShuffleSearch { built, shuffles, cost: costs.0, by_rules: costs.1 })
+            });
+        }
     }
 
     /// A lowering can give a class in a form, at a price.

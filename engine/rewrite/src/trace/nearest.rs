@@ -66,6 +66,7 @@ impl Graph<'_> {
                 (rule.pattern[node].span, format!("wants {wanted} here, not {}", self.ty(attempt.classes[node])))
             }
             Some(Mismatch::Flags(node)) => (rule.pattern[node].span, "wants more flags here".to_owned()),
+            Some(Mismatch::Lanes) => (rule.pattern[0].span, "wants constants whose lanes are all the same".to_owned()),
             Some(Mismatch::Clause(clause)) => {
                 let guard = rule.guards.iter().find(|(position, _)| *position == clause);
                 (guard.map_or(rule.span, |(_, span)| *span), "matches, but this refuses it".to_owned())

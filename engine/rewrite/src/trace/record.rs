@@ -3,7 +3,7 @@
 use super::{Application, Attempt};
 use crate::{Graph, Node, Selection, TileId};
 use egg::Id;
-use rulec_dsl::{COST_UNIT, Form, RuleId, Type};
+use rulec_dsl::{COST_UNIT, Form, Opcode, RuleId, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -29,11 +29,53 @@ pub struct Record {
     pub limits: BTreeMap<Limit, u64>,
     /// How the [questioned](super::Watch::questioned) rules fare on each term that has their root.
     pub attempts: Vec<Attempt>,
-    pub(super) matched: FxHashSet<(RuleId, Id)>,
+    /// The matches that were not used, with the class of each node of the pattern.
+    pub refusals: Vec<(RuleId, Vec<Id>, Refusal)>,
+    /// The results of instructions that rules see as variables, and why.
+    pub hidden: Vec<(Id, &'static str)>,
+    pub searches: Vec<ShuffleSearch>,
+    /// The window rules whose instructions could not be brought together, each with the origin of what lay between.
+    pub separations: Vec<Application>,
+    /// For each saturation that found a cheaper term, its classes from the root on, each as some terms that are equal.
+    pub saturations: Vec<Vec<Vec<Id>>>,
+    /// Its terms were lowered, so they were not IR as it is written.
+    pub is_selected: bool,
+    pub(crate) matched: FxHashSet<(RuleId, Id)>,
     pub(super) roots: Vec<Id>,
 }
 
+/// A shuffle that the search over permutes made, since no rule did so for as little.
+pub struct ShuffleSearch {
+    /// The ids of the classes that it made.
+    pub built: Range<usize>,
+    /// The shuffle, with its operands in each order. It has none if it takes lanes from more than two vectors.
+    pub shuffles: Vec<Id>,
+    /// In sixteenths of an instruction, and the same for the rules that match it.
+    pub cost: u32,
+    pub by_rules: Option<u32>,
+}
+
+/// Why a match was not used. Positions are those of its pattern's nodes.
+#[derive(Clone, Copy, Debug)]
+pub enum Refusal {
+    /// This load cannot move across an effect, which has this origin.
+    Conflict(usize, Option<u32>),
+    /// This load is volatile or atomic.
+    NotPlain(usize),
+    /// This operation has another user, so the rule would add an instruction.
+    Shared(usize),
+    /// This operation has another user, so a load would be done twice.
+    Needed(usize),
+    /// This operation has a fast-math flag that the rule was [not proved with](rulec_dsl::Rule::flagless_nodes).
+    Flagged(usize),
+    /// What the pattern and the result cost on the target, in sixteenths.
+    Costs([u32; 2]),
+    Because(&'static str),
+}
+
 pub struct ClassRecord {
+    /// The operation and its flags, unless it is a leaf.
+    pub operation: Option<(Opcode, u16)>,
     /// An operation with its type and flags, or a constant. `None` for a value from outside the graph.
     pub head: Option<String>,
     pub ty: Type,
@@ -107,6 +149,7 @@ pub enum Limit {
     MatchAttempts,
     Selection,
     Rewriting,
+    Saturation,
 }
 
 impl Limit {
@@ -118,6 +161,7 @@ impl Limit {
             Limit::MatchAttempts => "ways to match one pattern",
             Limit::Selection => "search for one value's lowering",
             Limit::Rewriting => "rewriting of one operation",
+            Limit::Saturation => "nodes or steps of one saturation",
         }
     }
 }
@@ -153,7 +197,7 @@ impl Record {
         let bids = self.tiles.values().flat_map(|tile| &tile.bid);
         let mut used: FxHashSet<(Id, Id)> = bids.flat_map(|bid| bid.through.iter().copied()).collect();
         for rewrite in self.rewrites.iter_mut().rev() {
-            rewrite.taken =
+            rewrite.taken |=
                 graph.class(rewrite.from).replacement == rewrite.to || used.contains(&(rewrite.from, rewrite.to));
             used.extend(rewrite.through.iter().filter(|_| rewrite.taken));
         }
@@ -176,6 +220,7 @@ impl Graph<'_> {
         let mut record = trace.record.take();
         record.classes = (0..self.class_count()).map(|index| self.class_record(index.into())).collect();
         selection.into_iter().for_each(|selection| record.keep_tiles(selection));
+        record.is_selected = self.policy.is_none();
         record.mark_taken(self);
         record.tally();
         record.attempts = trace.recording.watch.questioned.iter().flat_map(|rule| self.attempts(*rule)).collect();
@@ -188,14 +233,20 @@ impl Graph<'_> {
         let (node, class) = (self.node(id), self.class(id));
         let head = if node.is_leaf() { self.value(id).map(|_| self.describe(id, 0)) } else { Some(self.head(node)) };
         let alternatives = class.alternatives.iter().map(|alternative| alternative.node).collect();
-        ClassRecord { head, ty: node.ty, operands: node.operands().to_vec(), alternatives, origin: class.origin }
+        ClassRecord {
+            operation: (!node.is_leaf()).then_some((node.opcode, node.flags)),
+            head,
+            ty: node.ty,
+            operands: node.operands().to_vec(),
+            alternatives,
+            origin: class.origin,
+        }
     }
 
     /// An operation as a pattern spells it, up to its operands.
     pub fn head(&self, node: &Node) -> String {
         let operation = &self.rules.library.operations[node.opcode];
-        let flags = operation.flags.iter().filter(|flag| node.flags & operation.flag(flag) != 0);
-        let flags = flags.map(String::as_str).collect::<Vec<_>>().join(", ");
+        let flags = operation.flag_names(node.flags);
         let suffix = if node.ty == Type::VOID { String::new() } else { format!(".{}", node.ty) };
         format!("{}{suffix}[{flags}]", operation.name).trim_end_matches("[]").to_owned()
     }

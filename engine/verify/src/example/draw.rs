@@ -3,7 +3,7 @@
 use crate::random::Random;
 use rulec_dsl::{Bits, Clause, Declared, EvaluationError, Evaluator, Expression, Kind, Library, Origin, Primitive};
 use rulec_dsl::{PropertyId, Rule, RuleId, Test, Type, Value, World};
-use rulec_rewrite::RuleSet;
+use rulec_rewrite::{Dictionary, RuleSet};
 
 const INTEGER_WIDTHS: [u32; 12] = [1, 7, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256];
 
@@ -88,6 +88,11 @@ impl<'r> Drawer<'r> {
 
     /// A legal type, a few legal vectors as one, or any scalar. Those that are like a type of another node are the most likely.
     fn ty(&self, kind: Option<Kind>, chosen: &[Type], random: &mut Random) -> Type {
+        if self.legal.iter().all(|ty| ty.lanes == 1) && random.one_in(4) {
+            let element = if kind == Some(Kind::Float) { Type::float(32) } else { Type::int(8 << random.below(3)) };
+            let like = random.pick(chosen).copied().filter(|other| other.lanes > 1 && random.one_in(2));
+            return like.unwrap_or(Type { lanes: 2 << random.below(2), ..element });
+        }
         let vectors: Vec<&Type> = self.legal.iter().filter(|ty| ty.lanes > 1).collect();
         if let Some(&&vector) = random.pick(&vectors).filter(|_| random.one_in(6)) {
             return Type { lanes: vector.lanes * (2 + random.below(3) as u16), ..vector };
@@ -111,6 +116,10 @@ impl<'r> Drawer<'r> {
             (Test::Literal(Value::Number(number)), _) => Bits::from_signed(ty.bits, *number).into(),
             (Test::Literal(value), _) => value.clone(),
             (Test::Constant, Kind::Symbol) => Value::Unknown { id: 1, width: ty.bits },
+            (Test::Constant, Kind::Mask) => {
+                let Test::Operation { operands, .. } = &pattern[pattern[node].parent?].test else { return None };
+                mask(ty.lanes.into(), choice.types[operands[0]].lanes.into(), random)
+            }
             (Test::Constant, Kind::Atom) => {
                 let Declared::Enum(members) = self.rule.declaration(self.library, node)?.ty else { return None };
                 Value::Atom(*random.pick(&self.library.enums[members])?)
@@ -144,6 +153,22 @@ impl<'r> Drawer<'r> {
     }
 }
 
+/// A mask of a regular shape, for vectors of so many lanes. Poison lanes match anything, so some masks are mostly that.
+fn mask(length: u32, lanes: u32, random: &mut Random) -> Value {
+    let (shape, start, is_sparse) = (random.below(7), random.below(lanes), random.one_in(3));
+    let source = |lane: u32| {
+        let index = match shape {
+            0..=2 => start + shape * lane,
+            3 => lane ^ start,
+            4 => lane / 2 + lane % 2 * lanes + start % 2 * lanes / 2,
+            5 => lane - lane % 2 + lane % 2 * lanes + start % 2,
+            _ => random.below(2 * lanes),
+        };
+        (index < 2 * lanes && (!is_sparse || random.below(length) < 2)).then_some(index)
+    };
+    Dictionary::mask((0..length).map(source)).1
+}
+
 struct Chosen<'c> {
     choice: &'c Choice,
     /// A guard asked about more than the constants and types.
@@ -159,9 +184,14 @@ impl World for Chosen<'_> {
         self.choice.types[node]
     }
 
-    fn known(&mut self, _: &mut Evaluator, _: PropertyId, node: usize) -> Result<Value, EvaluationError> {
+    fn known(&mut self, _: &mut Evaluator, _: PropertyId, _: usize) -> Result<Value, EvaluationError> {
         self.asked = true;
-        Ok(Bits::new(self.type_of(node).bits, 0).into())
+        Ok(Value::Nothing)
+    }
+
+    fn is_defined(&mut self, _: &mut Evaluator, _: usize) -> Result<Value, EvaluationError> {
+        self.asked = true;
+        Ok(Value::bool(true))
     }
 
     fn single_use(&mut self, _: usize) -> bool {

@@ -8,7 +8,7 @@ use draw::Drawer;
 use rulec_dsl::{Role, Rule, RuleId};
 use rulec_rewrite::Id;
 use rulec_rewrite::trace::{self, Limit, Record, Watch};
-use rulec_rewrite::{Graph, RuleSet, Selection, Usage};
+use rulec_rewrite::{Graph, Policy, RuleSet, Selection, Usage};
 use std::cell::LazyCell;
 use term::TermBuilder;
 
@@ -41,9 +41,15 @@ pub enum Outcome {
 /// Looks for a term on which a rule fires. The thread needs a large stack, as for all rewriting.
 pub fn derive(rules: &RuleSet, rule: RuleId) -> Outcome {
     let Rule { role, layer, .. } = rules.library.rules[rule];
-    if let Role::Window(_) = role {
+    if matches!(role, Role::Window(_)) || role == Role::Equality && rules.library.rules[rule].early {
         return Outcome::NoTerm;
     }
+    let is_written = rules.library.rules[rule].needs_written_ir(&rules.library);
+    let policy = match role {
+        Role::Expansion => Policy::Expand,
+        _ if rules.library.machine.classes.is_empty() => Policy::InstructionCount,
+        _ => Policy::TargetCost,
+    };
     let others = rules.library.rules.iter().filter(|(id, other)| {
         *id != rule && (other.role == Role::Expansion || other.layer > 0 && !matches!(other.role, Role::Lowering(_)))
     });
@@ -54,12 +60,15 @@ pub fn derive(rules: &RuleSet, rule: RuleId) -> Outcome {
         let Some(choice) = drawer.draw(&mut random) else { continue };
         // A general rule may be meant for `opt` or for another machine, where any type is an input as it is.
         let is_alone = layer == 0 && terms >= MAX_TERMS / 2;
-        let is_abstract = is_alone || rules.library.machine.classes.is_empty();
+        let is_abstract = is_alone || is_written || rules.library.machine.classes.is_empty();
         let (built, records) = trace::record(if is_alone { withheld.clone() } else { Watch::default() }, || {
-            let mut graph = Graph::new(rules);
+            let mut graph = if is_written { Graph::written(rules, policy) } else { Graph::new(rules) };
             // The plainest term comes first, as it makes the best example.
             let mut builder = TermBuilder::new(&mut graph, &mut random, terms % 4 != 0, is_abstract);
             let (root, term) = builder.pattern(rule, &choice, None)?;
+            if is_written && policy == Policy::Expand {
+                builder.expand(root);
+            }
             let selection = builder.users(rule, root).and_then(|usage: Usage| Selection::new(&mut graph, &usage).ok());
             graph.publish(selection.as_ref());
             Some((root, term))

@@ -34,6 +34,11 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
         TermBuilder { builder: Detached::new(graph), random, varied, is_abstract, shared: Vec::new() }
     }
 
+    /// Gives the early expansions their turn on a class.
+    pub fn expand(&mut self, class: Id) {
+        self.builder.rewrite_given(class, &[]);
+    }
+
     /// Builds a rule's pattern, perhaps with a class in the place of one of its variables.
     pub fn pattern(&mut self, rule: RuleId, choice: &Choice, given: Option<(usize, Id)>) -> Option<Built> {
         let rule = &self.builder.graph.rules.library.rules[rule];
@@ -48,6 +53,12 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
             _ if let Some(given) = &nodes[index] => given.clone(),
             Test::Same(earlier) => nodes[*earlier].clone()?,
             Test::Constant | Test::Literal(_) => self.constant(ty, choice.values[index].clone()?),
+            Test::Any
+                if self.is_abstract
+                    && let Some(sort) = self.builder.graph.rules.sort_in_pattern(rule, index) =>
+            {
+                (self.builder.graph.opaque_of_sort(ty, sort), pattern.name.clone().unwrap_or_else(|| "_".to_owned()))
+            }
             Test::Any => self.variable(ty, pattern.name.as_deref().unwrap_or("_"))?,
             Test::Operation { opcode, flags, operands } => {
                 let operands: Option<Vec<_>> =
@@ -70,11 +81,6 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
         (id, self.builder.graph.describe(id, 0))
     }
 
-    fn operation(&mut self, name: &str, ty: Type, operands: &[Id]) -> Option<Id> {
-        let node = Node::new(self.builder.graph.rules.library.opcode(name)?, ty, operands);
-        self.builder.graph.is_well_typed(&node).then(|| self.builder.add(node))
-    }
-
     fn variable(&mut self, ty: Type, name: &str) -> Option<Built> {
         let value = self.random.value(ty.element(), &[]).into();
         match self.random.below(if self.varied { 8 } else { 1 }) {
@@ -87,7 +93,7 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
                     self.input(word)?,
                     self.input(word)?,
                 ];
-                Some((self.operation("icmp", ty, &operands)?, format!("icmp({predicate}, _, _)")))
+                Some((self.builder.operation("icmp", ty, &operands)?, format!("icmp({predicate}, _, _)")))
             }
             2..=4 if ty.kind == Kind::Int => {
                 let shape = self.random.pick(&SHAPES)?;
@@ -97,34 +103,19 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
                     false => self.constant(ty, value),
                 };
                 let left = self.input(ty)?;
-                Some((self.operation(shape, ty, &[left, right])?, format!("{shape}({name}, {text})")))
+                Some((self.builder.operation(shape, ty, &[left, right])?, format!("{shape}({name}, {text})")))
             }
             5 if ty.kind == Kind::Int && ty.bits > 1 => {
                 let narrow = Type { bits: (ty.bits >> (1 + self.random.below(2))).max(1), ..ty };
                 let (shape, operand) = (self.random.pick(&["zext", "sext"])?, self.input(narrow)?);
-                Some((self.operation(shape, ty, &[operand])?, format!("{shape}({name}: {narrow})")))
+                Some((self.builder.operation(shape, ty, &[operand])?, format!("{shape}({name}: {narrow})")))
             }
             _ => Some((self.input(ty)?, name.to_owned())),
         }
     }
 
-    /// A value from outside. One that no register holds comes packed.
     fn input(&mut self, ty: Type) -> Option<Id> {
-        let rules = self.builder.graph.rules;
-        let machine = &rules.library.machine;
-        let (name, parts) = match ty.kind {
-            _ if rules.home(ty).is_some() || self.is_abstract => return Some(self.builder.graph.opaque(ty)),
-            _ if ty.lanes > 2 && ty.lanes.is_power_of_two() => ("concat", vec![Type { lanes: ty.lanes / 2, ..ty }; 2]),
-            _ if ty.lanes > 1 => return Some(self.builder.graph.opaque(ty)),
-            Kind::Float => ("bitcast", vec![Type::int(ty.bits)]),
-            Kind::Int if ty.bits.is_power_of_two() && ty.bits > machine.word().bits => {
-                ("pair", vec![Type::int(ty.bits / 2); 2])
-            }
-            Kind::Int => ("trunc", vec![Type::int((ty.bits + 1).next_power_of_two().max(machine.narrowest().bits))]),
-            _ => return None,
-        };
-        let parts: Vec<Id> = parts.into_iter().map(|part| self.input(part)).collect::<Option<_>>()?;
-        self.operation(name, ty, &parts)
+        if self.is_abstract { Some(self.builder.graph.opaque(ty)) } else { self.builder.input(ty) }
     }
 
     /// Uses a term in the way that gives a rule its chance. `None` if that takes no selection, or cannot be done.
@@ -136,6 +127,11 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
                 return None;
             }
             Role::Expansion => return None,
+            _ if rules.library.machine.classes.is_empty()
+                || rules.library.rules[id].needs_written_ir(&rules.library) =>
+            {
+                return None;
+            }
             Role::Lowering(mut form) => {
                 for _ in 0..MAX_USERS {
                     if rules.home(self.builder.graph.ty(root)) != Some(form) {
@@ -146,7 +142,10 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
             _ => {}
         }
         let (mut usage, mut results) = (Usage::default(), Vec::new());
-        [root].into_iter().chain(std::mem::take(&mut self.shared)).try_for_each(|id| self.open(id, &mut results))?;
+        [root]
+            .into_iter()
+            .chain(std::mem::take(&mut self.shared))
+            .try_for_each(|id| self.builder.open(id, &mut results))?;
         self.builder.placed.iter().for_each(|id| usage.define(self.builder.graph, *id));
         results.into_iter().for_each(|id| usage.require(id));
         Some(usage)
@@ -171,24 +170,5 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
         let choice = (0..USER_DRAWS).find_map(|_| drawer.draw(self.random))?;
         self.varied = false;
         Some((self.pattern(rule, &choice, Some((node, class)))?.0, result))
-    }
-
-    /// Takes a value apart into those that registers hold.
-    fn open(&mut self, id: Id, results: &mut Vec<Id>) -> Option<()> {
-        let (ty, rules) = (self.builder.graph.ty(id), self.builder.graph.rules);
-        let machine = &rules.library.machine;
-        let (names, part): (&[&str], _) = match ty.kind {
-            _ if rules.home(ty).is_some() => {
-                results.push(id);
-                return Some(());
-            }
-            _ if ty.lanes > 1 => (&["lower_half", "upper_half"], Type { lanes: ty.lanes / 2, ..ty }),
-            Kind::Float => (&["bitcast"], Type::int(ty.bits)),
-            _ if ty.bits.is_power_of_two() && ty.bits > machine.word().bits => {
-                (&["low", "high"], Type::int(ty.bits / 2))
-            }
-            _ => (&["anyext"], Type::int((ty.bits + 1).next_power_of_two().max(machine.narrowest().bits))),
-        };
-        names.iter().try_for_each(|name| self.operation(name, part, &[id]).and_then(|part| self.open(part, results)))
     }
 }

@@ -97,7 +97,8 @@ impl<'t> Execution<'_, 't> {
         if operation.operands.len() != operands.len() || !self.evaluator.accepts(library, opcode, ty, types)? {
             return unmodelled(format!("`{}` has no definition for these operands", operation.name));
         }
-        let declared = self.setting.dictionary.flags(opcode, flags);
+        // The fast-math flags are applied to all views at once, afterwards.
+        let declared = self.setting.dictionary.flags(opcode, flags - Flags::FAST);
         if !(self.setting.dictionary.ir_flags(opcode, declared) | Flags::FAST).contains(flags) {
             return unmodelled(format!("the definition of `{}` lacks one of its flags", operation.name));
         }

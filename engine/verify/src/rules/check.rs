@@ -34,11 +34,12 @@ impl<'t> Obligation<'t> {
             let inputs = self.inputs.iter().filter(|(input, ty, term)| term.is_variable() && wanted(*input, ty.kind));
             inputs.map(|(.., term)| *term).collect()
         };
-        let truths = variables(&|input, _| matches!(input, Input::Poison(..) | Input::Flag(..)));
+        let truths = variables(&|input, _| matches!(input, Input::Poison(..) | Input::Flag(..) | Input::PoisonByte(_)));
         let floats =
             variables(&|_, kind| kind == Kind::Float).into_iter().map(|float| float.slice(0, float.width() - 12));
-        let integers =
-            variables(&|input, kind| kind != Kind::Float && !matches!(input, Input::Poison(..) | Input::Flag(..)));
+        let integers = variables(&|input, kind| {
+            kind != Kind::Float && !matches!(input, Input::Poison(..) | Input::Flag(..) | Input::PoisonByte(_))
+        });
         let plain = goal.formula.substitute(&goal.choices.iter().map(|choice| (*choice, choice.like(0))).collect());
         solver.shrink(plain, &[truths, floats.collect(), integers].concat(), model)
     }

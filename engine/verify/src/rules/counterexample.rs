@@ -68,7 +68,9 @@ impl<'t> Narrator<'_, 't> {
         let nodes = rule.pattern.iter().zip(&sides.nodes);
         let inner = nodes.skip(1).filter(|(node, _)| matches!(node.test, Test::Operation { .. }));
         let matched = match rule.role {
-            Role::Window([first, second]) => Span { end: rule.term_spans[second].end, ..rule.term_spans[first] },
+            Role::Window(members) => {
+                Span { end: rule.term_spans[members.end() - 1].end, ..rule.term_spans[members[0]] }
+            }
             _ => rule.pattern[0].span,
         };
         let mut values = vec![(matched, pattern), (rule.term_spans[rule.result], result)];
@@ -106,6 +108,12 @@ impl<'t> Narrator<'_, 't> {
                 format!("{}({})", library.properties[property].name, name(node)),
                 describe_bits(Kind::Int, &mask),
             )),
+            (Input::Alignment(member), exponent) => {
+                Some((format!("the alignment of instruction {}", member + 1), (1u64 << exponent.to_u64()?).to_string()))
+            }
+            (Input::PoisonByte(_), set) if !set.is_zero() => {
+                Some(("a byte that is read".to_owned(), "poison".to_owned()))
+            }
             (Input::Flag(node, flag), set) if let Test::Operation { opcode, .. } = rule.pattern[node].test => (!set
                 .is_zero())
             .then(|| (format!("{}[{}]", name(node), library.operations[opcode].flags[flag]), "true".to_owned())),
@@ -124,11 +132,15 @@ impl<'t> Narrator<'_, 't> {
     fn lanes(&self, ty: Type, lanes: &[Cell<'t>]) -> String {
         let lane = |(bits, poison): &Cell<'t>| match self.model.holds(*poison) {
             true => "poison".to_owned(),
-            false if ty.lanes > 1 && ty.kind == Kind::Int => self.model.value(*bits).to_string(),
+            false if ty.lanes > 1 && ty.kind != Kind::Float => self.model.value(*bits).to_string(),
             false => describe_bits(ty.kind, &self.model.value(*bits)),
         };
         let all = lanes.iter().map(lane).collect::<Vec<_>>().join(", ");
-        if lanes.len() > 1 { format!("<{all}>") } else { all }
+        match ty.kind {
+            Kind::Mask => format!("[{all}]"),
+            _ if lanes.len() > 1 => format!("<{all}>"),
+            _ => all,
+        }
     }
 
     fn value(&self, value: &Value) -> String {

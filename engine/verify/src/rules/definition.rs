@@ -65,7 +65,7 @@ fn is_not_inverted<'t>(
     Ok(encodable & (!still_encodable | before.equals(after)))
 }
 
-/// The engine starts from a mask of 0, and adds that of each fact with `|`.
+/// The engine starts from the fact that says nothing, and combines each other with it. By default that is 0, and `|`.
 pub(super) fn property(
     library: &Library,
     property: PropertyId,
@@ -75,22 +75,30 @@ pub(super) fn property(
     let (mut types, mut failure) = (Vec::new(), None);
     for ty in at {
         let terms = &Terms::default();
-        let [value, first, second] = [(); 3].map(|()| terms.variable(ty.bits));
-        let holds = |mask: Term| {
-            let (means, world) = (&library.properties[property].means, &mut Symbolic::new(terms));
-            terms.term(&Evaluator::default().call(library, means, &[value.into(), mask.into()], world)?)
+        let definition = &library.properties[property];
+        let (value, [first, second]) =
+            (terms.variable(ty.bits), [(); 2].map(|()| terms.variable(ty.bits * definition.parts)));
+        let holds = |fact: Evaluated| {
+            let (arguments, world) = ([value.into(), fact?], &mut Symbolic::new(terms));
+            terms.term(&Evaluator::default().call(library, &definition.means, &arguments, world)?)
         };
+        let both =
+            Evaluator::default().combine(library, property, [first.into(), second.into()], &mut Symbolic::new(terms));
+        let facts =
+            [Evaluator::default().no_fact(library, property, ty.bits), Ok(first.into()), Ok(second.into()), both];
         // No fact can be proved at a width for which the meaning is not written.
-        let masks = [value.like(0), first, second, first | second];
         let Ok(held) =
-            masks.map(holds).into_iter().collect::<Evaluated<Vec<_>>>().map_err(|error| failure = Some(error))
+            facts.map(holds).into_iter().collect::<Evaluated<Vec<_>>>().map_err(|error| failure = Some(error))
         else {
             continue;
         };
-        let laws = [
-            (!held[0], 1, "a mask of 0 must hold for every value"),
-            (held[1] & held[2] & !held[3], 3, "both masks hold, but their `|` does not"),
-        ];
+        let [start, combination] = match definition.lattice {
+            Some(_) => {
+                ["the fact after `from` must hold for every value", "both facts hold, but their combination does not"]
+            }
+            None => ["a mask of 0 must hold for every value", "both masks hold, but their `|` does not"],
+        };
+        let laws = [(!held[0], 1, start), (held[1] & held[2] & !held[3], 3, combination)];
         for (broken, shown, law) in laws {
             let model = match solver.solve(broken)? {
                 Answer::Impossible => continue,

@@ -231,9 +231,10 @@ impl Search<'_> {
         };
         let is_named = self.named.types.contains(&ty) || self.named.lanes.contains(&ty.lanes) && ty.bits <= 8;
         let fits = ty.total_bits() <= widest || is_named || term.lanes != Origin::Node(node);
-        matches!(ty.kind, Kind::Int | Kind::Float)
-            && fits
-            && (LANE_WIDTHS.contains(&ty.bits) || self.has_named_width(node) || term.element != Origin::Node(node))
+        ty.kind == Kind::Mask
+            || matches!(ty.kind, Kind::Int | Kind::Float)
+                && fits
+                && (LANE_WIDTHS.contains(&ty.bits) || self.has_named_width(node) || term.element != Origin::Node(node))
     }
 
     fn suits_vectors(&self, node: usize) -> bool {

@@ -31,7 +31,7 @@ pub enum Claim<'a> {
     Inverse(VariantId),
     /// That an operation which is called `commutative` is.
     Commutative(Opcode),
-    /// That a mask of 0 always holds, and that masks which hold may be joined.
+    /// That the fact which says nothing always holds, and that facts which hold may be combined.
     Property(PropertyId),
     /// That some value passes the test of the assumption at this position.
     Assumption(usize),
@@ -216,7 +216,9 @@ impl Prover {
         let judge = |flags| {
             Proof::new(library, &definition::exchange(library, opcode, flags), self.solver()).judge(Method::Prove, at)
         };
-        let each = (0..library.operations[opcode].flags.len()).map(|flag| 1 << flag);
+        // The fast-math flags treat all operands alike.
+        let operation = &library.operations[opcode];
+        let each = (0..operation.flags.len()).map(|flag| 1 << flag).filter(|bit| bit & operation.fast_flags() == 0);
         let all = Some(each.clone().sum::<u16>()).filter(|all| all.count_ones() > 1);
         each.chain(all).try_fold(judge(0)?, |so_far, flags| match so_far.verdict {
             Verdict::Proved => judge(flags),

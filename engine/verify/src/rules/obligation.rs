@@ -107,7 +107,10 @@ fn sides<'t>(pattern: &mut Pattern<'_, 't>, backward: bool) -> Evaluated<Option<
         _ => {
             let own = Effects { undefined: nodes[0].1, ..pattern.effects.clone() };
             let source = Behaviour { lanes: lanes(terms, &nodes[0].0, ty)?, effects: own };
-            (source, Behaviour { lanes: lanes(terms, &computed[rule.result].datum, ty)?, effects })
+            // A fact may have several parts.
+            let result = &computed[rule.result].datum;
+            let ty = if matches!(rule.role, Role::Fact(_)) { result.ty } else { ty };
+            (source, Behaviour { lanes: lanes(terms, result, ty)?, effects })
         }
     };
     let (allowing, allowed) = if backward { (&result, &source) } else { (&source, &result) };
@@ -178,10 +181,15 @@ impl<'t> Behaviour<'t> {
         let last = |cells: &[Cell<'t>], address| lookup(cells, address, terms.number(8, 0));
         let bytes =
             other.writes.iter().map(|(address, _)| !last(&own.writes, *address).equals(last(&other.writes, *address)));
+        let is_poison = |cells: &[Cell<'t>], address| lookup(cells, address, terms.truth(false));
+        let poison = own
+            .poisoned
+            .iter()
+            .map(|(address, _)| is_poison(&own.poisoned, *address) & !is_poison(&other.poisoned, *address));
         let places =
             [within(&own.reads, &other.reads), within(&own.writes, &other.writes), within(&other.writes, &own.writes)];
         let effects = places.into_iter().chain([same_events(terms, &own.events, &other.events)]).map(|same| !same);
-        [own.undefined].into_iter().chain(lanes).chain(effects).chain(bytes).collect()
+        [own.undefined].into_iter().chain(lanes).chain(effects).chain(bytes).chain(poison).collect()
     }
 }
 

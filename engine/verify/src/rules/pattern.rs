@@ -3,9 +3,20 @@
 use super::instance::Instance;
 use super::scene::{Acting, Effects, Evaluated, Input, Scene};
 use crate::solver::{Symbolic, Term, Terms};
+use cranelift_entity::EntityRef;
 use rulec_dsl::{
-    Datum, Evaluator, Kind, Library, Opcode, Ordering, Primitive, PropertyId, Role, Rule, Test, Type, Value, World,
+    Datum, Evaluator, Expression, Kind, Library, Opcode, Operation, Ordering, Primitive, PropertyId, Role, Rule, Test,
+    Type, Value, World,
 };
+
+/// The flag of `ptradd` that stands for what no term shows: one of its two addresses lies outside its object.
+pub(super) fn escape_flag(operation: &Operation) -> Option<usize> {
+    operation
+        .flags
+        .iter()
+        .position(|name| name == "escapes")
+        .filter(|_| operation.name == "ptradd" && operation.operands.len() == 2)
+}
 
 /// A node is evaluated when it is first needed, so types that a guard refuses cost little.
 pub(super) struct Pattern<'a, 't> {
@@ -43,9 +54,12 @@ impl<'a, 't> Pattern<'a, 't> {
         library: &'a Library,
         rule: &'a Rule,
         instance: &'a Instance,
-        scene: Scene<'a, 't>,
+        mut scene: Scene<'a, 't>,
         open_flags: bool,
     ) -> Self {
+        // Any other rule is right for such memory if it is for a machine's, as `written/sort.rs` of the engine uses it.
+        let freezes = || rule.matched_operations().any(|opcode| Some(opcode) == library.opcode("freeze"));
+        scene.holds_poison = rule.needs_written_ir(library) || rule.is_rewrite() && freezes();
         let (effects, nodes) = (Effects::none(scene.terms), vec![None; rule.pattern.len()]);
         Pattern { library, rule, instance, scene, effects, open_flags, nodes }
     }
@@ -55,9 +69,7 @@ impl<'a, 't> Pattern<'a, 't> {
             return Ok(known.clone());
         }
         let computed = match &self.rule.pattern[node].test {
-            Test::Operation { opcode, flags, operands } => {
-                self.operation(evaluator, node, (*opcode, *flags), operands)?
-            }
+            Test::Operation { opcode, operands, .. } => self.operation(evaluator, node, *opcode, operands)?,
             Test::Same(earlier) => self.node(evaluator, *earlier)?,
             _ => (self.leaf(node), self.scene.terms.truth(false)),
         };
@@ -65,7 +77,11 @@ impl<'a, 't> Pattern<'a, 't> {
     }
 
     fn leaf(&mut self, node: usize) -> Datum {
-        let (ty, test, scene) = (self.instance.types[node], &self.rule.pattern[node].test, &mut self.scene);
+        let (ty, test) = (self.instance.types[node], &self.rule.pattern[node].test);
+        if ty.kind == Kind::Mask {
+            return Datum::defined(ty, self.mask(node));
+        }
+        let scene = &mut self.scene;
         let value = match (test, self.instance.members[node]) {
             (_, Some(member)) => Value::Atom(member),
             (Test::Literal(Value::Number(number)), _) => {
@@ -89,29 +105,76 @@ impl<'a, 't> Pattern<'a, 't> {
         datum
     }
 
+    /// Each lane of a shuffle's mask is a source or -1, so it needs only a few unknown bits.
+    fn mask(&mut self, node: usize) -> Value {
+        if let Some((_, bits)) = self.instance.constants.iter().find(|(own, _)| *own == node) {
+            return self.scene.terms.constant(bits.clone()).into();
+        }
+        let sources = self.rule.pattern[node].parent.and_then(|parent| match &self.rule.pattern[parent].test {
+            Test::Operation { opcode, operands, .. }
+                if self.library.operations.values().position(|own| own.name == "shuffle") == Some(opcode.index()) =>
+            {
+                Some(2 * u32::from(self.instance.types[operands[0]].lanes))
+            }
+            _ => None,
+        });
+        let width = sources.map_or(Type::MASK.bits, |sources| sources.ilog2() + 1);
+        let lane = |lane| {
+            let index = self.scene.input(Input::Lane(node, lane), Type::int(width)).resize(Type::MASK.bits);
+            sources.map_or(index, |sources| index.below(index.like(sources.into())).select(index, index.like(-1)))
+        };
+        joined((0..self.instance.types[node].lanes).map(lane))
+    }
+
+    /// Whether a node has the flag at a position.
+    ///
+    /// A fast-math flag that the pattern does not ask for only makes a node less defined, which cannot make the rule
+    /// wrong unless it looks at that node again. Leaving those out keeps most proofs about floats small.
+    pub fn flag(&mut self, node: usize, flag: usize) -> Term<'t> {
+        let (rule, terms) = (self.rule, self.scene.terms);
+        let Test::Operation { opcode, flags, .. } = rule.pattern[node].test else { return terms.truth(false) };
+        let operation = &self.library.operations[opcode];
+        let is_open = match operation.fast_flags() >> flag & 1 == 1 {
+            true => self.open_flags && self.is_observed(node) && rule.flagless_nodes(self.library) >> node & 1 == 0,
+            false => self.open_flags || escape_flag(operation) == Some(flag),
+        };
+        match flags >> flag & 1 == 1 {
+            false if is_open => self.scene.input(Input::Flag(node, flag), Type::BOOL),
+            present => terms.truth(present),
+        }
+    }
+
+    /// Whether the result or a clause uses a node, or one that is computed from it.
+    fn is_observed(&self, node: usize) -> bool {
+        let above =
+            |other| std::iter::successors(Some(node), |own| self.rule.pattern[*own].parent).any(|own| own == other);
+        let mut is_asked = false;
+        self.rule.visit(|part| {
+            is_asked |= match *part {
+                Expression::Flagged(other, _) => other == node,
+                Expression::Defined(other) => above(self.rule.original(other)),
+                _ => false,
+            }
+        });
+        is_asked
+            || (0..self.rule.pattern.len()).any(|other| self.rule.reuses(other) && above(self.rule.original(other)))
+    }
+
     fn operation(
         &mut self,
         evaluator: &mut Evaluator,
         node: usize,
-        (opcode, written): (Opcode, u16),
+        opcode: Opcode,
         operands: &[usize],
     ) -> Evaluated<(Datum, Term<'t>)> {
         let (operation, terms) = (&self.library.operations[opcode], self.scene.terms);
         let computed = operands.iter().map(|operand| self.node(evaluator, *operand)).collect::<Evaluated<Vec<_>>>()?;
         let (operands, earlier): (Vec<Datum>, Vec<Term>) = computed.into_iter().unzip();
-        let flag = |flag: usize| match written >> flag & 1 == 1 {
-            false if self.open_flags => self.scene.input(Input::Flag(node, flag), Type::BOOL).into(),
-            present => Value::bool(present),
-        };
-        let flags: Vec<Value> = (0..operation.flags.len()).map(flag).collect();
+        let flags: Vec<Value> = (0..operation.flags.len()).map(|flag| self.flag(node, flag).into()).collect();
         let (ty, chosen) = (self.instance.types[node], self.effects.choices.len());
         let mut world = Acting { scene: &mut self.scene, effects: &mut self.effects };
-        let (datum, undefined) = evaluator.flagged_operation(
-            self.library,
-            (opcode, &|flag| flags[flag].clone(), ty),
-            &operands,
-            &mut world,
-        )?;
+        let (datum, undefined) =
+            world.operation(evaluator, self.library, (opcode, &|flag| flags[flag].clone(), ty), &operands)?;
         // Other users see what an ordered operand chose, so the rule cannot choose for it.
         if node > 0 && operation.ordering > Ordering::Trapping {
             self.effects.choices.truncate(chosen);
@@ -154,7 +217,7 @@ impl<'a, 't> Pattern<'a, 't> {
 impl World for Pattern<'_, '_> {
     fn matched(&mut self, node: usize) -> Evaluated {
         let (Datum { ty, value, .. }, _) = self.node(&mut Evaluator::default(), node)?;
-        Ok(self.scene.terms.term(&value).map_or(value, |all| all.slice(0, ty.bits).into()))
+        Ok(self.scene.terms.term(&value).map_or(value, |all| all.slice(0, ty.constant_bits()).into()))
     }
 
     fn type_of(&self, node: usize) -> Type {
@@ -166,11 +229,36 @@ impl World for Pattern<'_, '_> {
         if let Some(mask) = self.scene.existing(Input::Mask(node, property)) {
             return Ok(mask.into());
         }
-        let mask =
-            self.scene.input(Input::Mask(node, property), Type::int(self.instance.types[node].bits.max(1))).into();
+        let mask = self
+            .scene
+            .input(
+                Input::Mask(node, property),
+                Type::int(self.instance.types[node].bits.max(1) * self.library.properties[property].parts),
+            )
+            .into();
         let holds = self.holds(evaluator, property, node, &mask)?;
         self.scene.conditions.extend(holds);
         Ok(mask)
+    }
+
+    fn is_flagged(&mut self, node: usize, flags: u16) -> Evaluated {
+        let mut all = self.scene.terms.truth(true);
+        for flag in (0..u16::BITS as usize).filter(|flag| flags >> flag & 1 == 1) {
+            all = all & self.flag(node, flag) & self.scene.input(Input::Told(node, flag), Type::BOOL);
+        }
+        Ok(all.into())
+    }
+
+    fn is_defined(&mut self, evaluator: &mut Evaluator, node: usize) -> Evaluated {
+        let (datum, _) = self.node(evaluator, node)?;
+        Ok((self.scene.input(Input::Defined(node), Type::BOOL) & self.scene.terms.term(&datum.poison)?.is_zero())
+            .into())
+    }
+
+    /// The replacement ties it to the member's address, once that is known.
+    fn alignment(&mut self, member: usize) -> Evaluated {
+        let exponent = self.scene.input(Input::Alignment(member), Type::int(5)).resize(32);
+        Ok((exponent.like(1) << exponent).into())
     }
 
     fn single_use(&mut self, node: usize) -> bool {

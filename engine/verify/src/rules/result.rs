@@ -1,12 +1,12 @@
 //! Runs the result of a rule: IR terms, and the instructions and forms that hold them.
 
-use super::pattern::{Pattern, joined, lanes};
-use super::scene::{Acting, Effects, Evaluated};
+use super::pattern::{Pattern, escape_flag, joined, lanes};
+use super::scene::{Acting, Effects, Evaluated, Input};
 use crate::solver::{Symbolic, Term as Formula, conjuncts};
 use rulec_dsl::{
     Datum, EvaluationError, Evaluator, Form, InstructionId, Opcode, Ordering, Predicate, Role, Slot, Term,
 };
-use rulec_dsl::{Type, TypeTerm, Value};
+use rulec_dsl::{Test, Type, TypeTerm, Value};
 
 /// The value of a term, and its results or registers.
 pub(super) struct Computed {
@@ -20,7 +20,7 @@ pub(super) struct Replacement<'p, 'a, 't> {
     locals: &'p [Value],
     pub effects: Effects<'t>,
     pub computed: Vec<Computed>,
-    /// In a window rule, the effects of the two instructions that are replaced.
+    /// In a window rule, the effects of the instructions that are replaced.
     pub replaced: Option<Effects<'t>>,
 }
 
@@ -64,14 +64,63 @@ impl<'p, 'a, 't> Replacement<'p, 'a, 't> {
         let (rule, effects) = (pattern.rule, Effects::none(pattern.scene.terms));
         let mut result = Replacement { pattern, evaluator, locals, effects, computed: Vec::new(), replaced: None };
         for (index, term) in rule.terms.iter().enumerate() {
+            let (read, written) = (result.effects.reads.len(), result.effects.writes.len());
             let computed = result.term(term)?;
             result.computed.push(computed);
-            if matches!(rule.role, Role::Window([_, second]) if second == index) {
+            let Role::Window(members) = rule.role else { continue };
+            if let Some(member) = members.iter().position(|own| *own == index) {
+                result.align(
+                    member,
+                    result.effects.reads.get(read).or(result.effects.writes.get(written)).map(|cell| cell.0),
+                );
+            }
+            if members.end() == index + 1 {
                 result.replaced =
                     Some(std::mem::replace(&mut result.effects, Effects::none(result.pattern.scene.terms)));
             }
         }
         Ok(result)
+    }
+
+    /// Says that the alignment which a guard was told divides the first address that a member accesses.
+    fn align(&mut self, member: usize, address: Option<Formula<'t>>) {
+        if let Some(exponent) = self.pattern.scene.existing(Input::Alignment(member)) {
+            let divides = |address: Formula<'t>| {
+                (address & ((address.like(1) << exponent.resize(64)) - address.like(1))).is_zero()
+            };
+            self.pattern.scene.conditions.push(address.map_or(exponent.is_zero(), divides));
+        }
+    }
+
+    /// Whether a new `ptradd` may leave its object. An object is one range of addresses, so it holds all that lie between
+    /// the ends of the pattern's steps from the same pointer, as far as those stay inside.
+    fn escapes(&mut self, opcode: Opcode, flag: usize, operands: &[usize]) -> Evaluated<Formula<'t>> {
+        let (library, rule, terms) = (self.pattern.library, self.pattern.rule, self.pattern.scene.terms);
+        let mut source = operands[0];
+        while let Term::Operation { opcode: own, operands, .. } = &rule.terms[source]
+            && *own == opcode
+        {
+            source = operands[0];
+        }
+        let (base, mut inside) = (|node| rule.pointer_chain(library, node).pop(), Vec::new());
+        for (node, pattern) in rule.pattern.iter().enumerate() {
+            if let (Test::Operation { opcode: own, operands, .. }, Term::Matched(source)) =
+                (&pattern.test, &rule.terms[source])
+                && *own == opcode
+                && base(node) == base(rule.original(*source))
+            {
+                for end in [node, operands[0]] {
+                    let (address, _) = self.pattern.node(self.evaluator, end)?;
+                    inside.push((!self.pattern.flag(node, flag), terms.term(&address.value)?));
+                }
+            }
+        }
+        let is_inside = |address: Formula<'t>| {
+            terms.any(inside.iter().map(|(holds, known)| *holds & !address.below(*known)))
+                & terms.any(inside.iter().map(|(holds, known)| *holds & !known.below(address)))
+        };
+        let [start, offset] = [0, 1].map(|position| self.formula(&self.computed[operands[position]].datum.value));
+        Ok(!(is_inside(start.clone()?) & is_inside(start? + offset?)))
     }
 
     fn formula(&self, value: &Value) -> Evaluated<Formula<'t>> {
@@ -130,12 +179,15 @@ impl<'p, 'a, 't> Replacement<'p, 'a, 't> {
             |condition: &Option<usize>| condition.map_or(Ok(terms.truth(true)), |local| terms.term(&locals[local]));
         let flags =
             flags.iter().map(|(bit, condition)| Ok((*bit, truth(condition)?))).collect::<Evaluated<Vec<_>>>()?;
-        let flag =
-            |flag: usize| terms.any(flags.iter().filter(|(bit, _)| *bit == 1 << flag).map(|(_, truth)| *truth)).into();
+        let hidden = escape_flag(&library.operations[opcode]);
+        let escapes = hidden.map(|flag| self.escapes(opcode, flag, operands)).transpose()?;
+        let flag = |flag: usize| match escapes.filter(|_| hidden == Some(flag)) {
+            Some(escapes) => escapes.into(),
+            None => terms.any(flags.iter().filter(|(bits, _)| bits >> flag & 1 == 1).map(|(_, truth)| *truth)).into(),
+        };
         let operands: Vec<Datum> = operands.iter().map(|operand| self.computed[*operand].datum.clone()).collect();
         let mut world = Acting { scene: &mut self.pattern.scene, effects: &mut self.effects };
-        let (datum, undefined) =
-            self.evaluator.flagged_operation(library, (opcode, &flag, ty), &operands, &mut world)?;
+        let (datum, undefined) = world.operation(self.evaluator, library, (opcode, &flag, ty), &operands)?;
         self.effects.undefined = self.effects.undefined | self.formula(&undefined)?;
         Ok(datum)
     }

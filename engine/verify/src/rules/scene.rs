@@ -2,7 +2,7 @@
 //! one mechanism states a rule for the solver, confirms a counterexample, and runs a random trial.
 
 use crate::solver::{Symbolic, Term, Terms};
-use rulec_dsl::{Bits, EvaluationError, Primitive, PropertyId, Type, Value, World};
+use rulec_dsl::{Bits, Datum, EvaluationError, Evaluator, Library, Opcode, Primitive, PropertyId, Type, Value, World};
 use rustc_hash::FxHashMap;
 
 pub(super) type Evaluated<T = Value> = Result<T, EvaluationError>;
@@ -17,9 +17,17 @@ pub(super) enum Input {
     Poison(usize, u16),
     Flag(usize, usize),
     SingleUse(usize),
+    /// Whether the engine tells a guard or a result of a flag that a node has.
+    Told(usize, usize),
+    /// Whether it knows that a node is not poison.
+    Defined(usize),
+    /// The base-2 logarithm of the alignment that it knows for a member of a window.
+    Alignment(usize),
     Mask(usize, PropertyId),
     /// What memory holds at the nth address that is read.
     Byte(usize),
+    /// Whether that is poison.
+    PoisonByte(usize),
 }
 
 pub(super) type Pins = FxHashMap<Input, Bits>;
@@ -38,6 +46,9 @@ pub(super) struct Scene<'a, 't> {
     pub decisions: Vec<(Term<'t>, bool)>,
     memory: Vec<Cell<'t>>,
     bytes_read: usize,
+    /// Memory may hold poison, as that of LLVM IR does and a machine's does not.
+    pub holds_poison: bool,
+    poison: Vec<Cell<'t>>,
 }
 
 /// What one side of a rule does, besides giving a value.
@@ -46,6 +57,8 @@ pub(super) struct Effects<'t> {
     pub undefined: Term<'t>,
     pub reads: Vec<Cell<'t>>,
     pub writes: Vec<Cell<'t>>,
+    /// Whether each byte that is written is poison, if memory [holds that](Scene::holds_poison).
+    pub poisoned: Vec<Cell<'t>>,
     pub events: Vec<Vec<Value>>,
     pub choices: Vec<Term<'t>>,
 }
@@ -53,7 +66,7 @@ pub(super) struct Effects<'t> {
 impl<'t> Effects<'t> {
     pub fn none(terms: &'t Terms) -> Effects<'t> {
         let (reads, writes, events, choices) = Default::default();
-        Effects { undefined: terms.truth(false), reads, writes, events, choices }
+        Effects { undefined: terms.truth(false), reads, writes, poisoned: Vec::new(), events, choices }
     }
 }
 
@@ -65,7 +78,18 @@ pub(super) fn lookup<'t>(cells: &[Cell<'t>], address: Term<'t>, otherwise: Term<
 impl<'a, 't> Scene<'a, 't> {
     pub fn new(terms: &'t Terms, pins: &'a Pins, plan: &'a [bool]) -> Self {
         let (inputs, conditions, decisions, memory) = Default::default();
-        Scene { terms, pins, inputs, conditions, plan, decisions, memory, bytes_read: 0 }
+        Scene {
+            terms,
+            pins,
+            inputs,
+            conditions,
+            plan,
+            decisions,
+            memory,
+            bytes_read: 0,
+            holds_poison: false,
+            poison: Vec::new(),
+        }
     }
 
     pub fn existing(&self, input: Input) -> Option<Term<'t>> {
@@ -116,6 +140,44 @@ pub(super) struct Acting<'s, 'a, 't> {
 }
 
 impl<'t> Acting<'_, '_, 't> {
+    /// Runs an operation. Where memory holds poison, a load gives it to each lane that it reads from such a byte, and a
+    /// store leaves it in the bytes of each such lane.
+    pub fn operation(
+        &mut self,
+        evaluator: &mut Evaluator,
+        library: &Library,
+        signature: (Opcode, &dyn Fn(usize) -> Value, Type),
+        operands: &[Datum],
+    ) -> Evaluated<(Datum, Value)> {
+        let (read, written, terms) = (self.effects.reads.len(), self.effects.writes.len(), self.scene.terms);
+        let (mut result, undefined) = evaluator.flagged_operation(library, signature, operands, self)?;
+        let (reads, writes) = (self.effects.reads[read..].to_vec(), &self.effects.writes[written..]);
+        let is_in = |ty: Type, lane: u32, byte: usize| {
+            !ty.bits.is_multiple_of(8) || ty.lanes == 1 || byte as u32 / (ty.bits / 8) == lane
+        };
+        if self.scene.holds_poison && writes.is_empty() && !reads.is_empty() && result.ty != Type::VOID {
+            let bytes: Vec<Term> = reads.iter().map(|(address, _)| self.is_poison(*address)).collect();
+            let lane =
+                |lane| terms.any((0..bytes.len()).filter(|byte| is_in(result.ty, lane, *byte)).map(|byte| bytes[byte]));
+            let lanes = (1..result.ty.lanes.into()).fold(lane(0), |lower, index| lane(index).concat(lower));
+            result.poison = (terms.term(&result.poison)? | lanes).into();
+        } else if let (true, Some(stored)) = (self.scene.holds_poison && reads.is_empty(), operands.first()) {
+            for (byte, (address, _)) in writes.to_vec().into_iter().enumerate() {
+                let poison = terms.term(&stored.poison)?;
+                let lanes = (0..poison.width()).filter(|lane| is_in(stored.ty, *lane, byte));
+                self.effects.poisoned.push((address, terms.any(lanes.map(|lane| poison.bit(lane)))));
+            }
+        }
+        Ok((result, undefined))
+    }
+
+    fn is_poison(&mut self, address: Term<'t>) -> Term<'t> {
+        let fresh = self.scene.input(Input::PoisonByte(self.scene.poison.len()), Type::BOOL);
+        let initially = lookup(&self.scene.poison, address, fresh);
+        self.scene.poison.push((address, initially));
+        lookup(&self.effects.poisoned, address, initially)
+    }
+
     fn choosing(&mut self, choose: impl FnOnce(&mut Symbolic<'t>) -> Evaluated) -> Evaluated {
         let mut world = Symbolic::new(self.scene.terms);
         let value = choose(&mut world);

@@ -41,7 +41,9 @@ impl Subject<'_> {
         let obligations = self.obligations(&terms, &Pins::default()).map_err(|error| self.fault(&error))?;
         for obligation in &obligations {
             for &(input, ty, _) in &obligation.inputs {
-                if !matches!(input, Input::Mask(..) | Input::Byte(_)) && !inputs.contains(&(input, ty)) {
+                if !matches!(input, Input::Mask(..) | Input::Byte(_) | Input::Alignment(_))
+                    && !inputs.contains(&(input, ty))
+                {
                     inputs.push((input, ty));
                 }
             }
@@ -56,7 +58,7 @@ impl Subject<'_> {
                 Input::Lane(node, _) if matches!(self.rule.pattern[node].test, Test::Any) => {
                     *bits = Bits::from_signed(bits.width(), -1);
                 }
-                Input::Poison(..) | Input::Flag(..) => *bits = Bits::new(1, 0),
+                Input::Poison(..) | Input::Flag(..) | Input::PoisonByte(_) => *bits = Bits::new(1, 0),
                 _ => {}
             }
         }
@@ -80,7 +82,9 @@ impl Subject<'_> {
                 }
                 (Input::Lane(..), _) if !hints.is_empty() && random.one_in(6) => near_multiple(ty.bits, &hints, random),
                 (Input::Lane(..), _) => random.value(ty, &hints),
-                (Input::SingleUse(_), _) => Bits::new(1, (!random.one_in(4)).into()),
+                (Input::SingleUse(_) | Input::Told(..) | Input::Defined(_), _) => {
+                    Bits::new(1, (!random.one_in(4)).into())
+                }
                 _ => Bits::new(1, random.one_in(12).into()),
             };
             hints.extend((ty.bits > 1).then(|| value.clone()));

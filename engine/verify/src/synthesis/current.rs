@@ -1,8 +1,7 @@
 //! What a pattern costs with the rules that a target has.
 
-use rulec_dsl::{Library, Rule, Term, Test, Type, Value};
-use rulec_rewrite::{Builder, Detached, Graph, Id, Node, RuleSet, Selection, TileId, Usage};
-use rustc_hash::FxHashSet;
+use rulec_dsl::{Rule, Test, Type, Value};
+use rulec_rewrite::{Builder, Detached, Graph, Id, Node, RuleSet, Selection, Usage};
 
 /// `None` if the pattern has constants that are left open, or if it is not lowered to instructions alone.
 pub fn cost(rules: &RuleSet, rule: &Rule, types: &[Type]) -> Option<u32> {
@@ -13,7 +12,7 @@ pub fn cost(rules: &RuleSet, rule: &Rule, types: &[Type]) -> Option<u32> {
     placed.iter().for_each(|id| usage.define(&graph, *id));
     usage.require(root);
     let selection = Selection::new(&mut graph, &usage).ok()?;
-    Some(tile_cost(&rules.library, &selection, selection.tile(root), &mut FxHashSet::default()))
+    Some(selection.cost(&rules.library, &usage))
 }
 
 fn build(builder: &mut Detached, rule: &Rule, types: &[Type], node: usize, built: &mut [Option<Id>]) -> Option<Id> {
@@ -32,17 +31,4 @@ fn build(builder: &mut Detached, rule: &Rule, types: &[Type], node: usize, built
         _ => None,
     };
     built[node]
-}
-
-fn tile_cost(library: &Library, selection: &Selection, id: TileId, paid: &mut FxHashSet<TileId>) -> u32 {
-    let tile = &selection.tiles[id];
-    if library.is_shared(tile.form) && !paid.insert(id) {
-        return 0;
-    }
-    let own = tile.rule.iter().flat_map(|&rule| &library.rules[rule].terms).map(|term| match term {
-        Term::Instruction { instruction, .. } => library.instructions[*instruction].cost,
-        Term::Variant { variant, .. } => library.variants[*variant].template.cost,
-        _ => 0,
-    });
-    own.sum::<u32>() + tile.operands.iter().map(|&operand| tile_cost(library, selection, operand, paid)).sum::<u32>()
 }

@@ -58,7 +58,7 @@ const fn reference(machine: usize) -> Build {
     Build { machine, compiler: Compiler::Llvm }
 }
 
-/// On each target, before and after the default pipeline.
+/// On each target, before and after the default pipeline and saturation.
 pub fn builds(seed: u64) -> impl Iterator<Item = Build> {
     [(0, false), (0, true), (1, false), (1, true)].into_iter().map(move |(machine, is_optimised)| {
         let turn = seed as usize + 2 * usize::from(is_optimised);
@@ -99,7 +99,7 @@ impl Workshop {
         };
         let input = if is_optimised { "optimised.ll" } else { "in.ll" };
         if is_optimised {
-            rulec(&["opt", "in.ll", "--passes", "default", "-o", input]).current_dir(folder).succeed()?;
+            rulec(&["opt", "in.ll", "--passes", "default,saturate", "-o", input]).current_dir(folder).succeed()?;
             tool(&["llvm-as-22", "-disable-output", input]).current_dir(folder).succeed()?;
         }
         rulec(&["compile", input, &format!("--features={features}"), "-o", "out.s"]).current_dir(folder).succeed()?;

@@ -80,7 +80,7 @@ fn stress(seed: u64) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
     let flags = [format!("-seed={seed}"), format!("-size={}", 40 << (seed % 6))];
     tool(&["llvm-stress-22", "-o", "in.ll"]).args(flags).current_dir(&folder).succeed()?;
-    rulec(&["opt", "in.ll", "--passes", "default", "-o", "optimised.ll"]).current_dir(&folder).succeed()?;
+    rulec(&["opt", "in.ll", "--passes", "default,saturate", "-o", "optimised.ll"]).current_dir(&folder).succeed()?;
     tool(&["llvm-as-22", "-disable-output", "optimised.ll"]).current_dir(&folder).succeed()?;
     for toolchain in TOOLCHAINS {
         rulec(&["compile", "in.ll", "--target", toolchain.name, "-o", "out.s"]).current_dir(&folder).succeed()?;

@@ -16,8 +16,23 @@ impl Explanation<'_> {
             reasons.extend((!step.reasons.is_empty()).then(|| linked(&origins.join(" "), &self.describe(&step))));
         }
         let title = escape(&self.setting.module.display_global(self.function.global));
-        let parts = [&title, &self.input(), &picture::draw(&self.histories[0]), &assembly, &reasons, ""];
+        let saturations = self.own_histories().iter().map(picture::saturations);
+        let pictures: String = saturations.chain([picture::draw(&self.histories[self.listing.own_record()])]).collect();
+        reasons.insert_str(0, &self.written_rewrites());
+        let parts = [&title, &self.input(), &pictures, &assembly, &reasons, ""];
         PAGE.split("{part}").zip(parts).flat_map(|(fixed, part)| [fixed, part]).collect()
+    }
+
+    /// The rules that fired before legalisation, each linked to its instruction.
+    fn written_rewrites(&self) -> String {
+        let rewrites = self.histories[..self.listing.own_record()].iter().flat_map(|history| {
+            let taken = history.record.rewrites.iter().enumerate().filter(|(_, rewrite)| rewrite.taken);
+            taken.map(|(position, rewrite)| {
+                let origin = history.record.class(rewrite.from).origin.map(|origin| origin.to_string());
+                linked(&origin.unwrap_or_default(), history.rewrite(position).text(self.setting.book).trim_end())
+            })
+        });
+        rewrites.collect()
     }
 
     /// The function's lines as the user wrote them.

@@ -4,6 +4,7 @@ mod html;
 pub mod passes;
 mod picture;
 mod reasons;
+mod refusal;
 mod terms;
 mod why_not;
 
@@ -97,6 +98,11 @@ impl<'a> Explanation<'a> {
         explanation
     }
 
+    /// Those of the IR as it is written, and then that of selection.
+    fn own_histories(&self) -> &[History<'a>] {
+        &self.histories[..=self.listing.own_record()]
+    }
+
     fn steps(&self) -> impl Iterator<Item = Step<'a>> {
         let runs = self.listing.lines.chunk_by(|left, right| left.cause.is_some() && left.cause == right.cause);
         runs.map(|lines| {
@@ -111,7 +117,9 @@ impl<'a> Explanation<'a> {
         for step in self.steps() {
             let mut seen = BTreeSet::new();
             let rules = step.reasons.iter().filter(|reason| seen.insert(reason.rule));
-            let names: Vec<_> = rules.map(|reason| self.setting.book.library.rules[reason.rule].own_name()).collect();
+            let name =
+                |reason: &Reason| reason.rule.map_or("search", |rule| self.setting.book.library.rules[rule].own_name());
+            let names: Vec<_> = rules.map(name).collect();
             // GNU as takes this kind of comment for every machine.
             let comment = format!("/* {} */", names.join(", ").replace("*/", "* /"));
             for line in step.lines {
@@ -128,12 +136,15 @@ impl<'a> Explanation<'a> {
     /// Each instruction with the rules that gave it, and then the rewrites that left none.
     pub fn text(&self) -> String {
         let mut shown = BTreeSet::new();
-        let mut text = String::new();
+        let mut text: String = self.histories[..self.listing.own_record()].iter().map(passes::rewrites).collect();
+        if !text.is_empty() {
+            text = format!("Rewrites of the IR as it is written\n{text}\n");
+        }
         for step in self.steps().filter(|step| !step.reasons.is_empty() || !step.lines[0].text.starts_with("\t.")) {
             shown.extend(step.reasons.iter().filter_map(|reason| reason.rewrite));
             text += &self.describe(&step);
         }
-        let others = self.histories[0].other_rewrites(&shown);
+        let others = self.histories[self.listing.own_record()].other_rewrites(&shown);
         if !others.is_empty() {
             text += "\nOther rewrites\n";
             text.extend(others.iter().map(|reason| reason.text(self.setting.book)));
@@ -142,7 +153,7 @@ impl<'a> Explanation<'a> {
     }
 
     pub fn why_not(&self, rules: &[RuleId]) -> String {
-        why_not::answer(&self.histories[..1], self.listing.used_records(), rules)
+        why_not::answer(self.setting.book, self.own_histories(), self.listing.used_records(), rules)
     }
 
     fn describe(&self, step: &Step) -> String {

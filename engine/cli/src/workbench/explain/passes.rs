@@ -1,4 +1,4 @@
-//! Tells what the rules of the `peephole` pass did to a function.
+//! Tells what the rules of the passes did to a function.
 
 use super::reasons::History;
 use super::{bare, choose, quote, why_not};
@@ -20,10 +20,10 @@ pub fn explain(compiler: Compiler, input: &TextFile, name: Option<&str>, rule: O
 
 fn tell(optimised: Optimised, name: Option<&str>, rule: Option<&str>) -> Result<String, Error> {
     let function = choose(optimised.module, name)?;
-    let no_rules = || Error::new("none of these passes applies rules").help("`peephole` does");
+    let no_rules = || Error::new("none of these passes applies rules").help("`peephole` and `saturate` do");
     let (peephole, (setting, records)) = optimised.peephole.zip(optimised.traces()).ok_or_else(no_rules)?;
     let runs: Vec<_> = records.iter().map(|(_, record)| History::new(setting, function, record)).collect();
-    if runs.is_empty() {
+    if !optimised.module.is_optimisable(function) {
         return Err(Error::new("the function is `optnone` or `naked`, so no pass changes it"));
     }
     let Some(rule) = rule else {
@@ -32,17 +32,20 @@ fn tell(optimised: Optimised, name: Option<&str>, rule: Option<&str>) -> Result<
         return Ok(format!("{rewrites}\n{}\n", optimised.module.display_function(function).trim()));
     };
     match (setting.book.named(rule), peephole.refusals(|own| own.is_named(rule))) {
-        (Ok(rules), _) => Ok(why_not::answer(&runs, records.iter().map(|(_, record)| record), &rules)),
+        (Ok(rules), _) => Ok(why_not::answer(setting.book, &runs, records.iter().map(|(_, record)| record), &rules)),
         (Err(error), refusals) if refusals.is_empty() => Err(error),
         (Err(_), refusals) => Ok(format!("{}\n", Error::all(refusals).informative())),
     }
 }
 
 /// Each instruction that rules rewrote, and those rules in the order that they matched.
-fn rewrites(history: &History) -> String {
+pub(super) fn rewrites(history: &History) -> String {
     let rewrites = history.record.rewrites.iter().enumerate().filter(|(_, rewrite)| rewrite.taken);
     let mut taken: Vec<_> = rewrites.map(|(position, rewrite)| (rewrite.from, position)).collect();
-    taken.sort();
+    // The steps of a saturation are in the order of its chain already.
+    if history.record.saturations.is_empty() {
+        taken.sort();
+    }
     let (mut text, mut shown) = (String::new(), None);
     for (term, position) in taken {
         let origin = history.record.class(term).origin;

@@ -44,16 +44,49 @@ pub fn draw(history: &History) -> String {
         edges.extend(
             class.operands.iter().filter_map(|operand| shape(*operand)).map(|operand| edge(operand, own, "operand")),
         );
-        let (kind, top) = (if chosen.contains(&id) { "chosen" } else { "unused" }, own.top());
-        let origin = class.origin.map(|origin| origin.to_string()).unwrap_or_default();
-        boxes += &format!(
-            r#"<g class="{kind}" data-origins="{origin}"><rect x="{left}" y="{top}" width="{width}" height="{BOX_HEIGHT}" rx="5"/>"#
-        );
-        boxes += &format!("<text x=\"{}\" y=\"{}\">{}</text></g>\n", own.middle(), top + BOX_HEIGHT / 2, escape(label));
+        let kind = if chosen.contains(&id) { "chosen" } else { "unused" };
+        boxes += &boxed(kind, class.origin, [*left, own.top(), *width], label);
     }
     let extent = |end: fn(&Shape) -> usize| shapes.iter().flatten().map(end).max().unwrap_or(0) + GAP;
     let (width, height) = (extent(|shape| shape.left + shape.width), extent(|shape| shape.top() + BOX_HEIGHT));
     format!("<svg width=\"{width}\" height=\"{height}\">\n{edges}{boxes}</svg>")
+}
+
+/// Draws the classes of each saturation that paid, from its root on. A class is a frame around a row of equal terms.
+pub fn saturations(history: &History) -> String {
+    let picture = |classes: &Vec<Vec<Id>>| {
+        let (mut frames, mut widest) = (String::new(), 0);
+        for (row, class) in classes.iter().enumerate() {
+            let (top, mut left, mut terms) = (GAP + row * (BOX_HEIGHT + 2 * GAP), GAP + GAP / 2, String::new());
+            let mut labels: Vec<String> = Vec::new();
+            for label in class.iter().map(|term| history.terms.term(*term)) {
+                if !labels.contains(&label) {
+                    let width = LETTER * label.chars().count() + GAP;
+                    terms +=
+                        &boxed("unused", history.record.class(class[0]).origin, [left, top + GAP / 2, width], &label);
+                    left += width + GAP / 2;
+                    labels.push(label);
+                }
+            }
+            let (width, height) = (left - GAP, BOX_HEIGHT + GAP);
+            frames +=
+                &format!(r#"<g class="class"><rect x="{GAP}" y="{top}" width="{width}" height="{height}" rx="8"/>"#);
+            frames += &format!("\n{terms}</g>\n");
+            widest = widest.max(left + GAP);
+        }
+        format!(
+            "<svg width=\"{widest}\" height=\"{}\">\n{frames}</svg>\n",
+            GAP + classes.len() * (BOX_HEIGHT + 2 * GAP)
+        )
+    };
+    history.record.saturations.iter().map(picture).collect()
+}
+
+fn boxed(kind: &str, origin: Option<u32>, [left, top, width]: [usize; 3], label: &str) -> String {
+    let origin = origin.map(|origin| origin.to_string()).unwrap_or_default();
+    let frame = format!(r#"<rect x="{left}" y="{top}" width="{width}" height="{BOX_HEIGHT}" rx="5"/>"#);
+    let text = format!(r#"<text x="{}" y="{}">{}</text>"#, left + width / 2, top + BOX_HEIGHT / 2, escape(label));
+    format!("<g class=\"{kind}\" data-origins=\"{origin}\">{frame}{text}</g>\n")
 }
 
 /// Constants have no box, since they are written in their users.

@@ -21,7 +21,8 @@ pub struct History<'a> {
 
 /// One rule in a chain.
 pub struct Reason {
-    pub rule: RuleId,
+    /// `None` for the search over permutes.
+    pub rule: Option<RuleId>,
     /// How many operands deep it is.
     pub depth: usize,
     pub effect: String,
@@ -31,12 +32,18 @@ pub struct Reason {
     pub rewrite: Option<usize>,
 }
 
+/// Sixteenths of an instruction, in the units of `cost`.
+pub fn cost(sixteenths: u32) -> String {
+    format!("{:.2}", f64::from(sixteenths) / f64::from(rulec_dsl::COST_UNIT))
+}
+
 impl Reason {
     pub fn text(&self, book: RuleBook) -> String {
         let indent = "  ".repeat(2 + self.depth);
         let rival = |(rule, cost): &(RuleId, f64)| format!("{indent}  not {}: cost {cost:.2}\n", book.cite(*rule));
         let rivals: String = self.rivals.iter().map(rival).collect();
-        format!("{indent}{}: {}\n{rivals}", book.cite(self.rule), self.effect)
+        let name = self.rule.map_or_else(|| "the search over permutes".to_owned(), |rule| book.cite(rule));
+        format!("{indent}{name}: {}\n{rivals}", self.effect)
     }
 }
 
@@ -77,13 +84,28 @@ impl<'a> History<'a> {
         }
         let effect = "joins the two instructions".to_owned();
         lowerings.extend(join.map(|(rule, _)| Reason {
-            rule: *rule,
+            rule: Some(*rule),
             depth: 0,
             effect,
             rivals: Vec::new(),
             rewrite: None,
         }));
-        (rewrites.into_iter().map(|(_, position)| self.rewrite(position)).chain(lowerings).collect(), origins)
+        let rewrites = rewrites.into_iter().map(|(_, position)| self.rewrite(position));
+        (self.search(tile).into_iter().chain(rewrites).chain(lowerings).collect(), origins)
+    }
+
+    /// The search that made the value of a tile.
+    fn search(&self, tile: TileId) -> Option<Reason> {
+        let class = usize::from(self.record.tiles.get(&tile)?.class);
+        let search = self.record.searches.iter().find(|search| search.built.contains(&class))?;
+        let shuffle = search
+            .shuffles
+            .first()
+            .map_or_else(|| "a shuffle of several vectors".to_owned(), |id| self.terms.term(*id));
+        let rules =
+            search.by_rules.map_or_else(|| "no rule matches".to_owned(), |own| format!("rules take {}", cost(own)));
+        let effect = format!("{shuffle}, cost {} ({rules})", cost(search.cost));
+        Some(Reason { rule: None, depth: 0, effect, rivals: Vec::new(), rewrite: None })
     }
 
     fn lowering(&self, tile: &TileRecord, bid: &Bid, depth: usize) -> Reason {
@@ -97,13 +119,13 @@ impl<'a> History<'a> {
             format!(" as {}", self.setting.book.library.form_name(tile.form))
         };
         let effect = format!("{}{form}, cost {:.2}", self.terms.term(bid.classes[0]), bid.cost());
-        Reason { rule: bid.rule, depth, effect, rivals: rivals.collect(), rewrite: None }
+        Reason { rule: Some(bid.rule), depth, effect, rivals: rivals.collect(), rewrite: None }
     }
 
     pub fn rewrite(&self, position: usize) -> Reason {
         let rewrite = &self.record.rewrites[position];
         let effect = format!("{} => {}", self.terms.term(rewrite.from), self.terms.term(rewrite.to));
-        Reason { rule: rewrite.rule, depth: 0, effect, rivals: Vec::new(), rewrite: Some(position) }
+        Reason { rule: Some(rewrite.rule), depth: 0, effect, rivals: Vec::new(), rewrite: Some(position) }
     }
 
     /// The rewrites of the input's own operations that were taken, apart from some.

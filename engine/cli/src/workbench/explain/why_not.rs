@@ -4,7 +4,7 @@ use super::reasons::History;
 use crate::Error;
 use crate::rule_book::{RuleBook, excerpt};
 use crate::workbench::counted;
-use rulec_dsl::{Clause, Expression, Form, Role, Rule, RuleId, Span, Test};
+use rulec_dsl::{Form, Role, Rule, RuleId, Span, Test};
 use rulec_rewrite::Id;
 use rulec_rewrite::trace::{Attempt, Mismatch, Record};
 use std::cmp::Reverse;
@@ -14,19 +14,31 @@ use std::collections::HashSet;
 const SHOWN: usize = 3;
 
 /// `histories` are those of the function's own graphs, and `used` are all the records that shaped its code.
-pub fn answer<'a>(histories: &[History], used: impl Iterator<Item = &'a Record>, rules: &[RuleId]) -> String {
-    let book = histories[0].setting.book;
+pub fn answer<'a>(
+    book: RuleBook,
+    histories: &[History],
+    used: impl Iterator<Item = &'a Record>,
+    rules: &[RuleId],
+) -> String {
     let (library, first) = (book.library, &book.library.rules[rules[0]]);
     let (name, note) = (first.own_name(), |message: String, span| Error::at(message, excerpt(book.sources, span)));
     let wins: Vec<_> = used.flat_map(Record::wins).map(|(rule, _)| rule).filter(|rule| rules.contains(rule)).collect();
-    let attempts = furthest_attempts(histories);
+    let attempts = furthest_attempts(book, histories);
     let report = if let Some(winner) = wins.first() {
         let (rule, times) = (&library.rules[*winner], wins.iter().filter(|rule| *rule == winner).count());
         note(format!("rule `{}` does fire, {}", rule.own_name(), counted(times, "time")), rule.span)
     } else if !rules.iter().any(|rule| library.meets(library.rules[*rule].requires)) {
         note(format!("rule `{name}` is off"), first.span).help(format!("it needs {}", library.switches(first.requires)))
     } else if let Role::Window(_) = first.role {
-        note(format!("no two instructions fit rule `{name}` and can be brought together"), first.span)
+        let mut separations =
+            histories.iter().flat_map(|history| history.record.separations.iter().map(move |own| (history, own)));
+        match separations.find(|(_, (rule, _))| rules.contains(rule)) {
+            Some((history, (_, origin))) => {
+                note(format!("the instructions of rule `{name}` cannot be brought together"), first.span)
+                    .help(format!("none can move across {}", history.obstacle(*origin)))
+            }
+            None => note(format!("no instructions fit rule `{name}` and can be brought together"), first.span),
+        }
     } else if attempts.is_empty() {
         note(format!("no term has the operation at the root of rule `{name}`"), first.pattern[0].span)
     } else {
@@ -38,10 +50,16 @@ pub fn answer<'a>(histories: &[History], used: impl Iterator<Item = &'a Record>,
 }
 
 /// The furthest first. A term that is in several graphs counts once.
-fn furthest_attempts<'h, 'a>(histories: &'h [History<'a>]) -> Vec<(&'h History<'a>, &'a Attempt)> {
-    let library = histories[0].setting.book.library;
+fn furthest_attempts<'h, 'a>(book: RuleBook, histories: &'h [History<'a>]) -> Vec<(&'h History<'a>, &'a Attempt)> {
+    let library = book.library;
     let attempts = histories.iter().flat_map(|history| history.record.attempts.iter().map(move |each| (history, each)));
     let mut attempts: Vec<_> = attempts.filter(|(_, each)| library.meets(library.rules[each.rule].requires)).collect();
+    // Only a graph in which a rule is tried can say why it was not used.
+    let is_compiled = histories.iter().any(|history| history.record.is_selected);
+    attempts.retain(|(history, each)| match &library.rules[each.rule] {
+        rule if rule.needs_written_ir(library) => !history.record.is_selected,
+        rule => history.record.is_selected || !is_compiled || rule.is_rewrite() && rule.layer > 0,
+    });
     attempts.sort_by_key(|(_, each)| Reverse(each.mismatch.map_or((usize::MAX, usize::MAX), Mismatch::progress)));
     let mut seen = HashSet::new();
     attempts.retain(|(history, Attempt { rule, classes, .. })| {
@@ -56,7 +74,10 @@ impl History<'_> {
         let (rule, root) = (&book.library.rules[attempt.rule], attempt.classes[0]);
         let (verb, (span, label)) = match attempt.mismatch {
             Some(mismatch) => ("does not match", self.mismatch(rule, attempt, mismatch)),
-            None => ("is not used for", (rule.span, self.defeat(attempt.rule, root))),
+            None => (
+                "is not used for",
+                self.refusal_of(attempt.rule, root).unwrap_or_else(|| (rule.span, self.defeat(attempt.rule, root))),
+            ),
         };
         let origin = self.record.class(root).origin.map(|origin| input.line_excerpt(origin));
         let message = format!("rule `{}` {verb} `{}`", rule.own_name(), self.terms.term(root));
@@ -67,6 +88,17 @@ impl History<'_> {
         let term = |node: usize| self.terms.term(attempt.classes[node]);
         let (node, label) = match mismatch {
             Mismatch::Shape(node) => match rule.pattern[node].test {
+                Test::Same(earlier)
+                    if let Some(flags) = self.differing_flags([node, earlier].map(|own| attempt.classes[own])) =>
+                {
+                    (
+                        node,
+                        format!("this is `{}`, which differs from `{}` before by `{flags}`", term(node), term(earlier)),
+                    )
+                }
+                _ if let Some(cause) = self.disguise(rule, node, attempt.classes[node]) => {
+                    (node, format!("this is `{}`: {cause}", term(node)))
+                }
                 Test::Same(earlier) => (node, format!("this is `{}` here, but `{}` before", term(node), term(earlier))),
                 Test::Constant => (node, format!("this is `{}`, which is not a constant", term(node))),
                 _ => (node, format!("this is `{}`", term(node))),
@@ -75,15 +107,21 @@ impl History<'_> {
                 node,
                 format!("`{}` has type {}, not {wanted}", term(node), self.record.class(attempt.classes[node]).ty),
             ),
-            Mismatch::Flags(node) => (node, format!("`{}` lacks a flag", term(node))),
-            Mismatch::Access(kind) => (0, kind.objection().to_owned()),
-            // The `peephole` pass adds these.
-            Mismatch::Clause(clause)
-                if let Clause::Require(Expression::SingleUse(node)) = rule.clauses[clause]
-                    && rule.guards.iter().all(|(position, _)| *position != clause) =>
-            {
-                (node, format!("`{}` has another user, so the rule would add an instruction", term(node)))
+            Mismatch::Flags(node) => {
+                let flags = self.missing_flags(rule, node, attempt.classes[node]).filter(|names| !names.is_empty());
+                (
+                    node,
+                    format!(
+                        "`{}` lacks {}",
+                        term(node),
+                        flags.map_or_else(|| "a flag".to_owned(), |names| format!("`{names}`"))
+                    ),
+                )
             }
+            Mismatch::Lanes => {
+                (0, "a constant has lanes that differ, and the rule does not treat each lane alone".to_owned())
+            }
+            Mismatch::Access(kind) => (0, kind.objection().to_owned()),
             Mismatch::Clause(clause) => {
                 let span =
                     rule.guards.iter().find(|(position, _)| *position == clause).map_or(rule.span, |(_, span)| *span);
@@ -128,6 +166,9 @@ impl History<'_> {
         }
         if let Some(rewrite) = rewrites().find(|rewrite| rewrite.taken) {
             return format!("{} made it `{}` first", book.cite(rewrite.rule), self.terms.term(rewrite.to));
+        }
+        if library.rules[rule].early && library.rules[rule].role == Role::Equality {
+            return "an early equality is for saturation alone, and no cheaper term needed it".to_owned();
         }
         match (tiles().find(|(_, bid)| self.covered(bid).any(|class| class == root)), form) {
             (Some((_, bid)), _) => format!("the term is covered by {}", book.cite(bid.rule)),

@@ -43,7 +43,7 @@ impl<'t> Translator<'_, 't> {
             (Intrinsic::Ignored, _) => self.zeros(ty),
             (Intrinsic::Identity | Intrinsic::Expect, &[first, ..]) if self.type_of(first) == ty => self.value(first),
             (Intrinsic::Lanewise(opcode), _) if self.is_lanewise(data) && arguments.len() >= arity(opcode) => {
-                self.lanewise(opcode, Flags::empty(), ty, None, &arguments[..arity(opcode)])
+                self.lanewise(opcode, data.flags, ty, None, arguments)
             }
             (Intrinsic::WithOverflow(value, flag), &[first, _]) => {
                 let ty = self.type_of(first);

@@ -7,7 +7,7 @@ use super::super::intrinsic::Intrinsic;
 use super::super::{Result, Scalars, Translator};
 use super::{Vector, doubled};
 use rulec_dsl::{Declared, Evaluator, Opcode, Type};
-use rulec_ir::{self as ir, Flags, TypeKind};
+use rulec_ir::{self as ir, TypeKind};
 use rulec_rewrite::Id;
 use smallvec::smallvec;
 
@@ -22,7 +22,7 @@ impl Translator<'_, '_> {
         let arity = self.target.rules.library.operations[opcode].operands.len();
         let Some(arguments) = data.arguments(self.pools).get(..arity) else { return Ok(None) };
         if arguments.iter().all(|&argument| self.type_of(argument) == data.ty) {
-            return self.arithmetic(opcode, Flags::empty(), piece, arguments);
+            return self.arithmetic(opcode, data.flags, piece, arguments);
         }
         // Where the types differ, each must fill one register.
         let Some(ty) = self.member_type(data.ty).filter(|ty| self.is_piece(*ty)) else { return Ok(None) };

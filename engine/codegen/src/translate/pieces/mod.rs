@@ -4,16 +4,15 @@
 //! piece may end in lanes that mean nothing. A vector of `i1` is a mask, with lanes of whatever width made it. What
 //! cannot be done on pieces is done lane by lane, and a value changes between the two shapes when a user needs it to.
 
-mod cast;
 mod flushing;
 mod interleaved;
 mod intrinsic;
 mod lanes;
-mod mask;
 mod memory;
 mod operation;
 mod permute;
 mod reduce;
+mod regroup;
 mod shuffle;
 
 pub(super) use flushing::FloatVectors;
@@ -137,34 +136,5 @@ impl Translator<'_, '_> {
             let vector = self.vector_from(piece, scalars);
             self.values.define_pieces(value, &vector.pieces);
         }
-    }
-
-    /// The same lanes in pieces of another length. Every length in between must be legal.
-    fn regroup(&mut self, Vector { lanes, mut pieces }: Vector, length: u16) -> Option<Vector> {
-        loop {
-            let ty = self.graph.ty(pieces[0]);
-            if ty.lanes == length {
-                return Some(Vector { lanes, pieces });
-            }
-            let next = if ty.lanes < length { doubled(ty) } else { halved(ty) };
-            if !self.is_piece(next) {
-                return None;
-            }
-            let make = |index: usize| match ty.lanes < length {
-                true => self.concat(pieces[2 * index], pieces.get(2 * index + 1).copied()),
-                false => self.half(pieces[index / 2], index % 2 == 1),
-            };
-            pieces = (0..lanes.div_ceil(next.lanes.into()) as usize).map(make).collect();
-        }
-    }
-
-    /// A value in pieces of exactly this type. Only a mask's can have lanes of another width than the value's.
-    pub(super) fn pieces_as(&mut self, value: ir::Value, piece: Type) -> Result<Vector> {
-        let converted = self.values.pieces(value).and_then(|pieces| {
-            let vector = Vector { lanes: self.pools.member_count(self.type_of(value))? as u32, pieces };
-            let vector = self.resize_lanes(vector, piece.bits, Extension::Sign)?;
-            self.regroup(vector, piece.lanes)
-        });
-        converted.map_or_else(|| self.value(value).map(|scalars| self.vector_from(piece, &scalars)), Ok)
     }
 }

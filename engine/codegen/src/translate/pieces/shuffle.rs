@@ -57,7 +57,7 @@ impl Translator<'_, '_> {
         let insert = &self.function[vector.as_instruction()?];
         let is_uniform =
             insert.kind == ir::Kind::InsertElement && lanes.iter().flatten().all(|each| *each == (vector, lane));
-        (is_uniform && self.literal(insert.operands[2])? == lane.into()).then(|| insert.operands[1])
+        (is_uniform && self.literal(insert.operands[2])? == u64::from(lane)).then(|| insert.operands[1])
     }
 
     /// The type of the result's pieces, and the source of each of their lanes, if any vector is in pieces.

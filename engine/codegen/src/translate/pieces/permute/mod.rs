@@ -1,8 +1,9 @@
-//! Builds a piece out of the lanes of other pieces, by following a plan.
+//! Builds a piece out of the lanes of other pieces, by the rules for `shuffle` or else by following a plan.
 
 mod catalogue;
 mod plan;
 mod planner;
+mod rules;
 mod search;
 
 pub(in super::super) use planner::Permutes;
@@ -12,8 +13,9 @@ use super::halved;
 use catalogue::{FREE, LONGEST, bytes_type};
 use plan::{Goal, Plan, Step, source_of};
 use planner::{Planner, half_length};
-use rulec_dsl::Type;
-use rulec_rewrite::Id;
+use rulec_dsl::{COST_UNIT, Type};
+use rulec_rewrite::{Builder, Id};
+use rules::Shuffle;
 use std::sync::Arc;
 
 /// The most pieces that one plan takes bytes from.
@@ -28,6 +30,31 @@ impl Translator<'_, '_> {
         if sources.iter().all(Option::is_none) {
             return self.zero(ty);
         }
+        let (cost, by_rules) = (self.search_cost(ty, sources), self.cheapest_by_rules(ty, sources));
+        // Half of a vector is free only where its user can take it so, and that is as true of a rule's.
+        if let Some((shuffle, _)) =
+            by_rules.as_ref().filter(|(_, own)| *own <= cost.max(1) * COST_UNIT && !self.is_identity(ty, sources))
+        {
+            let node = shuffle.node(&mut self.graph, self.operations.shuffle);
+            return self.add(node);
+        }
+        let first = self.graph.class_count();
+        let (piece, opcode) = (self.search_for_permutes(ty, sources), self.operations.shuffle);
+        self.graph.note_search(first, (cost * COST_UNIT, by_rules.map(|(_, own)| own)), |graph| {
+            let add = |shuffle: Shuffle| {
+                let node = shuffle.node(graph, opcode);
+                graph.add_verbatim(node)
+            };
+            Shuffle::orders(ty, sources).into_iter().map(add).collect()
+        });
+        piece
+    }
+
+    fn is_identity(&self, ty: Type, sources: &[Source]) -> bool {
+        self.plan(ty, sources).is_some_and(|(plan, _)| matches!(plan.step, Step::Source(_)))
+    }
+
+    fn search_for_permutes(&mut self, ty: Type, sources: &[Source]) -> Id {
         let Some((plan, pieces)) = self.plan(ty, sources) else {
             let rest = self.undefined(ty);
             return self.move_lanes(rest, sources);
@@ -36,9 +63,14 @@ impl Translator<'_, '_> {
         self.reinterpret(result, ty)
     }
 
-    /// In instructions.
-    pub(super) fn permute_cost(&self, ty: Type, sources: &[Source]) -> u32 {
+    fn search_cost(&self, ty: Type, sources: &[Source]) -> u32 {
         self.plan(ty, sources).map_or(2 * sources.iter().flatten().count() as u32, |(plan, _)| plan.cost)
+    }
+
+    /// In sixteenths of an instruction.
+    pub(super) fn permute_cost(&self, ty: Type, sources: &[Source]) -> u32 {
+        let by_search = self.search_cost(ty, sources) * COST_UNIT;
+        self.cheapest_by_rules(ty, sources).map_or(by_search, |(_, by_rules)| by_rules.min(by_search))
     }
 
     /// A plan, and the pieces that are its sources.

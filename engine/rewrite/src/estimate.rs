@@ -1,0 +1,140 @@
+//! What the target pays for a term of IR as it is written. The term is copied into a graph of its own, with its inputs
+//! in registers, and is legalised and selected there like any other. Answers are remembered.
+
+use crate::{Builder, Detached, Dictionary, Graph, Node, RuleSet, Selection, Usage};
+use egg::Id;
+use rulec_dsl::{Kind, Ordering, Type, Value};
+use rustc_hash::FxHashMap;
+use std::sync::{Mutex, PoisonError};
+
+/// Wider terms take too long to legalise for an estimate.
+const MAX_BITS: u32 = 256;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    Input(Type),
+    Constant(Type, Value),
+    /// Its operands are earlier parts.
+    Operation(Node),
+}
+
+/// A term that belongs to no graph.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Sample {
+    pub parts: Vec<Part>,
+    pub root: Id,
+    /// Its operations are selected as they are, without being legalised.
+    pub is_verbatim: bool,
+}
+
+impl Sample {
+    pub fn push(&mut self, part: Part) -> Id {
+        self.parts.push(part);
+        (self.parts.len() - 1).into()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Estimates(Mutex<FxHashMap<Sample, Option<u32>>>);
+
+impl Graph<'_> {
+    /// The term of a class, down to constants and to the classes that pass a test.
+    pub(crate) fn sample(&self, root: Id, is_input: &dyn Fn(Id) -> bool) -> Sample {
+        let mut sample = Sample::default();
+        Sample { root: self.add_to_sample(root, is_input, &mut sample, &mut Vec::new()), ..sample }
+    }
+
+    pub(crate) fn add_to_sample(
+        &self,
+        id: Id,
+        is_input: &dyn Fn(Id) -> bool,
+        sample: &mut Sample,
+        added: &mut Vec<(Id, Id)>,
+    ) -> Id {
+        if let Some((_, part)) = added.iter().find(|(class, _)| *class == id) {
+            return *part;
+        }
+        let part = match self.value(id) {
+            Some(value) => Part::Constant(self.ty(id), value.clone()),
+            None if self.node(id).is_leaf() || is_input(id) => Part::Input(self.ty(id)),
+            None => Part::Operation(self.node(id).map(|operand| self.add_to_sample(operand, is_input, sample, added))),
+        };
+        added.push((id, sample.push(part)));
+        added[added.len() - 1].1
+    }
+}
+
+impl RuleSet {
+    /// What rules take for a shuffle of one vector or of two, in sixteenths of an instruction, if they compute it.
+    pub fn shuffle_cost(&self, [from, to]: [Type; 2], vectors: usize, sources: &[Option<u32>]) -> Option<u32> {
+        let shuffle = self.dictionary.named.shuffle?;
+        let rooted = &self.operations[shuffle];
+        if !self.has_lowering(shuffle) && rooted.simplifications.is_empty() && rooted.expansions.is_empty() {
+            return None;
+        }
+        let (mut sample, (ty, mask)) = (Sample::default(), Dictionary::mask(sources.iter().copied()));
+        let first = sample.push(Part::Input(from));
+        let second = if vectors == 1 { first } else { sample.push(Part::Input(from)) };
+        let mask = sample.push(Part::Constant(ty, mask));
+        sample.root = sample.push(Part::Operation(Node::new(shuffle, to, &[first, second, mask])));
+        self.estimate(sample)
+    }
+
+    /// In sixteenths of an instruction. `None` if rules alone do not compute it, as when it needs a library routine.
+    pub(crate) fn estimate(&self, sample: Sample) -> Option<u32> {
+        let known = || self.estimates.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let remembered = known().get(&sample).copied();
+        remembered.unwrap_or_else(|| {
+            let cost = self.select_alone(&sample);
+            known().insert(sample, cost);
+            cost
+        })
+    }
+
+    fn select_alone(&self, sample: &Sample) -> Option<u32> {
+        let mut graph = Graph::new(self);
+        graph.trace = None;
+        let (mut builder, mut classes) = (Detached::new(&mut graph), Vec::<Id>::new());
+        let is_held = |ty: Type| {
+            ty.total_bits() <= MAX_BITS && (ty.lanes == 1 || self.home(ty).is_some()) || ty.kind == Kind::Mask
+        };
+        for (index, part) in sample.parts.iter().enumerate() {
+            let (Part::Input(ty) | Part::Constant(ty, _) | Part::Operation(Node { ty, .. })) = *part;
+            is_held(ty).then_some(())?;
+            classes.push(match part {
+                Part::Input(_) | Part::Constant(_, Value::Tuple(_)) => builder.input(ty)?,
+                Part::Constant(_, value) => builder.graph.constant(ty, value.clone()),
+                Part::Operation(node) => {
+                    let node = node.map(|operand| classes[usize::from(operand)]);
+                    match (sample.is_verbatim, Id::from(index) == sample.root) {
+                        (true, true) => builder.add_sealed(node, Ordering::Pure),
+                        (true, false) => builder.graph.add_verbatim(node),
+                        (false, _) => self.add_without_pointers(&mut builder, node)?,
+                    }
+                }
+            });
+        }
+        let (mut usage, mut results) = (Usage::default(), Vec::new());
+        builder.open(classes[usize::from(sample.root)], &mut results)?;
+        (!builder.is_stuck).then_some(())?;
+        builder.placed.iter().for_each(|id| usage.define(builder.graph, *id));
+        results.into_iter().for_each(|id| usage.require(id));
+        Some(Selection::new(&mut graph, &usage).ok()?.cost(&self.library, &usage))
+    }
+
+    fn add_without_pointers(&self, builder: &mut Detached, node: Node) -> Option<Id> {
+        let (named, opcode) = (&self.dictionary.named, Some(node.opcode));
+        if opcode == named.ptradd {
+            return Some(builder.add(Node::new(named.add?, node.ty, node.operands())));
+        }
+        if opcode != named.ptrtoint && opcode != named.inttoptr {
+            return Some(builder.add(node));
+        }
+        let resize = match builder.graph.ty(node.operands()[0]).bits.cmp(&node.ty.bits) {
+            std::cmp::Ordering::Equal => return Some(node.operands()[0]),
+            std::cmp::Ordering::Less => named.zext?,
+            std::cmp::Ordering::Greater => named.trunc?,
+        };
+        Some(builder.add(Node::new(resize, node.ty, node.operands())))
+    }
+}

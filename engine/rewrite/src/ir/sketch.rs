@@ -1,0 +1,141 @@
+//! Tells from the operations of some instructions alone whether a pattern may match them, with no graph and no guard.
+
+use super::{Dictionary, Operand, Reader, Reading};
+use crate::Policy;
+use crate::candidates::{Candidates, Outline};
+use crate::pattern::{ANY_CONSTANT, Check, Packed, Step, operation_feature};
+use rulec_dsl::{Bits, Role, RuleId, Type};
+use rulec_ir as ir;
+use smallvec::SmallVec;
+use std::ops::ControlFlow;
+
+/// The instructions that the inner operations of a pattern lie on.
+pub(crate) type Cover = SmallVec<[ir::Instruction; 8]>;
+
+struct Sketch<'a> {
+    reader: Reader<'a>,
+    steps: &'a [Step],
+    cover: Cover,
+    has_vector: bool,
+}
+
+impl Reader<'_> {
+    /// Whether any rule for IR as it is written may match an instruction under a policy.
+    pub fn may_rewrite(&self, data: &ir::InstructionData, policy: Policy) -> bool {
+        let candidates = self.opcode(data).map(|opcode| &self.rules.operations[opcode].written);
+        let is_wanted = |rule: RuleId, sketch: &Sketch| match self.rules.library.rules[rule].role {
+            Role::Expansion => policy == Policy::Expand && sketch.has_vector,
+            _ => policy != Policy::Expand,
+        };
+        candidates.is_some_and(|candidates| self.sketches(candidates, data, is_wanted).is_some())
+    }
+
+    /// The inner instructions of the first lowering that may cover several, and that pass a test.
+    pub fn lowering_cover(
+        &self,
+        data: &ir::InstructionData,
+        test: impl Fn(&[ir::Instruction]) -> bool,
+    ) -> Option<Cover> {
+        self.sketches(&self.rules.operations[self.opcode(data)?].deep, data, |_, sketch| test(&sketch.cover))
+    }
+
+    /// Calls a function for each instruction that a lowering at some root may cover together with one of its operands,
+    /// and gives it the lowering's layer.
+    pub fn claims(&self, root: ir::Instruction, mut claim: impl FnMut(ir::Instruction, usize)) {
+        let Some(opcode) = self.opcode(&self.function[root]) else { return };
+        self.sketches(&self.rules.operations[opcode].deep, &self.function[root], |rule, Sketch { cover, .. }| {
+            let is_covered = |operand: &ir::Value| operand.as_instruction().is_some_and(|own| cover.contains(&own));
+            let users =
+                cover.iter().chain([&root]).filter(|user| self.function[**user].operands.iter().any(is_covered));
+            users.for_each(|user| claim(*user, self.rules.library.rules[rule].layer));
+            false
+        });
+    }
+
+    fn sketches(
+        &self,
+        candidates: &Candidates,
+        data: &ir::InstructionData,
+        mut is_wanted: impl FnMut(RuleId, &Sketch) -> bool,
+    ) -> Option<Cover> {
+        let reading = (!candidates.is_empty()).then(|| self.read(data).ok())??;
+        let mut outline = Outline { features: 0, types: [reading.ty.into(), Packed::default()] };
+        for operand in reading.operands.iter().rev() {
+            outline.features |= match operand {
+                Operand::Value(ir::Value::Instruction(inner)) | Operand::Token(ir::Value::Instruction(inner), _) => {
+                    self.opcode(&self.function[*inner]).map_or(0, operation_feature)
+                }
+                Operand::Value(ir::Value::Argument(_)) | Operand::Token(..) => 0,
+                Operand::Scaled { .. } | Operand::Poison(_) => !0,
+                Operand::Value(ir::Value::Constant(_)) | Operand::Constant(..) => ANY_CONSTANT,
+            };
+            let ty = self.operand_type(operand);
+            outline.types[1] = if ty == Type::ATOM { outline.types[1] } else { ty.into() };
+        }
+        let mut found = None;
+        _ = candidates.sift(&outline, false, |rule| {
+            let mut sketch =
+                Sketch { reader: *self, steps: self.rules.steps(rule), cover: Cover::new(), has_vector: false };
+            if !sketch.operation(0, &reading) || !is_wanted(rule, &sketch) {
+                return ControlFlow::Continue(());
+            }
+            found = Some(sketch.cover);
+            ControlFlow::Break(())
+        });
+        found
+    }
+
+    fn operand_type(&self, operand: &Operand) -> Type {
+        match operand {
+            Operand::Value(value) => self.ty(self.type_of(*value)).unwrap_or(Type::VOID),
+            Operand::Scaled { .. } => self.rules.library.machine.address(),
+            Operand::Token(_, ty) | Operand::Constant(ty, _) | Operand::Poison(ty) => *ty,
+        }
+    }
+}
+
+impl Sketch<'_> {
+    fn operation(&mut self, index: usize, reading: &Reading) -> bool {
+        let Check::Operation(operation) = self.steps[index].check else { return true };
+        if !operation.admits(reading.opcode, reading.flags) {
+            return false;
+        }
+        let covered = self.cover.len();
+        (0..=usize::from(operation.commutative)).any(|swapped| {
+            self.cover.truncate(covered);
+            reading.operands.iter().enumerate().all(|(position, operand)| {
+                let position = if position < 2 { position ^ swapped } else { position };
+                self.operand(operation.operands[position].into(), operand)
+            })
+        })
+    }
+
+    fn operand(&mut self, index: usize, operand: &Operand) -> bool {
+        let (reader, step, ty) = (self.reader, self.steps[index], self.reader.operand_type(operand));
+        self.has_vector |= ty.lanes > 1;
+        step.fixed.admits(ty.into())
+            && match (step.check, operand) {
+                (Check::Any | Check::Same(_), _) | (_, Operand::Scaled { .. } | Operand::Poison(_)) => true,
+                (
+                    Check::Operation(_),
+                    &(Operand::Value(ir::Value::Instruction(inner)) | Operand::Token(ir::Value::Instruction(inner), _)),
+                ) => {
+                    self.cover.push(inner);
+                    reader.read(&reader.function[inner]).is_ok_and(|reading| self.operation(index, &reading))
+                }
+                (Check::Operation(_), &Operand::Value(ir::Value::Constant(constant))) => {
+                    reader.read_constant(constant).is_some_and(|reading| self.operation(index, &reading))
+                }
+                (Check::Number(number), &Operand::Value(ir::Value::Constant(constant))) => {
+                    Dictionary::bits(&reader.module.pools, constant)
+                        .is_none_or(|bits| bits == Bits::from_signed(ty.bits, number))
+                }
+                (Check::Atom(atom), Operand::Constant(_, value)) => *value == rulec_dsl::Value::Atom(atom),
+                (
+                    Check::Constant | Check::Number(_),
+                    Operand::Value(ir::Value::Constant(_)) | Operand::Constant(..),
+                ) => true,
+                _ => false,
+            }
+    }
+}

@@ -1,0 +1,73 @@
+//! Decides whether a tile may perform the loads inside its pattern.
+//!
+//! A tile with an ordered root runs at that root, and any other at the last of its loads. Each earlier load must be able to
+//! [move](crate::timeline) there, and must have no other user, which would need it done again.
+
+use super::Usage;
+use crate::Graph;
+use crate::matcher::{GraphWorld, Match, Search};
+use crate::trace::Refusal;
+use egg::Id;
+use rulec_dsl::{Evaluator, Form, Kept, Test};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+impl Graph<'_> {
+    /// The ordered operations below the root of a match, the last first.
+    pub(super) fn folding(
+        &self,
+        (id, form): (Id, Form),
+        found: &Match,
+        usage: &Usage,
+        unfoldable: &FxHashSet<Id>,
+    ) -> Result<SmallVec<[Id; 2]>, Refusal> {
+        let (pattern, inner) =
+            (&self.rules.library.rules[found.rule].pattern, self.rules.lowerings[found.rule].inner_ordered);
+        let mut nodes: SmallVec<[usize; 4]> =
+            (1..pattern.len()).filter(|node| inner >> node & 1 == 1 && self.is_ordered(found.classes[*node])).collect();
+        nodes.sort_by_key(|node| std::cmp::Reverse(self.class(found.classes[*node]).scope));
+        let is_inline = !self.rules.library.is_shared(form);
+        let place = nodes.first().map(|last| found.classes[*last]).filter(|_| !self.is_ordered(id)).unwrap_or(id);
+        for &node in &nodes {
+            let load = found.classes[node];
+            if self.has_effect(load) {
+                return Err(Refusal::NotPlain(node));
+            }
+            let mut path = std::iter::successors(Some(node), |node| pattern[*node].parent);
+            let has_other_user = |node: &usize| {
+                (*node > 0 || is_inline) && self.class(if *node == 0 { id } else { found.classes[*node] }).uses != 1
+            };
+            if let Some(shared) = path.find(has_other_user) {
+                return Err(Refusal::Needed(shared));
+            }
+            if let Some(effect) =
+                (load != place).then(|| usage.timeline.conflict(self, load, usage.timeline.time(place))).flatten()
+            {
+                return Err(Refusal::Conflict(node, effect.origin));
+            }
+            if unfoldable.contains(&load) {
+                return Err(Refusal::Because(
+                    "a load would be done twice, or after something that may change its memory",
+                ));
+            }
+        }
+        Ok(nodes.into_iter().map(|node| found.classes[node]).collect())
+    }
+
+    /// The base-2 logarithm of the alignment of a match's only access, if its instructions make just that access.
+    pub(super) fn alignment(&self, found: &Match) -> Option<u8> {
+        let (library, rule) = (&self.rules.library, &self.rules.library.rules[found.rule]);
+        let mut accesses = rule.pattern.iter().filter_map(|node| match &node.test {
+            Test::Operation { opcode, operands, .. } if library.operations[*opcode].uses_memory => {
+                Some((*opcode, operands))
+            }
+            _ => None,
+        });
+        let ((opcode, operands), None) = (accesses.next()?, accesses.next()) else { return None };
+        let alignment =
+            self.value(found.classes[*operands.get(self.rules.dictionary.access(opcode)?.address + 1)?])?.bits()?;
+        let mut world = GraphWorld::new(self, &found.classes, Search::default());
+        (Evaluator::default().kept(library, rule, &found.locals, &mut world) >= Kept::Meant)
+            .then(|| alignment.trailing_zeros().min(30) as u8)
+    }
+}

@@ -1,0 +1,93 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu neon-fp16
+	.arm
+	.eabi_attribute Tag_ABI_PCS_wchar_t, 4
+	.eabi_attribute Tag_ABI_FP_denormal, 1
+	.eabi_attribute Tag_ABI_FP_number_model, 3
+	.eabi_attribute Tag_ABI_align_needed, 1
+	.eabi_attribute Tag_ABI_align_preserved, 1
+	.eabi_attribute Tag_ABI_enum_size, 2
+	.eabi_attribute Tag_ABI_VFP_args, 1
+	.eabi_attribute Tag_CPU_unaligned_access, 1
+
+	.section ".text","ax",%progbits
+	.balign 4
+	.globl bits_of_two
+	.type bits_of_two, %function
+bits_of_two:
+	vmov d30, d0
+	vmov d31, d1
+	vmov d16, d2
+	vmov d17, d3
+	vcgt.s32 q8, q8, q15
+	vshl.i32 q9, q15, #31
+	vclt.s32 q9, q9, #0
+	vand q8, q8, q9
+	.pushsection .rodata
+	.balign 16
+	1: .quad 8589934593, 34359738372
+	.popsection
+	movw r0, #:lower16:(1b - (2f + 8))
+	movt r0, #:upper16:(1b - (2f + 8))
+	2: add r0, pc, r0
+	vld1.64 {d18, d19}, [r0]
+	vand q8, q8, q9
+	vadd.i32 d0, d16, d17
+	vpadd.i32 d0, d0, d0
+	vmov.32 r0, d0[0]
+	bx lr
+	.size bits_of_two, .-bits_of_two
+
+	.balign 4
+	.globl any
+	.type any, %function
+any:
+	vmov d30, d0
+	vmov d31, d1
+	vmov d16, d2
+	vmov d17, d3
+	vcgt.s32 q8, q8, q15
+	vceq.s32 q9, q15, #0
+	vorr q8, q8, q9
+	vorr d0, d16, d17
+	vmov r2, r1, d0
+	mov r0, #0
+	orrs r1, r2, r1
+	movne r0, #1
+	bx lr
+	.size any, .-any
+
+	.balign 4
+	.globl all
+	.type all, %function
+all:
+	vmov d30, d0
+	vmov d31, d1
+	vmov d16, d2
+	vmov d17, d3
+	vcgt.u8 q8, q8, q15
+	vceq.s8 q9, q15, #0
+	vorr q8, q8, q9
+	vand d0, d16, d17
+	vmov r1, r2, d0
+	mov r0, #0
+	cmp r2, #-1
+	cmpeq r1, #-1
+	moveq r0, #1
+	bx lr
+	.size all, .-all
+
+	.balign 4
+	.globl counted
+	.type counted, %function
+counted:
+	vceq.i16 d3, d0, d1
+	vshr.u16 d5, d3, #15
+	vmovl.u16 q15, d5
+	vcvt.f32.u32 q8, q15
+	vmov d0, d16
+	vmov d1, d17
+	bx lr
+	.size counted, .-counted
+	.section .note.GNU-stack,"",%progbits
