@@ -243,6 +243,8 @@ pub enum Slot {
 pub struct Input {
     pub slot: Slot,
     pub fixed: Option<Register>,
+    /// The registers of its bank that it may be in, with a bit for each.
+    pub within: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -259,6 +261,32 @@ pub struct Output {
     pub constraint: Constraint,
     /// Written before all inputs are read, so it shares a register with none but the one that its constraint names.
     pub early: bool,
+    /// The registers of its bank that it may be in, with a bit for each.
+    pub within: u64,
+    /// It starts a wider register of this bank, all of which the instruction overwrites.
+    pub enclosing: Option<u8>,
+}
+
+/// How the registers of a list lie in their bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Order {
+    /// Each is the one after the previous.
+    Consecutive,
+    Ascending,
+}
+
+/// An input or an output of an instruction, by its index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Port {
+    Input(usize),
+    Output(usize),
+}
+
+/// Operands of one instruction whose registers must lie in an order.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RegisterList {
+    pub order: Order,
+    pub members: Vec<Port>,
 }
 
 /// A piece of assembly text.
@@ -293,6 +321,9 @@ pub struct Template {
     pub results: usize,
     pub clobbers: Vec<Register>,
     pub clobbered_state: Vec<ClassId>,
+    pub lists: Vec<RegisterList>,
+    /// It has a list, or a register that is limited to a subset or starts a wider one.
+    pub is_restricted: bool,
     pub syntax: Vec<Piece>,
     pub cost: u32,
     /// In bytes.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub struct ClassId(u32);
 entity_impl!(ClassId);
 
-/// One register of one bank. Banks do not overlap.
+/// One register of one bank. It may overlap registers of other banks, but none of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Register {
     pub bank: u8,
@@ -26,7 +26,8 @@ pub struct Class {
     pub types: Vec<Type>,
     /// The assembler's name for each register of the bank.
     pub names: Vec<String>,
-    /// Other names for the same registers, which a template asks for as `{operand.view}`.
+    /// Other names for the same registers, which a template asks for as `{operand.view}`. A register whose name
+    /// is empty lacks the view.
     pub views: Vec<(String, Vec<String>)>,
 }
 
@@ -36,6 +37,8 @@ pub struct Machine {
     pub classes: PrimaryMap<ClassId, Class>,
     /// The names that rule files may give registers by. One name may stand for a set.
     pub registers: Vec<(String, Vec<Register>)>,
+    /// For each register of each bank, a number that just those registers share that have the same lowest bit.
+    pub starts: Vec<Vec<u8>>,
     /// The size in bytes of one line of assembly, unless its instruction says otherwise.
     pub instruction_bytes: u32,
     /// The form of the condition that `{?}` prints in a predicated instruction.
@@ -50,10 +53,23 @@ impl Machine {
             address_bits,
             classes: PrimaryMap::new(),
             registers: Vec::new(),
+            starts: Vec::new(),
             instruction_bytes: 4,
             predicate: None,
             features: Features::default(),
         }
+    }
+
+    /// The name that the target's description gives a register.
+    pub fn register_name(&self, register: Register) -> &str {
+        self.registers.iter().find(|(_, members)| *members == [register]).map_or("", |(name, _)| name)
+    }
+
+    /// The register of a bank that starts where another one starts: its lowest part, or one whose lowest part it is.
+    pub fn aligned(&self, register: Register, bank: u8) -> Option<Register> {
+        let start = self.starts[usize::from(register.bank)][usize::from(register.index)];
+        let index = self.starts[usize::from(bank)].iter().position(|&other| other == start)?;
+        Some(Register { bank, index: index as u8 })
     }
 
     /// The class that holds values of a type. Types without one are illegal, and must be taken apart or widened.

@@ -9,6 +9,7 @@ mod mask;
 mod names;
 mod operation;
 mod pattern;
+mod placement;
 mod promise;
 mod property;
 mod requirement;

@@ -54,7 +54,7 @@ impl Checker<'_> {
         let mut seen = Vec::new();
         for (span, clause) in &signature.clauses {
             let repeats =
-                matches!(clause, Clause::Line(_) | Clause::Temporary(_) | Clause::Clobbers(_) | Clause::Needs(_));
+                matches!(clause, Clause::Line(_) | Clause::Temporary(_) | Clause::Clobbers(_) | Clause::List(..) | Clause::Needs(_));
             if !repeats && seen.contains(&std::mem::discriminant(clause)) {
                 return self.fail(*span, "this clause is given twice");
             }

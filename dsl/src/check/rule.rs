@@ -154,9 +154,10 @@ impl RuleChecker<'_, '_> {
             _ => (None, &rule.pattern),
         };
         let root = self.inference.fresh(None);
-        match &pattern.shape {
-            Shape::Tuple(members) => self.window_pattern(members)?,
-            _ => _ = self.node(pattern, root, None, None)?,
+        let window = self.window_members(pattern);
+        match window {
+            Some(members) => self.window_pattern(members)?,
+            None => _ = self.node(pattern, root, None, None)?,
         }
         self.compare_computed()?;
         let mut guards = Ok(());
@@ -168,7 +169,7 @@ impl RuleChecker<'_, '_> {
         }
         self.compare_masks()?;
         let (role, result) = match property {
-            _ if let Shape::Tuple(members) = &pattern.shape => self.window(rule, members)?,
+            _ if let Some(members) = window => self.window(rule, members)?,
             Some(property) => (Role::Fact(property), self.fact(property, &rule.result, root)?),
             None => self.result(rule, root)?,
         };

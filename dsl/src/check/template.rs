@@ -6,7 +6,7 @@ use super::sort::Sort;
 use super::{Checked, Checker, Reported};
 use crate::limits::MAX_OPERAND_NESTING;
 use crate::syntax::{Clause, Name, Parameter, Shape, Signature, Syntax, parse_placeholder};
-use crate::{Atomicity, Register, Slot, Span, Template, Type, Variant};
+use crate::{Atomicity, Port, Slot, Span, Template, Type, Variant};
 use crate::{Body, COST_UNIT, ClassId, Constraint, Declared, Form, Input, OperandClassId, Ordering, Output, Piece};
 use rustc_hash::FxHashSet;
 
@@ -80,6 +80,8 @@ impl Checker<'_> {
             results: if stands_for.is_some() { 0 } else { signature.results.len() },
             clobbers: Vec::new(),
             clobbered_state: Vec::new(),
+            lists: Vec::new(),
+            is_restricted: false,
             syntax: Vec::new(),
             cost: lines * COST_UNIT,
             size: lines * self.library.machine.instruction_bytes,
@@ -108,14 +110,15 @@ impl Checker<'_> {
             [only] => result(only),
             several => Sort::Tuple(several.iter().map(result).collect()),
         };
-        // The text comes last, as it may name the temporaries.
+        // The text and the lists come last, as they may name the temporaries.
         let (text, rest): (Vec<_>, Vec<_>) =
-            signature.clauses.iter().partition(|(_, clause)| matches!(clause, Clause::Line(_)));
+            signature.clauses.iter().partition(|(_, clause)| matches!(clause, Clause::Line(_) | Clause::List(..)));
         for (span, clause) in rest.into_iter().chain(text) {
             let of_instruction = matches!(
                 clause,
                 Clause::Undefined(_)
                     | Clause::Clobbers(_)
+                    | Clause::List(..)
                     | Clause::Temporary(_)
                     | Clause::Ordered
                     | Clause::Atomicity(_)
@@ -129,6 +132,7 @@ impl Checker<'_> {
             return self.fail(signature.name.span, "only an instruction can touch memory or have an event");
         }
         draft.template.ordering = draft.values.ordering;
+        self.restrict_to_views(&mut draft.template)?;
         super::statement::examine(&mut draft.template, &self.library.machine);
         self.inherit_from_classes(&mut draft.template);
         Ok(draft)
@@ -166,6 +170,14 @@ impl Checker<'_> {
                     }
                 }
             }
+            Clause::List(order, names) => {
+                let port = |name: &Name| {
+                    let output = draft.outputs.iter().position(|output| *output == name.text).map(Port::Output);
+                    output.or(draft.inputs.iter().position(|input| *input == name.text).map(Port::Input))
+                };
+                let members: Vec<_> = names.iter().map(|name| (port(name), name.span)).collect();
+                self.list(*order, &members, template, span)?;
+            }
             Clause::Inverse(field, value) => {
                 let Some(Binding::Local(index, sort)) = draft.constants.get(&field.text).cloned() else {
                     return self.fail(field.span, "expected the name of a constant field");
@@ -175,21 +187,6 @@ impl Checker<'_> {
             _ => return self.fail(span, "only an operation can have this clause"),
         }
         Ok(())
-    }
-
-    fn registers(&mut self, name: &Name) -> Checked<Vec<Register>> {
-        match self.library.machine.registers.iter().find(|(known, _)| *known == name.text) {
-            Some((_, registers)) => Ok(registers.clone()),
-            None => self.fail(name.span, format!("there is no register `{}`", name.text)),
-        }
-    }
-
-    fn register(&mut self, name: &Name, class: ClassId) -> Checked<Register> {
-        let (registers, class) = (self.registers(name)?, &self.library.machine.classes[class]);
-        match registers[..] {
-            [register] if Some(register.bank) == class.bank => Ok(register),
-            _ => self.fail(name.span, format!("`{}` is not one register of `{}`", name.text, class.name)),
-        }
     }
 
     fn class(&mut self, syntax: &Syntax) -> Checked<ClassId> {
@@ -217,9 +214,9 @@ impl Checker<'_> {
                 );
             }
         };
-        let fixed = match &parameter.place {
-            Some(place) => Some(self.class(&parameter.ty).and_then(|class| self.register(place, class))?),
-            None => None,
+        let (fixed, within) = match &parameter.place {
+            Some(place) => self.class(&parameter.ty).and_then(|class| self.placed(place, class))?,
+            None => (None, u64::MAX),
         };
         let sort = Sort::of_slot(slot, &self.library);
         draft.values.local(name, sort.clone());
@@ -228,29 +225,25 @@ impl Checker<'_> {
             draft.constants.bind(name, Binding::Hidden);
         }
         draft.inputs.push(name);
-        draft.template.inputs.push(Input { slot, fixed });
+        draft.template.inputs.push(Input { slot, fixed, within });
         Ok(())
     }
 
     fn output(&mut self, parameter: &Parameter, temporary: bool, draft: &mut Draft) -> Checked<()> {
         let class = self.class(&parameter.ty)?;
-        let constraint = match &parameter.place {
-            None => Constraint::Any,
-            Some(place) => match draft.inputs.iter().position(|input| *input == place.text) {
-                None => Constraint::Fixed(self.register(place, class)?),
-                Some(index) => {
-                    let bank = |class: ClassId| self.library.machine.classes[class].bank;
-                    match draft.template.inputs[index] {
-                        Input { slot: Slot::Held(Form::Register(other)), fixed } if bank(other) == bank(class) => {
-                            fixed.map_or(Constraint::Tied(index), Constraint::Fixed)
-                        }
-                        _ => return self.fail(place.span, "a result can share only with a register of its own bank"),
-                    }
-                }
-            },
-        };
+        let early = temporary || parameter.early;
+        let mut output = Output { class, constraint: Constraint::Any, early, within: u64::MAX, enclosing: None };
+        if let Some(place) = &parameter.place {
+            match draft.inputs.iter().position(|input| *input == place.text) {
+                Some(input) => self.tie(&mut output, input, &mut draft.template, place.span)?,
+                None => match self.placed(place, class)? {
+                    (Some(register), _) => output.constraint = Constraint::Fixed(register),
+                    (None, within) => output.within = within,
+                },
+            }
+        }
         draft.outputs.push(parameter.name.as_ref().map_or(String::new(), |name| name.text.clone()));
-        draft.template.outputs.push(Output { class, constraint, early: temporary || parameter.early });
+        draft.template.outputs.push(output);
         Ok(())
     }
 

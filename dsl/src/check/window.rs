@@ -1,14 +1,24 @@
-//! Checks a window rule: `(FIRST(…), SECOND(…), …) => JOINED(…)`. Both sides become terms, over a pattern that holds only
-//! their variables.
+//! Checks a window rule: `(FIRST(…), SECOND(…), …) => JOINED(…)`, or `USER(…, FEEDER(…)) => FOLDED(…)`. Both sides become
+//! terms, over a pattern that holds only their variables.
 
 use super::Checked;
-use super::names::Definition;
+use super::names::{Definition, Space};
 use super::rule::RuleChecker;
 use super::scope::Binding;
 use crate::syntax::{self, RuleKeyword, Shape, Syntax};
 use crate::{Declared, Form, Input, MAX_WINDOW, Members, Role, Slot, Template, Term};
 
 impl RuleChecker<'_, '_> {
+    /// The members of a window, if a pattern is one: a tuple, or one instruction with others inside it.
+    pub fn window_members<'s>(&self, pattern: &'s Syntax) -> Option<&'s [Syntax]> {
+        let is_instruction = |name| matches!(self.checker.names.get(Space::Term, name), Some(Definition::Instruction(_)));
+        match &pattern.shape {
+            Shape::Tuple(members) => Some(members),
+            Shape::Call(call) if is_instruction(&call.name.text) => Some(std::slice::from_ref(pattern)),
+            _ => None,
+        }
+    }
+
     pub fn window_pattern(&mut self, members: &[Syntax]) -> Checked<()> {
         for (position, member) in members.iter().enumerate() {
             let (name, instruction) = named(member);
@@ -57,7 +67,7 @@ impl RuleChecker<'_, '_> {
     }
 
     pub fn window(&mut self, rule: &syntax::Rule, members: &[Syntax]) -> Checked<(Role, usize)> {
-        let (2..=MAX_WINDOW, RuleKeyword::Rule, false) = (members.len(), rule.keyword, rule.equality) else {
+        let (1..=MAX_WINDOW, RuleKeyword::Rule, false) = (members.len(), rule.keyword, rule.equality) else {
             let message = format!(
                 "a window rule is written `rule …: (FIRST(…), SECOND(…)) => …`, with at most {MAX_WINDOW} instructions"
             );
@@ -71,8 +81,15 @@ impl RuleChecker<'_, '_> {
             Term::Instruction { instruction, predicate: None, .. } => Some(&library.instructions[instruction]),
             _ => None,
         };
+        let feeders = if let &[user] = members { 0..user } else { 0..0 };
+        if members.len() == 1 && feeders.clone().all(|term| template(term).is_none()) {
+            return self.fail(rule.pattern.span, "a rule on instructions matches several: in a tuple, or one inside another");
+        }
         let misfit = self.terms.iter().enumerate().find(|(index, (term, ..))| match term {
             _ if terms.contains(index) => !template(*index).is_some_and(is_plain),
+            Term::Instruction { .. } if feeders.contains(index) => {
+                !template(*index).is_some_and(|feeder| is_plain(feeder) && feeder.results > 0)
+            }
             Term::Held { value, form } => self.forms_of(*value).any(|other| other != *form),
             _ => !matches!(term, Term::Matched(_) | Term::Immediate { .. } | Term::Variant { .. }),
         });

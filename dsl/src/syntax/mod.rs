@@ -194,6 +194,7 @@ pub enum Clause {
     /// `combine function from start`
     Combine(Name, Syntax),
     Clobbers(Vec<Name>),
+    List(crate::Order, Vec<Name>),
     Temporary(Parameter),
     Inverse(Name, Syntax),
     Needs(Needs),

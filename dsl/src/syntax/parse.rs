@@ -221,6 +221,10 @@ impl Builder<'_> {
             Rule::text => Clause::Line(text.trim_matches('"').to_owned()),
             Rule::clobbers => Clause::Clobbers(self.names(next(parts))),
             Rule::needs => Clause::Needs(self.needs(parts)),
+            Rule::listing => match next(parts).as_str() {
+                "consecutive" => Clause::List(crate::Order::Consecutive, self.names(next(parts))),
+                _ => Clause::List(crate::Order::Ascending, self.names(next(parts))),
+            },
             Rule::temporary => Clause::Temporary(self.parameter(next(parts))),
             Rule::combining => Clause::Combine(self.name(next(parts)), self.syntax(next(parts))),
             Rule::inverse => {

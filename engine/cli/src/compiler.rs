@@ -207,7 +207,7 @@ impl Compiler {
             let progress = self.progress.as_deref().unwrap_or(&|_, _| ());
             loaded.watch(self.gate(input));
             loaded.target.saturates = self.saturates;
-            let session = Session { input, module, peephole, loaded, progress };
+            let session = Session { input, module, peephole, loaded, pipeline: &self.pipeline, progress };
             let result = work(&session).and_then(|output| session.loaded.prove(self.gate(input)).map(|()| output));
             self.release(session);
             result

@@ -4,7 +4,7 @@ use crate::session::{Session, uncompilable};
 use crate::target::{Folder, Loaded, Variant};
 use crate::{Compiler, Error, TextFile};
 use rulec_codegen::Toolchain;
-use rulec_codegen::experiment::{self, Emulation, Entry};
+use rulec_explore::experiment::{self, Emulation, Entry};
 use rulec_dsl::{COST_UNIT, Library, Piece, Template};
 use std::path::Path;
 

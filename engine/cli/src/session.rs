@@ -4,7 +4,10 @@ use crate::peephole::Peephole;
 use crate::rule_book::{RuleBook, excerpt};
 use crate::target::Loaded;
 use crate::{Error, TextFile};
+use crate::pipeline::Pipeline;
+use rulec_codegen::Audience;
 use rulec_codegen::provenance::Observer;
+use rulec_passes::Report;
 use rulec_dsl::Source;
 use rulec_ir::{Function, Global, Module};
 use rulec_rewrite::trace::Record;
@@ -53,12 +56,18 @@ pub struct Session<'a> {
     pub module: Module,
     pub peephole: Option<Peephole>,
     pub loaded: Loaded,
+    pub pipeline: &'a Pipeline,
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
 impl Session<'_> {
     pub fn compile(&self, observer: Option<Observer>) -> Result<String, Error> {
-        let assembly = rulec_codegen::compile_observed(&self.module, &self.loaded.target, self.progress, observer);
+        let audience = Audience { progress: Some(self.progress), observer, options: Some(&self.pipeline.options) };
+        let mut report = Report::default();
+        let assembly = rulec_codegen::compile(&self.module, &self.loaded.target, audience, &mut report);
+        if let Some(listener) = &self.pipeline.listener {
+            listener(report);
+        }
         assembly.map_err(|error| uncompilable(self.input, &self.loaded.sources, error))
     }
 

@@ -1,34 +1,53 @@
-//! The code generator. Each function is translated into an e-graph and a skeleton, lowered by the target's rules, and
-//! finished into assembly text.
+//! The code generator: it sends each function of a module through the [pipeline], on as many threads as there are.
 
-/// Appends a directive or an instruction to a `String`, which cannot fail.
-macro_rules! directive {
-    ($out:expr, $($format:tt)*) => {{
-        $out.push('\t');
-        let _ = std::fmt::Write::write_fmt($out, format_args!($($format)*));
-        $out.push('\n');
-    }};
+pub mod coverage;
+mod functions;
+pub mod pipeline;
+pub mod provenance;
+mod spell;
+
+pub use rulec_machine::{Operand, Statement};
+pub use rulec_target::{Description, DescriptionError, Error, Target, TargetError, Toolchain};
+pub use spell::Speller;
+
+use provenance::Observer;
+use rulec_assembly::Unit;
+use rulec_ir::Module;
+use rulec_machine::module::Context;
+use rulec_passes::{Combiner, Options, Report};
+use rulec_select::Vocabulary;
+
+/// Who watches a compilation.
+#[derive(Clone, Copy, Default)]
+pub struct Audience<'a> {
+    /// It is told how many functions are done, and how many there are.
+    pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
+    /// It may trace each function and change its text.
+    pub observer: Option<Observer<'a>>,
+    /// Which passes are printed, checked and timed.
+    pub options: Option<&'a Options>,
 }
 
-mod code;
-mod condition;
-pub mod coverage;
-mod debug;
-mod emit;
-mod error;
-pub mod experiment;
-mod finish;
-mod improve;
-mod lists;
-mod module;
-mod note;
-pub mod provenance;
-mod skeleton;
-mod symbol;
-mod target;
-mod translate;
+/// What all functions of a module share.
+struct Shared<'a, 't> {
+    context: &'a Context<'t>,
+    combiner: Combiner<'t>,
+    vocabulary: Vocabulary<'t>,
+    debug: Option<Unit<'t>>,
+    options: &'a Options,
+}
 
-pub use error::Error;
-pub use finish::spell::{Operand, Speller, Statement};
-pub use module::{compile, compile_observed};
-pub use target::{Description, DescriptionError, Target, TargetError, Toolchain};
+/// Compiles a module that [`rulec_ir::check`] has accepted, on rayon's current pool, whose threads need large stacks.
+/// Neither the text, the report nor the error depends on the number of threads.
+pub fn compile(module: &Module, target: &Target, audience: Audience, report: &mut Report) -> Result<String, Error> {
+    let (context, quiet) = (&Context::new(module, target)?, Options::default());
+    let shared = Shared {
+        context,
+        combiner: Combiner::new(module, &target.rules, target.saturates),
+        vocabulary: Vocabulary::new(module, target)?,
+        debug: Unit::of(module),
+        options: audience.options.unwrap_or(&quiet),
+    };
+    let bodies = functions::compile_all(&shared, audience, report)?;
+    rulec_assembly::module(context, shared.debug.as_ref(), bodies)
+}

@@ -207,11 +207,18 @@ impl RuleSet {
 
     fn insert_window(&mut self, id: RuleId, members: Members) {
         let rule = &self.library.rules[id];
-        if let [Term::Instruction { instruction: first, .. }, Term::Instruction { instruction: second, .. }] =
-            [members[0], members[1]].map(|member| &rule.terms[member])
+        let mut instructions = rule.terms[..members.end()].iter().filter_map(|term| match term {
+            Term::Instruction { instruction, .. } => Some(instruction),
+            _ => None,
+        });
+        if let (Some(first), Some(second)) = (instructions.next(), instructions.next())
             && window_pays(&self.library, rule, members)
         {
-            self.windows[*first].push((*second, id));
+            // Those with one partner stay together, the longest first.
+            let length = |id: RuleId| if let Role::Window(members) = self.library.rules[id].role { members.len() } else { 0 };
+            let windows = &mut self.windows[*first];
+            let position = windows.partition_point(|&(partner, other)| (partner, !length(other)) <= (*second, !length(id)));
+            windows.insert(position, (*second, id));
             rule.visit(|part| self.asks_alignment |= matches!(part, Expression::Alignment(_)));
         }
     }

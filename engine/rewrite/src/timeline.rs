@@ -70,7 +70,7 @@ impl Timeline {
 
 impl Graph<'_> {
     /// What a plain load or store touches, as a base and offsets from it.
-    fn bytes_of(&self, id: Id) -> Option<(Id, Range<i64>)> {
+    pub(crate) fn bytes_of(&self, id: Id) -> Option<(Id, Range<i64>)> {
         let node = Some(self.node(id)).filter(|node| node.access == AccessKind::Plain)?;
         let shape = self.rules.dictionary.access(node.opcode)?;
         let moved = if shape.address == 0 { node.ty } else { self.ty(node.operands()[0]) };

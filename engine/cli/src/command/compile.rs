@@ -12,6 +12,7 @@ use clap::Args;
 
 /// Compile LLVM IR to GNU assembly
 #[derive(Args)]
+#[command(mut_arg("input", super::passes::unless_listing))]
 pub struct Arguments {
     #[command(flatten)]
     rules: RuleSet,
@@ -38,6 +39,10 @@ impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
         let inputs = self.rules.inputs().with([&self.job.input]).with(&self.statistics.more);
         self.passes.protect(inputs, None, &self.job.output)?;
+        if self.passes.list_passes {
+            self.job.write(&self.passes.list()?)?;
+            return Ok(Status::Success);
+        }
         let compiler = self.proving.configure(self.statistics.compiler(&self.job).saturate(self.saturate));
         let (compiler, findings) = self.passes.configure(self.rules.configure(compiler)?)?;
         if self.statistics.is_wanted() {

@@ -28,20 +28,17 @@ pub struct Arguments {
     statistics: StatisticsArguments,
     #[command(flatten)]
     passes: PassArguments,
-    /// Show the passes and pipelines, and do nothing else
-    #[arg(long, help_heading = "Passes")]
-    list_passes: bool,
 }
 
 fn unless_listing(input: Arg) -> Arg {
     let input = input.value_name("IN.ll|IN.spv").help("LLVM IR as text, or a SPIR-V binary; - is standard input");
-    input.required(false).required_unless_present("list_passes").default_value_if("list_passes", "true", "-")
+    super::passes::unless_listing(input)
 }
 
 impl Arguments {
     pub fn run(self) -> Result<Status, Error> {
         let inputs = Inputs::default().with(&self.rules).with(&self.statistics.more);
-        if self.list_passes {
+        if self.passes.list_passes {
             self.passes.protect(inputs.with([&self.job.input]), None, &self.job.output)?;
             self.job.write(&self.passes.list()?)?;
             return Ok(Status::Success);

@@ -5,7 +5,7 @@ use super::overwriting::{Inputs, keep_apart};
 use super::{Status, streams};
 use crate::pipeline::Pipeline;
 use crate::{Compiler, Error};
-use clap::Args;
+use clap::{Arg, Args};
 use rulec_passes::Options;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -21,18 +21,21 @@ pub struct PassArguments {
     /// Add the named pipelines of a TOML file; may be repeated
     #[arg(long, value_name = "FILE")]
     pipelines: Vec<PathBuf>,
-    /// Print the IR to standard error after these passes, or after `all`
+    /// Print the IR or the machine code to standard error after these passes, or after `all`
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     print_after: Vec<String>,
     /// Report what these passes, or `all`, did and could not do
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pass_remarks: Vec<String>,
-    /// Check the IR after every pass
+    /// Check the IR or the machine code after every pass
     #[arg(long)]
     verify_each: bool,
     /// Report the time that each pass takes
     #[arg(long)]
     time_passes: bool,
+    /// Show the passes and pipelines, and do nothing else
+    #[arg(long)]
+    pub list_passes: bool,
     /// Leave whole the aggregates that have more direct members than this; 0 means no limit
     #[arg(long, value_name = "N", default_value_t = 0)]
     sroa_limit: u64,
@@ -44,6 +47,11 @@ pub struct PassArguments {
     openmp_print_icv_values: bool,
     #[command(flatten)]
     debugify: DebugifyArguments,
+}
+
+/// Makes the input optional when the passes are only listed.
+pub fn unless_listing(input: Arg) -> Arg {
+    input.required(false).required_unless_present("list_passes").default_value_if("list_passes", "true", "-")
 }
 
 /// What is known once the passes have run.
@@ -100,7 +108,8 @@ impl PassArguments {
         let row = |name: &str, text: &str| format!("  {name:<25} {text}\n");
         let passes: String = table.passes().iter().map(|pass| row(pass.name, pass.summary)).collect();
         let pipelines: String = table.pipelines().map(|(name, steps)| row(name, &steps.join(","))).collect();
-        Ok(format!("Passes:\n{passes}\nPipelines:\n{pipelines}"))
+        let machine: String = rulec_codegen::pipeline::PASSES.iter().map(|pass| row(pass.name, pass.summary)).collect();
+        Ok(format!("Passes:\n{passes}\nPipelines:\n{pipelines}\nMachine passes, which `compile` runs in this order:\n{machine}"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Small functions of IR that between them use every operation, at types of every kind.
 
-use crate::Target;
+use rulec_target::Target;
 use rulec_dsl::{Kind, Type};
 
 pub const GLOBALS: &str = "@near = internal global i32 0\n@far = external global i32\n\

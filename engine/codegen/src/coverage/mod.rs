@@ -3,8 +3,9 @@
 mod examples;
 mod requests;
 
-use crate::module::Context;
-use crate::{Error, Target, emit, translate};
+use rulec_machine::module::Context;
+use rulec_select::Vocabulary;
+use rulec_target::{Error, Target};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -47,12 +48,9 @@ fn try_examples(target: &Target, functions: &[String], flags: &str) -> Result<Ve
     let module =
         rulec_ir::read(&text).map_err(|error| Error::new(format!("cannot read the examples: {}", error.message)))?;
     let context = Context::new(&module, target)?;
-    let attempt = |function: &rulec_ir::Function| {
-        let (graph, skeleton) = translate::translate(&context, function)?;
-        emit::emit(target, graph, skeleton).map(drop)
-    };
+    let vocabulary = Vocabulary::new(&module, target)?;
     let gap = |(number, function): (usize, &rulec_ir::Function)| {
-        let error = attempt(function).err()?;
+        let error = rulec_select::select(&context, &vocabulary, function).err()?;
         let offset = error.offset.and_then(|offset| offset.checked_sub(starts[number]));
         Some(Gap { error: Error { offset, ..error }, example: Some(format!("{}{flags}", functions[number])) })
     };

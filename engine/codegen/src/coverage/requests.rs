@@ -1,9 +1,9 @@
 //! Tries what the code generator asks for after register allocation.
 
-use crate::code::Request;
-use crate::emit::Requests;
-use crate::finish::required;
-use crate::{Error, Target};
+use rulec_machine::Request;
+use rulec_machine::Lower;
+use rulec_select::Requests;
+use rulec_target::{Error, Target};
 use rulec_dsl::Register;
 
 /// Just past the limits that encodings tend to have, up to the largest frame.
@@ -25,7 +25,7 @@ pub fn refused(target: &Target) -> Vec<Error> {
                 .collect(),
         );
     }
-    for (bank, description) in (0..).zip(&target.banks) {
+    for (bank, description) in (0..).zip(&target.registers.banks) {
         let indexes = (0..u64::BITS as u8).filter(|index| description.allocatable >> index & 1 != 0);
         let mut registers =
             indexes.map(|index| Register { bank, index }).filter(|register| *register != target.scratch);
@@ -37,10 +37,10 @@ pub fn refused(target: &Target) -> Vec<Error> {
         }
     }
     let mut first_failure =
-        |kind: Vec<Request>| kind.into_iter().find_map(|request| required(&mut requests, request).err());
+        |kind: Vec<Request>| kind.into_iter().find_map(|request| requests.required(request).err());
     let mut errors: Vec<Error> = kinds.into_iter().filter_map(&mut first_failure).collect();
     let [near, far] = [Request::Jump, Request::JumpFar]
-        .map(|request| required(&mut requests, request).ok().map(|lowered| lowered.instructions.clone()));
+        .map(|request| requests.required(request).ok().map(|lowered| lowered.instructions.clone()));
     if target.assembly.jump_reach.is_some() && near.is_some() && near == far {
         errors.push(Error::new("`jump-reach` limits `jump`, but no rule lowers `jump_far` to anything longer"));
     }

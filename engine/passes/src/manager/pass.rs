@@ -88,6 +88,10 @@ pub(super) fn lists(names: &[String], pass: &str) -> bool {
 }
 
 impl Options {
+    pub fn prints_after(&self, pass: &str) -> bool {
+        lists(&self.print_after, pass)
+    }
+
     pub fn wants_remarks(&self, pass: &str) -> bool {
         lists(&self.remarks, pass)
     }

@@ -1,9 +1,10 @@
 //! What a pipeline has to tell its user. Its order never depends on the number of threads.
 
+use super::Options;
 use rulec_ir::{Global, Metadata, Pools};
 use rulec_rewrite::trace::Record;
 use std::fmt::{self, Display};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 #[derive(Default)]
 pub struct Report {
@@ -59,6 +60,15 @@ impl Report {
         self.messages.push(Message::Text(text.into()));
     }
 
+    /// Does the work of a pass, and notes the time that it takes if that is asked for.
+    pub fn timed<T>(&mut self, pass: &'static str, options: &Options, work: impl FnOnce() -> T) -> T {
+        let (start, result) = (options.time_passes.then(Instant::now), work());
+        if let Some(start) = start {
+            self.add_time(pass, start.elapsed());
+        }
+        result
+    }
+
     pub(super) fn add_time(&mut self, pass: &'static str, time: Duration) {
         match self.times.iter_mut().find(|(name, _)| *name == pass) {
             Some((_, total)) => *total += time,
@@ -66,7 +76,7 @@ impl Report {
         }
     }
 
-    pub(super) fn append(&mut self, other: Report) {
+    pub fn append(&mut self, other: Report) {
         self.messages.extend(other.messages);
         self.lost_locations.extend(other.lost_locations);
         self.records.extend(other.records);

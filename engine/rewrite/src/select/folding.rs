@@ -3,13 +3,14 @@
 //! A tile with an ordered root runs at that root, and any other at the last of its loads. Each earlier load must be able to
 //! [move](crate::timeline) there, and must have no other user, which would need it done again.
 
-use super::Usage;
+use super::{Tile, Usage};
 use crate::Graph;
 use crate::matcher::{GraphWorld, Match, Search};
 use crate::trace::Refusal;
 use egg::Id;
 use rulec_dsl::{Evaluator, Form, Kept, Test};
 use rustc_hash::FxHashSet;
+use std::ops::Range;
 use smallvec::SmallVec;
 
 impl Graph<'_> {
@@ -69,5 +70,16 @@ impl Graph<'_> {
         let mut world = GraphWorld::new(self, &found.classes, Search::default());
         (Evaluator::default().kept(library, rule, &found.locals, &mut world) >= Kept::Meant)
             .then(|| alignment.trailing_zeros().min(30) as u8)
+    }
+}
+
+impl Tile {
+    /// If its pattern has one access to memory, which is a plain load or store: its base address, and the bytes from that.
+    pub fn footprint(&self, graph: &Graph) -> Option<(Id, Range<i64>)> {
+        let operations = &graph.rules.library.operations;
+        let uses_memory = |id: &&Id| operations.get(graph.node(**id).opcode).is_some_and(|own| own.uses_memory);
+        let mut accesses = self.folded.iter().chain([&self.class]).filter(uses_memory);
+        let (access, None) = (accesses.next()?, accesses.next()) else { return None };
+        graph.bytes_of(*access)
     }
 }

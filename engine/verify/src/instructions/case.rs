@@ -1,6 +1,5 @@
 //! Draws the inputs for one run of a probe, and compares what the run left with the prediction.
 
-use super::layout::register_name;
 use super::predict::{Flow, Prediction, Probe, word};
 use crate::random::Random;
 use rulec_codegen::Operand;
@@ -133,7 +132,7 @@ impl Probe<'_> {
     fn named_slots(&self) -> Vec<(String, Range<usize>)> {
         let (layout, classes) = (self.layout, &self.target.machine().classes);
         let registers =
-            layout.registers.iter().map(|(id, slot)| (register_name(self.target, *id).into(), slot.clone()));
+            layout.registers.iter().map(|(id, slot)| (self.target.machine().register_name(*id).into(), slot.clone()));
         let state = layout.state.iter().map(|(class, slot)| (classes[*class].name.clone(), slot.clone()));
         let memory = layout.memory.clone().step_by(4).zip((self.linked.memory..).step_by(4));
         let memory = memory.map(|(start, address)| (format!("the memory at {address:#x}"), start..start + 4));

@@ -11,6 +11,8 @@ pub const MEMORY_BYTES: usize = 128;
 pub struct Layout {
     /// The scratch register comes first, since reaching the slots further on may overwrite it.
     pub registers: Vec<(Register, Range<usize>)>,
+    /// The registers that are parts of those.
+    parts: Vec<(Register, Range<usize>)>,
     /// One word for each piece of state that the toolchain can reach.
     pub state: Vec<(ClassId, Range<usize>)>,
     /// The address of the probe to run, which the harness expects to come first.
@@ -34,20 +36,24 @@ impl Layout {
             class.bank.is_none() && class.bits as usize <= 8 * word && target.toolchain.state.contains_key(&class.name)
         });
         let state = reachable.map(|(id, _)| (id, take(word))).collect();
-        let banks = target.machine().legal_types().filter_map(|(_, class)| target.machine().classes[class].bank);
-        let mut all: Vec<_> = banks.flat_map(|bank| allocatable(target, bank)).collect();
+        let mut all = target.outermost_registers();
         all.extend([target.link, target.scratch]);
         all.sort_by_key(|register| (register.bank != target.link.bank, *register != target.scratch, *register));
         all.dedup();
-        let size = |register: Register| target.banks[usize::from(register.bank)].ty.bytes() as usize;
-        let registers = all.into_iter().map(|register| (register, take(size(register)))).collect();
+        let size = |register: Register| target.registers.ty(register).bytes() as usize;
+        let registers: Vec<_> = all.into_iter().map(|register| (register, take(size(register)))).collect();
+        let slot_of = |part: Register| {
+            let inside = |(whole, slot): &(Register, Range<usize>)| Some(slot.start + target.registers.offset_in(part, *whole)? as usize);
+            registers.iter().find_map(inside).map(|start| (part, start..start + size(part)))
+        };
+        let parts = target.registers.all_allocatable().filter_map(slot_of).collect();
         let start = end.next_multiple_of(64);
-        Layout { registers, state, entry, landed, memory: start..start + MEMORY_BYTES }
+        Layout { registers, parts, state, entry, landed, memory: start..start + MEMORY_BYTES }
     }
 
     /// `None` for a reserved register.
     pub fn register(&self, register: Register) -> Option<Range<usize>> {
-        self.registers.iter().find(|(known, _)| *known == register).map(|(_, slot)| slot.clone())
+        self.registers.iter().chain(&self.parts).find(|(known, _)| *known == register).map(|(_, slot)| slot.clone())
     }
 
     pub fn state(&self, class: ClassId) -> Option<Range<usize>> {
@@ -57,15 +63,4 @@ impl Layout {
     pub fn bytes(&self) -> usize {
         self.memory.end
     }
-}
-
-pub fn allocatable(target: &Target, bank: u8) -> impl Iterator<Item = Register> + use<> {
-    let set = target.banks[usize::from(bank)].allocatable;
-    (0..64).filter(move |index| set >> index & 1 == 1).map(move |index| Register { bank, index })
-}
-
-/// The name that the target's description gives a register.
-pub fn register_name(target: &Target, register: Register) -> &str {
-    let found = target.machine().registers.iter().find(|(_, members)| *members == [register]);
-    found.map_or("", |(name, _)| name)
 }

@@ -73,6 +73,11 @@ impl Probe<'_> {
             prediction.set(Some(slot.clone()), &Bits::from_bytes(bits, &before[slot.clone()]));
         }
         template.clobbers.iter().for_each(|register| prediction.forget(self.layout.register(*register)));
+        for (output, operand) in template.outputs.iter().zip(&statement.outputs) {
+            if let (Some(bank), &Operand::Register(_, register)) = (output.enclosing, operand) {
+                prediction.forget(self.target.registers.aligned(register, bank).and_then(|whole| self.layout.register(whole)));
+            }
+        }
         template.clobbered_state.iter().for_each(|class| prediction.forget(self.layout.state(*class)));
         statement.outputs[template.results..].iter().for_each(|temporary| prediction.forget(self.slot(temporary)));
         if let Some(condition) = &statement.predicate {

@@ -112,8 +112,8 @@ impl Writer<'_> {
     }
 
     fn callers_registers(&self) -> Vec<(Register, i32)> {
-        let saved = |register: Register| self.target.banks[usize::from(register.bank)].callee_saved >> register.index;
-        let slots = self.slots(|register| saved(register) & 1 == 1 || register == self.target.link);
+        let file = &self.target.registers;
+        let slots = self.slots(|register| file.units(register).meets(file.callee_saved) || register == self.target.link);
         slots.into_iter().map(|(register, offset)| (register, offset + SPARE_BYTES as i32)).collect()
     }
 

@@ -1,16 +1,17 @@
 //! Fills in one form of an instruction in many ways: with constants, conditions and every permitted overlap of registers.
 
 use super::forms::{Choice, choices, constants};
-use super::layout::allocatable;
 use crate::random::Random;
 use rulec_codegen::{Operand, Statement, Target};
 use rulec_dsl::{
-    ClassId, Constraint, Form, InstructionId, Library, Output, Register, Slot, Template, Value, VariantId,
+    ClassId, Constraint, Form, InstructionId, Library, Order, Output, Port, Register, Slot, Template, Value, VariantId,
 };
 
 /// Statements with no overlap, and with several at once.
 const PLAIN: usize = 6;
 const CROWDED: usize = 3;
+/// How often registers are drawn for an instruction that many would not suit.
+const TRIES: usize = 8;
 
 /// An input that is a register.
 #[derive(Clone, Copy)]
@@ -72,7 +73,8 @@ impl<'t> Filler<'t> {
                 self.condition().filter(|_| turn % 3 == 2 && (template.is_predicable || template.takes_predicate()));
             // An overlap is tested without a condition too, which might have hidden it.
             for condition in [None].into_iter().chain(condition.as_ref().map(Some)) {
-                statements.extend(self.statement(&stock, condition, turn, wishes));
+                let mut tries = 0..if template.is_restricted || template.outputs.iter().any(is_tied) { TRIES } else { 1 };
+                statements.extend(tries.find_map(|_| self.statement(&stock, condition, turn, wishes)));
             }
         }
         statements.dedup();
@@ -120,7 +122,7 @@ impl<'t> Filler<'t> {
             condition.map(|(id, stock)| Operand::Variant(*id, self.inputs(stock, turn, &mut taken, &mut Vec::new())));
         let outputs = template.outputs.iter().map(|output| match output.constraint {
             Constraint::Fixed(register) => Some(register),
-            _ => self.fresh(output.class, &mut taken),
+            _ => self.fresh(output.class, output.within, &mut taken),
         });
         let mut outputs: Vec<_> = outputs.collect();
         for &wish in wishes {
@@ -128,16 +130,39 @@ impl<'t> Filler<'t> {
         }
         let mut registers = leaves.iter().map(|leaf| leaf.register);
         inputs.iter_mut().for_each(|input| set_registers(input, &mut registers));
+        self.order_lists(template, &mut inputs, &mut outputs)?;
+        let file = &self.target.registers;
         for (register, output) in outputs.iter_mut().zip(&template.outputs) {
             if let Constraint::Tied(input) = output.constraint
                 && let Operand::Register(_, tied) = inputs[input]
             {
-                *register = Some(tied);
+                *register = Some(file.aligned(tied, (*register)?.bank)?);
             }
         }
-        let permitted = is_permitted(template, &leaves, &outputs);
         let outputs = outputs.iter().zip(&template.outputs).map(|(register, output)| held(output.class, *register));
-        permitted.then(|| Statement { instruction: self.instruction, outputs: outputs.collect(), inputs, predicate })
+        let statement = Statement { instruction: self.instruction, outputs: outputs.collect(), inputs, predicate };
+        statement.is_permitted(self.target).then_some(statement)
+    }
+
+    /// Moves the later members of each list to where the first one needs them. `None` if the bank ends too soon.
+    fn order_lists(&mut self, template: &Template, inputs: &mut [Operand], outputs: &mut [Option<Register>]) -> Option<()> {
+        for list in &template.lists {
+            let mut previous: Option<Register> = None;
+            for &member in &list.members {
+                let register = match member {
+                    Port::Output(index) => outputs[index].as_mut()?,
+                    Port::Input(index) if let Operand::Register(_, register) = &mut inputs[index] => register,
+                    Port::Input(_) => return None,
+                };
+                if let Some(previous) = previous {
+                    let steps: &[u8] = if list.order == Order::Consecutive { &[1] } else { &[1, 1, 2] };
+                    register.index = previous.index + self.random.pick(steps)?;
+                }
+                let allocatable = self.target.registers.bank(register.bank).allocatable;
+                previous = Some(Some(*register).filter(|own| allocatable.checked_shr(own.index.into()).unwrap_or(0) & 1 == 1)?);
+            }
+        }
+        Some(())
     }
 
     fn inputs(
@@ -154,7 +179,7 @@ impl<'t> Filler<'t> {
             operands.push(match (input.slot, variant) {
                 (_, Some((id, stock))) => Operand::Variant(*id, self.inputs(stock, turn, taken, leaves)),
                 (Slot::Held(Form::Register(class)), _) => {
-                    let register = input.fixed.or_else(|| self.fresh(class, taken));
+                    let register = input.fixed.or_else(|| self.fresh(class, input.within, taken));
                     leaves.extend(register.map(|register| Leaf { register, fixed: input.fixed.is_some() }));
                     held(class, register)
                 }
@@ -166,13 +191,18 @@ impl<'t> Filler<'t> {
     }
 
     /// A register that nothing else has, while there is one. `None` for state.
-    fn fresh(&mut self, class: ClassId, taken: &mut Vec<Register>) -> Option<Register> {
-        let all: Vec<_> = allocatable(self.target, self.target.machine().classes[class].bank?).collect();
-        let free: Vec<_> = all.iter().copied().filter(|register| !taken.contains(register)).collect();
+    fn fresh(&mut self, class: ClassId, within: u64, taken: &mut Vec<Register>) -> Option<Register> {
+        let (file, bank) = (&self.target.registers, self.target.machine().classes[class].bank?);
+        let all: Vec<_> = file.all_allocatable().filter(|own| own.bank == bank && within >> own.index & 1 == 1).collect();
+        let free: Vec<_> = all.iter().copied().filter(|&own| taken.iter().all(|&other| !file.overlap(own, other))).collect();
         let register = *self.random.pick(if free.is_empty() { &all } else { &free })?;
         taken.push(register);
         Some(register)
     }
+}
+
+fn is_tied(output: &Output) -> bool {
+    matches!(output.constraint, Constraint::Tied(_))
 }
 
 fn held(class: ClassId, register: Option<Register>) -> Operand {
@@ -205,24 +235,4 @@ fn set_registers(operand: &mut Operand, registers: &mut impl Iterator<Item = Reg
         Operand::Variant(_, inputs) => inputs.iter_mut().for_each(|input| set_registers(input, registers)),
         _ => {}
     }
-}
-
-/// Whether the register allocator could choose these registers.
-fn is_permitted(template: &Template, leaves: &[Leaf], outputs: &[Option<Register>]) -> bool {
-    let free = || leaves.iter().filter(|leaf| !leaf.fixed);
-    let is_clear = |(index, (register, output)): (usize, (&Option<Register>, &Output))| {
-        let Some(register) = register else { return true };
-        let is_fixed = matches!(output.constraint, Constraint::Fixed(_));
-        let sharers = free().filter(|leaf| leaf.register == *register).count();
-        !outputs[..index].contains(&Some(*register))
-            && (is_fixed || !template.clobbers.contains(register))
-            && match output.constraint {
-                _ if !output.early => true,
-                Constraint::Any => leaves.iter().all(|leaf| leaf.register != *register),
-                Constraint::Fixed(_) => sharers == 0,
-                Constraint::Tied(_) => sharers == 1,
-            }
-    };
-    outputs.iter().zip(&template.outputs).enumerate().all(is_clear)
-        && !(template.reads_late() && free().any(|leaf| template.clobbers.contains(&leaf.register)))
 }

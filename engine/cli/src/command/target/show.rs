@@ -67,7 +67,7 @@ impl Arguments {
 fn classes(target: &Target) -> Vec<Vec<String>> {
     let machine = target.machine();
     let rows = machine.classes.iter().filter_map(|(id, class)| {
-        let allocatable = target.banks[usize::from(class.bank?)].allocatable;
+        let allocatable = target.registers.bank(class.bank?).allocatable;
         let names = class.names.iter().enumerate().filter(|(index, _)| allocatable >> index & 1 == 1);
         let types: Vec<_> =
             machine.legal_types().filter(|legal| legal.1 == id).map(|legal| legal.0.to_string()).collect();

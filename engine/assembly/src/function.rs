@@ -1,0 +1,280 @@
+//! Prints blocks and jump tables, filling in the syntax of each instruction.
+
+use crate::dwarf::Marker;
+use cranelift_entity::EntityRef;
+use rulec_dsl::{ClassId, Evaluator, Form, Library, Piece, Slot, Template, Value};
+use rulec_machine::{Action, Argument, Block, Blocks, Cause, Code, Fragment, Instruction, Placed, Statement, Symbols, condition};
+use rulec_target::{Error, Target};
+use rustc_hash::FxHashSet;
+use std::fmt::Write;
+use std::ops::Range;
+
+/// An instruction of the final code.
+pub struct Printed {
+    pub statement: Statement,
+    /// Where its lines are in the text.
+    pub text: Range<usize>,
+    pub cause: Cause,
+    /// How often it runs for each run of the function, as an estimate.
+    pub frequency: f32,
+    /// It may run more or less often than the instruction before it.
+    pub starts_run: bool,
+}
+
+/// Gives the body of a function and its jump tables. The labels of its blocks start with `label_prefix`. A `listing` is
+/// told of each instruction.
+pub fn function(
+    target: &Target,
+    code: &Code,
+    label_prefix: &str,
+    evaluator: &mut Evaluator,
+    mut marker: Option<Marker>,
+    listing: Option<&mut Vec<Printed>>,
+) -> Result<String, Error> {
+    let (Code { symbols, blocks, placed, .. }, library) = (code, &target.rules.library);
+    let (named, mut out) = (named_blocks(blocks, placed), String::with_capacity(24 * code.instruction_count()));
+    if let Some(marker) = &mut marker {
+        marker.open(&code.outline, &mut out);
+    }
+    let mut printer = Printer { target, library, marker, listing, symbols, label_prefix, evaluator, out, taken: Block::new(0) };
+    for Placed { block: id, jump } in placed {
+        let block = &blocks[*id];
+        if named[id.index()] {
+            printer.label(*id);
+            printer.out.push_str(":\n");
+        }
+        block.labels.iter().for_each(|label| printer.out.extend([label, ":\n"]));
+        if let Some(marker) = &mut printer.marker {
+            marker.start_block(&block.instructions, id.index() == 0);
+        }
+        printer.instructions(&block.instructions, block.successors.first().copied().unwrap_or(*id), block.frequency)?;
+        if let Some((instructions, to)) = jump {
+            if let Some(marker) = &mut printer.marker {
+                marker.expect_stage(&blocks[*to].instructions);
+            }
+            let side = block.successors.iter().position(|successor| successor == to);
+            printer.instructions(
+                instructions,
+                *to,
+                block.frequency * side.map_or(1.0, |side| block.probability(side)),
+            )?;
+        }
+    }
+    printer.tables(blocks);
+    if let Some(marker) = printer.marker {
+        marker.close(&mut printer.out);
+    }
+    Ok(printer.out)
+}
+
+/// For each block, whether a branch, jump or table names it.
+fn named_blocks(blocks: &Blocks, placed: &[Placed]) -> Vec<bool> {
+    let mut named = vec![false; blocks.len()];
+    for Placed { block, jump } in placed {
+        let block = &blocks[*block];
+        let branches = match block.exit() {
+            Action::Branch(_) => &block.successors[..1],
+            _ if block.table.is_some() => &block.successors[..],
+            _ => &[],
+        };
+        branches.iter().chain(jump.iter().map(|(_, to)| to)).for_each(|to| named[to.index()] = true);
+    }
+    named
+}
+
+struct Printer<'a, 'm> {
+    marker: Option<Marker<'m>>,
+    listing: Option<&'a mut Vec<Printed>>,
+    target: &'a Target,
+    library: &'a Library,
+    symbols: &'a Symbols,
+    label_prefix: &'a str,
+    evaluator: &'a mut Evaluator,
+    out: String,
+    /// What [`Symbols::TAKEN`] stands for.
+    taken: Block,
+}
+
+impl Printer<'_, '_> {
+    fn label(&mut self, block: Block) {
+        self.out.push_str(self.label_prefix);
+        self.number(block.index());
+    }
+
+    fn number(&mut self, number: impl std::fmt::Display) {
+        // Writing to a string cannot fail.
+        let _ = write!(self.out, "{number}");
+    }
+
+    fn tables(&mut self, blocks: &Blocks) {
+        let bytes = self.library.machine.address().bytes();
+        // The copies of a block share its table.
+        let mut printed = FxHashSet::default();
+        for block in blocks.values() {
+            let Some(table) = block.table.as_ref().filter(|table| printed.insert(&table.label)) else { continue };
+            // With `?` it joins the function's group, if there is one, so the linker keeps or drops both.
+            let _ = writeln!(self.out, "\t.pushsection .rodata,\"a?\"\n\t.balign {bytes}\n{}:", table.label);
+            for &entry in &table.entries {
+                let _ = write!(self.out, "\t.{bytes}byte ");
+                self.label(block.successors[entry as usize]);
+                if table.relative {
+                    self.out.extend([" - ", &table.label]);
+                }
+                self.out.push('\n');
+            }
+            self.out.push_str("\t.popsection\n");
+        }
+    }
+
+    fn instructions(&mut self, instructions: &[Instruction], taken: Block, frequency: f32) -> Result<(), Error> {
+        self.taken = taken;
+        let mut starts_run = true;
+        for instruction in instructions {
+            if let Some(marker) = &mut self.marker {
+                marker.mark(instruction, &mut self.out);
+            }
+            if let Action::Assembly { statement, .. } = instruction.action {
+                self.assembly(&self.symbols.statements[statement as usize], &instruction.arguments)?;
+            }
+            let Some(template) = instruction.template().map(|id| &self.library.instructions[id]) else { continue };
+            let start = self.out.len();
+            self.out.push('\t');
+            self.template(template, &instruction.arguments, instruction.predicated)?;
+            if self.out.len() == start + 1 {
+                self.out.truncate(start)
+            } else {
+                self.out.push('\n')
+            }
+            if let Some(listing) = &mut self.listing
+                && let Some(statement) = Statement::of(self.target, instruction)
+            {
+                listing.push(Printed { statement, text: start..self.out.len(), cause: instruction.cause, frequency, starts_run });
+                let may_leave = instruction.predicated && template.ordering == rulec_dsl::Ordering::Writing;
+                starts_run = may_leave || instruction.is_call() || starts_run && self.out.len() == start;
+            }
+        }
+        Ok(())
+    }
+
+    fn assembly(&mut self, fragments: &[Fragment], arguments: &[Argument]) -> Result<(), Error> {
+        let start = self.out.len();
+        self.out.push('\t');
+        for fragment in fragments {
+            match *fragment {
+                Fragment::Text(ref text) => self.out.push_str(text),
+                Fragment::Register { position, class, view } => {
+                    _ = self.argument(arguments, position, Some(class), view)?
+                }
+            }
+        }
+        if self.out.len() == start + 1 {
+            self.out.truncate(start)
+        } else {
+            self.out.push('\n')
+        }
+        Ok(())
+    }
+
+    /// The arguments start with the template's outputs, and may go on past its inputs.
+    fn template(&mut self, template: &Template, arguments: &[Argument], predicated: bool) -> Result<(), Error> {
+        let (library, first_input) = (self.library, template.outputs.len());
+        let positions = condition::input_positions(library, template, arguments, first_input);
+        for piece in &template.syntax {
+            let printed = match piece {
+                Piece::Text(text) => {
+                    self.text(text);
+                    true
+                }
+                &Piece::Output { index, view } => {
+                    self.argument(arguments, index, Some(template.outputs[index].class), view)?
+                }
+                &Piece::Input { index, view } => {
+                    let class = match template.inputs[index].slot {
+                        Slot::Held(Form::Register(class)) => Some(class),
+                        _ => None,
+                    };
+                    self.argument(arguments, positions[index], class, view)?
+                }
+                Piece::Predicate => {
+                    !predicated || self.argument(arguments, positions[template.inputs.len()], None, None)?
+                }
+                Piece::Computed(body) => {
+                    let value =
+                        condition::evaluate(self.target, self.evaluator, (template, body), arguments, first_input)?;
+                    self.constant(&value)
+                }
+                Piece::Registers(body, class) => {
+                    let mask =
+                        condition::evaluate(self.target, self.evaluator, (template, body), arguments, first_input)?;
+                    self.register_list(&mask, *class)
+                }
+            };
+            if !printed {
+                let message = format!("the syntax of `{}` names something that has no spelling", template.name);
+                return Err(Error { rule: Some(template.span), ..Error::new(message) });
+            }
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str) {
+        if text.bytes().any(|byte| byte == b'\n') {
+            self.out.push_str(&text.replace('\n', "\n\t"));
+        } else {
+            self.out.push_str(text);
+        }
+    }
+
+    /// Tells whether the argument has a spelling, as the other printers of values do.
+    fn argument(
+        &mut self,
+        arguments: &[Argument],
+        position: usize,
+        class: Option<ClassId>,
+        view: Option<usize>,
+    ) -> Result<bool, Error> {
+        let library = self.library;
+        Ok(match (arguments.get(position), class) {
+            (Some(Argument::Real(register, _)), Some(class)) => {
+                let class = &library.machine.classes[class];
+                let names = view.map_or(&class.names, |view| &class.views[view].1);
+                names.get(usize::from(register.index)).map(|name| self.out.push_str(name)).is_some()
+            }
+            (Some(&Argument::Constant(constant)), _) => {
+                self.constant(&self.target.rules.constant_table.value(constant))
+            }
+            (Some(&Argument::Variant(variant)), _) => {
+                self.template(&library.variants[variant].template, &arguments[position + 1..], false)?;
+                true
+            }
+            _ => false,
+        })
+    }
+
+    fn constant(&mut self, value: &Value) -> bool {
+        match value {
+            Value::Number(number) => self.number(number),
+            Value::Bits(bits) if bits.width() == 1 => self.number(u8::from(!bits.is_zero())),
+            Value::Bits(bits) => return bits.to_i64().map(|number| self.number(number)).is_some(),
+            Value::Unknown { id: Symbols::TAKEN, .. } => self.label(self.taken),
+            Value::Unknown { id, .. } => self.out.push_str(self.symbols.spelling(*id)),
+            Value::Atom(atom) => self.out.push_str(&self.library.atoms[*atom]),
+            Value::Type(ty) => self.number(ty),
+            Value::Numeral(_) | Value::Tuple(_) | Value::Nothing => return false,
+        }
+        true
+    }
+
+    fn register_list(&mut self, mask: &Value, class: ClassId) -> bool {
+        let mask = match mask {
+            Value::Number(number) => Some(*number as u64),
+            _ => mask.bits().and_then(|bits| bits.to_u64()),
+        };
+        let Some(mask) = mask else { return false };
+        let names = self.library.machine.classes[class].names.iter().enumerate();
+        for (position, (_, name)) in names.filter(|(index, _)| mask >> index & 1 != 0).enumerate() {
+            self.out.extend([if position == 0 { "" } else { ", " }, name]);
+        }
+        true
+    }
+}

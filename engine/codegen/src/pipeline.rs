@@ -1,0 +1,146 @@
+//! The table of the passes that a function goes through, and the loop that runs, prints, checks and times them.
+
+use crate::Shared;
+use rulec_assembly::{Marker, Printed};
+use rulec_dsl::Evaluator;
+use rulec_ir::Function;
+use rulec_machine::frame::{self, reserve};
+use rulec_machine::layout::{flow, place, predicate, relax, tails};
+use rulec_machine::{Blocks, Code, Context, Phase, check, dump, regalloc, schedule, ssa, window};
+use rulec_passes::Report;
+use rulec_select::Requests;
+use rulec_target::{Error, Target};
+
+/// One row of the table.
+pub struct Pass {
+    /// What `--print-after` calls it.
+    pub name: &'static str,
+    pub summary: &'static str,
+    run: Run,
+}
+
+enum Run {
+    Select,
+    Code(fn(&mut Code)),
+    Target(fn(&Target, &mut Code)),
+    Fallible(fn(&Target, &mut Code) -> Result<(), Error>),
+    Requests(fn(&mut Code, &mut Context) -> Result<(), Error>),
+}
+
+const fn row(name: &'static str, run: Run, summary: &'static str) -> Pass {
+    Pass { name, summary, run }
+}
+
+#[rustfmt::skip]
+pub const PASSES: &[Pass] = &[
+    row("select",           Run::Select,                           "Lowers the IR to machine code in SSA form, by the rules"),
+    row("machine-dce",      Run::Code(ssa::dead::run),             "Removes the instructions that nothing depends on"),
+    row("machine-sink",     Run::Target(ssa::sink::run),           "Moves instructions to the rarer blocks that need them"),
+    row("machine-licm",     Run::Target(ssa::hoist::run),          "Moves invariant instructions out of loops"),
+    row("windows",          Run::Fallible(window::early::run),     "Joins instructions by window rules"),
+    row("reduce-pressure",  Run::Target(ssa::pressure::run),       "Reorders long blocks so that they spill less"),
+    row("delay-steps",      Run::Target(ssa::delay::run),          "Steps induction variables after their last uses"),
+    row("order-blocks",     Run::Code(ssa::order::run),            "Puts the blocks in reverse postorder, each loop together"),
+    row("copy-returns",     Run::Code(ssa::returns::run),          "Gives paths their own returns"),
+    row("reserve",          Run::Target(reserve::prepare),         "Sets aside the registers that the frame needs"),
+    row("spill",            Run::Requests(reserve::spill),         "Stores or rematerialises values until the others fit"),
+    row("schedule",         Run::Requests(schedule::run),          "Reorders instructions to hide their latencies"),
+    row("allocate",         Run::Fallible(reserve::allocate),      "Assigns registers and spill slots"),
+    row("sink-copies",      Run::Target(regalloc::sink::run),      "Moves copies past the branches that skip their uses"),
+    row("frame",            Run::Requests(frame::run),             "Builds the frame, makes tail calls and lowers moves"),
+    row("late-windows",     Run::Fallible(window::late::run),      "Joins accesses into lists, and folds reloads"),
+    row("thread-jumps",     Run::Code(flow::thread),               "Removes the blocks that only jump"),
+    row("if-convert",       Run::Requests(predicate::run),         "Predicates short blocks"),
+    row("merge-tails",      Run::Code(tails::run),                 "Shares the equal ends of blocks"),
+    row("copy-dispatches",  Run::Code(flow::duplicate_dispatches), "Gives each handler of an interpreter its own dispatch"),
+    row("place-blocks",     Run::Requests(place::run),             "Orders the blocks, and adds the jumps"),
+    row("relax-branches",   Run::Requests(relax::run),             "Lengthens the branches that cannot reach"),
+];
+
+/// What one thread keeps from one function to the next.
+pub(crate) struct Worker<'t> {
+    requests: Requests<'t>,
+    evaluator: Evaluator,
+}
+
+/// What the checker remembers of a function's earlier passes.
+#[derive(Default)]
+struct Checker {
+    /// The blocks, before the passes that change only control flow.
+    framed: Option<Blocks>,
+}
+
+impl<'t> Worker<'t> {
+    pub fn new(target: &'t Target) -> Worker<'t> {
+        Worker { requests: Requests::new(target), evaluator: Evaluator::default() }
+    }
+
+    /// Gives the body of a function. A build with debug assertions always checks the final code.
+    pub fn compile(
+        &mut self,
+        shared: &Shared<'_, 't>,
+        function: &Function,
+        report: &mut Report,
+        listing: Option<&mut Vec<Printed>>,
+    ) -> Result<String, Error> {
+        let (Shared { context, options, .. }, target) = (shared, shared.context.target);
+        let function = &*report.timed("combine", options, || shared.combiner.run(function))?;
+        let (mut code, mut checker) = (Code::default(), (options.verify_each || cfg!(debug_assertions)).then(Checker::default));
+        let (mut next, mut allocation) = (0, 0);
+        while let Some(pass) = PASSES.get(next) {
+            let phase = code.phase;
+            report.timed(pass.name, options, || self.run(pass, shared, function, &mut code))?;
+            if options.prints_after(pass.name) {
+                let (name, text) = (context.module.display_global(function.global), dump::text(target, &code));
+                report.say(format!("; *** Machine code after {} on {name} ***\n{}", pass.name, text.trim_end()));
+            }
+            if let Some(checker) = &mut checker {
+                let invalid = |fault| Error::new(format!("the pass `{}` left invalid machine code: {fault}", pass.name));
+                checker.after(next, options.verify_each, target, &mut code).map_err(invalid)?;
+            }
+            // The frame sends the code back if it needs a register that allocation has given away.
+            allocation = if (phase, code.phase) == (Phase::Ssa, Phase::Allocated) { next } else { allocation };
+            next = if code.phase < phase { allocation } else { next + 1 };
+        }
+        let marker = shared.debug.as_ref().map(|unit| Marker::new(context, unit, function, std::mem::take(&mut code.locals)));
+        let prefix = context.label_prefix(function.global);
+        report.timed("print", options, || rulec_assembly::function(target, &code, &prefix, &mut self.evaluator, marker, listing))
+    }
+
+    fn run(&mut self, pass: &Pass, shared: &Shared<'_, 't>, function: &Function, code: &mut Code) -> Result<(), Error> {
+        let target = shared.context.target;
+        match pass.run {
+            Run::Select => *code = rulec_select::select(shared.context, &shared.vocabulary, function)?,
+            Run::Code(run) => run(code),
+            Run::Target(run) => run(target, code),
+            Run::Fallible(run) => run(target, code)?,
+            Run::Requests(run) => {
+                run(code, &mut Context { target, requests: &mut self.requests, evaluator: &mut self.evaluator })?
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Checker {
+    /// Checks the result of the pass at a position in the table. Unless it is asked to check `each`, it checks just the
+    /// last code that has the values, and the final code.
+    fn after(&mut self, position: usize, each: bool, target: &Target, code: &mut Code) -> Result<(), String> {
+        let next = PASSES.get(position + 1).map(|pass| pass.name);
+        if each || next.is_none() {
+            check::form(code)?;
+        }
+        if next == Some("spill") {
+            code.open_ledger();
+        }
+        if next == Some("thread-jumps") || each && matches!(code.phase, Phase::Allocated | Phase::Framed) {
+            check::values(target, code)?;
+        }
+        match (next, &self.framed) {
+            (Some("thread-jumps"), _) => self.framed = Some(code.blocks.clone()),
+            (_, Some(framed)) if code.phase == Phase::Placed && (each || next.is_none()) => check::paths(target, framed, code)?,
+            _ => {}
+        }
+        Ok(())
+    }
+}

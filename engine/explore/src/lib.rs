@@ -1,0 +1,3 @@
+//! Tools for those who design or tune an instruction set.
+
+pub mod experiment;

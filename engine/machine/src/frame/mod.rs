@@ -1,0 +1,238 @@
+//! Lays out the frame, and lowers everything that was waiting for it: copies, spills, incoming arguments and returns.
+//!
+//! From the stack pointer up: locals, the spill area, its shadows, saved registers, the home area, incoming arguments.
+
+mod prologue;
+pub mod reserve;
+mod tail_calls;
+mod wrap;
+
+use crate::code::{Code, MachineBlock, Phase};
+use crate::instruction::{Access, Action, Argument, Footprint, Instruction};
+use crate::layout::relax;
+use crate::ledger::{self, Ledger};
+use crate::note::Stage;
+use crate::request::{Context, Lower, Request};
+use crate::symbol::Symbols;
+use prologue::{Needs, Shape};
+use rulec_dsl::Register;
+use rulec_rewrite::Constant;
+use rulec_target::{Error, Target, Units};
+
+/// Whether the frame is too large to reach without help is known only now. If so, the code goes back to the phase before
+/// allocation, with one more register set aside.
+pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
+    let unallocated = code.unallocated.take();
+    if !build(code, context)? {
+        code.reservation = code.reservation.next();
+    } else if !code.reservation.scratch && relax::may_need_far_jumps(context.target, &code.blocks) {
+        code.reservation.scratch = true;
+    } else {
+        code.phase = Phase::Framed;
+        return Ok(());
+    }
+    (code.blocks, code.frame) = unallocated.expect("allocation keeps the code that it was given");
+    code.phase = Phase::Ssa;
+    Ok(())
+}
+
+/// Gives `false` if the body needs a scratch register that is not reserved.
+fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
+    let (target, requests) = (context.target, &mut *context.requests);
+    code.frame.spills = code.frame.spills.next_multiple_of(target.registers.ty(target.link).bytes());
+    let shadows = code.instructions().filter(|call| call.returns_twice()).count();
+    tail_calls::make(target, code, shadows > 0);
+    let (needs, spill_start) = needs(target, code, shadows);
+    let shape = Shape::new(target, &needs, requests)?;
+    let (prologue, uses_scratch) = shape.prologue(requests)?;
+    let framed = wrap::framed_blocks(target, &code.blocks, prologue.is_empty() || uses_scratch || code.frame.home > 0);
+    let (base, origin) = needs.frame_pointer.map_or((target.stack_pointer, 0), |origin| (target.frame_pointer, origin));
+    let mut lowering = Lowering {
+        target,
+        requests,
+        ledger: &mut code.ledger,
+        base,
+        spill_start: spill_start as i32 - origin,
+        spill_bytes: code.frame.spills as i32,
+        shadow: 0,
+        uses_scratch: false,
+        out: Vec::new(),
+    };
+    for (id, block) in code.blocks.iter_mut() {
+        // A block outside the frame still sees the stack pointer that the caller left.
+        let incoming = if framed[id] { (base, shape.size - origin) } else { (target.stack_pointer, 0) };
+        lowering.block(block, framed[id].then_some(&shape), incoming)?;
+    }
+    wrap::insert_prologue(&mut code.blocks, &framed, &prologue);
+    code.outline = shape.outline();
+    Ok(code.reservation.scratch || !lowering.uses_scratch)
+}
+
+/// What the frame must hold, and where its spill area starts.
+fn needs(target: &Target, code: &Code, shadows: usize) -> (Needs, u64) {
+    let (frame, spill_bytes, reservation) = (code.frame, code.frame.spills, code.reservation);
+    let widest = target.registers.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
+    let spill_start = u64::from(frame.locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
+    let (mut written, mut results) = (Units::NONE, Units::NONE);
+    for instruction in code.instructions() {
+        written |= instruction.units_written(target);
+        if instruction.action == Action::Return {
+            results |= instruction.units_read(&target.registers);
+        }
+    }
+    let needs = Needs {
+        frame,
+        bytes: spill_start + u64::from(spill_bytes) * (1 + shadows as u64),
+        frame_pointer: reservation.frame_pointer.then_some(if frame.dynamic { 0 } else { spill_start as i32 }),
+        written,
+        results,
+    };
+    (needs, spill_start)
+}
+
+struct Lowering<'a> {
+    target: &'a Target,
+    requests: &'a mut dyn Lower,
+    ledger: &'a mut Option<Ledger>,
+    base: Register,
+    /// From the base.
+    spill_start: i32,
+    spill_bytes: i32,
+    /// From the spill area to the shadow that was used last.
+    shadow: i32,
+    uses_scratch: bool,
+    out: Vec<Instruction>,
+}
+
+impl Lowering<'_> {
+    /// `shape` is `None` for a block that runs without the frame.
+    fn block(
+        &mut self,
+        block: &mut MachineBlock,
+        shape: Option<&Shape>,
+        incoming: (Register, i32),
+    ) -> Result<(), Error> {
+        self.out.reserve(block.instructions.len() + 2);
+        for instruction in std::mem::take(&mut block.instructions) {
+            let (start, source, pin) = (self.out.len(), instruction.note.source, instruction.pinned);
+            let returns = instruction.action == Action::Return;
+            let stage = if shape.is_some() && !returns { Stage::Inside } else { Stage::Outside };
+            if returns {
+                self.leave(shape, &instruction)?
+            } else {
+                self.instruction(instruction, incoming)?
+            }
+            for Instruction { note, pinned, .. } in &mut self.out[start..] {
+                (note.source, note.stage, *pinned) = (source, note.stage.or(Some(stage)), pin);
+            }
+        }
+        block.instructions = std::mem::take(&mut self.out);
+        Ok(())
+    }
+
+    fn request(&mut self, request: Request) -> Result<(), Error> {
+        let lowered = self.requests.required(request)?;
+        self.uses_scratch |= lowered.uses_scratch;
+        self.out.extend_from_slice(&lowered.instructions);
+        Ok(())
+    }
+
+    /// Lowers a request in place of an instruction.
+    fn replace(&mut self, instruction: Instruction, request: Request) -> Result<(), Error> {
+        let start = self.out.len();
+        self.request(request)?;
+        if let [only] = &mut self.out[start..]
+            && let Request::Load { ty, offset, .. } | Request::Store { ty, offset, .. } = request
+            && matches!(instruction.action, Action::Spill(_) | Action::Reload(_))
+        {
+            only.note.footprint = Some(Footprint { base: Footprint::SPILL_AREA, offset, bytes: ty.bytes() as u16 });
+        }
+        if let Some(last) = self.out[start..].last_mut() {
+            ledger::stands_for(self.ledger, last, &[instruction]);
+        }
+        Ok(())
+    }
+
+    /// `incoming` is the address of the first stack argument, as a register and an offset.
+    fn instruction(&mut self, instruction: Instruction, incoming: (Register, i32)) -> Result<(), Error> {
+        if let Some((to, from)) = instruction.as_copy() {
+            return self.replace(instruction, Request::Copy { to, from });
+        }
+        let (base, start) = (self.base, self.spill_start);
+        let ty = |register: Register| self.target.registers.ty(register);
+        match (instruction.action, instruction.first_register()) {
+            (Action::Spill(slot), Some(from)) => {
+                self.replace(instruction, Request::Store { ty: ty(from), from, base, offset: start + slot as i32 })
+            }
+            (Action::Reload(slot), Some(to)) => {
+                self.replace(instruction, Request::Load { ty: ty(to), to, base, offset: start + slot as i32 })
+            }
+            (Action::Incoming { offset, load }, Some(to)) => {
+                let (base, offset) = (incoming.0, incoming.1.wrapping_add(offset));
+                self.replace(instruction, load.map_or(Request::Add { to, base, offset }, |ty| Request::Load {
+                    ty,
+                    to,
+                    base,
+                    offset,
+                }))
+            }
+            (Action::Call { tail: Some(rulec_ir::Tail::MustTail), .. }, _) => {
+                Err(Error::new("`musttail` is not supported here: no register is left for the address of the callee"))
+            }
+            // Slots are reused, so by the second return they may hold other values than at the first.
+            (Action::Call { returns_twice: true, .. }, _) => {
+                self.shadow += self.spill_bytes;
+                self.copy_spills(start, start + self.shadow)?;
+                self.out.push(instruction);
+                self.copy_spills(start + self.shadow, start)
+            }
+            _ => {
+                self.out.push(instruction);
+                Ok(())
+            }
+        }
+    }
+
+    fn copy_spills(&mut self, source: i32, destination: i32) -> Result<(), Error> {
+        let (carrier, base) = (self.target.link, self.base);
+        let ty = self.target.registers.ty(carrier);
+        (0..self.spill_bytes).step_by(ty.bytes() as usize).try_for_each(|offset| {
+            self.request(Request::Load { ty, to: carrier, base, offset: source + offset })?;
+            self.request(Request::Store { ty, from: carrier, base, offset: destination + offset })
+        })
+    }
+
+    /// Takes down the frame, if there is one, and returns or jumps to a callee. A bare return still ends the block.
+    fn leave(&mut self, shape: Option<&Shape>, instruction: &Instruction) -> Result<(), Error> {
+        let callee = tail_calls::callee(instruction);
+        let start = self.out.len();
+        let returned = match shape {
+            Some(shape) => shape.epilogue(self.requests, callee.is_none(), &mut self.out)?,
+            None => false,
+        };
+        if let Some(Argument::Real(base, _)) = callee {
+            if self.out[start..].iter().any(|step| step.units_written(self.target).meets(self.target.registers.units(base))) {
+                return Err(Error::new(
+                    "`musttail` is not supported here: the frame is too large for an indirect call",
+                ));
+            }
+            self.request(Request::JumpIndirect { base })?;
+        } else if let Some(callee) = callee {
+            let start = self.out.len();
+            self.request(Request::JumpFar)?;
+            let arguments = self.out[start..].iter_mut().flat_map(|jump| &mut jump.arguments);
+            for taken in
+                arguments.filter(|to| matches!(to, Argument::Constant(Constant::Symbol { id: Symbols::TAKEN, .. })))
+            {
+                *taken = callee;
+            }
+        } else if !returned {
+            self.request(Request::Return)?;
+        }
+        let is_result = |argument: &Argument| matches!(argument, Argument::Real(_, Access::ReadFrom(_)));
+        let mut bare = Instruction::new(Action::Return, instruction.arguments.iter().copied().filter(is_result));
+        ledger::stands_for(self.ledger, &mut bare, std::slice::from_ref(instruction));
+        self.out.push(bare);
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! Spills and allocates a function of a target, without the registers that its frame needs.
+
+use crate::code::{Code, Frame};
+use crate::instruction::{Access, Action, Argument, Instruction};
+use crate::request::{Context, Request};
+use crate::reservation::Reservation;
+use crate::spill::Spiller;
+use crate::{regalloc, window};
+use rulec_target::{Error, Target};
+
+/// Sets aside the registers that are known to be needed.
+pub fn prepare(target: &Target, code: &mut Code) {
+    let returns_twice = code.instructions().any(Instruction::returns_twice);
+    code.reservation = Reservation { frame_pointer: code.frame.dynamic, scratch: returns_twice, link: returns_twice };
+    // The allocator cannot receive the return address in a reserved link register, so it is copied from there.
+    let Some(entry) = code.blocks.values_mut().next().filter(|_| returns_twice) else { return };
+    let received = &mut entry.instructions[0].arguments;
+    let is_link = |argument: &Argument| matches!(*argument, Argument::Virtual(_, Access::WriteTo(to)) if to == target.link);
+    if let Some(position) = received.iter().position(is_link)
+        && let Argument::Virtual(value, _) = received.remove(position)
+    {
+        let arguments = [Argument::Virtual(value, Access::Write), Argument::Real(target.link, Access::Read)];
+        entry.instructions.insert(1, Instruction { keep: true, ..Instruction::new(Action::Copy, arguments) });
+    }
+}
+
+pub fn spill(code: &mut Code, context: &mut Context) -> Result<(), Error> {
+    let target = context.target;
+    let spiller = Spiller::new(target, code, code.reservation.units(target))?;
+    let mut plan = spiller.plan(target, code, code.reservation.units(target));
+    if plan.is_some() && is_distant(code.frame, context)? {
+        code.reservation = code.reservation.next();
+        plan = spiller.plan(target, code, code.reservation.units(target));
+    }
+    if let Some(plan) = plan {
+        spiller.apply(code, &plan);
+    }
+    Ok(())
+}
+
+pub fn allocate(target: &Target, code: &mut Code) -> Result<(), Error> {
+    regalloc::run(target, code, code.reservation.units(target))?;
+    window::split_tentative(code);
+    Ok(())
+}
+
+/// Whether one instruction cannot reach even the start of the spill area.
+fn is_distant(frame: Frame, context: &mut Context) -> Result<bool, Error> {
+    let Target { link: from, stack_pointer: base, stack_alignment, ref registers, .. } = *context.target;
+    let (ty, offset) = (registers.ty(from), frame.locals.min(1 << 30).next_multiple_of(stack_alignment) as i32);
+    Ok(context.requests.required(Request::Store { ty, from, base, offset })?.uses_scratch)
+}

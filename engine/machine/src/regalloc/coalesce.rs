@@ -1,0 +1,79 @@
+//! Coalescing: values that would need a move between them become one bundle, if they are never live together. The
+//! moves that would run most often are considered first.
+
+use super::ranges::{PieceId, Ranges};
+use crate::code::Code;
+use crate::instruction::Virtual;
+use cranelift_entity::EntityRef;
+
+pub struct Bundles<'a> {
+    ranges: &'a Ranges,
+    /// For each value, one that is nearer to the leader of its bundle, or itself.
+    leaders: Vec<Virtual>,
+    /// For the leader of several values, all their pieces in the order of their points.
+    merged: Vec<Vec<PieceId>>,
+}
+
+impl<'a> Bundles<'a> {
+    pub fn new(code: &Code, ranges: &'a Ranges) -> Bundles<'a> {
+        let mut affinities = Vec::new();
+        for block in code.blocks.values().filter(|block| !block.arguments.is_empty()) {
+            let passed = block.arguments.iter().zip(&code.blocks[block.successors[0]].parameters);
+            affinities.extend(passed.map(|(&argument, &parameter)| (block.frequency, argument, parameter)));
+        }
+        for piece in ranges.pieces.values() {
+            if let Some(input) = piece.tied.map(|input| ranges.pieces[input].value) {
+                affinities.push((code.blocks[piece.block].frequency, input, piece.value));
+            }
+        }
+        affinities.sort_by(|first, second| second.0.total_cmp(&first.0));
+        let mut bundles = Bundles { ranges, leaders: code.banks.keys().collect(), merged: vec![Vec::new(); code.banks.len()] };
+        for (_, first, second) in affinities {
+            if code.banks[first] == code.banks[second] {
+                bundles.merge(bundles.leader(first), bundles.leader(second));
+            }
+        }
+        for value in code.banks.keys() {
+            bundles.leaders[value.index()] = bundles.leader(value);
+        }
+        bundles
+    }
+
+    /// The smaller bundle always joins the larger, so the way is short.
+    pub fn leader(&self, mut value: Virtual) -> Virtual {
+        while self.leaders[value.index()] != value {
+            value = self.leaders[value.index()];
+        }
+        value
+    }
+
+    /// The pieces of the bundle that a value leads, in the order of their points. None, if it leads none.
+    pub fn pieces(&self, leader: Virtual) -> &[PieceId] {
+        match &self.merged[leader.index()][..] {
+            [] if self.leaders[leader.index()] == leader => self.ranges.of(leader),
+            merged => merged,
+        }
+    }
+
+    fn merge(&mut self, first: Virtual, second: Virtual) {
+        let is_smaller = self.pieces(first).len() < self.pieces(second).len();
+        let (small, large) = if is_smaller { (first, second) } else { (second, first) };
+        let all = &self.ranges.pieces;
+        let place = |among: &[PieceId], piece: PieceId| among.partition_point(|&other| all[other].end <= all[piece].start);
+        let others = self.pieces(large);
+        let collides = |&piece: &PieceId| others.get(place(others, piece)).is_some_and(|&next| all[next].start < all[piece].end);
+        if small == large || self.pieces(small).iter().any(collides) {
+            return;
+        }
+        if self.merged[large.index()].is_empty() {
+            self.merged[large.index()] = self.ranges.of(large).to_vec();
+        }
+        let mut merged = std::mem::take(&mut self.merged[large.index()]);
+        // Only the pieces after the first new one move, and the sort just merges two runs.
+        let unmoved = self.pieces(small).first().map_or(merged.len(), |&piece| place(&merged, piece));
+        merged.extend_from_slice(self.pieces(small));
+        merged[unmoved..].sort_by_key(|&piece| all[piece].start);
+        (self.merged[large.index()], self.merged[small.index()]) = (merged, Vec::new());
+        self.leaders[small.index()] = large;
+    }
+}

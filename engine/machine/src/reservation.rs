@@ -1,0 +1,24 @@
+//! The registers that a function keeps from the allocator for the sake of its frame.
+
+use rulec_target::{Target, Units};
+
+#[derive(Clone, Copy, Default)]
+pub struct Reservation {
+    /// The frame pointer holds the base of a dynamic frame, or else the address of a distant spill area.
+    pub frame_pointer: bool,
+    pub scratch: bool,
+    /// It carries the spill area to its shadows and back.
+    pub link: bool,
+}
+
+impl Reservation {
+    /// A second base costs one register, as a scratch register does, but keeps each spill to one instruction.
+    pub fn next(self) -> Reservation {
+        Reservation { frame_pointer: true, scratch: self.scratch || self.frame_pointer, ..self }
+    }
+
+    pub fn units(self, target: &Target) -> Units {
+        let roles = [(self.frame_pointer, target.frame_pointer), (self.scratch, target.scratch), (self.link, target.link)];
+        roles.into_iter().filter(|(reserved, _)| *reserved).map(|(_, register)| target.registers.units(register)).collect()
+    }
+}

@@ -1,0 +1,157 @@
+//! The order that the instructions of a region must keep, and the timing of each.
+
+use crate::code::Code;
+use crate::instruction::{Access, Action, Argument, Footprint, Instruction, Virtual};
+use crate::request::{Context, Request};
+use cranelift_entity::EntityRef;
+use rulec_dsl::{AccessKind, Ordering, Register};
+use rulec_target::{Error, Timing};
+use smallvec::SmallVec;
+
+/// No instruction moves up past this many others, so those further back need no edge to it.
+pub const REACH: usize = 32;
+
+pub struct Node {
+    pub timing: Timing,
+    /// How many instructions of the machine it is.
+    pub length: u8,
+    /// The earlier nodes that it follows, each with the cycles that must lie between their starts.
+    pub after: SmallVec<[(u32, u8); 4]>,
+    /// The longest chain of latencies from its start to the end of the region.
+    pub height: u32,
+    effect: Ordering,
+    footprint: Option<Footprint>,
+    reads_state: bool,
+    writes_state: bool,
+    /// For each value that it reads, the register that the value is likely to get, if any.
+    homes_read: SmallVec<[u32; 3]>,
+}
+
+pub struct Dependences {
+    pub nodes: Vec<Node>,
+    /// For each value, the number of the instruction that defines it, counting through all regions from 1.
+    definers: Vec<u32>,
+    first: u32,
+    /// For each value, a number that the values share that would best be in one register.
+    homes: Vec<u32>,
+}
+
+impl Dependences {
+    pub fn new(code: &Code) -> Dependences {
+        let mut homes: Vec<u32> = code.banks.keys().map(Virtual::as_u32).collect();
+        for (value, access) in code.instructions().flat_map(Instruction::virtuals) {
+            if let Access::ReadFrom(register) | Access::WriteTo(register) = access {
+                homes[value.index()] = !(u32::from(register.bank) << 8 | u32::from(register.index));
+            }
+        }
+        for block in code.blocks.values().filter(|block| !block.arguments.is_empty()) {
+            for (argument, parameter) in block.arguments.iter().zip(&code.blocks[block.successors[0]].parameters) {
+                homes[argument.index()] = homes[parameter.index()];
+            }
+        }
+        Dependences { nodes: Vec::new(), definers: vec![0; code.banks.len()], first: 1, homes }
+    }
+
+    /// The last instruction is the barrier that ends the region.
+    pub fn find(&mut self, code: &Code, context: &mut Context, instructions: &[Instruction]) -> Result<(), Error> {
+        self.first += self.nodes.len() as u32;
+        self.nodes.clear();
+        for (index, instruction) in instructions.iter().enumerate() {
+            let mut node = Node::new(code, context, instruction)?;
+            // Redefining a register before its last use would take a copy.
+            let mut homes_written = SmallVec::<[u32; 2]>::new();
+            for (value, access) in instruction.virtuals() {
+                if access.is_write() {
+                    self.definers[value.index()] = self.first + index as u32;
+                    homes_written.push(self.homes[value.index()]);
+                    if let Access::Tied(input) = access
+                        && let Argument::Virtual(input, _) = instruction.arguments[usize::from(input)]
+                    {
+                        homes_written.push(self.homes[input.index()]);
+                    }
+                    continue;
+                }
+                node.homes_read.push(self.homes[value.index()]);
+                if let Some(definer) = self.definers[value.index()].checked_sub(self.first) {
+                    let latency = self.nodes[definer as usize].timing.latency;
+                    node.after.push((definer, if code.is_slot[value] { 0 } else { latency + node.timing.early }));
+                }
+            }
+            for (earlier, other) in self.nodes.iter().enumerate().skip(index.saturating_sub(REACH)) {
+                if node.conflicts_with(other) || other.homes_read.iter().any(|home| homes_written.contains(home)) {
+                    node.after.push((earlier as u32, 0));
+                }
+            }
+            self.nodes.push(node);
+        }
+        for index in (0..self.nodes.len()).rev() {
+            let (earlier, rest) = self.nodes.split_at_mut(index);
+            for &(other, cycles) in &rest[0].after {
+                earlier[other as usize].height = earlier[other as usize].height.max(rest[0].height + u32::from(cycles));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Node {
+    fn new(code: &Code, context: &mut Context, instruction: &Instruction) -> Result<Node, Error> {
+        let (target, mut footprint) = (context.target, instruction.note.footprint);
+        let library = &target.rules.library;
+        let (template, effect) = match instruction.action {
+            Action::Spill(offset) | Action::Reload(offset) => {
+                let is_store = matches!(instruction.action, Action::Spill(_));
+                footprint = Some(Footprint { base: Footprint::SPILL_AREA, offset: offset as i32, bytes: 1 });
+                // A slot that has a name is ordered like any other value.
+                let effect = if is_store { Ordering::Writing } else { Ordering::Reading };
+                (frame_access(code, context, instruction, is_store)?, if instruction.arguments.len() > 1 { Ordering::Pure } else { effect })
+            }
+            Action::Incoming { load: Some(_), .. } => (frame_access(code, context, instruction, false)?, Ordering::Reading),
+            _ => match instruction.template() {
+                Some(id) if instruction.keep || instruction.access != AccessKind::Plain => (Some(id), Ordering::Writing),
+                Some(id) => (Some(id), library.instructions[id].ordering),
+                None => (None, Ordering::Pure),
+            },
+        };
+        let timing = template.zip(target.pipeline.as_ref()).map(|(id, pipeline)| pipeline.timings[id]).unwrap_or_default();
+        let template = template.map(|id| &library.instructions[id]);
+        let length = template.map_or(1, |template| template.size.div_ceil(library.machine.instruction_bytes.max(1)).min(200));
+        let length = if instruction.action == Action::Define { 0 } else { length as u8 };
+        let state = || instruction.virtuals().filter(|(value, _)| code.banks[*value].is_none()).map(|(_, access)| access);
+        Ok(Node {
+            timing: if length == 0 { Timing { latency: 0, ..Timing::default() } } else { timing },
+            length,
+            after: SmallVec::new(),
+            height: timing.latency.into(),
+            effect,
+            footprint: footprint.filter(|_| instruction.access == AccessKind::Plain),
+            reads_state: state().any(|access| !access.is_write()),
+            writes_state: state().any(Access::is_write) || template.is_some_and(|own| !own.clobbered_state.is_empty()),
+            homes_read: SmallVec::new(),
+        })
+    }
+
+    #[inline]
+    fn conflicts_with(&self, earlier: &Node) -> bool {
+        let effects = [self.effect, earlier.effect];
+        let are_apart = || self.footprint.zip(earlier.footprint).is_some_and(|(own, other)| own.is_apart_from(other));
+        self.writes_state && (earlier.reads_state || earlier.writes_state)
+            || effects.contains(&Ordering::Writing) && !effects.contains(&Ordering::Pure) && !are_apart()
+    }
+}
+
+/// The instruction that stores or loads the first argument of another in the frame.
+fn frame_access(
+    code: &Code,
+    context: &mut Context,
+    instruction: &Instruction,
+    is_store: bool,
+) -> Result<Option<rulec_dsl::InstructionId>, Error> {
+    let Some(bank) = instruction.virtuals().next().and_then(|(value, _)| code.banks[value]) else { return Ok(None) };
+    let (ty, register, base) = (context.target.registers.bank(bank).ty, Register { bank, index: 0 }, context.target.stack_pointer);
+    let request = match is_store {
+        true => Request::Store { ty, from: register, base, offset: 0 },
+        false => Request::Load { ty, to: register, base, offset: 0 },
+    };
+    Ok(context.requests.lower(request)?.and_then(|lowered| lowered.instructions.last()?.template()))
+}

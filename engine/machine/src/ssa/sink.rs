@@ -1,0 +1,77 @@
+//! Moves an instruction down to the block that needs its results, if that runs less often.
+
+use rulec_target::Target;
+use crate::instruction::Action;
+use crate::code::Code;
+use crate::instruction::Instruction;
+use crate::instruction::Virtual;
+use crate::analysis::Flow;
+use crate::code::Block;
+use cranelift_entity::SecondaryMap;
+
+/// A block that only jumps vanishes unless it gains an instruction, so it must take less than this share of the runs.
+const UNLIKELY: f32 = 0.4;
+/// The most blocks that are tried for one instruction.
+const MAX_CLIMB: usize = 8;
+
+struct Sinker<'a> {
+    target: &'a Target,
+    flow: &'a Flow,
+    /// For each value, the last block that dominates the uses seen so far.
+    needed: SecondaryMap<Virtual, Option<u32>>,
+}
+
+pub fn run(target: &Target, code: &mut Code) {
+    let flow = &code.flow();
+    let mut sinker = Sinker { target, flow, needed: SecondaryMap::with_capacity(code.banks.len()) };
+    // What each block gains, last first. Going backwards, every use is placed before its definition is.
+    let mut gained = SecondaryMap::<Block, Vec<Instruction>>::new();
+    let mut destinations = Vec::new();
+    for &index in flow.cfg.reverse_postorder().iter().rev() {
+        let block = Block::from_u32(index);
+        code.blocks[block].arguments.iter().for_each(|&value| sinker.need(value, index));
+        for instruction in code.blocks[block].instructions.iter().rev() {
+            let destination = sinker.destination(code, index, instruction).unwrap_or(index);
+            instruction.reads().for_each(|value| sinker.need(value, destination));
+            destinations.push(destination);
+        }
+        if destinations.iter().any(|&destination| destination != index) {
+            let instructions = &mut code.blocks[block].instructions;
+            for (instruction, &destination) in std::mem::take(instructions).into_iter().rev().zip(&destinations) {
+                if destination == index { &mut *instructions } else { &mut gained[Block::from_u32(destination)] }
+                    .push(instruction);
+            }
+            instructions.reverse();
+        }
+        destinations.clear();
+    }
+    for (block, gained) in gained.iter_mut().filter(|(_, gained)| !gained.is_empty()) {
+        code.blocks[block].instructions.splice(..0, gained.drain(..).rev());
+    }
+}
+
+impl Sinker<'_> {
+    fn need(&mut self, value: Virtual, block: u32) {
+        self.needed[value] = Some(self.needed[value].map_or(block, |other| self.common(other, block)));
+    }
+
+    fn common(&self, first: u32, second: u32) -> u32 {
+        if first == second { first } else { self.flow.dominators.common_dominator(first, second) }
+    }
+
+    fn destination(&self, code: &Code, from: u32, instruction: &Instruction) -> Option<u32> {
+        let needs = instruction.writes().filter_map(|value| self.needed[value]);
+        let lowest = needs.reduce(|first, second| self.common(first, second)).filter(|&lowest| lowest != from)?;
+        let floats = code.floats(self.target, instruction);
+        let Flow { loops, dominators, .. } = self.flow;
+        let frequency = code.blocks[Block::from_u32(from)].frequency;
+        let pays = |&block: &u32| {
+            let data = &code.blocks[Block::from_u32(block)];
+            let only_jumps = matches!(&data.instructions[..], [only] if only.action == Action::Jump);
+            loops.loop_of(block) == loops.loop_of(from)
+                && data.frequency < frequency * if only_jumps { UNLIKELY } else { 0.99 }
+        };
+        let path = std::iter::successors(Some(lowest), |&block| dominators.immediate_dominator(block));
+        path.take_while(|&block| floats && block != from).take(MAX_CLIMB).find(pays)
+    }
+}

@@ -1,0 +1,284 @@
+//! Joins instructions that read one register, while the code is in SSA form.
+//!
+//! The joined instruction takes the place of one member, and the others move there. None moves across an access that it
+//! conflicts with. A rule is proved with its members in the order written, so two that conflict must come in that order.
+
+use super::joined;
+use crate::code::Window;
+use crate::instruction::Access;
+use crate::instruction::Action;
+use crate::instruction::Argument;
+use crate::code::Code;
+use crate::instruction::Instruction;
+use crate::instruction::Virtual;
+use crate::analysis::Flow;
+use crate::constraints::Machine;
+use crate::lists::Lists;
+use crate::code::Block;
+use rulec_target::{Error, Target};
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rulec_dsl::{MAX_WINDOW, Role, RuleId, Template, Term};
+use smallvec::{SmallVec, smallvec};
+
+/// The most instructions that one may move past.
+const MAX_DISTANCE: usize = 24;
+/// A register with more readers than this brings none of them together.
+const MAX_READERS: usize = 16;
+/// How far away the neighbours of an access are looked for, if its address has no register with few readers.
+const NEARBY: usize = 8;
+
+/// The position of an instruction. Parameters come before position 0, and block arguments after the last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    block: Block,
+    position: usize,
+}
+
+/// The places of a window's members, in the order of its rule.
+type Places = SmallVec<[Place; MAX_WINDOW]>;
+
+/// The instruction that replaces the members, the place for it, and theirs.
+type Joined = (Instruction, Place, Places);
+
+struct Joiner<'a> {
+    target: &'a Target,
+    flow: &'a Flow,
+    /// `None` for a parameter of the block.
+    definitions: SecondaryMap<Virtual, (u32, Option<u32>)>,
+    /// For each value. Those of an instruction that has moved keep its old place too.
+    reads: Lists<Place>,
+}
+
+pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
+    let flow = &code.flow();
+    let mut joiner = Joiner::new(target, code, flow);
+    let mut changed = false;
+    for block in code.blocks.keys() {
+        for position in 0..code.blocks[block].instructions.len() {
+            changed |= joiner.join(code, Place { block, position })?;
+        }
+    }
+    if changed {
+        code.blocks.values_mut().for_each(|block| block.instructions.retain(|instruction| !is_gap(instruction)));
+    }
+    Ok(())
+}
+
+/// What an instruction leaves behind, so that the others keep their places.
+fn is_gap(instruction: &Instruction) -> bool {
+    instruction.action == Action::Define && instruction.arguments.is_empty() && !instruction.keep
+}
+
+fn at(code: &Code, place: Place) -> Option<&Instruction> {
+    code.blocks[place.block].instructions.get(place.position)
+}
+
+impl<'a> Joiner<'a> {
+    fn new(target: &'a Target, code: &Code, flow: &'a Flow) -> Self {
+        let mut definitions = SecondaryMap::new();
+        definitions.resize(code.banks.len());
+        let mut reads = Vec::with_capacity(2 * code.instruction_count());
+        for (block, data) in &code.blocks {
+            data.parameters.iter().for_each(|&parameter| definitions[parameter] = (block.as_u32(), None));
+            for (position, instruction) in data.instructions.iter().enumerate() {
+                for (value, access) in instruction.virtuals() {
+                    match access.is_write() {
+                        true => definitions[value] = (block.as_u32(), Some(position as u32)),
+                        false => reads.push((value.as_u32(), Place { block, position })),
+                    }
+                }
+            }
+            let end = Place { block, position: data.instructions.len() };
+            reads.extend(data.arguments.iter().map(|value| (value.as_u32(), end)));
+        }
+        Joiner { target, flow, definitions, reads: Lists::dealt(code.banks.len(), &reads) }
+    }
+
+    fn template(&self, instruction: &Instruction) -> Option<&'a Template> {
+        let Action::Plain(id) = instruction.action else { return None };
+        Some(&self.target.rules.library.instructions[id])
+    }
+
+    fn join(&mut self, code: &mut Code, here: Place) -> Result<bool, Error> {
+        let Some((mut joined, to, places)) = self.find(code, here)? else { return Ok(false) };
+        if self.template(&joined).is_some_and(|template| !template.lists.is_empty()) {
+            let members: Vec<_> = places.iter().filter_map(|place| at(code, *place)).cloned().collect();
+            // The members may yet run one after another, so all but the last must leave the inputs alone.
+            for argument in &mut joined.arguments {
+                if let Argument::Virtual(value, access @ Access::Write) = argument
+                    && members[..members.len() - 1].iter().any(|member| member.writes().any(|own| own == *value))
+                {
+                    *access = Access::WriteEarly;
+                }
+            }
+            joined.note.window = code.windows.push(Window { members, arguments: joined.arguments.clone() }).into();
+        }
+        for value in joined.reads() {
+            self.reads
+                .get_mut(value.index())
+                .iter_mut()
+                .filter(|place| places.contains(place))
+                .for_each(|place| *place = to);
+        }
+        joined.writes().for_each(|value| self.definitions[value] = (to.block.as_u32(), Some(to.position as u32)));
+        for from in places {
+            code.blocks[from.block].instructions[from.position] = Instruction::new(Action::Define, []);
+        }
+        code.blocks[to.block].instructions[to.position] = joined;
+        Ok(true)
+    }
+
+    /// A window whose first member is here.
+    fn find(&self, code: &Code, here: Place) -> Result<Option<Joined>, Error> {
+        let first = &code.blocks[here.block].instructions[here.position];
+        let Action::Plain(id) = first.action else { return Ok(None) };
+        let windows = self.target.rules.windows(id);
+        if windows.is_empty() || first.note.window.is_some() {
+            return Ok(None);
+        }
+        let mut groups: SmallVec<[&[Place]; 3]> = first.reads().map(|value| self.reads.get(value.index())).collect();
+        groups.retain(|readers| readers.len() <= MAX_READERS);
+        let base = |place: Place| Some(at(code, place)?.note.footprint?.base);
+        let nearby = (here.position.saturating_sub(NEARBY)..here.position + NEARBY).map(|position| Place { position, ..here });
+        let is_crowded = groups.len() < first.reads().count() || first.reals().next().is_some();
+        let nearby: SmallVec<[Place; 8]> = match base(here).filter(|_| is_crowded) {
+            Some(own) => nearby.filter(|&place| base(place) == Some(own)).collect(),
+            None => SmallVec::new(),
+        };
+        for readers in groups.into_iter().chain([&nearby[..]]) {
+            let is_there = |partner| readers.iter().any(|&place| place != here && at(code, place).is_some_and(|it| it.action == Action::Plain(partner)));
+            for rules in windows.chunk_by(|first, second| first.0 == second.0).filter(|rules| is_there(rules[0].0)) {
+                for &(_, rule) in rules {
+                    if let Some(found) = self.complete(code, rule, smallvec![here], readers)? {
+                        return Ok(Some(found));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Looks for the remaining members of a rule among the readers of a register.
+    fn complete(&self, code: &Code, id: RuleId, places: Places, readers: &[Place]) -> Result<Option<Joined>, Error> {
+        let rule = &self.target.rules.library.rules[id];
+        let (Role::Window(terms), false) = (rule.role, joined::folds(rule)) else { return Ok(None) };
+        let Some(&Term::Instruction { instruction, .. }) = terms.get(places.len()).map(|term| &rule.terms[*term])
+        else {
+            return self.attempt(code, id, places);
+        };
+        let previous = places.last().and_then(|&last| at(code, last)).filter(|_| joined::has_list(&self.target.rules.library, rule));
+        let follows = |next: &Instruction| next.note.window.is_none() && previous.is_none_or(|own| joined::may_touch(own, next));
+        let fits = |place: &&Place| at(code, **place).is_some_and(|next| next.action == Action::Plain(instruction) && follows(next));
+        for &next in readers.iter().filter(fits).filter(|place| !places.contains(place)) {
+            if let Some(found) = self.complete(code, id, places.iter().copied().chain([next]).collect(), readers)? {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    fn attempt(&self, code: &Code, rule: RuleId, places: Places) -> Result<Option<Joined>, Error> {
+        let members: SmallVec<[&Instruction; MAX_WINDOW]> =
+            places.iter().filter_map(|place| at(code, *place)).collect();
+        let Some((joined, firing)) = joined::apply(self.target, rule, &members)? else { return Ok(None) };
+        let (first, mut pairs) =
+            (members[0], (0..members.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later])));
+        let is_as_proved = |pair: [usize; 2]| {
+            let ([one, other], [earlier, later]) =
+                (pair.map(|member| members[member]), pair.map(|member| places[member]));
+            let is_in_order = earlier.block == later.block && earlier.position < later.position;
+            !feeds(one, other)
+                && !feeds(other, one)
+                && !self.share_state(code, one, other)
+                && (is_in_order || !self.conflict(one, other))
+        };
+        if !pairs.all(is_as_proved) {
+            return Ok(None);
+        }
+        let works = |to: &Place| {
+            places.iter().all(|from| from == to || self.can_move(code, rule, &places, *from, *to))
+                && self.ends_inputs(&joined, *to, &places)
+        };
+        if joined::has_list(&self.target.rules.library, &self.target.rules.library.rules[rule]) {
+            let is_free = |own: &&Instruction| {
+                self.target.constraints(own).subsets.is_empty()
+                    && self.target.constraints(own).lists.is_empty()
+                    && own.virtuals().all(|(value, access)| {
+                        matches!(access, Access::Read | Access::Write) && joined.virtuals().any(|(other, _)| other == value)
+                    })
+            };
+            let to = places.iter().copied().find(works).filter(|_| members.iter().all(is_free));
+            return Ok(to.map(|to| (joined, to, places)));
+        }
+        let Some(to) = places.iter().copied().find(works).filter(|_| first.cause.join(rule, members[1].cause)) else {
+            return Ok(None);
+        };
+        if let Some(firing) = firing {
+            self.target.rules.log([(firing, first.note.origin)]);
+        }
+        Ok(Some((joined, to, places)))
+    }
+
+    /// Whether the inputs that an instruction overwrites have no other use there or later, which would need a copy.
+    fn ends_inputs(&self, joined: &Instruction, to: Place, members: &[Place]) -> bool {
+        let is_earlier = |&read: &Place| match read.block == to.block {
+            true => read.position <= to.position,
+            false => self.flow.dominators.dominates(read.block.as_u32(), to.block.as_u32()),
+        };
+        let loop_of = |block| self.flow.loops.loop_of(block);
+        joined.virtuals().all(|(_, access)| match access {
+            Access::Tied(input) => match joined.arguments[usize::from(input)] {
+                Argument::Virtual(value, _) => {
+                    joined.reads().filter(|&read| read == value).count() == 1
+                        && loop_of(self.definitions[value].0) == loop_of(to.block.as_u32())
+                        && self.reads.get(value.index()).iter().all(|read| members.contains(read) || is_earlier(read))
+                }
+                _ => false,
+            },
+            _ => true,
+        })
+    }
+
+    fn can_move(&self, code: &Code, rule: RuleId, members: &[Place], from: Place, to: Place) -> bool {
+        let Some(moving) = at(code, from) else { return false };
+        let dominators = &self.flow.dominators;
+        let is_ready = |value: Virtual| match self.definitions[value] {
+            (block, position) if block == to.block.as_u32() => position < Some(to.position as u32),
+            (block, _) => dominators.dominates(block, to.block.as_u32()),
+        };
+        if !moving.reads().all(is_ready) {
+            return false;
+        }
+        if from.block != to.block {
+            let [old, new] = [from, to].map(|place| code.blocks[place.block].frequency);
+            return code.floats(self.target, moving)
+                && dominators.dominates(to.block.as_u32(), from.block.as_u32())
+                && old * 4.0 > new;
+        }
+        let (low, high) = (from.position.min(to.position), from.position.max(to.position));
+        if high - low > MAX_DISTANCE {
+            return false;
+        }
+        let between =
+            (low + 1..high).map(|position| Place { position, ..from }).filter(|place| !members.contains(place));
+        let blocks = |other: &&Instruction| {
+            !is_gap(other)
+                && (feeds(moving, other) || self.conflict(moving, other) || self.share_state(code, moving, other))
+        };
+        let obstacle = between.filter_map(|place| at(code, place)).find(blocks);
+        obstacle.inspect(|obstacle| moving.cause.separate(rule, obstacle.note.origin)).is_none()
+    }
+
+    fn conflict(&self, first: &Instruction, second: &Instruction) -> bool {
+        joined::conflict(&self.target.rules.library, first, second)
+    }
+
+    fn share_state(&self, code: &Code, first: &Instruction, second: &Instruction) -> bool {
+        [first, second].iter().all(|own| self.template(own).is_none_or(|template| code.touches_state(template, own)))
+    }
+}
+
+/// Whether one instruction gives a value that another reads.
+fn feeds(first: &Instruction, second: &Instruction) -> bool {
+    second.reads().any(|value| first.writes().any(|own| own == value))
+}

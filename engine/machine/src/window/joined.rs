@@ -1,0 +1,198 @@
+//! Matches a window rule on some instructions, and builds the one that replaces them.
+
+use crate::instruction::Access;
+use crate::instruction::Action;
+use crate::instruction::Argument;
+use crate::instruction::Arguments;
+use crate::instruction::Instruction;
+use crate::condition;
+use crate::note::Note;
+use rulec_target::{Error, Target};
+use rulec_dsl::{AccessKind, Bits, InstructionId, Ordering, Term, Type, Value, World};
+use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
+use rulec_rewrite::{Constant, Constants, Firing};
+use smallvec::SmallVec;
+
+/// What the variables of a rule stand for.
+struct Bindings<'a> {
+    library: &'a Library,
+    table: &'a Constants,
+    rule: &'a Rule,
+    members: &'a [&'a Instruction],
+    variables: [&'a [Argument]; MAX_PATTERN],
+    /// Each constant of the members, and the local that must turn out to equal it.
+    constants: SmallVec<[(usize, Constant); 4]>,
+}
+
+/// The instruction that replaces them, and what to log if it is used.
+pub type Joined = (Instruction, Option<Firing>);
+
+/// The instructions that a window rule matches, in the order in which they run, each after its term.
+pub fn sequence(rule: &Rule) -> impl Iterator<Item = (usize, InstructionId)> {
+    let end = if let Role::Window(members) = rule.role { members.end() } else { 0 };
+    rule.terms[..end].iter().enumerate().filter_map(|(index, term)| match term {
+        Term::Instruction { instruction, .. } => Some((index, *instruction)),
+        _ => None,
+    })
+}
+
+/// Whether one of a rule's instructions takes the result of another.
+pub fn folds(rule: &Rule) -> bool {
+    matches!(rule.role, Role::Window(members) if members.len() == 1)
+}
+
+/// Whether a rule's result has a list of registers.
+pub fn has_list(library: &Library, rule: &Rule) -> bool {
+    matches!(rule.terms[rule.result], Term::Instruction { instruction, .. } if !library.instructions[instruction].lists.is_empty())
+}
+
+/// Whether two instructions may touch the same memory, and one of them writes.
+pub fn conflict(library: &Library, first: &Instruction, second: &Instruction) -> bool {
+    let effect = |instruction: &Instruction| match instruction.action {
+        Action::Plain(id) if !instruction.keep => Some(library.instructions[id].ordering),
+        Action::Plain(_) => Some(Ordering::Writing),
+        _ => None,
+    };
+    let (Some(one), Some(other)) = (effect(first), effect(second)) else { return true };
+    let footprint = |own: &Instruction| own.note.footprint.filter(|_| own.access == AccessKind::Plain);
+    let are_apart = footprint(first).zip(footprint(second)).is_some_and(|(one, other)| one.is_apart_from(other));
+    [one, other].contains(&Ordering::Writing) && ![one, other].contains(&Ordering::Pure) && !are_apart
+}
+
+/// Whether two accesses may be neighbours in memory. Only those are tried for a list.
+pub fn may_touch(first: &Instruction, second: &Instruction) -> bool {
+    let (Some(one), Some(other)) = (first.note.footprint, second.note.footprint) else { return true };
+    let distance = i64::from(other.offset) - i64::from(one.offset);
+    one.base == other.base && (distance == one.bytes.into() || -distance == other.bytes.into())
+}
+
+pub fn apply(target: &Target, id: RuleId, members: &[&Instruction]) -> Result<Option<Joined>, Error> {
+    let (library, table) = (&target.rules.library, &target.rules.constant_table);
+    let rule = &library.rules[id];
+    let Role::Window(terms) = rule.role else { return Ok(None) };
+    let mut bindings =
+        Bindings { library, table, rule, members, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };
+    let mut results = Arguments::new();
+    for ((term, instruction), member) in sequence(rule).zip(members) {
+        let Term::Instruction { inputs, .. } = &rule.terms[term] else { return Ok(None) };
+        let (outputs, mut rest) = member.arguments.split_at(library.instructions[instruction].outputs.len());
+        if terms.contains(&term) {
+            results.extend_from_slice(outputs);
+        }
+        if member.predicated || !inputs.iter().all(|&input| bindings.bind(input, &mut rest)) {
+            return Ok(None);
+        }
+    }
+    let locals = Evaluator::default().admit(library, rule, &mut bindings).map_err(|error| Error {
+        rule: Some(rule.span),
+        ..Error::new(format!("rule `{}` fails: {error}", rule.name))
+    })?;
+    let agrees =
+        |locals: &[Value]| bindings.constants.iter().all(|&(local, constant)| table.intern(&locals[local]) == constant);
+    let Some(locals) = locals.filter(|locals| agrees(locals)) else { return Ok(None) };
+    let access = members.iter().map(|member| member.access).max().unwrap_or(AccessKind::Plain);
+    if access != AccessKind::Plain && Evaluator::default().kept(library, rule, &locals, &mut bindings) < access.needs()
+    {
+        return Ok(None);
+    }
+    let Some((action, arguments)) = bindings.instruction(&locals, results) else { return Ok(None) };
+    target.check_usable(rule)?;
+    let keep = members.iter().any(|member| member.keep);
+    let firing = target
+        .rules
+        .is_watched(id)
+        .then(|| Firing::new(id, rule, |node| bindings.type_of(node), |node| bindings.constant(node)));
+    let footprints = members.iter().filter(|member| !is_pure(library, member)).map(|member| member.note.footprint);
+    let note = Note { footprint: footprints.reduce(|one, other| one?.with(other?)).flatten(), ..members[0].note };
+    Ok(Some((Instruction { action, arguments, keep, access, alignment: 0, note, ..*members[0] }, firing)))
+}
+
+impl<'a> Bindings<'a> {
+    /// Matches a term on the first of some arguments, and takes those off.
+    fn bind(&mut self, term: usize, rest: &mut &'a [Argument]) -> bool {
+        let whole;
+        (whole, *rest) = rest.split_at(condition::skip(self.library, rest, 0));
+        match (&self.rule.terms[term], whole) {
+            (&Term::Held { value, .. }, _) if let Term::Matched(node) = self.rule.terms[value] => {
+                let earlier = std::mem::replace(&mut self.variables[node], whole);
+                earlier.is_empty() || earlier == whole
+            }
+            (&Term::Immediate { local, .. }, &[Argument::Constant(value)]) => {
+                for clause in &self.rule.clauses {
+                    if let &Clause::Bind(bound, Expression::Matched(node)) = clause
+                        && bound == local
+                    {
+                        self.variables[node] = whole;
+                    }
+                }
+                self.constants.push((local, value));
+                true
+            }
+            (Term::Instruction { .. }, &[Argument::Real(register, _)]) => {
+                let feeder = sequence(self.rule).position(|(own, _)| own == term).map(|position| self.members[position]);
+                feeder.and_then(Instruction::first_register) == Some(register)
+            }
+            (Term::Variant { variant, inputs }, [Argument::Variant(found), parts @ ..]) => {
+                let mut parts = parts;
+                variant == found && inputs.iter().all(|&input| self.bind(input, &mut parts))
+            }
+            _ => false,
+        }
+    }
+
+    fn constant(&self, node: usize) -> Option<Value> {
+        let &[Argument::Constant(constant)] = self.variables[node] else { return None };
+        Some(self.table.value(constant))
+    }
+
+    /// The rule's result, which writes the results of the members.
+    fn instruction(&self, locals: &[Value], mut arguments: Arguments) -> Option<(Action, Arguments)> {
+        let Term::Instruction { instruction, inputs, .. } = &self.rule.terms[self.rule.result] else { return None };
+        let mut positions = SmallVec::<[u8; 4]>::new();
+        for &input in inputs {
+            positions.push(arguments.len() as u8);
+            self.push(input, locals, &mut arguments);
+        }
+        for (output, argument) in self.library.instructions[*instruction].outputs.iter().zip(&mut arguments) {
+            let (Argument::Virtual(_, access) | Argument::Real(_, access)) = argument else { return None };
+            *access = Access::of_output(output, &positions);
+        }
+        for (position, register) in condition::fixed_fields(self.library, &arguments) {
+            let Argument::Virtual(_, access) = &mut arguments[position] else { return None };
+            *access = Access::ReadFrom(register);
+        }
+        Some((Action::Plain(*instruction), arguments))
+    }
+
+    fn push(&self, term: usize, locals: &[Value], arguments: &mut Arguments) {
+        match &self.rule.terms[term] {
+            &Term::Held { value, .. } => self.push(value, locals, arguments),
+            &Term::Matched(node) => arguments.extend_from_slice(self.variables[node]),
+            &Term::Immediate { local, .. } => arguments.push(Argument::Constant(self.table.intern(&locals[local]))),
+            Term::Variant { variant, inputs } => {
+                arguments.push(Argument::Variant(*variant));
+                inputs.iter().for_each(|&input| self.push(input, locals, arguments));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl World for Bindings<'_> {
+    fn matched(&mut self, node: usize) -> Result<Value, EvaluationError> {
+        self.constant(node).ok_or_else(|| EvaluationError::new("this is not a constant"))
+    }
+
+    fn alignment(&mut self, member: usize) -> Result<Value, EvaluationError> {
+        let last = if folds(self.rule) { self.members.len() - 1 } else { member };
+        Ok(Bits::new(32, 1 << self.members[last].alignment).into())
+    }
+
+    fn type_of(&self, node: usize) -> Type {
+        self.rule.pattern[node].ty.resolve(|_| Type::VOID, &[])
+    }
+}
+
+fn is_pure(library: &Library, instruction: &Instruction) -> bool {
+    instruction.template().is_some_and(|id| library.instructions[id].ordering == Ordering::Pure)
+}

@@ -1,0 +1,129 @@
+//! Joins neighbouring instructions once they have real registers: those that fit a list, and those that fold into their
+//! users, as a reload does into an instruction that can read memory.
+
+use super::joined;
+use crate::analysis::RealLiveness;
+use crate::code::Code;
+use crate::constraints::Machine;
+use crate::instruction::{Action, Instruction};
+use crate::ledger;
+use rulec_dsl::{MAX_WINDOW, RuleId};
+use rulec_target::{Error, Target, Units};
+use smallvec::SmallVec;
+
+type Members<'a> = SmallVec<[&'a Instruction; MAX_WINDOW]>;
+
+pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
+    let mut liveness = None;
+    for id in code.blocks.keys() {
+        // The instructions before `kept` are done, and those from `next` on are still to do.
+        let (mut kept, mut next) = (0, 0);
+        let mut replacements = Vec::new();
+        while let rest @ [_, _, ..] = code.blocks[id].body().get(next..).unwrap_or_default() {
+            let mut live_after = |count: usize| {
+                let liveness = liveness.get_or_insert_with(|| RealLiveness::new(target, &code.blocks));
+                live_before(target, &code.blocks[id].instructions[next + count..], liveness.at_exit(&code.blocks[id]))
+            };
+            match find(target, rest, &mut live_after)? {
+                Some((joined, count)) => {
+                    replacements.push((next..next + count, joined));
+                    next += count;
+                }
+                None => next += 1,
+            }
+        }
+        if replacements.is_empty() {
+            continue;
+        }
+        let old = std::mem::take(&mut code.blocks[id].instructions);
+        for (range, mut joined) in replacements {
+            ledger::stands_for(&mut code.ledger, &mut joined, &old[range.clone()]);
+            code.blocks[id].instructions.extend(old[kept..range.start].iter().cloned().chain([joined]));
+            kept = range.end;
+        }
+        code.blocks[id].instructions.extend_from_slice(&old[kept..]);
+    }
+    Ok(())
+}
+
+/// How far ahead it is looked whether a register is dead.
+const LOOKAHEAD: usize = 64;
+
+fn live_before(target: &Target, rest: &[Instruction], at_exit: Units) -> Units {
+    let beyond = if rest.len() > LOOKAHEAD { target.registers.allocatable } else { at_exit };
+    rest.iter().take(LOOKAHEAD).rev().fold(beyond, |live, instruction| RealLiveness::before(target, instruction, live))
+}
+
+/// An instruction that can replace the first few of some, and how many.
+fn find(
+    target: &Target,
+    rest: &[Instruction],
+    live_after: &mut impl FnMut(usize) -> Units,
+) -> Result<Option<(Instruction, usize)>, Error> {
+    let library = &target.rules.library;
+    // Two accesses that are apart may come in either order.
+    for is_swapped in [false, true] {
+        let Action::Plain(first) = rest[usize::from(is_swapped)].action else { continue };
+        let second = rest[usize::from(!is_swapped)].action;
+        for &(_, id) in target.rules.windows(first).iter().filter(|(partner, _)| second == Action::Plain(*partner)) {
+            let (rule, folds) = (&library.rules[id], joined::folds(&library.rules[id]));
+            let Some(run) = rest.get(..joined::sequence(rule).count()) else { continue };
+            let mut members: Members = run.iter().collect();
+            members.swap(0, is_swapped.into());
+            let is_suitable = match folds {
+                true => !is_swapped,
+                false => joined::has_list(library, rule)
+                    && members.windows(2).all(|pair| joined::may_touch(pair[0], pair[1]))
+                    && !(is_swapped && joined::conflict(library, &run[0], &run[1])),
+            };
+            let is_member = |((_, id), member): (_, &&Instruction)| {
+                member.action == Action::Plain(id) && member.note.stage == run[0].note.stage
+            };
+            if is_suitable
+                && joined::sequence(rule).zip(&members).all(is_member)
+                && let Some(joined) = attempt(target, id, run, &members, live_after)?
+            {
+                return Ok(Some((joined, run.len())));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// `run` has the members in the order of the code.
+fn attempt(
+    target: &Target,
+    id: RuleId,
+    run: &[Instruction],
+    members: &[&Instruction],
+    live_after: &mut impl FnMut(usize) -> Units,
+) -> Result<Option<Instruction>, Error> {
+    let (file, folds) = (&target.registers, joined::folds(&target.rules.library.rules[id]));
+    // Each instruction that is folded feeds exactly one input, and the members of a list feed none.
+    let (mut written, mut sets_state, mut fed) = (Units::NONE, false, 0);
+    for member in run {
+        if sets_state && member.reads().next().is_some() {
+            return Ok(None);
+        }
+        fed += member.reals().filter(|&(register, access)| !access.is_write() && file.units(register).meets(written)).count();
+        let own = member.units_written(target);
+        if own.meets(written - member.units_read(file)) && !std::ptr::eq(member, &run[run.len() - 1]) {
+            return Ok(None);
+        }
+        (written, sets_state) = (written | own, sets_state || member.writes().next().is_some());
+    }
+    if fed != if folds { run.len() - 1 } else { 0 } {
+        return Ok(None);
+    }
+    let Some((joined, firing)) = joined::apply(target, id, members)? else { return Ok(None) };
+    let lost = written - joined.units_written(target);
+    let loses_state = run.iter().filter(|member| member.writes().next().is_some()).count() > joined.writes().count();
+    let fits = target.constraints(&joined).violation(file, &joined).is_none()
+        && !loses_state
+        && (lost.is_empty() || !lost.meets(live_after(run.len())))
+        && members[0].cause.join(id, members[1].cause);
+    if let Some(firing) = firing.filter(|_| fits) {
+        target.rules.log([(firing, members[0].note.origin)]);
+    }
+    Ok(fits.then_some(joined))
+}

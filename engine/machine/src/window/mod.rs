@@ -1,0 +1,42 @@
+//! Applies window rules, each of which joins a few instructions into one.
+//!
+//! Most are applied [early], in SSA form. A rule whose result has a list of registers is applied only *tentatively* there:
+//! the joined instruction keeps its members together, and tells the allocator which registers it would like. After
+//! allocation it is split again, and the [late] pass joins whatever has turned out to be in suitable registers. So a list
+//! never costs a move. The late pass also sees spills and reloads, and folds those into their users.
+
+pub mod early;
+mod joined;
+pub mod late;
+
+use crate::code::Code;
+use crate::instruction::{Argument, Instruction, Virtual};
+use cranelift_entity::EntityRef;
+
+/// Puts the members of each tentative instruction back, in the registers that it was given.
+pub(crate) fn split_tentative(code: &mut Code) {
+    let is_tentative = |instruction: &Instruction| instruction.note.window.is_some();
+    for block in code.blocks.values_mut().filter(|block| !code.windows.is_empty() && block.instructions.iter().any(is_tentative)) {
+        for instruction in std::mem::take(&mut block.instructions) {
+            let Some(window) = instruction.note.window.map(|window| &code.windows[window]) else {
+                block.instructions.push(instruction);
+                continue;
+            };
+            let register = |value: Virtual| {
+                window.arguments.iter().zip(&instruction.arguments).find_map(|pair| match pair {
+                    (&Argument::Virtual(own, _), &Argument::Real(register, _)) if own == value => Some(register),
+                    _ => None,
+                })
+            };
+            for mut member in window.members.iter().cloned() {
+                for argument in &mut member.arguments {
+                    if let Argument::Virtual(value, access) = *argument {
+                        let state = Argument::Virtual(Virtual::new(0), access);
+                        *argument = register(value).map_or(state, |register| Argument::Real(register, access));
+                    }
+                }
+                block.instructions.push(member);
+            }
+        }
+    }
+}

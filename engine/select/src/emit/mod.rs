@@ -1,0 +1,216 @@
+//! Selects instructions for a skeleton, and places them where the input computed their values.
+
+mod flow;
+mod instruction;
+mod request;
+mod tile;
+
+pub use request::Requests;
+
+use rulec_machine::{Access, Action, Argument, Code, Instruction, MachineBlock, Virtual};
+use crate::skeleton::{Assembly, Block, BlockData, Bound, Call, Exit, Skeleton, Step};
+use rulec_target::{Error, Target};
+use cranelift_entity::packed_option::PackedOption;
+use rulec_dsl::{InstructionId, Register};
+use rulec_rewrite::{Graph, Id, Selection, Usage};
+use rulec_ir::Cfg;
+use rulec_machine::analysis::Flow;
+use tile::Emitter;
+
+pub fn emit(target: &Target, mut graph: Graph, mut skeleton: Skeleton) -> Result<Code, Error> {
+    flow::split_edges(&mut skeleton);
+    let successors = |block| skeleton.blocks[Block::from_u32(block)].edges.iter().map(|edge| edge.target.as_u32());
+    let flow = Flow::new(Cfg::from_successors(skeleton.blocks.len(), successors));
+    let usage = usage(&graph, &skeleton, &flow);
+    let selection = Selection::new(&mut graph, &usage)?;
+    let mut blocks = flow::blocks(&flow, &mut skeleton);
+    let mut emitter = Emitter::new(target, &graph, &selection, Some(&flow.dominators));
+    let mut states = vec![Vec::new(); blocks.len()];
+    for &index in flow.dominators.preorder() {
+        let block = Block::from_u32(index);
+        let state = match flow.cfg.predecessors(index) {
+            [only] => &states[*only as usize][..],
+            _ => &[],
+        };
+        emitter.start_block(index, state);
+        emitter.block(&skeleton, &skeleton.blocks[block], &mut blocks[block])?;
+        if blocks[block].successors.iter().any(|to| flow.cfg.predecessors(to.as_u32()).len() == 1) {
+            states[index as usize] = emitter.state.clone();
+        }
+    }
+    let banks = emitter.banks;
+    let mut code = Code::new(blocks, banks, skeleton.frame, skeleton.symbols, flow);
+    code.locals = skeleton.blocks.values().flat_map(|block| &block.locals).copied().collect();
+    Ok(code)
+}
+
+fn usage(graph: &Graph, skeleton: &Skeleton, flow: &Flow) -> Usage {
+    let mut usage = Usage::default();
+    for &index in flow.cfg.reverse_postorder() {
+        let block = &skeleton.blocks[Block::from_u32(index)];
+        usage.start_block(flow.loops.node_depth(index));
+        for step in &block.steps {
+            match step {
+                Step::Compute(id) => {
+                    usage.define(graph, *id);
+                    continue;
+                }
+                Step::Call(call) | Step::MarkedCall(call, _) => {
+                    usage.define(graph, call.operation);
+                    call.arguments.iter().for_each(|(id, _)| usage.require(*id));
+                }
+                Step::Assembly(assembly) => {
+                    let inputs = assembly.registers.iter().filter(|(_, access)| !access.is_write());
+                    inputs.for_each(|(id, _)| usage.require(*id));
+                }
+                Step::WriteRegister((id, _)) => usage.require(*id),
+                Step::Receive(_) | Step::Incoming { .. } | Step::ReadRegister(_) => {}
+            }
+            usage.barrier();
+        }
+        match &block.exit {
+            Exit::Branch(operation) | Exit::Indirect { operation, .. } => usage.define(graph, *operation),
+            Exit::Return(values) => values.iter().for_each(|(id, _)| usage.require(*id)),
+            Exit::Jump | Exit::Unreachable => {}
+        }
+        block.edges.iter().flat_map(|edge| &edge.arguments).flatten().for_each(|id| usage.require(*id));
+    }
+    usage
+}
+
+impl Emitter<'_> {
+    fn block(&mut self, skeleton: &Skeleton, data: &BlockData, block: &mut MachineBlock) -> Result<(), Error> {
+        block.parameters = data.parameters.iter().map(|id| self.opaque(*id)).collect();
+        let mut sources = data.sources.iter().copied();
+        for step in &data.steps {
+            let first = self.instructions.len();
+            self.step(step)?;
+            self.attribute(first, sources.next());
+        }
+        let first = self.instructions.len();
+        match &data.exit {
+            Exit::Jump => {
+                let edge = &data.edges[0];
+                for (argument, parameter) in edge.arguments.iter().zip(&skeleton.blocks[edge.target].parameters) {
+                    block.arguments.push(match argument {
+                        Some(id) => self.value(*id)?,
+                        None => self.undefined(*parameter),
+                    });
+                }
+                self.push(Action::Jump, []);
+            }
+            Exit::Branch(operation) => self.transfer(*operation, Action::Branch)?,
+            Exit::Indirect { operation, .. } => self.transfer(*operation, Action::Indirect)?,
+            Exit::Return(values) => {
+                let values = self.read_from(values)?;
+                self.push(Action::Return, values);
+            }
+            Exit::Unreachable => self.push(Action::Unreachable, []),
+        }
+        self.attribute(first, sources.next());
+        block.instructions = self.instructions.drain(..).collect();
+        Ok(())
+    }
+
+    /// Notes where the instructions from `first` on come from.
+    fn attribute(&mut self, first: usize, source: Option<PackedOption<rulec_ir::Instruction>>) {
+        if let Some(source) = source {
+            self.instructions[first..].iter_mut().for_each(|instruction| instruction.note.source = source);
+        }
+    }
+
+    fn step(&mut self, step: &Step) -> Result<(), Error> {
+        match step {
+            Step::Compute(id) => self.compute(*id)?,
+            Step::Receive(values) => {
+                let values = self.write_to(values);
+                self.push(Action::Define, values);
+            }
+            Step::Call(call) => self.call(call, None)?,
+            Step::MarkedCall(call, tail) => self.call(call, Some(*tail))?,
+            Step::Assembly(assembly) => self.assembly(assembly)?,
+            &Step::Incoming { value, offset, load } => {
+                let (action, result) =
+                    (Action::Incoming { offset, load: load.then(|| self.graph.ty(value)) }, self.opaque(value));
+                self.instructions.push(Instruction::new(action, [Argument::Virtual(result, Access::Write)]));
+            }
+            &Step::ReadRegister((value, register)) => {
+                let arguments =
+                    [Argument::Virtual(self.opaque(value), Access::Write), Argument::Real(register, Access::Read)];
+                self.push(Action::Copy, arguments);
+            }
+            &Step::WriteRegister((value, register)) => {
+                let arguments =
+                    [Argument::Real(register, Access::Write), Argument::Virtual(self.value(value)?, Access::Read)];
+                self.push(Action::Copy, arguments);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an instruction that stays.
+    fn push(&mut self, action: Action, arguments: impl IntoIterator<Item = Argument>) {
+        self.instructions.push(Instruction { keep: true, ..Instruction::new(action, arguments) });
+    }
+
+    fn undefined(&mut self, parameter: Id) -> Virtual {
+        let parameter = self.opaque(parameter);
+        let register = self.banks.push(self.banks[parameter]);
+        self.instructions.push(Instruction::new(Action::Define, [Argument::Virtual(register, Access::Write)]));
+        register
+    }
+
+    /// The part of a register that a value starts, if the value lives in a narrower bank.
+    fn holder(&self, value: Id, register: Register) -> Register {
+        let machine = &self.library.machine;
+        let bank = machine.home(self.graph.ty(value)).and_then(|class| machine.classes[class].bank);
+        bank.and_then(|bank| self.target.registers.aligned(register, bank)).unwrap_or(register)
+    }
+
+    fn read_from(&mut self, values: &[Bound]) -> Result<Vec<Argument>, Error> {
+        values
+            .iter()
+            .map(|(id, register)| Ok(Argument::Virtual(self.value(*id)?, Access::ReadFrom(self.holder(*id, *register)))))
+            .collect()
+    }
+
+    fn write_to(&mut self, values: &[Bound]) -> Vec<Argument> {
+        values.iter().map(|(id, register)| Argument::Virtual(self.opaque(*id), Access::WriteTo(self.holder(*id, *register)))).collect()
+    }
+
+    fn call(&mut self, call: &Call, tail: Option<rulec_ir::Tail>) -> Result<(), Error> {
+        let mut values = self.read_from(&call.arguments)?;
+        let returns_twice = call.returns_twice;
+        self.transfer(call.operation, |instruction| Action::Call { instruction, returns_twice, tail })?;
+        values.extend(self.write_to(&call.results));
+        self.instructions.last_mut().into_iter().for_each(|last| last.arguments.extend(values.drain(..)));
+        self.state.clear();
+        self.forget_constants();
+        Ok(())
+    }
+
+    fn assembly(&mut self, assembly: &Assembly) -> Result<(), Error> {
+        let mut arguments = Vec::new();
+        for &(id, access) in &assembly.registers {
+            arguments
+                .push(Argument::Virtual(if access.is_write() { self.opaque(id) } else { self.value(id)? }, access));
+        }
+        let operands = arguments.len() as u16;
+        arguments.extend(assembly.clobbers.iter().map(|&register| Argument::Real(register, Access::WriteEarly)));
+        let &Assembly { statement, bytes, exclusive, .. } = assembly;
+        self.push(Action::Assembly { statement, bytes, exclusive, operands }, arguments);
+        self.state.clear();
+        Ok(())
+    }
+
+    /// Emits an operation that passes control, which the last of its instructions does.
+    fn transfer(&mut self, operation: Id, action: impl FnOnce(InstructionId) -> Action) -> Result<(), Error> {
+        let first = self.instructions.len();
+        self.compute(operation)?;
+        match self.instructions[first..].last_mut() {
+            Some(last) if let Action::Plain(instruction) = last.action => last.action = action(instruction),
+            _ => return Err(Error::new(format!("`{}` lowers to no instruction", self.graph.describe(operation, 1)))),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,322 @@
+//! Turns a chosen tile into machine instructions, after the values that it needs.
+
+use super::instruction::{Computation, State};
+use rulec_machine::{Access, Action, Argument, Footprint, Instruction, Virtual};
+use rulec_machine::condition::invert;
+use rulec_machine::Cause;
+use rulec_target::{Error, Target};
+use cranelift_entity::{EntityRef, PrimaryMap};
+use rulec_dsl::{AccessKind, Evaluator, Library, Ordering, Rule, Term};
+use rulec_ir::Dominators;
+use rulec_rewrite::{Graph, Id, Selection, TileId};
+use smallvec::SmallVec;
+use std::collections::VecDeque;
+
+/// A machine value as an instruction takes it: a register, a constant, or a variant followed by its inputs.
+/// It is a range of the emitter's parts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Held {
+    start: u32,
+    end: u32,
+}
+
+/// Where a shared tile was last computed.
+#[derive(Clone, Copy)]
+struct Instance {
+    block: u32,
+    era: u32,
+    value: Held,
+}
+
+/// Blocks must be emitted in a preorder of the dominator tree. Then only a tile's latest instance can dominate.
+pub(super) struct Emitter<'a> {
+    pub target: &'a Target,
+    pub library: &'a Library,
+    pub graph: &'a Graph<'a>,
+    selection: &'a Selection,
+    /// `None` if there is one block.
+    dominators: Option<&'a Dominators<u32>>,
+    pub instructions: Vec<Instruction>,
+    pub banks: PrimaryMap<Virtual, Option<u8>>,
+    pub state: Vec<State>,
+    /// By class.
+    opaques: Vec<Option<Argument>>,
+    pub parts: Vec<Argument>,
+    /// The terms of the tiles that are being built.
+    terms: Vec<Made>,
+    /// By tile.
+    instances: Vec<Option<Instance>>,
+    /// The latest pure instructions of this era that have several results.
+    pub several: VecDeque<Computation>,
+    block: u32,
+    /// Changes with each block and call. A rematerialisable value is not kept beyond that.
+    era: u32,
+    /// The position of the graph's record, if it is traced.
+    record: Option<u32>,
+}
+
+/// One tile on its way to instructions.
+pub(super) struct Progress<'a> {
+    pub rule: &'a Rule,
+    pub keep: bool,
+    pub access: AccessKind,
+    pub alignment: u8,
+    pub footprint: Option<Footprint>,
+    pub origin: Option<u32>,
+    pub cause: Cause,
+    first_term: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Made {
+    Value(Held),
+    /// An operand that is built where it is used, so that nothing comes between machine state and its reader.
+    Inline(TileId),
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(
+        target: &'a Target,
+        graph: &'a Graph<'a>,
+        selection: &'a Selection,
+        dominators: Option<&'a Dominators<u32>>,
+    ) -> Self {
+        Emitter {
+            target,
+            library: &target.rules.library,
+            graph,
+            selection,
+            dominators,
+            instructions: Vec::new(),
+            banks: PrimaryMap::with_capacity(graph.class_count()),
+            state: Vec::new(),
+            opaques: vec![None; graph.class_count()],
+            parts: Vec::with_capacity(2 * graph.class_count()),
+            terms: Vec::new(),
+            instances: vec![None; selection.tiles.len()],
+            several: VecDeque::new(),
+            block: 0,
+            era: 0,
+            record: graph.publish(Some(selection)),
+        }
+    }
+
+    pub fn start_block(&mut self, block: u32, state: &[State]) {
+        self.block = block;
+        state.clone_into(&mut self.state);
+        self.forget_constants();
+    }
+
+    pub fn forget_constants(&mut self) {
+        self.era += 1;
+        self.several.clear();
+    }
+
+    pub fn get(&self, held: Held) -> &[Argument] {
+        &self.parts[held.start as usize..held.end as usize]
+    }
+
+    /// The parts from a position on.
+    pub fn since(&self, start: usize) -> Held {
+        Held { start: start as u32, end: self.parts.len() as u32 }
+    }
+
+    pub fn hold(&mut self, parts: &[Argument]) -> Held {
+        self.parts.extend_from_slice(parts);
+        self.since(self.parts.len() - parts.len())
+    }
+
+    /// Says where a value of the skeleton is.
+    pub fn bind(&mut self, id: Id, argument: Argument) {
+        self.opaques[usize::from(id)] = Some(argument);
+    }
+
+    fn leaf(&mut self, id: Id) -> Argument {
+        let (node, machine) = (self.graph.node(id), &self.library.machine);
+        if let Some(register) = node.pinned() {
+            return Argument::Real(register, Access::Read);
+        }
+        let bank = || machine.home(node.ty).and_then(|class| machine.classes[class].bank);
+        *self.opaques[usize::from(id)].get_or_insert_with(|| Argument::Virtual(self.banks.push(bank()), Access::Read))
+    }
+
+    /// The register of a value that the skeleton defines.
+    pub fn opaque(&mut self, id: Id) -> Virtual {
+        let leaf = self.leaf(id);
+        self.allocatable(leaf)
+    }
+
+    /// A register that the allocator may move, which a pinned one is not.
+    pub fn allocatable(&mut self, argument: Argument) -> Virtual {
+        match argument {
+            Argument::Virtual(register, _) => register,
+            Argument::Real(real, _) => {
+                let copy = self.banks.push(Some(real.bank));
+                self.instructions
+                    .push(Instruction::new(Action::Copy, [Argument::Virtual(copy, Access::Write), argument]));
+                copy
+            }
+            _ => unreachable!("the rule checker lets only a register fill a register's place"),
+        }
+    }
+
+    /// A value that the skeleton requires, in a register.
+    pub fn value(&mut self, id: Id) -> Result<Virtual, Error> {
+        let held = self.shared(self.selection.tile(id))?;
+        Ok(self.allocatable(self.get(held)[0]))
+    }
+
+    /// Emits what belongs at the place where the input computed a value.
+    pub fn compute(&mut self, id: Id) -> Result<(), Error> {
+        self.selection.placed(id).iter().try_for_each(|tile| self.shared(*tile).map(drop))
+    }
+
+    fn available(&self, tile: TileId) -> Option<Held> {
+        let instance = self.instances[tile.index()]?;
+        let usable = match self.graph.is_rematerialisable(self.selection.tiles[tile].class) {
+            // What takes no instruction is made for each use, so that overwriting it needs no copy.
+            true => instance.era == self.era && !self.is_free(tile),
+            false => self.dominators.is_none_or(|dominators| dominators.dominates(instance.block, self.block)),
+        };
+        usable.then_some(instance.value)
+    }
+
+    fn is_free(&self, tile: TileId) -> bool {
+        let is_empty = |term: &Term| matches!(term, Term::Instruction { instruction, .. } if self.library.instructions[*instruction].size == 0);
+        self.selection.tiles[tile].rule.is_some_and(|rule| self.library.rules[rule].terms.iter().all(is_empty))
+    }
+
+    pub fn shared(&mut self, tile: TileId) -> Result<Held, Error> {
+        if let Some(value) = self.available(tile) {
+            return Ok(value);
+        }
+        self.prepare(tile)?;
+        let value = self.build(tile)?;
+        self.instances[tile.index()] = Some(Instance { block: self.block, era: self.era, value });
+        Ok(value)
+    }
+
+    /// Computes the registers that a tile reads, also through its inline operands.
+    fn prepare(&mut self, tile: TileId) -> Result<(), Error> {
+        for &operand in &self.selection.tiles[tile].operands {
+            if !self.library.is_shared(self.selection.tiles[operand].form) {
+                self.prepare(operand)?;
+                if self.disturbs_state(operand) {
+                    let value = self.build(operand)?;
+                    self.instances[operand.index()] = Some(Instance { block: self.block, era: self.era, value });
+                }
+            } else if self.available(operand).is_none() {
+                self.shared(operand)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether an inline operand overwrites state that it does not hold. It is then built ahead, like a register, so that
+    /// it cannot come between other state and its reader.
+    fn disturbs_state(&self, tile: TileId) -> bool {
+        let tile = &self.selection.tiles[tile];
+        tile.rule.is_some_and(|rule| self.target.rules.disturbs_state(rule))
+    }
+
+    /// What a tile's access touches, if one instruction makes it.
+    fn footprint(&self, tile: TileId, rule: &Rule) -> Option<Footprint> {
+        let is_ordered = |term: &&Term| {
+            matches!(term, Term::Instruction { instruction, .. } if self.library.instructions[*instruction].ordering > Ordering::Trapping)
+        };
+        (rule.terms.iter().filter(is_ordered).count() == 1).then_some(())?;
+        let (base, range) = self.selection.tiles[tile].footprint(self.graph)?;
+        let (offset, bytes) = (range.start, range.end - range.start);
+        Some(Footprint { base: usize::from(base) as u32, offset: offset.try_into().ok()?, bytes: bytes.try_into().ok()? })
+    }
+
+    fn build(&mut self, id: TileId) -> Result<Held, Error> {
+        let tile = &self.selection.tiles[id];
+        let Some(rule) = tile.rule.map(|rule| &self.library.rules[rule]) else {
+            let leaf = self.leaf(tile.class);
+            return Ok(self.hold(&[leaf]));
+        };
+        let cause = Cause(self.record.map(|record| (record, id)));
+        self.target.check_usable(rule)?;
+        let (keep, access) = (self.graph.has_effect(tile.class), self.graph.node(tile.class).access);
+        let progress = Progress {
+            rule,
+            cause,
+            keep,
+            access,
+            alignment: tile.alignment,
+            footprint: self.footprint(id, rule),
+            origin: self.graph.origin(tile.class),
+            first_term: self.terms.len(),
+        };
+        let mut operands = tile.operands.iter().copied();
+        for term in &rule.terms {
+            let value = match term {
+                Term::Matched(_) | Term::Constant { .. } | Term::Operation { .. } => Held::default(),
+                Term::Held { form, .. } => match operands.next().expect("a tile has an operand for each held term") {
+                    operand if self.library.is_shared(*form) => self.shared(operand)?,
+                    operand => {
+                        self.terms.push(Made::Inline(operand));
+                        continue;
+                    }
+                },
+                Term::Immediate { local, .. } => {
+                    self.hold(&[Argument::Constant(self.target.rules.constant_table.intern(&tile.locals[*local]))])
+                }
+                Term::Variant { variant, inputs } => {
+                    let mut parts = SmallVec::<[Argument; 8]>::from_slice(&[Argument::Variant(*variant)]);
+                    for input in inputs {
+                        let value = self.term(&progress, *input)?;
+                        parts.extend_from_slice(self.get(value));
+                    }
+                    self.hold(&parts)
+                }
+                Term::Instruction { instruction, inputs, predicate } => {
+                    self.instruction(&progress, *instruction, inputs, *predicate)?
+                }
+                Term::Part { of, index } => {
+                    let whole = self.term(&progress, *of)?;
+                    let start =
+                        whole.start + *index as u32 + u32::from(matches!(self.get(whole)[0], Argument::Variant(_)));
+                    Held { start, end: start + 1 }
+                }
+                Term::Inverse(condition) => {
+                    let (Held { start, end }, copy) = (self.term(&progress, *condition)?, self.parts.len());
+                    self.parts.extend_from_within(start as usize..end as usize);
+                    invert(self.target, &mut Evaluator::default(), &mut self.parts[copy..])?;
+                    self.since(copy)
+                }
+            };
+            self.terms.push(Made::Value(value));
+        }
+        let result = self.term(&progress, rule.result);
+        self.terms.truncate(progress.first_term);
+        result
+    }
+
+    #[inline]
+    pub fn term(&mut self, progress: &Progress, index: usize) -> Result<Held, Error> {
+        match self.terms[progress.first_term + index] {
+            Made::Value(value) => Ok(value),
+            Made::Inline(tile) => self.inline(tile),
+        }
+    }
+
+    fn inline(&mut self, tile: TileId) -> Result<Held, Error> {
+        if let Some(ahead) = self.instances[tile.index()] {
+            return Ok(ahead.value);
+        }
+        if let Some((_, value)) = self.state.iter().filter_map(|state| state.operand).find(|own| own.0 == tile) {
+            return Ok(value);
+        }
+        let value = self.build(tile)?;
+        let mut registers =
+            self.get(value).iter().filter(|part| matches!(part, Argument::Virtual(..) | Argument::Real(..)));
+        if let (Some(&Argument::Virtual(only, _)), None) = (registers.next(), registers.next())
+            && let Some(state) = self.state.iter_mut().find(|state| state.value == only)
+        {
+            state.operand = Some((tile, value));
+        }
+        Ok(value)
+    }
+}

@@ -1,0 +1,98 @@
+//! A function's control flow and the order of its effects. Its operands are classes of the function's e-graph.
+
+use rulec_machine::{Access, Frame, Local};
+use rulec_machine::Symbols;
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::PrimaryMap;
+pub use rulec_machine::{Block, JumpTable};
+use rulec_dsl::Register;
+use rulec_rewrite::Id;
+
+/// The first block is the entry, and has no predecessors. Every block is reachable.
+pub struct Skeleton {
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub frame: Frame,
+    pub symbols: Symbols,
+}
+
+#[derive(Default)]
+pub struct BlockData {
+    /// Opaque values of legal types.
+    pub parameters: Vec<Id>,
+    pub steps: Vec<Step>,
+    pub exit: Exit,
+    /// Two edges may have one target, and edges may be critical.
+    pub edges: Vec<Edge>,
+    /// The instruction of the IR that each step comes from, and then the exit. It may end early.
+    pub sources: Vec<PackedOption<rulec_ir::Instruction>>,
+    /// Where its allocas of a fixed size lie.
+    pub locals: Vec<Local>,
+}
+
+pub struct Edge {
+    pub target: Block,
+    /// `None` is an undefined value.
+    pub arguments: Vec<Option<Id>>,
+    /// How likely the edge is, against the block's other edges. 0 if nothing is known.
+    pub weight: u32,
+    /// A label that the rest of the module knows this edge by, for an indirect jump to a block's address.
+    pub label: Option<String>,
+}
+
+/// A value of a legal type, in the register that a calling convention gives it.
+pub type Bound = (Id, Register);
+
+pub enum Step {
+    /// The input computed this operation here. An ordered one must happen here.
+    Compute(Id),
+    /// Defines the arguments that come in registers. It is the entry's first step.
+    Receive(Vec<Bound>),
+    Call(Box<Call>),
+    /// A call with a say in whether it becomes a jump.
+    MarkedCall(Box<Call>, rulec_ir::Tail),
+    Assembly(Box<Assembly>),
+    /// Defines an opaque value: the address at an offset from the first incoming stack argument, or what is stored there.
+    Incoming {
+        value: Id,
+        offset: i32,
+        load: bool,
+    },
+    /// Defines an opaque value: a copy of a register that is never allocated, such as the stack pointer.
+    ReadRegister(Bound),
+    WriteRegister(Bound),
+}
+
+pub struct Call {
+    /// The `call` or `call_indirect` operation.
+    pub operation: Id,
+    pub arguments: Vec<Bound>,
+    /// Opaque values.
+    pub results: Vec<Bound>,
+    pub returns_twice: bool,
+}
+
+/// Inline assembly. The first three fields are those of its [action](rulec_machine::Action::Assembly).
+pub struct Assembly {
+    pub statement: u32,
+    pub bytes: u32,
+    pub exclusive: bool,
+    /// Values of legal types. Those that it writes are opaque.
+    pub registers: Vec<(Id, Access)>,
+    pub clobbers: Vec<Register>,
+}
+
+#[derive(Default)]
+pub enum Exit {
+    Jump,
+    /// A `branch` operation to [`Symbols::TAKEN`], which is the first edge. Otherwise control takes the second.
+    Branch(Id),
+    /// A `jump_indirect` operation, which reaches one of the edges. A jump table lists indexes of edges.
+    Indirect {
+        operation: Id,
+        table: Option<JumpTable>,
+    },
+    Return(Vec<Bound>),
+    #[default]
+    Unreachable,
+}
+

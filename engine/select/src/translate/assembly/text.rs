@@ -1,0 +1,115 @@
+//! Fills the operands into the text of inline assembly, as far as they are known before registers are allocated.
+
+use super::super::{Result, unsupported};
+use rulec_machine::Fragment;
+use rulec_target::Modifier;
+use rulec_target::{Error, Target};
+use rulec_dsl::ClassId;
+use std::ops::Range;
+
+/// What the text can say of an operand.
+#[derive(Clone)]
+pub(super) enum Printed {
+    /// Positions among the instruction's arguments. For memory, the register holds its address.
+    Registers {
+        positions: Range<usize>,
+        class: ClassId,
+        is_memory: bool,
+    },
+    Number(i64),
+    Symbol(String),
+}
+
+pub(super) struct Text<'a> {
+    pub target: &'a Target,
+    pub operands: &'a [Printed],
+    /// Digits that no other statement of the module has.
+    pub unique: &'a str,
+    pub fragments: Vec<Fragment>,
+}
+
+impl Text<'_> {
+    pub fn literal(&mut self, text: &str) {
+        self.fragments.push(Fragment::Text(text.to_owned()));
+    }
+
+    /// Adds text in LLVM's notation: `$0`, `${0:modifier}`, `$$`, and `$(first$|second$)` for dialects.
+    pub fn add(&mut self, mut rest: &str) -> Result {
+        while let Some((before, after)) = rest.split_once('$') {
+            self.literal(before);
+            let digits = after.len() - after.trim_start_matches(|letter: char| letter.is_ascii_digit()).len();
+            rest = match after.as_bytes().first() {
+                Some(b'$') => {
+                    self.literal("$");
+                    &after[1..]
+                }
+                Some(b'(' | b')') => &after[1..],
+                Some(b'|') => after.split_once("$)").map_or("", |(_, rest)| rest),
+                Some(b'{') if let Some((inside, rest)) = after[1..].split_once('}') => {
+                    let (number, modifier) = inside.split_once(':').unwrap_or((inside, ""));
+                    self.reference(number, modifier)?;
+                    rest
+                }
+                _ => {
+                    self.reference(&after[..digits], "")?;
+                    &after[digits..]
+                }
+            };
+        }
+        self.literal(rest);
+        Ok(())
+    }
+
+    fn reference(&mut self, number: &str, name: &str) -> Result {
+        let (dialect, operands) = (&self.target.dialect, self.operands);
+        match (number, name) {
+            ("", "uid") => self.literal(self.unique),
+            ("", "comment") => self.literal(&dialect.comment),
+            ("", "private") => self.literal(".L"),
+            _ => {
+                let operand = number.parse().ok().and_then(|number: usize| operands.get(number));
+                let operand = operand.ok_or_else(|| Error::new(format!("the assembly has no operand `${number}`")))?;
+                if dialect.modifiers.get(name).and_then(|modifier| self.operand(operand, modifier)).is_none() {
+                    return unsupported(format!("the modifier `{name}` on operand {number} of the assembly"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn operand(&mut self, operand: &Printed, modifier: &Modifier) -> Option<()> {
+        let dialect = &self.target.dialect;
+        let (format, fragment) = match operand {
+            Printed::Symbol(spelling) => ("{}", Fragment::Text(spelling.clone())),
+            &Printed::Number(number) => {
+                let number = if modifier.negate { number.wrapping_neg() } else { number };
+                let number = if modifier.invert { !number } else { number } & modifier.mask.unwrap_or(-1);
+                let own = modifier.zero.as_ref().filter(|_| number == 0).or(modifier.constant.as_ref());
+                (own.unwrap_or(&dialect.constant).as_str(), Fragment::Text(number.to_string()))
+            }
+            &Printed::Registers { ref positions, class, is_memory } => {
+                let mut views = self.target.machine().classes[class].views.iter();
+                let view = match &modifier.view {
+                    Some(view) => Some(views.position(|(name, _)| name == view)?),
+                    None => None,
+                };
+                let format = match is_memory {
+                    true => modifier.memory.as_deref().unwrap_or(&dialect.memory),
+                    false => modifier.register.as_deref().unwrap_or("{}"),
+                };
+                (format, Fragment::Register { position: positions.clone().nth(modifier.part)?, class, view })
+            }
+        };
+        self.format(format, [fragment]);
+        Some(())
+    }
+
+    /// Adds a format of the target, with a fragment for each `{}`.
+    pub fn format(&mut self, format: &str, fragments: impl IntoIterator<Item = Fragment>) {
+        let mut fragments = fragments.into_iter();
+        for (index, part) in format.split("{}").enumerate() {
+            self.fragments.extend(fragments.by_ref().take(index.min(1)));
+            self.literal(part);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Builds the skeleton's blocks. A block of the IR is translated only once an edge reaches it, and may become several.
+
+use super::bits::Extension;
+use super::{Scalars, Translator};
+use rulec_machine::Local;
+use crate::skeleton::{Block, BlockData, Edge, Exit, Step};
+use rulec_machine::Symbols;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use rulec_dsl::{Type, Value};
+use rulec_ir as ir;
+use rulec_rewrite::{Builder, Id, Node};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// The first blocks stand for those of the IR, in reverse postorder.
+pub(super) struct Blocks {
+    data: PrimaryMap<Block, BlockData>,
+    sources: Vec<ir::Block>,
+    starts: SecondaryMap<ir::Block, Option<Block>>,
+    reached: SecondaryMap<Block, bool>,
+    /// Blocks of the IR that are reached and not begun.
+    waiting: BinaryHeap<Reverse<Block>>,
+    /// The reached blocks as they were begun, which puts each after its dominators.
+    order: Vec<Block>,
+    current: Block,
+    /// The instruction being translated. There is none at the start of a block.
+    pub source: Option<ir::Instruction>,
+    /// The blocks of the IR whose address is defined by some edge.
+    pub labelled: SecondaryMap<ir::Block, bool>,
+}
+
+pub(super) fn edge_to(target: Block) -> Edge {
+    Edge { target, arguments: Vec::new(), weight: 0, label: None }
+}
+
+impl Blocks {
+    pub fn new(cfg: &ir::Cfg<ir::Block>) -> Blocks {
+        let sources = cfg.reverse_postorder().to_vec();
+        let (mut data, mut starts) = (PrimaryMap::new(), SecondaryMap::new());
+        sources.iter().for_each(|&source| starts[source] = Some(data.push(BlockData::default())));
+        let (reached, waiting, order, labelled) = Default::default();
+        let mut blocks =
+            Blocks { data, sources, starts, reached, waiting, order, current: Block::new(0), source: None, labelled };
+        blocks.reach(blocks.current);
+        blocks
+    }
+
+    pub fn current(&self) -> Block {
+        self.current
+    }
+
+    /// Where a block of the IR starts. It must be the successor of one that is being translated.
+    pub fn start_of(&self, source: ir::Block) -> Block {
+        self.starts[source].expect("the successor of a reachable block is reachable")
+    }
+
+    pub fn note_local(&mut self, local: Local) {
+        self.data[self.current].locals.push(local);
+    }
+
+    pub fn create(&mut self) -> Block {
+        self.data.push(BlockData::default())
+    }
+
+    /// Continues in a block. Some edge to it must be known by now, if it has any.
+    pub fn begin(&mut self, block: Block) {
+        self.current = block;
+        if self.reached[block] {
+            self.order.push(block);
+        }
+    }
+
+    pub fn end(&mut self, exit: Exit, edges: Vec<Edge>) {
+        if self.reached[self.current] {
+            edges.iter().for_each(|edge| self.reach(edge.target));
+        }
+        let data = &mut self.data[self.current];
+        (data.exit, data.edges) = (exit, edges);
+        data.sources.push(self.source.into());
+    }
+
+    pub fn jump(&mut self, edge: Edge) {
+        self.end(Exit::Jump, vec![edge]);
+    }
+
+    fn reach(&mut self, block: Block) {
+        if !std::mem::replace(&mut self.reached[block], true) && block.index() < self.sources.len() {
+            self.waiting.push(Reverse(block));
+        }
+    }
+
+    /// Renumbers the blocks in the order in which they were begun, without those that nothing reaches.
+    pub fn finish(mut self) -> PrimaryMap<Block, BlockData> {
+        let mut numbers = vec![Block::new(0); self.data.len()];
+        self.order.iter().enumerate().for_each(|(number, block)| numbers[block.index()] = Block::new(number));
+        let renumber = |&block: &Block| {
+            let mut data = std::mem::take(&mut self.data[block]);
+            data.edges.iter_mut().for_each(|edge| edge.target = numbers[edge.target.index()]);
+            data
+        };
+        self.order.iter().map(renumber).collect()
+    }
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn step(&mut self, step: Step) {
+        let data = &mut self.blocks.data[self.blocks.current];
+        data.steps.push(step);
+        data.sources.push(self.blocks.source.into());
+    }
+
+    pub(super) fn begin_next_source_block(&mut self) -> Option<ir::Block> {
+        let Reverse(block) = self.blocks.waiting.pop()?;
+        self.blocks.source = None;
+        self.blocks.begin(block);
+        Some(self.blocks.sources[block.index()])
+    }
+
+    /// Adds the legal parts of a scalar to the current block's parameters.
+    pub(super) fn parameter(&mut self, ty: Type, extension: Extension) -> Id {
+        let (part, count) = self.parts(ty);
+        let parts: Scalars = (0..count).map(|_| self.legal_parameter(part)).collect();
+        self.join(&parts, ty, extension)
+    }
+
+    pub(super) fn legal_parameter(&mut self, ty: Type) -> Id {
+        let parameter = self.graph.opaque(ty);
+        self.blocks.data[self.blocks.current].parameters.push(parameter);
+        parameter
+    }
+
+    /// An edge to a block whose parameters are the scalars, with nothing promised about their upper bits.
+    pub(super) fn edge_with(&mut self, target: Block, scalars: &[Id]) -> Edge {
+        let parts = scalars.iter().flat_map(|&scalar| self.split(scalar, Extension::Any));
+        Edge { arguments: parts.map(Some).collect(), ..edge_to(target) }
+    }
+
+    /// Ends the current block with a choice of two edges.
+    pub(super) fn branch(&mut self, condition: Id, if_true: Edge, if_false: Edge) {
+        match self.known(condition) {
+            Some(0) => self.blocks.jump(if_false),
+            Some(_) => self.blocks.jump(if_true),
+            None => {
+                let taken = Value::Unknown { id: Symbols::TAKEN, width: self.address.bits };
+                let taken = self.graph.constant(self.target.machine().symbol(), taken);
+                let operation = self.add_unplaced(Node::new(self.operations.branch, Type::VOID, &[condition, taken]));
+                self.blocks.end(Exit::Branch(operation), vec![if_true, if_false]);
+            }
+        }
+    }
+
+    /// Defines the address of each block that no indirect jump reaches. It is only compared or printed, so a place
+    /// just after the entry serves.
+    pub(super) fn label_remaining_blocks(&mut self) {
+        for &source in &self.function.layout {
+            if self.function[source].address_taken && !self.blocks.labelled[source] {
+                let label = Some(self.context.block_label(self.function.global, source));
+                let blocks = &mut self.blocks;
+                let (entry, old_entry) = (blocks.create(), blocks.order[0]);
+                // The arguments are received first.
+                let old = &mut blocks.data[old_entry];
+                let (steps, sources) = (vec![old.steps.remove(0)], vec![old.sources.remove(0)]);
+                let edges = vec![Edge { label, ..edge_to(old_entry) }];
+                blocks.data[entry] = BlockData { steps, sources, exit: Exit::Jump, edges, ..BlockData::default() };
+                blocks.order.insert(0, entry);
+            }
+        }
+    }
+}

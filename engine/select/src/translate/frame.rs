@@ -1,0 +1,153 @@
+//! The bottom of the frame: the area for outgoing arguments, the allocas above it, and those that move the stack.
+
+use super::bits::Extension;
+use super::memory::Place;
+use super::{Result, Scalars, Translator, unsupported};
+use rulec_machine::{self as code, Frame};
+use crate::skeleton::Step;
+use rulec_ir::{self as ir, Kind};
+use rulec_rewrite::Id;
+use smallvec::smallvec;
+
+/// In bytes. It leaves every offset within the frame far from overflowing.
+pub(super) const LARGEST_FRAME: u64 = 1 << 30;
+
+/// Memory at a fixed offset from the base of the frame.
+#[derive(Clone, Copy)]
+pub(super) struct Local {
+    offset: u32,
+    alignment: u32,
+}
+
+#[derive(Default)]
+pub(super) struct FrameBuilder {
+    /// The size of the outgoing area that the offsets of locals assume.
+    reserved: u32,
+    /// The most that a call has used of that area.
+    pub outgoing: u32,
+    /// The end of the last local, if there is one.
+    top: Option<u32>,
+    pub home: u32,
+    dynamic: bool,
+}
+
+impl FrameBuilder {
+    /// The size that the outgoing area must have, if locals were put within it.
+    pub fn outgrown(&self) -> Option<u32> {
+        (self.outgoing > self.reserved && (self.top.is_some() || self.dynamic)).then_some(self.outgoing)
+    }
+
+    pub fn finish(&self, alignment: u32) -> Frame {
+        let locals = self.top.unwrap_or(self.reserved).max(self.outgoing).next_multiple_of(alignment);
+        Frame { locals, home: self.home.next_multiple_of(alignment), spills: 0, dynamic: self.dynamic }
+    }
+}
+
+impl Translator<'_, '_> {
+    /// The size of one element of an alloca, and its alignment.
+    fn element_layout(&self, data: &ir::InstructionData) -> Result<(u64, u64)> {
+        match data.kind {
+            Kind::Alloca { allocated, .. } if self.pools.is_scalable(allocated) => {
+                unsupported("an `alloca` of a scalable vector")
+            }
+            Kind::Alloca { allocated, align, in_alloca: false, swift_error: false } => {
+                let align = align.unwrap_or_else(|| self.layout.preferred_align(self.pools, allocated));
+                Ok((self.layout.size(self.pools, allocated), align.bytes()))
+            }
+            _ => unsupported("an `alloca` with `inalloca` or `swifterror`"),
+        }
+    }
+
+    /// Gives each alloca of a fixed size its offset, above an outgoing area of at least so many bytes.
+    pub(super) fn lay_out_frame(&mut self, mut outgoing: u32) -> Result {
+        let (function, mut fixed) = (self.function, Vec::new());
+        for (block, instruction) in function.placed_instructions() {
+            let data = &function[instruction];
+            if matches!(data.kind, Kind::Alloca { .. }) && self.uses[instruction] > 0 {
+                let (size, alignment) = self.element_layout(data).map_err(|error| error.at(data.span.start))?;
+                match data.operands[0].as_constant().and_then(|count| self.pools.as_u64(count)) {
+                    Some(count) if block == ir::Block::ENTRY => {
+                        fixed.push((size.saturating_mul(count), alignment, instruction));
+                    }
+                    _ => self.frame.dynamic = true,
+                }
+            }
+        }
+        if self.frame.dynamic || !fixed.is_empty() {
+            let calls = function.placed_instructions().filter_map(|(_, placed)| self.stack_bytes(&function[placed]));
+            outgoing = calls.fold(outgoing, u32::max);
+        }
+        self.frame.reserved = outgoing.next_multiple_of(self.target.stack_alignment);
+        // Small locals come first, where short offsets reach them.
+        fixed.sort_by_key(|&(size, ..)| size);
+        for (size, alignment, alloca) in fixed {
+            let local = self.allocate(size, alignment).map_err(|error| error.at(function[alloca].span.start))?;
+            let rounding = Some(local.alignment).filter(|&alignment| alignment > self.target.stack_alignment);
+            self.blocks.note_local(code::Local { alloca, offset: local.offset, rounding });
+            self.values.define_local(alloca, local);
+        }
+        Ok(())
+    }
+
+    fn allocate(&mut self, size: u64, alignment: u64) -> Result<Local> {
+        let natural = alignment.min(self.target.stack_alignment.into());
+        let start = u64::from(self.frame.top.unwrap_or(self.frame.reserved)).next_multiple_of(natural);
+        // An over-aligned local is found by rounding down from here, so what lies below is slack.
+        let offset = start + alignment - natural;
+        let end = offset.saturating_add(size.max(1));
+        if end > LARGEST_FRAME {
+            return unsupported(format!("a frame of more than {LARGEST_FRAME} bytes"));
+        }
+        self.frame.top = Some(end as u32);
+        Ok(Local { offset: offset as u32, alignment: alignment as u32 })
+    }
+
+    /// Memory for a value that the input does not know of.
+    pub(super) fn temporary(&mut self, size: u64, alignment: u64) -> Result<Place> {
+        let local = self.allocate(size, alignment)?;
+        Ok(Place::new(self.local_address(local), alignment))
+    }
+
+    pub(super) fn local_address(&mut self, local: Local) -> Id {
+        let base = match self.frame.dynamic {
+            true => self.graph.pinned(self.address, self.target.frame_pointer),
+            false => self.stack_pointer(),
+        };
+        let address = self.offset(base, local.offset.into());
+        if local.alignment <= self.target.stack_alignment {
+            return address;
+        }
+        self.with_number(self.operations.and, address, -i64::from(local.alignment))
+    }
+
+    pub(super) fn stack_pointer(&mut self) -> Id {
+        if !self.frame.dynamic && self.target.general_stack_pointer {
+            return self.graph.pinned(self.address, self.target.stack_pointer);
+        }
+        let value = self.graph.opaque(self.address);
+        self.step(Step::ReadRegister((value, self.target.stack_pointer)));
+        value
+    }
+
+    pub(super) fn set_stack_pointer(&mut self, value: Id) {
+        if self.frame.dynamic {
+            self.step(Step::WriteRegister((value, self.target.stack_pointer)));
+        }
+    }
+
+    /// The new memory may cover the outgoing area, which moves down with the stack pointer.
+    pub(super) fn allocate_dynamically(&mut self, data: &ir::InstructionData) -> Result<Scalars> {
+        let (size, alignment) = self.element_layout(data)?;
+        let (count, outgoing) = (self.scalar(data.operands[0])?, i64::from(self.frame.reserved));
+        let count = self.resize(count, self.address, Extension::Zero);
+        let bytes = self.with_number(self.operations.mul, count, size.cast_signed());
+        let bottom = self.stack_pointer();
+        let end = self.offset(bottom, outgoing);
+        let start = self.binary(self.operations.sub, end, bytes);
+        let alignment = alignment.max(self.target.stack_alignment.into());
+        let start = self.with_number(self.operations.and, start, -alignment.cast_signed());
+        let bottom = self.offset(start, -outgoing);
+        self.set_stack_pointer(bottom);
+        Ok(smallvec![start])
+    }
+}

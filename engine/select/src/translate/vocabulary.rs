@@ -1,0 +1,168 @@
+//! Everything that translation would otherwise look up by name, resolved once for a module.
+
+use super::Result;
+use super::intrinsic::Intrinsic;
+use rulec_target::Error;
+use rulec_target::{Routine, Target};
+use cranelift_entity::SecondaryMap;
+use rulec_dsl::{Kind, Library, Opcode, Operation, Type, Value};
+use rulec_ir::{self as ir, AtomicOperator, BinaryOperator, Flags, FloatPredicate, IntPredicate};
+use rulec_rewrite::Dictionary;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+macro_rules! operations {
+    ($($name:ident)*) => {
+        /// The operations that the engine builds by itself.
+        pub(super) struct Operations {
+            $(pub $name: Opcode,)*
+        }
+
+        impl Operations {
+            fn new(library: &Library) -> Result<Operations> {
+                let find = |name| library.opcode(name).ok_or_else(|| missing("operation", name));
+                Ok(Operations { $($name: find(stringify!($name))?,)* })
+            }
+        }
+    };
+}
+
+operations! {
+    add sub mul udiv sdiv urem srem shl lshr ashr and or xor icmp fcmp select freeze usub_sat
+    trunc zext sext anyext bitcast pair low high
+    get_lane set_lane splat lower_half upper_half concat icmp_mask fcmp_mask select_mask
+    undefined shuffle set_lower set_upper lookup lookup_in_two
+    load_interleaved2 load_interleaved3 load_interleaved4 store_interleaved2 store_interleaved3 store_interleaved4
+    fmul fmuladd fadd_flushing fsub_flushing fmul_flushing fmuladd_flushing fcmp_mask_flushing
+    fadd fsub fneg fpext fptrunc fptosi fptoui sitofp uitofp
+    load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap
+    symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got thread_descriptor
+    save_context restore_context
+    branch jump_indirect call call_indirect
+}
+
+fn missing(what: &str, name: &str) -> Error {
+    Error::new(format!("the rules do not define the {what} `{name}`"))
+}
+
+/// The names of the attributes that change how a call is made.
+pub(super) struct AttributeNames {
+    pub zero_extend: ir::Name,
+    pub sign_extend: ir::Name,
+    pub by_value: ir::Name,
+    pub align: ir::Name,
+    pub align_stack: ir::Name,
+    pub returns_twice: ir::Name,
+    /// Those that ask for a way of passing an argument that no convention here has.
+    pub foreign: [ir::Name; 7],
+}
+
+/// The distinct types of a routine, with that of its result first.
+type RoutineTypes = SmallVec<[Type; 3]>;
+
+pub struct Vocabulary<'t> {
+    pub(super) operations: Operations,
+    pub(super) attributes: AttributeNames,
+    pub(super) intrinsics: SecondaryMap<ir::Global, Option<Intrinsic<'t>>>,
+    pub(super) word: Type,
+    /// The types that registers hold, with the narrower of each kind first.
+    pub(super) legal_types: Vec<Type>,
+    pub(super) permutes: super::pieces::Permutes,
+    dictionary: &'t Dictionary,
+    /// For each operator of `atomicrmw`, the operation that gives the new value.
+    updates: FxHashMap<AtomicOperator, Opcode>,
+    routines: FxHashMap<(&'t str, RoutineTypes), &'t Routine>,
+    has_routine: SecondaryMap<Opcode, bool>,
+}
+
+impl<'t> Vocabulary<'t> {
+    pub fn new(module: &'t ir::Module, target: &'t Target) -> Result<Self> {
+        let (library, pools) = (&target.rules.library, &module.pools);
+        let operations = Operations::new(library)?;
+        let mut intrinsics = SecondaryMap::new();
+        for (global, data) in module.globals.iter().filter(|(_, data)| data.as_function().is_some()) {
+            if let ir::Identifier::Named(name) = data.name {
+                intrinsics[global] = Intrinsic::named(&pools[name], library, &operations);
+            }
+        }
+        let (mut routines, mut has_routine) = (FxHashMap::default(), SecondaryMap::new());
+        for (key, routine) in &target.routines {
+            let mut parts = key.split('.');
+            if let (Some(name), Some(types)) = (parts.next(), parts.map(Type::from_name).collect()) {
+                routines.insert((name, types), routine);
+                library.opcode(name).into_iter().for_each(|opcode| has_routine[opcode] = true);
+            }
+        }
+        let mut legal_types: Vec<Type> = library.machine.legal_types().map(|(ty, _)| ty).collect();
+        legal_types.sort_unstable();
+        let update =
+            |(opcode, operation): (_, &Operation)| Some((operation.name.strip_prefix("after_")?.parse().ok()?, opcode));
+        let foreign = ["inalloca", "preallocated", "nest", "swiftself", "swiftasync", "swifterror", "byref"];
+        Ok(Vocabulary {
+            operations,
+            attributes: AttributeNames {
+                zero_extend: pools.name("zeroext"),
+                sign_extend: pools.name("signext"),
+                by_value: pools.name("byval"),
+                align: pools.name("align"),
+                align_stack: pools.name("alignstack"),
+                returns_twice: pools.name("returns_twice"),
+                foreign: foreign.map(|name| pools.name(name)),
+            },
+            intrinsics,
+            word: library.machine.word(),
+            legal_types,
+            permutes: Default::default(),
+            dictionary: &target.rules.dictionary,
+            updates: library.operations.iter().filter_map(update).rev().collect(),
+            routines,
+            has_routine,
+        })
+    }
+
+    /// The flags as the operation numbers them. Those that it does not declare are dropped.
+    pub(super) fn flags(&self, opcode: Opcode, flags: Flags) -> u16 {
+        self.dictionary.flags(opcode, flags)
+    }
+
+    pub(super) fn binary(&self, operator: BinaryOperator) -> Opcode {
+        self.dictionary.opcode(ir::Kind::Binary(operator)).expect("the general rules define every operator")
+    }
+
+    pub(super) fn update(&self, operator: AtomicOperator) -> Opcode {
+        *self.updates.get(&operator).expect("the general rules define every operator")
+    }
+
+    pub(super) fn predicate(&self, predicate: IntPredicate) -> Value {
+        self.dictionary.predicate(ir::Kind::ICmp(predicate)).expect("the general rules define every predicate")
+    }
+
+    /// `None` for `true` and `false`.
+    pub(super) fn float_predicate(&self, predicate: FloatPredicate) -> Option<Value> {
+        self.dictionary.predicate(ir::Kind::FCmp(predicate))
+    }
+
+    pub(super) fn is_legal(&self, ty: Type) -> bool {
+        self.legal_types.contains(&ty)
+    }
+
+    /// The narrowest legal scalar of a kind that has at least so many bits.
+    pub(super) fn legal_holder(&self, kind: Kind, bits: u32) -> Option<Type> {
+        self.legal_types.iter().copied().find(|ty| ty.kind == kind && ty.lanes == 1 && ty.bits >= bits)
+    }
+
+    pub(super) fn has_routine(&self, opcode: Opcode) -> bool {
+        self.has_routine[opcode]
+    }
+
+    /// The library routine for an operation or intrinsic, given the types of its result and operands.
+    pub(super) fn routine(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t Routine> {
+        let mut distinct = RoutineTypes::new();
+        for ty in types {
+            if ty != Type::VOID && !distinct.contains(&ty) {
+                distinct.push(ty);
+            }
+        }
+        self.routines.get(&(name, distinct)).copied()
+    }
+}

@@ -1,0 +1,254 @@
+//! Reads `target.toml`, and checks everything in it that does not depend on the rule files.
+
+use crate::changes::Changes;
+use crate::dialect::{Dialect, DialectTable};
+use crate::features::{self, Catalogue, Feature, FeatureTable};
+use crate::layers;
+use crate::mistake::{DescriptionError, require};
+use crate::pipeline::PipelineTable;
+use crate::registers::RegisterFile;
+use crate::wildcard::matches;
+use crate::banks::{BankTable, Name, Names, StateTable};
+use crate::{Assembly, Routine, Toolchain};
+use crate::convention::Convention;
+use rulec_dsl::{Kind, Machine, Register, Type};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use toml::Spanned;
+
+/// The most that `instruction-bytes`, `inline-memory-limit` and the alignment of the stack may be.
+const MAX_BYTES: u32 = 4096;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct File {
+    #[serde(rename = "format")]
+    _format: u32,
+    name: String,
+    triples: Vec<String>,
+    data_layout: Spanned<String>,
+    pointer_bits: Spanned<u32>,
+    instruction_bytes: Spanned<u32>,
+    predicate: Option<String>,
+    inline_memory_limit: Option<Spanned<u32>>,
+    #[serde(default)]
+    features: BTreeMap<Name, FeatureTable>,
+    #[serde(default)]
+    refused_features: Vec<String>,
+    frame: FrameTable,
+    bank: Vec<Spanned<BankTable>>,
+    #[serde(default)]
+    state: Vec<StateTable>,
+    #[serde(default)]
+    sets: BTreeMap<Name, Vec<Name>>,
+    convention: Spanned<Convention>,
+    #[serde(default)]
+    library: BTreeMap<String, Routine>,
+    pipeline: Option<PipelineTable>,
+    assembly: Spanned<Assembly>,
+    #[serde(default)]
+    inline_assembly: DialectTable,
+    #[serde(default)]
+    toolchain: Toolchain,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct FrameTable {
+    stack_pointer: Name,
+    frame_pointer: Name,
+    link: Name,
+    scratch: Name,
+    alignment: Spanned<u32>,
+    #[serde(default)]
+    tail_calls: bool,
+    general_stack_pointer: Option<bool>,
+}
+
+/// The contents of a `target.toml`, with its register names resolved.
+pub struct Description {
+    pub name: String,
+    /// The names of the targets that it extends, from the base on, and then its own.
+    pub lineage: Vec<String>,
+    /// The triples that the target serves. `*` stands for any text.
+    pub triples: Vec<String>,
+    /// The layout of a module that states none.
+    pub data_layout: String,
+    pub toolchain: Toolchain,
+    /// The names of the assumptions that the user grants.
+    pub granted: Vec<String>,
+    machine: Machine,
+    pub(crate) features: Catalogue,
+    pub(crate) refused_features: Vec<String>,
+    /// The registers that the frame or the convention needs.
+    needed: Vec<Register>,
+    pub(crate) changes: Vec<Changes>,
+    pub(crate) registers: RegisterFile,
+    pub(crate) pipeline: Option<PipelineTable>,
+    pub(crate) stack_pointer: Register,
+    pub(crate) frame_pointer: Register,
+    pub(crate) link: Register,
+    pub(crate) scratch: Register,
+    pub(crate) stack_alignment: u32,
+    pub(crate) general_stack_pointer: bool,
+    pub(crate) tail_calls: bool,
+    pub(crate) inline_memory_limit: u32,
+    pub(crate) convention: Convention,
+    pub(crate) routines: BTreeMap<String, Routine>,
+    pub(crate) assembly: Assembly,
+    pub(crate) dialect: Dialect,
+}
+
+impl Description {
+    pub fn parse(text: &str) -> Result<Description, DescriptionError> {
+        Description::layered(&[text])
+    }
+
+    /// What a description `extends`, and the place where it says so.
+    pub fn base_of(text: &str) -> Result<Option<(String, Range<usize>)>, DescriptionError> {
+        Ok(layers::base_of(text)?.map(|base| (base.get_ref().clone(), base.span())))
+    }
+
+    /// Reads descriptions of which each extends the one before it.
+    pub fn layered(texts: &[&str]) -> Result<Description, DescriptionError> {
+        let (file, mut changes): (File, _) = layers::merge(&layers::staggered(texts))?;
+        let features = Catalogue::new(&file.features)?;
+        let names = Names::new(&file.bank, &file.state, &file.sets, &features)?;
+        let mut registers = names.register_file(&file.bank)?;
+        let frame = &file.frame;
+        let [stack_pointer, frame_pointer, link, scratch] = frame.roles(&names, &registers)?;
+        file.check_sizes(registers.ty(stack_pointer))?;
+        file.assembly.get_ref().dwarf_numbers.keys().try_for_each(|name| names.find(name).map(drop))?;
+        let machine = Machine {
+            address_bits: *file.pointer_bits.get_ref(),
+            classes: names.classes.clone(),
+            registers: names.names.clone(),
+            starts: registers.starts(),
+            instruction_bytes: *file.instruction_bytes.get_ref(),
+            predicate: file.predicate,
+            features: rulec_dsl::Features {
+                names: features.0.iter().map(|feature| feature.name.clone()).collect(),
+                enabled: features.fix(features.defaults(), &changes)?,
+                gates: names.gates.clone(),
+            },
+        };
+        let span = Some(file.convention.span());
+        let mut convention = file.convention.into_inner();
+        convention.resolve(&machine).map_err(|message| DescriptionError { message, span })?;
+        let needed: Vec<_> = convention.registers().chain([stack_pointer, frame_pointer, link, scratch]).collect();
+        changes.iter_mut().try_for_each(|changes| changes.remove_registers(&names, &mut registers, &needed))?;
+        Ok(Description {
+            lineage: changes.iter().map(|changes| changes.name.clone()).collect(),
+            changes,
+            dialect: Dialect::new(file.inline_assembly, &names, machine.home(machine.address()))?,
+            name: file.name,
+            triples: file.triples,
+            data_layout: file.data_layout.into_inner(),
+            toolchain: file.toolchain,
+            granted: Vec::new(),
+            machine,
+            features,
+            refused_features: file.refused_features,
+            needed,
+            registers,
+            pipeline: file.pipeline,
+            stack_pointer,
+            frame_pointer,
+            link,
+            scratch,
+            stack_alignment: *frame.alignment.get_ref(),
+            general_stack_pointer: frame.general_stack_pointer.unwrap_or(true),
+            tail_calls: frame.tail_calls,
+            inline_memory_limit: file.inline_memory_limit.map_or(0, Spanned::into_inner),
+            convention,
+            routines: file.library,
+            assembly: file.assembly.into_inner(),
+        })
+    }
+
+    /// The registers, as rule files see them.
+    pub fn machine(&self) -> Machine {
+        self.machine.clone()
+    }
+
+    pub fn features(&self) -> &[Feature] {
+        &self.features.0
+    }
+
+    /// Enables just the features that all functions of a module may use, apart from those that are fixed, and sets
+    /// aside the registers that any function reserves.
+    pub fn follow(&mut self, module: &rulec_ir::Module) {
+        let common = self.features.common_to(module);
+        self.machine.features.enabled = self.features.fix(common, &self.changes).unwrap_or(common);
+        let names = features::stated(module).filter_map(|(_, entry)| features::reserved_by(entry));
+        let reserved = names.filter_map(|name| self.dialect.registers(&self.machine, name)).flatten();
+        for register in reserved.filter(|register| !self.needed.contains(register)) {
+            self.registers.reserve(register);
+        }
+    }
+
+    /// Turns a feature on or off, as `+name` or `-name` asks. Gives `false` if there is no such feature.
+    pub fn request(&mut self, request: &str) -> bool {
+        let enabled = &mut self.machine.features.enabled;
+        self.features.request(*enabled, request).map(|set| *enabled = set).is_some()
+    }
+
+    /// The size that a module's data layout must give to pointers.
+    pub fn pointer_bits(&self) -> u32 {
+        self.machine.address_bits
+    }
+
+    pub fn serves(&self, triple: &str) -> bool {
+        self.triples.iter().any(|pattern| matches(pattern, triple))
+    }
+}
+
+impl File {
+    /// `addresses` is the type of the stack pointer's bank.
+    fn check_sizes(&self, addresses: Type) -> Result<(), DescriptionError> {
+        let pointer_bits = *self.pointer_bits.get_ref();
+        let fits = addresses.kind == Kind::Int && addresses.bits == pointer_bits;
+        require(fits, &self.pointer_bits, &format!("the bank of the stack pointer holds {addresses}"))?;
+        let layout = rulec_ir::DataLayout::parse(self.data_layout.get_ref());
+        let layout = layout.map_err(|error| DescriptionError::at(&self.data_layout, error.to_string()))?;
+        require(layout.pointer_bits(0) == pointer_bits, &self.data_layout, "this disagrees with `pointer-bits`")?;
+        for bytes in self.inline_memory_limit.iter().chain([&self.instruction_bytes, &self.frame.alignment]) {
+            require(*bytes.get_ref() <= MAX_BYTES, bytes, &format!("this can be at most {MAX_BYTES}"))?;
+        }
+        let (alignment, assembly) = (*self.frame.alignment.get_ref(), self.assembly.get_ref());
+        let aligns = alignment.is_power_of_two() && alignment >= addresses.bytes();
+        require(aligns, &self.frame.alignment, "the alignment must be a power of two, and at least a pointer's size")?;
+        let aligns = assembly.function_alignment.is_power_of_two();
+        require(aligns, &self.assembly, "`function-alignment` must be a power of two")?;
+        let least = 16 * u64::from(*self.instruction_bytes.get_ref()).max(4);
+        let skips = [assembly.branch_reach, assembly.jump_reach].into_iter().flatten().all(|reach| reach >= least);
+        require(skips, &self.assembly, "a branch or jump must reach at least 16 instructions")
+    }
+}
+
+impl FrameTable {
+    /// The stack pointer, frame pointer, link register and scratch register.
+    fn roles(&self, registers: &Names, file: &RegisterFile) -> Result<[Register; 4], DescriptionError> {
+        let names = [&self.stack_pointer, &self.frame_pointer, &self.link, &self.scratch];
+        let mut roles = [registers.find(&self.stack_pointer)?; 4];
+        for (position, name) in names.into_iter().enumerate().skip(1) {
+            let register = registers.find(name)?;
+            require(register.bank == roles[0].bank, name, "this register must be in the bank of the stack pointer")?;
+            require(!roles[..position].contains(&register), name, "this register has another role already")?;
+            roles[position] = register;
+        }
+        let bank = file.bank(roles[0].bank);
+        let [stack, frame, link, scratch] = roles.map(|register| 1u64 << register.index);
+        require(bank.allocatable & stack == 0, &self.stack_pointer, "the stack pointer must be `reserved`")?;
+        require(bank.callee_saved & frame != 0, &self.frame_pointer, "the frame pointer must be `callee-saved`")?;
+        require(
+            bank.callee_saved & link == 0,
+            &self.link,
+            "calls overwrite this register, so it is not `callee-saved`",
+        )?;
+        require(bank.callee_saved & scratch == 0, &self.scratch, "the scratch register must not be `callee-saved`")?;
+        Ok(roles)
+    }
+}
+

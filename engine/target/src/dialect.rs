@@ -1,0 +1,143 @@
+//! What the constraint letters, modifiers and register names of inline assembly mean on a target.
+
+use crate::mistake::DescriptionError;
+use crate::banks::{Name, Names};
+use rulec_dsl::{ClassId, Machine, Register};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct DialectTable {
+    constant: Option<String>,
+    memory: Option<String>,
+    comment: Option<String>,
+    jump: Option<String>,
+    set: Option<String>,
+    constant_letters: Vec<String>,
+    memory_letters: Vec<String>,
+    register_letters: BTreeMap<String, LetterTable>,
+    modifiers: BTreeMap<String, Modifier>,
+    aliases: BTreeMap<String, Vec<Name>>,
+    /// Prefixes that name a register of a class when its index follows.
+    numbered: BTreeMap<String, Name>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LetterTable {
+    classes: Vec<Name>,
+    #[serde(default)]
+    groups: Vec<Vec<Name>>,
+}
+
+/// How an operand prints. In each format, `{}` stands for its register or its number.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Modifier {
+    /// Which of the operand's registers is named, from the one with the lowest bits.
+    pub part: usize,
+    pub view: Option<String>,
+    pub register: Option<String>,
+    pub memory: Option<String>,
+    pub constant: Option<String>,
+    /// The format of the constant 0.
+    pub zero: Option<String>,
+    /// Applied to a constant, in this order.
+    pub negate: bool,
+    pub invert: bool,
+    pub mask: Option<i64>,
+}
+
+/// The registers that a constraint letter allows.
+pub struct Letter {
+    pub classes: Vec<ClassId>,
+    /// If there are groups of the size that an operand needs, it takes one. Otherwise it takes any single register.
+    pub groups: Vec<Vec<Register>>,
+}
+
+/// The target's own table, added to what GCC defines for every machine.
+pub struct Dialect {
+    /// The formats of a constant, and of memory whose address is in a register.
+    pub constant: String,
+    pub memory: String,
+    pub comment: String,
+    /// For `asm goto`: the formats of a jump to a label, and of setting a register to a small number.
+    pub jump: Option<String>,
+    pub set: Option<String>,
+    pub constant_letters: Vec<String>,
+    pub memory_letters: Vec<String>,
+    pub register_letters: BTreeMap<String, Letter>,
+    pub modifiers: BTreeMap<String, Modifier>,
+    aliases: BTreeMap<String, Vec<Register>>,
+}
+
+impl Dialect {
+    /// `addresses` is the class that holds pointers.
+    pub(crate) fn new(
+        table: DialectTable,
+        file: &Names,
+        addresses: Option<ClassId>,
+    ) -> Result<Dialect, DescriptionError> {
+        let registers = |names: &Vec<Name>| names.iter().map(|name| file.find(name)).collect::<Result<Vec<_>, _>>();
+        let class = |name: &Name| {
+            let found = file.classes.iter().find(|(_, class)| class.name == *name.get_ref() && class.bank.is_some());
+            found.map(|(id, _)| id).ok_or_else(|| DescriptionError::at(name, format!("no bank has a class `{name}`")))
+        };
+        let general = Letter { classes: addresses.into_iter().collect(), groups: Vec::new() };
+        let mut register_letters = BTreeMap::from([("r".to_owned(), general)]);
+        for (name, letter) in table.register_letters {
+            let classes = letter.classes.iter().map(class).collect::<Result<_, _>>()?;
+            let groups = letter.groups.iter().map(registers).collect::<Result<_, _>>()?;
+            register_letters.insert(name, Letter { classes, groups });
+        }
+        let mut aliases = BTreeMap::from(["memory", "cc"].map(|name| (name.to_owned(), Vec::new())));
+        for (prefix, name) in &table.numbered {
+            let class = &file.classes[class(name)?];
+            let all = class
+                .bank
+                .into_iter()
+                .flat_map(|bank| (0..class.names.len() as u8).map(move |index| Register { bank, index }));
+            aliases.extend(all.map(|register| (format!("{prefix}{}", register.index), vec![register])));
+        }
+        for (name, members) in table.aliases {
+            aliases.insert(name, registers(&members)?);
+        }
+        let memory = table.memory.unwrap_or("({})".to_owned());
+        let bare = Modifier { constant: Some("{}".to_owned()), ..Modifier::default() };
+        let standard = [
+            ("", Modifier::default()),
+            ("a", Modifier { register: Some(memory.clone()), ..bare.clone() }),
+            ("n", Modifier { negate: true, ..bare.clone() }),
+            ("l", bare.clone()),
+            ("c", bare),
+        ];
+        Ok(Dialect {
+            constant: table.constant.unwrap_or("{}".to_owned()),
+            memory,
+            comment: table.comment.unwrap_or("#".to_owned()),
+            jump: table.jump,
+            set: table.set,
+            constant_letters: table.constant_letters,
+            memory_letters: table.memory_letters,
+            register_letters,
+            modifiers: standard
+                .map(|(name, each)| (name.to_owned(), each))
+                .into_iter()
+                .chain(table.modifiers)
+                .collect(),
+            aliases,
+        })
+    }
+
+    /// The registers that a name covers any part of.
+    pub fn registers(&self, machine: &Machine, name: &str) -> Option<Vec<Register>> {
+        let own = machine.registers.iter().find(|(known, _)| known == name).map(|(_, members)| members);
+        let spelt = machine.classes.values().find_map(|class| {
+            let mut lists = class.views.iter().map(|(_, names)| names).chain([&class.names]);
+            let index = lists.find_map(|names| names.iter().position(|known| known == name))?;
+            Some(vec![Register { bank: class.bank?, index: index as u8 }])
+        });
+        self.aliases.get(name).or(own).cloned().or(spelt)
+    }
+}

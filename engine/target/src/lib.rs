@@ -1,0 +1,208 @@
+//! A target, resolved from its description and rule files.
+
+mod banks;
+mod changes;
+pub mod convention;
+mod description;
+mod dialect;
+mod error;
+mod features;
+mod layers;
+mod mistake;
+mod pipeline;
+mod registers;
+mod routine;
+mod toolchain;
+mod units;
+mod wildcard;
+
+pub use description::Description;
+pub use dialect::{Dialect, Modifier};
+pub use error::Error;
+pub use mistake::DescriptionError;
+pub use pipeline::{Pipeline, Timing};
+pub use registers::{Bank, BankShape, RegisterFile};
+pub use routine::Routine;
+pub use toolchain::Toolchain;
+pub use units::{Units, members};
+
+use convention::Convention;
+use rulec_dsl::{Diagnostic, Machine, Register, Source};
+use rulec_ir::Module;
+use rulec_rewrite::RuleSet;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use std::path::Path;
+
+pub struct Target {
+    pub name: String,
+    pub rules: RuleSet,
+    /// Whether functions go through equality saturation first.
+    pub saturates: bool,
+    pub registers: RegisterFile,
+    /// Without one, the code is not scheduled.
+    pub pipeline: Option<Pipeline>,
+    pub stack_pointer: Register,
+    /// Holds the base of a frame whose stack pointer moves. Allocatable in other functions.
+    pub frame_pointer: Register,
+    /// Where a call leaves its return address. A function that overwrites it saves it.
+    pub link: Register,
+    /// Kept out of allocation in the functions whose requests need a temporary.
+    pub scratch: Register,
+    pub stack_alignment: u32,
+    /// Any instruction can read the stack pointer. Otherwise only requests do, and other code reads a copy.
+    pub general_stack_pointer: bool,
+    /// A far jump can stand for a call that is followed by a return.
+    pub tail_calls: bool,
+    /// The longest `memcpy`, `memmove` or `memset` that becomes loads and stores, in bytes.
+    pub inline_memory_limit: u32,
+    pub convention: Convention,
+    /// Routines for the operations that have no instruction, by keys such as `frem.f32`.
+    pub routines: FxHashMap<String, Routine>,
+    pub assembly: Assembly,
+    /// The entries of `target-features` that ask for what the target cannot do.
+    refused_features: Vec<String>,
+    pub dialect: Dialect,
+    pub toolchain: Toolchain,
+}
+
+/// How the assembler spells what is not an instruction.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Assembly {
+    /// Lines that open every file.
+    pub header: Vec<String>,
+    /// What precedes `function`, `object` and `progbits` in directives.
+    pub type_prefix: String,
+    pub function_alignment: u32,
+    /// The numbers that DWARF gives to registers. One that is not listed follows the one before it in its bank.
+    #[serde(default)]
+    pub dwarf_numbers: std::collections::BTreeMap<toml::Spanned<String>, u16>,
+    /// How many bytes a conditional branch can span in either direction, if there is a limit.
+    pub branch_reach: Option<u64>,
+    pub jump_reach: Option<u64>,
+}
+
+/// Why a description and its rules do not make a target.
+#[derive(Debug, thiserror::Error)]
+pub enum TargetError {
+    #[error("the rule files have errors")]
+    Rules(Vec<Diagnostic>),
+    /// The span is in the generic table of library routines.
+    #[error("the table of library routines is malformed: {0}")]
+    Library(DescriptionError),
+    /// The description names something that the rules do not define.
+    #[error(transparent)]
+    Description(DescriptionError),
+    #[error("there is no assumption `{name}`")]
+    Assumption { name: String, known: Vec<String> },
+}
+
+impl Target {
+    /// Checks the rules against the description's machine. `generic_library_toml` names the routines that every target
+    /// has, which the description's own table adds to and overrides.
+    pub fn new(
+        mut description: Description,
+        sources: &[Source],
+        generic_library_toml: &str,
+        cache: Option<&Path>,
+    ) -> Result<Target, TargetError> {
+        let mut routines: FxHashMap<String, Routine> =
+            toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
+        let mut library = rulec_dsl::load_cached(sources, description.machine(), cache).map_err(TargetError::Rules)?;
+        description
+            .changes
+            .iter()
+            .try_for_each(|changes| changes.apply(&mut library))
+            .map_err(TargetError::Description)?;
+        for name in &description.granted {
+            let known: Vec<_> = library.assumptions.iter().map(|assumption| assumption.name.clone()).collect();
+            let bit = known.iter().rposition(|known| *known == name.replace('-', "_"));
+            library.granted |= 1 << bit.ok_or_else(|| TargetError::Assumption { name: name.clone(), known })?;
+        }
+        description.assembly.header.extend(description.features.header(library.machine.features.enabled));
+        routines.extend(description.routines);
+        let pipeline = description.pipeline.map(|table| Pipeline::new(&table, &library));
+        let pipeline = pipeline.transpose().map_err(TargetError::Description)?;
+        Ok(Target {
+            name: description.name,
+            rules: RuleSet::new(library),
+            saturates: false,
+            registers: description.registers,
+            pipeline,
+            stack_pointer: description.stack_pointer,
+            frame_pointer: description.frame_pointer,
+            link: description.link,
+            scratch: description.scratch,
+            stack_alignment: description.stack_alignment,
+            general_stack_pointer: description.general_stack_pointer,
+            tail_calls: description.tail_calls,
+            inline_memory_limit: description.inline_memory_limit,
+            convention: description.convention,
+            routines,
+            assembly: description.assembly,
+            refused_features: description.refused_features,
+            dialect: description.dialect,
+            toolchain: description.toolchain,
+        })
+    }
+
+    /// Refuses a rule that has a defect, or that would lose the stack pointer or a register that the module reserves.
+    #[inline]
+    pub fn check_usable(&self, rule: &rulec_dsl::Rule) -> Result<(), Error> {
+        let refuse = |span, complaint: &dyn std::fmt::Display| {
+            Err(Error { rule: Some(span), ..Error::new(format!("rule `{}` {complaint}", rule.name)) })
+        };
+        if let Some(defect) = &rule.defect {
+            return refuse(defect.span, defect);
+        }
+        let is_kept = |register: &Register| {
+            *register == self.stack_pointer || self.registers.units(*register).meets(self.registers.kept)
+        };
+        for (term, span) in rule.terms.iter().zip(&rule.term_spans) {
+            if let rulec_dsl::Term::Instruction { instruction, .. } = term
+                && self.rules.library.instructions[*instruction].clobbers.iter().any(is_kept)
+            {
+                return refuse(*span, &"clobbers the stack pointer, or a register that the module reserves");
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a module whose functions ask for a lesser machine, or reserve a register that is in use.
+    pub fn check_features(&self, module: &Module) -> Result<(), Error> {
+        for (function, entry) in features::stated(module) {
+            let reserved = features::reserved_by(entry).and_then(|name| self.dialect.registers(self.machine(), name));
+            let is_taken = reserved.into_iter().flatten().any(|register| self.is_allocatable(register));
+            if is_taken || self.refused_features.iter().any(|refused| refused == entry) {
+                let message = format!("`{}` cannot honour `{entry}` in the function's `target-features`", self.name);
+                return Err(Error::new(message).at(module.globals[function].span.start));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_allocatable(&self, register: Register) -> bool {
+        self.registers.is_allocatable(register)
+    }
+
+    /// The allocatable registers that can hold a value with the enabled features, and that are no part of another such.
+    pub fn outermost_registers(&self) -> Vec<Register> {
+        let (machine, file) = (self.machine(), &self.registers);
+        let is_in_use = |own: &Register| machine.legal_types().any(|(_, class)| machine.classes[class].bank == Some(own.bank));
+        let all: Vec<_> = file.all_allocatable().filter(is_in_use).collect();
+        let is_inside = |part: Register, whole: Register| {
+            (file.ty(part).bytes(), whole) < (file.ty(whole).bytes(), part) && file.units(whole).covers(file.units(part))
+        };
+        all.iter().copied().filter(|&own| all.iter().all(|&other| !is_inside(own, other))).collect()
+    }
+
+    /// The units that a call overwrites.
+    pub fn caller_saved(&self) -> Units {
+        (self.registers.allocatable - self.registers.callee_saved) | self.registers.units(self.link)
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.rules.library.machine
+    }
+}
