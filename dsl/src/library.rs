@@ -65,10 +65,17 @@ impl Library {
 
     /// The machine state that a value in this form may consist of.
     pub fn state_in(&self, form: Form) -> Vec<ClassId> {
-        let (mut state, mut forms, mut next) = (Vec::new(), vec![form], 0);
+        let mut classes = self.classes_in(form);
+        classes.retain(|class| self.machine.classes[*class].bank.is_none());
+        classes
+    }
+
+    /// The classes of the registers and the state that a value in this form may consist of.
+    pub fn classes_in(&self, form: Form) -> Vec<ClassId> {
+        let (mut classes, mut forms, mut next) = (Vec::new(), vec![form], 0);
         while let Some(&form) = forms.get(next) {
             match form {
-                Form::Register(class) if !self.is_shared(form) => state.push(class),
+                Form::Register(class) => classes.push(class),
                 Form::Operand(class) => {
                     let variants = self.operand_classes[class].variants.iter();
                     for input in variants.flat_map(|variant| &self.variants[*variant].template.inputs) {
@@ -83,7 +90,7 @@ impl Library {
             }
             next += 1;
         }
-        state
+        classes
     }
 
     /// The form of the condition in a predicated instruction, if the machine has those.
@@ -324,6 +331,8 @@ pub struct Template {
     pub lists: Vec<RegisterList>,
     /// It has a list, or a register that is limited to a subset or starts a wider one.
     pub is_restricted: bool,
+    /// A result may overlap a part of an input that is in another bank.
+    pub crosses_banks: bool,
     pub syntax: Vec<Piece>,
     pub cost: u32,
     /// In bytes.
@@ -356,7 +365,7 @@ impl Template {
     /// Whether its free inputs must stay out of the registers that it names for a result, a temporary or a clobber.
     pub fn reads_late(&self) -> bool {
         self.outputs.iter().any(|output| output.early && output.constraint != Constraint::Any)
-            || self.is_sequence && !self.clobbers.is_empty()
+            || self.is_sequence && (self.crosses_banks || !self.clobbers.is_empty())
     }
 }
 

@@ -72,6 +72,10 @@ impl Machine {
         Some(Register { bank, index: index as u8 })
     }
 
+    pub fn banks_overlap(&self, first: u8, second: u8) -> bool {
+        self.starts[usize::from(first)].iter().any(|start| self.starts[usize::from(second)].contains(start))
+    }
+
     /// The class that holds values of a type. Types without one are illegal, and must be taken apart or widened.
     pub fn home(&self, ty: Type) -> Option<ClassId> {
         self.classes.iter().find(|(id, class)| class.types.contains(&ty) && self.holds(*id, ty)).map(|(id, _)| id)

@@ -53,8 +53,10 @@ impl Checker<'_> {
         self.distinct(names.chain(parameters.flat_map(|parameter| &parameter.name)))?;
         let mut seen = Vec::new();
         for (span, clause) in &signature.clauses {
-            let repeats =
-                matches!(clause, Clause::Line(_) | Clause::Temporary(_) | Clause::Clobbers(_) | Clause::List(..) | Clause::Needs(_));
+            let repeats = matches!(
+                clause,
+                Clause::Line(_) | Clause::Temporary(_) | Clause::Clobbers(_) | Clause::List(..) | Clause::Needs(_)
+            );
             if !repeats && seen.contains(&std::mem::discriminant(clause)) {
                 return self.fail(*span, "this clause is given twice");
             }

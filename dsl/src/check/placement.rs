@@ -22,12 +22,20 @@ impl Checker<'_> {
         match registers.iter().map(own).collect::<Option<Vec<_>>>().as_deref() {
             Some(&[register]) => Ok((Some(register), u64::MAX)),
             Some(set @ [_, ..]) => Ok((None, set.iter().fold(0, |within, register| within | 1 << register.index))),
-            _ => self.fail(name.span, format!("`{}` is not a register of `{}`, or a set of them", name.text, class.name)),
+            _ => {
+                self.fail(name.span, format!("`{}` is not a register of `{}`, or a set of them", name.text, class.name))
+            }
         }
     }
 
     /// Puts an output where an input is. If their banks differ, the narrower register starts the wider one.
-    pub(super) fn tie(&mut self, output: &mut Output, input: usize, template: &mut Template, span: Span) -> Checked<()> {
+    pub(super) fn tie(
+        &mut self,
+        output: &mut Output,
+        input: usize,
+        template: &mut Template,
+        span: Span,
+    ) -> Checked<()> {
         let machine = &self.library.machine;
         let refusal = "a result can share only with a register of its own bank, or of one that overlaps it";
         let Input { slot: Slot::Held(Form::Register(class)), fixed, .. } = template.inputs[input] else {
@@ -121,6 +129,15 @@ impl Checker<'_> {
         template.is_restricted = operands.iter().any(|&(_, within)| within != u64::MAX)
             || template.outputs.iter().any(|output| output.enclosing.is_some())
             || !template.lists.is_empty();
+        let forms = template
+            .inputs
+            .iter()
+            .filter_map(|input| if let Slot::Held(form) = input.slot { Some(form) } else { None });
+        let mut read =
+            forms.flat_map(|form| self.library.classes_in(form)).filter_map(|class| machine.classes[class].bank);
+        let written = || template.outputs.iter().filter_map(|output| machine.classes[output.class].bank);
+        template.crosses_banks =
+            read.any(|read| written().any(|written| read != written && machine.banks_overlap(read, written)));
         Ok(())
     }
 }

@@ -82,6 +82,7 @@ impl Checker<'_> {
             clobbered_state: Vec::new(),
             lists: Vec::new(),
             is_restricted: false,
+            crosses_banks: false,
             syntax: Vec::new(),
             cost: lines * COST_UNIT,
             size: lines * self.library.machine.instruction_bytes,

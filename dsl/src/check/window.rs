@@ -11,7 +11,8 @@ use crate::{Declared, Form, Input, MAX_WINDOW, Members, Role, Slot, Template, Te
 impl RuleChecker<'_, '_> {
     /// The members of a window, if a pattern is one: a tuple, or one instruction with others inside it.
     pub fn window_members<'s>(&self, pattern: &'s Syntax) -> Option<&'s [Syntax]> {
-        let is_instruction = |name| matches!(self.checker.names.get(Space::Term, name), Some(Definition::Instruction(_)));
+        let is_instruction =
+            |name| matches!(self.checker.names.get(Space::Term, name), Some(Definition::Instruction(_)));
         match &pattern.shape {
             Shape::Tuple(members) => Some(members),
             Shape::Call(call) if is_instruction(&call.name.text) => Some(std::slice::from_ref(pattern)),
@@ -83,7 +84,8 @@ impl RuleChecker<'_, '_> {
         };
         let feeders = if let &[user] = members { 0..user } else { 0..0 };
         if members.len() == 1 && feeders.clone().all(|term| template(term).is_none()) {
-            return self.fail(rule.pattern.span, "a rule on instructions matches several: in a tuple, or one inside another");
+            return self
+                .fail(rule.pattern.span, "a rule on instructions matches several: in a tuple, or one inside another");
         }
         let misfit = self.terms.iter().enumerate().find(|(index, (term, ..))| match term {
             _ if terms.contains(index) => !template(*index).is_some_and(is_plain),

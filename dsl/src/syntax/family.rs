@@ -147,7 +147,9 @@ impl<'a> Substitution<'a, '_> {
             | Clause::Guard(part)
             | Clause::Inverse(_, part) => self.all([part]),
             Clause::Cost(amount) | Clause::Size(amount) => self.names([amount]),
-            Clause::Clobbers(names) | Clause::List(_, names) | Clause::Needs(super::Needs { names, .. }) => self.names(names),
+            Clause::Clobbers(names) | Clause::List(_, names) | Clause::Needs(super::Needs { names, .. }) => {
+                self.names(names)
+            }
             Clause::Temporary(parameter) => self.parameter(parameter),
             Clause::Combine(function, start) => self.names([function]).and_then(|()| self.all([start])),
             Clause::Lanewise

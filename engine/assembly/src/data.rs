@@ -1,11 +1,11 @@
 //! Writes the bytes of an initialiser as data directives.
 
+use num_traits::Zero;
+use rulec_ir::{Align, Constant, ConstantKind, GlobalData, Pools, TypeKind};
 use rulec_machine::module::Context;
 use rulec_machine::module::names::Quoted;
 use rulec_machine::module::scalar::{self, Scalar};
 use rulec_target::Error;
-use num_traits::Zero;
-use rulec_ir::{Align, Constant, ConstantKind, GlobalData, Pools, TypeKind};
 
 const STRING_BYTES_PER_LINE: usize = 64;
 

@@ -3,7 +3,9 @@
 use crate::dwarf::Marker;
 use cranelift_entity::EntityRef;
 use rulec_dsl::{ClassId, Evaluator, Form, Library, Piece, Slot, Template, Value};
-use rulec_machine::{Action, Argument, Block, Blocks, Cause, Code, Fragment, Instruction, Placed, Statement, Symbols, condition};
+use rulec_machine::{
+    Action, Argument, Block, Blocks, Cause, Code, Fragment, Instruction, Placed, Statement, Symbols, condition,
+};
 use rulec_target::{Error, Target};
 use rustc_hash::FxHashSet;
 use std::fmt::Write;
@@ -36,7 +38,8 @@ pub fn function(
     if let Some(marker) = &mut marker {
         marker.open(&code.outline, &mut out);
     }
-    let mut printer = Printer { target, library, marker, listing, symbols, label_prefix, evaluator, out, taken: Block::new(0) };
+    let mut printer =
+        Printer { target, library, marker, listing, symbols, label_prefix, evaluator, out, taken: Block::new(0) };
     for Placed { block: id, jump } in placed {
         let block = &blocks[*id];
         if named[id.index()] {
@@ -148,7 +151,13 @@ impl Printer<'_, '_> {
             if let Some(listing) = &mut self.listing
                 && let Some(statement) = Statement::of(self.target, instruction)
             {
-                listing.push(Printed { statement, text: start..self.out.len(), cause: instruction.cause, frequency, starts_run });
+                listing.push(Printed {
+                    statement,
+                    text: start..self.out.len(),
+                    cause: instruction.cause,
+                    frequency,
+                    starts_run,
+                });
                 let may_leave = instruction.predicated && template.ordering == rulec_dsl::Ordering::Writing;
                 starts_run = may_leave || instruction.is_call() || starts_run && self.out.len() == start;
             }

@@ -1,9 +1,9 @@
 //! Defines and declares the symbols of a module: functions, variables, aliases and the lists of constructors.
 
 use crate::{File, data, sections};
+use rulec_ir::{Align, Constant, ConstantKind, Global, GlobalData, GlobalKind, Linkage, TypeKind, Visibility};
 use rulec_machine::module::{is_elsewhere, scalar};
 use rulec_target::Error;
-use rulec_ir::{Align, Constant, ConstantKind, Global, GlobalData, GlobalKind, Linkage, TypeKind, Visibility};
 
 /// The priority of a constructor that asks for none.
 const DEFAULT_PRIORITY: u64 = 65535;

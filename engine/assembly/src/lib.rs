@@ -26,7 +26,11 @@ use rulec_target::Error;
 use sections::Sections;
 
 /// The whole file, given the body of each function that it defines.
-pub fn module<'t>(context: &'t Context<'t>, debug: Option<&Unit>, bodies: Vec<(Global, String)>) -> Result<String, Error> {
+pub fn module<'t>(
+    context: &'t Context<'t>,
+    debug: Option<&Unit>,
+    bodies: Vec<(Global, String)>,
+) -> Result<String, Error> {
     let (module, target, sections) = (context.module, context.target, Sections::new(context));
     let text = String::with_capacity(bodies.iter().map(|(_, body)| body.len()).sum());
     let mut file = File { context, sections, section: String::new(), text };

@@ -1,10 +1,10 @@
 //! Chooses the section of each function and variable.
 
-use rulec_machine::module::names::{self, Quoted};
 use crate::data;
+use rulec_ir::{Comdat, ComdatSelection, ConstantKind, Global, GlobalData, GlobalKind, Linkage, Name, UnnamedAddress};
+use rulec_machine::module::names::{self, Quoted};
 use rulec_machine::module::{Context, is_elsewhere};
 use rulec_target::Error;
-use rulec_ir::{Comdat, ComdatSelection, ConstantKind, Global, GlobalData, GlobalKind, Linkage, Name, UnnamedAddress};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a section holds.

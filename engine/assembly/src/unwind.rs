@@ -1,11 +1,11 @@
 //! Call frame information. The steps of the prologue and the epilogue are interpreted once, which gives the state at
 //! every stage, and the directives say how each instruction's state differs from that of the one printed before it.
 
-use rulec_target::Target;
-use rulec_machine::Request;
-use rulec_machine::Outline;
-use rulec_machine::Stage;
 use rulec_dsl::Register;
+use rulec_machine::Outline;
+use rulec_machine::Request;
+use rulec_machine::Stage;
+use rulec_target::Target;
 
 /// Distances are in bytes below the canonical frame address, which is the stack pointer at the call.
 #[derive(Clone, Default)]

@@ -4,8 +4,8 @@ use crate::session::{Session, uncompilable};
 use crate::target::{Folder, Loaded, Variant};
 use crate::{Compiler, Error, TextFile};
 use rulec_codegen::Toolchain;
-use rulec_explore::experiment::{self, Emulation, Entry};
 use rulec_dsl::{COST_UNIT, Library, Piece, Template};
+use rulec_explore::experiment::{self, Emulation, Entry};
 use std::path::Path;
 
 #[derive(Clone, Copy)]

@@ -44,13 +44,16 @@ impl Pipeline {
         let table = self.table()?;
         let help = "`rulec opt --list-passes` shows them";
         let mut watched = self.options.print_after.iter().chain(&self.options.remarks);
-        let is_known = |name: &String| name == "all" || table.passes().iter().any(|pass| pass.name == name) || is_machine_pass(name);
+        let is_known = |name: &String| {
+            name == "all" || table.passes().iter().any(|pass| pass.name == name) || is_machine_pass(name)
+        };
         if let Some(name) = watched.find(|name| !is_known(name)) {
             return Err(Error::new(format!("there is no pass `{name}`")).help(help));
         }
         table.expand(&self.names).map_err(|error| match error {
             TableError::Unknown(name) if is_machine_pass(&name) => {
-                Error::new(format!("`{name}` is a pass over machine code")).help("`compile` always runs those, in their own order")
+                Error::new(format!("`{name}` is a pass over machine code"))
+                    .help("`compile` always runs those, in their own order")
             }
             TableError::Unknown(_) => Error::new(error.to_string()).help(help),
             _ => Error::new(error.to_string()),

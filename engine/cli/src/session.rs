@@ -1,15 +1,15 @@
 //! A module on its way through the compiler, as the tools for rule authors see it.
 
 use crate::peephole::Peephole;
+use crate::pipeline::Pipeline;
 use crate::rule_book::{RuleBook, excerpt};
 use crate::target::Loaded;
 use crate::{Error, TextFile};
-use crate::pipeline::Pipeline;
 use rulec_codegen::Audience;
 use rulec_codegen::provenance::Observer;
-use rulec_passes::Report;
 use rulec_dsl::Source;
 use rulec_ir::{Function, Global, Module};
+use rulec_passes::Report;
 use rulec_rewrite::trace::Record;
 use std::fmt::Write;
 

@@ -24,11 +24,18 @@ pub fn compile_all(shared: &Shared, audience: Audience, report: &mut Report) -> 
             let Some(function) = functions.get(index) else { return results };
             let own = RefCell::new(Report::default());
             let result = match audience.observer {
-                None => worker.get_or_insert_with(|| Worker::new(target)).compile(shared, function, &mut own.borrow_mut(), None),
+                None => worker.get_or_insert_with(|| Worker::new(target)).compile(
+                    shared,
+                    function,
+                    &mut own.borrow_mut(),
+                    None,
+                ),
                 // A new worker remembers no request, so each is lowered within this function's trace.
                 Some(observer) => observer(function, &|watch| {
                     own.take();
-                    Listing::record(watch, |listing| Worker::new(target).compile(shared, function, &mut own.borrow_mut(), Some(listing)))
+                    Listing::record(watch, |listing| {
+                        Worker::new(target).compile(shared, function, &mut own.borrow_mut(), Some(listing))
+                    })
                 }),
             }
             .map(|mut body| {

@@ -85,7 +85,8 @@ impl<'t> Worker<'t> {
     ) -> Result<String, Error> {
         let (Shared { context, options, .. }, target) = (shared, shared.context.target);
         let function = &*report.timed("combine", options, || shared.combiner.run(function))?;
-        let (mut code, mut checker) = (Code::default(), (options.verify_each || cfg!(debug_assertions)).then(Checker::default));
+        let (mut code, mut checker) =
+            (Code::default(), (options.verify_each || cfg!(debug_assertions)).then(Checker::default));
         let (mut next, mut allocation) = (0, 0);
         while let Some(pass) = PASSES.get(next) {
             let phase = code.phase;
@@ -95,16 +96,20 @@ impl<'t> Worker<'t> {
                 report.say(format!("; *** Machine code after {} on {name} ***\n{}", pass.name, text.trim_end()));
             }
             if let Some(checker) = &mut checker {
-                let invalid = |fault| Error::new(format!("the pass `{}` left invalid machine code: {fault}", pass.name));
+                let invalid =
+                    |fault| Error::new(format!("the pass `{}` left invalid machine code: {fault}", pass.name));
                 checker.after(next, options.verify_each, target, &mut code).map_err(invalid)?;
             }
             // The frame sends the code back if it needs a register that allocation has given away.
             allocation = if (phase, code.phase) == (Phase::Ssa, Phase::Allocated) { next } else { allocation };
             next = if code.phase < phase { allocation } else { next + 1 };
         }
-        let marker = shared.debug.as_ref().map(|unit| Marker::new(context, unit, function, std::mem::take(&mut code.locals)));
+        let marker =
+            shared.debug.as_ref().map(|unit| Marker::new(context, unit, function, std::mem::take(&mut code.locals)));
         let prefix = context.label_prefix(function.global);
-        report.timed("print", options, || rulec_assembly::function(target, &code, &prefix, &mut self.evaluator, marker, listing))
+        report.timed("print", options, || {
+            rulec_assembly::function(target, &code, &prefix, &mut self.evaluator, marker, listing)
+        })
     }
 
     fn run(&mut self, pass: &Pass, shared: &Shared<'_, 't>, function: &Function, code: &mut Code) -> Result<(), Error> {
@@ -138,7 +143,9 @@ impl Checker {
         }
         match (next, &self.framed) {
             (Some("thread-jumps"), _) => self.framed = Some(code.blocks.clone()),
-            (_, Some(framed)) if code.phase == Phase::Placed && (each || next.is_none()) => check::paths(target, framed, code)?,
+            (_, Some(framed)) if code.phase == Phase::Placed && (each || next.is_none()) => {
+                check::paths(target, framed, code)?
+            }
             _ => {}
         }
         Ok(())

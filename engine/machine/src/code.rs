@@ -73,7 +73,13 @@ pub struct Placed {
 }
 
 impl Code {
-    pub fn new(blocks: Blocks, banks: PrimaryMap<Virtual, Option<u8>>, frame: Frame, symbols: Symbols, flow: Flow) -> Code {
+    pub fn new(
+        blocks: Blocks,
+        banks: PrimaryMap<Virtual, Option<u8>>,
+        frame: Frame,
+        symbols: Symbols,
+        flow: Flow,
+    ) -> Code {
         Code { blocks, banks, frame, symbols, flow: Some(Rc::new(flow)), ..Code::default() }
     }
 

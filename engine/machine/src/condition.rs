@@ -3,9 +3,9 @@
 use crate::instruction::Action;
 use crate::instruction::Argument;
 use crate::instruction::Instruction;
-use rulec_target::{Error, Target};
 use rulec_dsl::{Body, Closed, Evaluator, Library, Register, Template, Value};
 use rulec_rewrite::Constant;
+use rulec_target::{Error, Target};
 use smallvec::SmallVec;
 use std::ops::Range;
 

@@ -67,6 +67,12 @@ impl Machine for Target {
         let mut constraints = Constraints { clobbers: instruction.clobbers(self), ..Constraints::default() };
         if let Action::Assembly { exclusive, .. } = instruction.action {
             constraints.reads_late = exclusive;
+            constraints.subsets.extend(arguments.iter().filter_map(|argument| match *argument {
+                Argument::Excluded { position, first, set } => {
+                    Some(Subset { position: position.into(), within: !(u64::from(set) << first), enclosing: None })
+                }
+                _ => None,
+            }));
         }
         let Some(template) = instruction.template().map(|id| &library.instructions[id]) else { return constraints };
         constraints.reads_late = template.reads_late() && !instruction.is_call();
@@ -94,7 +100,10 @@ impl Machine for Target {
     fn overwritten_state(&self, instruction: &Instruction, report: &mut dyn FnMut(u32, Option<usize>)) {
         let classes = &self.machine().classes;
         if matches!(instruction.action, Action::Call { .. } | Action::Assembly { .. }) {
-            classes.iter().filter(|(_, class)| class.bank.is_none()).for_each(|(id, _)| report(id.index() as u32, None));
+            classes
+                .iter()
+                .filter(|(_, class)| class.bank.is_none())
+                .for_each(|(id, _)| report(id.index() as u32, None));
         }
         let Some(template) = instruction.template().map(|id| &self.rules.library.instructions[id]) else { return };
         template.clobbered_state.iter().for_each(|class| report(class.index() as u32, None));
@@ -118,13 +127,15 @@ impl Constraints {
         let outputs = outputs.map(|(position, own)| Subset { position, within: own.within, enclosing: own.enclosing });
         let read = inputs.iter().zip(&template.inputs);
         let read = read.map(|(&position, own)| Subset { position, within: own.within, enclosing: None });
-        self.subsets.extend(outputs.chain(read).filter(|subset| subset.within != u64::MAX || subset.enclosing.is_some()));
+        self.subsets
+            .extend(outputs.chain(read).filter(|subset| subset.within != u64::MAX || subset.enclosing.is_some()));
         let position = |port: &Port| match *port {
             Port::Input(index) => inputs[index],
             Port::Output(index) => index,
         };
         let lists = template.lists.iter();
-        self.lists.extend(lists.map(|list| List { order: list.order, members: list.members.iter().map(position).collect() }));
+        self.lists
+            .extend(lists.map(|list| List { order: list.order, members: list.members.iter().map(position).collect() }));
     }
 
     /// The first thing that is wrong with the registers of an allocated instruction.
@@ -159,7 +170,8 @@ impl Constraints {
             return Some("the registers of a list are out of order");
         }
         let overwritten = |position: usize, own: Register| {
-            let enclosing = self.subsets.iter().find(|subset| subset.position == position).and_then(|own| own.enclosing);
+            let enclosing =
+                self.subsets.iter().find(|subset| subset.position == position).and_then(|own| own.enclosing);
             file.units(enclosing.and_then(|bank| file.aligned(own, bank)).unwrap_or(own))
         };
         let mut written = Units::NONE;
@@ -173,7 +185,9 @@ impl Constraints {
             });
             match access {
                 Access::WriteTo(fixed) if fixed != own => return Some("a result is not in its fixed register"),
-                Access::Tied(input) if register(input.into()).and_then(|it| file.aligned(it, own.bank)) != Some(own) => {
+                Access::Tied(input)
+                    if register(input.into()).and_then(|it| file.aligned(it, own.bank)) != Some(own) =>
+                {
                     return Some("a tied result is not where its input is");
                 }
                 Access::Write | Access::WriteEarly | Access::Tied(_) if units.meets(self.clobbers) => {

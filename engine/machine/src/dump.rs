@@ -74,10 +74,13 @@ impl Printer<'_> {
         };
         let (mut results, mut inputs, mut position) = (Vec::new(), Vec::new(), 0);
         while let Some(argument) = instruction.arguments.get(position) {
-            let is_result = matches!(argument, Argument::Virtual(_, access) | Argument::Real(_, access) if access.is_write());
-            if is_result { &mut results } else { &mut inputs }.push(self.argument(&instruction.arguments, &mut position));
+            let is_result =
+                matches!(argument, Argument::Virtual(_, access) | Argument::Real(_, access) if access.is_write());
+            if is_result { &mut results } else { &mut inputs }
+                .push(self.argument(&instruction.arguments, &mut position));
         }
-        let (equals, mark) = (if results.is_empty() { "" } else { " = " }, if instruction.predicated { "?" } else { "" });
+        let (equals, mark) =
+            (if results.is_empty() { "" } else { " = " }, if instruction.predicated { "?" } else { "" });
         format!("{}{equals}{action}{mark} {}", joined(results), joined(inputs)).trim_end().to_owned()
     }
 
@@ -91,7 +94,9 @@ impl Printer<'_> {
             Argument::Virtual(value, access) => match access {
                 Access::Read | Access::Write => self.value(value),
                 Access::WriteEarly => format!("early {value}"),
-                Access::ReadFrom(register) | Access::WriteTo(register) => format!("{value}@{}", self.register(register)),
+                Access::ReadFrom(register) | Access::WriteTo(register) => {
+                    format!("{value}@{}", self.register(register))
+                }
                 Access::Tied(input) => format!("{value}@{}", self.argument(arguments, &mut input.into())),
             },
             Argument::Constant(constant) => match self.target.rules.constant_table.value(constant) {
@@ -102,6 +107,7 @@ impl Printer<'_> {
                 Value::Atom(atom) => library.atoms[atom].clone(),
                 other => format!("{other:?}"),
             },
+            Argument::Excluded { position, first, set } => format!("{position} outside {:#x}", u64::from(set) << first),
             Argument::Variant(variant) => {
                 let variant = &library.variants[variant];
                 let (class, own) = (&library.operand_classes[variant.class].name, &variant.template.name);

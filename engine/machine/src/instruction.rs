@@ -79,7 +79,7 @@ pub enum Action {
         bytes: u32,
         /// No input that is free to move may share a register with anything that is written.
         exclusive: bool,
-        /// How many arguments come before the clobbers.
+        /// How many arguments come before the clobbers and the subsets.
         operands: u16,
     },
     /// Defines its arguments and prints nothing: for incoming arguments, and for undefined values.
@@ -118,6 +118,13 @@ pub enum Argument {
     Constant(Constant),
     /// An operand, followed by its inputs.
     Variant(VariantId),
+    /// For inline assembly: some registers that the operand at a position must not be in, with a bit for each from
+    /// the `first` on. A whole set would make every argument larger.
+    Excluded {
+        position: u8,
+        first: u8,
+        set: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -234,7 +241,11 @@ impl Instruction {
         if let Action::Assembly { operands, .. } = self.action {
             return self.arguments[operands.into()..]
                 .iter()
-                .filter_map(|clobber| if let Argument::Real(register, _) = clobber { Some(file.units(*register)) } else { None })
+                .filter_map(
+                    |clobber| {
+                        if let Argument::Real(register, _) = clobber { Some(file.units(*register)) } else { None }
+                    },
+                )
                 .collect();
         }
         let Some(template) = self.template() else { return Units::NONE };
@@ -257,4 +268,3 @@ impl Instruction {
         self.virtuals().filter(|(_, access)| access.is_write()).map(|(value, _)| value)
     }
 }
-

@@ -31,7 +31,8 @@ impl Code {
             let parameters = self.blocks[block.successors[0]].parameters.iter().copied();
             ledger.passed[id] = parameters.zip(block.arguments.iter().copied()).collect();
         }
-        ledger.received = self.blocks[Block::new(0)].instructions.first().filter(|it| it.action == Action::Define).cloned();
+        ledger.received =
+            self.blocks[Block::new(0)].instructions.first().filter(|it| it.action == Action::Define).cloned();
         let members = self.windows.values_mut().flat_map(|window| &mut window.members);
         for instruction in self.blocks.values_mut().flat_map(|block| &mut block.instructions).chain(members) {
             if instruction.action == Action::Define && !instruction.keep {
@@ -45,5 +46,6 @@ impl Code {
 
 /// Records that an instruction takes the place of others, if there is a ledger.
 pub fn stands_for(ledger: &mut Option<Ledger>, instruction: &mut Instruction, others: &[Instruction]) {
-    instruction.note.entry = ledger.as_mut().map(|ledger| ledger.entries.push(Meaning::StandsFor(others.to_vec()))).into();
+    instruction.note.entry =
+        ledger.as_mut().map(|ledger| ledger.entries.push(Meaning::StandsFor(others.to_vec()))).into();
 }

@@ -49,7 +49,9 @@ impl Operands {
         let mut operands = Operands { steps, all: Vec::with_capacity(3 * count), lists: Vec::new() };
         for block in code.blocks.values() {
             for instruction in &block.instructions {
-                operands.add(machine, code, instruction, reserved).map_err(|cause| machine.blame(instruction, cause))?;
+                operands
+                    .add(machine, code, instruction, reserved)
+                    .map_err(|cause| machine.blame(instruction, cause))?;
             }
             operands.steps.push([]);
         }
@@ -106,7 +108,8 @@ impl Operands {
             }
             for subset in &constraints.subsets {
                 let Some(operand) = index_of(own, subset.position).map(|index| &mut own[index]) else { continue };
-                (operand.within, operand.enclosing) = (subset.within, subset.enclosing.unwrap_or(operand.bank));
+                (operand.within, operand.enclosing) =
+                    (operand.within & subset.within, subset.enclosing.unwrap_or(operand.bank));
             }
             for List { order, members } in constraints.lists {
                 let members = members.into_iter().map(|position| index_of(own, position)).collect::<Option<_>>();

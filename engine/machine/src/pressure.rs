@@ -47,7 +47,8 @@ impl Limits {
                 }
                 let inside = |index| file.bytes(file.units(Register { bank, index }) & units);
                 let is_within = units.covers(spans[usize::from(bank)]);
-                let least = if is_within { Some(file.bank(bank).ty.bytes()) } else { members(usable).map(inside).min() };
+                let least =
+                    if is_within { Some(file.bank(bank).ty.bytes()) } else { members(usable).map(inside).min() };
                 least.filter(|&bytes| bytes > 0).map(|bytes| (bank, bytes))
             };
             let weights = banks().filter_map(weight).collect();

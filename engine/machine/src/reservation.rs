@@ -18,7 +18,12 @@ impl Reservation {
     }
 
     pub fn units(self, target: &Target) -> Units {
-        let roles = [(self.frame_pointer, target.frame_pointer), (self.scratch, target.scratch), (self.link, target.link)];
-        roles.into_iter().filter(|(reserved, _)| *reserved).map(|(_, register)| target.registers.units(register)).collect()
+        let roles =
+            [(self.frame_pointer, target.frame_pointer), (self.scratch, target.scratch), (self.link, target.link)];
+        roles
+            .into_iter()
+            .filter(|(reserved, _)| *reserved)
+            .map(|(_, register)| target.registers.units(register))
+            .collect()
     }
 }

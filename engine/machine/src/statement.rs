@@ -52,12 +52,17 @@ impl Statement {
         let written = template.outputs.iter().map(|output| Access::of_output(output, &positions)).enumerate();
         let fixed = inputs.iter().zip(&template.inputs).filter_map(|(&position, input)| Some((position, input.fixed?)));
         let fixed = fixed.chain(condition::fixed_fields(library, &arguments));
-        for (position, access) in written.chain(fixed.map(|(position, register)| (position, Access::ReadFrom(register)))) {
+        for (position, access) in
+            written.chain(fixed.map(|(position, register)| (position, Access::ReadFrom(register))))
+        {
             if let Argument::Real(_, own) = &mut arguments[position] {
                 *own = access;
             }
         }
-        Instruction { predicated: self.predicate.is_some(), ..Instruction::new(Action::Plain(self.instruction), arguments) }
+        Instruction {
+            predicated: self.predicate.is_some(),
+            ..Instruction::new(Action::Plain(self.instruction), arguments)
+        }
     }
 
     /// Whether the allocator could choose its registers.
@@ -108,4 +113,3 @@ impl Operand {
         Some(operands)
     }
 }
-

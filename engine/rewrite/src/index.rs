@@ -215,9 +215,11 @@ impl RuleSet {
             && window_pays(&self.library, rule, members)
         {
             // Those with one partner stay together, the longest first.
-            let length = |id: RuleId| if let Role::Window(members) = self.library.rules[id].role { members.len() } else { 0 };
+            let length =
+                |id: RuleId| if let Role::Window(members) = self.library.rules[id].role { members.len() } else { 0 };
             let windows = &mut self.windows[*first];
-            let position = windows.partition_point(|&(partner, other)| (partner, !length(other)) <= (*second, !length(id)));
+            let position =
+                windows.partition_point(|&(partner, other)| (partner, !length(other)) <= (*second, !length(id)));
             windows.insert(position, (*second, id));
             rule.visit(|part| self.asks_alignment |= matches!(part, Expression::Alignment(_)));
         }

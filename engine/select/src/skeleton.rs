@@ -1,11 +1,11 @@
 //! A function's control flow and the order of its effects. Its operands are classes of the function's e-graph.
 
-use rulec_machine::{Access, Frame, Local};
-use rulec_machine::Symbols;
-use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::PrimaryMap;
-pub use rulec_machine::{Block, JumpTable};
+use cranelift_entity::packed_option::PackedOption;
 use rulec_dsl::Register;
+use rulec_machine::Symbols;
+use rulec_machine::{Access, Frame, Local};
+pub use rulec_machine::{Block, JumpTable};
 use rulec_rewrite::Id;
 
 /// The first block is the entry, and has no predecessors. Every block is reachable.
@@ -78,6 +78,8 @@ pub struct Assembly {
     pub exclusive: bool,
     /// Values of legal types. Those that it writes are opaque.
     pub registers: Vec<(Id, Access)>,
+    /// For the first of those, the registers of its bank that each may be in.
+    pub within: Vec<u64>,
     pub clobbers: Vec<Register>,
 }
 
@@ -95,4 +97,3 @@ pub enum Exit {
     #[default]
     Unreachable,
 }
-

@@ -1,7 +1,7 @@
 //! The banks, classes, state and register sets of a description.
 
-use crate::mistake::{DescriptionError, require};
 use crate::features::Catalogue;
+use crate::mistake::{DescriptionError, require};
 use crate::registers::{BankShape, RegisterFile};
 use crate::units::Units;
 use cranelift_entity::PrimaryMap;
@@ -139,7 +139,12 @@ impl Names {
                 Some(names) => spellings(names)?,
                 None => registers.iter().map(|name| name.get_ref().clone()).collect(),
             };
-            let views = class.views.iter().map(|(view, names)| Ok((view.clone(), spellings(names)?)));
+            // The registers past the end of a view lack it.
+            let views = class.views.iter().map(|(view, names)| {
+                let mut padded = names.clone();
+                padded.get_mut().resize(registers.len().max(names.get_ref().len()), String::new());
+                Ok((view.clone(), spellings(&padded)?))
+            });
             let views = views.collect::<Result<_, DescriptionError>>()?;
             let name = class.name.get_ref().clone();
             self.add_class(&class.name, Class { name, bits, bank: Some(bank), types, names, views })?;
@@ -169,7 +174,8 @@ impl Names {
         self.set(std::slice::from_ref(whole), bank)?;
         let parts = names.iter().map(|part| self.find(part)).collect::<Result<Vec<_>, _>>()?;
         let bytes = |bank: u8| self.banks[usize::from(bank)].ty.bytes();
-        let Some(narrower) = parts.first().map(|first| first.bank).filter(|own| bytes(*own) <= bytes(bank) && *own != bank)
+        let Some(narrower) =
+            parts.first().map(|first| first.bank).filter(|own| bytes(*own) <= bytes(bank) && *own != bank)
         else {
             return Err(DescriptionError::at(whole, "expected registers of a narrower bank"));
         };

@@ -1,7 +1,7 @@
 //! What a description takes away from the target that it extends, and the costs that it changes.
 
-use crate::mistake::{DescriptionError, require};
 use crate::banks::{Name, Names};
+use crate::mistake::{DescriptionError, require};
 use crate::registers::RegisterFile;
 use rulec_dsl::{COST_UNIT, Library, Register, Requirement, Template, Term};
 use serde::Deserialize;
@@ -33,13 +33,22 @@ impl Changes {
     pub const KEYS: [&str; 5] = ["fixed-features", "remove", "add-registers", "cost", "size"];
 
     /// Keeps the removed registers from the allocator. `needed` are those that have a role.
-    pub fn remove_registers(&mut self, names: &Names, file: &mut RegisterFile, needed: &[Register]) -> Result<(), DescriptionError> {
+    pub fn remove_registers(
+        &mut self,
+        names: &Names,
+        file: &mut RegisterFile,
+        needed: &[Register],
+    ) -> Result<(), DescriptionError> {
         for name in std::mem::take(&mut self.remove) {
             let Ok(register) = names.find(&name) else {
                 self.remove.push(name);
                 continue;
             };
-            require(needed.iter().all(|own| !file.overlap(*own, register)), &name, "`[frame]` or `[convention]` needs this register")?;
+            require(
+                needed.iter().all(|own| !file.overlap(*own, register)),
+                &name,
+                "`[frame]` or `[convention]` needs this register",
+            )?;
             file.reserve(register);
         }
         Ok(())

@@ -1,6 +1,8 @@
 //! Reads `target.toml`, and checks everything in it that does not depend on the rule files.
 
+use crate::banks::{BankTable, Name, Names, StateTable};
 use crate::changes::Changes;
+use crate::convention::Convention;
 use crate::dialect::{Dialect, DialectTable};
 use crate::features::{self, Catalogue, Feature, FeatureTable};
 use crate::layers;
@@ -8,9 +10,7 @@ use crate::mistake::{DescriptionError, require};
 use crate::pipeline::PipelineTable;
 use crate::registers::RegisterFile;
 use crate::wildcard::matches;
-use crate::banks::{BankTable, Name, Names, StateTable};
 use crate::{Assembly, Routine, Toolchain};
-use crate::convention::Convention;
 use rulec_dsl::{Kind, Machine, Register, Type};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -251,4 +251,3 @@ impl FrameTable {
         Ok(roles)
     }
 }
-

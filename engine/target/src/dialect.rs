@@ -1,7 +1,8 @@
 //! What the constraint letters, modifiers and register names of inline assembly mean on a target.
 
-use crate::mistake::DescriptionError;
 use crate::banks::{Name, Names};
+use crate::mistake::DescriptionError;
+use crate::wildcard::matches;
 use rulec_dsl::{ClassId, Machine, Register};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ pub(crate) struct DialectTable {
     register_letters: BTreeMap<String, LetterTable>,
     modifiers: BTreeMap<String, Modifier>,
     aliases: BTreeMap<String, Vec<Name>>,
+    absent: Vec<String>,
     /// Prefixes that name a register of a class when its index follows.
     numbered: BTreeMap<String, Name>,
 }
@@ -29,6 +31,8 @@ struct LetterTable {
     classes: Vec<Name>,
     #[serde(default)]
     groups: Vec<Vec<Name>>,
+    #[serde(default)]
+    within: Vec<Name>,
 }
 
 /// How an operand prints. In each format, `{}` stands for its register or its number.
@@ -54,6 +58,8 @@ pub struct Letter {
     pub classes: Vec<ClassId>,
     /// If there are groups of the size that an operand needs, it takes one. Otherwise it takes any single register.
     pub groups: Vec<Vec<Register>>,
+    /// If there are any, a single register is one of these or a part of one.
+    pub within: Vec<Register>,
 }
 
 /// The target's own table, added to what GCC defines for every machine.
@@ -70,6 +76,8 @@ pub struct Dialect {
     pub register_letters: BTreeMap<String, Letter>,
     pub modifiers: BTreeMap<String, Modifier>,
     aliases: BTreeMap<String, Vec<Register>>,
+    /// Patterns for the names of registers that the machine may have, but that the target never uses.
+    absent: Vec<String>,
 }
 
 impl Dialect {
@@ -84,12 +92,12 @@ impl Dialect {
             let found = file.classes.iter().find(|(_, class)| class.name == *name.get_ref() && class.bank.is_some());
             found.map(|(id, _)| id).ok_or_else(|| DescriptionError::at(name, format!("no bank has a class `{name}`")))
         };
-        let general = Letter { classes: addresses.into_iter().collect(), groups: Vec::new() };
+        let general = Letter { classes: addresses.into_iter().collect(), groups: Vec::new(), within: Vec::new() };
         let mut register_letters = BTreeMap::from([("r".to_owned(), general)]);
         for (name, letter) in table.register_letters {
             let classes = letter.classes.iter().map(class).collect::<Result<_, _>>()?;
             let groups = letter.groups.iter().map(registers).collect::<Result<_, _>>()?;
-            register_letters.insert(name, Letter { classes, groups });
+            register_letters.insert(name, Letter { classes, groups, within: registers(&letter.within)? });
         }
         let mut aliases = BTreeMap::from(["memory", "cc"].map(|name| (name.to_owned(), Vec::new())));
         for (prefix, name) in &table.numbered {
@@ -127,6 +135,7 @@ impl Dialect {
                 .chain(table.modifiers)
                 .collect(),
             aliases,
+            absent: table.absent,
         })
     }
 
@@ -138,6 +147,11 @@ impl Dialect {
             let index = lists.find_map(|names| names.iter().position(|known| known == name))?;
             Some(vec![Register { bank: class.bank?, index: index as u8 }])
         });
-        self.aliases.get(name).or(own).cloned().or(spelt)
+        self.aliases
+            .get(name)
+            .or(own)
+            .cloned()
+            .or(spelt)
+            .or_else(|| self.absent.iter().any(|own| matches(own, name)).then(Vec::new))
     }
 }

@@ -1,8 +1,8 @@
 //! The optional parts of a target, and how a module and the user choose among them.
 
+use crate::banks::Name;
 use crate::changes::Changes;
 use crate::mistake::{DescriptionError, require};
-use crate::banks::Name;
 use rulec_dsl::MAX_SWITCHES;
 use rulec_ir::{Global, Module};
 use serde::Deserialize;

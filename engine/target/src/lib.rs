@@ -189,10 +189,12 @@ impl Target {
     /// The allocatable registers that can hold a value with the enabled features, and that are no part of another such.
     pub fn outermost_registers(&self) -> Vec<Register> {
         let (machine, file) = (self.machine(), &self.registers);
-        let is_in_use = |own: &Register| machine.legal_types().any(|(_, class)| machine.classes[class].bank == Some(own.bank));
+        let is_in_use =
+            |own: &Register| machine.legal_types().any(|(_, class)| machine.classes[class].bank == Some(own.bank));
         let all: Vec<_> = file.all_allocatable().filter(is_in_use).collect();
         let is_inside = |part: Register, whole: Register| {
-            (file.ty(part).bytes(), whole) < (file.ty(whole).bytes(), part) && file.units(whole).covers(file.units(part))
+            (file.ty(part).bytes(), whole) < (file.ty(whole).bytes(), part)
+                && file.units(whole).covers(file.units(part))
         };
         all.iter().copied().filter(|&own| all.iter().all(|&other| !is_inside(own, other))).collect()
     }

@@ -27,4 +27,3 @@ impl From<toml::de::Error> for DescriptionError {
 pub(crate) fn require<T>(holds: bool, value: &Spanned<T>, message: &str) -> Result<(), DescriptionError> {
     if holds { Ok(()) } else { Err(DescriptionError::at(value, message)) }
 }
-

@@ -101,7 +101,8 @@ impl RegisterFile {
         }
         for bank in 0..self.banks.len() as u8 {
             let usable = |index: &u8| self.is_allocatable(Register { bank, index: *index });
-            let allocatable = members(self.bank(bank).allocatable).filter(usable).fold(0, |set, index| set | 1 << index);
+            let allocatable =
+                members(self.bank(bank).allocatable).filter(usable).fold(0, |set, index| set | 1 << index);
             self.banks[usize::from(bank)].allocatable = allocatable;
         }
     }
@@ -134,7 +135,9 @@ impl RegisterFile {
         if let Some(first) = bank.first_unit {
             return set & !units.window(first);
         }
-        members(set).filter(|&index| bank.units[usize::from(index)].meets(units)).fold(set, |set, index| set ^ 1 << index)
+        members(set)
+            .filter(|&index| bank.units[usize::from(index)].meets(units))
+            .fold(set, |set, index| set ^ 1 << index)
     }
 
     pub fn overlap(&self, first: Register, second: Register) -> bool {
@@ -175,9 +178,10 @@ impl RegisterFile {
 
     /// The register of a bank that starts some bytes into another one.
     pub fn starting_at(&self, register: Register, offset: u32, bank: u8) -> Option<Register> {
-        let mut starts = self.sequence(register).iter().scan(0, |end, &unit| {
-            Some((std::mem::replace(end, *end + self.unit_bytes(unit)), unit))
-        });
+        let mut starts = self
+            .sequence(register)
+            .iter()
+            .scan(0, |end, &unit| Some((std::mem::replace(end, *end + self.unit_bytes(unit)), unit)));
         let (_, unit) = starts.find(|&(start, _)| start == offset)?;
         let index = self.bank(bank).sequences.iter().position(|sequence| sequence[0] == unit)?;
         Some(Register { bank, index: index as u8 })
@@ -198,9 +202,7 @@ impl RegisterFile {
 impl Bank {
     fn new(shape: &BankShape, sequences: Vec<Vec<u8>>) -> Bank {
         let first = sequences[0][0];
-        let is_next = |(index, sequence): (usize, &Vec<u8>)| {
-            matches!(sequence[..], [only] if usize::from(only) == usize::from(first) + index)
-        };
+        let is_next = |(index, sequence): (usize, &Vec<u8>)| matches!(sequence[..], [only] if usize::from(only) == usize::from(first) + index);
         Bank {
             ty: shape.ty,
             allocatable: u64::MAX >> (64 - sequences.len()),

@@ -1,7 +1,7 @@
 //! Writes DWARF's debugging information entries as assembly, with their abbreviations and lists of ranges.
 
-use rulec_machine::module::names::Quoted;
 use rulec_ir::Metadata;
+use rulec_machine::module::names::Quoted;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 

@@ -1,7 +1,7 @@
 //! The source files of the line table. They are numbered before any function is compiled.
 
-use rulec_machine::module::names::Quoted;
 use rulec_ir::{Metadata, Module, Pools};
+use rulec_machine::module::names::Quoted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Files<'m> {

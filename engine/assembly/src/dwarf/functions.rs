@@ -5,9 +5,9 @@ use super::entries::{Attribute, Attributes, Datum, Entries, Operation, Tag};
 use super::files::{Files, text_field};
 use super::scopes::{self, Scope};
 use super::types::{name_and_type, of_type, signature};
-use rulec_machine::Local;
 use cranelift_entity::SecondaryMap;
 use rulec_ir::{DebugRecord, Function, Instruction, Metadata, MetadataValue, Pools, RecordKind};
+use rulec_machine::Local;
 use rustc_hash::FxHashMap;
 
 /// What a `DISubprogram` says of itself, wherever its code is.

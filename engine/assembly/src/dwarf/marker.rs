@@ -1,13 +1,13 @@
 //! Writes the directives and labels that go between the instructions of one function.
 
 use super::Unit;
-use crate::unwind::Unwinding;
 use super::scopes::{Scope, Scopes};
-use rulec_machine::{Action, Instruction, Local};
+use crate::unwind::Unwinding;
+use rulec_ir::{Function, Metadata, Pools};
 use rulec_machine::Outline;
 use rulec_machine::module::Context;
+use rulec_machine::{Action, Instruction, Local};
 use rulec_machine::{Note, Stage};
-use rulec_ir::{Function, Metadata, Pools};
 
 /// The assembler reads lines and columns as signed numbers of 32 bits.
 const LARGEST_POSITION: u64 = i32::MAX as u64;

@@ -4,8 +4,8 @@ use super::entries::{Attribute, Attributes, Datum, Entries, LABEL, Operation, Ta
 use super::files::{Files, text_field};
 use super::scopes::Scope;
 use super::{Marks, functions, types};
-use rulec_machine::module::Context;
 use rulec_ir::{Global, Linkage, Metadata, MetadataValue, Module};
+use rulec_machine::module::Context;
 use rustc_hash::FxHashMap;
 use std::sync::{Mutex, PoisonError};
 

@@ -109,7 +109,9 @@ impl PassArguments {
         let passes: String = table.passes().iter().map(|pass| row(pass.name, pass.summary)).collect();
         let pipelines: String = table.pipelines().map(|(name, steps)| row(name, &steps.join(","))).collect();
         let machine: String = rulec_codegen::pipeline::PASSES.iter().map(|pass| row(pass.name, pass.summary)).collect();
-        Ok(format!("Passes:\n{passes}\nPipelines:\n{pipelines}\nMachine passes, which `compile` runs in this order:\n{machine}"))
+        Ok(format!(
+            "Passes:\n{passes}\nPipelines:\n{pipelines}\nMachine passes, which `compile` runs in this order:\n{machine}"
+        ))
     }
 }
 

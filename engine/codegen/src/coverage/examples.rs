@@ -1,7 +1,7 @@
 //! Small functions of IR that between them use every operation, at types of every kind.
 
-use rulec_target::Target;
 use rulec_dsl::{Kind, Type};
+use rulec_target::Target;
 
 pub const GLOBALS: &str = "@near = internal global i32 0\n@far = external global i32\n\
     @own = internal thread_local global i32 0\n@foreign = external thread_local global i32\ndeclare void @callee()\n";

@@ -3,10 +3,10 @@
 mod examples;
 mod requests;
 
+use rayon::prelude::*;
 use rulec_machine::module::Context;
 use rulec_select::Vocabulary;
 use rulec_target::{Error, Target};
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 /// Something that a target cannot lower.

@@ -1,10 +1,10 @@
 //! Tries what the code generator asks for after register allocation.
 
-use rulec_machine::Request;
+use rulec_dsl::Register;
 use rulec_machine::Lower;
+use rulec_machine::Request;
 use rulec_select::Requests;
 use rulec_target::{Error, Target};
-use rulec_dsl::Register;
 
 /// Just past the limits that encodings tend to have, up to the largest frame.
 const OFFSETS: [i32; 10] = [0, 16, 272, 1040, 2064, 4112, 0x8010, 0x1_0010, 0x123_4560, 0x3fff_fff0];
@@ -36,8 +36,7 @@ pub fn refused(target: &Target) -> Vec<Error> {
             kinds.push(OFFSETS.map(|offset| Request::Load { ty, to, base, offset }).into());
         }
     }
-    let mut first_failure =
-        |kind: Vec<Request>| kind.into_iter().find_map(|request| requests.required(request).err());
+    let mut first_failure = |kind: Vec<Request>| kind.into_iter().find_map(|request| requests.required(request).err());
     let mut errors: Vec<Error> = kinds.into_iter().filter_map(&mut first_failure).collect();
     let [near, far] = [Request::Jump, Request::JumpFar]
         .map(|request| requests.required(request).ok().map(|lowered| lowered.instructions.clone()));

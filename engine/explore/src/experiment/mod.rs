@@ -5,9 +5,9 @@ mod meaning;
 mod probe;
 mod routine;
 
+use probe::Prober;
 use rulec_codegen::provenance::{Compile, Listing};
 use rulec_codegen::{Audience, Error, Operand, Target, compile};
-use probe::Prober;
 use rulec_dsl::{InstructionId, RuleId, VariantId};
 use rulec_ir::{DataLayout, Function, Module};
 use std::fmt::Write;
@@ -74,7 +74,12 @@ pub fn run(module: &Module, target: &Target, emulation: Option<&Emulation>) -> R
         shares.lock().unwrap_or_else(PoisonError::into_inner).push(share);
         Ok(body)
     };
-    let mut assembly = compile(module, target, Audience { observer: Some(&observer), ..Audience::default() }, &mut Default::default())?;
+    let mut assembly = compile(
+        module,
+        target,
+        Audience { observer: Some(&observer), ..Audience::default() },
+        &mut Default::default(),
+    )?;
     let mut shares = shares.into_inner().unwrap_or_else(PoisonError::into_inner);
     shares.sort_by_key(|share| share.number);
     let mut first = 0;
@@ -149,7 +154,8 @@ fn support(module: &Module, emulation: &Emulation, shares: &[Share]) -> Result<S
     let mut routines = rulec_ir::read(&source).map_err(|error| faulty(error.message))?;
     routines.layout = DataLayout::parse(module.layout.text()).map_err(|error| faulty(error.to_string()))?;
     rulec_ir::check(&routines).map_err(|error| faulty(error.message))?;
-    let assembly = compile(&routines, emulation.base, Audience::default(), &mut Default::default()).map_err(|error| faulty(error.message))?;
+    let assembly = compile(&routines, emulation.base, Audience::default(), &mut Default::default())
+        .map_err(|error| faulty(error.message))?;
     // Both modules number their labels from zero. Strings, such as the path, stay as they are.
     let rename = |line: &str| if line.contains('"') { line.to_owned() } else { line.replace(".L", ".Lsupport") };
     text.extend(assembly.split_inclusive('\n').map(rename));

@@ -1,9 +1,9 @@
 //! The code that is slipped between finished instructions. It leaves every register and all state as they were, apart
 //! from the results of an emulated instruction.
 
-use rulec_machine::Request;
 use rulec_codegen::{Error, Operand, Speller, Statement, Target};
 use rulec_dsl::{ClassId, Register, Type};
+use rulec_machine::Request;
 use rulec_target::Bank;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

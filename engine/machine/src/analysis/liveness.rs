@@ -46,7 +46,8 @@ impl Liveness {
     }
 
     fn without_crowds(code: &Code, crowd: u32) -> (Liveness, Vec<Virtual>) {
-        let edges = code.blocks.iter().flat_map(|(from, block)| block.successors.iter().map(move |to| (to.as_u32(), from)));
+        let edges =
+            code.blocks.iter().flat_map(|(from, block)| block.successors.iter().map(move |to| (to.as_u32(), from)));
         let predecessors = Lists::dealt(code.blocks.len(), &edges.collect::<Vec<_>>());
         let (definitions, uses) = definitions_and_uses(code);
         let (mut live, mut pending, mut abandoned) = (Vec::with_capacity(4 * uses.items.len()), Vec::new(), Vec::new());

@@ -16,7 +16,9 @@ pub fn form(code: &Code) -> Result<(), String> {
 
 fn edges(code: &Code, flow: &Flow, id: Block, block: &MachineBlock) -> Result<(), &'static str> {
     let require = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
-    let ends_block = |action| matches!(action, Action::Jump | Action::Branch(_) | Action::Indirect(_) | Action::Return | Action::Unreachable);
+    let ends_block = |action| {
+        matches!(action, Action::Jump | Action::Branch(_) | Action::Indirect(_) | Action::Return | Action::Unreachable)
+    };
     if !flow.cfg.is_reachable(id.as_u32()) {
         return require(code.phase >= Phase::Threaded, "cannot be reached");
     }
@@ -37,7 +39,8 @@ fn edges(code: &Code, flow: &Flow, id: Block, block: &MachineBlock) -> Result<()
         let is_critical = block.exit() != Action::Jump && flow.cfg.predecessors(to.as_u32()).len() > 1;
         require(!is_critical || code.phase >= Phase::Threaded, "has a critical edge")?;
     }
-    let is_abstract = |action| matches!(action, Action::Copy | Action::Spill(_) | Action::Reload(_) | Action::Incoming { .. });
+    let is_abstract =
+        |action| matches!(action, Action::Copy | Action::Spill(_) | Action::Reload(_) | Action::Incoming { .. });
     let is_lowered = code.phase < Phase::Framed || !block.instructions.iter().any(|each| is_abstract(each.action));
     require(is_lowered, "has a move that was not lowered")
 }
@@ -46,7 +49,8 @@ fn single_assignment(code: &Code, flow: &Flow) -> Result<(), String> {
     // Parameters are at position 0, and instructions count from 1.
     let mut definitions = SecondaryMap::<Virtual, Option<(Block, usize)>>::new();
     for (id, block) in &code.blocks {
-        let results = (1..).zip(&block.instructions).flat_map(|(position, own)| own.writes().map(move |it| (position, it)));
+        let results =
+            (1..).zip(&block.instructions).flat_map(|(position, own)| own.writes().map(move |it| (position, it)));
         for (position, value) in block.parameters.iter().map(|&parameter| (0, parameter)).chain(results) {
             if definitions[value].replace((id, position)).is_some() {
                 return Err(format!("{id} defines {value} a second time"));
@@ -54,7 +58,8 @@ fn single_assignment(code: &Code, flow: &Flow) -> Result<(), String> {
         }
     }
     for (id, block) in &code.blocks {
-        let inputs = (1..).zip(&block.instructions).flat_map(|(position, own)| own.reads().map(move |it| (position, it)));
+        let inputs =
+            (1..).zip(&block.instructions).flat_map(|(position, own)| own.reads().map(move |it| (position, it)));
         for (position, value) in inputs.chain(block.arguments.iter().map(|&argument| (usize::MAX, argument))) {
             let dominates = |(home, defined): (Block, usize)| match home == id {
                 true => defined < position,

@@ -60,16 +60,23 @@ fn verdict(assumptions: &Assumptions, condition: &[Argument]) -> Option<bool> {
 }
 
 impl<'a> Walk<'a> {
-    fn block(&mut self, before: &Blocks, (id, mut position, mut assumptions): (Block, usize, Assumptions)) -> Option<()> {
+    fn block(
+        &mut self,
+        before: &Blocks,
+        (id, mut position, mut assumptions): (Block, usize, Assumptions),
+    ) -> Option<()> {
         let block = &before[id];
         for instruction in block.body() {
             position = self.skip(position, &assumptions, Some(instruction));
             let &Item::Instruction(found, _) = self.items.get(position)? else { return None };
-            let unconditional = self.without_predicate(found).filter(|(_, own)| verdict(&assumptions, own) == Some(true));
+            let unconditional =
+                self.without_predicate(found).filter(|(_, own)| verdict(&assumptions, own) == Some(true));
             (found == instruction || unconditional?.0 == *instruction).then_some(())?;
             position += 1;
             let sets_state = instruction.writes().next().is_some()
-                || instruction.template().is_none_or(|id| !self.target.rules.library.instructions[id].clobbered_state.is_empty());
+                || instruction
+                    .template()
+                    .is_none_or(|id| !self.target.rules.library.instructions[id].clobbered_state.is_empty());
             if sets_state || instruction.is_call() {
                 assumptions.clear();
             }
@@ -84,7 +91,8 @@ impl<'a> Walk<'a> {
     }
 
     fn fork(&mut self, branch: &Instruction, sides: &[Block], position: usize, assumptions: Assumptions) -> Option<()> {
-        let (position, range) = (self.skip(position, &assumptions, None), condition::of_branch(&self.target.rules.library, branch));
+        let (position, range) =
+            (self.skip(position, &assumptions, None), condition::of_branch(&self.target.rules.library, branch));
         let mut inverted = branch.clone();
         if let Some(range) = range {
             condition::invert(self.target, &mut Evaluator::default(), &mut inverted.arguments[range.clone()]).ok()?;
@@ -122,7 +130,9 @@ impl<'a> Walk<'a> {
                     position = self.starts[to];
                     continue;
                 }
-                Some(&Item::Instruction(instruction, successors)) if Some(instruction) != expected => (instruction, successors),
+                Some(&Item::Instruction(instruction, successors)) if Some(instruction) != expected => {
+                    (instruction, successors)
+                }
                 _ => break,
             };
             let tested = condition::of_branch(&self.target.rules.library, instruction);
@@ -141,7 +151,8 @@ impl<'a> Walk<'a> {
     fn without_predicate(&self, instruction: &'a Instruction) -> Option<(Instruction, &'a [Argument])> {
         let library = &self.target.rules.library;
         let template = &library.instructions[instruction.template().filter(|_| instruction.predicated)?];
-        let start = *condition::input_positions(library, template, &instruction.arguments, template.outputs.len()).last()?;
+        let start =
+            *condition::input_positions(library, template, &instruction.arguments, template.outputs.len()).last()?;
         let end = condition::skip(library, &instruction.arguments, start);
         let mut plain = Instruction { predicated: false, ..instruction.clone() };
         plain.arguments.drain(start..end);

@@ -62,7 +62,9 @@ pub fn values(machine: &impl Machine, code: &Code) -> Result<(), String> {
         }
         checker.pass(&ledger.passed[id]);
         for &to in &code.blocks[id].successors {
-            let met = entries[to.index()].as_ref().map_or_else(|| checker.contents.clone(), |own| own.meet(&checker.contents));
+            let met = entries[to.index()]
+                .as_ref()
+                .map_or_else(|| checker.contents.clone(), |own| own.meet(&checker.contents));
             if entries[to.index()].as_ref() != Some(&met) {
                 entries[to.index()] = Some(met);
                 pending.insert(to);
@@ -95,7 +97,8 @@ impl Contents {
 
 impl<M: Machine> Checker<'_, M> {
     fn cells(&self, units: impl Iterator<Item = u8>) -> SmallVec<[Cell; 4]> {
-        let chunks = |unit: u8| (0..self.file.unit_bytes(unit) / self.cell_bytes).map(move |chunk| Cell::Register(unit, chunk));
+        let chunks =
+            |unit: u8| (0..self.file.unit_bytes(unit) / self.cell_bytes).map(move |chunk| Cell::Register(unit, chunk));
         units.flat_map(chunks).collect()
     }
 
@@ -136,10 +139,15 @@ impl<M: Machine> Checker<'_, M> {
             return;
         }
         let undefined: Vec<_> = passed.iter().filter(|pair| self.is_undefined(pair.1)).map(|pair| pair.0).collect();
-        let (parameters, mut receivers) = (FxHashSet::from_iter(passed.iter().map(|pair| pair.0)), FxHashMap::default());
-        passed.iter().for_each(|&(parameter, argument)| receivers.entry(argument).or_insert(Vec::new()).push(parameter));
+        let (parameters, mut receivers) =
+            (FxHashSet::from_iter(passed.iter().map(|pair| pair.0)), FxHashMap::default());
+        passed
+            .iter()
+            .for_each(|&(parameter, argument)| receivers.entry(argument).or_insert(Vec::new()).push(parameter));
         for names in self.contents.cells.values_mut() {
-            let renamed = |&(value, chunk): &(Virtual, u32)| receivers.get(&value).into_iter().flatten().map(move |&to| (to, chunk));
+            let renamed = |&(value, chunk): &(Virtual, u32)| {
+                receivers.get(&value).into_iter().flatten().map(move |&to| (to, chunk))
+            };
             let new: Names = names.iter().flat_map(renamed).collect();
             names.retain(|(value, _)| !parameters.contains(value));
             names.extend(new);
@@ -174,7 +182,9 @@ impl<M: Machine> Checker<'_, M> {
             (_, Action::Reload(offset), Some(to)) => self.copy(&self.register(to), &self.slot(offset, to)),
             _ => {
                 self.clear(self.written(instruction));
-                self.machine.overwritten_state(instruction, &mut |class, _| _ = self.contents.cells.remove(&Cell::State(class)));
+                self.machine.overwritten_state(instruction, &mut |class, _| {
+                    _ = self.contents.cells.remove(&Cell::State(class))
+                });
             }
         }
         Ok(())
@@ -191,7 +201,11 @@ impl<M: Machine> Checker<'_, M> {
                 Argument::Real(register, _) => {
                     (0..).zip(self.register(register)).all(|(chunk, cell)| self.contents.has(cell, (value, chunk)))
                 }
-                _ => self.contents.cells.iter().any(|(cell, names)| matches!(cell, Cell::State(_)) && names.contains(&(value, 0))),
+                _ => self
+                    .contents
+                    .cells
+                    .iter()
+                    .any(|(cell, names)| matches!(cell, Cell::State(_)) && names.contains(&(value, 0))),
             };
             if !is_there && !self.is_undefined(value) {
                 return Err(format!("{value} is not where it is read"));

@@ -71,7 +71,8 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
 /// What the frame must hold, and where its spill area starts.
 fn needs(target: &Target, code: &Code, shadows: usize) -> (Needs, u64) {
     let (frame, spill_bytes, reservation) = (code.frame, code.frame.spills, code.reservation);
-    let widest = target.registers.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
+    let widest =
+        target.registers.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
     let spill_start = u64::from(frame.locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
     let (mut written, mut results) = (Units::NONE, Units::NONE);
     for instruction in code.instructions() {
@@ -169,12 +170,10 @@ impl Lowering<'_> {
             }
             (Action::Incoming { offset, load }, Some(to)) => {
                 let (base, offset) = (incoming.0, incoming.1.wrapping_add(offset));
-                self.replace(instruction, load.map_or(Request::Add { to, base, offset }, |ty| Request::Load {
-                    ty,
-                    to,
-                    base,
-                    offset,
-                }))
+                self.replace(
+                    instruction,
+                    load.map_or(Request::Add { to, base, offset }, |ty| Request::Load { ty, to, base, offset }),
+                )
             }
             (Action::Call { tail: Some(rulec_ir::Tail::MustTail), .. }, _) => {
                 Err(Error::new("`musttail` is not supported here: no register is left for the address of the callee"))
@@ -211,7 +210,10 @@ impl Lowering<'_> {
             None => false,
         };
         if let Some(Argument::Real(base, _)) = callee {
-            if self.out[start..].iter().any(|step| step.units_written(self.target).meets(self.target.registers.units(base))) {
+            if self.out[start..]
+                .iter()
+                .any(|step| step.units_written(self.target).meets(self.target.registers.units(base)))
+            {
                 return Err(Error::new(
                     "`musttail` is not supported here: the frame is too large for an indirect call",
                 ));

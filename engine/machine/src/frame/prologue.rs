@@ -1,12 +1,12 @@
 //! Decides how registers are saved, and builds the code that sets a frame up and takes it down.
 
-use crate::request::{Lower, Outline};
 use crate::code::Frame;
 use crate::instruction::Instruction;
-use crate::request::Request;
 use crate::note::Stage;
-use rulec_target::{Error, Target, Units, members};
+use crate::request::Request;
+use crate::request::{Lower, Outline};
 use rulec_dsl::Register;
+use rulec_target::{Error, Target, Units, members};
 
 /// The most registers that are pushed only to move the stack pointer.
 const MAX_FILLERS: u64 = 3;
@@ -75,7 +75,8 @@ impl<'a> Shape<'a> {
         let size = i32::try_from(size).map_err(|_| Error::new("the stack frame is larger than 2 GiB"))?;
         let mut shape = Shape { target, needs, pushes, stores, adjustment: size - above as i32, late: 0, size };
         if let (Some(&(_, first)), Some(&(from, offset))) = (shape.stores.first(), shape.stores.last())
-            && requests.required(Request::Store { ty: shape.ty(from), from, base: target.stack_pointer, offset })?
+            && requests
+                .required(Request::Store { ty: shape.ty(from), from, base: target.stack_pointer, offset })?
                 .uses_scratch
         {
             shape.late = first & -(target.stack_alignment as i32);

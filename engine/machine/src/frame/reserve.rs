@@ -15,7 +15,8 @@ pub fn prepare(target: &Target, code: &mut Code) {
     // The allocator cannot receive the return address in a reserved link register, so it is copied from there.
     let Some(entry) = code.blocks.values_mut().next().filter(|_| returns_twice) else { return };
     let received = &mut entry.instructions[0].arguments;
-    let is_link = |argument: &Argument| matches!(*argument, Argument::Virtual(_, Access::WriteTo(to)) if to == target.link);
+    let is_link =
+        |argument: &Argument| matches!(*argument, Argument::Virtual(_, Access::WriteTo(to)) if to == target.link);
     if let Some(position) = received.iter().position(is_link)
         && let Argument::Virtual(value, _) = received.remove(position)
     {

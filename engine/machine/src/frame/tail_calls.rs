@@ -1,16 +1,16 @@
 //! Makes a call that is followed by a return into a return whose first argument is the callee.
 
 use crate::code::Code;
-use crate::ledger::{self, Ledger};
-use rulec_dsl::Register;
-use rulec_target::{Target, members};
+use crate::code::MachineBlock;
 use crate::instruction::Access;
 use crate::instruction::Action;
 use crate::instruction::Argument;
 use crate::instruction::Instruction;
-use crate::code::MachineBlock;
+use crate::ledger::{self, Ledger};
+use rulec_dsl::Register;
 use rulec_ir::Tail;
 use rulec_rewrite::Constant;
+use rulec_target::{Target, members};
 
 /// A frame of up to this many bytes is taken down without the scratch register.
 const SMALL_FRAME: u32 = 512;
@@ -50,7 +50,8 @@ fn make_call(target: &Target, ledger: &mut Option<Ledger>, block: &mut MachineBl
     if let Argument::Real(address, _) = to {
         let (file, bank) = (&target.registers, address.bank);
         let busy = file.callee_saved | file.units(target.link) | leave.units_read(file);
-        let free = members(file.avoiding(bank, file.bank(bank).allocatable, busy)).map(|index| Register { bank, index });
+        let free =
+            members(file.avoiding(bank, file.bank(bank).allocatable, busy)).map(|index| Register { bank, index });
         let usable = free.filter(|&register| may_use_scratch || register != target.scratch);
         let Some(holder) = usable.min_by_key(|&register| (register != address, register == target.scratch)) else {
             return;

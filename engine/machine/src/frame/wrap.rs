@@ -1,11 +1,11 @@
 //! Shrink-wrapping: the frame is set up only on the paths that need it. No edge may be critical.
 
+use crate::code::Block;
 use crate::code::Blocks;
-use rulec_target::Target;
 use crate::instruction::Action;
 use crate::instruction::Instruction;
-use crate::code::Block;
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rulec_target::Target;
 
 /// The most copies of the prologue that one function gets.
 const MAX_PROLOGUES: usize = 4;

@@ -1,11 +1,11 @@
 //! Simplifies control flow after allocation. A block that nothing reaches any more is left empty.
 
+use crate::code::Block;
+use crate::code::MachineBlock;
 use crate::code::{Blocks, Code, Phase};
 use crate::instruction::Action;
 use crate::instruction::Argument;
 use crate::instruction::Instruction;
-use crate::code::MachineBlock;
-use crate::code::Block;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 

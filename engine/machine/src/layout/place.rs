@@ -1,13 +1,13 @@
 //! Orders the blocks so that few jumps run, and adds the jumps that remain.
 
+use crate::code::Block;
 use crate::code::{Blocks, Code, Phase, Placed};
 use crate::condition;
-use crate::request::Context;
 use crate::instruction::Action;
+use crate::request::Context;
 use crate::request::Request;
-use crate::code::Block;
-use rulec_target::Error;
 use cranelift_entity::EntityRef;
+use rulec_target::Error;
 
 /// What it is worth that a branch is not taken, against saving one instruction.
 const FALL_THROUGH: f32 = 0.02;

@@ -1,17 +1,17 @@
 //! If-conversion: replaces branches around short blocks by predicated instructions, where fewer instructions then run on average.
 
 use super::flow;
+use crate::code::Block;
+use crate::code::MachineBlock;
 use crate::code::{Blocks, Code};
 use crate::condition;
-use crate::request::Context;
 use crate::instruction::Action;
 use crate::instruction::Argument;
 use crate::instruction::Instruction;
-use crate::code::MachineBlock;
-use crate::code::Block;
-use rulec_target::Error;
+use crate::request::Context;
 use cranelift_entity::SecondaryMap;
 use rulec_dsl::{COST_UNIT, Library};
+use rulec_target::Error;
 
 /// The longest block that is predicated.
 const MAX_LENGTH: usize = 4;

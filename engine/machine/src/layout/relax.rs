@@ -1,16 +1,16 @@
 //! Branch relaxation: lengthens the branches and jumps whose destinations are out of their reach.
 
+use crate::code::Block;
+use crate::code::MachineBlock;
 use crate::code::{Blocks, Code, Placed};
 use crate::condition;
-use crate::request::Context;
 use crate::instruction::Action;
 use crate::instruction::Argument;
 use crate::instruction::Instruction;
-use crate::code::MachineBlock;
+use crate::request::Context;
 use crate::request::Request;
-use crate::code::Block;
-use rulec_target::{Error, Target};
 use cranelift_entity::SecondaryMap;
+use rulec_target::{Error, Target};
 
 fn bytes(target: &Target, instructions: &[Instruction]) -> u64 {
     let library = &target.rules.library;
@@ -60,7 +60,8 @@ fn extents(target: &Target, blocks: &Blocks, placed: &[Placed]) -> SecondaryMap<
 
 /// Repeats until all is within reach, since each change moves other code.
 pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
-    let (target, scratch, blocks, placed) = (context.target, code.reservation.scratch, &mut code.blocks, &mut code.placed);
+    let (target, scratch, blocks, placed) =
+        (context.target, code.reservation.scratch, &mut code.blocks, &mut code.placed);
     // Machines differ in where they count from, by an instruction or two.
     let slack = 2 * u64::from(target.machine().instruction_bytes);
     let mut changed = target.assembly.branch_reach.or(target.assembly.jump_reach).is_some();

@@ -1,10 +1,10 @@
 //! Merges the equal ends of blocks that go to one place, that return, or whose last call never does.
 
+use crate::code::Block;
+use crate::code::MachineBlock;
 use crate::code::{Blocks, Code};
 use crate::instruction::Action;
 use crate::instruction::Instruction;
-use crate::code::MachineBlock;
-use crate::code::Block;
 use cranelift_entity::EntityRef;
 
 /// How often a further jump may run, for each run of the function, to save one instruction of code.

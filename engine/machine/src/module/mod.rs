@@ -3,9 +3,9 @@
 pub mod names;
 pub mod scalar;
 
-use rulec_target::{Error, Target};
 use cranelift_entity::PrimaryMap;
 use rulec_ir::{Block, DataLayout, Global, GlobalData, GlobalKind, Linkage, Module, ThreadLocalModel, Visibility};
+use rulec_target::{Error, Target};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 

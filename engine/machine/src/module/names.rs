@@ -1,7 +1,7 @@
 //! Spells names and strings for the assembler, so that no byte of them is read as syntax.
 
-use rulec_target::Error;
 use rulec_ir::{Global, Linkage, Module};
+use rulec_target::Error;
 use std::fmt::{self, Display, Write};
 
 /// The assembler keeps symbols that start with this out of the object file.

@@ -1,10 +1,10 @@
 //! Reduces a constant to what an object file can express: a number, plus one symbol, minus another.
 
 use super::Context;
-use rulec_target::Error;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Signed, ToPrimitive, Zero};
 use rulec_ir::{BinaryOperator, CastOperator, Constant, ConstantExpression, ConstantKind, Kind, Type};
+use rulec_target::Error;
 use std::fmt::{self, Display};
 
 pub struct Scalar {

@@ -27,7 +27,8 @@ impl<'a> Bundles<'a> {
             }
         }
         affinities.sort_by(|first, second| second.0.total_cmp(&first.0));
-        let mut bundles = Bundles { ranges, leaders: code.banks.keys().collect(), merged: vec![Vec::new(); code.banks.len()] };
+        let mut bundles =
+            Bundles { ranges, leaders: code.banks.keys().collect(), merged: vec![Vec::new(); code.banks.len()] };
         for (_, first, second) in affinities {
             if code.banks[first] == code.banks[second] {
                 bundles.merge(bundles.leader(first), bundles.leader(second));
@@ -59,9 +60,11 @@ impl<'a> Bundles<'a> {
         let is_smaller = self.pieces(first).len() < self.pieces(second).len();
         let (small, large) = if is_smaller { (first, second) } else { (second, first) };
         let all = &self.ranges.pieces;
-        let place = |among: &[PieceId], piece: PieceId| among.partition_point(|&other| all[other].end <= all[piece].start);
+        let place =
+            |among: &[PieceId], piece: PieceId| among.partition_point(|&other| all[other].end <= all[piece].start);
         let others = self.pieces(large);
-        let collides = |&piece: &PieceId| others.get(place(others, piece)).is_some_and(|&next| all[next].start < all[piece].end);
+        let collides =
+            |&piece: &PieceId| others.get(place(others, piece)).is_some_and(|&next| all[next].start < all[piece].end);
         if small == large || self.pieces(small).iter().any(collides) {
             return;
         }

@@ -37,10 +37,17 @@ pub struct Colours {
 /// What an operand asks of its piece.
 #[derive(Clone, Copy)]
 enum Hint {
-    Fixed { point: u32, register: Register },
+    Fixed {
+        point: u32,
+        register: Register,
+    },
     Within(u64),
     /// It is a member of a list of the instruction whose operands start at some index.
-    Listed { list: u32, first_operand: u32, member: u8 },
+    Listed {
+        list: u32,
+        first_operand: u32,
+        member: u8,
+    },
 }
 
 struct Colourer<'a, 'p> {
@@ -95,7 +102,11 @@ pub fn run(
         order.push(if first.block == last.block && !first.is_live_in {
             (true, first.start, leader)
         } else {
-            (false, !pieces.iter().map(|&piece| ranges.pieces[piece].end - ranges.pieces[piece].start).sum::<u32>(), leader)
+            (
+                false,
+                !pieces.iter().map(|&piece| ranges.pieces[piece].end - ranges.pieces[piece].start).sum::<u32>(),
+                leader,
+            )
         });
     }
     order.sort_unstable();
@@ -169,7 +180,8 @@ impl Colourer<'_, '_> {
     }
 
     fn note_wish(&mut self, pieces: &[PieceId]) {
-        let fixed = pieces.iter().flat_map(|&piece| self.hints.get(piece.index()).iter().map(move |hint| (piece, hint)));
+        let fixed =
+            pieces.iter().flat_map(|&piece| self.hints.get(piece.index()).iter().map(move |hint| (piece, hint)));
         let fixed = fixed.filter_map(|(piece, hint)| match *hint {
             Hint::Fixed { register, .. } => Some((self.frequency(piece), register)),
             _ => None,
@@ -210,7 +222,9 @@ impl Colourer<'_, '_> {
             let paid = self.preference.paid(bank, set);
             let score = |index: u8| scores[usize::from(index)] - if paid >> index & 1 == 1 { 0.0 } else { FIRST_USE };
             let best = members(set).map(score).max_by(f32::total_cmp)?;
-            set = members(set).filter(|&index| score(index).total_cmp(&best).is_eq()).fold(0, |set, index| set | 1 << index);
+            set = members(set)
+                .filter(|&index| score(index).total_cmp(&best).is_eq())
+                .fold(0, |set, index| set | 1 << index);
         }
         let wished = match set.count_ones() {
             0 | 1 => Units::NONE,
@@ -258,7 +272,8 @@ impl Colourer<'_, '_> {
             sets.push(possible & operand.within);
         }
         // The registers that can follow one of a set, and those that can come before one.
-        let after = |set: u64| if list.order == Order::Consecutive { set << 1 } else { (set | set.wrapping_neg()) << 1 };
+        let after =
+            |set: u64| if list.order == Order::Consecutive { set << 1 } else { (set | set.wrapping_neg()) << 1 };
         let before = |set: u64| match list.order {
             Order::Consecutive => set >> 1,
             Order::Ascending => (u64::MAX >> 1).checked_shr(set.leading_zeros()).unwrap_or(0),
@@ -298,7 +313,8 @@ impl Colourer<'_, '_> {
             }
             pieces.truncate(left);
             fits.truncate(left);
-            let renumbered = |(first, second, frequency): Edge| Some((positions[first]?, positions[second]?, frequency));
+            let renumbered =
+                |(first, second, frequency): Edge| Some((positions[first]?, positions[second]?, frequency));
             edges = edges.into_iter().filter_map(renumbered).collect();
         }
     }
@@ -307,7 +323,10 @@ impl Colourer<'_, '_> {
     fn edges(&self, pieces: &[PieceId]) -> Vec<Edge> {
         let (all, mut edges) = (&self.ranges.pieces, Vec::new());
         let find = |piece: PieceId| {
-            pieces.binary_search_by_key(&all[piece].start, |&own| all[own].start).ok().filter(|&found| pieces[found] == piece)
+            pieces
+                .binary_search_by_key(&all[piece].start, |&own| all[own].start)
+                .ok()
+                .filter(|&found| pieces[found] == piece)
         };
         for (position, &id) in pieces.iter().enumerate() {
             let (piece, frequency) = (&all[id], self.frequency(id));

@@ -52,7 +52,8 @@ impl<'a> Preference<'a> {
     pub fn choose(&self, bank: u8, set: u64, better: u64) -> Option<Register> {
         let (tiers, paid) = (&self.banks[usize::from(bank)], self.paid(bank, set));
         let within = |set: u64| [set & tiers.exclusive, set & tiers.free, set];
-        let chosen = within(paid & better).into_iter().chain(within(paid)).chain([set & better, set]).find(|&set| set != 0)?;
+        let chosen =
+            within(paid & better).into_iter().chain(within(paid)).chain([set & better, set]).find(|&set| set != 0)?;
         Some(Register { bank, index: chosen.trailing_zeros() as u8 })
     }
 }

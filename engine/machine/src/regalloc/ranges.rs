@@ -57,7 +57,8 @@ impl Builder<'_> {
             return piece;
         }
         let (block, start) = (self.block, self.first_point);
-        let piece = self.pieces.push(Piece { value, block, start, end, is_live_in: true, is_live_out, tied: None.into() });
+        let piece =
+            self.pieces.push(Piece { value, block, start, end, is_live_in: true, is_live_out, tied: None.into() });
         self.open[value.index()] = piece.into();
         piece
     }
@@ -96,7 +97,9 @@ impl Ranges {
                         Access::Read | Access::ReadFrom(_) => builder.reach(operand.value, early + 1, false),
                         Access::WriteEarly => builder.define(operand.value, early, early + 2),
                         // Its input lives on, so the result starts as a copy of it.
-                        Access::Tied(input) if !found[usize::from(input)].1 => builder.define(operand.value, early, early + 2),
+                        Access::Tied(input) if !found[usize::from(input)].1 => {
+                            builder.define(operand.value, early, early + 2)
+                        }
                         _ => builder.define(operand.value, early + 1, early + 2),
                     };
                 }
@@ -108,7 +111,9 @@ impl Ranges {
                     }
                 }
                 match (instruction.action, instruction.arguments.get(1)) {
-                    (Action::Spill(_), Some(&Argument::Virtual(slot, _))) => _ = builder.define(slot, early + 1, early + 2),
+                    (Action::Spill(_), Some(&Argument::Virtual(slot, _))) => {
+                        _ = builder.define(slot, early + 1, early + 2)
+                    }
                     (Action::Reload(_), Some(&Argument::Virtual(slot, _))) => _ = builder.reach(slot, early + 1, false),
                     _ => {}
                 }

@@ -175,7 +175,8 @@ impl<'a> Solver<'a> {
             }
             let within = within & advice.preference.usable(operand.bank);
             let part = |index: u8| self.file.aligned(Register { bank, index }, operand.bank);
-            let suitable = members(allowed).filter(|&index| part(index).is_some_and(|part| within >> part.index & 1 == 1));
+            let suitable =
+                members(allowed).filter(|&index| part(index).is_some_and(|part| within >> part.index & 1 == 1));
             allowed = suitable.fold(0, |set, index| set | 1 << index);
         }
         let overwrites = own.access.is_write();
@@ -205,7 +206,8 @@ impl<'a> Solver<'a> {
 
     fn is_available(&self, demand: &Demand, register: Register) -> bool {
         let units = self.file.units(register);
-        let is_among = |known: &[(Virtual, Register)]| demand.input.is_some_and(|(own, _)| known.contains(&(own, register)));
+        let is_among =
+            |known: &[(Virtual, Register)]| demand.input.is_some_and(|(own, _)| known.contains(&(own, register)));
         let may_share = !(demand.overwrites && self.problem.step.reads_late);
         (!demand.at_start || !units.meets(self.start) || may_share && is_among(&self.solution.inputs))
             && (!demand.at_end || !units.meets(self.end) || !demand.overwrites && is_among(&self.kept))
@@ -231,12 +233,14 @@ impl<'a> Solver<'a> {
     fn place(&mut self, index: usize, demand: &Demand, register: Register) {
         self.claim(demand, register);
         let Problem { operands, state, .. } = *self.problem;
-        let partner = if let Access::Tied(input) = operands[index].access { Some(input.into()) } else { self.tied_result(index) };
+        let partner =
+            if let Access::Tied(input) = operands[index].access { Some(input.into()) } else { self.tied_result(index) };
         for index in partner.into_iter().chain([index]) {
             self.solution.registers[index] = self.file.aligned(register, operands[index].bank).unwrap_or(register);
             self.is_placed[index] = true;
             let is_open = |(other, is_placed): (&Operand, &bool)| other.value == operands[index].value && !is_placed;
-            if let Some(position) = state.residents.iter().position(|resident| resident.value == operands[index].value) {
+            if let Some(position) = state.residents.iter().position(|resident| resident.value == operands[index].value)
+            {
                 let occupant = &mut self.occupants[position];
                 occupant.is_waiting &= occupant.survives || operands.iter().zip(&self.is_placed).any(is_open);
             }
@@ -248,7 +252,9 @@ impl<'a> Solver<'a> {
         let (units, input) = (self.file.units(register), self.input(demand, register));
         (0..self.occupants.len()).filter(move |&position| {
             let (occupant, resident) = (&self.occupants[position], &self.problem.state.residents[position]);
-            let is_read_there = || input.is_some_and(|(value, at)| (resident.value, resident.location) == (value, Location::Register(at)));
+            let is_read_there = || {
+                input.is_some_and(|(value, at)| (resident.value, resident.location) == (value, Location::Register(at)))
+            };
             occupant.is_waiting
                 && occupant.units.meets(units)
                 && match occupant.survives {
@@ -268,14 +274,16 @@ impl<'a> Solver<'a> {
         let is_missing = |input: (Virtual, Register)| {
             !self.problem.state.holds(input.0, input.1) && !self.solution.inputs.contains(&input)
         };
-        MOVE * (u32::from(self.input(demand, register).is_some_and(is_missing)) + self.displaced_by(demand, register).count() as u32)
+        MOVE * (u32::from(self.input(demand, register).is_some_and(is_missing))
+            + self.displaced_by(demand, register).count() as u32)
     }
 
     /// The cost of each register that is available to a demand and passes a test.
     fn costs(&self, demand: &Demand, test: impl Fn(Register) -> bool) -> [u32; 64] {
         let (Problem { advice, point, .. }, bank) = (*self.problem, demand.bank);
         let registers = |set: u64| members(set).map(move |index| Register { bank, index });
-        let possible = registers(demand.allowed).filter(|&register| self.is_available(demand, register) && test(register));
+        let possible =
+            registers(demand.allowed).filter(|&register| self.is_available(demand, register) && test(register));
         let possible = possible.fold(0, |set, register| set | 1 << register.index);
         let (paid, mut costs) = (advice.preference.paid(bank, possible), [u32::MAX; 64]);
         let future = demand.lasting.map(|piece| {
@@ -299,7 +307,8 @@ impl<'a> Solver<'a> {
                 Some((.., longest_vacant)) if has(longest_vacant) => MISSED_COLOUR + 1,
                 Some(_) => MISSED_COLOUR + 2,
             };
-            costs[usize::from(register.index)] = self.moves(demand, register) + later + if has(paid) { 0 } else { FIRST_USE };
+            costs[usize::from(register.index)] =
+                self.moves(demand, register) + later + if has(paid) { 0 } else { FIRST_USE };
         }
         costs
     }
@@ -334,11 +343,13 @@ impl<'a> Solver<'a> {
             best.push(std::array::from_fn(|index| {
                 let Some(earlier) = best.last() else { return (costs[index], 0) };
                 let first = if list.order == Order::Consecutive { index.saturating_sub(1) } else { 0 };
-                let (cost, before) = (first..index).map(|before| (earlier[before].0, before as u8)).min().unwrap_or((u32::MAX, 0));
+                let (cost, before) =
+                    (first..index).map(|before| (earlier[before].0, before as u8)).min().unwrap_or((u32::MAX, 0));
                 (cost.saturating_add(costs[index]), before)
             }));
         }
-        let (_, mut index) = (0..).zip(best.last()?).map(|(index, own)| (own.0, index)).min().filter(|own| own.0 != u32::MAX)?;
+        let (_, mut index) =
+            (0..).zip(best.last()?).map(|(index, own)| (own.0, index)).min().filter(|own| own.0 != u32::MAX)?;
         for (&member, best) in list.members.iter().zip(&best).rev() {
             let demand = self.demand(member);
             self.place(member, &demand, Register { bank: demand.bank, index });
@@ -360,9 +371,11 @@ impl<'a> Solver<'a> {
             let Some(Register { bank, .. }) = residents[position].location.register() else { continue };
             let demand = self.survivor_demand(position, bank);
             let is_rival = |other: usize| {
-                self.occupants[other].survives && residents[other].location.register().is_some_and(|own| own.bank == bank)
+                self.occupants[other].survives
+                    && residents[other].location.register().is_some_and(|own| own.bank == bank)
             };
-            if let Some(register) = self.choose(&demand, |register| !self.displaced_by(&demand, register).any(is_rival)) {
+            if let Some(register) = self.choose(&demand, |register| !self.displaced_by(&demand, register).any(is_rival))
+            {
                 self.claim(&demand, register);
                 self.solution.survivors[position] = Some(register);
             }

@@ -46,7 +46,8 @@ pub fn run<'a>(
     frame: &'a mut Frame,
 ) -> Result<Blocks, Error> {
     let (file, sequencer) = (machine.registers(), Sequencer::new(advice.preference, frame));
-    let (refuges, state, out, exits) = (FxHashMap::default(), State::default(), Vec::new(), Vec::with_capacity(code.blocks.len()));
+    let (refuges, state, out, exits) =
+        (FxHashMap::default(), State::default(), Vec::new(), Vec::with_capacity(code.blocks.len()));
     let mut walker = Walker { file, code, liveness, operands, advice, slots, sequencer, refuges, exits, state, out };
     let (mut blocks, mut joins) = (Blocks::with_capacity(code.blocks.len()), Vec::new());
     for (id, block) in &code.blocks {
@@ -96,16 +97,20 @@ impl<'a> Walker<'a> {
                 self.state.add(self.file, Resident { piece: pieces[position], ..*resident });
             }
         }
-        self.state.copies.extend(exit.copies.iter().filter(|(value, _)| self.liveness.position(id, *value).is_some()).copied());
+        self.state
+            .copies
+            .extend(exit.copies.iter().filter(|(value, _)| self.liveness.position(id, *value).is_some()).copied());
     }
 
     fn enter_join(&mut self, id: Block) {
         let (code, liveness, advice) = (self.code, self.liveness, self.advice);
         let live = liveness.at_entry(id).iter().zip(&advice.ranges.entries[liveness.range(id)]);
         let live = live.filter(|(value, _)| !code.is_slot[**value]).map(|(&value, &piece)| (value, piece));
-        let mut promised: Units = live.clone().filter_map(|(_, piece)| advice.colour(piece)).map(|own| self.file.units(own)).collect();
+        let mut promised: Units =
+            live.clone().filter_map(|(_, piece)| advice.colour(piece)).map(|own| self.file.units(own)).collect();
         let earlier = || liveness.predecessors(id).iter().copied().filter(|&from| from < id);
-        let hottest = earlier().max_by(|&first, &second| code.blocks[first].frequency.total_cmp(&code.blocks[second].frequency));
+        let hottest =
+            earlier().max_by(|&first, &second| code.blocks[first].frequency.total_cmp(&code.blocks[second].frequency));
         for (value, piece) in live {
             let arriving = |from: Block| {
                 self.exits[from.index()].find(liveness.supplied(&code.blocks[from], id, value))?.location.register()
@@ -113,7 +118,11 @@ impl<'a> Walker<'a> {
             let usual = hottest.and_then(arriving).filter(|&register| !self.file.units(register).meets(promised));
             let register = match (advice.colour(piece), usual) {
                 // One move later is better than one on each edge.
-                (Some(_), Some(usual)) if !liveness.is_header(id) && earlier().all(|from| arriving(from) == Some(usual)) => Some(usual),
+                (Some(_), Some(usual))
+                    if !liveness.is_header(id) && earlier().all(|from| arriving(from) == Some(usual)) =>
+                {
+                    Some(usual)
+                }
                 (Some(colour), _) => Some(colour),
                 (None, Some(usual)) => Some(usual),
                 (None, None) => self.vacant(piece, self.bank(value), promised),
@@ -135,8 +144,10 @@ impl<'a> Walker<'a> {
         let advice = self.advice;
         let mut wanted: SmallVec<[(usize, Register); 4]> = SmallVec::new();
         for (position, resident) in self.state.residents.iter().enumerate() {
-            let colour = advice.colour(resident.piece).filter(|&colour| resident.location != Location::Register(colour));
-            wanted.extend(colour.filter(|_| advice.ranges.pieces[resident.piece].is_live_out).map(|own| (position, own)));
+            let colour =
+                advice.colour(resident.piece).filter(|&colour| resident.location != Location::Register(colour));
+            wanted
+                .extend(colour.filter(|_| advice.ranges.pieces[resident.piece].is_live_out).map(|own| (position, own)));
         }
         let mut staying = self.state.occupied;
         wanted.iter().for_each(|&(position, _)| staying -= self.state.residents[position].location.units(self.file));
@@ -214,7 +225,8 @@ impl<'a> Walker<'a> {
         let operands = self.operands.of(step).iter().zip(&self.advice.ranges.operands[step.operands.clone()]);
         for ((operand, &(piece, dies)), &register) in operands.zip(registers) {
             if operand.access.is_write() && !dies {
-                self.state.add(self.file, Resident { value: operand.value, piece, location: Location::Register(register) });
+                self.state
+                    .add(self.file, Resident { value: operand.value, piece, location: Location::Register(register) });
             }
         }
     }
@@ -224,7 +236,9 @@ impl<'a> Walker<'a> {
         let (mut moves, mut kept) = (Moves::new(), Units::NONE);
         for &(value, register) in &solution.inputs {
             match old.find(value).filter(|_| !old.holds(value, register)) {
-                Some(own) => moves.push(Move { to: Location::Register(register), from: own.location, bank: register.bank }),
+                Some(own) => {
+                    moves.push(Move { to: Location::Register(register), from: own.location, bank: register.bank })
+                }
                 None => kept |= file.units(register),
             }
         }
@@ -243,7 +257,8 @@ impl<'a> Walker<'a> {
         }
         let moved = if moves.is_empty() { Units::NONE } else { self.sequencer.run(moves, kept, &mut self.out) };
         let former = old.residents.iter().filter_map(|resident| Some((resident.value, resident.location.register()?)));
-        let intact = old.copies.iter().copied().chain(former).filter(|(_, register)| !file.units(*register).meets(moved));
+        let intact =
+            old.copies.iter().copied().chain(former).filter(|(_, register)| !file.units(*register).meets(moved));
         for copy @ (value, register) in intact.chain(solution.inputs.iter().copied()) {
             let is_spare = !file.units(register).meets(self.state.occupied | solution.overwritten);
             if is_spare && self.state.find(value).is_some() && !self.state.copies.contains(&copy) {
@@ -286,7 +301,8 @@ impl<'a> Walker<'a> {
         for &Resident { value, location, .. } in residents {
             let supplied = self.liveness.supplied(block, to, value);
             let is_there = |own: &&Resident| {
-                own.location == location || location.register().is_some_and(|there| exit.copies.contains(&(supplied, there)))
+                own.location == location
+                    || location.register().is_some_and(|there| exit.copies.contains(&(supplied, there)))
             };
             match exit.find(supplied).filter(|own| !is_there(own)) {
                 Some(own) => moves.push(Move { to: location, from: own.location, bank: self.bank(value) }),

@@ -104,20 +104,30 @@ impl Node {
                 footprint = Some(Footprint { base: Footprint::SPILL_AREA, offset: offset as i32, bytes: 1 });
                 // A slot that has a name is ordered like any other value.
                 let effect = if is_store { Ordering::Writing } else { Ordering::Reading };
-                (frame_access(code, context, instruction, is_store)?, if instruction.arguments.len() > 1 { Ordering::Pure } else { effect })
+                (
+                    frame_access(code, context, instruction, is_store)?,
+                    if instruction.arguments.len() > 1 { Ordering::Pure } else { effect },
+                )
             }
-            Action::Incoming { load: Some(_), .. } => (frame_access(code, context, instruction, false)?, Ordering::Reading),
+            Action::Incoming { load: Some(_), .. } => {
+                (frame_access(code, context, instruction, false)?, Ordering::Reading)
+            }
             _ => match instruction.template() {
-                Some(id) if instruction.keep || instruction.access != AccessKind::Plain => (Some(id), Ordering::Writing),
+                Some(id) if instruction.keep || instruction.access != AccessKind::Plain => {
+                    (Some(id), Ordering::Writing)
+                }
                 Some(id) => (Some(id), library.instructions[id].ordering),
                 None => (None, Ordering::Pure),
             },
         };
-        let timing = template.zip(target.pipeline.as_ref()).map(|(id, pipeline)| pipeline.timings[id]).unwrap_or_default();
+        let timing =
+            template.zip(target.pipeline.as_ref()).map(|(id, pipeline)| pipeline.timings[id]).unwrap_or_default();
         let template = template.map(|id| &library.instructions[id]);
-        let length = template.map_or(1, |template| template.size.div_ceil(library.machine.instruction_bytes.max(1)).min(200));
+        let length =
+            template.map_or(1, |template| template.size.div_ceil(library.machine.instruction_bytes.max(1)).min(200));
         let length = if instruction.action == Action::Define { 0 } else { length as u8 };
-        let state = || instruction.virtuals().filter(|(value, _)| code.banks[*value].is_none()).map(|(_, access)| access);
+        let state =
+            || instruction.virtuals().filter(|(value, _)| code.banks[*value].is_none()).map(|(_, access)| access);
         Ok(Node {
             timing: if length == 0 { Timing { latency: 0, ..Timing::default() } } else { timing },
             length,
@@ -148,7 +158,8 @@ fn frame_access(
     is_store: bool,
 ) -> Result<Option<rulec_dsl::InstructionId>, Error> {
     let Some(bank) = instruction.virtuals().next().and_then(|(value, _)| code.banks[value]) else { return Ok(None) };
-    let (ty, register, base) = (context.target.registers.bank(bank).ty, Register { bank, index: 0 }, context.target.stack_pointer);
+    let (ty, register, base) =
+        (context.target.registers.bank(bank).ty, Register { bank, index: 0 }, context.target.stack_pointer);
     let request = match is_store {
         true => Request::Store { ty, from: register, base, offset: 0 },
         false => Request::Load { ty, to: register, base, offset: 0 },

@@ -45,7 +45,8 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
         }
     }
     let costly = target.registers.allocatable - target.caller_saved() | target.registers.units(target.link);
-    let free: SmallVec<[i32; 8]> = limits.all.iter().map(|limit| limit.room(&target.registers, costly) as i32).collect();
+    let free: SmallVec<[i32; 8]> =
+        limits.all.iter().map(|limit| limit.room(&target.registers, costly) as i32).collect();
     let (mut dependences, mut region) = (Dependences::new(code), Region::new(pipeline));
     for id in code.blocks.keys().filter(|&id| code.blocks[id].body().len() > 1).collect::<Vec<_>>() {
         let frequency = code.blocks[id].frequency;

@@ -116,7 +116,8 @@ impl Clock<'_> {
         let width = u32::from(self.pipeline.issue_width);
         let issued = u32::from(node.length) + if cycle == self.cycle { self.issued } else { 0 };
         let full_cycles = issued.saturating_sub(1) / width;
-        (self.cycle, self.issued, self.starts[index]) = (cycle + full_cycles, issued - full_cycles * width, Some(cycle));
+        (self.cycle, self.issued, self.starts[index]) =
+            (cycle + full_cycles, issued - full_cycles * width, Some(cycle));
         if let Some(idle) = node.timing.unit.and_then(|unit| self.idle[usize::from(unit)].iter_mut().min()) {
             *idle = cycle + u32::from(node.timing.busy);
         }
@@ -124,8 +125,10 @@ impl Clock<'_> {
 
     /// How long the region took, in slots for issuing. What follows may need a result, so half of a wait for one counts.
     fn duration(&self, nodes: &[Node]) -> u32 {
-        let ready = nodes.iter().zip(&self.starts).map(|(node, start)| start.unwrap_or(0) + u32::from(node.timing.latency));
-        let (width, wait) = (u32::from(self.pipeline.issue_width), ready.max().unwrap_or(0).saturating_sub(self.cycle + 1));
+        let ready =
+            nodes.iter().zip(&self.starts).map(|(node, start)| start.unwrap_or(0) + u32::from(node.timing.latency));
+        let (width, wait) =
+            (u32::from(self.pipeline.issue_width), ready.max().unwrap_or(0).saturating_sub(self.cycle + 1));
         2 * (self.cycle * width + self.issued) + wait * width
     }
 }
@@ -140,7 +143,11 @@ pub struct Region<'a> {
 impl<'a> Region<'a> {
     pub fn new(pipeline: &'a Pipeline) -> Region<'a> {
         let idle = pipeline.units.iter().map(|&count| smallvec![0; count.into()]).collect();
-        Region { clock: Clock { pipeline, cycle: 0, issued: 0, idle, starts: Vec::new() }, slack: Vec::new(), order: Vec::new() }
+        Region {
+            clock: Clock { pipeline, cycle: 0, issued: 0, idle, starts: Vec::new() },
+            slack: Vec::new(),
+            order: Vec::new(),
+        }
     }
 
     /// Leaves the pressure as it is after the instructions.
@@ -159,7 +166,8 @@ impl<'a> Region<'a> {
             self.clock.issue(index, node, self.clock.earliest(node).unwrap_or(0));
             pressure.step(code, instruction, |limit, level| self.slack.push(ceilings[limit] - level));
         }
-        let (old, least) = (self.clock.duration(nodes), 2 * nodes.iter().map(|node| u32::from(node.length)).sum::<u32>());
+        let (old, least) =
+            (self.clock.duration(nodes), 2 * nodes.iter().map(|node| u32::from(node.length)).sum::<u32>());
         if nodes.len() < 3 || old <= least {
             return;
         }
@@ -195,11 +203,17 @@ impl<'a> Region<'a> {
                 }
                 if let Some(rank) = self.clock.earliest(&nodes[index]).map(|cycle| (cycle, !nodes[index].height, index))
                     && best.is_none_or(|best| rank < best)
-                    && pressure.gain(code, &instructions[index]).iter().zip(&room).all(|(gain, room)| *gain <= (*room).max(0))
+                    && pressure
+                        .gain(code, &instructions[index])
+                        .iter()
+                        .zip(&room)
+                        .all(|(gain, room)| *gain <= (*room).max(0))
                 {
                     best = Some(rank);
                 }
-                room.iter_mut().zip(&self.slack[index * limits..]).for_each(|(room, slack)| *room = (*room).min(*slack));
+                room.iter_mut()
+                    .zip(&self.slack[index * limits..])
+                    .for_each(|(room, slack)| *room = (*room).min(*slack));
             }
             let (cycle, _, chosen) = best.expect("the first instruction that is left can always run");
             if chosen > first {

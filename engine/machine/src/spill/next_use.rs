@@ -108,7 +108,8 @@ impl NextUses {
                 }
                 for operand in operands.of(step) {
                     let is_write = operand.access.is_write();
-                    next[operand.value.index()] = if is_write { NextUse::NONE } else { NextUse { position, nearness: 1.0 } };
+                    next[operand.value.index()] =
+                        if is_write { NextUse::NONE } else { NextUse { position, nearness: 1.0 } };
                 }
             }
             let live = liveness.at_entry(id).iter();

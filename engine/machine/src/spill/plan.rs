@@ -214,7 +214,9 @@ impl Planner<'_> {
             (Some(only), None) if step.is_plain => self.make_room(at, only.bank, &[]),
             _ => self.make_room_at_end(at, step, operands, after),
         }
-        for (result, after) in operands.iter().zip(after).filter(|(own, after)| own.access.is_write() && after.is_live()) {
+        for (result, after) in
+            operands.iter().zip(after).filter(|(own, after)| own.access.is_write() && after.is_live())
+        {
             self.next[result.value.index()] = *after;
             self.held[usize::from(result.bank)].push(result.value);
         }

@@ -1,8 +1,8 @@
 //! Carries out a plan. Each reload and each spill defines a new virtual register, and joins get parameters for them.
 
+use super::Spiller;
 use super::plan::{Event, Plan};
 use super::prune::Aliases;
-use super::Spiller;
 use crate::analysis::Site;
 use crate::code::{Block, Code};
 use crate::instruction::{Access, Action, Argument, Instruction, Virtual};
@@ -198,10 +198,12 @@ impl Rewriter<'_> {
         for &to in &block.successors {
             self.starts[to][1] = self.supplies.len();
             let liveness = &self.spiller.liveness;
-            self.supplies.extend(liveness.at_entry(to).iter().map(|&value| match liveness.supplied(block, to, value) {
-                value if self.plan.displaced[value.index()] => self.names[value.index()],
-                value => Names { register: Some(value), slot: None },
-            }));
+            self.supplies.extend(liveness.at_entry(to).iter().map(
+                |&value| match liveness.supplied(block, to, value) {
+                    value if self.plan.displaced[value.index()] => self.names[value.index()],
+                    value => Names { register: Some(value), slot: None },
+                },
+            ));
         }
     }
 
@@ -242,7 +244,8 @@ impl Rewriter<'_> {
         let liveness = &self.spiller.liveness;
         let (live, start) = (liveness.at_entry(to), self.start(code, from, to));
         let block = &mut code.blocks[from];
-        block.arguments = parameters.iter().map(|parameter| liveness.supplied(block, to, live[parameter.position])).collect();
+        block.arguments =
+            parameters.iter().map(|parameter| liveness.supplied(block, to, live[parameter.position])).collect();
         for (value, parameter) in block.arguments.iter().zip(parameters) {
             self.names[value.index()] = self.supplies[start + parameter.position];
         }

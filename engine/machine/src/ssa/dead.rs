@@ -1,8 +1,8 @@
 //! Removes the instructions and block parameters that nothing with an effect depends on.
 
-use crate::code::Code;
 use crate::analysis::Flow;
 use crate::code::Block;
+use crate::code::Code;
 use cranelift_entity::EntityRef;
 
 #[derive(Clone, Copy)]

@@ -1,11 +1,11 @@
 //! Computes the next value of an induction variable only after the last use of the current one, so that both can have one
 //! register and the loop needs no copy.
 
-use rulec_target::Target;
 use crate::code::Code;
 use crate::instruction::Instruction;
 use crate::instruction::Virtual;
 use cranelift_entity::SecondaryMap;
+use rulec_target::Target;
 
 /// The most instructions that one may move past.
 const MAX_DISTANCE: usize = 48;

@@ -1,18 +1,18 @@
 //! Moves what a loop computes from constants and outer values to before the loop. Lowering makes such instructions
 //! after every pass over the IR has run. Where registers run out, spilling puts the cheap ones back.
 
-use rulec_target::Target;
+use crate::analysis::Flow;
+use crate::code::Block;
+use crate::code::Code;
 use crate::instruction::Access;
 use crate::instruction::Action;
 use crate::instruction::Argument;
 use crate::instruction::Arguments;
-use crate::code::Code;
 use crate::instruction::Instruction;
 use crate::instruction::Virtual;
-use crate::analysis::Flow;
-use crate::code::Block;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::InstructionId;
+use rulec_target::Target;
 use rustc_hash::FxHashMap;
 
 /// The least share of a loop's rounds in which an instruction must run to deserve a register throughout.

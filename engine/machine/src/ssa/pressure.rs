@@ -1,11 +1,11 @@
 //! Reorders long stretches of code that need more registers than there are. Independent chains of operations that the
 //! input interleaves are then finished one after another, if a simulation shows that this spills much less.
 
-use rulec_target::Target;
-use crate::instruction::Action;
 use crate::code::Code;
+use crate::instruction::Action;
 use crate::instruction::Instruction;
 use crate::instruction::Virtual;
+use rulec_target::Target;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -108,8 +108,10 @@ impl Stretch {
         for &index in order {
             for (values, is_read) in [(&self.reads[index][..], true), (&self.writes[index][..], false)] {
                 for &value in values {
-                    let (bank, held) =
-                        (&target.registers.banks[usize::from(self.banks[value])], &mut held[usize::from(self.banks[value])]);
+                    let (bank, held) = (
+                        &target.registers.banks[usize::from(self.banks[value])],
+                        &mut held[usize::from(self.banks[value])],
+                    );
                     if !held.contains(&value) {
                         held.retain(|other: &usize| !uses[*other].is_empty());
                         spills += usize::from(stored[value]);

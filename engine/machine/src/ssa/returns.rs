@@ -39,7 +39,8 @@ pub fn run(code: &mut Code) {
 fn append_copy(code: &mut Code, id: Block, to: Block) {
     let MachineBlock { parameters, instructions, frequency, .. } = &code.blocks[to];
     let (mut copy, left) = (instructions.clone(), (frequency - code.blocks[id].frequency).max(frequency / 1024.0));
-    let mut names: SmallVec<[(Virtual, Virtual); 4]> = parameters.iter().copied().zip(code.blocks[id].arguments.clone()).collect();
+    let mut names: SmallVec<[(Virtual, Virtual); 4]> =
+        parameters.iter().copied().zip(code.blocks[id].arguments.clone()).collect();
     for argument in copy.iter_mut().flat_map(|instruction| &mut instruction.arguments) {
         let Argument::Virtual(value, access) = argument else { continue };
         if access.is_write() {

@@ -1,13 +1,13 @@
 //! Moves an instruction down to the block that needs its results, if that runs less often.
 
-use rulec_target::Target;
-use crate::instruction::Action;
-use crate::code::Code;
-use crate::instruction::Instruction;
-use crate::instruction::Virtual;
 use crate::analysis::Flow;
 use crate::code::Block;
+use crate::code::Code;
+use crate::instruction::Action;
+use crate::instruction::Instruction;
+use crate::instruction::Virtual;
 use cranelift_entity::SecondaryMap;
+use rulec_target::Target;
 
 /// A block that only jumps vanishes unless it gains an instruction, so it must take less than this share of the runs.
 const UNLIKELY: f32 = 0.4;

@@ -21,7 +21,8 @@ struct Generator<'a, 'c> {
 }
 
 pub fn generate(machine: &mut MadeUp, choices: &mut Choices) -> Code {
-    let mut generator = Generator { machine, choices, code: Code::default(), current: Block::new(0), available: Vec::new() };
+    let mut generator =
+        Generator { machine, choices, code: Code::default(), current: Block::new(0), available: Vec::new() };
     generator.begin(1.0);
     let received = generator.fixed(true, 4);
     generator.push(Instruction::new(Action::Define, received));
@@ -65,14 +66,19 @@ impl Generator<'_, '_> {
 
     /// An available value of a bank, or else a new constant or undefined value.
     fn value(&mut self, bank: u8) -> Virtual {
-        let own: Vec<_> = self.available.iter().rev().copied().filter(|&value| self.code.banks[value] == Some(bank)).collect();
+        let own: Vec<_> =
+            self.available.iter().rev().copied().filter(|&value| self.code.banks[value] == Some(bank)).collect();
         if let Some(value) = self.choices.pick(&own).filter(|_| !self.choices.one_in(8)) {
             return value;
         }
         let value = self.code.banks.push(Some(bank));
         let result = vec![Argument::Virtual(value, Access::Write)];
         let is_undefined = self.choices.one_in(4);
-        let made = if is_undefined { Instruction::new(Action::Define, result) } else { self.statement(result, Constraints::default()) };
+        let made = if is_undefined {
+            Instruction::new(Action::Define, result)
+        } else {
+            self.statement(result, Constraints::default())
+        };
         self.code.blocks[self.current].instructions.push(made);
         self.available.push(value);
         value
@@ -90,7 +96,9 @@ impl Generator<'_, '_> {
             let free: Vec<_> = members(self.machine.file.avoiding(bank, self.machine.usable(bank), taken)).collect();
             let Some(register) = self.choices.pick(&free).map(|index| Register { bank, index }) else { continue };
             taken |= self.machine.file.units(register);
-            arguments.push(self.operand(bank, if are_results { Access::WriteTo(register) } else { Access::ReadFrom(register) }));
+            arguments.push(
+                self.operand(bank, if are_results { Access::WriteTo(register) } else { Access::ReadFrom(register) }),
+            );
         }
         arguments
     }
@@ -116,7 +124,9 @@ impl Generator<'_, '_> {
         }
         for input in 0..self.choices.below(3) {
             let (bank, access) = match (self.choices.below(4), arguments.get(input)) {
-                (1, Some(&Argument::Virtual(value, Access::Read))) => (self.code.banks[value].unwrap_or(0), Access::Tied(input as u8)),
+                (1, Some(&Argument::Virtual(value, Access::Read))) => {
+                    (self.code.banks[value].unwrap_or(0), Access::Tied(input as u8))
+                }
                 (2, _) => (self.bank(), Access::WriteEarly),
                 _ => (self.bank(), Access::Write),
             };
@@ -150,8 +160,13 @@ impl Generator<'_, '_> {
             arguments.push(self.operand(bank, Access::Tied(1)));
         }
         let order = if self.choices.one_in(2) { Order::Ascending } else { Order::Consecutive };
-        let mut constraints = Constraints { lists: vec![List { order, members: (0..length).collect() }], ..Constraints::default() };
-        constraints.subsets.extend(self.choices.one_in(2).then_some(Subset { position: 0, within: 0x5555, enclosing: None }));
+        let mut constraints =
+            Constraints { lists: vec![List { order, members: (0..length).collect() }], ..Constraints::default() };
+        constraints.subsets.extend(self.choices.one_in(2).then_some(Subset {
+            position: 0,
+            within: 0x5555,
+            enclosing: None,
+        }));
         self.add(arguments, constraints);
     }
 
@@ -168,7 +183,11 @@ impl Generator<'_, '_> {
             _ => (narrow, Access::Write, narrow),
         };
         let mut constraints = Constraints::default();
-        constraints.subsets.extend((result == narrow).then_some(Subset { position: 1, within: u64::MAX, enclosing: Some(wide) }));
+        constraints.subsets.extend((result == narrow).then_some(Subset {
+            position: 1,
+            within: u64::MAX,
+            enclosing: Some(wide),
+        }));
         let arguments = vec![self.operand(input, Access::Read), self.operand(result, access)];
         self.add(arguments, constraints);
     }

@@ -34,7 +34,11 @@ impl MadeUp {
         }
         let file = RegisterFile::new(&shapes).expect("a few small banks have few units");
         let last = Register { bank: 0, index: file.bank(0).count() - 1 };
-        MadeUp { reserved: if choices.one_in(2) { file.units(last) } else { Units::NONE }, file, constraints: Vec::new() }
+        MadeUp {
+            reserved: if choices.one_in(2) { file.units(last) } else { Units::NONE },
+            file,
+            constraints: Vec::new(),
+        }
     }
 
     pub fn usable(&self, bank: u8) -> u64 {
@@ -46,11 +50,19 @@ impl MadeUp {
 fn add_bank(shapes: &mut Vec<BankShape>, choices: &mut Choices, bits: u32, count: usize, (made, each): (usize, usize)) {
     let bank = (shapes.len() as u8).wrapping_sub(1);
     let part = |index: usize| Register { bank, index: index as u8 };
-    let parts = (0..count).map(|own| (own * each..(own + 1) * each).filter(|_| own < made).map(part).collect()).collect();
+    let parts =
+        (0..count).map(|own| (own * each..(own + 1) * each).filter(|_| own < made).map(part).collect()).collect();
     // The registers that a call keeps lie just below the last one.
     let saved = if each == 0 { choices.below(count / 2) } else { 0 };
     let callee_saved = ((1 << saved) - 1) << (count - 1 - saved);
-    shapes.push(BankShape { ty: Type::int(bits), parts, reserved: 0, on_request: 0, callee_saved, push_contiguous: false });
+    shapes.push(BankShape {
+        ty: Type::int(bits),
+        parts,
+        reserved: 0,
+        on_request: 0,
+        callee_saved,
+        push_contiguous: false,
+    });
 }
 
 impl Machine for MadeUp {

@@ -4,20 +4,20 @@
 //! conflicts with. A rule is proved with its members in the order written, so two that conflict must come in that order.
 
 use super::joined;
+use crate::analysis::Flow;
+use crate::code::Block;
+use crate::code::Code;
 use crate::code::Window;
+use crate::constraints::Machine;
 use crate::instruction::Access;
 use crate::instruction::Action;
 use crate::instruction::Argument;
-use crate::code::Code;
 use crate::instruction::Instruction;
 use crate::instruction::Virtual;
-use crate::analysis::Flow;
-use crate::constraints::Machine;
 use crate::lists::Lists;
-use crate::code::Block;
-use rulec_target::{Error, Target};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::{MAX_WINDOW, Role, RuleId, Template, Term};
+use rulec_target::{Error, Target};
 use smallvec::{SmallVec, smallvec};
 
 /// The most instructions that one may move past.
@@ -139,14 +139,19 @@ impl<'a> Joiner<'a> {
         let mut groups: SmallVec<[&[Place]; 3]> = first.reads().map(|value| self.reads.get(value.index())).collect();
         groups.retain(|readers| readers.len() <= MAX_READERS);
         let base = |place: Place| Some(at(code, place)?.note.footprint?.base);
-        let nearby = (here.position.saturating_sub(NEARBY)..here.position + NEARBY).map(|position| Place { position, ..here });
+        let nearby =
+            (here.position.saturating_sub(NEARBY)..here.position + NEARBY).map(|position| Place { position, ..here });
         let is_crowded = groups.len() < first.reads().count() || first.reals().next().is_some();
         let nearby: SmallVec<[Place; 8]> = match base(here).filter(|_| is_crowded) {
             Some(own) => nearby.filter(|&place| base(place) == Some(own)).collect(),
             None => SmallVec::new(),
         };
         for readers in groups.into_iter().chain([&nearby[..]]) {
-            let is_there = |partner| readers.iter().any(|&place| place != here && at(code, place).is_some_and(|it| it.action == Action::Plain(partner)));
+            let is_there = |partner| {
+                readers.iter().any(|&place| {
+                    place != here && at(code, place).is_some_and(|it| it.action == Action::Plain(partner))
+                })
+            };
             for rules in windows.chunk_by(|first, second| first.0 == second.0).filter(|rules| is_there(rules[0].0)) {
                 for &(_, rule) in rules {
                     if let Some(found) = self.complete(code, rule, smallvec![here], readers)? {
@@ -166,9 +171,15 @@ impl<'a> Joiner<'a> {
         else {
             return self.attempt(code, id, places);
         };
-        let previous = places.last().and_then(|&last| at(code, last)).filter(|_| joined::has_list(&self.target.rules.library, rule));
-        let follows = |next: &Instruction| next.note.window.is_none() && previous.is_none_or(|own| joined::may_touch(own, next));
-        let fits = |place: &&Place| at(code, **place).is_some_and(|next| next.action == Action::Plain(instruction) && follows(next));
+        let previous = places
+            .last()
+            .and_then(|&last| at(code, last))
+            .filter(|_| joined::has_list(&self.target.rules.library, rule));
+        let follows =
+            |next: &Instruction| next.note.window.is_none() && previous.is_none_or(|own| joined::may_touch(own, next));
+        let fits = |place: &&Place| {
+            at(code, **place).is_some_and(|next| next.action == Action::Plain(instruction) && follows(next))
+        };
         for &next in readers.iter().filter(fits).filter(|place| !places.contains(place)) {
             if let Some(found) = self.complete(code, id, places.iter().copied().chain([next]).collect(), readers)? {
                 return Ok(Some(found));
@@ -204,7 +215,8 @@ impl<'a> Joiner<'a> {
                 self.target.constraints(own).subsets.is_empty()
                     && self.target.constraints(own).lists.is_empty()
                     && own.virtuals().all(|(value, access)| {
-                        matches!(access, Access::Read | Access::Write) && joined.virtuals().any(|(other, _)| other == value)
+                        matches!(access, Access::Read | Access::Write)
+                            && joined.virtuals().any(|(other, _)| other == value)
                     })
             };
             let to = places.iter().copied().find(works).filter(|_| members.iter().all(is_free));

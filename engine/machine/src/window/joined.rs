@@ -1,16 +1,16 @@
 //! Matches a window rule on some instructions, and builds the one that replaces them.
 
+use crate::condition;
 use crate::instruction::Access;
 use crate::instruction::Action;
 use crate::instruction::Argument;
 use crate::instruction::Arguments;
 use crate::instruction::Instruction;
-use crate::condition;
 use crate::note::Note;
-use rulec_target::{Error, Target};
 use rulec_dsl::{AccessKind, Bits, InstructionId, Ordering, Term, Type, Value, World};
 use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
 use rulec_rewrite::{Constant, Constants, Firing};
+use rulec_target::{Error, Target};
 use smallvec::SmallVec;
 
 /// What the variables of a rule stand for.
@@ -129,7 +129,8 @@ impl<'a> Bindings<'a> {
                 true
             }
             (Term::Instruction { .. }, &[Argument::Real(register, _)]) => {
-                let feeder = sequence(self.rule).position(|(own, _)| own == term).map(|position| self.members[position]);
+                let feeder =
+                    sequence(self.rule).position(|(own, _)| own == term).map(|position| self.members[position]);
                 feeder.and_then(Instruction::first_register) == Some(register)
             }
             (Term::Variant { variant, inputs }, [Argument::Variant(found), parts @ ..]) => {

@@ -72,9 +72,11 @@ fn find(
             members.swap(0, is_swapped.into());
             let is_suitable = match folds {
                 true => !is_swapped,
-                false => joined::has_list(library, rule)
-                    && members.windows(2).all(|pair| joined::may_touch(pair[0], pair[1]))
-                    && !(is_swapped && joined::conflict(library, &run[0], &run[1])),
+                false => {
+                    joined::has_list(library, rule)
+                        && members.windows(2).all(|pair| joined::may_touch(pair[0], pair[1]))
+                        && !(is_swapped && joined::conflict(library, &run[0], &run[1]))
+                }
             };
             let is_member = |((_, id), member): (_, &&Instruction)| {
                 member.action == Action::Plain(id) && member.note.stage == run[0].note.stage
@@ -105,7 +107,10 @@ fn attempt(
         if sets_state && member.reads().next().is_some() {
             return Ok(None);
         }
-        fed += member.reals().filter(|&(register, access)| !access.is_write() && file.units(register).meets(written)).count();
+        fed += member
+            .reals()
+            .filter(|&(register, access)| !access.is_write() && file.units(register).meets(written))
+            .count();
         let own = member.units_written(target);
         if own.meets(written - member.units_read(file)) && !std::ptr::eq(member, &run[run.len() - 1]) {
             return Ok(None);

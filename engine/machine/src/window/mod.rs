@@ -16,7 +16,9 @@ use cranelift_entity::EntityRef;
 /// Puts the members of each tentative instruction back, in the registers that it was given.
 pub(crate) fn split_tentative(code: &mut Code) {
     let is_tentative = |instruction: &Instruction| instruction.note.window.is_some();
-    for block in code.blocks.values_mut().filter(|block| !code.windows.is_empty() && block.instructions.iter().any(is_tentative)) {
+    for block in
+        code.blocks.values_mut().filter(|block| !code.windows.is_empty() && block.instructions.iter().any(is_tentative))
+    {
         for instruction in std::mem::take(&mut block.instructions) {
             let Some(window) = instruction.note.window.map(|window| &code.windows[window]) else {
                 block.instructions.push(instruction);

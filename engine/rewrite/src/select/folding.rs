@@ -10,8 +10,8 @@ use crate::trace::Refusal;
 use egg::Id;
 use rulec_dsl::{Evaluator, Form, Kept, Test};
 use rustc_hash::FxHashSet;
-use std::ops::Range;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 impl Graph<'_> {
     /// The ordered operations below the root of a match, the last first.

@@ -1,12 +1,12 @@
 //! Emits one instruction of a tile, unless its results are at hand, and follows what machine state holds.
 
 use super::tile::{Emitter, Held, Progress};
-use rulec_target::Error;
-use rulec_machine::{Access, Action, Argument, Arguments, Instruction, Virtual};
-use rulec_machine::condition::fixed_fields;
-use rulec_machine::Note;
 use rulec_dsl::{AccessKind, ClassId, Constraint, InstructionId, Ordering, Predicate, Rule, Template};
+use rulec_machine::Note;
+use rulec_machine::condition::fixed_fields;
+use rulec_machine::{Access, Action, Argument, Arguments, Instruction, Virtual};
 use rulec_rewrite::TileId;
+use rulec_target::Error;
 use smallvec::SmallVec;
 
 /// How many instructions with several results are remembered, for other tiles that want another of their results.
@@ -73,7 +73,11 @@ impl Emitter<'_> {
             alignment: if template.ordering > Ordering::Trapping { progress.alignment } else { 0 },
             pinned: None.into(),
             cause: progress.cause,
-            note: Note { origin: progress.origin, footprint: progress.footprint.filter(|_| template.ordering > Ordering::Trapping), ..Note::default() },
+            note: Note {
+                origin: progress.origin,
+                footprint: progress.footprint.filter(|_| template.ordering > Ordering::Trapping),
+                ..Note::default()
+            },
         });
         Ok(results)
     }

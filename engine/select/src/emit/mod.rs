@@ -7,14 +7,14 @@ mod tile;
 
 pub use request::Requests;
 
-use rulec_machine::{Access, Action, Argument, Code, Instruction, MachineBlock, Virtual};
 use crate::skeleton::{Assembly, Block, BlockData, Bound, Call, Exit, Skeleton, Step};
-use rulec_target::{Error, Target};
 use cranelift_entity::packed_option::PackedOption;
 use rulec_dsl::{InstructionId, Register};
-use rulec_rewrite::{Graph, Id, Selection, Usage};
 use rulec_ir::Cfg;
 use rulec_machine::analysis::Flow;
+use rulec_machine::{Access, Action, Argument, Code, Instruction, MachineBlock, Virtual};
+use rulec_rewrite::{Graph, Id, Selection, Usage};
+use rulec_target::{Error, Target};
 use tile::Emitter;
 
 pub fn emit(target: &Target, mut graph: Graph, mut skeleton: Skeleton) -> Result<Code, Error> {
@@ -170,12 +170,17 @@ impl Emitter<'_> {
     fn read_from(&mut self, values: &[Bound]) -> Result<Vec<Argument>, Error> {
         values
             .iter()
-            .map(|(id, register)| Ok(Argument::Virtual(self.value(*id)?, Access::ReadFrom(self.holder(*id, *register)))))
+            .map(|(id, register)| {
+                Ok(Argument::Virtual(self.value(*id)?, Access::ReadFrom(self.holder(*id, *register))))
+            })
             .collect()
     }
 
     fn write_to(&mut self, values: &[Bound]) -> Vec<Argument> {
-        values.iter().map(|(id, register)| Argument::Virtual(self.opaque(*id), Access::WriteTo(self.holder(*id, *register)))).collect()
+        values
+            .iter()
+            .map(|(id, register)| Argument::Virtual(self.opaque(*id), Access::WriteTo(self.holder(*id, *register))))
+            .collect()
     }
 
     fn call(&mut self, call: &Call, tail: Option<rulec_ir::Tail>) -> Result<(), Error> {
@@ -197,6 +202,15 @@ impl Emitter<'_> {
         }
         let operands = arguments.len() as u16;
         arguments.extend(assembly.clobbers.iter().map(|&register| Argument::Real(register, Access::WriteEarly)));
+        for (position, (&within, &(id, access))) in (0..=u8::MAX).zip(assembly.within.iter().zip(&assembly.registers)) {
+            let machine = &self.library.machine;
+            let count = machine.home(self.graph.ty(id)).map_or(64, |class| machine.classes[class].names.len());
+            let is_fixed = matches!(access, Access::ReadFrom(_) | Access::WriteTo(_));
+            let excluded = if is_fixed { 0 } else { !within & u64::MAX >> (64 - count) };
+            let halves =
+                [0, 32].map(|first| (first, (excluded >> first) as u32)).into_iter().filter(|(_, set)| *set != 0);
+            arguments.extend(halves.map(|(first, set)| Argument::Excluded { position, first, set }));
+        }
         let &Assembly { statement, bytes, exclusive, .. } = assembly;
         self.push(Action::Assembly { statement, bytes, exclusive, operands }, arguments);
         self.state.clear();

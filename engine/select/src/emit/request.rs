@@ -2,12 +2,12 @@
 //! rules, so that far offsets and large frames need no rules of their own.
 
 use super::tile::Emitter;
-use rulec_machine::{Access, Argument, Instruction, Lower, Lowered, Note, Request, Virtual};
-use rulec_machine::Symbols;
-use rulec_target::{Error, Target};
 use cranelift_entity::PrimaryMap;
 use rulec_dsl::{Bits, Register, Type, Value};
+use rulec_machine::Symbols;
+use rulec_machine::{Access, Argument, Instruction, Lower, Lowered, Note, Request, Virtual};
 use rulec_rewrite::{Builder, Detached, Graph, Id, Node, Selection, Usage};
+use rulec_target::{Error, Target};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 

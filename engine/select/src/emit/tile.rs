@@ -1,14 +1,14 @@
 //! Turns a chosen tile into machine instructions, after the values that it needs.
 
 use super::instruction::{Computation, State};
-use rulec_machine::{Access, Action, Argument, Footprint, Instruction, Virtual};
-use rulec_machine::condition::invert;
-use rulec_machine::Cause;
-use rulec_target::{Error, Target};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rulec_dsl::{AccessKind, Evaluator, Library, Ordering, Rule, Term};
 use rulec_ir::Dominators;
+use rulec_machine::Cause;
+use rulec_machine::condition::invert;
+use rulec_machine::{Access, Action, Argument, Footprint, Instruction, Virtual};
 use rulec_rewrite::{Graph, Id, Selection, TileId};
+use rulec_target::{Error, Target};
 use smallvec::SmallVec;
 use std::collections::VecDeque;
 
@@ -221,13 +221,15 @@ impl<'a> Emitter<'a> {
 
     /// What a tile's access touches, if one instruction makes it.
     fn footprint(&self, tile: TileId, rule: &Rule) -> Option<Footprint> {
-        let is_ordered = |term: &&Term| {
-            matches!(term, Term::Instruction { instruction, .. } if self.library.instructions[*instruction].ordering > Ordering::Trapping)
-        };
+        let is_ordered = |term: &&Term| matches!(term, Term::Instruction { instruction, .. } if self.library.instructions[*instruction].ordering > Ordering::Trapping);
         (rule.terms.iter().filter(is_ordered).count() == 1).then_some(())?;
         let (base, range) = self.selection.tiles[tile].footprint(self.graph)?;
         let (offset, bytes) = (range.start, range.end - range.start);
-        Some(Footprint { base: usize::from(base) as u32, offset: offset.try_into().ok()?, bytes: bytes.try_into().ok()? })
+        Some(Footprint {
+            base: usize::from(base) as u32,
+            offset: offset.try_into().ok()?,
+            bytes: bytes.try_into().ok()?,
+        })
     }
 
     fn build(&mut self, id: TileId) -> Result<Held, Error> {

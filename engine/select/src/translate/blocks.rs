@@ -2,12 +2,12 @@
 
 use super::bits::Extension;
 use super::{Scalars, Translator};
-use rulec_machine::Local;
 use crate::skeleton::{Block, BlockData, Edge, Exit, Step};
-use rulec_machine::Symbols;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rulec_dsl::{Type, Value};
 use rulec_ir as ir;
+use rulec_machine::Local;
+use rulec_machine::Symbols;
 use rulec_rewrite::{Builder, Id, Node};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -150,6 +150,12 @@ impl<'t> Translator<'_, 't> {
                         let loaded = self.load(ty, Place::new(own[0], memory.alignment).plus(piece.offset / 8));
                         self.resize(loaded, piece.ty, Extension::Any)
                     }
+                    None if piece.ty.lanes > 1 => {
+                        let inside = fields
+                            .iter()
+                            .filter(|(at, _)| (piece.offset..piece.offset + piece.ty.total_bits()).contains(at));
+                        self.piece_from(piece.ty, &inside.map(|(_, lane)| *lane).collect::<Scalars>())
+                    }
                     None => self.extract(&fields, piece.offset, piece.ty),
                 };
                 match piece.location {
@@ -204,7 +210,10 @@ impl<'t> Translator<'_, 't> {
             let value = match piece.location {
                 Location::Register(register, at) => {
                     let held = registers.iter().filter(|bound| bound.1 == register).map(|&(value, _)| (0, value));
-                    self.extract(&held.collect::<Fields>(), at, piece.ty)
+                    match held.collect::<Fields>() {
+                        held if piece.ty.lanes > 1 => held[0].1,
+                        held => self.extract(&held, at, piece.ty),
+                    }
                 }
                 Location::Stack(offset) if self.interface.is_overwritten => {
                     let area = self.incoming_area();

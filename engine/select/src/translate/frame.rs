@@ -3,9 +3,9 @@
 use super::bits::Extension;
 use super::memory::Place;
 use super::{Result, Scalars, Translator, unsupported};
-use rulec_machine::{self as code, Frame};
 use crate::skeleton::Step;
 use rulec_ir::{self as ir, Kind};
+use rulec_machine::{self as code, Frame};
 use rulec_rewrite::Id;
 use smallvec::smallvec;
 

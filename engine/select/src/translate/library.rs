@@ -4,12 +4,12 @@ use super::bits::Extension;
 use super::blocks::edge_to;
 use super::signature::Passing;
 use super::{Result, Scalars, Translator};
-use rulec_target::Error;
 use crate::skeleton::Step;
-use rulec_target::Routine;
 use rulec_dsl::{Kind, Type};
 use rulec_ir::IntPredicate;
 use rulec_rewrite::{Id, Node};
+use rulec_target::Error;
+use rulec_target::Routine;
 
 impl<'t> Translator<'_, 't> {
     /// Calls a routine, and gives its result unless it has none, or one that registers cannot hold.

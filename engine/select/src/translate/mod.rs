@@ -33,15 +33,15 @@ mod written;
 
 pub use vocabulary::Vocabulary;
 
-use rulec_target::Error;
-use rulec_machine::module::Context;
 use crate::skeleton::{Skeleton, Step};
-use rulec_machine::Symbols;
-use rulec_target::Target;
 use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Opcode, RuleId, Type};
 use rulec_ir::{self as ir, IntPredicate};
+use rulec_machine::Symbols;
+use rulec_machine::module::Context;
 use rulec_rewrite::{Builder, Graph, Id, Node, Subnormals};
+use rulec_target::Error;
+use rulec_target::Target;
 use smallvec::SmallVec;
 use std::fmt::Display;
 
@@ -50,7 +50,11 @@ type Result<T = ()> = std::result::Result<T, Error>;
 /// The scalars of one value of the IR, in the order of their addresses.
 type Scalars = SmallVec<[Id; 4]>;
 
-pub fn translate<'t>(context: &Context<'t>, vocabulary: &Vocabulary<'t>, function: &ir::Function) -> Result<(Graph<'t>, Skeleton)> {
+pub fn translate<'t>(
+    context: &Context<'t>,
+    vocabulary: &Vocabulary<'t>,
+    function: &ir::Function,
+) -> Result<(Graph<'t>, Skeleton)> {
     let mut outgoing = 0;
     loop {
         let mut translator = Translator::new(context, vocabulary, function);

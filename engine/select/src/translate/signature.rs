@@ -1,13 +1,13 @@
 //! Works out where the bits of each argument and result travel. Callers and callees follow the same plan.
 
 use super::bits::Extension;
-use rulec_target::convention::{Assigner, Assignment, Item, ItemKind, Variant};
 use super::frame::LARGEST_FRAME;
 use super::reference::Reference;
 use super::{Result, Translator, unsupported};
 use rulec_dsl::{Kind, Register, Type};
 use rulec_ir::{self as ir, AttributeValue, TypeKind};
-use smallvec::SmallVec;
+use rulec_target::convention::{Assigner, Assignment, Item, ItemKind, Variant};
+use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
 /// A scalar within a [`Transfer`]. It is extended to fill its carrier.
@@ -304,6 +304,9 @@ impl<'t> Translator<'_, 't> {
         let assignment = plan.assigner.assign(Item { kind, size, member_size, alignment, named: !passing.unnamed });
         let mut pieces: SmallVec<[Piece; 2]> =
             self.register_pieces(assignment.pool, assignment.slots.clone(), member_size).collect();
+        if assignment.stack.is_none() {
+            self.join_vector_pieces(&mut pieces, &scalars, member_size);
+        }
         if let Some(stack) = assignment.stack {
             let is_uniform = pieces.is_empty() && scalars.iter().all(|each| each.carrier == first);
             let ty = if is_uniform && self.vocabulary.is_legal(first) { first } else { self.vocabulary.word };
@@ -312,6 +315,32 @@ impl<'t> Translator<'_, 't> {
             pieces.extend((start..size).step_by(ty.bytes() as usize).map(piece));
         }
         plan.transfers.push(Transfer { scalars, pieces, extension: passing.extension, memory: None, reference: None });
+    }
+
+    /// Makes one piece of those that hold a member, if that is a legal vector and their registers make up one for it.
+    fn join_vector_pieces(&self, pieces: &mut SmallVec<[Piece; 2]>, scalars: &[Carried], member_size: u32) {
+        let (file, machine, bits) = (&self.target.registers, self.target.machine(), member_size * 8);
+        let register =
+            |piece: &Piece| if let Location::Register(register, 0) = piece.location { Some(register) } else { None };
+        let joined =
+            |parts: &[Piece]| {
+                let lanes = || scalars.iter().filter(|lane| lane.offset / bits == parts[0].offset / bits);
+                let element = lanes().next()?.carrier;
+                let ty = Type { lanes: (bits / element.bits) as u16, ..element };
+                let whole = file.aligned(register(&parts[0])?, machine.classes[machine.home(ty)?].bank?)?;
+                let is_in_place = |part: &Piece| {
+                    register(part).and_then(|own| file.offset_in(own, whole)) == Some(part.offset % bits / 8)
+                };
+                let fits = ty.lanes > 1 && parts.len() > 1 && file.ty(whole).bytes() == member_size;
+                (fits && parts.iter().all(is_in_place) && lanes().all(|lane| lane.carrier == element))
+                    .then_some(Piece { offset: parts[0].offset, ty, location: Location::Register(whole, 0) })
+            };
+        if pieces.len() > 1 && scalars.len() > 1 {
+            let members = pieces.chunk_by(|first, second| first.offset / bits == second.offset / bits);
+            let members =
+                members.map(|parts| joined(parts).map_or(SmallVec::from_slice(parts), |whole| smallvec![whole]));
+            *pieces = members.flat_map(|pieces: SmallVec<[Piece; 2]>| pieces).collect();
+        }
     }
 
     /// One piece for each register, or for each slot if the members are smaller than a register.
@@ -328,7 +357,13 @@ impl<'t> Translator<'_, 't> {
             let register = pool.registers[(slot / pool.slots_per_register) as usize];
             let whole = self.target.registers.ty(register);
             let ty = if whole.kind == Kind::Int { whole } else { Type::float(whole.bits.min(member_size * 8)) };
-            let location = Location::Register(register, slot % pool.slots_per_register * pool.slot * 8);
+            let (machine, offset) = (self.target.machine(), slot % pool.slots_per_register * pool.slot);
+            let narrower =
+                machine.home(ty).and_then(|class| machine.classes[class].bank).filter(|&bank| bank != register.bank);
+            let location = match narrower.and_then(|bank| self.target.registers.starting_at(register, offset, bank)) {
+                Some(part) => Location::Register(part, 0),
+                None => Location::Register(register, offset * 8),
+            };
             Piece { offset: (slot - start) * pool.slot * 8, ty, location }
         })
     }

@@ -1,12 +1,12 @@
 //! The arguments beyond a function's parameters, and the `va_list` that finds them.
 
-use rulec_target::convention::{Assigner, Holds};
 use super::memory::Place;
 use super::signature::{Location, Piece};
 use super::{Result, Scalars, Translator, unsupported};
 use crate::skeleton::Bound;
 use rulec_dsl::Type;
 use rulec_ir as ir;
+use rulec_target::convention::{Assigner, Holds};
 use smallvec::{SmallVec, smallvec};
 
 /// Where the named arguments end.

@@ -2,12 +2,12 @@
 
 use super::Result;
 use super::intrinsic::Intrinsic;
-use rulec_target::Error;
-use rulec_target::{Routine, Target};
 use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Kind, Library, Opcode, Operation, Type, Value};
 use rulec_ir::{self as ir, AtomicOperator, BinaryOperator, Flags, FloatPredicate, IntPredicate};
 use rulec_rewrite::Dictionary;
+use rulec_target::Error;
+use rulec_target::{Routine, Target};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

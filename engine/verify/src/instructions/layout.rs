@@ -43,7 +43,9 @@ impl Layout {
         let size = |register: Register| target.registers.ty(register).bytes() as usize;
         let registers: Vec<_> = all.into_iter().map(|register| (register, take(size(register)))).collect();
         let slot_of = |part: Register| {
-            let inside = |(whole, slot): &(Register, Range<usize>)| Some(slot.start + target.registers.offset_in(part, *whole)? as usize);
+            let inside = |(whole, slot): &(Register, Range<usize>)| {
+                Some(slot.start + target.registers.offset_in(part, *whole)? as usize)
+            };
             registers.iter().find_map(inside).map(|start| (part, start..start + size(part)))
         };
         let parts = target.registers.all_allocatable().filter_map(slot_of).collect();

@@ -75,7 +75,9 @@ impl Probe<'_> {
         template.clobbers.iter().for_each(|register| prediction.forget(self.layout.register(*register)));
         for (output, operand) in template.outputs.iter().zip(&statement.outputs) {
             if let (Some(bank), &Operand::Register(_, register)) = (output.enclosing, operand) {
-                prediction.forget(self.target.registers.aligned(register, bank).and_then(|whole| self.layout.register(whole)));
+                prediction.forget(
+                    self.target.registers.aligned(register, bank).and_then(|whole| self.layout.register(whole)),
+                );
             }
         }
         template.clobbered_state.iter().for_each(|class| prediction.forget(self.layout.state(*class)));

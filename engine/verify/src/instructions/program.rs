@@ -113,7 +113,8 @@ impl Writer<'_> {
 
     fn callers_registers(&self) -> Vec<(Register, i32)> {
         let file = &self.target.registers;
-        let slots = self.slots(|register| file.units(register).meets(file.callee_saved) || register == self.target.link);
+        let slots =
+            self.slots(|register| file.units(register).meets(file.callee_saved) || register == self.target.link);
         slots.into_iter().map(|(register, offset)| (register, offset + SPARE_BYTES as i32)).collect()
     }
 

@@ -73,7 +73,8 @@ impl<'t> Filler<'t> {
                 self.condition().filter(|_| turn % 3 == 2 && (template.is_predicable || template.takes_predicate()));
             // An overlap is tested without a condition too, which might have hidden it.
             for condition in [None].into_iter().chain(condition.as_ref().map(Some)) {
-                let mut tries = 0..if template.is_restricted || template.outputs.iter().any(is_tied) { TRIES } else { 1 };
+                let mut tries =
+                    0..if template.is_restricted || template.outputs.iter().any(is_tied) { TRIES } else { 1 };
                 statements.extend(tries.find_map(|_| self.statement(&stock, condition, turn, wishes)));
             }
         }
@@ -145,7 +146,12 @@ impl<'t> Filler<'t> {
     }
 
     /// Moves the later members of each list to where the first one needs them. `None` if the bank ends too soon.
-    fn order_lists(&mut self, template: &Template, inputs: &mut [Operand], outputs: &mut [Option<Register>]) -> Option<()> {
+    fn order_lists(
+        &mut self,
+        template: &Template,
+        inputs: &mut [Operand],
+        outputs: &mut [Option<Register>],
+    ) -> Option<()> {
         for list in &template.lists {
             let mut previous: Option<Register> = None;
             for &member in &list.members {
@@ -159,7 +165,9 @@ impl<'t> Filler<'t> {
                     register.index = previous.index + self.random.pick(steps)?;
                 }
                 let allocatable = self.target.registers.bank(register.bank).allocatable;
-                previous = Some(Some(*register).filter(|own| allocatable.checked_shr(own.index.into()).unwrap_or(0) & 1 == 1)?);
+                previous = Some(
+                    Some(*register).filter(|own| allocatable.checked_shr(own.index.into()).unwrap_or(0) & 1 == 1)?,
+                );
             }
         }
         Some(())
@@ -193,8 +201,10 @@ impl<'t> Filler<'t> {
     /// A register that nothing else has, while there is one. `None` for state.
     fn fresh(&mut self, class: ClassId, within: u64, taken: &mut Vec<Register>) -> Option<Register> {
         let (file, bank) = (&self.target.registers, self.target.machine().classes[class].bank?);
-        let all: Vec<_> = file.all_allocatable().filter(|own| own.bank == bank && within >> own.index & 1 == 1).collect();
-        let free: Vec<_> = all.iter().copied().filter(|&own| taken.iter().all(|&other| !file.overlap(own, other))).collect();
+        let all: Vec<_> =
+            file.all_allocatable().filter(|own| own.bank == bank && within >> own.index & 1 == 1).collect();
+        let free: Vec<_> =
+            all.iter().copied().filter(|&own| taken.iter().all(|&other| !file.overlap(own, other))).collect();
         let register = *self.random.pick(if free.is_empty() { &all } else { &free })?;
         taken.push(register);
         Some(register)

@@ -1,9 +1,9 @@
 //! Reads the constraints of inline assembly, and chooses the registers that each operand may have.
 
 use super::super::{Result, unsupported};
-use rulec_target::Dialect;
-use rulec_target::{Error, Target};
 use rulec_dsl::{ClassId, Register, Type};
+use rulec_target::Dialect;
+use rulec_target::{Error, Target, Units};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -82,6 +82,8 @@ pub(super) struct Seat {
     pub count: usize,
     /// Empty if the allocator chooses.
     pub fixed: Vec<Register>,
+    /// What it chooses from.
+    pub within: u64,
 }
 
 impl Seat {
@@ -91,7 +93,7 @@ impl Seat {
         let count = |carrier: Type| ty.total_bits().div_ceil(carrier.total_bits()).max(1) as usize;
         let usable = offered.filter(|(carrier, _)| *carrier == ty || carrier.lanes == 1);
         let (carrier, class) = usable.min_by_key(|&(carrier, _)| (carrier != ty, count(carrier), carrier.bits))?;
-        Some(Seat { class, carrier, count: count(carrier), fixed: Vec::new() })
+        Some(Seat { class, carrier, count: count(carrier), fixed: Vec::new(), within: u64::MAX })
     }
 
     pub fn for_address(target: &Target) -> Result<Seat> {
@@ -104,18 +106,22 @@ impl Seat {
             return Seat::named(target, name, ty);
         }
         let letters = constraint.register_letters().filter_map(|letter| target.dialect.register_letters.get(letter));
-        let seats = letters.filter_map(|letter| Some((Seat::among(target, &letter.classes, ty)?, &letter.groups)));
+        let seats = letters.filter_map(|letter| Some((Seat::among(target, &letter.classes, ty)?, letter)));
         let refusal = || unsupported(format!("the constraint `{}` on an operand of type {ty}", constraint.text));
-        let Some((seat, groups)) = seats.min_by_key(|(seat, _)| (seat.carrier != ty, seat.count)) else {
+        let Some((seat, letter)) = seats.min_by_key(|(seat, _)| (seat.carrier != ty, seat.count)) else {
             return refusal();
         };
-        let bank = target.machine().classes[seat.class].bank;
+        let (file, bank) = (&target.registers, target.machine().classes[seat.class].bank);
         let mut groups =
-            groups.iter().filter(|group| group.len() == seat.count && Some(group[0].bank) == bank).peekable();
+            letter.groups.iter().filter(|group| group.len() == seat.count && Some(group[0].bank) == bank).peekable();
         if groups.peek().is_none() {
-            return if seat.count == 1 { Ok(seat) } else { refusal() };
+            let limit: Units = letter.within.iter().map(|&register| file.units(register)).collect();
+            let outside = if limit.is_empty() { Units::NONE } else { file.allocatable - limit };
+            let within =
+                bank.map_or(u64::MAX, |bank| file.avoiding(bank, u64::MAX >> (64 - file.bank(bank).count()), outside));
+            return if seat.count == 1 { Ok(Seat { within, ..seat }) } else { refusal() };
         }
-        match groups.find(|group| group.iter().all(|register| !taken.contains(register))) {
+        match groups.find(|group| group.iter().all(|&own| taken.iter().all(|&other| !file.overlap(own, other)))) {
             Some(group) => Ok(Seat { fixed: group.clone(), ..seat }),
             None => Err(Error::new(format!("no registers are left for the constraint `{}`", constraint.text))),
         }
@@ -131,10 +137,12 @@ impl Seat {
                 let classes = machine.classes.iter().filter(|(_, class)| class.bank == Some(first.bank));
                 let classes: Vec<_> = classes.map(|(id, _)| id).collect();
                 Seat::among(target, &classes, ty).and_then(|seat| {
-                    let fixed: Vec<_> =
-                        (first.index..64).map(|index| Register { index, ..first }).take(seat.count).collect();
+                    let fixed: Vec<_> = (first.index..target.registers.bank(first.bank).count())
+                        .map(|index| Register { index, ..first })
+                        .take(seat.count)
+                        .collect();
                     let is_usable = |register: &Register| seat.count == 1 || target.is_allocatable(*register);
-                    fixed.iter().all(is_usable).then_some(Seat { fixed, ..seat })
+                    (fixed.len() == seat.count && fixed.iter().all(is_usable)).then_some(Seat { fixed, ..seat })
                 })
             }
             _ => None,

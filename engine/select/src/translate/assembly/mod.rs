@@ -8,12 +8,12 @@ mod text;
 use super::blocks::edge_to;
 use super::branch::Detours;
 use super::{Result, Scalars, Translator, unsupported};
-use rulec_machine::Access;
 use crate::skeleton::{Assembly, Step};
-use rulec_machine::Fragment;
 use constraint::{Constraint, Role, named_registers};
 use operand::Operands;
 use rulec_ir::{self as ir, ConstantKind, IntPredicate};
+use rulec_machine::Access;
+use rulec_machine::Fragment;
 use rulec_rewrite::Id;
 use text::{Printed, Text};
 
@@ -62,6 +62,13 @@ impl<'t> Translator<'_, 't> {
         let mut text = Text { target, operands: &printed, unique: &unique, fragments: Vec::new() };
         text.add(source)?;
         let taken = (labels > 0).then(|| self.landing_pads(&pads, &mut operands, &mut text)).transpose()?;
+        for fragment in &text.fragments {
+            if let &Fragment::Register { position, class, view: Some(view) } = fragment {
+                let names = (0..).zip(&target.machine().classes[class].views[view].1);
+                operands.within[position] &=
+                    names.fold(0, |set, (index, name)| set | u64::from(!name.is_empty()) << index);
+            }
+        }
         let lines = source.matches(['\n', ';']).count() + 1 + 2 * labels;
         let is_early = |each: &Constraint| each.early;
         self.step(Step::Assembly(Box::new(Assembly {
@@ -69,6 +76,7 @@ impl<'t> Translator<'_, 't> {
             bytes: (lines as u32).saturating_mul(LINE_LENGTH * target.machine().instruction_bytes),
             exclusive: !clobbered.is_empty() || operands.has_fixed_or_tied_output() && constraints.iter().any(is_early),
             registers: std::mem::take(&mut operands.registers),
+            within: std::mem::take(&mut operands.within),
             clobbers: clobbered,
         })));
         self.symbols.statements.push(text.fragments);

@@ -6,13 +6,13 @@ use super::super::pieces::Vector;
 use super::super::{Result, Scalars, Translator, unsupported};
 use super::constraint::{Constraint, Role, Seat, named_registers};
 use super::text::Printed;
-use rulec_target::Error;
-use rulec_machine::Access;
-use rulec_machine::module::scalar::spell_constant;
 use crate::skeleton::Step;
 use rulec_dsl::{Register, Type};
 use rulec_ir::{self as ir, TypeKind};
+use rulec_machine::Access;
+use rulec_machine::module::scalar::spell_constant;
 use rulec_rewrite::Id;
+use rulec_target::Error;
 use smallvec::smallvec;
 
 /// An output in registers.
@@ -31,6 +31,8 @@ struct Output {
 pub(super) struct Operands {
     pub printed: Vec<Printed>,
     pub registers: Vec<(Id, Access)>,
+    /// For each of those, the registers of its bank that it may be in.
+    pub within: Vec<u64>,
     outputs: Vec<Output>,
     /// The registers that no further group may have.
     taken: Vec<Register>,
@@ -46,6 +48,7 @@ impl Operands {
         let fixed = if free.is_write() { Access::WriteTo } else { Access::ReadFrom };
         let accesses = seat.fixed.iter().copied().map(fixed).chain(std::iter::repeat(free));
         self.registers.extend(parts.iter().copied().zip(accesses));
+        self.within.resize(self.registers.len(), seat.within);
         self.taken.extend(&seat.fixed);
         self.printed.push(Printed::Registers { positions: start..self.registers.len(), class: seat.class, is_memory });
     }

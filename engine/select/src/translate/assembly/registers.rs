@@ -61,6 +61,7 @@ impl Translator<'_, '_> {
             bytes: 0,
             exclusive: false,
             registers: Vec::new(),
+            within: Vec::new(),
             clobbers,
         })));
     }

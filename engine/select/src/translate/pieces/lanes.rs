@@ -52,7 +52,7 @@ impl Translator<'_, '_> {
     }
 
     /// A piece that starts with the given lanes.
-    pub(super) fn piece_from(&mut self, ty: Type, lanes: &[Id]) -> Id {
+    pub(in super::super) fn piece_from(&mut self, ty: Type, lanes: &[Id]) -> Id {
         let mut sources: Vec<Source> = lanes.iter().map(|lane| self.origin(*lane)).collect();
         let (mut piece, placed): (Id, Vec<bool>) = match sources.iter().flatten().next() {
             Some(&(first, _)) => {
@@ -126,12 +126,13 @@ impl Translator<'_, '_> {
         Some(self.reinterpret(joined, ty))
     }
 
-    /// A lane of a vector that arrived in float registers.
+    /// A lane of a vector that arrived in float or vector registers.
     pub(in super::super) fn received_lane(&mut self, fields: &[Field], start: u32, element: Type) -> Option<Id> {
         let &(at, field) = fields.iter().rfind(|field| field.0 <= start)?;
         let whole = self.graph.ty(field);
-        let piece = Type { lanes: (whole.bits / element.bits) as u16, ..element };
-        (whole.kind == Kind::Float && piece.total_bits() == whole.bits && self.is_piece(piece)).then(|| {
+        let piece = Type { lanes: (whole.total_bits() / element.bits) as u16, ..element };
+        let is_vector = whole.kind == Kind::Float || whole.lanes > 1;
+        (is_vector && piece.total_bits() == whole.total_bits() && self.is_piece(piece)).then(|| {
             let piece = self.reinterpret(field, piece);
             self.get_lane(piece, (start - at) / element.bits)
         })
