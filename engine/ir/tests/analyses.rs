@@ -48,6 +48,12 @@ proptest! {
             let strict: Vec<_> = earlier.filter(|&other| dominators.dominates(other, node)).collect();
             prop_assert_eq!(dominators.depth(node) as usize, strict.len());
             prop_assert_eq!(dominators.immediate_dominator(node), strict.last().copied());
+            let subtree = dominators.subtree(node);
+            for (number, &other) in (0..).zip(dominators.preorder()) {
+                prop_assert_eq!(subtree.contains(&number), dominators.dominates(node, other));
+                let common = strict.iter().copied().chain([node]).rfind(|&above| dominators.dominates(above, other));
+                prop_assert_eq!(Some(dominators.common_dominator(node, other)), common);
+            }
         }
     }
 
@@ -78,4 +84,9 @@ fn deep_graphs_need_no_stack() {
     let (_, dominators, loops) = analyse(&(0..count).map(|node| successors(node).collect()).collect());
     assert_eq!(dominators.depth(count - 1) as usize, count - 1);
     assert_eq!(loops.node_depth(count / 2) as usize, count / 2);
+    let outermost = loops.loop_of(0).expect("the last node branches to the first");
+    for node in 0..count {
+        assert!(loops.contains(outermost, node));
+        assert_eq!(dominators.common_dominator(count - 1, node), node);
+    }
 }

@@ -1,10 +1,15 @@
 //! The dominator tree, by the algorithm of Lengauer and Tarjan with path compression.
 
+use std::ops::Range;
+
 use super::cfg::{Adjacency, Cfg, Node, UNREACHED};
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     parent: u32,
+    /// A dominator further up, or the root itself. These are Myers's skew-binary jump pointers: from depths 1 to 7
+    /// they lead to depths 0, 1, 0, 3, 4, 3, 0, so any dominator is a logarithmic number of steps away.
+    jump: u32,
     depth: u32,
     /// The node's subtree is `first..first + size` in the tree's preorder.
     first: u32,
@@ -20,7 +25,8 @@ pub struct Dominators<N = usize> {
 
 impl<N: Node> Dominators<N> {
     pub fn new(cfg: &Cfg<N>) -> Self {
-        let mut entries = vec![Entry { parent: UNREACHED, depth: 0, first: UNREACHED, size: 1 }; cfg.node_count()];
+        let mut entries =
+            vec![Entry { parent: UNREACHED, jump: 0, depth: 0, first: UNREACHED, size: 1 }; cfg.node_count()];
         for (&(node, _), dominator) in cfg.preorder.iter().zip(immediate_dominators(cfg)).skip(1) {
             entries[node.position()].parent = cfg.preorder[dominator as usize].0.position() as u32;
         }
@@ -37,12 +43,16 @@ impl<N: Node> Dominators<N> {
         }
         let mut preorder = order.to_vec();
         for &node in order {
-            let Entry { first, depth, .. } = entries[node.position()];
+            let Entry { first, depth, jump, .. } = entries[node.position()];
+            // Two jumps of one length, and the step before them, make one jump.
+            let landing = entries[jump as usize];
+            let are_equal = depth - landing.depth == landing.depth - entries[landing.jump as usize].depth;
+            let jump = if are_equal { landing.jump } else { node.position() as u32 };
             preorder[first as usize] = node;
             let mut next = first + 1;
             for child in children.of(node) {
                 let entry = &mut entries[child.position()];
-                (entry.first, entry.depth) = (next, depth + 1);
+                (entry.first, entry.depth, entry.jump) = (next, depth + 1, jump);
                 next += entry.size;
             }
         }
@@ -78,10 +88,21 @@ impl<N: Node> Dominators<N> {
         &self.preorder
     }
 
-    /// The deepest node that dominates both.
+    /// The positions in [`Dominators::preorder`] of the nodes that a reachable node dominates. Its own is the first.
+    pub fn subtree(&self, node: N) -> Range<u32> {
+        let Entry { first, size, .. } = self.entries[node.position()];
+        first..first + size
+    }
+
+    /// The deepest node that dominates both, in logarithmic time.
     pub fn common_dominator(&self, first: N, second: N) -> N {
-        let mut ancestors = std::iter::successors(Some(first), |&node| self.immediate_dominator(node));
-        ancestors.find(|&ancestor| self.dominates(ancestor, second)).unwrap_or(second)
+        let mut node = first;
+        while !self.dominates(node, second) {
+            let Some(parent) = self.immediate_dominator(node) else { return second };
+            let jump = N::from_position(self.entries[node.position()].jump as usize);
+            node = if self.dominates(jump, second) { parent } else { jump };
+        }
+        node
     }
 }
 

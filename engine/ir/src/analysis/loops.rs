@@ -1,6 +1,6 @@
 //! Natural loops and their nesting. A cycle with several entries is not a loop.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
 use super::{Cfg, Dominators, Node};
 
@@ -14,6 +14,9 @@ struct LoopData<N> {
     header: N,
     parent: Option<Loop>,
     depth: u32,
+    /// The loop and those within it are `first..first + size` in a preorder of the nesting forest.
+    first: u32,
+    size: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -44,7 +47,7 @@ impl<N: Node> Loops<N> {
             if pending.is_empty() {
                 continue;
             }
-            let current = loops.push(LoopData { header, parent: None, depth: 1 });
+            let current = loops.push(LoopData { header, parent: None, depth: 1, first: 0, size: 1 });
             links.push(current);
             innermost[header.position()] = Some(current);
             while let Some(node) = pending.pop() {
@@ -56,14 +59,22 @@ impl<N: Node> Loops<N> {
                     Some(inner) if inner != current => {
                         links[inner] = current;
                         loops[inner].parent = Some(current);
+                        loops[current].size += loops[inner].size;
                         pending.extend(predecessors(loops[inner].header));
                     }
                     Some(_) => {}
                 }
             }
         }
+        // The next number that is free within each loop, and outside them all.
+        let (mut free_within, mut free_outside) = (vec![0; loops.len()], 0);
         for inner in loops.keys().rev() {
-            loops[inner].depth += loops[inner].parent.map_or(0, |parent| loops[parent].depth);
+            let parent = loops[inner].parent;
+            let free = parent.map_or(&mut free_outside, |parent| &mut free_within[parent.index()]);
+            loops[inner].first = *free;
+            *free += loops[inner].size;
+            free_within[inner.index()] = loops[inner].first + 1;
+            loops[inner].depth += parent.map_or(0, |parent| loops[parent].depth);
         }
         Self { loops, innermost }
     }
@@ -96,7 +107,9 @@ impl<N: Node> Loops<N> {
         self.loop_of(node).map_or(0, |innermost| self.depth(innermost))
     }
 
+    /// Whether a node is in a loop or in one within it, in constant time.
     pub fn contains(&self, outer: Loop, node: N) -> bool {
-        std::iter::successors(self.loop_of(node), |&inner| self.parent(inner)).any(|around| around == outer)
+        let LoopData { first, size, .. } = self.loops[outer];
+        self.loop_of(node).is_some_and(|inner| (first..first + size).contains(&self.loops[inner].first))
     }
 }

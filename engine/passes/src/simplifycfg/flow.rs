@@ -1,5 +1,6 @@
 //! The edges of a function while they are being changed.
 
+use super::predecessors::{FEW_EDGES, Predecessors};
 use crate::editor::Editor;
 use crate::effects::Callees;
 use crate::{Changed, Context};
@@ -8,12 +9,15 @@ use rulec_ir::{Block, Function, Instruction, InstructionData, Kind, Metadata, Ty
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+type Positions = SmallVec<[u32; 2]>;
+
 pub(super) struct Flow<'a> {
     /// It keeps the replacements. What is deleted leaves its block at once.
     pub editor: Editor<'a>,
     pub callees: &'a Callees,
-    /// Once for each edge.
-    pub predecessors: SecondaryMap<Block, SmallVec<[Block; 4]>>,
+    pub predecessors: Predecessors,
+    /// For the terminators with many targets whose edges are being moved: the positions that name each target.
+    cases: FxHashMap<Instruction, FxHashMap<Block, Positions>>,
     /// Never less than the real number.
     pub uses: SecondaryMap<Instruction, u32>,
     /// The position in postorder at the start of the round, from 1.
@@ -25,14 +29,10 @@ pub(super) struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn new<'c: 'a>(function: &'a mut Function, context: &Context<'c>) -> Flow<'a> {
-        let mut predecessors = SecondaryMap::<Block, SmallVec<[Block; 4]>>::new();
-        predecessors.resize(function.blocks.len());
-        for &block in &function.layout {
-            function.successors(block).iter().for_each(|&successor| predecessors[successor].push(block));
-        }
+        let (predecessors, cases) = (Predecessors::new(function), FxHashMap::default());
         let (uses, ranks) = (function.use_counts(), SecondaryMap::new());
         let editor = Editor::new(context.module, function);
-        Flow { editor, callees: context.callees, predecessors, uses, ranks, record_counts: None, changed: false }
+        Flow { editor, callees: context.callees, predecessors, cases, uses, ranks, record_counts: None, changed: false }
     }
 
     /// Removes the blocks that cannot be reached, and gives the others in postorder.
@@ -119,10 +119,9 @@ impl<'a> Flow<'a> {
         self.editor.function[block].instructions.split_last().map_or(&[], |(_, body)| body)
     }
 
-    /// What a phi gives on the edges from a block.
-    pub fn incoming(&self, phi: Instruction, from: Block) -> Option<Value> {
-        let edge = self.editor.function[phi].incoming().find(|&(_, own)| own == from);
-        edge.map(|(value, _)| self.editor.resolve(value))
+    /// What a phi of `to` gives on the edges from a block.
+    pub fn incoming(&self, phi: Instruction, from: Block, to: Block) -> Option<Value> {
+        self.predecessors.incoming(self.editor.function, phi, from, to).map(|value| self.editor.resolve(value))
     }
 
     pub fn count_use(&mut self, value: Value, change: i32) {
@@ -139,46 +138,58 @@ impl<'a> Flow<'a> {
 
     /// Notes a new edge, and gives the phis of its target their values in order. The caller edits the terminator.
     pub fn add_edge(&mut self, from: Block, to: Block, values: &[Value]) {
-        for (position, &value) in values.iter().enumerate() {
-            let phi = self.editor.function[to].instructions[position];
-            let data = self.editor.edit(phi);
-            data.operands.push(value);
-            data.blocks.push(from);
-            self.count_use(value, 1);
-        }
-        self.predecessors[to].push(from);
+        self.predecessors.add(self.editor.function, from, to, values);
+        values.iter().for_each(|&value| self.count_use(value, 1));
         self.changed = true;
     }
 
     /// The opposite of [`Flow::add_edge`].
     pub fn remove_edge(&mut self, from: Block, to: Block) {
-        for position in 0..self.editor.function.phis(to).len() {
-            let phi = self.editor.function[to].instructions[position];
-            let data = self.editor.edit(phi);
-            if let Some(edge) = data.blocks.iter().rposition(|&own| own == from) {
-                data.blocks.remove(edge);
-                let value = data.operands.remove(edge);
-                self.count_use(value, -1);
-            }
-        }
-        if let Some(edge) = self.predecessors[to].iter().rposition(|&own| own == from) {
-            self.predecessors[to].remove(edge);
+        for value in self.predecessors.remove(self.editor.function, from, to) {
+            self.count_use(value, -1);
         }
         self.changed = true;
     }
 
-    /// Takes an instruction other than the terminator out of its block. Its users get `value`.
-    pub fn remove(&mut self, block: Block, position: usize, value: Option<Value>) {
+    /// Makes all edges from a block to `old` go to `new`, whose phis get these values for them.
+    pub fn move_edges(&mut self, from: Block, old: Block, new: Block, values: &[Value]) {
+        let branch = self.terminator(from);
+        let targets = (0..).zip(self.editor.function[branch].blocks.iter().copied());
+        let positions: Positions = if self.editor.function[branch].blocks.len() <= FEW_EDGES {
+            targets.filter(|&(_, target)| target == old).map(|(position, _)| position).collect()
+        } else {
+            let cases = self.cases.entry(branch).or_default();
+            if cases.is_empty() {
+                targets.for_each(|(position, target)| cases.entry(target).or_default().push(position));
+            }
+            let positions = cases.remove(&old).unwrap_or_default();
+            cases.entry(new).or_default().extend_from_slice(&positions);
+            positions
+        };
+        for position in positions {
+            self.editor.edit(branch).blocks[position as usize] = new;
+            self.add_edge(from, new, values);
+            self.remove_edge(from, old);
+        }
+    }
+
+    /// Takes an instruction other than a phi or the terminator out of its block. Nothing may use it.
+    pub fn remove(&mut self, block: Block, position: usize) {
         let instruction = self.editor.function[block].instructions.remove(position);
         let next = self.editor.function[block].instructions[position];
         let mut records = std::mem::take(&mut self.editor.function[instruction].records);
         self.editor.function[next].prepend_records(&mut records);
         self.release_operands(instruction);
-        if let Some(value) = value {
-            self.count_use(value, self.uses[instruction] as i32);
-            self.editor.replace(instruction, value);
-        }
         self.editor.delete(instruction);
+        self.changed = true;
+    }
+
+    /// Gives the users of a phi another value. The caller takes it out of its block.
+    pub fn replace_phi(&mut self, phi: Instruction, value: Value) {
+        self.release_operands(phi);
+        self.count_use(value, self.uses[phi] as i32);
+        self.editor.replace(phi, value);
+        self.editor.delete(phi);
         self.changed = true;
     }
 
@@ -188,13 +199,14 @@ impl<'a> Flow<'a> {
             && self.uses[last] == 0
             && self.callees.is_removable(&self.editor.module.pools, &self.editor.function[last])
         {
-            self.remove(block, self.body(block).len() - 1, None);
+            self.remove(block, self.body(block).len() - 1);
         }
     }
 
     /// Gives a block another terminator, with the location of the old one. The caller has seen to the edges.
     pub fn set_branch(&mut self, block: Block, kind: Kind, operands: &[Value], targets: &[Block]) {
         let (pools, terminator) = (&self.editor.module.pools, self.terminator(block));
+        self.cases.remove(&terminator);
         self.release_operands(terminator);
         operands.iter().for_each(|&operand| self.count_use(operand, 1));
         let data = self.editor.edit(terminator);

@@ -3,16 +3,12 @@
 use super::flow::Flow;
 use crate::editor::Editor;
 use crate::phi::sole_value;
-use rulec_ir::{Attachments, Block, ConstantKind, Instruction, InstructionData, Kind, Type, Value};
+use rulec_ir::{Attachments, Block, ConstantKind, Instruction, InstructionData, Kind, Type};
 
 /// The target of a branch or switch on a constant.
 pub(crate) fn decided_target(editor: &Editor, branch: Instruction) -> Option<Block> {
-    let data = &editor.function[branch];
-    target_for(editor, data, editor.resolve(*data.operands.first()?))
-}
-
-/// Where a branch or switch goes for a value, if that is a constant.
-pub(super) fn target_for(editor: &Editor, branch: &InstructionData, value: Value) -> Option<Block> {
+    let branch = &editor.function[branch];
+    let value = editor.resolve(*branch.operands.first()?);
     let position = match (branch.kind, &editor.module.pools[value.as_constant()?].kind) {
         (Kind::CondBr, ConstantKind::Int(truth)) => usize::from(!truth.bit(0)),
         (Kind::Switch, ConstantKind::Int(_)) => {
@@ -86,14 +82,21 @@ impl Flow<'_> {
 
     /// Removes the phis of a block that merge one value.
     pub fn fold_phis(&mut self, block: Block) {
+        let mut has_folded = false;
         for position in (0..self.editor.function.phis(block).len()).rev() {
             let phi = self.editor.function[block].instructions[position];
             let data = &self.editor.function[phi];
             // A phi that has only itself as a value is in a loop that nothing enters.
             let undefined = || (data.operands.len() == 1).then(|| self.editor.module.pools.poison(data.ty).into());
             if let Some(value) = sole_value(&self.editor, phi, data.operands.iter().copied()).or_else(undefined) {
-                self.remove(block, position, Some(value));
+                self.replace_phi(phi, value);
+                has_folded = true;
             }
+        }
+        if has_folded {
+            let mut instructions = std::mem::take(&mut self.editor.function[block].instructions);
+            instructions.retain(|&instruction| !self.editor.is_deleted(instruction));
+            self.editor.function[block].instructions = instructions;
         }
     }
 
@@ -108,8 +111,7 @@ impl Flow<'_> {
         self.remove_edge(block, next);
         for position in 0..self.editor.function.successors(next).len() {
             let successor = self.editor.function.successors(next)[position];
-            self.editor.function.rename_incoming(successor, next, block);
-            self.predecessors[successor].iter_mut().filter(|from| **from == next).for_each(|from| *from = block);
+            self.predecessors.rename(self.editor.function, successor, next, block);
         }
         let mut moved = std::mem::take(&mut self.editor.function[next].instructions);
         let position = self.body(block).len();
@@ -120,7 +122,7 @@ impl Flow<'_> {
         if self.editor.function[first].kind == Kind::Br {
             self.editor.function[first].location = self.editor.function[first].location.or(location);
         }
-        self.remove(block, position, None);
+        self.remove(block, position);
         true
     }
 

@@ -3,6 +3,7 @@
 mod bypass;
 mod flow;
 mod fold;
+mod predecessors;
 mod records;
 mod select;
 mod switch;
@@ -15,6 +16,8 @@ use rulec_ir::{Block, Function};
 
 /// Each round looks at every block. Nested decisions fold from the inside out, several levels in a round.
 const MAX_ROUNDS: usize = 32;
+/// The most instructions and edges of a block that is absorbed from the back. A longer one waits for the next round.
+const MAX_ABSORBED: usize = 256;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context) -> Changed {
     if function.layout.len() == 1 {
@@ -54,12 +57,18 @@ impl Flow<'_> {
         let mut changed = false;
         while self.is_entered(block)
             && (self.fold_branch(block)
-                || self.absorb_successor(block)
+                || self.has_short_successor(block) && self.absorb_successor(block)
                 || self.make_selects(block)
                 || self.extend_switch(block))
         {
             changed = true;
         }
         self.is_entered(block) && self.bypass(block) || changed
+    }
+
+    fn has_short_successor(&self, block: Block) -> bool {
+        let function = &*self.editor.function;
+        let length = |next: Block| function[next].instructions.len() + function.successors(next).len();
+        matches!(*function.successors(block), [next] if length(next) <= MAX_ABSORBED)
     }
 }

@@ -20,7 +20,8 @@ impl Flow<'_> {
             _ => return false,
         };
         let arms = sources.into_iter().filter(|&source| source != block);
-        let choice = |&phi: &Instruction| Some([self.incoming(phi, sources[0])?, self.incoming(phi, sources[1])?]);
+        let choice =
+            |&phi: &Instruction| Some([self.incoming(phi, sources[0], merge)?, self.incoming(phi, sources[1], merge)?]);
         let choices: Option<SmallVec<[[Value; 2]; 8]>> = self.editor.function.phis(merge).iter().map(choice).collect();
         let Some(choices) = choices.filter(|_| merge != block) else { return false };
         let selects = choices.iter().filter(|[one, other]| one != other).count();

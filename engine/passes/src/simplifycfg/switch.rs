@@ -3,6 +3,7 @@
 use super::bypass::Values;
 use super::flow::Flow;
 use rulec_ir::{Block, IntPredicate, Kind, Value};
+use rustc_hash::FxHashSet;
 
 /// A chain grows from its end, and each step moves all the cases so far.
 const MAX_MOVED_CASES: usize = 256;
@@ -67,10 +68,11 @@ impl Flow<'_> {
         }
         let Some(Dispatch { subject, default: next, mut cases }) = self.dispatch(block) else { return false };
         let Some(mut later) = self.dispatch(next) else { return false };
-        later.cases.retain(|(value, _)| cases.iter().all(|(known, _)| known != value));
+        let known: FxHashSet<Value> = cases.iter().map(|&(value, _)| value).collect();
+        later.cases.retain(|(value, _)| !known.contains(value));
         let edge = |target: Block| {
             let phis = self.editor.function.phis(target).iter();
-            let values: Values = phis.map(|&phi| self.incoming(phi, next)).collect::<Option<_>>()?;
+            let values: Values = phis.map(|&phi| self.incoming(phi, next, target)).collect::<Option<_>>()?;
             self.agrees(block, target, &values).then_some((target, values))
         };
         let targets = later.cases.iter().map(|&(_, target)| target).chain([later.default]);

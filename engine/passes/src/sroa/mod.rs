@@ -5,6 +5,7 @@
 
 mod bits;
 mod expand;
+mod frontier;
 mod placement;
 mod plan;
 mod promote;

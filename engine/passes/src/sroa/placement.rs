@@ -1,5 +1,11 @@
 //! Finds the blocks that need a phi for a slot: those where different stores meet, and the slot is read afterwards.
+//!
+//! Stores meet in the iterated dominance frontier of their blocks. Each such *merge* defines the slot as a store does,
+//! and a read then sees the nearest definition that dominates it. So the merges that are read are found by going from
+//! each read to that definition, and from a merge on to the ends of its predecessors. The blocks in between are never
+//! visited, and a slot costs no more for being live across thousands of them.
 
+use super::frontier::Frontiers;
 use super::survey::{Role, Slot};
 use cranelift_entity::SecondaryMap;
 use rulec_ir::{Block, Cfg, Dominators};
@@ -15,73 +21,100 @@ struct Marks {
 
 pub(super) struct Placement<'a> {
     cfg: &'a Cfg<Block>,
-    frontiers: SecondaryMap<Block, SmallVec<[Block; 4]>>,
+    dominators: &'a Dominators<Block>,
+    frontiers: Frontiers<'a>,
     marks: SecondaryMap<Block, Marks>,
     current: u32,
     pending: Vec<Block>,
+    /// The blocks that store or merge the current slot.
+    definitions: Vec<Block>,
+    /// The dominator tree's preorder in stretches: where each starts, and the nearest definition that dominates it.
+    stretches: Vec<(u32, Option<Block>)>,
 }
 
 impl<'a> Placement<'a> {
-    pub fn new(cfg: &'a Cfg<Block>, dominators: &Dominators<Block>) -> Placement<'a> {
-        let mut frontiers = SecondaryMap::<Block, SmallVec<[Block; 4]>>::new();
-        for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
-            for &predecessor in cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)) {
-                let mut runner = Some(predecessor);
-                while let Some(above) = runner.filter(|_| runner != dominators.immediate_dominator(block))
-                    && frontiers[above].last() != Some(&block)
-                {
-                    frontiers[above].push(block);
-                    runner = dominators.immediate_dominator(above);
-                }
-            }
-        }
-        Placement { cfg, frontiers, marks: SecondaryMap::new(), current: 0, pending: Vec::new() }
+    pub fn new(cfg: &'a Cfg<Block>, dominators: &'a Dominators<Block>) -> Placement<'a> {
+        let (marks, pending, definitions, stretches) = Default::default();
+        let frontiers = Frontiers::new(cfg, dominators);
+        Placement { cfg, dominators, frontiers, marks, current: 0, pending, definitions, stretches }
     }
 
     /// A lifetime marker counts as a store, since no value outlives it.
     pub fn phi_blocks(&mut self, slot: &Slot) -> Vec<Block> {
         self.current += 1;
+        self.definitions.clear();
         let mut readers = SmallVec::<[Block; 8]>::new();
-        for run in slot.accesses.chunk_by(|first, second| first.block == second.block) {
+        let runs = slot.accesses.chunk_by(|first, second| first.block == second.block);
+        for run in runs.filter(|run| self.cfg.is_reachable(run[0].block)) {
             let block = run[0].block;
             readers.extend(matches!(run[0].role, Role::Load(_)).then_some(block));
             if run.iter().any(|access| !matches!(access.role, Role::Load(_))) {
                 self.marks[block].stores = self.current;
-                self.pending.push(block);
+                self.definitions.push(block);
             }
         }
-        if readers.is_empty() {
-            self.pending.clear();
-        }
-        let mut merges = self.merges();
+        let mut merges = if readers.is_empty() { Vec::new() } else { self.merges() };
         if !merges.is_empty() {
+            self.definitions.extend(merges.iter().filter(|&&merge| self.marks[merge].stores != self.current));
+            self.cut_into_stretches();
             self.mark_live(&readers);
             merges.retain(|&block| self.marks[block].is_live == self.current);
         }
         merges
     }
 
-    /// The iterated dominance frontier of the pending blocks.
     fn merges(&mut self) -> Vec<Block> {
         let mut merges = Vec::new();
-        while let Some(block) = self.pending.pop() {
-            for &merge in &self.frontiers[block] {
-                if std::mem::replace(&mut self.marks[merge].merges, self.current) != self.current {
-                    merges.push(merge);
-                    self.pending.push(merge);
-                }
-            }
-        }
+        self.pending.extend(&self.definitions);
+        self.frontiers.iterate(&mut self.pending, |merge| {
+            let is_new = std::mem::replace(&mut self.marks[merge].merges, self.current) != self.current;
+            merges.extend(is_new.then_some(merge));
+            is_new
+        });
         merges
     }
 
+    /// Subtrees nest, so where that of a definition ends, the definition around it holds again.
+    fn cut_into_stretches(&mut self) {
+        let dominators = self.dominators;
+        self.definitions.sort_unstable_by_key(|&block| dominators.subtree(block).start);
+        self.stretches.clear();
+        self.stretches.push((0, None));
+        let mut open = SmallVec::<[Block; 8]>::new();
+        for next in self.definitions.iter().copied().map(Some).chain([None]) {
+            let start = next.map_or(u32::MAX, |block| dominators.subtree(block).start);
+            while let Some(end) = open.last().map(|&block| dominators.subtree(block).end).filter(|&end| end <= start) {
+                open.pop();
+                self.stretches.push((end, open.last().copied()));
+            }
+            self.stretches.push((start, next));
+            open.extend(next);
+        }
+    }
+
+    /// The merge whose value the slot has at the end of a block, unless it has that of a store or none.
+    fn merge_at_end(&self, block: Block) -> Option<Block> {
+        let position = self.dominators.subtree(block).start;
+        let (_, nearest) = self.stretches[self.stretches.partition_point(|&(start, _)| start <= position) - 1];
+        nearest.filter(|&nearest| self.marks[nearest].stores != self.current)
+    }
+
+    fn merge_at_start(&self, block: Block) -> Option<Block> {
+        if self.marks[block].merges == self.current {
+            return Some(block);
+        }
+        self.merge_at_end(self.dominators.immediate_dominator(block)?)
+    }
+
     fn mark_live(&mut self, readers: &[Block]) {
-        self.pending.extend(readers);
-        while let Some(block) = self.pending.pop() {
-            if std::mem::replace(&mut self.marks[block].is_live, self.current) != self.current {
-                let predecessors = self.cfg.predecessors(block).iter();
-                self.pending.extend(predecessors.filter(|&&from| self.marks[from].stores != self.current));
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.extend(readers.iter().filter_map(|&reader| self.merge_at_start(reader)));
+        while let Some(merge) = pending.pop() {
+            if std::mem::replace(&mut self.marks[merge].is_live, self.current) != self.current {
+                let sources = self.cfg.predecessors(merge).iter().filter(|&&from| self.cfg.is_reachable(from));
+                pending.extend(sources.filter_map(|&from| self.merge_at_end(from)));
             }
         }
+        self.pending = pending;
     }
 }

@@ -7,6 +7,7 @@ use crate::editor::Editor;
 use crate::phi::remove_trivial;
 use cranelift_entity::SecondaryMap;
 use rulec_ir::{Block, Cfg, DebugRecord, Instruction, InstructionData, Kind, Value};
+use smallvec::SmallVec;
 
 pub(super) fn run(editor: &mut Editor, survey: &Survey, slots: &[&Slot], analyses: &Analyses) {
     let (cfg, dominators) = (analyses.cfg(editor.function), analyses.dominators(editor.function));
@@ -126,7 +127,10 @@ impl<'e, 'a> Promotion<'e, 'a> {
                 }
             }
         }
-        cfg.successors(block).iter().for_each(|&successor| self.leave(block, successor, cfg));
+        let mut successors = SmallVec::<[Block; 4]>::from_slice(cfg.successors(block));
+        successors.sort_unstable();
+        successors.dedup();
+        successors.into_iter().for_each(|successor| self.leave(block, successor, cfg));
     }
 
     fn load(&mut self, load: Instruction, slot: u32, is_reachable: bool) {

@@ -7,6 +7,7 @@
 mod openmp;
 mod pipeline;
 mod preservation;
+mod wide;
 
 use crate::tools::{Run, cases, golden, repository, rulec, tool};
 use libtest_mimic::{Failed, Trial};
@@ -15,7 +16,12 @@ use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
     let modules = cases("passes", &["ll"]).into_iter().map(|(name, path)| Trial::test(name, move || optimise(&path)));
-    modules.chain(openmp::trials()).chain(pipeline::trials()).chain(preservation::trials()).collect()
+    modules
+        .chain(openmp::trials())
+        .chain(pipeline::trials())
+        .chain(preservation::trials())
+        .chain(wide::trials())
+        .collect()
 }
 
 fn optimise(case: &Path) -> Result<(), Failed> {
