@@ -184,9 +184,13 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
     let simpler = match graph.policy {
         Some(Policy::Expand) if effort.depth == 1 => None,
         Some(_) => graph.choose(id, effort.depth),
-        None if node.access == AccessKind::Plain => graph.first_match(&rooted.simplifications, id, Search::default()),
+        None if node.access == AccessKind::Plain => {
+            let is_wanted = |found: &Match| !graph.multiplies_in_vain(node, found);
+            graph.first_match_where(&rooted.simplifications, id, Search::default(), is_wanted)
+        }
         None => None,
     };
+    let is_expansion = simpler.is_none();
     let found = match simpler {
         Some(found) => found,
         None if let Some(constant) = graph.fold(node) => return Some(constant),
@@ -196,7 +200,9 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
                 return Some(result);
             }
             // A volatile access is cut into pieces only if the target has no way to make it whole.
-            let expansion = |search| builder.graph().first_match(&rooted.expansions, id, search);
+            let graph = &*builder.graph();
+            let expansion =
+                |search| graph.first_match_where(&rooted.expansions, id, search, |found| !graph.leads_back(found));
             let searches = [Search::default(), Search::SPLITTING].into_iter();
             match searches.take(1 + usize::from(node.access == AccessKind::Volatile)).find_map(expansion) {
                 Some(found) => found,
@@ -223,7 +229,12 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
         return None;
     }
     builder.applies(found.rule);
-    Some(result(builder, &found, effort, false))
+    builder.graph().expanding.extend(is_expansion.then_some(*node));
+    let replacement = result(builder, &found, effort, false);
+    if is_expansion {
+        builder.graph().expanding.pop();
+    }
+    Some(replacement)
 }
 
 /// Gives a new class its alternatives, and gives the class that it ends up in.
@@ -322,15 +333,49 @@ pub(crate) fn instantiate<'r>(builder: &mut impl Builder<'r>, found: &Match, eff
 
 impl Graph<'_> {
     fn first_match(&self, candidates: &Candidates, id: Id, search: Search) -> Option<Match> {
+        self.first_match_where(candidates, id, search, |_| true)
+    }
+
+    fn first_match_where(
+        &self,
+        candidates: &Candidates,
+        id: Id,
+        search: Search,
+        is_wanted: impl Fn(&Match) -> bool,
+    ) -> Option<Match> {
         let mut first = None;
         self.search(candidates, id, search, &mut |found| {
-            if !self.keeps_vectors_legal(&found) || !self.suits_subnormals(&found) {
+            if !self.keeps_vectors_legal(&found) || !self.suits_subnormals(&found) || !is_wanted(&found) {
                 return ControlFlow::Continue(());
             }
             first = Some(found);
             ControlFlow::Break(())
         });
         first
+    }
+
+    /// Whether a match turns a division into products on a target that has no multiplier. Each would be a call that
+    /// takes about as long as the one that divides.
+    fn multiplies_in_vain(&self, node: &Node, found: &Match) -> bool {
+        let (library, named) = (&self.rules.library, &self.rules.dictionary.named);
+        let is_product = |built| [named.mul, named.umulh, named.smulh].contains(&Some(built));
+        library.operations[node.opcode].ordering == Ordering::Trapping
+            && library.rules[found.rule].built_operations().any(is_product)
+            && !self.rules.has_multiplier()
+    }
+
+    /// Whether an expansion builds a node that is itself being expanded. `umulh` and `umul_wide` each expand to the
+    /// other, since a target may have either. If it has neither, the next cheapest expansion must end the circle.
+    fn leads_back(&self, found: &Match) -> bool {
+        let terms = &self.rules.library.rules[found.rule].terms;
+        let builds = |term: &Term, node: &Node| {
+            let Term::Operation { opcode, ty, operands, .. } = term else { return false };
+            let is_same = |(&operand, &class): (&usize, &Id)| matches!(terms[operand], Term::Matched(matched) if found.classes[matched] == class);
+            *opcode == node.opcode
+                && operands.iter().zip(node.operands()).all(is_same)
+                && ty.resolve(|matched| self.ty(found.classes[matched]), &found.locals) == node.ty
+        };
+        self.expanding.iter().any(|node| terms.iter().any(|term| builds(term, node)))
     }
 
     /// A rule for any type may need vectors that the target's registers do not hold. It then does not apply.

@@ -3,7 +3,7 @@
 
 use crate::{Builder, Detached, Dictionary, Graph, Node, RuleSet, Selection, Usage};
 use egg::Id;
-use rulec_dsl::{Kind, Ordering, Type, Value};
+use rulec_dsl::{Bits, COST_UNIT, Kind, Ordering, Type, Value};
 use rustc_hash::FxHashMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -16,6 +16,12 @@ pub(crate) enum Part {
     Constant(Type, Value),
     /// Its operands are earlier parts.
     Operation(Node),
+}
+
+impl Part {
+    fn number(ty: Type, number: i64) -> Part {
+        Part::Constant(ty, Bits::from_signed(ty.bits, number).into())
+    }
 }
 
 /// A term that belongs to no graph.
@@ -78,6 +84,48 @@ impl RuleSet {
         let mask = sample.push(Part::Constant(ty, mask));
         sample.root = sample.push(Part::Operation(Node::new(shuffle, to, &[first, second, mask])));
         self.estimate(sample)
+    }
+
+    /// Whether a load from `p + i * scale` costs hardly more than one from `p`.
+    pub fn has_indexed_load(&self, ty: Type, scale: i64) -> bool {
+        let (address, mul) = (self.library.machine.address(), self.dictionary.named.mul);
+        self.load_adds(ty, ty.bytes().next_power_of_two().into(), |sample| {
+            let factors = [Part::Input(address), Part::number(address, scale)].map(|part| sample.push(part));
+            Some(sample.push(Part::Operation(Node::new(mul?, address, &factors))))
+        })
+    }
+
+    /// Whether a load from `p + offset` costs hardly more than one from `p`.
+    pub fn has_offset_load(&self, ty: Type, alignment: i64, offset: i64) -> bool {
+        self.load_adds(ty, alignment, |sample| Some(sample.push(Part::number(self.library.machine.address(), offset))))
+    }
+
+    /// Whether a load adds a term to its address for at most half the cost of an instruction.
+    fn load_adds(&self, ty: Type, alignment: i64, term: impl Fn(&mut Sample) -> Option<Id>) -> bool {
+        let (named, address) = (&self.dictionary.named, self.library.machine.address());
+        let cost = |has_term: bool| {
+            let mut sample = Sample::default();
+            let mut place = sample.push(Part::Input(address));
+            if has_term {
+                let operands = [place, term(&mut sample)?];
+                place = sample.push(Part::Operation(Node::new(named.add?, address, &operands)));
+            }
+            let alignment = sample.push(Part::number(Type::int(32), alignment));
+            sample.root = sample.push(Part::Operation(Node::new(named.load?, ty, &[place, alignment])));
+            self.estimate(sample)
+        };
+        cost(true).zip(cost(false)).is_some_and(|(with, without)| with <= without + COST_UNIT / 2)
+    }
+
+    /// Whether rules alone compute the lower or the upper half of the product of two words.
+    pub(crate) fn has_multiplier(&self) -> bool {
+        let (named, word) = (&self.dictionary.named, self.library.machine.word());
+        [named.mul, named.umulh].into_iter().flatten().any(|product| {
+            let mut sample = Sample::default();
+            let factors = [word, word].map(|ty| sample.push(Part::Input(ty)));
+            sample.root = sample.push(Part::Operation(Node::new(product, word, &factors)));
+            self.estimate(sample).is_some()
+        })
     }
 
     /// In sixteenths of an instruction. `None` if rules alone do not compute it, as when it needs a library routine.

@@ -113,6 +113,8 @@ pub struct Graph<'r> {
     pub(crate) timeline: Timeline,
     /// Some constant has lanes that differ.
     pub(crate) has_lanes: bool,
+    /// The nodes whose expansions are being added, outermost first.
+    pub(crate) expanding: Vec<Node>,
     egraph: EGraph<Node, Classes>,
     constants: Vec<Value>,
     constant_ids: FxHashMap<(Type, Value), Id>,
@@ -134,6 +136,7 @@ impl<'r> Graph<'r> {
             policy: rules.library.machine.classes.is_empty().then_some(Policy::InstructionCount),
             timeline: Timeline::default(),
             has_lanes: false,
+            expanding: Vec::new(),
             subnormals: Default::default(),
             egraph: EGraph::default(),
             constants: Vec::new(),

@@ -42,11 +42,11 @@ multiply_high:
 	.globl pack_unsigned
 	.type pack_unsigned, %function
 pack_unsigned:
-	mov ip, r0
-	vld1.8 {d22, d23}, [ip]!
-	vld1.8 {d24, d25}, [ip]
+	vld1.8 {d22, d23}, [r0]
+	add ip, r0, #16
+	vld1.8 {d30, d31}, [ip]
 	vqmovun.s32 d16, q11
-	vqmovun.s32 d17, q12
+	vqmovun.s32 d17, q15
 	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size pack_unsigned, .-pack_unsigned

@@ -26,7 +26,7 @@ pub(super) struct Interface {
     pub unnamed: Option<Unnamed>,
     /// Each argument that the caller passed by reference, and its address.
     pub references: Vec<(Reference, Id)>,
-    /// These two are found when a call first asks.
+    /// These two are found when they are first needed.
     pub allows_tail_calls: OnceCell<bool>,
     pub calls_setjmp: OnceCell<bool>,
     pub return_address: Option<Id>,

@@ -1,6 +1,7 @@
 //! The bottom of the frame: the area for outgoing arguments, the allocas above it, and those that move the stack.
 
 use super::bits::Extension;
+use super::lifetimes::Slot;
 use super::memory::Place;
 use super::{Result, Scalars, Translator, unsupported};
 use crate::code::{self, Frame};
@@ -8,6 +9,7 @@ use crate::skeleton::Step;
 use rulec_ir::{self as ir, Kind};
 use rulec_rewrite::Id;
 use smallvec::smallvec;
+use std::ops::Range;
 
 /// In bytes. It leaves every offset within the frame far from overflowing.
 pub(super) const LARGEST_FRAME: u64 = 1 << 30;
@@ -25,7 +27,7 @@ pub(super) struct FrameBuilder {
     reserved: u32,
     /// The most that a call has used of that area.
     pub outgoing: u32,
-    /// The end of the last local, if there is one.
+    /// The end of the highest local, if there is one.
     top: Option<u32>,
     pub home: u32,
     dynamic: bool,
@@ -67,7 +69,7 @@ impl Translator<'_, '_> {
                 let (size, alignment) = self.element_layout(data).map_err(|error| error.at(data.span.start))?;
                 match data.operands[0].as_constant().and_then(|count| self.pools.as_u64(count)) {
                     Some(count) if block == ir::Block::ENTRY => {
-                        fixed.push((size.saturating_mul(count), alignment, instruction));
+                        fixed.push(Slot { alloca: instruction, size: size.saturating_mul(count), alignment });
                     }
                     _ => self.frame.dynamic = true,
                 }
@@ -78,10 +80,29 @@ impl Translator<'_, '_> {
             outgoing = calls.fold(outgoing, u32::max);
         }
         self.frame.reserved = outgoing.next_multiple_of(self.target.stack_alignment);
-        // Small locals come first, where short offsets reach them.
-        fixed.sort_by_key(|&(size, ..)| size);
-        for (size, alignment, alloca) in fixed {
-            let local = self.allocate(size, alignment).map_err(|error| error.at(function[alloca].span.start))?;
+        self.place_slots(&fixed)
+    }
+
+    /// Small slots come first, where short offsets reach them. Each takes the lowest gap between the slots that it
+    /// interferes with (first fit). One that is alive throughout goes on top, and nothing later goes below it, so among
+    /// slots of about one size those are placed first.
+    fn place_slots(&mut self, slots: &[Slot]) -> Result {
+        let interference = self.interference(slots);
+        let mut order: Vec<usize> = (0..slots.len()).collect();
+        order.sort_by_key(|&slot| (slots[slot].size.checked_ilog2(), interference[slot].is_some(), slots[slot].size));
+        let (mut rooms, mut floor) = (vec![0..0; slots.len()], self.frame.reserved);
+        for slot in order {
+            let Slot { alloca, size, alignment } = slots[slot];
+            let placed = match &interference[slot] {
+                Some(others) => {
+                    let mut taken: Vec<_> = others.iter().map(|&other| rooms[other as usize].clone()).collect();
+                    taken.sort_unstable_by_key(|room: &Range<u32>| room.start);
+                    self.allocate_between(floor, &taken, size, alignment)
+                }
+                None => self.allocate(size, alignment).inspect(|(_, room)| floor = room.end),
+            };
+            let (local, room) = placed.map_err(|error| error.at(self.function[alloca].span.start))?;
+            rooms[slot] = room;
             let rounding = Some(local.alignment).filter(|&alignment| alignment > self.target.stack_alignment);
             self.blocks.note_local(code::Local { alloca, offset: local.offset, rounding });
             self.values.define_local(alloca, local);
@@ -89,22 +110,41 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    fn allocate(&mut self, size: u64, alignment: u64) -> Result<Local> {
+    /// A local above all others, and the room that it takes.
+    fn allocate(&mut self, size: u64, alignment: u64) -> Result<(Local, Range<u32>)> {
+        self.allocate_between(self.frame.top.unwrap_or(self.frame.reserved), &[], size, alignment)
+    }
+
+    /// A local in the first room from `floor` on that is not taken. `taken` is sorted by its starts.
+    fn allocate_between(
+        &mut self,
+        floor: u32,
+        taken: &[Range<u32>],
+        size: u64,
+        alignment: u64,
+    ) -> Result<(Local, Range<u32>)> {
         let natural = alignment.min(self.target.stack_alignment.into());
-        let start = u64::from(self.frame.top.unwrap_or(self.frame.reserved)).next_multiple_of(natural);
-        // An over-aligned local is found by rounding down from here, so what lies below is slack.
-        let offset = start + alignment - natural;
-        let end = offset.saturating_add(size.max(1));
+        // An over-aligned local is found by rounding down from its offset, so what lies below that is slack.
+        let slack = alignment - natural;
+        let length = size.max(1).saturating_add(slack);
+        let mut start = u64::from(floor).next_multiple_of(natural);
+        for room in taken {
+            if start.saturating_add(length) <= room.start.into() {
+                break;
+            }
+            start = start.max(u64::from(room.end).next_multiple_of(natural));
+        }
+        let end = start.saturating_add(length);
         if end > LARGEST_FRAME {
             return unsupported(format!("a frame of more than {LARGEST_FRAME} bytes"));
         }
-        self.frame.top = Some(end as u32);
-        Ok(Local { offset: offset as u32, alignment: alignment as u32 })
+        self.frame.top = self.frame.top.max(Some(end as u32));
+        Ok((Local { offset: (start + slack) as u32, alignment: alignment as u32 }, start as u32..end as u32))
     }
 
     /// Memory for a value that the input does not know of.
     pub(super) fn temporary(&mut self, size: u64, alignment: u64) -> Result<Place> {
-        let local = self.allocate(size, alignment)?;
+        let (local, _) = self.allocate(size, alignment)?;
         Ok(Place::new(self.local_address(local), alignment))
     }
 

@@ -22,6 +22,7 @@ impl Translator<'_, '_> {
     ) -> Result {
         let data = &self.function[instruction];
         (self.blocks.source, self.rewritten.is_current) = (Some(instruction), false);
+        self.strides.pass(data.kind);
         if let Kind::Load(access) = data.kind
             && let Some(lanes) = self.load_interleaved(instruction, access)?
         {
@@ -32,6 +33,7 @@ impl Translator<'_, '_> {
             matches!(data.kind, Kind::GetElementPtr { .. } | Kind::ICmp(_)).then(|| self.stepped(instruction));
         let whole = match stepped.transpose()?.flatten() {
             Some(stepped) => Some(stepped),
+            None if matches!(data.kind, Kind::GetElementPtr { .. }) => self.displaced_address(instruction)?,
             None => self.lower_as_written(data)?,
         };
         let pieces = match whole {

@@ -10,6 +10,7 @@ use crate::target::Routine;
 use rulec_dsl::{Kind, Type};
 use rulec_ir::IntPredicate;
 use rulec_rewrite::{Id, Node};
+use smallvec::SmallVec;
 
 impl<'t> Translator<'_, 't> {
     /// Calls a routine, and gives its result unless it has none, or one that registers cannot hold.
@@ -44,15 +45,31 @@ impl<'t> Translator<'_, 't> {
     }
 
     pub(super) fn call_for_operation(&mut self, node: &Node) -> Option<Id> {
+        let (name, arguments, types) = self.as_routine(node)?;
+        self.call_routine(self.vocabulary.routine(name, types)?, node.ty, &arguments)
+    }
+
+    /// Where no register holds a float type, the expansions of its conversions would only make several calls of one.
+    pub(super) fn call_for_soft_float(&mut self, node: &Node) -> Option<Id> {
+        let mut types = node.operands().iter().map(|&operand| self.graph.ty(operand)).chain([node.ty]);
+        types.any(|ty| ty.kind == Kind::Float && !self.vocabulary.is_legal(ty)).then(|| self.call_fallback(node))?
+    }
+
+    pub(super) fn call_fallback(&mut self, node: &Node) -> Option<Id> {
+        let (name, arguments, types) = self.as_routine(node)?;
+        self.call_routine(self.vocabulary.fallback(name, types)?, node.ty, &arguments)
+    }
+
+    /// The name, the arguments and the types of a routine for a node, if its operation has any.
+    fn as_routine(&self, node: &Node) -> Option<(&'t str, Scalars, SmallVec<[Type; 4]>)> {
         if node.ty == Type::VOID || node.ty.lanes > 1 || !self.vocabulary.has_routine(node.opcode) {
             return None;
         }
         let operation = &self.target.rules.library.operations[node.opcode];
         let operands = node.operands().iter().zip(&operation.operands);
         let arguments: Scalars = operands.filter(|(_, operand)| !operand.constant).map(|(&id, _)| id).collect();
-        let types = arguments.iter().map(|&argument| self.graph.ty(argument));
-        let routine = self.vocabulary.routine(&operation.name, [node.ty].into_iter().chain(types))?;
-        self.call_routine(routine, node.ty, &arguments)
+        let types = [node.ty].into_iter().chain(arguments.iter().map(|&argument| self.graph.ty(argument))).collect();
+        Some((&operation.name, arguments, types))
     }
 
     /// Calls the routine for an intrinsic on scalars. `outputs` are addresses that it takes after the operands.

@@ -13,10 +13,12 @@ mod call;
 mod convention;
 mod entry;
 mod frame;
+mod indexes;
 mod induction;
 mod instruction;
 mod intrinsic;
 mod library;
+mod lifetimes;
 mod memory;
 mod phi;
 mod pieces;
@@ -87,9 +89,11 @@ struct Translator<'f, 't> {
     values: value::Values,
     interface: entry::Interface,
     induction: induction::Induction,
+    displaced: indexes::Displaced,
     wide_phis: phi::WidePhis,
     float_vectors: pieces::FloatVectors,
     strides: pieces::Strides,
+    runs: pieces::Runs,
     rewritten: written::Rewritten,
     uses: SecondaryMap<ir::Instruction, u32>,
 }
@@ -104,11 +108,11 @@ impl<'t> Builder<'t> for Translator<'_, 't> {
     }
 
     fn fallback(&mut self, node: &Node) -> Option<Id> {
-        self.call_for_operation(node).or_else(|| self.divide_in_loop(node))
+        self.call_for_operation(node).or_else(|| self.call_for_soft_float(node)).or_else(|| self.divide_in_loop(node))
     }
 
     fn last_resort(&mut self, node: &Node) -> Option<Id> {
-        self.search_for_shuffle(node).or_else(|| self.scalarise(node))
+        self.search_for_shuffle(node).or_else(|| self.scalarise(node)).or_else(|| self.call_fallback(node))
     }
 
     fn applies(&mut self, _: RuleId) {
@@ -139,11 +143,13 @@ impl<'f, 't> Translator<'f, 't> {
             symbols: Symbols::default(),
             blocks: blocks::Blocks::new(&cfg),
             induction: induction::Induction::new(module, function, &cfg, &uses),
+            displaced: indexes::Displaced::default(),
             frame: frame::FrameBuilder::default(),
             values: value::Values::default(),
             interface: entry::Interface::default(),
             float_vectors: pieces::FloatVectors::default(),
             strides: pieces::Strides::default(),
+            runs: pieces::Runs::default(),
             wide_phis: phi::WidePhis::new(function),
             rewritten: written::Rewritten::default(),
             uses,
@@ -152,6 +158,7 @@ impl<'f, 't> Translator<'f, 't> {
 
     fn run(&mut self, outgoing: u32) -> Result {
         self.lay_out_frame(outgoing)?;
+        self.displaced = self.find_displacements();
         while let Some(block) = self.begin_next_source_block() {
             if block == ir::Block::ENTRY {
                 self.receive_arguments()?;

@@ -16,7 +16,8 @@ impl Translator<'_, '_> {
         let is_idle = |placed: &&ir::Instruction| {
             let data = &self.function[**placed];
             data.kind == Kind::Phi
-                || data.ty == ir::Type::VOID && matches!(self.called_intrinsic(data), Some(Intrinsic::Ignored))
+                || data.ty == ir::Type::VOID
+                    && matches!(self.called_intrinsic(data), Some(Intrinsic::Ignored | Intrinsic::Lifetime { .. }))
         };
         self.function[block].instructions.iter().rev().skip(1).find(|placed| !is_idle(placed)).copied()
     }
@@ -86,13 +87,16 @@ impl Translator<'_, '_> {
     /// Whether a callee may come back to this function's frame, whatever the marks of its calls say: through a
     /// `va_list` to the saved argument registers, or through `longjmp`.
     fn needs_frame(&self) -> bool {
+        self.interface.unnamed.is_some() || self.calls_setjmp()
+    }
+
+    pub(super) fn calls_setjmp(&self) -> bool {
         let returns_twice = |(_, placed): (ir::Block, ir::Instruction)| {
             let data = &self.function[placed];
             data.kind.as_call().is_some_and(|call| self.returns_twice(data.operands[0], &self.pools[call]))
                 || matches!(self.called_intrinsic(data), Some(Intrinsic::Registers("eh.sjlj.setjmp")))
         };
-        self.interface.unnamed.is_some()
-            || *self.interface.calls_setjmp.get_or_init(|| self.function.placed_instructions().any(returns_twice))
+        *self.interface.calls_setjmp.get_or_init(|| self.function.placed_instructions().any(returns_twice))
     }
 
     /// Some linkers erase a call of a weak function that nothing defines. An erased jump would fall into the next function.

@@ -72,6 +72,9 @@ pub struct Vocabulary<'t> {
     /// For each operator of `atomicrmw`, the operation that gives the new value.
     updates: FxHashMap<AtomicOperator, Opcode>,
     routines: FxHashMap<(&'t str, RoutineTypes), &'t Routine>,
+    /// Those whose key starts with `fallback.`.
+    fallbacks: FxHashMap<(&'t str, RoutineTypes), &'t Routine>,
+    /// In either table.
     has_routine: SecondaryMap<Opcode, bool>,
 }
 
@@ -85,11 +88,16 @@ impl<'t> Vocabulary<'t> {
                 intrinsics[global] = Intrinsic::named(&pools[name], library, &operations);
             }
         }
-        let (mut routines, mut has_routine) = (FxHashMap::default(), SecondaryMap::new());
+        let (mut routines, mut fallbacks, mut has_routine) =
+            (FxHashMap::default(), FxHashMap::default(), SecondaryMap::new());
         for (key, routine) in &target.routines {
+            let (key, table) = match key.strip_prefix("fallback.") {
+                Some(key) => (key, &mut fallbacks),
+                None => (key.as_str(), &mut routines),
+            };
             let mut parts = key.split('.');
             if let (Some(name), Some(types)) = (parts.next(), parts.map(Type::from_name).collect()) {
-                routines.insert((name, types), routine);
+                table.insert((name, types), routine);
                 library.opcode(name).into_iter().for_each(|opcode| has_routine[opcode] = true);
             }
         }
@@ -116,6 +124,7 @@ impl<'t> Vocabulary<'t> {
             dictionary: &target.rules.dictionary,
             updates: library.operations.iter().filter_map(update).rev().collect(),
             routines,
+            fallbacks,
             has_routine,
         })
     }
@@ -157,12 +166,21 @@ impl<'t> Vocabulary<'t> {
 
     /// The library routine for an operation or intrinsic, given the types of its result and operands.
     pub(super) fn routine(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t Routine> {
-        let mut distinct = RoutineTypes::new();
-        for ty in types {
-            if ty != Type::VOID && !distinct.contains(&ty) {
-                distinct.push(ty);
-            }
-        }
-        self.routines.get(&(name, distinct)).copied()
+        self.routines.get(&(name, distinct(types))).copied()
     }
+
+    /// Likewise, the routine that is only for a target with no better way.
+    pub(super) fn fallback(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t Routine> {
+        self.fallbacks.get(&(name, distinct(types))).copied()
+    }
+}
+
+fn distinct(types: impl IntoIterator<Item = Type>) -> RoutineTypes {
+    let mut distinct = RoutineTypes::new();
+    for ty in types {
+        if ty != Type::VOID && !distinct.contains(&ty) {
+            distinct.push(ty);
+        }
+    }
+    distinct
 }

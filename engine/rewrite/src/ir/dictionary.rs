@@ -31,8 +31,8 @@ macro_rules! named_operations {
 }
 
 named_operations! {
-    add zext trunc icmp select freeze given ptradd ptrtoint inttoptr shuffle undefined load store atomic_load
-    atomic_store extractelement insertelement extractvalue insertvalue
+    add mul umulh smulh zext trunc icmp select freeze given ptradd ptrtoint inttoptr shuffle undefined load store
+    atomic_load atomic_store extractelement insertelement extractvalue insertvalue
 }
 
 /// Where a plain load or store has its address and its alignment, and how many bytes it touches if its type does not say.

@@ -3,6 +3,7 @@
 mod experiments;
 mod gaps;
 mod linking;
+mod routines;
 mod signatures;
 
 use crate::tools::{Run, SMALL_TOOLCHAINS, TOOLCHAINS, Toolchain, cases, mentions, repository, rulec, same, tool};
@@ -13,10 +14,11 @@ use std::path::{Path, PathBuf};
 type Outcome = Result<(), Failed>;
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials: Vec<_> = [experiments::trials(), gaps::trials(), linking::trials(), signatures::trials()]
-        .into_iter()
-        .flatten()
-        .collect();
+    let mut trials: Vec<_> =
+        [experiments::trials(), gaps::trials(), linking::trials(), routines::trials(), signatures::trials()]
+            .into_iter()
+            .flatten()
+            .collect();
     let mut add = |name: &str, toolchain: &'static Toolchain, test: fn(&Toolchain, &Path) -> Outcome| {
         let name = format!("retargeting/{name}/{}", toolchain.name);
         trials.push(Trial::test(name, move || test(toolchain, tempfile::tempdir()?.path())));

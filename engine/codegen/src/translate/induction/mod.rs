@@ -45,7 +45,7 @@ impl Translator<'_, '_> {
         for position in self.induction.steppers(to) {
             let stepper = &self.induction.plan.steppers[position];
             let argument = if from == stepper.latch {
-                self.offset(self.induction.parameters[position], stepper.step.wrapping_mul(stepper.value.scale))
+                self.offset_by_step(self.induction.parameters[position], stepper.step.wrapping_mul(stepper.value.scale))
             } else {
                 let mut first = stepper.value.clone();
                 first.terms.push((stepper.start, first.scale));
@@ -63,7 +63,7 @@ impl Translator<'_, '_> {
             None => None,
             Some(Replacement::Address(position, offset)) => Some(self.offset(parameters[position], offset)),
             Some(Replacement::Test(position, offset, predicate, end)) => {
-                let (reached, end) = (self.offset(parameters[position], offset), self.invariant(&end)?);
+                let (reached, end) = (self.offset_by_step(parameters[position], offset), self.invariant(&end)?);
                 Some(self.compare(predicate, reached, end))
             }
         })

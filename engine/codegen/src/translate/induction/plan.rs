@@ -2,8 +2,10 @@
 
 use super::linear::{Linear, Scope};
 use cranelift_entity::SecondaryMap;
-use rulec_ir::{Block, Cfg, Dominators, Function, Instruction, IntPredicate, Kind, Loop, Loops, Module, Value};
-use rustc_hash::FxHashMap;
+use rulec_ir::{
+    Block, Cfg, Dominators, Function, Instruction, IntPredicate, Kind, Loop, Loops, Module, TypeKind, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most pointers that take the place of one counter.
 const MAX_POINTERS: usize = 4;
@@ -34,11 +36,24 @@ pub struct Plan {
 
 /// Addresses that differ by constants.
 struct Family {
-    /// That of the last access, which can then step the pointer too.
+    /// That of the last access, which can then step the pointer too. In a run it is that of the first, since each
+    /// access steps the pointer to the next.
     value: Linear,
+    /// Where the accesses so far end, if they are a *run*: vectors that each start where the one before ends.
+    run_end: Option<i64>,
     members: Vec<(Instruction, i64)>,
     /// Some access runs in every round.
     certain: bool,
+}
+
+/// A load or store whose address a loop computes from a phi.
+struct Access {
+    address: Instruction,
+    value: Linear,
+    /// It runs in every round.
+    certain: bool,
+    /// Its size, if it is of a vector.
+    vector_bytes: Option<i64>,
 }
 
 /// What a loop does, apart from its inner loops.
@@ -109,9 +124,13 @@ impl Planner<'_> {
         let phis = function.phis(loops.header(id));
         let mut counters: Vec<_> = phis.iter().filter_map(|&phi| Some((self.counter(phi)?, Vec::new()))).collect();
         if let Some((Stepper { latch, .. }, _)) = counters.first() {
-            for (address, value, certain) in self.accesses(*latch) {
-                let own = counters.iter_mut().find(|(counter, _)| counter.value.counter == value.counter);
-                own.into_iter().for_each(|(_, families)| join(families, address, &value, certain));
+            let positions: FxHashMap<_, _> =
+                counters.iter().map(|(counter, _)| counter.value.counter).zip(0..).collect();
+            for access in self.accesses(*latch) {
+                if let Some(&position) = positions.get(&access.value.counter) {
+                    let (_, families): &mut (_, Vec<Family>) = &mut counters[position];
+                    join(families, &access);
+                }
             }
         }
         counters.into_iter().for_each(|(counter, families)| self.reduce(plan, &counter, &families));
@@ -128,9 +147,8 @@ impl Planner<'_> {
         (is_entered && next.is_parallel_to(&value)).then_some(Stepper { value, start, step: next.constant, latch })
     }
 
-    /// The addresses that the loop computes from a phi and accesses, and whether it does so in every round.
-    fn accesses(&self, latch: Block) -> impl Iterator<Item = (Instruction, Linear, bool)> {
-        let function = self.scope.function;
+    fn accesses(&self, latch: Block) -> impl Iterator<Item = Access> {
+        let Scope { function, module, .. } = self.scope;
         let placed = self
             .body
             .blocks
@@ -142,7 +160,14 @@ impl Planner<'_> {
             let value = self.scope.linear(*address)?;
             let is_pointer_already = value.terms.is_empty() && value.scale == 1;
             let address = address.as_instruction().filter(|_| value.scale != 0 && !is_pointer_already)?;
-            Some((address, value, self.dominators.dominates(block, latch)))
+            let ty = if matches!(data.kind, Kind::Load(_)) {
+                data.ty
+            } else {
+                function.value_type(&module.pools, data.operands[0])
+            };
+            let is_vector = matches!(module.pools[ty], TypeKind::Vector { scalable: false, .. });
+            let vector_bytes = is_vector.then(|| module.layout.store_size(&module.pools, ty).cast_signed());
+            Some(Access { address, value, certain: self.dominators.dominates(block, latch), vector_bytes })
         })
     }
 
@@ -166,7 +191,7 @@ impl Planner<'_> {
     }
 
     /// Whether the counter has no use but its own step, once some instructions are replaced.
-    fn is_spent(&self, counter: &Stepper, replaced: &[Instruction]) -> bool {
+    fn is_spent(&self, counter: &Stepper, replaced: &FxHashSet<Instruction>) -> bool {
         let (function, mut dropped) = (self.scope.function, FxHashMap::<Instruction, u32>::default());
         let Some(phi) = counter.value.counter else { return false };
         let mut pending: Vec<_> = replaced.iter().copied().chain([phi]).collect();
@@ -186,7 +211,7 @@ impl Planner<'_> {
     fn reduce(&self, plan: &mut Plan, counter: &Stepper, families: &[Family]) {
         let test = self.exit_test(counter);
         let members = families.iter().flat_map(|family| &family.members).map(|&(address, _)| address);
-        let replaced: Vec<_> = members.chain(test.iter().map(|exit| exit.test)).collect();
+        let replaced: FxHashSet<_> = members.chain(test.iter().map(|exit| exit.test)).collect();
         let is_spent = self.is_spent(counter, &replaced);
         let idle = families.iter().filter(|family| !family.certain).count();
         if families.len() > MAX_POINTERS || idle > usize::from(is_spent) {
@@ -224,15 +249,19 @@ impl Planner<'_> {
     }
 }
 
-fn join(families: &mut Vec<Family>, address: Instruction, value: &Linear, certain: bool) {
+fn join(families: &mut Vec<Family>, access: &Access) {
+    let Access { address, ref value, certain, vector_bytes } = *access;
     let position = families.iter().position(|family| family.value.is_parallel_to(value)).unwrap_or(families.len());
     if position == families.len() && position <= MAX_POINTERS {
-        families.push(Family { value: value.clone(), members: Vec::new(), certain });
+        families.push(Family { value: value.clone(), run_end: Some(value.constant), members: Vec::new(), certain });
     }
     let Some(family) = families.get_mut(position) else { return };
-    family.value = Linear { may_wrap: family.value.may_wrap || value.may_wrap, ..value.clone() };
-    family.certain |= certain;
-    if family.members.iter().all(|&(known, _)| known != address) {
-        family.members.push((address, value.constant));
+    let continued = vector_bytes.filter(|_| family.run_end == Some(value.constant));
+    family.run_end = continued.map(|bytes| value.constant.wrapping_add(bytes));
+    if family.run_end.is_none() {
+        family.value.constant = value.constant;
     }
+    family.value.may_wrap |= value.may_wrap;
+    family.certain |= certain;
+    family.members.push((address, value.constant));
 }

@@ -40,7 +40,7 @@ impl<'t> Translator<'_, 't> {
         let arity = |opcode: Opcode| self.target.rules.library.operations[opcode].operands.len();
         let is_integer = |ty| pools.int_width(ty).is_some();
         match (intrinsic, arguments) {
-            (Intrinsic::Ignored, _) => self.zeros(ty),
+            (Intrinsic::Ignored | Intrinsic::Lifetime { .. }, _) => self.zeros(ty),
             (Intrinsic::Identity | Intrinsic::Expect, &[first, ..]) if self.type_of(first) == ty => self.value(first),
             (Intrinsic::Lanewise(opcode), _) if self.is_lanewise(data) && arguments.len() >= arity(opcode) => {
                 self.lanewise(opcode, data.flags, ty, None, arguments)

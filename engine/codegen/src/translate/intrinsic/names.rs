@@ -9,6 +9,10 @@ use rulec_rewrite::Dictionary;
 pub(in super::super) enum Intrinsic<'t> {
     /// It has no effect, and its result is zero if it has one.
     Ignored,
+    /// Only the layout of the frame heeds it.
+    Lifetime {
+        is_start: bool,
+    },
     /// It gives its first argument.
     Identity,
     Expect,
@@ -103,8 +107,6 @@ impl<'t> Intrinsic<'t> {
             | "sideeffect"
             | "fake.use"
             | "pseudoprobe"
-            | "lifetime.start"
-            | "lifetime.end"
             | "invariant.start"
             | "invariant.end"
             | "var.annotation"
@@ -115,6 +117,7 @@ impl<'t> Intrinsic<'t> {
             | "readcyclecounter"
             | "readsteadycounter"
             | "get.dynamic.area.offset" => Self::Ignored,
+            "lifetime.start" | "lifetime.end" => Self::Lifetime { is_start: name.ends_with("start") },
             _ if name.starts_with("dbg.") => Self::Ignored,
             "annotation"
             | "ptr.annotation"

@@ -5,15 +5,34 @@ use super::super::memory::Place;
 use super::super::{Result, Scalars, Translator};
 use super::shuffle::Lane;
 use super::{Vector, doubled};
-use rulec_dsl::{Opcode, Type};
+use rulec_dsl::{Kind, Opcode, Type};
 use rulec_ir as ir;
 use rulec_rewrite::Id;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 
-/// For each instruction that strided shuffles take apart: their stride, and how many they are.
 #[derive(Default)]
-pub(in super::super) struct Strides(OnceCell<FxHashMap<ir::Instruction, (u32, u32)>>);
+pub(in super::super) struct Strides {
+    /// For each instruction that strided shuffles take apart: their stride, and how many they are.
+    shuffled: OnceCell<FxHashMap<ir::Instruction, (u32, u32)>>,
+    /// The groups that have been loaded since memory may last have changed, by their operation, type and address.
+    loaded: FxHashMap<(Opcode, Type, Id), Id>,
+}
+
+impl Strides {
+    /// Forgets the loaded groups before an instruction that may write memory, or that leaves the block.
+    pub fn pass(&mut self, kind: ir::Kind) {
+        use ir::Kind::{AtomicRmw, Call, CmpXchg, Fence, Load, Store, VaArg};
+        let keeps = || match kind {
+            Load(access) => !access.volatile && access.ordering.is_none(),
+            Store(_) | Call(_) | Fence { .. } | CmpXchg { .. } | AtomicRmw { .. } | VaArg => false,
+            _ => !kind.is_terminator(),
+        };
+        if !self.loaded.is_empty() && !keeps() {
+            self.loaded = FxHashMap::default();
+        }
+    }
+}
 
 impl Translator<'_, '_> {
     fn find_strides(&self) -> FxHashMap<ir::Instruction, (u32, u32)> {
@@ -40,7 +59,11 @@ impl Translator<'_, '_> {
     /// The piece of each of some interleaved members of a vector, and the group of one piece from each.
     fn member_types(&self, ty: ir::Type, members: u32) -> Option<(Type, Type)> {
         let (lanes, usual) = self.shape(ty).filter(|_| (2..=4).contains(&members) && !self.is_mask(ty))?;
-        let piece = self.piece_type(usual.element(), lanes / members)?;
+        // Floats may be computed in shorter pieces, but one access for each of those would take longer.
+        let mut pieces = self.legal_vectors(usual.element());
+        let filled = pieces.rfind(|piece| (lanes / members).is_multiple_of(piece.lanes.into()));
+        let piece =
+            filled.filter(|_| usual.kind == Kind::Float).or(self.piece_type(usual.element(), lanes / members))?;
         let group = if members == 2 { doubled(piece) } else { doubled(doubled(piece)) };
         lanes.is_multiple_of(members * u32::from(piece.lanes)).then_some((piece, group))
     }
@@ -67,14 +90,17 @@ impl Translator<'_, '_> {
         if access.volatile || access.ordering.is_some() || self.shape(data.ty).is_none() {
             return Ok(None);
         }
-        let strided = self.strides.0.get_or_init(|| self.find_strides()).get(&load).copied();
+        let strided = self.strides.shuffled.get_or_init(|| self.find_strides()).get(&load).copied();
         let Some((members, _)) = strided.filter(|(_, users)| *users == self.uses[load]) else { return Ok(None) };
         let Some((piece, group)) = self.member_types(data.ty, members) else { return Ok(None) };
         let Some([opcode, _]) = self.interleaved_access(members, group) else { return Ok(None) };
         let (place, mut lanes) = (self.accessed_place(data.operands[0], data.ty, access)?, Scalars::new());
         while Some(lanes.len() as u64) < self.pools.member_count(data.ty) {
             let address = self.address_of(place.plus(lanes.len() as u32 * piece.element().bytes()));
-            let loaded = self.build(opcode, group, &[address]);
+            // The even and the odd lanes are often written as two loads.
+            let known = self.strides.loaded.get(&(opcode, group, address)).copied();
+            let loaded = known.unwrap_or_else(|| self.build(opcode, group, &[address]));
+            self.strides.loaded.insert((opcode, group, address), loaded);
             let pieces = self.split_group(loaded, members as usize);
             for index in 0..piece.lanes.into() {
                 lanes.extend(pieces.iter().map(|piece| self.get_lane(*piece, index)));

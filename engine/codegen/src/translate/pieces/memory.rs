@@ -28,11 +28,12 @@ impl Translator<'_, '_> {
         half.map(Some).into_iter().chain(lanes).collect()
     }
 
-    /// Whether one operation can load, and so store, two pieces.
+    /// Whether one operation can load, and so store, two pieces, and a run of single ones does no better.
     fn accesses_two(&mut self, piece: Type, place: Place) -> bool {
         let operands = [self.graph.opaque(self.address), self.graph.number(Type::int(32), 1)];
         !place.volatile
             && !self.is_piece(doubled(piece))
+            && !self.takes_steps(piece, place)
             && self.can_compute(self.operations.load, doubled(piece), &operands)
     }
 
@@ -50,7 +51,8 @@ impl Translator<'_, '_> {
                 let both = self.load(doubled(piece), place.plus(index * size));
                 pieces.extend([false, true].map(|upper| self.half(both, upper)));
             } else {
-                pieces.push(self.load(piece, place.plus(index * size)));
+                let place = self.in_run(piece, place.plus(index * size));
+                pieces.push(self.load(piece, place));
             }
         }
         let (place, mut last) = (place.plus(whole * size), None);
@@ -81,8 +83,11 @@ impl Translator<'_, '_> {
             (self.parts_of(piece, bytes % size)?, vector.pieces.split_at((bytes / size) as usize));
         let step = if whole.len() > 1 && self.accesses_two(piece, place) { 2 } else { 1 };
         for (index, group) in (0..).step_by(step).zip(whole.chunks(step)) {
-            let value = if let [lower, upper] = *group { self.concat(lower, Some(upper)) } else { group[0] };
-            self.store(value, place.plus(index * size));
+            let (value, place) = match *group {
+                [lower, upper] => (self.concat(lower, Some(upper)), place.plus(index * size)),
+                _ => (group[0], self.in_run(piece, place.plus(index * size))),
+            };
+            self.store(value, place);
         }
         for part in parts {
             let (at, value) = match part {

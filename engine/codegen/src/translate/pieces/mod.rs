@@ -13,11 +13,13 @@ mod operation;
 mod permute;
 mod reduce;
 mod regroup;
+mod runs;
 mod shuffle;
 
 pub(super) use flushing::FloatVectors;
 pub(super) use interleaved::Strides;
 pub(super) use permute::Permutes;
+pub(super) use runs::Runs;
 
 use super::bits::Extension;
 use super::{Result, Scalars, Translator};

@@ -1,0 +1,108 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu neon-fp16
+	.arm
+	.eabi_attribute Tag_ABI_PCS_wchar_t, 4
+	.eabi_attribute Tag_ABI_FP_denormal, 1
+	.eabi_attribute Tag_ABI_FP_number_model, 3
+	.eabi_attribute Tag_ABI_align_needed, 1
+	.eabi_attribute Tag_ABI_align_preserved, 1
+	.eabi_attribute Tag_ABI_enum_size, 2
+	.eabi_attribute Tag_ABI_VFP_args, 1
+	.eabi_attribute Tag_CPU_unaligned_access, 1
+
+	.section ".text","ax",%progbits
+	.balign 4
+	.globl neighbours
+	.type neighbours, %function
+neighbours:
+	add ip, r0, r1, lsl #3
+	vstr d0, [ip]
+	vstr d0, [ip, #16]
+	vstr d0, [ip, #32]
+	bx lr
+	.size neighbours, .-neighbours
+
+	.balign 4
+	.globl words
+	.type words, %function
+words:
+	add ip, r0, r1, lsl #2
+	str r2, [r0, r1, lsl #2]
+	str r2, [ip, #4]
+	str r2, [ip, #8]
+	bx lr
+	.size words, .-words
+
+	.balign 4
+	.globl kept_sum
+	.type kept_sum, %function
+kept_sum:
+	mov ip, r0
+	add r0, r1, #1
+	str r2, [ip, r1, lsl #2]
+	str r2, [ip, r0, lsl #2]
+	bx lr
+	.size kept_sum, .-kept_sum
+
+	.balign 4
+	.globl run
+	.type run, %function
+run:
+	add ip, r0, #64
+	vld1.8 {d26, d27}, [ip]!
+	vld1.8 {d18, d19}, [ip]!
+	vld1.8 {d16, d17}, [ip]!
+	vld1.8 {d20, d21}, [ip]
+	vst1.8 {d26, d27}, [r1]!
+	vst1.8 {d18, d19}, [r1]!
+	vst1.8 {d16, d17}, [r1]!
+	vst1.8 {d20, d21}, [r1]
+	bx lr
+	.size run, .-run
+
+	.balign 4
+	.globl run_in_loop
+	.type run_in_loop, %function
+run_in_loop:
+	vmov d30, d0
+	vmov d31, d1
+	add r1, r0, r1, lsl #2
+.L4_1:
+	vst1.8 {d30, d31}, [r0]!
+	vst1.8 {d30, d31}, [r0]!
+	cmp r0, r1
+	bxeq lr
+	b .L4_1
+	.size run_in_loop, .-run_in_loop
+
+	.balign 4
+	.globl even_and_odd
+	.type even_and_odd, %function
+even_and_odd:
+	vld2.16 {d22, d23}, [r0]
+	vadd.i16 d5, d22, d23
+	vst1.8 {d5}, [r1]
+	vld2.16 {d16, d17}, [r0]
+	vmov d0, d17
+	bx lr
+	.size even_and_odd, .-even_and_odd
+
+	.balign 4
+	.globl float_pairs
+	.type float_pairs, %function
+float_pairs:
+	vld2.32 {d24-d27}, [r0]
+	vmov d6, d24
+	vmov d0, d25
+	vmov d1, d26
+	vmov d2, d27
+	vmul.f32 s2, s12, s2
+	vmul.f32 s3, s13, s3
+	vmul.f32 s0, s0, s4
+	vmul.f32 s1, s1, s5
+	vstr d1, [r1]
+	vstr d0, [r1, #8]
+	bx lr
+	.size float_pairs, .-float_pairs
+	.section .note.GNU-stack,"",%progbits

@@ -1,0 +1,359 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu neon-fp16
+	.arm
+	.eabi_attribute Tag_ABI_PCS_wchar_t, 4
+	.eabi_attribute Tag_ABI_FP_denormal, 1
+	.eabi_attribute Tag_ABI_FP_number_model, 3
+	.eabi_attribute Tag_ABI_align_needed, 1
+	.eabi_attribute Tag_ABI_align_preserved, 1
+	.eabi_attribute Tag_ABI_enum_size, 2
+	.eabi_attribute Tag_ABI_VFP_args, 1
+	.eabi_attribute Tag_CPU_unaligned_access, 1
+
+	.section ".text","ax",%progbits
+	.balign 4
+	.globl accumulate_signed_double
+	.type accumulate_signed_double, %function
+accumulate_signed_double:
+	vaba.s16 d0, d1, d2
+	bx lr
+	.size accumulate_signed_double, .-accumulate_signed_double
+
+	.balign 4
+	.globl accumulate_signed_quad
+	.type accumulate_signed_quad, %function
+accumulate_signed_quad:
+	vmov d16, d0
+	vmov d17, d1
+	vmov d18, d2
+	vmov d19, d3
+	vmov d20, d4
+	vmov d21, d5
+	vaba.s16 q8, q9, q10
+	vmov d0, d16
+	vmov d1, d17
+	bx lr
+	.size accumulate_signed_quad, .-accumulate_signed_quad
+
+	.balign 4
+	.globl long_signed
+	.type long_signed, %function
+long_signed:
+	vabdl.s8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size long_signed, .-long_signed
+
+	.balign 4
+	.globl accumulate_long_signed
+	.type accumulate_long_signed, %function
+accumulate_long_signed:
+	vmov d16, d0
+	vmov d17, d1
+	vabal.s8 q8, d2, d3
+	vmov d0, d16
+	vmov d1, d17
+	bx lr
+	.size accumulate_long_signed, .-accumulate_long_signed
+
+	.balign 4
+	.globl halves_signed
+	.type halves_signed, %function
+halves_signed:
+	vabdl.s8 q13, d0, d2
+	vabdl.s8 q15, d1, d3
+	vmov d0, d26
+	vmov d1, d27
+	vmov d2, d30
+	vmov d3, d31
+	bx lr
+	.size halves_signed, .-halves_signed
+
+	.balign 4
+	.globl accumulate_halves_signed
+	.type accumulate_halves_signed, %function
+accumulate_halves_signed:
+	vmov d16, d0
+	vmov d17, d1
+	vmov d18, d2
+	vmov d19, d3
+	vabal.s8 q8, d4, d6
+	vabal.s8 q9, d5, d7
+	vmov d0, d16
+	vmov d1, d17
+	vmov d2, d18
+	vmov d3, d19
+	bx lr
+	.size accumulate_halves_signed, .-accumulate_halves_signed
+
+	.balign 4
+	.globl widened_signed
+	.type widened_signed, %function
+widened_signed:
+	vabdl.s16 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_signed, .-widened_signed
+
+	.balign 4
+	.globl truncated_signed
+	.type truncated_signed, %function
+truncated_signed:
+	vabd.s8 d0, d0, d1
+	bx lr
+	.size truncated_signed, .-truncated_signed
+
+	.balign 4
+	.globl shortened_signed
+	.type shortened_signed, %function
+shortened_signed:
+	vabdl.s8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size shortened_signed, .-shortened_signed
+
+	.balign 4
+	.globl by_sgt
+	.type by_sgt, %function
+by_sgt:
+	vabd.s8 d0, d0, d1
+	bx lr
+	.size by_sgt, .-by_sgt
+
+	.balign 4
+	.globl widened_by_sgt
+	.type widened_by_sgt, %function
+widened_by_sgt:
+	vabdl.s8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_by_sgt, .-widened_by_sgt
+
+	.balign 4
+	.globl widened_by_sge
+	.type widened_by_sge, %function
+widened_by_sge:
+	vabdl.s8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_by_sge, .-widened_by_sge
+
+	.balign 4
+	.globl widened_by_slt
+	.type widened_by_slt, %function
+widened_by_slt:
+	vabdl.s8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_by_slt, .-widened_by_slt
+
+	.balign 4
+	.globl by_sle
+	.type by_sle, %function
+by_sle:
+	vabd.s8 d0, d1, d0
+	bx lr
+	.size by_sle, .-by_sle
+
+	.balign 4
+	.globl widened_by_sle
+	.type widened_by_sle, %function
+widened_by_sle:
+	vabdl.s8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_by_sle, .-widened_by_sle
+
+	.balign 4
+	.globl accumulate_unsigned_double
+	.type accumulate_unsigned_double, %function
+accumulate_unsigned_double:
+	vaba.u16 d0, d1, d2
+	bx lr
+	.size accumulate_unsigned_double, .-accumulate_unsigned_double
+
+	.balign 4
+	.globl accumulate_unsigned_quad
+	.type accumulate_unsigned_quad, %function
+accumulate_unsigned_quad:
+	vmov d16, d0
+	vmov d17, d1
+	vmov d18, d2
+	vmov d19, d3
+	vmov d20, d4
+	vmov d21, d5
+	vaba.u16 q8, q9, q10
+	vmov d0, d16
+	vmov d1, d17
+	bx lr
+	.size accumulate_unsigned_quad, .-accumulate_unsigned_quad
+
+	.balign 4
+	.globl long_unsigned
+	.type long_unsigned, %function
+long_unsigned:
+	vabdl.u8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size long_unsigned, .-long_unsigned
+
+	.balign 4
+	.globl accumulate_long_unsigned
+	.type accumulate_long_unsigned, %function
+accumulate_long_unsigned:
+	vmov d16, d0
+	vmov d17, d1
+	vabal.u8 q8, d2, d3
+	vmov d0, d16
+	vmov d1, d17
+	bx lr
+	.size accumulate_long_unsigned, .-accumulate_long_unsigned
+
+	.balign 4
+	.globl halves_unsigned
+	.type halves_unsigned, %function
+halves_unsigned:
+	vabdl.u8 q13, d0, d2
+	vabdl.u8 q15, d1, d3
+	vmov d0, d26
+	vmov d1, d27
+	vmov d2, d30
+	vmov d3, d31
+	bx lr
+	.size halves_unsigned, .-halves_unsigned
+
+	.balign 4
+	.globl accumulate_halves_unsigned
+	.type accumulate_halves_unsigned, %function
+accumulate_halves_unsigned:
+	vmov d16, d0
+	vmov d17, d1
+	vmov d18, d2
+	vmov d19, d3
+	vabal.u8 q8, d4, d6
+	vabal.u8 q9, d5, d7
+	vmov d0, d16
+	vmov d1, d17
+	vmov d2, d18
+	vmov d3, d19
+	bx lr
+	.size accumulate_halves_unsigned, .-accumulate_halves_unsigned
+
+	.balign 4
+	.globl widened_unsigned
+	.type widened_unsigned, %function
+widened_unsigned:
+	vabdl.u16 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_unsigned, .-widened_unsigned
+
+	.balign 4
+	.globl truncated_unsigned
+	.type truncated_unsigned, %function
+truncated_unsigned:
+	vabd.u8 d0, d0, d1
+	bx lr
+	.size truncated_unsigned, .-truncated_unsigned
+
+	.balign 4
+	.globl shortened_unsigned
+	.type shortened_unsigned, %function
+shortened_unsigned:
+	vabdl.u8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size shortened_unsigned, .-shortened_unsigned
+
+	.balign 4
+	.globl by_ugt
+	.type by_ugt, %function
+by_ugt:
+	vabd.u8 d0, d0, d1
+	bx lr
+	.size by_ugt, .-by_ugt
+
+	.balign 4
+	.globl widened_by_ugt
+	.type widened_by_ugt, %function
+widened_by_ugt:
+	vabdl.u8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_by_ugt, .-widened_by_ugt
+
+	.balign 4
+	.globl widened_by_uge
+	.type widened_by_uge, %function
+widened_by_uge:
+	vabdl.u8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_by_uge, .-widened_by_uge
+
+	.balign 4
+	.globl widened_by_ult
+	.type widened_by_ult, %function
+widened_by_ult:
+	vabdl.u8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_by_ult, .-widened_by_ult
+
+	.balign 4
+	.globl by_ule
+	.type by_ule, %function
+by_ule:
+	vabd.u8 d0, d1, d0
+	bx lr
+	.size by_ule, .-by_ule
+
+	.balign 4
+	.globl widened_by_ule
+	.type widened_by_ule, %function
+widened_by_ule:
+	vabdl.u8 q11, d0, d1
+	vmov d0, d22
+	vmov d1, d23
+	bx lr
+	.size widened_by_ule, .-widened_by_ule
+
+	.balign 4
+	.globl exact
+	.type exact, %function
+exact:
+	vabd.s16 d0, d0, d1
+	bx lr
+	.size exact, .-exact
+
+	.balign 4
+	.globl may_wrap
+	.type may_wrap, %function
+may_wrap:
+	vsub.i16 d3, d0, d1
+	vabs.s16 d0, d3
+	bx lr
+	.size may_wrap, .-may_wrap
+
+	.balign 4
+	.globl saturated
+	.type saturated, %function
+saturated:
+	vabd.u8 d0, d0, d1
+	bx lr
+	.size saturated, .-saturated
+	.section .note.GNU-stack,"",%progbits

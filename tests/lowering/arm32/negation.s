@@ -1,0 +1,66 @@
+	.syntax unified
+	.arch armv7-a
+	.fpu neon-fp16
+	.arm
+	.eabi_attribute Tag_ABI_PCS_wchar_t, 4
+	.eabi_attribute Tag_ABI_FP_denormal, 1
+	.eabi_attribute Tag_ABI_FP_number_model, 3
+	.eabi_attribute Tag_ABI_align_needed, 1
+	.eabi_attribute Tag_ABI_align_preserved, 1
+	.eabi_attribute Tag_ABI_enum_size, 2
+	.eabi_attribute Tag_ABI_VFP_args, 1
+	.eabi_attribute Tag_CPU_unaligned_access, 1
+
+	.section ".text","ax",%progbits
+	.balign 4
+	.globl single
+	.type single, %function
+single:
+	vneg.f32 s0, s0
+	bx lr
+	.size single, .-single
+
+	.balign 4
+	.globl quad
+	.type quad, %function
+quad:
+	vneg.f32 d0, d0
+	vneg.f32 d1, d1
+	bx lr
+	.size quad, .-quad
+
+	.balign 4
+	.globl pair
+	.type pair, %function
+pair:
+	vneg.f32 d0, d0
+	bx lr
+	.size pair, .-pair
+
+	.balign 4
+	.globl doubles
+	.type doubles, %function
+doubles:
+	vneg.f64 d0, d0
+	vneg.f64 d1, d1
+	bx lr
+	.size doubles, .-doubles
+
+	.balign 4
+	.globl any_zero
+	.type any_zero, %function
+any_zero:
+	vneg.f64 d0, d0
+	bx lr
+	.size any_zero, .-any_zero
+
+	.balign 4
+	.globl positive_zero
+	.type positive_zero, %function
+positive_zero:
+	mov r2, #0
+	vmov d4, r2, r2
+	vsub.f64 d0, d4, d0
+	bx lr
+	.size positive_zero, .-positive_zero
+	.section .note.GNU-stack,"",%progbits

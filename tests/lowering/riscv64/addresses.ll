@@ -1,0 +1,47 @@
+; The constant parts of indexes become offsets.
+
+define void @neighbours(ptr %p, i64 %i, double %x) {
+  %p0 = getelementptr inbounds double, ptr %p, i64 %i
+  store double %x, ptr %p0
+  %i1 = add i64 %i, 2
+  %p1 = getelementptr inbounds double, ptr %p, i64 %i1
+  store double %x, ptr %p1
+  %i2 = add i64 %i, 4
+  %p2 = getelementptr inbounds double, ptr %p, i64 %i2
+  store double %x, ptr %p2
+  ret void
+}
+
+define void @signed(ptr %p, i32 %i, i32 %x) {
+  %w0 = sext i32 %i to i64
+  %p0 = getelementptr inbounds i32, ptr %p, i64 %w0
+  store i32 %x, ptr %p0
+  %i1 = add nsw i32 %i, -1
+  %w1 = sext i32 %i1 to i64
+  %p1 = getelementptr inbounds i32, ptr %p, i64 %w1
+  store i32 %x, ptr %p1
+  ret void
+}
+
+define void @unsigned(ptr %p, i32 %i, i32 %x) {
+  %w0 = zext i32 %i to i64
+  %p0 = getelementptr inbounds i32, ptr %p, i64 %w0
+  store i32 %x, ptr %p0
+  %i1 = add nuw i32 %i, 1
+  %w1 = zext i32 %i1 to i64
+  %p1 = getelementptr inbounds i32, ptr %p, i64 %w1
+  store i32 %x, ptr %p1
+  ret void
+}
+
+; The sum may wrap before it is extended.
+define void @wrapping(ptr %p, i32 %i, i32 %x) {
+  %w0 = zext i32 %i to i64
+  %p0 = getelementptr inbounds i32, ptr %p, i64 %w0
+  store i32 %x, ptr %p0
+  %i1 = add nsw i32 %i, 1
+  %w1 = zext i32 %i1 to i64
+  %p1 = getelementptr inbounds i32, ptr %p, i64 %w1
+  store i32 %x, ptr %p1
+  ret void
+}
