@@ -367,13 +367,23 @@ impl Graph<'_> {
     /// Whether an expansion builds a node that is itself being expanded. `umulh` and `umul_wide` each expand to the
     /// other, since a target may have either. If it has neither, the next cheapest expansion must end the circle.
     fn leads_back(&self, found: &Match) -> bool {
-        let terms = &self.rules.library.rules[found.rule].terms;
+        let library = &self.rules.library;
+        let terms = &library.rules[found.rule].terms;
         let builds = |term: &Term, node: &Node| {
             let Term::Operation { opcode, ty, operands, .. } = term else { return false };
-            let is_same = |(&operand, &class): (&usize, &Id)| matches!(terms[operand], Term::Matched(matched) if found.classes[matched] == class);
-            *opcode == node.opcode
-                && operands.iter().zip(node.operands()).all(is_same)
-                && ty.resolve(|matched| self.ty(found.classes[matched]), &found.locals) == node.ty
+            if *opcode != node.opcode || ty.resolve(|own| self.ty(found.classes[own]), &found.locals) != node.ty {
+                return false;
+            }
+            let class = |&operand: &usize| {
+                if let Term::Matched(own) = terms[operand] { Some(found.classes[own]) } else { None }
+            };
+            let Some(mut classes) = operands.iter().map(class).collect::<Option<SmallVec<[Id; 4]>>>() else {
+                return false;
+            };
+            if library.operations[*opcode].commutative && classes[0] != node.operands()[0] {
+                classes.swap(0, 1);
+            }
+            classes[..] == *node.operands()
         };
         self.expanding.iter().any(|node| terms.iter().any(|term| builds(term, node)))
     }

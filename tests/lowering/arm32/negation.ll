@@ -29,3 +29,10 @@ define double @positive_zero(double %x) {
   %r = fsub double 0.0, %x
   ret double %r
 }
+
+define void @in_memory(ptr %p) {
+  %x = load <4 x float>, ptr %p, align 4
+  %r = fsub <4 x float> splat (float -0.0), %x
+  store <4 x float> %r, ptr %p, align 4
+  ret void
+}

@@ -24,8 +24,11 @@ single:
 	.globl quad
 	.type quad, %function
 quad:
-	vneg.f32 d0, d0
-	vneg.f32 d1, d1
+	vmov d26, d0
+	vmov d27, d1
+	vneg.f32 q8, q13
+	vmov d0, d16
+	vmov d1, d17
 	bx lr
 	.size quad, .-quad
 
@@ -63,4 +66,14 @@ positive_zero:
 	vsub.f64 d0, d4, d0
 	bx lr
 	.size positive_zero, .-positive_zero
+
+	.balign 4
+	.globl in_memory
+	.type in_memory, %function
+in_memory:
+	vld1.8 {d20, d21}, [r0]
+	vneg.f32 q12, q10
+	vst1.8 {d24, d25}, [r0]
+	bx lr
+	.size in_memory, .-in_memory
 	.section .note.GNU-stack,"",%progbits

@@ -57,7 +57,10 @@ impl<'t> Translator<'_, 't> {
 
     pub(super) fn call_fallback(&mut self, node: &Node) -> Option<Id> {
         let (name, arguments, types) = self.as_routine(node)?;
-        self.call_routine(self.vocabulary.fallback(name, types)?, node.ty, &arguments)
+        // The target did not choose this name, and a call by the wrong convention would be wrong code.
+        let routine =
+            self.vocabulary.fallback(name, types).filter(|own| !self.target.convention.is_in_doubt(own.name()))?;
+        self.call_routine(routine, node.ty, &arguments)
     }
 
     /// The name, the arguments and the types of a routine for a node, if its operation has any.

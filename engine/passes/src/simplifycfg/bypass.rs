@@ -1,15 +1,15 @@
 //! Leads edges past a block that computes nothing, when it is known where the block would send them.
 
 use super::flow::Flow;
-use super::predecessors::FEW_EDGES;
 use rulec_ir::{Block, ConstantKind, Instruction, Kind, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(super) type Values = SmallVec<[Value; 8]>;
 
-/// The most phis whose one entry for a block may become one for each of its many edges.
-const MAX_WIDENED_PHIS: usize = 32;
+/// The most entries that the phis after a block may gain when it is bypassed. Each gains one for every edge, which for
+/// hundreds of both is too much to pay for one jump.
+const MAX_NEW_ENTRIES: usize = 1 << 16;
 
 /// The block that is bypassed, with what each of its edges would otherwise search for.
 struct Junction {
@@ -69,12 +69,9 @@ impl Flow<'_> {
             let is_loop = self.predecessors[block].iter().any(|&from| self.goes_back(from, block));
             rest.len() < body.len() && rest.len() <= 1 && rest.iter().all(tests) && !is_loop
         };
-        let widens_many = || {
-            self.predecessors[block].len() > FEW_EDGES
-                && function.phis(branch.blocks[0]).len() > body.len() + MAX_WIDENED_PHIS
-        };
+        let new_entries = || self.predecessors[block].len() * function.phis(branch.blocks[0]).len();
         let has_shape = match branch.kind {
-            Kind::Br => rest.is_empty() && !widens_many(),
+            Kind::Br => rest.is_empty() && new_entries() <= MAX_NEW_ENTRIES,
             Kind::CondBr | Kind::Switch => decides(),
             _ => false,
         };

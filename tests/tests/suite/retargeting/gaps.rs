@@ -51,8 +51,8 @@ fn removed_rules_are_missed() -> Outcome {
     ];
     damaged(folder.path(), &changes)?;
     let (before, after) = (findings(&repository("tests/targets/mips32"))?, findings(&folder.path().join("mine"))?);
-    mentions(&before, "no rule matches `fadd.f32(")?;
-    mentions(&before, "%r = fadd float %a, %b")?;
+    mentions(&before, "no rule matches `cmpxchg.i32(")?;
+    mentions(&before, "%r = atomicrmw xchg ptr %p, i32 %a monotonic")?;
     for gap in
         ["matches `65520`", "matches `mul.i32(", "`branch(trunc.i1(", "lowers `jump`", "`load` of i32 at offset 32784"]
     {

@@ -23,7 +23,7 @@ const FLOATS: &str = r#"
     int printf(const char *, ...);
     #define TRY(Float, Bits) { \
         volatile Float a = whole, b = (unsigned)whole, c = huge, d = (unsigned long long)huge; \
-        union { Float value; Bits bits; } result = {(a + b) * c / (d - 3) + (float)((double)a * b)}; \
+        union { Float value; Bits bits; } result = {(a + b) * c / (d - a) + (float)((double)a * b)}; \
         printf("%llx %d %u %lld %llu %d\n", (long long)result.bits, (int)a, (unsigned)b, (long long)c, \
             (unsigned long long)d, a < b); }
     volatile int whole = -1234567;
@@ -36,6 +36,7 @@ pub fn trials() -> Vec<Trial> {
         Trial::test("routines/no_upper_product", no_upper_product),
         Trial::test("routines/no_float_division", no_float_division),
         Trial::test("routines/soft_floats", soft_floats),
+        Trial::test("routines/a_convention_is_not_guessed", a_convention_is_not_guessed),
     ]
 }
 
@@ -80,6 +81,24 @@ fn no_float_division() -> Outcome {
     let folder = tempfile::tempdir()?;
     let assembly = compare(&TOOLCHAINS[1], &smaller_riscv(folder.path(), "remove = ['FDIV_S', 'FDIV_D']")?, FLOATS)?;
     ["__divsf3", "__divdf3", "fmul.d"].iter().try_for_each(|name| mentions(&assembly, name))
+}
+
+/// Here libgcc takes floats in core registers, and other functions take them in float registers.
+fn a_convention_is_not_guessed() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let description = "format = 1\nname = 'small'\nextends = 'arm32'\nremove = ['VDIVS', 'VDIVD']\n";
+    fs::write(folder.path().join("target.toml"), description)?;
+    fs::write(
+        folder.path().join("in.ll"),
+        "define float @f(float %a, float %b) { %q = fdiv float %a, %b  ret float %q }",
+    )?;
+    mentions(
+        &rulec(&["compile", "in.ll", "--target", "./"]).current_dir(&folder).refuse()?,
+        "no rule matches `fdiv.f32(",
+    )?;
+    let names = "[library]\n'fallback.fdiv.f32' = '__aeabi_fdiv'\n'fallback.fdiv.f64' = '__aeabi_ddiv'";
+    fs::write(folder.path().join("target.toml"), format!("{description}{names}"))?;
+    mentions(&compare(&TOOLCHAINS[0], folder.path(), FLOATS)?, "__aeabi_fdiv")
 }
 
 /// The library of this toolchain takes floats in float registers, so only the names can be checked.

@@ -315,6 +315,12 @@ impl Convention {
         Some(self.variants.iter().find(|variant| variadic && variant.variadic).unwrap_or(declared))
     }
 
+    /// Whether some library routines have a convention of their own, and nothing says if this is one of them.
+    pub(super) fn is_in_doubt(&self, routine: &str) -> bool {
+        let mut prefixes = self.variants.iter().flat_map(|variant| &variant.routine_prefixes).peekable();
+        prefixes.peek().is_some() && !prefixes.any(|prefix| routine.starts_with(prefix))
+    }
+
     pub(super) fn routine_variant(&self, routine: &str) -> &Variant {
         let claims = |variant: &&Variant| variant.routine_prefixes.iter().any(|prefix| routine.starts_with(prefix));
         self.variants.iter().find(claims).unwrap_or(&self.variants[0])
