@@ -1,5 +1,5 @@
 ; rulec compile no-rule-matches.ll --target ../targets/mips32
-define float @square(float %x) {
-  %square = fmul float %x, %x
-  ret float %square
+define fp128 @widen(float %x) {
+  %wide = fpext float %x to fp128
+  ret fp128 %wide
 }
