@@ -17,6 +17,12 @@ use std::ops::Range;
 /// The depth of an edge that is not in the tree.
 const ABSENT: u32 = u32::MAX;
 
+/// The edges that one step of a search looks for.
+struct Wanted {
+    positions: Range<usize>,
+    depths: Range<u32>,
+}
+
 pub(super) struct Frontiers<'a> {
     dominators: &'a Dominators<Block>,
     /// The targets of the join edges.
@@ -25,6 +31,8 @@ pub(super) struct Frontiers<'a> {
     starts: Vec<u32>,
     /// The segment tree. Node `n` is the lesser of nodes `2n` and `2n + 1`, and the second half is the depths of `targets`.
     depths: Vec<u32>,
+    /// The same tree for the greatest depths. Nothing leaves it.
+    deepest: Vec<u32>,
     /// The nodes that this search has changed, and what they held.
     log: Vec<(usize, u32)>,
 }
@@ -38,40 +46,40 @@ impl<'a> Frontiers<'a> {
             starts.push(targets.len() as u32);
         }
         let leaves = targets.len().next_power_of_two();
-        let mut depths = vec![ABSENT; 2 * leaves];
-        for (depth, &target) in depths[leaves..].iter_mut().zip(&targets) {
-            *depth = dominators.depth(target);
+        let (mut depths, mut deepest) = (vec![ABSENT; 2 * leaves], vec![0; 2 * leaves]);
+        for (leaf, &target) in (leaves..).zip(&targets) {
+            (depths[leaf], deepest[leaf]) = (dominators.depth(target), dominators.depth(target));
         }
         for node in (1..leaves).rev() {
             depths[node] = depths[2 * node].min(depths[2 * node + 1]);
+            deepest[node] = deepest[2 * node].max(deepest[2 * node + 1]);
         }
-        Frontiers { dominators, targets, starts, depths, log: Vec::new() }
+        Frontiers { dominators, targets, starts, depths, deepest, log: Vec::new() }
     }
 
-    /// Calls `is_new` for each block in the iterated frontier of the `pending` ones, which must be reachable. It is
-    /// called once for each edge, and says whether it sees the block for the first time.
-    pub fn iterate(&mut self, pending: &mut Vec<Block>, mut is_new: impl FnMut(Block) -> bool) {
+    /// Calls `is_new` for each block in the iterated frontier of the `pending` ones that `root` strictly dominates. It
+    /// is called once for each edge, and says whether it sees the block for the first time.
+    pub fn iterate(&mut self, root: Block, pending: &mut Vec<Block>, mut is_new: impl FnMut(Block) -> bool) {
+        // What lies outside a subtree has no frontier below its root.
+        pending.retain(|&block| self.dominators.dominates(root, block));
         while let Some(block) = pending.pop() {
             let subtree = self.dominators.subtree(block);
-            let edges = self.starts[subtree.start as usize] as usize..self.starts[subtree.end as usize] as usize;
+            let wanted = Wanted {
+                positions: self.starts[subtree.start as usize] as usize..self.starts[subtree.end as usize] as usize,
+                depths: self.dominators.depth(root) + 1..self.dominators.depth(block) + 1,
+            };
             let mut found = |target| pending.extend(is_new(target).then_some(target));
-            self.take(1, 0..self.depths.len() / 2, &edges, self.dominators.depth(block), &mut found);
+            self.take(1, 0..self.depths.len() / 2, &wanted, &mut found);
         }
         for (node, depth) in self.log.drain(..).rev() {
             self.depths[node] = depth;
         }
     }
 
-    /// Takes out those of the `wanted` edges that end no deeper than `depth`. `span` is the edges below `node`.
-    fn take(
-        &mut self,
-        node: usize,
-        span: Range<usize>,
-        wanted: &Range<usize>,
-        depth: u32,
-        found: &mut impl FnMut(Block),
-    ) {
-        if self.depths[node] > depth || span.start.max(wanted.start) >= span.end.min(wanted.end) {
+    /// Takes the wanted edges out of those below a node, which are `span`.
+    fn take(&mut self, node: usize, span: Range<usize>, wanted: &Wanted, found: &mut impl FnMut(Block)) {
+        let is_apart = span.start.max(wanted.positions.start) >= span.end.min(wanted.positions.end);
+        if is_apart || self.depths[node] >= wanted.depths.end || self.deepest[node] < wanted.depths.start {
             return;
         }
         let least = if span.len() == 1 {
@@ -79,8 +87,8 @@ impl<'a> Frontiers<'a> {
             ABSENT
         } else {
             let middle = span.start.midpoint(span.end);
-            self.take(2 * node, span.start..middle, wanted, depth, found);
-            self.take(2 * node + 1, middle..span.end, wanted, depth, found);
+            self.take(2 * node, span.start..middle, wanted, found);
+            self.take(2 * node + 1, middle..span.end, wanted, found);
             self.depths[2 * node].min(self.depths[2 * node + 1])
         };
         if least != self.depths[node] {

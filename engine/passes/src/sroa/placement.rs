@@ -53,7 +53,7 @@ impl<'a> Placement<'a> {
                 self.definitions.push(block);
             }
         }
-        let mut merges = if readers.is_empty() { Vec::new() } else { self.merges() };
+        let mut merges = self.root(&readers).map_or_else(Vec::new, |root| self.merges(root));
         if !merges.is_empty() {
             self.definitions.extend(merges.iter().filter(|&&merge| self.marks[merge].stores != self.current));
             self.cut_into_stretches();
@@ -63,10 +63,19 @@ impl<'a> Placement<'a> {
         merges
     }
 
-    fn merges(&mut self) -> Vec<Block> {
+    /// The deepest store that comes before every read, or else the entry. The slot is live only below it, so the
+    /// counter of an inner loop is not merged in each loop around it. `None` if nothing reads the slot.
+    fn root(&self, readers: &[Block]) -> Option<Block> {
+        let dominators = self.dominators;
+        let common = readers.iter().copied().reduce(|first, second| dominators.common_dominator(first, second))?;
+        let before = self.definitions.iter().filter(|&&store| store != common && dominators.dominates(store, common));
+        Some(before.copied().max_by_key(|&store| dominators.depth(store)).unwrap_or(Block::ENTRY))
+    }
+
+    fn merges(&mut self, root: Block) -> Vec<Block> {
         let mut merges = Vec::new();
         self.pending.extend(&self.definitions);
-        self.frontiers.iterate(&mut self.pending, |merge| {
+        self.frontiers.iterate(root, &mut self.pending, |merge| {
             let is_new = std::mem::replace(&mut self.marks[merge].merges, self.current) != self.current;
             merges.extend(is_new.then_some(merge));
             is_new

@@ -8,12 +8,13 @@ use std::fs;
 const COUNT: usize = 100;
 
 pub fn trials() -> Vec<Trial> {
-    let shapes: [(&str, fn() -> String); 5] = [
+    let shapes: [(&str, fn() -> String); 6] = [
         ("state_machine", state_machine),
         ("conditional_stores", conditional_stores),
         ("empty_cases", empty_cases),
         ("threaded_switch", threaded_switch),
         ("nested_loops", nested_loops),
+        ("nested_counters", nested_counters),
     ];
     shapes.map(|(name, body)| Trial::test(format!("passes/wide/{name}"), move || keeps_result(&body()))).into()
 }
@@ -55,6 +56,12 @@ fn threaded_switch() -> String {
 fn nested_loops() -> String {
     let entries = each(|n| format!("l{n}: v{n} += v{} ^ next();\n", n * 7 % COUNT));
     entries + &each(|n| format!("if (next() % 64 == 0) goto l{};\n", COUNT - 1 - n))
+}
+
+/// Each counter is set again in every round of the loop around it.
+fn nested_counters() -> String {
+    let entries = each(|n| format!("v{n} = next() % 64 == 0; do {{\n"));
+    entries + &each(|n| format!("}} while (v{}--);\n", COUNT - 1 - n))
 }
 
 /// Statements over the variables `v0`, `v1`… leave the same in them after the default pipeline, which promotes them all.
