@@ -7,8 +7,11 @@ use std::fs;
 
 const COUNT: usize = 100;
 
+/// Gives the statements of a program.
+type Shape = fn() -> String;
+
 pub fn trials() -> Vec<Trial> {
-    let shapes: [(&str, fn() -> String); 6] = [
+    let shapes: [(&str, Shape); 6] = [
         ("state_machine", state_machine),
         ("conditional_stores", conditional_stores),
         ("empty_cases", empty_cases),
