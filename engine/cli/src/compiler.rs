@@ -86,6 +86,13 @@ impl Compiler {
         self
     }
 
+    /// Checks that each pass keeps the meaning of each function, while no loop repeats more than `unroll` times. A pass
+    /// that is shown to be wrong is an error.
+    pub fn validate(mut self, unroll: u32) -> Compiler {
+        self.pipeline.validation = Some(unroll);
+        self
+    }
+
     /// Turns features of the target on or off, as in `+one,-other`, whatever the module's `target-features` say.
     pub fn features(mut self, list: impl AsRef<str>) -> Compiler {
         self.variant.features.extend(list.as_ref().split(',').map(str::to_owned));

@@ -39,6 +39,7 @@ mod error;
 mod folders;
 mod peephole;
 mod pipeline;
+mod refinement;
 mod rule_book;
 mod scope;
 mod session;
@@ -46,6 +47,7 @@ mod spirv;
 mod target;
 mod text_file;
 mod unmet;
+mod validation;
 mod verification;
 mod workbench;
 

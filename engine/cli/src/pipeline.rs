@@ -3,6 +3,7 @@
 use crate::peephole::Peephole;
 use crate::rule_book::excerpt;
 use crate::session::Setting;
+use crate::validation::Validator;
 use crate::{Error, TextFile};
 use rulec_ir::{Function, Module};
 use rulec_passes::{Manager, Observer, Options, Pass, Report, Table, TableError};
@@ -22,6 +23,8 @@ pub(crate) struct Pipeline {
     pub pipeline_files: Vec<TextFile>,
     pub options: Options,
     pub observers: Vec<SharedObserver>,
+    /// If each pass is validated, how often a loop may repeat.
+    pub validation: Option<u32>,
     pub listener: Option<Box<dyn Fn(Report) + Send + Sync>>,
     pub watcher: Option<Watcher>,
 }
@@ -65,6 +68,8 @@ impl Pipeline {
         let lock = |observer| Mutex::lock(observer).unwrap_or_else(PoisonError::into_inner);
         let mut guards: Vec<_> = self.observers.iter().map(|observer| lock(&**observer)).collect();
         let mut observers: Vec<&mut (dyn Observer + Send)> = guards.iter_mut().map(|guard| &mut **guard as _).collect();
+        let mut validator = self.validation.map(|_| Validator::default());
+        observers.extend(validator.as_mut().map(|validator| validator as &mut (dyn Observer + Send)));
         let (shared, mut report) = (peephole.as_deref(), Report::default());
         let watcher = |module: &Module, function: &Function| {
             self.watcher.as_ref()?(Setting { input, module, book: shared?.book() }, function)
@@ -75,6 +80,10 @@ impl Pipeline {
             let rule = if let rulec_passes::Error::Rule { error, .. } = &error { error.rule } else { None };
             Error::at(error.to_string(), rule.and_then(|span| excerpt(&shared?.sources, span)))
         });
+        let result = match validator.zip(self.validation) {
+            Some((validator, unroll)) if result.is_ok() => validator.finish(module, unroll, &self.options, &mut report),
+            _ => result,
+        };
         if let Some(peephole) = peephole {
             peephole.records = std::mem::take(&mut report.records);
         }

@@ -12,4 +12,4 @@ pub mod solver;
 pub mod synthesis;
 
 pub use instructions::{Finding, RunError, Tested, test_instructions};
-pub use pair::{Inputs, Obstacle, Pair, Refinement, Witness};
+pub use pair::{Contents, DEFAULT_UNROLL, Inputs, Obstacle, Options as PairOptions, Pair, Refinement, Side, Witness};

@@ -5,6 +5,7 @@ use super::overwriting::Inputs;
 use super::passes::PassArguments;
 use super::statistics::StatisticsArguments;
 use super::{Status, streams};
+use crate::validation::DEFAULT_UNROLL;
 use crate::workbench::bisection::Bisectable;
 use crate::{Compiler, Error};
 use clap::{Arg, Args};
@@ -28,6 +29,12 @@ pub struct Arguments {
     statistics: StatisticsArguments,
     #[command(flatten)]
     passes: PassArguments,
+    /// Check that each pass keeps the meaning of each function, and name the pass that does not
+    #[arg(long, help_heading = "Passes")]
+    validate: bool,
+    /// How often a loop may repeat in those checks
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_UNROLL, requires = "validate", help_heading = "Passes")]
+    unroll: u32,
     /// Show the passes and pipelines, and do nothing else
     #[arg(long, help_heading = "Passes")]
     list_passes: bool,
@@ -52,11 +59,15 @@ impl Arguments {
         let (compiler, findings) = self
             .passes
             .configure(self.disable_rule.iter().fold(self.proving.configure(compiler), Compiler::disable_rule))?;
+        let compiler = if self.validate { compiler.validate(self.unroll) } else { compiler };
         if self.statistics.is_wanted() {
             self.statistics.print(&self.job, |input, counts| compiler.optimised(input, |it| counts.optimise(it)))?;
             return findings.finish();
         }
         let input = streams::read_binary(&self.job.input)?;
+        if input.is_spirv() && self.validate {
+            return Err(Error::new("`--validate` is for LLVM IR, not for SPIR-V"));
+        }
         if input.is_spirv() {
             streams::write_binary(&self.job.output, &compiler.optimize_spirv(&input)?)?;
             return findings.finish();

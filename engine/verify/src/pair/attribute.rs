@@ -31,7 +31,7 @@ const FLOAT_CLASSES: [(&str, u32); 16] = [
 
 /// Whether a value with these attributes must be neither poison nor `undef`.
 pub fn requires_defined(pools: &Pools, set: AttributeSet) -> bool {
-    ["noundef", "dereferenceable", "dereferenceable_or_null"].iter().any(|name| pools.has_attribute(set, name))
+    ["noundef", "dereferenceable", "dereferenceable_or_null", "byval"].iter().any(|name| pools.has_attribute(set, name))
 }
 
 fn float_classes(text: &str) -> Option<u32> {
@@ -56,7 +56,7 @@ fn is_within<'t>(value: Term<'t>, [low, high]: [Term<'t>; 2]) -> Term<'t> {
 impl<'t> Execution<'_, 't> {
     /// A parameter, an argument or a result, once its attributes have been applied.
     pub fn attributed(&mut self, mut lanes: Lanes<'t>, set: AttributeSet) -> Modelled<Lanes<'t>> {
-        let pools = &self.setting.module.pools;
+        let pools = &self.module.pools;
         for attribute in &pools[set] {
             for lane in &mut lanes {
                 *lane = lane.poisoned_if(!self.is_kept(&pools.text(attribute.name), attribute.value, *lane)?);
@@ -70,9 +70,11 @@ impl<'t> Execution<'_, 't> {
 
     /// Whether a lane keeps the promise of an attribute. The others that `known.rs` admits make none about the value.
     pub fn is_kept(&mut self, name: &str, value: AttributeValue, lane: Lane<'t>) -> Modelled<Term<'t>> {
-        let (pools, terms, bits) = (&self.setting.module.pools, self.setting.terms, lane.bits());
-        let covers = |bytes: u64| self.setting.objects.covers(lane, bits.like(bytes as i64));
+        let (pools, terms, bits) = (&self.module.pools, self.setting.terms, lane.bits());
+        let is_alive = || self.state.is_alive(lane.object());
+        let covers = |bytes: u64| self.setting.objects.covers(lane, bits.like(bytes as i64)) & is_alive();
         Ok(match (name, value) {
+            ("nonnull", AttributeValue::None) if self.is_inside_known_object(lane) => terms.truth(true),
             ("nonnull", AttributeValue::None) => !bits.is_zero(),
             ("align", AttributeValue::Int(bytes)) => (bits & bits.like(bytes as i64 - 1)).is_zero(),
             ("dereferenceable", AttributeValue::Int(bytes)) => covers(bytes),
@@ -91,9 +93,13 @@ impl<'t> Execution<'_, 't> {
         })
     }
 
-    /// The result of a call, once `!range` and `!noundef` have been applied.
+    fn is_inside_known_object(&self, pointer: Lane<'t>) -> bool {
+        self.setting.objects.covers(pointer, pointer.bits().like(1)).is(1)
+    }
+
+    /// The result of a call or a load, once the promises in its metadata have been applied.
     pub fn annotated(&mut self, mut lanes: Lanes<'t>, attachments: Attachments) -> Modelled<Lanes<'t>> {
-        let (pools, terms) = (&self.setting.module.pools, self.setting.terms);
+        let (pools, terms) = (&self.module.pools, self.setting.terms);
         if let Some(ranges) = pools.value_ranges(attachments) {
             let mut bounds = Vec::new();
             for (low, high) in ranges {
@@ -109,7 +115,19 @@ impl<'t> Execution<'_, 't> {
                 *lane = lane.poisoned_if(!admitted);
             }
         }
-        if pools.attachment(attachments, "noundef").is_some() {
+        for name in ["nonnull", "align", "dereferenceable", "dereferenceable_or_null"] {
+            let Some(node) = pools.attachment(attachments, name) else { continue };
+            let value = match pools[node].values().next().map(|it| pools.as_u64(it.as_constant()?)) {
+                None if name == "nonnull" => AttributeValue::None,
+                Some(Some(bytes)) if name != "align" || bytes.is_power_of_two() => AttributeValue::Int(bytes),
+                _ => return unmodelled(format!("`!{name}` is malformed")),
+            };
+            for lane in &mut lanes {
+                *lane = lane.poisoned_if(!self.is_kept(name, value, *lane)?);
+            }
+        }
+        let implies_defined = ["noundef", "dereferenceable", "dereferenceable_or_null"];
+        if implies_defined.iter().any(|name| pools.attachment(attachments, name).is_some()) {
             self.require_defined(&lanes)?;
         }
         Ok(lanes)

@@ -1,27 +1,74 @@
-//! Runs a function without loops on unknown arguments, along all its paths at once.
+//! Runs a function on unknown arguments and unknown memory.
 
-use super::lane::{Lane, Lanes, leaves};
+use super::call::{Call, Precedent};
+use super::flow::{Edge, Flow};
+use super::lane::{Lane, Lanes, either};
 use super::licence::Liberty;
-use super::pointer::{Objects, keeps_provenance};
+use super::lockstep::{Anchor, Guide};
+use super::memory::{Access, History, Local, State, Storage, Twins, marked_slots};
+use super::objects::Objects;
+use super::provenance::keeps_provenance;
+use super::refine::Fault;
+use super::rights::Rights;
 use super::undef::{Definition, Draws};
-use super::{Modelled, known, unmodelled};
+use super::{Modelled, Obstacle, Options, known, unmodelled};
 use crate::solver::{Symbolic, Term, Terms};
 use rulec_dsl::{Evaluator, Library};
-use rulec_ir::{self as ir, Block, ConstantKind, Function, InstructionData, Kind, Module};
+use rulec_ir::{self as ir, AttributeList, Block, Function, InstructionData, Kind, Module};
 use rulec_rewrite::Dictionary;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// An outcome is zero for no trap, 1 for `llvm.trap`, and 256 more than the argument for `llvm.ubsantrap`.
 pub const TRAP_BITS: u32 = 9;
+/// The most instructions of one run, with its loops unrolled.
+const MAX_STEPS: usize = 20_000;
 
-/// What the two functions of a pair have in common.
-pub struct Setting<'a, 't> {
+/// A function, and the module that it is in.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
     pub module: &'a Module,
+    pub function: &'a Function,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Source,
+    Target,
+}
+
+/// What the two functions of a pair have in common. An array has an entry for each role.
+pub struct Setting<'a, 't> {
+    pub options: Options,
     pub library: &'a Library,
     pub dictionary: Dictionary,
     pub terms: &'t Terms,
-    pub objects: Objects<'t>,
+    pub objects: &'a Objects<'a, 't>,
+    pub history: History<'a, 't>,
     pub arguments: Vec<Lanes<'t>>,
+    pub flows: [Flow; 2],
+    pub rights: [Rights; 2],
+    pub parameter_rights: [Vec<Rights>; 2],
+    pub precedents: Vec<Precedent>,
+    /// The time of the first event that does not return, and whether a call that does not return unwinds.
+    pub stop: Term<'t>,
+    pub unwinds: Term<'t>,
+}
+
+impl Setting<'_, '_> {
+    /// Whether the target is what a pass made of the source. It then knows no more of a callee than its attributes.
+    pub fn is_in_place(&self) -> bool {
+        let [source, target] = self.objects.sides;
+        std::ptr::eq(source.module, target.module) && source.function.global == target.function.global
+    }
+}
+
+/// How a function is run.
+#[derive(Clone, Copy)]
+pub struct Plan<'p> {
+    /// The positions of the arguments that may be `undef`.
+    pub undef_arguments: &'p [usize],
+    /// How often a loop may repeat.
+    pub unroll: u32,
 }
 
 /// What one instruction did.
@@ -29,102 +76,191 @@ pub struct Step<'t> {
     pub instruction: ir::Instruction,
     pub reached: Term<'t>,
     pub lanes: Lanes<'t>,
+    /// Those of a store or a call.
+    pub operands: Vec<(ir::Type, Lanes<'t>)>,
     /// Whether the behaviour is undefined by now.
     pub undefined: Term<'t>,
+    /// Whether the run goes on.
+    pub continues: Term<'t>,
+}
+
+/// The behaviour is undefined if both hold.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Hazard<'t> {
+    pub guard: Term<'t>,
+    pub condition: Term<'t>,
+}
+
+/// Paths that the model does not follow. A proof needs them to be impossible, and a counterexample avoids them.
+#[derive(Clone)]
+pub struct Limit<'t> {
+    pub when: Term<'t>,
+    pub obstacle: Obstacle,
+    pub is_loop: bool,
+}
+
+/// Where the model allows more than may be real. That does a proof no harm, but a counterexample must avoid it.
+#[derive(Clone)]
+pub struct Doubt<'t> {
+    pub when: Term<'t>,
+    pub obstacle: Obstacle,
+    /// The faults that it could feign.
+    pub concerns: fn(Fault) -> bool,
 }
 
 pub struct Execution<'a, 't> {
     pub setting: &'a Setting<'a, 't>,
+    pub role: Role,
+    pub module: &'a Module,
     pub function: &'a Function,
+    pub attributes: AttributeList,
+    pub rights: Rights,
+    pub unroll: u32,
     pub world: Symbolic<'t>,
     pub evaluator: Evaluator,
-    /// Whether the run gets to the current instruction.
-    pub reached: Term<'t>,
-    pub undefined: Term<'t>,
-    /// Which trap ends the run.
-    pub trap: Term<'t>,
-    pub result: Lanes<'t>,
     pub liberty: Liberty<'t>,
-    pub steps: Vec<Step<'t>>,
+
+    /// The current instruction, whether the run gets to it, and in what state.
+    pub instruction: Option<ir::Instruction>,
+    pub reached: Term<'t>,
+    pub state: State<'t>,
+    pub operands: Vec<(ir::Type, Lanes<'t>)>,
+    pub edges: FxHashMap<Block, Vec<Edge<'t>>>,
+    pub values: FxHashMap<ir::Value, Definition<'t>>,
+    /// For a value that is used after its loop, what it was when it was last computed.
+    pub latest: FxHashMap<ir::Instruction, Lanes<'t>>,
+
     /// The bits that were frozen, for each choice of a `freeze`.
     pub frozen: FxHashMap<Term<'t>, Term<'t>>,
-    pub values: FxHashMap<ir::Value, Definition<'t>>,
-    edges: FxHashMap<(Block, Block), Term<'t>>,
     /// The choices that are made again at each use.
     pub undefs: FxHashSet<Term<'t>>,
     pub draws: Draws<'t>,
+    /// What the run needs to be defined, whichever way it goes.
+    pub required: FxHashSet<Term<'t>>,
+
+    pub marked_slots: FxHashSet<ir::Value>,
+    pub locals: Vec<Local<'t>>,
+    pub twins: Twins<'t>,
+    /// The local objects in the order in which they were first shown, and on which path.
+    pub shown: Vec<(u32, Term<'t>)>,
+    /// Two local objects, and the two conditions under which they are alive together.
+    pub neighbours: Vec<([u32; 2], [Term<'t>; 2])>,
+    /// What holds of the address of each local object.
+    pub facts: Vec<(u32, Term<'t>)>,
+    /// Whether others may have got a pointer that is derived from a parameter.
+    pub has_leaked: bool,
+    pub accesses: Vec<Access<'t>>,
+    pub calls: Vec<Call<'t>>,
+    /// For the target, the calls of the source that only read.
+    pub readers: Vec<Call<'t>>,
+
+    pub anchors: Vec<(Anchor, Lane<'t>)>,
+    /// Those of its branches.
+    pub conditions: Vec<Term<'t>>,
+    pub guide: Option<Guide<'t>>,
+
+    pub steps: Vec<Step<'t>>,
+    pub hazards: Vec<Hazard<'t>>,
+    /// Whether any of the hazards happens.
+    pub undefined: Term<'t>,
+    pub limits: Vec<Limit<'t>>,
+    pub doubts: Vec<Doubt<'t>>,
+    /// Which trap ends the run.
+    pub trap: Term<'t>,
+    pub returns: Term<'t>,
+    pub result: Lanes<'t>,
+    /// Whether the caller gets to see memory, by a return or by unwinding, and how it finds it.
+    pub ending: Option<(Term<'t>, State<'t>)>,
 }
 
 impl<'a, 't> Execution<'a, 't> {
-    /// `undef_arguments` has the positions of those that may be `undef`.
-    pub fn run(
-        setting: &'a Setting<'a, 't>,
-        function: &'a Function,
-        undef_arguments: &[usize],
-        liberty: Liberty<'t>,
-    ) -> Modelled<Self> {
-        let (terms, header) = (setting.terms, &setting.module.globals[function.global]);
-        let result_type = setting.module.pools.signature(header.value_type).result;
-        let mut run = Execution {
+    pub fn new(setting: &'a Setting<'a, 't>, role: Role, liberty: Liberty<'t>) -> Self {
+        let (terms, Side { module, function }) = (setting.terms, setting.objects.sides[role as usize]);
+        let (yes, no) = (terms.truth(true), terms.truth(false));
+        Execution {
             setting,
+            role,
+            module,
             function,
+            attributes: known::attributes_of(module, function),
+            rights: setting.rights[role as usize],
+            unroll: 0,
             world: Symbolic::new(terms),
             evaluator: Evaluator::default(),
-            reached: terms.truth(true),
-            undefined: terms.truth(false),
-            trap: terms.number(TRAP_BITS, 0),
-            result: Vec::new(),
             liberty,
-            steps: Vec::new(),
-            frozen: FxHashMap::default(),
-            values: FxHashMap::default(),
+            instruction: None,
+            reached: yes,
+            state: State::at_entry(terms, &setting.history),
+            operands: Vec::new(),
             edges: FxHashMap::default(),
+            values: FxHashMap::default(),
+            latest: FxHashMap::default(),
+            frozen: FxHashMap::default(),
             undefs: FxHashSet::default(),
             draws: Draws::new(),
+            required: FxHashSet::default(),
+            marked_slots: marked_slots(module, function),
+            locals: Vec::new(),
+            twins: Twins::default(),
+            shown: Vec::new(),
+            neighbours: Vec::new(),
+            facts: Vec::new(),
+            has_leaked: false,
+            accesses: Vec::new(),
+            calls: Vec::new(),
+            readers: Vec::new(),
+            anchors: Vec::new(),
+            conditions: Vec::new(),
+            guide: None,
+            steps: Vec::new(),
+            hazards: Vec::new(),
+            undefined: no,
+            limits: Vec::new(),
+            doubts: Vec::new(),
+            trap: terms.number(TRAP_BITS, 0),
+            returns: no,
+            result: Vec::new(),
+            ending: None,
+        }
+    }
+
+    pub fn run(mut self, plan: Plan) -> Modelled<Self> {
+        let (setting, header) = (self.setting, &self.module.globals[self.function.global]);
+        self.unroll = plan.unroll;
+        self.result = self.zeros(self.module.pools.signature(header.value_type).result)?;
+        for (index, (argument, lanes)) in self.function.arguments.keys().zip(&setting.arguments).enumerate() {
+            let (mut lanes, set) = (lanes.clone(), self.attributes.parameter(index));
+            if plan.undef_arguments.contains(&index) {
+                lanes = lanes.into_iter().map(|lane| self.draw(lane)).collect::<Modelled<_>>()?;
+            }
+            let lanes = self.received(index, lanes, set)?;
+            let lanes = self.attributed(lanes, set)?;
+            self.define(ir::Value::Argument(argument), lanes);
+        }
+        self.walk(&setting.flows[self.role as usize])?;
+        self.instruction = None;
+        Ok(self)
+    }
+
+    /// `merged` is what the edges give a phi.
+    pub fn execute(&mut self, block: Block, instruction: ir::Instruction, merged: Option<Lanes<'t>>) -> Modelled<Lanes<'t>> {
+        if self.steps.len() >= MAX_STEPS || self.setting.terms.count() > self.setting.options.terms {
+            return unmodelled("it is too large");
+        }
+        let (data, reached) = (&self.function[instruction], self.guard());
+        self.instruction = Some(instruction);
+        let lanes = self.step(block, data, merged).map_err(|obstacle| obstacle.at(self.span()))?;
+        let (operands, undefined, continues) = (std::mem::take(&mut self.operands), self.undefined, self.guard());
+        self.steps.push(Step { instruction, reached, lanes: lanes.clone(), operands, undefined, continues });
+        Ok(lanes)
+    }
+
+    fn step(&mut self, block: Block, data: &InstructionData, merged: Option<Lanes<'t>>) -> Modelled<Lanes<'t>> {
+        let lanes = match merged {
+            Some(lanes) => self.moved(&lanes, &[], data.flags)?,
+            None => self.outcome(block, data)?,
         };
-        run.result = run.zeros(result_type)?;
-        for (index, (argument, lanes)) in function.arguments.keys().zip(&setting.arguments).enumerate() {
-            let mut lanes = lanes.clone();
-            if undef_arguments.contains(&index) {
-                lanes = lanes.into_iter().map(|lane| run.draw(lane)).collect::<Modelled<_>>()?;
-            }
-            let lanes = run.attributed(lanes, run.attributes().parameter(index))?;
-            run.define(ir::Value::Argument(argument), lanes);
-        }
-        run.blocks()?;
-        Ok(run)
-    }
-
-    pub fn attributes(&self) -> ir::AttributeList {
-        let header = self.setting.module.globals[self.function.global].as_function();
-        header.map(|header| header.attributes.clone()).unwrap_or_default()
-    }
-
-    fn blocks(&mut self) -> Modelled<()> {
-        let (function, cfg) = (self.function, self.function.cfg());
-        let order = cfg.reverse_postorder();
-        for (position, &block) in order.iter().enumerate() {
-            if cfg.successors(block).iter().any(|next| order[..=position].contains(next)) {
-                let span = function.terminator(block).map(|last| function[last].span);
-                return unmodelled("it has a loop").map_err(|obstacle| obstacle.at(span));
-            }
-        }
-        for &block in order {
-            let entries = cfg.predecessors(block).iter().filter_map(|from| self.edges.get(&(*from, block)).copied());
-            self.reached = self.setting.terms.any(entries) | self.reached.like((block == Block::ENTRY).into());
-            for &instruction in &function[block].instructions {
-                let (data, reached) = (&function[instruction], self.reached);
-                let lanes = self.step(block, data).map_err(|obstacle| obstacle.at(Some(data.span)))?;
-                self.steps.push(Step { instruction, reached, lanes: lanes.clone(), undefined: self.undefined });
-                self.define(instruction.into(), lanes);
-            }
-        }
-        Ok(())
-    }
-
-    fn step(&mut self, block: Block, data: &InstructionData) -> Modelled<Lanes<'t>> {
-        let lanes = self.outcome(block, data)?;
-        known::attachments(&self.setting.module.pools, data)?;
+        known::attachments(&self.module.pools, data)?;
         match data.kind {
             Kind::Call(_) => Ok(lanes),
             _ => self.licensed(data, lanes),
@@ -132,73 +268,51 @@ impl<'a, 't> Execution<'a, 't> {
     }
 
     fn outcome(&mut self, block: Block, data: &InstructionData) -> Modelled<Lanes<'t>> {
+        let always = self.setting.terms.truth(true);
         match data.kind {
-            Kind::Phi => return self.phi(block, data),
             Kind::Call(call) => return self.call(data, call),
-            Kind::Br => self.leave(block, data.blocks[0], self.setting.terms.truth(true)),
+            Kind::Alloca { allocated, align, in_alloca: false, swift_error: false } => {
+                return self.alloca(data, allocated, align);
+            }
+            Kind::Load(access) if access.ordering.is_none() => return self.load(data, access),
+            Kind::Store(access) if access.ordering.is_none() => return self.store(data, access),
+            Kind::Load(_) | Kind::Store(_) | Kind::Fence { .. } | Kind::CmpXchg { .. } | Kind::AtomicRmw { .. } | Kind::VaArg => {
+                return self.barrier(data);
+            }
+            Kind::Br => self.leave(block, data.blocks[0], always)?,
             Kind::CondBr | Kind::Switch => self.branch(block, data)?,
-            Kind::Unreachable => self.forbid(self.setting.terms.truth(true)),
+            Kind::Unreachable => self.forbid(always),
             Kind::Ret => self.finish(data)?,
             _ => return self.compute(data.kind, data.flags, data.ty, &data.operands),
         }
         Ok(Vec::new())
     }
 
-    fn phi(&mut self, block: Block, data: &InstructionData) -> Modelled<Lanes<'t>> {
-        let mut merged = None;
-        for (value, from) in data.incoming() {
-            let Some(&taken) = self.edges.get(&(from, block)) else { continue };
-            let lanes = self.operand(value)?;
-            merged = Some(merged.map_or(lanes.clone(), |others: Lanes<'t>| either(taken, &lanes, &others)));
-        }
-        merged
-            .unwrap_or_default()
-            .into_iter()
-            .map(|lane| self.with_own_choices(|run| run.fast_math(lane, &[], data.flags)))
-            .collect()
-    }
-
-    fn leave(&mut self, from: Block, to: Block, condition: Term<'t>) {
-        let taken = self.reached & condition;
-        self.edges.entry((from, to)).and_modify(|earlier| *earlier = *earlier | taken).or_insert(taken);
-    }
-
-    fn branch(&mut self, block: Block, data: &InstructionData) -> Modelled<()> {
-        let subject = self.operand(data.operands[0])?;
-        self.require_defined(&subject)?;
-        let subject = subject[0].bits();
-        if data.kind == Kind::CondBr {
-            self.leave(block, data.blocks[0], subject);
-            self.leave(block, data.blocks[1], !subject);
-            return Ok(());
-        }
-        let mut unmatched = self.setting.terms.truth(true);
-        for (case, to) in data.incoming().skip(1) {
-            let matches = self.operand(case)?[0].bits().equals(subject);
-            self.leave(block, to, matches);
-            unmatched = unmatched & !matches;
-        }
-        self.leave(block, data.blocks[0], unmatched);
-        Ok(())
-    }
-
     fn finish(&mut self, data: &InstructionData) -> Modelled<()> {
-        let attributes = self.attributes();
-        let never_returns = self.setting.module.pools.has_attribute(attributes.function, "noreturn");
-        self.forbid(self.setting.terms.truth(never_returns));
-        if let Some(&value) = data.operands.first() {
-            let lanes = self.operand(value)?;
-            let lanes = self.attributed(lanes, attributes.result)?;
-            self.require_returned(value, &lanes)?;
-            let is_first = self.steps.iter().all(|step| self.function[step.instruction].kind != Kind::Ret);
-            self.result = if is_first { lanes } else { either(self.reached, &lanes, &self.result) };
+        let terms = self.setting.terms;
+        self.forbid(terms.truth(!self.rights.contains(Rights::RETURN)));
+        for local in self.locals.iter().filter(|local| local.storage != Storage::Heap) {
+            self.state.slots.entry(local.object).and_modify(|slot| slot.is_alive = terms.truth(false));
         }
+        if let Some(&value) = data.operands.first() {
+            let lanes = self.operand(value)?.into_iter().map(|lane| self.anchored(Anchor::Value, lane)).collect();
+            let lanes = self.attributed(lanes, self.attributes.result)?;
+            self.require_returned(value, &lanes)?;
+            for &pointer in lanes.iter().filter(|lane| lane.provenance.is_some()) {
+                self.forbid(self.lacks(pointer, Rights::GIVE_BACK) & !pointer.poison);
+                self.release(pointer, terms.truth(true));
+            }
+            self.result = if self.returns.is(0) { lanes } else { either(self.reached, &lanes, &self.result) };
+        }
+        self.returns = self.returns | self.guard();
+        self.escape_contents_of_heap();
+        self.exit(self.guard());
         Ok(())
     }
 
     /// A function must give the argument that is marked `returned`.
     fn require_returned(&mut self, value: ir::Value, result: &[Lane<'t>]) -> Modelled<()> {
-        let (pools, attributes) = (&self.setting.module.pools, self.attributes());
+        let (pools, attributes) = (&self.module.pools, self.attributes.clone());
         for (index, argument) in self.function.arguments.keys().map(ir::Value::Argument).enumerate() {
             if argument == value || !pools.has_attribute(attributes.parameter(index), "returned") {
                 continue;
@@ -208,62 +322,69 @@ impl<'a, 't> Execution<'a, 't> {
                 return unmodelled("the model does not know what `returned` promises of `undef`");
             }
             for (given, promised) in result.iter().zip(promised) {
-                let is_same = given.bits().equals(promised.bits()) & keeps_provenance(*given, promised);
+                let is_same = given.bits().equals(promised.bits()) & (keeps_provenance(*given, promised) | given.bits().is_zero());
                 self.forbid(!given.poison & !promised.poison & !is_same);
             }
         }
         Ok(())
     }
 
+    /// The caller finds the current state if a condition holds.
+    pub fn exit(&mut self, when: Term<'t>) {
+        self.ending = Some(match self.ending.take() {
+            Some((earlier, state)) => (earlier | when, self.state.clone().or_else(when, state, &self.setting.history)),
+            None => (when, self.state.clone()),
+        });
+    }
+
+    /// Whether all calls on the way to a state have returned.
+    pub fn is_running(&self, state: &State<'t>) -> Term<'t> {
+        !self.setting.stop.below(state.time) & !state.has_halted
+    }
+
+    /// Whether the current instruction is run.
+    pub fn guard(&self) -> Term<'t> {
+        self.reached & self.is_running(&self.state)
+    }
+
+    pub fn span(&self) -> Option<(ir::Span, bool)> {
+        self.instruction.map(|instruction| (self.function[instruction].span, self.role == Role::Target))
+    }
+
     /// The behaviour is undefined if the run gets here and the condition holds.
     pub fn forbid(&mut self, condition: Term<'t>) {
-        self.undefined = self.undefined | self.reached & condition;
+        if !condition.is(0) && !self.guard().is(0) {
+            self.hazards.push(Hazard { guard: self.guard(), condition });
+            self.undefined = self.undefined | self.guard() & condition;
+        }
+    }
+
+    /// Does something only on the paths where a condition holds.
+    pub fn provided(&mut self, condition: Term<'t>, action: impl FnOnce(&mut Self) -> Modelled<()>) -> Modelled<()> {
+        let (all, narrowed) = (self.reached, self.reached & condition);
+        self.reached = narrowed;
+        action(self)?;
+        self.reached = if self.reached == narrowed { all } else { all & !condition | self.reached };
+        Ok(())
+    }
+
+    /// Gives up the paths that get here, if the condition holds on them.
+    pub fn cut_off(&mut self, condition: Term<'t>, reason: &str) {
+        if !condition.is(0) {
+            let obstacle = Obstacle { reason: reason.to_owned(), span: self.span() };
+            self.limits.push(Limit { when: self.guard() & condition, obstacle, is_loop: false });
+            self.reached = self.reached & !condition;
+        }
+    }
+
+    pub fn doubt(&mut self, condition: Term<'t>, reason: &str, concerns: fn(Fault) -> bool) {
+        if !condition.is(0) {
+            let obstacle = Obstacle { reason: reason.to_owned(), span: self.span() };
+            self.doubts.push(Doubt { when: self.guard() & condition, obstacle, concerns });
+        }
     }
 
     pub fn traps(&self) -> Term<'t> {
         !self.trap.is_zero()
     }
-
-    pub fn operand(&mut self, value: ir::Value) -> Modelled<Lanes<'t>> {
-        match value {
-            ir::Value::Constant(constant) => self.constant(constant),
-            _ => self.observe(value),
-        }
-    }
-
-    pub fn zeros(&self, ty: ir::Type) -> Modelled<Lanes<'t>> {
-        Ok(leaves(self.setting.module, ty)?.into_iter().map(|leaf| Lane::zero(self.setting.terms, leaf)).collect())
-    }
-
-    fn constant(&mut self, constant: ir::Constant) -> Modelled<Lanes<'t>> {
-        let module = self.setting.module;
-        let (pools, data) = (&module.pools, &module.pools[constant]);
-        let zeros = self.zeros(data.ty)?;
-        match &data.kind {
-            ConstantKind::Null | ConstantKind::Zero => Ok(zeros),
-            ConstantKind::Poison => Ok(zeros.into_iter().map(Lane::poisoned).collect()),
-            ConstantKind::Undef => {
-                zeros.into_iter().map(|zero| Ok(Lane { views: [self.undef(zero.ty.bits)?; 3], ..zero })).collect()
-            }
-            ConstantKind::Aggregate(_) | ConstantKind::Splat(_) | ConstantKind::Bytes(_) => {
-                let members = (0..).map_while(|index| pools.member(constant, index));
-                Ok(members.map(|member| self.constant(member)).collect::<Modelled<Vec<_>>>()?.concat())
-            }
-            ConstantKind::Expression(expression) => {
-                let operands: Vec<_> = expression.operands.iter().copied().map(ir::Value::from).collect();
-                self.compute(expression.kind, expression.flags, data.ty, &operands)
-            }
-            ConstantKind::Global(global) if let Some(address) = self.setting.objects.address_of(*global) => {
-                Ok(vec![address])
-            }
-            _ if let Some(bits) = Dictionary::bits(pools, constant) => {
-                Ok(vec![Lane::new(zeros[0].ty, self.setting.terms.constant(bits))])
-            }
-            _ => unmodelled(format!("it uses the constant `{}`", module.display_constant(constant))),
-        }
-    }
-}
-
-fn either<'t>(condition: Term<'t>, then: &[Lane<'t>], otherwise: &[Lane<'t>]) -> Lanes<'t> {
-    then.iter().zip(otherwise).map(|(then, otherwise)| then.or_else(condition, *otherwise)).collect()
 }

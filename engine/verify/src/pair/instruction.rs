@@ -3,21 +3,16 @@
 
 use super::execute::Execution;
 use super::lane::{Lane, Lanes, broadcast, position};
-use super::{Modelled, pointer, unmodelled};
+use super::{Modelled, provenance, unmodelled};
 use crate::solver::Term;
 use rulec_ir::{self as ir, CastOperator, Flags, FloatPredicate, Kind, POISON_LANE};
 
 impl<'t> Execution<'_, 't> {
     pub fn compute(&mut self, kind: Kind, flags: Flags, ty: ir::Type, values: &[ir::Value]) -> Modelled<Lanes<'t>> {
-        use Kind::{Alloca, AtomicRmw, CmpXchg, Fence, Load, Store, VaArg};
-        if matches!(kind, Alloca { .. } | Load(_) | Store(_) | Fence { .. } | CmpXchg { .. } | AtomicRmw { .. } | VaArg)
-        {
-            return unmodelled("it uses memory");
-        }
-        if kind.is_terminator() || kind.is_exception_pad() {
+        if kind.is_terminator() || matches!(kind, Kind::Alloca { .. }) || kind.is_exception_pad() {
             return unmodelled(format!("it uses `{}`", kind.keyword()));
         }
-        let (module, zeros) = (self.setting.module, self.zeros(ty)?);
+        let (module, zeros) = (self.module, self.zeros(ty)?);
         let mut operands = values.iter().map(|value| self.operand(*value)).collect::<Modelled<Vec<_>>>()?;
         let start =
             |indices| position(module, self.function.value_type(&module.pools, values[0]), &module.pools[indices]);
@@ -77,11 +72,21 @@ impl<'t> Execution<'_, 't> {
     fn scalar(&mut self, kind: Kind, flags: Flags, zero: Lane<'t>, lanes: &[Lane<'t>]) -> Modelled<Lane<'t>> {
         let (dictionary, first) = (&self.setting.dictionary, lanes[0]);
         let resized = || Lane::new(zero.ty, first.bits().resize(zero.ty.bits)).poisoned_if(first.poison);
+        if let (Kind::ICmp(_), Some(_), &[_, second]) = (kind, first.provenance, lanes)
+            && first.object() != second.object()
+            && !lanes.iter().any(|lane| lane.bits().is(0))
+        {
+            lanes.iter().for_each(|lane| self.observe_address(*lane));
+        }
         match (kind, dictionary.opcode(kind)) {
             (Kind::GetElementPtr { source }, _) => self.element_address(source, flags, lanes),
-            (Kind::Cast(CastOperator::PtrToInt | CastOperator::PtrToAddr), _) => Ok(resized()),
+            (Kind::Cast(cast @ (CastOperator::PtrToInt | CastOperator::PtrToAddr)), _) => {
+                self.observe_address(first);
+                self.release(first, self.setting.terms.truth(cast == CastOperator::PtrToInt));
+                Ok(resized())
+            }
             (Kind::Cast(CastOperator::IntToPtr), _) => {
-                Ok(Lane { provenance: Some(pointer::any_object(self.setting.terms)), ..resized() })
+                Ok(Lane { provenance: Some(provenance::any_object(self.setting.terms)), ..resized() })
             }
             (Kind::FCmp(predicate @ (FloatPredicate::False | FloatPredicate::True)), _) => {
                 let truth = Lane::integer(self.setting.terms.truth(predicate == FloatPredicate::True));
@@ -121,7 +126,7 @@ fn insert<'t>(lanes: &[Lane<'t>], element: Lane<'t>, index: Lane<'t>) -> Lanes<'
 }
 
 /// A lane of the result is poison if any of its bits comes from a lane that is.
-fn reinterpret<'t>(from: &[Lane<'t>], zeros: &[Lane<'t>], is_big_endian: bool) -> Lanes<'t> {
+pub fn reinterpret<'t>(from: &[Lane<'t>], zeros: &[Lane<'t>], is_big_endian: bool) -> Lanes<'t> {
     let low_first = |mut lanes: Lanes<'t>| {
         if is_big_endian {
             lanes.reverse();

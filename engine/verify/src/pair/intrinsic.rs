@@ -2,6 +2,8 @@
 
 use super::execute::{Execution, TRAP_BITS};
 use super::lane::{Lane, Lanes};
+use super::refine::Fault;
+use super::rights::Rights;
 use super::{Modelled, known, unmodelled};
 use crate::solver::Term;
 use rulec_dsl::Type;
@@ -23,8 +25,17 @@ const REDUCTIONS: &[&str] = &[
     "add", "and", "fadd", "fmax", "fmaximum", "fmin", "fminimum", "fmul", "mul", "or", "smax", "smin", "umax", "umin",
     "xor",
 ];
-/// Those whose arguments are metadata, and which do nothing in a function without memory.
+/// Those whose arguments are metadata, and which do nothing by themselves.
 const MARKERS: &[&str] = &["dbg.assign", "dbg.declare", "dbg.label", "dbg.value", "experimental.noalias.scope.decl"];
+
+/// Those that are taken for unknown functions which may do anything to memory.
+const UNKNOWN_EFFECTS: &[&str] = &["debugtrap", "prefetch", "sideeffect", "va_copy", "va_end", "va_start"];
+/// Those that are taken for unknown functions of their arguments alone.
+#[rustfmt::skip]
+const UNKNOWN_VALUES: &[&str] = &[
+    "acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp10", "exp2", "frexp", "log", "log10", "log2", "modf",
+    "pow", "powi", "sin", "sincos", "sinh", "tan", "tanh",
+];
 
 /// A lane that is a constant number.
 fn number(lane: &Lane) -> Option<i64> {
@@ -39,9 +50,9 @@ fn reduction(name: &str) -> Option<&str> {
 
 impl<'t> Execution<'_, 't> {
     pub fn call(&mut self, data: &InstructionData, call: ir::Call) -> Modelled<Lanes<'t>> {
-        let module = self.setting.module;
+        let module = self.module;
         let Some(name) = module.callee_name(data).and_then(ir::intrinsic_base_name) else {
-            return unmodelled("it calls a function, which may use memory");
+            return self.call_function(data, call);
         };
         let declared = data.callee().and_then(|callee| module.globals[module.as_global(callee)?].as_function());
         let lists = || declared.map(|header| &header.attributes).into_iter().chain([&module.pools[call].attributes]);
@@ -54,12 +65,19 @@ impl<'t> Execution<'_, 't> {
         self.bundles(data, call, name)?;
         let zeros = self.zeros(data.ty)?;
         let promises: Vec<_> = lists().map(|list| list.function).collect();
-        let lanes = match self.intrinsic(name, data.flags, &zeros, &arguments, &promises)? {
+        let is_memory = self.memory_intrinsic(name, &arguments, &lists().collect::<Vec<_>>(), module.pools[call].tail)?;
+        let outcome = match () {
+            () if is_memory => Some(Vec::new()),
+            () if UNKNOWN_EFFECTS.contains(&name) || UNKNOWN_VALUES.contains(&name) => {
+                Some(self.without_definition(name, data, &arguments.concat(), &promises)?)
+            }
+            () => self.intrinsic(name, data.flags, &zeros, &arguments, &promises)?,
+        };
+        let lanes = match outcome {
             Some(lanes) if lanes.iter().map(|lane| lane.ty).eq(zeros.iter().map(|zero| zero.ty)) => lanes,
-            _ if name.starts_with("mem") || name.starts_with("masked.") => return unmodelled("it uses memory"),
             _ => return unmodelled(format!("`llvm.{name}` has no definition")),
         };
-        known::call(&module.pools, &module.pools[call], declared)?;
+        known::call_of_intrinsic(&module.pools, &module.pools[call], declared, is_memory || UNKNOWN_EFFECTS.contains(&name))?;
         let never_returns = promises.iter().any(|set| module.pools.has_attribute(*set, "noreturn"));
         self.forbid(self.setting.terms.truth(never_returns));
         let lanes = self.licensed(data, lanes)?;
@@ -67,32 +85,49 @@ impl<'t> Execution<'_, 't> {
         self.annotated(lanes, data.attachments)
     }
 
+    fn without_definition(&mut self, name: &str, data: &InstructionData, arguments: &[Lane<'t>], promises: &[AttributeSet]) -> Modelled<Lanes<'t>> {
+        let (full_name, terms) = (format!("llvm.{name}"), self.setting.terms);
+        if UNKNOWN_EFFECTS.contains(&name) {
+            let site = promises.last().is_some_and(|set| Rights::of(&self.module.pools, [*set]).is_ok_and(|it| it.contains(Rights::MEMORY)));
+            self.cut_off(terms.truth(!site), &format!("its attributes about memory may forbid `{full_name}`"));
+            return self.unknown_effect(&full_name, arguments, data.ty);
+        }
+        self.doubt(terms.truth(true), &format!("`{full_name}` has no definition"), Fault::any);
+        let lanes = self.opaque(&full_name, arguments, Rights::RETURN, data.ty)?;
+        self.moved(&lanes, arguments, data.flags)
+    }
+
     /// Ends the run. A trap does not return, and LLVM counts it as a write to inaccessible memory.
     fn trap(&mut self, outcome: Term<'t>, of_call: &[AttributeSet]) -> Modelled<Lanes<'t>> {
-        let (pools, terms) = (&self.setting.module.pools, self.setting.terms);
+        let (pools, terms) = (&self.module.pools, self.setting.terms);
         let allows_trap = |value| {
             matches!(value, AttributeValue::Arguments(text) if pools.text(text).split(", ").any(|part| {
                 matches!(part, "inaccessiblemem: write" | "inaccessiblemem: readwrite")
             }))
         };
-        for &set in of_call.iter().chain([&self.attributes().function]) {
+        for &set in of_call.iter().chain([&{ self.attributes.function }]) {
             let mut limits = known::MEMORY_PROMISES.iter().filter_map(|name| pools.attribute(set, name));
             if !limits.all(allows_trap) {
                 return unmodelled("it traps, which its attributes about memory may forbid");
             }
             self.forbid(terms.truth(pools.has_attribute(set, "willreturn")));
         }
-        (self.trap, self.reached) = (self.reached.select(outcome, self.trap), terms.truth(false));
+        (self.trap, self.reached) = (self.guard().select(outcome, self.trap), terms.truth(false));
         Ok(Vec::new())
     }
 
     /// The operand bundles of `llvm.assume` are attributes that must hold.
     fn bundles(&mut self, data: &InstructionData, call: ir::Call, name: &str) -> Modelled<()> {
-        let pools = &self.setting.module.pools;
+        let pools = &self.module.pools;
         let mut rest = data.operands[1 + data.arguments(pools).len()..].iter();
         for bundle in &pools[call].bundles {
             let operands = rest.by_ref().take(bundle.operand_count as usize).map(|value| self.operand(*value));
-            let (tag, operands) = (pools.text(bundle.tag), operands.collect::<Modelled<Vec<_>>>()?.concat());
+            let (tag, mut operands) = (pools.text(bundle.tag), operands.collect::<Modelled<Vec<_>>>()?.concat());
+            if let ("align", &[pointer, _, offset]) = (&*tag, &operands[..]) {
+                let address = pointer.bits() - offset.bits().resize_signed(pointer.ty.bits);
+                operands[0] = Lane { views: [address; 3], ..pointer.poisoned_if(offset.poison) };
+                operands.truncate(2);
+            }
             let value = match (name, &*tag, &operands[..]) {
                 ("assume", "ignore" | "cold", _) => continue,
                 ("assume", "nonnull" | "noundef", [_]) => AttributeValue::None,
@@ -130,7 +165,7 @@ impl<'t> Execution<'_, 't> {
             ("trap", []) => self.trap(terms.number(TRAP_BITS, 1), promises)?,
             ("ubsantrap", [kind]) => self.trap(terms.truth(true).concat(kind[0].bits()), promises)?,
             (_, []) if name == "donothing" || MARKERS.contains(&name) => Vec::new(),
-            ("expect" | "expect.with.probability" | "ssa.copy" | "arithmetic.fence", [value, ..]) => {
+            ("expect" | "expect.with.probability" | "ssa.copy" | "threadlocal.address" | "arithmetic.fence", [value, ..]) => {
                 self.moved(value, &[], flags)?
             }
             ("is.constant", [value]) if value.iter().all(|lane| lane.bits().known().is_some()) => {
@@ -162,7 +197,7 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// Applies the fast-math flags of a call that only moves lanes.
-    fn moved(&mut self, lanes: &[Lane<'t>], operands: &[Lane<'t>], flags: Flags) -> Modelled<Lanes<'t>> {
+    pub fn moved(&mut self, lanes: &[Lane<'t>], operands: &[Lane<'t>], flags: Flags) -> Modelled<Lanes<'t>> {
         if flags.intersects(Flags::NNAN | Flags::NINF) && operands.len() > 1 {
             return unmodelled("the model does not know which lanes `nnan` and `ninf` poison in this call");
         }

@@ -22,12 +22,12 @@ pub enum View {
 pub const VIEWS: [View; 3] = [View::Exact, View::AnyNan, View::AnyZero];
 
 /// An integer, a float or a pointer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Lane<'t> {
     pub ty: Type,
     pub views: [Term<'t>; 3],
     pub poison: Term<'t>,
-    /// For a pointer, the number of the object that it may access.
+    /// For a pointer, [where it comes from](super::provenance).
     pub provenance: Option<Term<'t>>,
 }
 
@@ -47,7 +47,7 @@ impl<'t> Lane<'t> {
 
     /// Zero bits, or the null pointer.
     pub fn zero(terms: &'t Terms, (ty, is_pointer): Leaf) -> Lane<'t> {
-        let provenance = is_pointer.then(|| super::pointer::no_object(terms));
+        let provenance = is_pointer.then(|| super::provenance::no_object(terms));
         Lane { provenance, ..Lane::new(ty, terms.number(ty.bits, 0)) }
     }
 
@@ -89,6 +89,10 @@ impl<'t> Lane<'t> {
     pub fn terms(self) -> impl Iterator<Item = Term<'t>> {
         self.views.into_iter().chain([self.poison]).chain(self.provenance)
     }
+}
+
+pub fn either<'t>(condition: Term<'t>, then: &[Lane<'t>], otherwise: &[Lane<'t>]) -> Lanes<'t> {
+    then.iter().zip(otherwise).map(|(then, otherwise)| then.or_else(condition, *otherwise)).collect()
 }
 
 /// The lane at an index, where a single lane stands for all.

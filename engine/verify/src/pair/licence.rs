@@ -88,7 +88,7 @@ enum Operation {
 impl<'t> Execution<'_, 't> {
     /// The result of an instruction, once it has used its licence.
     pub fn licensed(&mut self, data: &InstructionData, mut lanes: Lanes<'t>) -> Modelled<Lanes<'t>> {
-        let (module, library) = (self.setting.module, self.setting.library);
+        let (module, library) = (self.module, self.setting.library);
         let (licence, callee) = (Licence::of(&module.pools, data), module.callee_name(data));
         let intrinsic = callee.and_then(ir::intrinsic_base_name);
         if matches!(self.liberty, Liberty::Following(_)) && intrinsic == Some("arithmetic.fence") {

@@ -85,7 +85,7 @@ impl<'t> Execution<'_, 't> {
     }
 
     fn may_flush(&self) -> bool {
-        let mode = |name| self.setting.module.pools.string_attribute(self.attributes().function, name);
+        let mode = |name| self.module.pools.string_attribute(self.attributes.function, name);
         let mut modes = ["denormal-fp-math", "denormal-fp-math-f32"].into_iter().filter_map(mode);
         modes.any(|mode| !matches!(mode, b"ieee" | b"ieee,ieee"))
     }

@@ -2,107 +2,115 @@
 //! can choose to give the same.
 
 use super::Modelled;
-use super::execute::Execution;
-use super::lane::Lane;
-use super::pointer::{forgets_object, keeps_provenance};
-use super::undef::{Draws, Picks, Sets};
-use crate::solver::{Answer, ExternalError, Model, Solver, Term, grouped};
+use super::execute::{Doubt, Execution, Hazard, Limit};
+use super::lockstep::Prover;
+use super::memory::{Flaw, Sighting};
+use super::observe::Comparison;
+use super::undef::Draws;
+use crate::solver::{Model, Term, grouped};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// The ways in which a target can fail, from the gravest.
+/// Where a value is seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Site {
+    Argument,
+    MemoryAtCall,
+    Result,
+    Memory,
+}
+
+/// The ways in which a target can fail, from the one that explains most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
     Undefined,
     Trap,
-    Poison,
-    Value,
-    Provenance,
-    /// Two uses of the result can differ.
-    Undef,
-    /// The result is made from an integer. LLVM has not settled whether it may access all that the source's may.
-    FromInteger,
+    Calls,
+    /// An attribute denies a callee what it may do in the source.
+    Promise,
+    Return,
+    Differs(Site, Flaw),
+    Freed,
 }
 
-pub struct Question<'t> {
-    /// The inputs are possible, and the source's behaviour is defined.
-    premise: Term<'t>,
-    faults: Vec<(Fault, Term<'t>)>,
+impl Fault {
+    pub fn any(self) -> bool {
+        true
+    }
+
+    pub fn is_poison(self) -> bool {
+        matches!(self, Fault::Differs(_, Flaw::Poison))
+    }
+}
+
+/// A fault happens if its guard and its condition hold.
+#[derive(Clone, Copy)]
+pub struct Failure<'t> {
+    pub fault: Fault,
+    pub guard: Term<'t>,
+    pub condition: Term<'t>,
+    pub sighting: Option<Sighting<'t>>,
+}
+
+impl<'t> Failure<'t> {
+    pub fn happens(&self) -> Term<'t> {
+        self.guard & self.condition
+    }
+}
+
+pub struct Question<'r, 'a, 't> {
+    pub source: &'r Execution<'a, 't>,
+    pub target: &'r Execution<'a, 't>,
+    pub failures: Vec<Failure<'t>>,
+    pub limits: Vec<Limit<'t>>,
+    pub doubts: Vec<Doubt<'t>>,
+}
+
+impl<'r, 'a, 't> Question<'r, 'a, 't> {
+    pub fn new(source: &'r mut Execution<'a, 't>, target: &'r mut Execution<'a, 't>) -> Modelled<Self> {
+        let Comparison { mut failures, limits, doubts, .. } = Comparison::new(source, target)?;
+        failures.sort_by_key(|failure| failure.fault);
+        Ok(Question { source, target, failures, limits, doubts })
+    }
+
     /// Those of the source, oldest first.
-    choices: Vec<Term<'t>>,
-    target_choices: Vec<Term<'t>>,
-    frozen: FxHashMap<Term<'t>, Term<'t>>,
-    /// Those of the source and of the target.
-    draws: [Draws<'t>; 2],
-}
-
-impl<'t> Question<'t> {
-    pub fn new(source: &mut Execution<'_, 't>, target: &mut Execution<'_, 't>) -> Modelled<Question<'t>> {
-        let (own, other) = (source.result.clone(), target.result.clone());
-        let mut faults = vec![(Fault::Undefined, target.undefined), (Fault::Trap, !source.trap.equals(target.trap))];
-        let returns = !source.traps();
-        for (own, other) in own.iter().zip(&other) {
-            let matters = returns & !own.poison;
-            faults.push((Fault::Poison, matters & other.poison));
-            faults.push((Fault::Value, matters & !other.poison & !own.bits().equals(other.bits())));
-            faults.push((Fault::Provenance, matters & !keeps_provenance(*own, *other)));
-            faults.push((Fault::FromInteger, matters & forgets_object(*own, *other)));
-        }
-        // A source that chooses everything anew matches a second use of the result as it does the first.
-        if !target.undefs_in(&other).is_empty() && source.has_final_choice(&own) {
-            for (own, other) in source.choose_again(&own)?.iter().zip(target.choose_again(&other)?) {
-                faults.push((Fault::Undef, returns & !own.poison & (other.poison | !own.bits().equals(other.bits()))));
-            }
-        }
-        faults.retain(|(_, happens)| !happens.is(0));
-        faults.sort_by_key(|(fault, _)| *fault);
-        let premise = source.setting.objects.facts & !source.undefined;
-        let frozen = source.frozen.iter().chain(&target.frozen).map(|(choice, bits)| (*choice, *bits)).collect();
-        let (choices, target_choices) = (source.world.choices.clone(), target.world.choices.clone());
-        let draws = [source.draws.clone(), target.draws.clone()];
-        Ok(Question { premise, faults, choices, target_choices, frozen, draws })
+    pub fn choices(&self) -> &[Term<'t>] {
+        &self.source.world.choices
     }
 
-    /// Whether the source can choose to have undefined behaviour on every input.
-    pub fn is_vacuous(&self, solver: &mut Solver) -> Result<bool, ExternalError> {
-        Ok(matches!(solver.solve_for_all(self.premise, &self.choices)?, Answer::Impossible))
+    pub fn draws(&self) -> [&Draws<'t>; 2] {
+        [&self.source.draws, &self.target.draws]
     }
 
-    /// Looks for inputs on which no choice of the source avoids all faults. If arguments may be `undef`, it takes for
-    /// granted that there are no such inputs without `undef`.
-    pub fn refute(&self, sets: Sets, inputs: &[Lane<'t>], solver: &mut Solver) -> Result<Answer<'t>, ExternalError> {
-        let (mut answer, draws) = (Answer::Impossible, self.draws.each_ref());
-        for happens in self.independent_faults() {
-            let formula = self.premise & happens;
-            let picks = Picks::new(formula, draws, sets);
-            if !draws[0].is_empty() && !picks.has_two_draws() {
-                continue;
-            }
-            let likely =
-                (formula & self.imitation(formula, false) & self.imitation(formula, true)).substitute(&picks.picked);
-            match solver.solve_for_all(likely, &[&self.choices[..], &picks.selectors].concat())? {
-                Answer::Impossible => {}
-                Answer::Unknown => answer = Answer::Unknown,
-                Answer::Satisfied(model) => {
-                    let mut model =
-                        if draws[0].is_empty() { self.simplify(formula, model, inputs, solver) } else { model };
-                    picks.complete(&mut model, draws);
-                    return Ok(Answer::Satisfied(model));
-                }
-            }
+    /// Whether short searches show that nothing fails, if the source imitates the target.
+    pub fn is_obvious(&self, mut prover: Prover<'t>) -> bool {
+        let all = self.source.setting.terms.any(self.failures.iter().map(Failure::happens));
+        let copies = self.imitation(all & !self.source.undefined, false);
+        let copied = |term: Term<'t>| term.substitute(&copies);
+        if self.source.undefined.has_choice() {
+            let hazard = |it: &Hazard<'t>| Hazard { guard: copied(it.guard), condition: copied(it.condition) };
+            let conditions: Vec<_> = self.source.conditions.iter().copied().map(copied).collect();
+            let cut_points = self.source.setting.history.cut_points.borrow();
+            prover = Prover::new(self.source.hazards.iter().map(hazard).collect(), &cut_points, &conditions);
         }
-        Ok(answer)
+        self.failures.iter().all(|failure| prover.rules_out(copied(failure.guard), copied(failure.condition), 3))
+    }
+
+    /// Drops the failures that short searches rule out whatever is chosen.
+    pub fn narrow(&mut self) {
+        let mut prover = self.source.prover();
+        self.failures.retain(|failure| !prover.rules_out(failure.guard, failure.condition, 2));
     }
 
     /// What holds for all choices of the source holds when it copies those of the target. Saying so spares the solver
     /// from finding them. A `freeze` is paired with one of the same bits, and other choices with those of their kind,
     /// in order or in reverse.
-    fn imitation(&self, formula: Term<'t>, is_reversed: bool) -> Term<'t> {
+    pub fn imitation(&self, formula: Term<'t>, is_reversed: bool) -> FxHashMap<Term<'t>, Term<'t>> {
         let mut kinds = BTreeMap::<_, [Vec<Term>; 2]>::new();
-        for variable in formula.variables() {
-            for (side, choices) in [&self.choices, &self.target_choices].into_iter().enumerate() {
+        for variable in formula.choices() {
+            for (side, choices) in [self.choices(), &self.target.world.choices].into_iter().enumerate() {
                 if choices.binary_search(&variable).is_ok() {
-                    let argument = self.draws[side].get(&variable).copied();
+                    let argument = self.draws()[side].get(&variable).copied();
                     kinds.entry((argument, variable.width())).or_default()[side].push(variable);
                 }
             }
@@ -114,51 +122,37 @@ impl<'t> Question<'t> {
                 others.reverse();
             }
             for (position, choice) in own.into_iter().enumerate() {
-                let bits = self.frozen.get(&choice).filter(|_| !is_reversed).map(|bits| bits.substitute(&copies));
-                let twin = others.iter().find(|other| bits.is_some() && self.frozen.get(*other) == bits.as_ref());
+                let bits = self.source.frozen.get(&choice).filter(|_| !is_reversed).map(|bits| bits.substitute(&copies));
+                let twin = others.iter().find(|other| bits.is_some() && self.target.frozen.get(*other) == bits.as_ref());
                 let copy = twin.or(others.get(position)).or(others.last()).copied().or(argument);
                 copies.extend(copy.map(|copy| (choice, copy)));
             }
         }
-        formula.substitute(&copies)
+        copies
     }
 
     /// Faults that share no choice can be avoided one by one, which makes each lane of a vector a small question.
-    fn independent_faults(&self) -> Vec<Term<'t>> {
-        let faults = self.faults.iter().map(|(_, happens)| *happens);
+    /// Those of one kind that the premise makes costly to ask about are asked about together.
+    pub fn independent_faults(&self) -> Vec<Term<'t>> {
+        let (terms, mut faults) = (self.source.setting.terms, Vec::new());
+        for kind in self.failures.chunk_by(|first, second| first.fault == second.fault) {
+            let is_lanewise = matches!(kind[0].fault, Fault::Differs(Site::Result | Site::Argument, _));
+            let (apart, together): (Vec<_>, Vec<_>) = kind.iter().map(Failure::happens).partition(|it| {
+                is_lanewise || kind[0].fault != Fault::Undefined && it.has_choice()
+            });
+            faults.extend((!together.is_empty()).then(|| terms.any(together)).into_iter().chain(apart));
+        }
         let groups = grouped(faults, |happens| self.choices_in(happens)).into_iter();
-        groups.map(|(members, _)| self.premise.terms().any(members)).collect()
+        groups.map(|(members, _)| terms.any(members)).collect()
     }
 
-    fn choices_in(&self, term: Term<'t>) -> Vec<Term<'t>> {
-        term.variables().into_iter().filter(|variable| self.choices.binary_search(variable).is_ok()).collect()
+    pub fn choices_in(&self, term: Term<'t>) -> Vec<Term<'t>> {
+        term.choices().into_iter().filter(|variable| self.choices().binary_search(variable).is_ok()).collect()
     }
 
-    /// Prefers inputs that are not poison, and small integers.
-    fn simplify(
-        &self,
-        mut formula: Term<'t>,
-        mut model: Model<'t>,
-        inputs: &[Lane<'t>],
-        solver: &mut Solver,
-    ) -> Model<'t> {
-        if !self.choices_in(formula).is_empty() {
-            return model;
-        }
-        let poisons: Vec<_> = inputs.iter().map(|lane| lane.poison).collect();
-        for poison in poisons {
-            let mut without = model.clone();
-            without.set(poison, rulec_dsl::Bits::new(1, 0));
-            if without.holds(formula) {
-                (model, formula) = (without, formula & !poison);
-            }
-        }
-        let integers = inputs.iter().filter(|lane| lane.ty.kind == rulec_dsl::Kind::Int).take(8);
-        solver.shrink(formula, &integers.map(|lane| lane.bits()).collect::<Vec<_>>(), model)
-    }
-
-    /// The gravest fault that happens under a model.
-    pub fn fault(&self, model: &Model<'t>) -> Option<Fault> {
-        self.faults.iter().find(|(_, happens)| model.holds(*happens)).map(|(fault, _)| *fault)
+    /// The first of those that happen under a model.
+    pub fn failure(&self, model: &Model<'t>) -> Option<Failure<'t>> {
+        let values = model.values(&self.failures.iter().map(Failure::happens).collect::<Vec<_>>());
+        self.failures.iter().zip(values).find(|(_, happens)| !happens.is_zero()).map(|(failure, _)| *failure)
     }
 }

@@ -12,6 +12,7 @@
 
 use super::execute::Execution;
 use super::lane::{Lane, Lanes};
+use super::pointer::split_address;
 use super::{Modelled, unmodelled};
 use crate::solver::{Model, Term};
 use rustc_hash::FxHashMap;
@@ -95,6 +96,9 @@ impl<'t> Execution<'_, 't> {
 
     /// Forbids poison and `undef`.
     pub fn require_defined(&mut self, lanes: &[Lane<'t>]) -> Modelled<()> {
+        if self.guard().is(1) {
+            self.required.extend(lanes.iter().map(|lane| split_address(lane.bits()).0));
+        }
         for (lane, again) in lanes.iter().zip(self.choose_again(lanes)?) {
             self.forbid(lane.poison | !lane.bits().equals(again.bits()));
         }
@@ -111,7 +115,7 @@ impl<'t> Execution<'_, 't> {
 
     pub fn undefs_in(&self, lanes: &[Lane<'t>]) -> Vec<Term<'t>> {
         let terms = lanes.iter().flat_map(|lane| lane.terms()).filter(|_| !self.undefs.is_empty());
-        let mut found: Vec<_> = terms.flat_map(Term::variables).filter(|each| self.undefs.contains(each)).collect();
+        let mut found: Vec<_> = terms.flat_map(Term::choices).filter(|each| self.undefs.contains(each)).collect();
         found.sort_unstable();
         found.dedup();
         found
@@ -119,7 +123,7 @@ impl<'t> Execution<'_, 't> {
 
     /// Whether all uses of a value share a choice, such as that of a `freeze`.
     pub fn has_final_choice(&self, lanes: &[Lane<'t>]) -> bool {
-        let mut variables = lanes.iter().flat_map(|lane| lane.terms()).flat_map(Term::variables);
+        let mut variables = lanes.iter().flat_map(|lane| lane.terms()).flat_map(Term::choices);
         variables.any(|each| self.world.choices.binary_search(&each).is_ok() && !self.undefs.contains(&each))
     }
 }
@@ -143,7 +147,7 @@ pub struct Picks<'t> {
 
 impl<'t> Picks<'t> {
     pub fn new(formula: Term<'t>, [source, target]: [&Draws<'t>; 2], sets: Sets) -> Picks<'t> {
-        let (terms, variables) = (formula.terms(), formula.variables());
+        let (terms, variables) = (formula.terms(), formula.choices());
         let (mut drawn, mut picked, mut selectors) = (BTreeMap::<_, Vec<_>>::new(), FxHashMap::default(), Vec::new());
         for (draw, argument) in variables.iter().filter_map(|each| target.get_key_value(each)) {
             drawn.entry(*argument).or_default().push(*draw);

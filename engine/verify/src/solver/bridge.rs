@@ -46,7 +46,7 @@ impl<'t> Symbolic<'t> {
     }
 
     pub fn choose(&mut self, width: u32) -> Term<'t> {
-        let choice = self.terms.variable(width);
+        let choice = self.terms.choice(width);
         self.choices.push(choice);
         choice
     }

@@ -62,8 +62,7 @@ impl Solver {
                 Answer::Satisfied(model) => model,
                 other => return Ok(other),
             };
-            let fixed = others.iter().map(|variable| (*variable, formula.terms().constant(model.value(*variable))));
-            match self.solve(!formula.substitute(&fixed.collect()))? {
+            match self.solve(!super::lookup::pinned(formula, &model, &others))? {
                 Answer::Impossible => return Ok(Answer::Satisfied(model)),
                 Answer::Unknown => break,
                 Answer::Satisfied(escape) => {

@@ -22,6 +22,7 @@ mod expand;
 mod external;
 mod float;
 mod integer;
+mod lookup;
 mod model;
 mod polynomial;
 mod propagate;
@@ -29,6 +30,7 @@ mod search;
 mod simplify;
 mod smtlib;
 mod term;
+mod walk;
 
 pub use abstraction::circuit_value;
 pub(crate) use bridge::Symbolic;
@@ -38,6 +40,7 @@ pub use model::Model;
 pub(crate) use propagate::{conjuncts, grouped};
 pub(crate) use smtlib::smtlib;
 pub use term::{Term, Terms};
+pub(crate) use walk::{Sketch, cone};
 
 use crate::random::Random;
 use abstraction::Abstraction;
@@ -102,10 +105,31 @@ impl Solver {
 
     /// Looks for values of the variables that make a formula of one bit true.
     pub fn solve<'t>(&mut self, formula: Term<'t>) -> Result<Answer<'t>, ExternalError> {
-        match (self.decide(formula, self.conflicts, 0), self.external) {
-            (Answer::Unknown, Some(external)) => external.solve(formula),
-            (answer, _) => Ok(answer),
+        self.with_lookups(formula, self.conflicts, |solver, formula| {
+            match (solver.decide(formula, solver.conflicts, 0), solver.external) {
+                (Answer::Unknown, Some(external)) => external.solve(formula),
+                (answer, _) => Ok(answer),
+            }
+        })
+    }
+
+    /// Whether one short search shows that a formula without lookups has no solution.
+    pub(crate) fn rules_out(&mut self, formula: Term<'_>) -> bool {
+        let search = |formula, work: &mut u64| {
+            Abstraction::default().search(formula, self.conflicts.min(QUICK_CONFLICTS), QUICK_GATES, work)
+        };
+        match search(formula, &mut self.work) {
+            Answer::Unknown if has_arithmetic(formula) => {
+                let merged = algebra::merge_equals(formula);
+                merged != formula && matches!(search(merged, &mut self.work), Answer::Impossible)
+            }
+            answer => matches!(answer, Answer::Impossible),
         }
+    }
+
+    /// All that the searches have taken so far, in conflicts.
+    pub(crate) fn work(&self) -> u64 {
+        self.work
     }
 
     /// Parts that share no variable are solved apart, the last first, since premises tend to come before it.
@@ -177,6 +201,15 @@ impl Solver {
         Answer::Impossible
     }
 
+    /// A solution, if a short search finds one.
+    pub(crate) fn glance<'t>(&mut self, formula: Term<'t>) -> Option<Model<'t>> {
+        let briefly = |solver: &mut Solver, formula| Ok(solver.decide(formula, SHORT_CONFLICTS, MAX_DEPTH));
+        match self.with_lookups(formula, DEFAULT_CONFLICTS, briefly) {
+            Ok(Answer::Satisfied(model)) => Some(model),
+            _ => None,
+        }
+    }
+
     /// A solution of a formula whose `variables` are as near to zero as a few short searches can bring them.
     pub fn shrink<'t>(&mut self, mut formula: Term<'t>, variables: &[Term<'t>], mut model: Model<'t>) -> Model<'t> {
         for &variable in variables {
@@ -184,9 +217,7 @@ impl Solver {
             let within = widths.map(|digits| variable.resize(digits).resize_signed(variable.width()).equals(variable));
             for small in [variable.is_zero()].into_iter().chain(within) {
                 if !model.holds(small) {
-                    let Answer::Satisfied(better) = self.decide(formula & small, SHORT_CONFLICTS, MAX_DEPTH) else {
-                        continue;
-                    };
+                    let Some(better) = self.glance(formula & small) else { continue };
                     model = better;
                 }
                 formula = formula & small;

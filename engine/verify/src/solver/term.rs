@@ -2,7 +2,7 @@
 
 use super::simplify;
 use rulec_dsl::{Bits, FloatOperation, Primitive};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::cmp::Ordering;
@@ -14,12 +14,18 @@ enum Node {
     Constant(Bits),
     Variable { number: u32, width: u32 },
     Apply(Primitive, SmallVec<[u32; 3]>),
+    Lookup { table: u32, width: u32, key: SmallVec<[u32; 3]> },
 }
+
+/// The bits that say what lies below a term, so that a walk can leave out the rest.
+const HAS_CHOICE: u8 = 1;
+const HAS_LOOKUP: u8 = 2;
 
 /// Holds terms. A term's operands are always older than the term.
 #[derive(Default)]
 pub struct Terms {
     nodes: RefCell<Vec<(Node, u32)>>,
+    contents: RefCell<Vec<u8>>,
     /// What each node that was asked for simplified to.
     built: RefCell<FxHashMap<Node, u32>>,
     verbatim: bool,
@@ -63,6 +69,24 @@ impl Terms {
         self.intern(Node::Variable { number, width }, width, || None)
     }
 
+    /// A new variable that stands for a free choice. It is like any other, but [`Term::choices`] finds it quickly.
+    pub fn choice(&self, width: u32) -> Term<'_> {
+        let choice = self.variable(width);
+        self.contents.borrow_mut()[choice.index as usize] = HAS_CHOICE;
+        choice
+    }
+
+    /// An uninterpreted function: all that is known is that equal keys give equal values. Each width has its own
+    /// tables, and the keys of one table must have the same widths.
+    pub fn lookup<'t>(&'t self, table: u32, width: u32, key: &[Term<'t>]) -> Term<'t> {
+        self.intern(Node::Lookup { table, width, key: key.iter().map(|part| part.index).collect() }, width, || None)
+    }
+
+    /// How many terms there are.
+    pub fn count(&self) -> usize {
+        self.nodes.borrow().len()
+    }
+
     /// Applies a primitive to operands whose widths suit it.
     pub fn apply<'t>(&'t self, primitive: Primitive, operands: &[Term<'t>]) -> Term<'t> {
         let known: Option<SmallVec<[Bits; 3]>> = operands.iter().map(|operand| operand.known()).collect();
@@ -96,7 +120,14 @@ impl Terms {
             return self.at(*index);
         }
         let term = simpler().unwrap_or_else(|| {
-            let mut nodes = self.nodes.borrow_mut();
+            let (mut nodes, mut contents) = (self.nodes.borrow_mut(), self.contents.borrow_mut());
+            let below = |own, operands: &[u32]| operands.iter().fold(own, |all, at| all | contents[*at as usize]);
+            let own = match &node {
+                Node::Apply(_, operands) => below(0, operands),
+                Node::Lookup { key, .. } => below(HAS_LOOKUP, key),
+                _ => 0,
+            };
+            contents.push(own);
             nodes.push((node.clone(), width));
             self.at(nodes.len() as u32 - 1)
         });
@@ -170,53 +201,50 @@ impl<'t> Term<'t> {
         self.application().map(|(primitive, _)| primitive)
     }
 
-    pub(super) fn operands(self) -> Operands<'t> {
-        self.application().map_or_else(Operands::new, |(_, operands)| operands)
+    /// Those of an application, or the key of a lookup.
+    pub(crate) fn operands(self) -> Operands<'t> {
+        match &self.terms.nodes.borrow()[self.index as usize].0 {
+            Node::Apply(_, operands) | Node::Lookup { key: operands, .. } => {
+                operands.iter().map(|index| self.terms.at(*index)).collect()
+            }
+            _ => Operands::new(),
+        }
+    }
+
+    /// The table, if the term is a lookup.
+    pub(crate) fn table(self) -> Option<u32> {
+        match self.terms.nodes.borrow()[self.index as usize].0 {
+            Node::Lookup { table, .. } => Some(table),
+            _ => None,
+        }
+    }
+
+    /// The same application or lookup, of other operands.
+    pub(super) fn with_operands(self, operands: &[Term<'t>]) -> Term<'t> {
+        match (self.primitive(), self.table()) {
+            _ if *operands == *self.operands() => self,
+            (Some(primitive), _) => self.terms.apply(primitive, operands),
+            (_, Some(table)) => self.terms.lookup(table, self.width(), operands),
+            _ => self,
+        }
+    }
+
+    pub fn has_choice(self) -> bool {
+        self.terms.contents.borrow()[self.index as usize] & HAS_CHOICE != 0
+    }
+
+    pub fn has_lookup(self) -> bool {
+        self.terms.contents.borrow()[self.index as usize] & HAS_LOOKUP != 0
     }
 
     /// The two operands, if the term applies this primitive.
-    pub(super) fn as_binary(self, wanted: Primitive) -> Option<(Term<'t>, Term<'t>)> {
+    pub(crate) fn as_binary(self, wanted: Primitive) -> Option<(Term<'t>, Term<'t>)> {
         self.application().filter(|(primitive, _)| *primitive == wanted).map(|(_, operands)| (operands[0], operands[1]))
     }
 
     /// The term that this one is the complement of.
-    pub(super) fn as_complement(self) -> Option<Term<'t>> {
+    pub(crate) fn as_complement(self) -> Option<Term<'t>> {
         self.as_binary(Primitive::Xor).filter(|(_, mask)| mask.is(-1)).map(|(inner, _)| inner)
-    }
-
-    /// The term and all below it, oldest first.
-    pub(crate) fn cone(self) -> Vec<Term<'t>> {
-        let (mut seen, mut cone, mut next) = (FxHashSet::from_iter([self]), vec![self], 0);
-        while let Some(term) = cone.get(next) {
-            let operands = term.operands();
-            cone.extend(operands.into_iter().filter(|operand| seen.insert(*operand)));
-            next += 1;
-        }
-        cone.sort_unstable();
-        cone
-    }
-
-    /// The variables that the term depends on, oldest first.
-    pub fn variables(self) -> Vec<Term<'t>> {
-        self.cone().into_iter().filter(|term| term.is_variable()).collect()
-    }
-
-    /// Builds the term again from its leaves up. `change` sees each old term, and what its new operands make of it.
-    pub(super) fn rebuild(self, mut change: impl FnMut(Term<'t>, Term<'t>) -> Term<'t>) -> Term<'t> {
-        let mut rebuilt = FxHashMap::default();
-        for term in self.cone() {
-            let new = term.application().map_or(term, |(primitive, old)| {
-                let new: Operands = old.iter().map(|operand| rebuilt[operand]).collect();
-                if new == old { term } else { self.terms.apply(primitive, &new) }
-            });
-            rebuilt.insert(term, change(term, new));
-        }
-        rebuilt[&self]
-    }
-
-    /// Replaces subterms, all at once.
-    pub fn substitute(self, replacements: &FxHashMap<Term<'t>, Term<'t>>) -> Term<'t> {
-        self.rebuild(|old, new| replacements.get(&old).copied().unwrap_or(new))
     }
 
     pub(super) fn shape(self) -> Shape {
@@ -232,6 +260,7 @@ impl<'t> Term<'t> {
                     None => Node::Apply(*primitive, operands.iter().map(|operand| positions[operand]).collect()),
                 },
                 Node::Variable { width, .. } => Node::Variable { number: 0, width: *width },
+                Node::Lookup { .. } => unreachable!("lookups are replaced before a formula is decided"),
                 constant => constant.clone(),
             };
             positions.insert(index, shape.len() as u32);

@@ -1,26 +1,25 @@
-//! `rulec verify PAIR.ll`, which checks that each `@tgt` refines its `@src`.
+//! `rulec verify PAIR.ll`, which checks that each `@tgt` refines its `@src`, and `rulec verify SRC.ll TGT.ll`, which
+//! checks the functions of one name.
 
 use crate::command::{Status, streams};
-use crate::rule_book::mistakes;
-use crate::target::general_sources;
+use crate::refinement::{explain, operations};
 use crate::{Error, TextFile};
-use rulec_dsl::{Library, Machine};
-use rulec_ir::{Function, Module, Span};
+use rulec_ir::{Instruction, Module};
 use rulec_verify::rules::Prover;
 use rulec_verify::solver::Solver;
-use rulec_verify::{Inputs, Obstacle, Pair, Refinement, Witness};
+use rulec_verify::{Obstacle, Pair, PairOptions, Refinement, Side};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
 /// A pair is proved once, and a rule at many types, so a pair's searches may be this many times as long.
 const PATIENCE: u32 = 25;
-/// The values of instructions are lined up no further to the right than this.
-const LAST_COLUMN: usize = 72;
+
+/// A pair, with the files of its source and its target.
+type Located<'a> = (Pair<'a>, [&'a TextFile; 2]);
 
 struct Checked<'a> {
-    file: &'a TextFile,
-    /// Of the source and the target.
-    names: [String; 2],
+    pair: Pair<'a>,
+    files: [&'a TextFile; 2],
     refinement: Refinement,
 }
 
@@ -28,7 +27,7 @@ pub fn is_module(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll"))
 }
 
-pub fn run(paths: &[PathBuf], prover: Prover, inputs: Inputs, as_json: bool) -> Result<Status, Error> {
+pub fn run(paths: &[PathBuf], prover: Prover, options: PairOptions, as_json: bool) -> Result<Status, Error> {
     if let Some(other) = paths.iter().find(|path| !is_module(path)) {
         return Err(Error::new(format!(
             "`{}` is not a `.ll` file, and rules are verified apart from pairs",
@@ -37,25 +36,16 @@ pub fn run(paths: &[PathBuf], prover: Prover, inputs: Inputs, as_json: bool) -> 
     }
     let files = streams::read_all(paths)?;
     let modules = files.iter().map(TextFile::module).collect::<Result<Vec<_>, _>>()?;
-    let mut pairs = Vec::new();
-    for (file, module) in files.iter().zip(&modules) {
-        let found = Pair::find(module).map_err(|error| file.invalid(error))?;
-        if found.is_empty() {
-            return Err(Error::new(format!("`{}` defines no `@src` and `@tgt` to compare", file.name)));
-        }
-        pairs.extend(found.into_iter().map(|pair| (file, module, pair)));
-    }
-    let (library, mut results) = (&operations()?, Vec::new());
-    for (file, module, pair) in pairs {
+    let (pairs, library, mut results) = (pairs(&files, &modules)?, &operations()?, Vec::new());
+    for (pair, files) in pairs {
         let solver = &mut Solver::new(prover.conflicts.saturating_mul(PATIENCE), prover.external);
-        let refinement = pair.check(library, inputs, solver).map_err(|error| Error::new(error.to_string()))?;
-        let names = [pair.source, pair.target].map(|function: &Function| name(module, function));
-        let checked = Checked { file, names, refinement };
+        let refinement = pair.check(library, options, solver).map_err(|error| Error::new(error.to_string()))?;
+        let checked = Checked { pair, files, refinement };
         if !as_json {
             checked.print()?;
         }
         if let Some(warning) = checked.warning() {
-            streams::report(&Error::new(format!("{}: {warning}", file.name)).warning());
+            streams::report(&Error::new(format!("{}: {warning}", files[0].name)).warning());
         }
         results.push(checked);
     }
@@ -71,17 +61,54 @@ pub fn run(paths: &[PathBuf], prover: Prover, inputs: Inputs, as_json: bool) -> 
     })
 }
 
-/// The built-in definitions of the operations. None that a pair can use depends on the size of an address.
-fn operations() -> Result<Library, Error> {
-    let sources: Vec<_> = general_sources().filter(|source| source.path.starts_with("rules/ops/")).collect();
-    rulec_dsl::load(&sources, Machine::abstract_machine(64)).map_err(|found| mistakes(&sources, found))
+/// Two files of which neither has a pair of its own are compared with each other.
+fn pairs<'a>(files: &'a [TextFile], modules: &'a [Module]) -> Result<Vec<Located<'a>>, Error> {
+    let has_own = modules.iter().any(|module| Pair::find(module).is_ok_and(|found| !found.is_empty()));
+    if let ([source, target], [first, second], false) = (files, modules, has_own) {
+        let found = Pair::across(first, second).map_err(|error| target.invalid(error))?;
+        if found.is_empty() {
+            return Err(Error::new(format!("`{}` and `{}` define no function of the same name", source.name, target.name)));
+        }
+        for (file, module) in files.iter().zip(modules) {
+            for function in &module.functions {
+                let is_in = |pair: &Pair| [pair.source, pair.target].iter().any(|side| std::ptr::eq(side.function, function));
+                if !found.iter().any(is_in) {
+                    let name = name(Side { module, function });
+                    streams::report(&Error::new(format!("only `{}` defines `{name}`, so it is not compared", file.name)).warning());
+                }
+            }
+        }
+        return Ok(found.into_iter().map(|pair| (pair, [source, target])).collect());
+    }
+    let mut pairs = Vec::new();
+    for (file, module) in files.iter().zip(modules) {
+        let found = Pair::find(module).map_err(|error| file.invalid(error))?;
+        if found.is_empty() {
+            return Err(Error::new(format!("`{}` defines no `@src` and `@tgt` to compare", file.name)));
+        }
+        pairs.extend(found.into_iter().map(|pair| (pair, [file, file])));
+    }
+    Ok(pairs)
 }
 
-fn name(module: &Module, function: &Function) -> String {
+fn name(Side { module, function }: Side) -> String {
     format!("@{}", module.pools.symbol(module.globals[function.global].name).escape_ascii())
 }
 
 impl Checked<'_> {
+    fn has_two_files(&self) -> bool {
+        !std::ptr::eq(self.files[0], self.files[1])
+    }
+
+    /// Of the source and the target, with their files if those tell them apart.
+    fn names(&self) -> [String; 2] {
+        let names = [self.pair.source, self.pair.target].map(name);
+        [0, 1].map(|side| match self.has_two_files() {
+            true => format!("{} of {}", names[side], self.files[side].name),
+            false => names[side].clone(),
+        })
+    }
+
     fn verdict(&self) -> &'static str {
         match self.refinement {
             Refinement::Proved { .. } => "proved",
@@ -92,43 +119,39 @@ impl Checked<'_> {
 
     fn warning(&self) -> Option<String> {
         let is_vacuous = matches!(self.refinement, Refinement::Proved { is_vacuous: true });
-        is_vacuous.then(|| format!("{} always has undefined behaviour, so any target refines it", self.names[0]))
+        is_vacuous.then(|| format!("{} always has undefined behaviour, so any target refines it", self.names()[0]))
     }
 
     fn print(&self) -> Result<(), Error> {
-        let ([source, target], TextFile { name, text, .. }) = (&self.names, self.file);
+        let names @ [source, target] = &self.names();
         let detail = match &self.refinement {
             Refinement::Proved { .. } => format!("{target} refines {source}"),
-            Refinement::Refuted(witness) => format!("{target} {}{}", witness.fault, self.explain(witness)),
+            Refinement::Refuted(witness) => {
+                let written = |side: usize, instruction: Instruction| {
+                    let function = [self.pair.source, self.pair.target][side].function;
+                    self.files[side].text.get(function[instruction].span.range()).unwrap_or_default().to_owned()
+                };
+                format!("{target} {}{}", witness.fault, explain(witness, names, written))
+            }
             Refinement::Undecided(Obstacle { reason, span }) => {
-                let place = span.map(|span| format!(" (line {})", span.line(text))).unwrap_or_default();
-                format!("{source} and {target} cannot be compared, because {reason}{place}")
+                let place = span.map(|(span, is_in_target)| {
+                    let file = self.files[usize::from(is_in_target)];
+                    let of_file = if self.has_two_files() { format!(" of {}", file.name) } else { String::new() };
+                    format!(" (line {}{of_file})", span.line(&file.text))
+                });
+                format!("{source} and {target} cannot be compared, because {reason}{}", place.unwrap_or_default())
             }
         };
-        streams::print(&format!("{name}: {}: {detail}\n", self.verdict()))
-    }
-
-    /// The inputs, and what each instruction does with them.
-    fn explain(&self, witness: &Witness) -> String {
-        let arguments: Vec<_> = witness.arguments.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-        let mut text = if arguments.is_empty() { String::new() } else { format!("\n  with {}", arguments.join(", ")) };
-        let written = |span: &Span| {
-            let words = self.file.text.get(span.range()).unwrap_or_default().split_whitespace();
-            words.collect::<Vec<_>>().join(" ")
-        };
-        let lengths = witness.steps.iter().flatten().map(|(span, _)| written(span).chars().count());
-        let column = lengths.max().unwrap_or(0).min(LAST_COLUMN);
-        for ((name, outcome), steps) in self.names.iter().zip(&witness.outcomes).zip(&witness.steps) {
-            text += &format!("\n  {name} {outcome}");
-            text.extend(steps.iter().map(|(span, outcome)| format!("\n    {:column$}  ; {outcome}", written(span))));
-        }
-        text
+        streams::print(&format!("{}: {}: {detail}\n", self.files[1].name, self.verdict()))
     }
 
     fn to_json(&self) -> serde_json::Value {
-        let [source, target] = &self.names;
+        let [source, target] = [self.pair.source, self.pair.target].map(name);
         let mut entry =
-            json!({ "file": self.file.name, "source": source, "target": target, "verdict": self.verdict() });
+            json!({ "file": self.files[0].name, "source": source, "target": target, "verdict": self.verdict() });
+        if self.has_two_files() {
+            entry["target_file"] = json!(self.files[1].name);
+        }
         match &self.refinement {
             Refinement::Proved { .. } => {
                 if let Some(warning) = self.warning() {
@@ -140,6 +163,8 @@ impl Checked<'_> {
                 let arguments = witness.arguments.iter().map(|(name, value)| json!({ "name": name, "value": value }));
                 entry["reason"] = json!(witness.fault);
                 entry["arguments"] = arguments.collect();
+                let memory = witness.memory.iter().map(|it| json!({ "place": it.place, "before": it.before, "after": it.after }));
+                entry["memory"] = memory.collect();
                 entry["outcomes"] = json!(witness.outcomes);
             }
         }

@@ -1,0 +1,234 @@
+//! Where objects lie, and what holds of all of them.
+//!
+//! The bounds of an object outside are looked up by its number, so there are as many objects as a run needs. A global
+//! gets a number when it is first mentioned, and the two modules of a pair share it by name. What constrains the
+//! bounds is kept apart as *facts*, since most proofs need none of them.
+
+use super::execute::Side;
+use super::lane::Lane;
+use super::pointer::split_address;
+use super::provenance::{self, ANY, FIRST_LOCAL, by_leaf, number, numbered};
+use super::table::Table;
+use super::{Modelled, known, unmodelled};
+use crate::solver::{Term, Terms};
+use rulec_ir::{Constant, Global, GlobalKind, Linkage, Module};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+/// Time counts the calls that may write.
+pub const TIME_BITS: u32 = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Layout {
+    size: u64,
+    /// Whether the definition that the linker takes may be larger.
+    may_be_larger: bool,
+    align: u64,
+    is_constant: bool,
+    /// Whether no other global can share its address.
+    is_unique: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Symbol {
+    /// The index of the side that first mentioned it, in whose module the rest is.
+    pub side: usize,
+    pub global: Global,
+    layout: Layout,
+    /// The initializer of a constant, if no other can take its place.
+    pub contents: Option<Constant>,
+}
+
+pub struct Objects<'a, 't> {
+    pub terms: &'t Terms,
+    pub sides: [Side<'a>; 2],
+    /// The width of an address.
+    pub width: u32,
+    /// Object `n` is at index `n - 1`.
+    symbols: RefCell<Vec<Symbol>>,
+    numbers: RefCell<FxHashMap<Vec<u8>, u32>>,
+    /// The start and the size of each local object.
+    locals: RefCell<FxHashMap<u32, [Term<'t>; 2]>>,
+}
+
+fn symbol(module: &Module, side: usize, global: Global) -> Modelled<Symbol> {
+    let (Module { pools, layout, .. }, data) = (module, &module.globals[global]);
+    let (is_unique, is_sole) = (data.unnamed_address.is_none(), !module.is_interposable(global));
+    let is_plain = known::is_plain_global(pools, data) && data.linkage != Linkage::ExternWeak;
+    let (layout, contents) = match &data.kind {
+        GlobalKind::Function(_) if is_plain => {
+            let align = data.align.map_or(1, |align| align.bytes());
+            (Layout { size: 1, may_be_larger: false, align, is_constant: true, is_unique }, None)
+        }
+        GlobalKind::Variable(variable) if is_plain && !pools.is_scalable(data.value_type) => {
+            let ty = Some(data.value_type).filter(|ty| pools.is_sized(*ty));
+            let align = data.align.or(ty.map(|ty| layout.abi_align(pools, ty))).map_or(1, |align| align.bytes());
+            let (size, is_constant) = (ty.map_or(0, |ty| layout.size(pools, ty)), variable.is_constant);
+            let may_be_larger = data.is_declaration() || !is_sole;
+            let contents = variable.initializer.filter(|_| is_constant && is_sole && !variable.externally_initialized);
+            (Layout { size, may_be_larger, align, is_constant, is_unique }, contents)
+        }
+        _ => return unmodelled(format!("the model does not know where `{}` is", module.display_global(global))),
+    };
+    Ok(Symbol { side, global, layout, contents })
+}
+
+/// Whether two ranges of addresses, each from its start to its end, have no byte in common.
+pub fn are_apart<'t>([start, end]: [Term<'t>; 2], [other_start, other_end]: [Term<'t>; 2]) -> Term<'t> {
+    !(start.below(other_end) & other_start.below(end))
+}
+
+impl<'a, 't> Objects<'a, 't> {
+    pub fn new(terms: &'t Terms, sides: [Side<'a>; 2]) -> Self {
+        let (symbols, numbers, locals) = Default::default();
+        Objects { terms, sides, width: sides[0].module.layout.pointer_bits(0), symbols, numbers, locals }
+    }
+
+    pub fn word(&self, number: u64) -> Term<'t> {
+        self.terms.number(self.width, number as i64)
+    }
+
+    pub fn address_of(&self, side: usize, global: Global) -> Modelled<Lane<'t>> {
+        let module = self.sides[side].module;
+        let own = symbol(module, side, global)?;
+        let name = module.pools.symbol(module.globals[global].name).into_owned();
+        let object = *self.numbers.borrow_mut().entry(name).or_insert_with(|| {
+            self.symbols.borrow_mut().push(own);
+            self.symbols.borrow().len() as u32
+        });
+        let first = self.symbols.borrow()[object as usize - 1];
+        let text = |symbol: Symbol| symbol.contents.map(|it| self.sides[symbol.side].module.display_constant(it));
+        let is_shared = std::ptr::eq(self.sides[first.side].module, module);
+        if !is_shared && (first.layout != own.layout || text(first) != text(own)) {
+            return unmodelled(format!("the two modules differ in `{}`", module.display_global(global)));
+        }
+        if object >= FIRST_LOCAL / 2 {
+            return unmodelled("it uses too many globals");
+        }
+        Ok(self.start_of(object))
+    }
+
+    /// A pointer to the first byte of a global or a local object.
+    pub fn start_of(&self, object: u32) -> Lane<'t> {
+        let object = numbered(self.terms, object);
+        Lane { provenance: Some(provenance::of_object(object)), ..Lane::integer(self.bounds(object)[0]) }
+    }
+
+    pub fn symbol(&self, object: u32) -> Option<Symbol> {
+        self.symbols.borrow().get((object as usize).checked_sub(1)?).copied()
+    }
+
+    /// The numbers of the globals that have been mentioned.
+    pub fn globals(&self) -> impl Iterator<Item = u32> + use<> {
+        1..=self.symbols.borrow().len() as u32
+    }
+
+    /// Gives a local object an unknown address.
+    pub fn place(&self, object: u32, size: Term<'t>, align: u64) {
+        let zeros = align.ilog2().min(self.width - 1);
+        let high = Table::Placement.at(self.terms, self.width - zeros, &[numbered(self.terms, object)]);
+        let start = if zeros == 0 { high } else { high.concat(self.terms.number(zeros, 0)) };
+        self.locals.borrow_mut().insert(object, [start, size]);
+    }
+
+    /// The size of a global or a local object. A global may be larger.
+    pub fn least_size(&self, object: u32) -> Option<Term<'t>> {
+        let local = self.locals.borrow().get(&object).map(|[_, size]| *size);
+        local.or_else(|| Some(self.word(self.symbol(object)?.layout.size)))
+    }
+
+    /// The first address of an object, and the one after its last.
+    pub fn bounds(&self, object: Term<'t>) -> [Term<'t>; 2] {
+        let of_leaf = |leaf: Term<'t>| match number(leaf) {
+            Some(0 | ANY) => [self.word(0); 2],
+            Some(local) if let Some(&[start, size]) = self.locals.borrow().get(&local) => [start, start + size],
+            _ => [Table::Start, Table::End].map(|table| table.at(self.terms, self.width, &[leaf])),
+        };
+        [0, 1].map(|end| by_leaf(object, |leaf| of_leaf(leaf)[end]))
+    }
+
+    /// How far an address is from the start of a known object, if that is constant.
+    pub fn known_offset(&self, object: Term<'t>, address: Term<'t>) -> Option<u64> {
+        let (base, offset) = split_address(address);
+        (number(object).is_some() && base == self.bounds(object)[0]).then(|| offset.known()?.to_u64())?
+    }
+
+    /// Whether so many bytes from a pointer lie within its object. The address after the object's end counts.
+    pub fn covers(&self, pointer: Lane<'t>, bytes: Term<'t>) -> Term<'t> {
+        let (address, object) = (pointer.bits(), pointer.object());
+        let fits = || {
+            let (size, bytes) = (self.least_size(number(object)?)?.known()?.to_u64()?, bytes.known()?.to_u64()?);
+            Some(self.known_offset(object, address)?.checked_add(bytes)? <= size)
+        };
+        if fits() == Some(true) {
+            return self.terms.truth(true);
+        }
+        let ([start, end], after) = (self.bounds(object), address + bytes);
+        let is_within = !address.below(start) & !after.below(address) & !end.below(after);
+        is_within | pointer.is_from_integer() & !address.is_zero()
+    }
+
+    pub fn is_constant(&self, object: u32) -> bool {
+        self.symbol(object).is_some_and(|symbol| symbol.layout.is_constant)
+    }
+
+    pub fn is_writable(&self, object: Term<'t>) -> Term<'t> {
+        by_leaf(object, |leaf| match number(leaf) {
+            Some(known) => self.terms.truth(!self.is_constant(known)),
+            None => Table::IsWritable.at(self.terms, 1, &[leaf]),
+        })
+    }
+
+    /// The objects outside that some lookups ask about.
+    pub fn mentioned(&self, lookups: &[Term<'t>]) -> Vec<Term<'t>> {
+        let tables = [Table::Start, Table::End, Table::Death, Table::IsWritable, Table::IsOnHeap];
+        let about_objects = lookups.iter().filter(|lookup| tables.iter().any(|table| table.gives(**lookup)));
+        let objects: BTreeSet<_> = about_objects.map(|lookup| lookup.operands()[0]).collect();
+        objects.into_iter().collect()
+    }
+
+    /// What holds of some objects outside. None holds null or wraps around, or is half as large as the address space.
+    pub fn facts(&self, objects: &[Term<'t>]) -> Vec<Term<'t>> {
+        let (terms, mut facts) = (self.terms, Vec::new());
+        for &object in objects {
+            let [start, end] = [Table::Start, Table::End].map(|table| table.at(terms, self.width, &[object]));
+            let is_sound = !start.is_zero() & !end.below(start) & !(end - start).sign();
+            facts.push(object.is_zero().select(start.is_zero() & end.is_zero(), is_sound));
+            for global in self.globals() {
+                let (is_it, Some(Symbol { layout, .. })) = (object.equals(object.like(global.into())), self.symbol(global))
+                else {
+                    continue;
+                };
+                let (size, least) = (end - start, self.word(layout.size));
+                let has_size = if layout.may_be_larger { !size.below(least) } else { end.equals(start + least) };
+                let is_aligned = (start & self.word(layout.align - 1)).is_zero();
+                let is_writable = Table::IsWritable.at(terms, 1, &[object]).equals(terms.truth(!layout.is_constant));
+                let stays = self.never_dies(object) & !Table::IsOnHeap.at(terms, 1, &[object]);
+                facts.push(is_it.implies(has_size & is_aligned & is_writable & stays));
+            }
+        }
+        let is_unique = |object| number(object).and_then(|it| self.symbol(it)).map(|it| it.layout.is_unique);
+        let may_merge = self.globals().filter(|it| self.symbol(*it).is_some_and(|it| !it.layout.is_unique));
+        let may_merge: Vec<_> = may_merge.map(|global| numbered(terms, global)).collect();
+        for (first, second, are_apart) in self.separations(objects) {
+            if [first, second].iter().any(|object| is_unique(*object) == Some(true)) {
+                let is_excused = may_merge.iter().map(|global| first.equals(*global) | second.equals(*global));
+                facts.push(are_apart | terms.any(is_excused));
+            }
+        }
+        facts
+    }
+
+    fn never_dies(&self, object: Term<'t>) -> Term<'t> {
+        (!Table::Death.at(self.terms, TIME_BITS, &[object])).is_zero()
+    }
+
+    /// For each two objects, that they are the same or lie apart. That need not hold, since an object may take the
+    /// place of one that was freed, but a counterexample must not rest on an overlap.
+    pub fn separations(&self, objects: &[Term<'t>]) -> Vec<(Term<'t>, Term<'t>, Term<'t>)> {
+        let pairs = objects.iter().enumerate().flat_map(|(at, first)| objects[..at].iter().map(move |it| (*first, *it)));
+        let apart = |first: Term<'t>, second| first.equals(second) | are_apart(self.bounds(first), self.bounds(second));
+        pairs.map(|(first, second)| (first, second, apart(first, second))).collect()
+    }
+}

@@ -1,0 +1,219 @@
+//! The questions that decide a pair at one bound on its loops, in the order in which they are asked.
+
+use super::execute::{Execution, Plan, Role, Setting, Side};
+use super::flow::Flow;
+use super::lane::{Lane, Lanes, leaves};
+use super::licence::{Liberty, has_licence};
+use super::lockstep::Guide;
+use super::memory::{History, Twins};
+use super::objects::{Objects, TIME_BITS};
+use super::provenance::{self, BASIS_BITS, OBJECT_BITS};
+use super::refine::Question;
+use super::rights::Rights;
+use super::search::Finding;
+use super::undef::Sets;
+use super::{Inputs, Modelled, Obstacle, Options, Pair, Refinement, Witness, attribute, call, known, unmodelled};
+use crate::solver::{ExternalError, Solver, Terms};
+use rulec_dsl::Library;
+use rulec_rewrite::Dictionary;
+
+pub enum Verdict {
+    Final(Refinement),
+    /// Nothing is wrong within the bound, but a loop may exceed it.
+    Bounded(Obstacle),
+}
+
+/// What the instructions that have a licence to be inexact give.
+#[derive(Clone, Copy, PartialEq)]
+enum Licences {
+    Unused,
+    UsedBySource,
+    UsedByTarget,
+}
+
+/// Either ends a question early.
+enum Stop {
+    Obstacle(Obstacle),
+    External(ExternalError),
+}
+
+impl From<Obstacle> for Stop {
+    fn from(obstacle: Obstacle) -> Stop {
+        Stop::Obstacle(obstacle)
+    }
+}
+
+impl From<ExternalError> for Stop {
+    fn from(error: ExternalError) -> Stop {
+        Stop::External(error)
+    }
+}
+
+fn undecided(reason: impl Into<String>) -> Verdict {
+    Verdict::Final(Refinement::Undecided(Obstacle { reason: reason.into(), span: None }))
+}
+
+pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solver) -> Result<Verdict, ExternalError> {
+    let terms = &Terms::default();
+    let objects = &Objects::new(terms, [pair.source, pair.target]);
+    let setting = &match Setting::new(objects, library, options) {
+        Ok(setting) => setting,
+        Err(obstacle) => return Ok(Verdict::Final(Refinement::Undecided(obstacle))),
+    };
+    let mut ask = |undefs: &[usize], licences, may_be_undef: &mut Vec<usize>| {
+        match setting.ask(undefs, licences, may_be_undef, solver) {
+            Ok(verdict) => Ok(verdict),
+            Err(Stop::Obstacle(obstacle)) => Ok(Verdict::Final(Refinement::Undecided(obstacle))),
+            Err(Stop::External(error)) => Err(error),
+        }
+    };
+    let is_proved = |verdict: &Verdict| matches!(verdict, Verdict::Final(Refinement::Proved { .. }));
+    let mut undefs = Vec::new();
+    let mut verdict = ask(&[], Licences::Unused, &mut undefs)?;
+    if !is_proved(&verdict) || options.inputs == Inputs::NeverUndef {
+        undefs.clear();
+    }
+    if !undefs.is_empty() {
+        match ask(&undefs, Licences::Unused, &mut Vec::new())? {
+            Verdict::Final(Refinement::Proved { .. }) => {}
+            Verdict::Final(Refinement::Undecided(Obstacle { reason, span })) => {
+                let reason = format!("{reason}; the values agree if no argument is `undef`");
+                verdict = Verdict::Final(Refinement::Undecided(Obstacle { reason, span }));
+            }
+            other => verdict = other,
+        }
+    }
+    let is_licensed = |side: Side| has_licence(&side.module.pools, side.function);
+    Ok(match verdict {
+        Verdict::Final(Refinement::Refuted(_)) if is_licensed(pair.source) => {
+            match ask(&undefs, Licences::UsedBySource, &mut Vec::new())? {
+                refuted @ Verdict::Final(Refinement::Refuted(_)) => refuted,
+                _ => undecided("they differ, but the source's `reassoc`, `arcp`, `contract`, `afn` or `!fpmath` may allow that"),
+            }
+        }
+        _ if is_proved(&verdict) && is_licensed(pair.target) => match ask(&[], Licences::UsedByTarget, &mut Vec::new())? {
+            Verdict::Final(Refinement::Proved { .. }) => verdict,
+            Verdict::Final(Refinement::Refuted(_)) => undecided(
+                "the target has `reassoc`, `arcp`, `contract`, `afn` or `!fpmath` where the source has not, which may change its value",
+            ),
+            unknown => unknown,
+        },
+        _ => verdict,
+    })
+}
+
+impl<'a, 't> Setting<'a, 't> {
+    fn new(objects: &'a Objects<'a, 't>, library: &'a Library, options: Options) -> Modelled<Self> {
+        let (terms, sides @ [source, target]) = (objects.terms, objects.sides);
+        if source.module.layout.text() != target.module.layout.text() {
+            return unmodelled("the two modules have different data layouts");
+        }
+        known::headers(sides)?;
+        let [own, other] = sides.map(|Side { module, function }| {
+            let list = known::attributes_of(module, function);
+            let parameters = (0..function.arguments.len()).map(|index| Rights::of(&module.pools, [list.parameter(index)]));
+            Modelled::Ok((Rights::of(&module.pools, [list.function])?, parameters.collect::<Modelled<Vec<_>>>()?))
+        });
+        let (own, other) = (own?, other?);
+        Ok(Setting {
+            options,
+            library,
+            dictionary: Dictionary::new(library),
+            terms,
+            objects,
+            history: History::new(objects),
+            arguments: arguments(source, terms)?,
+            flows: [Flow::new(source.function, Role::Source)?, Flow::new(target.function, Role::Target)?],
+            rights: [own.0, other.0],
+            parameter_rights: [own.1, other.1],
+            precedents: call::precedents(source),
+            stop: terms.variable(TIME_BITS),
+            unwinds: terms.variable(1),
+        })
+    }
+
+    /// `may_be_undef` gets the positions of the arguments for which `undef` would not make the source undefined.
+    fn ask(&'a self, undefs: &[usize], licences: Licences, may_be_undef: &mut Vec<usize>, solver: &mut Solver) -> Result<Verdict, Stop> {
+        let plan = Plan { undef_arguments: undefs, unroll: self.options.unroll };
+        let liberty = |user| if licences == user { Liberty::Free(Vec::new()) } else { Liberty::Exact };
+        let mut source = Execution::new(self, Role::Source, liberty(Licences::UsedBySource)).run(plan)?;
+        may_be_undef.extend((0..self.arguments.len()).filter(|index| {
+            !attribute::requires_defined(&source.module.pools, source.attributes.parameter(*index))
+                && !self.arguments[*index].iter().all(|lane| source.required.contains(&lane.bits()))
+        }));
+        let is_first = undefs.is_empty() && licences == Licences::Unused;
+        let is_long = self.is_in_place() || !source.accesses.is_empty() || !source.calls.is_empty();
+        if is_long && licences == Licences::Unused {
+            let mut target = self.follow(&source, plan, || Liberty::Exact, true)?;
+            let prover = target.guide.take().map_or_else(|| source.prover(), |guide| guide.prover);
+            let question = Question::new(&mut source, &mut target)?;
+            if question.is_obvious(prover) {
+                return question.conclude(is_first, solver);
+            }
+        }
+        let mut target = self.follow(&source, plan, || liberty(Licences::UsedByTarget), false)?;
+        if licences == Licences::UsedByTarget {
+            source = Execution::new(self, Role::Source, target.liberty.followed()).run(plan)?;
+        }
+        let mut question = Question::new(&mut source, &mut target)?;
+        if is_long {
+            question.narrow();
+        }
+        let mut finding = question.refute(Sets::Any, solver)?;
+        if !undefs.is_empty() && matches!(finding, Finding::Counterexample(_)) {
+            finding = question.refute(Sets::Whole, solver)?;
+            if !matches!(finding, Finding::Counterexample(_)) {
+                return Ok(undecided("they differ if an argument is partly `undef`"));
+            }
+        }
+        match finding {
+            Finding::Nothing => question.conclude(is_first, solver),
+            Finding::Unsure(obstacle) => Err(obstacle.into()),
+            Finding::Counterexample(model) => Ok(match question.failure(&model) {
+                Some(failure) => Verdict::Final(Refinement::Refuted(Box::new(Witness::new(failure, [question.source, question.target], &model)))),
+                None => undecided("the solver reached its limit"),
+            }),
+        }
+    }
+
+    /// Runs the target, with the twins of the source's local objects that fit best.
+    fn follow(&'a self, source: &Execution<'a, 't>, plan: Plan, liberty: impl Fn() -> Liberty<'t>, in_lockstep: bool) -> Modelled<Execution<'a, 't>> {
+        let run = |twins| {
+            let mut target = Execution::new(self, Role::Target, liberty());
+            target.twins = twins;
+            target.readers = source.calls.iter().filter(|call| !call.is_event).cloned().collect();
+            target.guide = in_lockstep.then(|| Guide::new(source));
+            target.run(plan)
+        };
+        let target = run(Twins { candidates: source.locals.clone(), ..Twins::default() })?;
+        source.better_twins(&target).map_or(Ok(target), run)
+    }
+}
+
+impl Question<'_, '_, '_> {
+    /// The verdict when nothing fails within the limits.
+    fn conclude(&self, is_first: bool, solver: &mut Solver) -> Result<Verdict, Stop> {
+        if let Some(obstacle) = self.met_limit(false, solver)? {
+            return Err(obstacle.into());
+        }
+        if let Some(obstacle) = self.met_limit(true, solver)? {
+            return Ok(Verdict::Bounded(obstacle));
+        }
+        let is_vacuous = is_first && !self.source.setting.is_in_place() && self.is_vacuous(solver)?;
+        Ok(Verdict::Final(Refinement::Proved { is_vacuous }))
+    }
+}
+
+/// A pointer may belong to any object outside, or to none.
+fn arguments<'t>(Side { module, function }: Side, terms: &'t Terms) -> Modelled<Vec<Lanes<'t>>> {
+    if function.arguments.len() >= 1 << BASIS_BITS {
+        return unmodelled("it has too many parameters");
+    }
+    let unknown = |basis: i64, (ty, is_pointer): super::lane::Leaf| {
+        let object = || provenance::outside(terms.variable(OBJECT_BITS - 1));
+        let provenance = is_pointer.then(|| terms.number(BASIS_BITS, basis).concat(object()));
+        Lane { provenance, ..Lane::new(ty, terms.variable(ty.bits)).poisoned_if(terms.variable(1)) }
+    };
+    let lanes = |(basis, ty)| Ok(leaves(module, ty)?.into_iter().map(|leaf| unknown(basis, leaf)).collect());
+    (1..).zip(function.arguments.values().map(|argument| argument.ty)).map(lanes).collect()
+}

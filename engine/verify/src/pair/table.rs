@@ -1,0 +1,46 @@
+//! The uninterpreted functions that stand for the world around a pair. Both runs look up the same ones.
+
+use crate::solver::{Term, Terms};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Table {
+    /// Of an object: its first address, and the one after its last.
+    Start,
+    End,
+    /// Of an object: the time from which it may have been freed.
+    Death,
+    IsWritable,
+    IsOnHeap,
+    /// Of a local object.
+    Placement,
+    /// Of a time, an object and an address: the byte that the caller or a callee left there.
+    Byte,
+    ByteIsPoison,
+    ByteObject,
+    /// Of a value that does not fill its bytes: the other bits that a store writes.
+    Padding,
+    /// Of bytes that no such store wrote: what a load of that value gives.
+    Garbage,
+    /// Of the number of an allocation.
+    Fails,
+    /// Of a call and a part of its outcome.
+    Outcome,
+}
+
+/// The bits of a table's number that say which kind it is.
+const KIND_BITS: u32 = 8;
+
+impl Table {
+    pub fn at<'t>(self, terms: &'t Terms, width: u32, key: &[Term<'t>]) -> Term<'t> {
+        self.nth(0, terms, width, key)
+    }
+
+    /// The same for one of many unrelated tables of a kind.
+    pub fn nth<'t>(self, index: u32, terms: &'t Terms, width: u32, key: &[Term<'t>]) -> Term<'t> {
+        terms.lookup(index << KIND_BITS | self as u32, width, key)
+    }
+
+    pub fn gives(self, term: Term) -> bool {
+        term.table().is_some_and(|table| table % (1 << KIND_BITS) == self as u32)
+    }
+}
