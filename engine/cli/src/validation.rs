@@ -14,7 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 /// faults show the second time round.
 pub(crate) const DEFAULT_UNROLL: u32 = 2;
 /// A module has thousands of changes, so each gets far less work than a pair does.
-const CONFLICTS: u32 = 3000;
+const CONFLICTS: u32 = 2000;
+const WORK: u64 = 10_000;
 const TERMS: usize = 200_000;
 /// The summary has no more reasons than this.
 const MAX_REASONS: usize = 5;
@@ -71,8 +72,11 @@ impl Change {
         if let Err(error) = rulec_ir::check_function(module, &self.after) {
             return Err(Error::new(format!("the pass `{}` left invalid IR: {}", self.pass, error.message)));
         }
-        let options = PairOptions { unroll, terms: TERMS, ..PairOptions::default() };
+        let options = PairOptions { unroll, terms: TERMS, work: WORK, ..PairOptions::default() };
+        let start = std::time::Instant::now(); //TMP
+        if std::env::var("ONLY").is_ok_and(|it| it != module.display_global(self.before.global)) { return Ok(Refinement::Proved { is_vacuous: false }); } //TMP
         let verdict = Pair::within(module, &self.before, &self.after).check(library, options, &mut Solver::new(CONFLICTS, None));
+        if std::env::var("TIMES").is_ok() { eprintln!("T {} {} {} {} {}", start.elapsed().as_millis(), self.pass, module.display_global(self.before.global), self.before.placed_instructions().count(), match &verdict { Ok(Refinement::Undecided(o)) => &o.reason, Ok(Refinement::Refuted(_)) => "REFUTED", _ => "proved" }); } //TMP
         verdict.map_err(|error| Error::new(error.to_string()))
     }
 

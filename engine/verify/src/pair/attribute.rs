@@ -1,6 +1,6 @@
 //! What attributes and metadata promise about a value. A broken promise gives poison, or undefined behaviour.
 
-use super::execute::Execution;
+use super::execute::{Execution};
 use super::lane::{Lane, Lanes, View};
 use super::operation::{INFINITE, NAN};
 use super::{Modelled, unmodelled};
@@ -55,14 +55,17 @@ fn is_within<'t>(value: Term<'t>, [low, high]: [Term<'t>; 2]) -> Term<'t> {
 
 impl<'t> Execution<'_, 't> {
     /// A parameter, an argument or a result, once its attributes have been applied.
-    pub fn attributed(&mut self, mut lanes: Lanes<'t>, set: AttributeSet) -> Modelled<Lanes<'t>> {
-        let pools = &self.module.pools;
-        for attribute in &pools[set] {
-            for lane in &mut lanes {
-                *lane = lane.poisoned_if(!self.is_kept(&pools.text(attribute.name), attribute.value, *lane)?);
+    pub fn attributed(&mut self, mut lanes: Lanes<'t>, sets: impl IntoIterator<Item = AttributeSet>) -> Modelled<Lanes<'t>> {
+        let (pools, mut must_be_defined) = (&self.module.pools, false);
+        for set in sets {
+            for attribute in &pools[set] {
+                for lane in &mut lanes {
+                    *lane = lane.poisoned_if(!self.is_kept(&pools.text(attribute.name), attribute.value, *lane)?);
+                }
             }
+            must_be_defined |= requires_defined(pools, set);
         }
-        if requires_defined(pools, set) {
+        if must_be_defined {
             self.require_defined(&lanes)?;
         }
         Ok(lanes)

@@ -1,66 +1,26 @@
 //! Runs a function on unknown arguments and unknown memory.
 
-use super::call::{Call, Precedent};
-use super::flow::{Edge, Flow};
-use super::lane::{Lane, Lanes, either};
+use super::call::Call;
+use super::flow::Edge;
+use super::lane::{Lane, Lanes};
 use super::licence::Liberty;
 use super::lockstep::{Anchor, Guide};
-use super::memory::{Access, History, Local, State, Storage, Twins, marked_slots};
-use super::objects::Objects;
-use super::provenance::keeps_provenance;
+use super::memory::{Access, Local, State, Twins, marked_slots};
 use super::refine::Fault;
 use super::rights::Rights;
+use super::setting::{Role, Setting, Side};
 use super::undef::{Definition, Draws};
-use super::{Modelled, Obstacle, Options, known, unmodelled};
-use crate::solver::{Symbolic, Term, Terms};
-use rulec_dsl::{Evaluator, Library};
+use super::{Modelled, Obstacle, known, unmodelled};
+use crate::solver::{Symbolic, Term};
+use rulec_dsl::Evaluator;
 use rulec_ir::{self as ir, AttributeList, Block, Function, InstructionData, Kind, Module};
-use rulec_rewrite::Dictionary;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 
 /// An outcome is zero for no trap, 1 for `llvm.trap`, and 256 more than the argument for `llvm.ubsantrap`.
 pub const TRAP_BITS: u32 = 9;
 /// The most instructions of one run, with its loops unrolled.
 const MAX_STEPS: usize = 20_000;
-
-/// A function, and the module that it is in.
-#[derive(Clone, Copy)]
-pub struct Side<'a> {
-    pub module: &'a Module,
-    pub function: &'a Function,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Source,
-    Target,
-}
-
-/// What the two functions of a pair have in common. An array has an entry for each role.
-pub struct Setting<'a, 't> {
-    pub options: Options,
-    pub library: &'a Library,
-    pub dictionary: Dictionary,
-    pub terms: &'t Terms,
-    pub objects: &'a Objects<'a, 't>,
-    pub history: History<'a, 't>,
-    pub arguments: Vec<Lanes<'t>>,
-    pub flows: [Flow; 2],
-    pub rights: [Rights; 2],
-    pub parameter_rights: [Vec<Rights>; 2],
-    pub precedents: Vec<Precedent>,
-    /// The time of the first event that does not return, and whether a call that does not return unwinds.
-    pub stop: Term<'t>,
-    pub unwinds: Term<'t>,
-}
-
-impl Setting<'_, '_> {
-    /// Whether the target is what a pass made of the source. It then knows no more of a callee than its attributes.
-    pub fn is_in_place(&self) -> bool {
-        let [source, target] = self.objects.sides;
-        std::ptr::eq(source.module, target.module) && source.function.global == target.function.global
-    }
-}
 
 /// How a function is run.
 #[derive(Clone, Copy)]
@@ -127,8 +87,8 @@ pub struct Execution<'a, 't> {
     pub operands: Vec<(ir::Type, Lanes<'t>)>,
     pub edges: FxHashMap<Block, Vec<Edge<'t>>>,
     pub values: FxHashMap<ir::Value, Definition<'t>>,
-    /// For a value that is used after its loop, what it was when it was last computed.
-    pub latest: FxHashMap<ir::Instruction, Lanes<'t>>,
+    /// For a value that is used after its loop, what it was when it was last computed on the current path.
+    pub latest: BTreeMap<ir::Instruction, Lanes<'t>>,
 
     /// The bits that were frozen, for each choice of a `freeze`.
     pub frozen: FxHashMap<Term<'t>, Term<'t>>,
@@ -154,9 +114,11 @@ pub struct Execution<'a, 't> {
     /// For the target, the calls of the source that only read.
     pub readers: Vec<Call<'t>>,
 
-    pub anchors: Vec<(Anchor, Lane<'t>)>,
-    /// Those of its branches.
+    /// Each with the path that it is on.
+    pub anchors: Vec<(Anchor, Lane<'t>, Term<'t>)>,
+    /// The truths that it computes, other than by logic on those that it has.
     pub conditions: Vec<Term<'t>>,
+    pub truths: FxHashSet<Term<'t>>,
     pub guide: Option<Guide<'t>>,
 
     pub steps: Vec<Step<'t>>,
@@ -194,7 +156,7 @@ impl<'a, 't> Execution<'a, 't> {
             operands: Vec::new(),
             edges: FxHashMap::default(),
             values: FxHashMap::default(),
-            latest: FxHashMap::default(),
+            latest: BTreeMap::new(),
             frozen: FxHashMap::default(),
             undefs: FxHashSet::default(),
             draws: Draws::new(),
@@ -211,6 +173,7 @@ impl<'a, 't> Execution<'a, 't> {
             readers: Vec::new(),
             anchors: Vec::new(),
             conditions: Vec::new(),
+            truths: FxHashSet::default(),
             guide: None,
             steps: Vec::new(),
             hazards: Vec::new(),
@@ -234,7 +197,7 @@ impl<'a, 't> Execution<'a, 't> {
                 lanes = lanes.into_iter().map(|lane| self.draw(lane)).collect::<Modelled<_>>()?;
             }
             let lanes = self.received(index, lanes, set)?;
-            let lanes = self.attributed(lanes, set)?;
+            let lanes = self.attributed(lanes, [set])?;
             self.define(ir::Value::Argument(argument), lanes);
         }
         self.walk(&setting.flows[self.role as usize])?;
@@ -260,6 +223,7 @@ impl<'a, 't> Execution<'a, 't> {
             Some(lanes) => self.moved(&lanes, &[], data.flags)?,
             None => self.outcome(block, data)?,
         };
+        let lanes = self.anchor_result(data, lanes);
         known::attachments(&self.module.pools, data)?;
         match data.kind {
             Kind::Call(_) => Ok(lanes),
@@ -286,55 +250,6 @@ impl<'a, 't> Execution<'a, 't> {
             _ => return self.compute(data.kind, data.flags, data.ty, &data.operands),
         }
         Ok(Vec::new())
-    }
-
-    fn finish(&mut self, data: &InstructionData) -> Modelled<()> {
-        let terms = self.setting.terms;
-        self.forbid(terms.truth(!self.rights.contains(Rights::RETURN)));
-        for local in self.locals.iter().filter(|local| local.storage != Storage::Heap) {
-            self.state.slots.entry(local.object).and_modify(|slot| slot.is_alive = terms.truth(false));
-        }
-        if let Some(&value) = data.operands.first() {
-            let lanes = self.operand(value)?.into_iter().map(|lane| self.anchored(Anchor::Value, lane)).collect();
-            let lanes = self.attributed(lanes, self.attributes.result)?;
-            self.require_returned(value, &lanes)?;
-            for &pointer in lanes.iter().filter(|lane| lane.provenance.is_some()) {
-                self.forbid(self.lacks(pointer, Rights::GIVE_BACK) & !pointer.poison);
-                self.release(pointer, terms.truth(true));
-            }
-            self.result = if self.returns.is(0) { lanes } else { either(self.reached, &lanes, &self.result) };
-        }
-        self.returns = self.returns | self.guard();
-        self.escape_contents_of_heap();
-        self.exit(self.guard());
-        Ok(())
-    }
-
-    /// A function must give the argument that is marked `returned`.
-    fn require_returned(&mut self, value: ir::Value, result: &[Lane<'t>]) -> Modelled<()> {
-        let (pools, attributes) = (&self.module.pools, self.attributes.clone());
-        for (index, argument) in self.function.arguments.keys().map(ir::Value::Argument).enumerate() {
-            if argument == value || !pools.has_attribute(attributes.parameter(index), "returned") {
-                continue;
-            }
-            let promised = self.operand(argument)?;
-            if !self.undefs_in(&promised).is_empty() {
-                return unmodelled("the model does not know what `returned` promises of `undef`");
-            }
-            for (given, promised) in result.iter().zip(promised) {
-                let is_same = given.bits().equals(promised.bits()) & (keeps_provenance(*given, promised) | given.bits().is_zero());
-                self.forbid(!given.poison & !promised.poison & !is_same);
-            }
-        }
-        Ok(())
-    }
-
-    /// The caller finds the current state if a condition holds.
-    pub fn exit(&mut self, when: Term<'t>) {
-        self.ending = Some(match self.ending.take() {
-            Some((earlier, state)) => (earlier | when, self.state.clone().or_else(when, state, &self.setting.history)),
-            None => (when, self.state.clone()),
-        });
     }
 
     /// Whether all calls on the way to a state have returned.

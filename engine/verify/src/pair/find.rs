@@ -1,7 +1,7 @@
 //! Which functions make a pair.
 
 use super::Pair;
-use super::execute::Side;
+use super::setting::{Side};
 use super::lane::leaves;
 use rulec_ir::{Error, ErrorKind, Function, Module};
 

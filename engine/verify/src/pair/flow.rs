@@ -3,8 +3,9 @@
 //! A loop is unrolled by running its blocks again for as long as an edge leads back to its header. When that has
 //! happened as often as the bound allows, the paths that would go round once more are cut off.
 
-use super::execute::{Execution, Limit, Role};
-use super::lane::{Lane, Lanes, either};
+use super::execute::{Execution, Limit};
+use super::setting::{Role};
+use super::lane::{Lanes, either};
 use super::lockstep::Anchor;
 use super::memory::State;
 use super::{Modelled, Obstacle};
@@ -12,6 +13,7 @@ use crate::solver::Term;
 use rulec_dsl::Primitive;
 use rulec_ir::{self as ir, Block, Dominators, Function, InstructionData, Kind, Loop, Loops};
 use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
 /// The shape of a function.
 pub struct Flow {
@@ -25,6 +27,7 @@ pub struct Flow {
 pub struct Edge<'t> {
     taken: Term<'t>,
     phis: Vec<Lanes<'t>>,
+    latest: BTreeMap<ir::Instruction, Lanes<'t>>,
     state: State<'t>,
     /// The terminator that it starts at.
     span: Option<(ir::Span, bool)>,
@@ -97,29 +100,22 @@ impl<'t> Execution<'_, 't> {
             let obstacle = Obstacle { reason: "a loop may repeat more often".to_owned(), span: edge.span };
             self.limits.push(Limit { when: edge.taken & self.is_running(&edge.state), obstacle, is_loop: true });
         }
-        for &block in flow.order.iter().filter(|block| flow.loops.loop_of(**block) == Some(repeated)) {
-            for instruction in &self.function[block].instructions {
-                if let Some(lanes) = self.latest.get(instruction).cloned() {
-                    self.define((*instruction).into(), lanes);
-                }
-            }
-        }
         Ok(())
     }
 
     fn block(&mut self, flow: &Flow, block: Block) -> Modelled<()> {
         let Some(edge) = self.edges.remove(&block).and_then(|edges| self.joined(edges)) else { return Ok(()) };
         (self.reached, self.state) = (edge.taken, edge.state);
-        self.reached = self.anchored(Anchor::Path, Lane::integer(self.reached)).bits();
-        self.state.time = self.anchored(Anchor::Time, Lane::integer(self.state.time)).bits();
-        self.state.last_free = self.anchored(Anchor::Time, Lane::integer(self.state.last_free)).bits();
+        self.anchor_state();
+        self.latest = edge.latest;
+        for (instruction, lanes) in self.latest.clone() {
+            self.define(instruction.into(), lanes);
+        }
         let mut phis = edge.phis.into_iter();
         for &instruction in &self.function[block].instructions {
-            let (reached, merged) = (self.reached, phis.next());
-            let lanes = self.execute(block, instruction, merged)?;
+            let lanes = self.execute(block, instruction, phis.next())?;
             if flow.outliving.contains(&instruction) {
-                let latest = self.latest.get(&instruction).map_or(lanes.clone(), |old| either(reached, &lanes, old));
-                self.latest.insert(instruction, latest);
+                self.latest.insert(instruction, lanes.clone());
             }
             self.define(instruction.into(), lanes);
         }
@@ -135,10 +131,14 @@ impl<'t> Execution<'_, 't> {
             let (early, late) = (edges.len() - 2, edges.len() - 1);
             let others = || (early, late, [edges[early].taken | edges[late].taken, edges[early].taken]);
             let (early, late, [taken, condition]) = sides.unwrap_or_else(others);
-            let (second, first) = (edges.remove(late), edges.remove(early));
+            let (mut second, first) = (edges.remove(late), edges.remove(early));
             let phis = first.phis.iter().zip(&second.phis).map(|(own, other)| either(condition, own, other)).collect();
+            for (instruction, own) in first.latest {
+                let other = second.latest.entry(instruction).or_insert_with(|| own.clone());
+                *other = either(condition, &own, other);
+            }
             let state = first.state.or_else(condition, second.state, &self.setting.history);
-            edges.insert(early, Edge { taken, phis, state, span: None });
+            edges.insert(early, Edge { taken, phis, latest: second.latest, state, span: None });
         }
         edges.pop()
     }
@@ -150,7 +150,7 @@ impl<'t> Execution<'_, 't> {
         }
         let incoming = function.phis(to).iter().filter_map(|phi| function[*phi].incoming().find(|(_, it)| *it == from));
         let phis = incoming.map(|(value, _)| self.operand(value)).collect::<Modelled<_>>()?;
-        let edge = Edge { taken, phis, state: self.state.clone(), span: self.span() };
+        let edge = Edge { taken, phis, latest: self.latest.clone(), state: self.state.clone(), span: self.span() };
         self.edges.entry(to).or_default().push(edge);
         Ok(())
     }
@@ -161,13 +161,13 @@ impl<'t> Execution<'_, 't> {
         self.require_defined(&[subject])?;
         let subject = subject.bits();
         if data.kind == Kind::CondBr {
-            self.conditions.push(subject);
             self.leave(block, data.blocks[0], subject)?;
             return self.leave(block, data.blocks[1], !subject);
         }
         let (mut unmatched, mut targets) = (subject.terms().truth(true), Vec::<(Block, Term)>::new());
         for (case, to) in data.incoming().skip(1) {
             let matches = self.operand(case)?[0].bits().equals(subject);
+            self.conditions.push(matches);
             unmatched = unmatched & !matches;
             match targets.iter_mut().find(|(earlier, _)| *earlier == to) {
                 Some((_, earlier)) => *earlier = *earlier | matches,

@@ -60,7 +60,7 @@ impl<'t> Execution<'_, 't> {
         let values = if MARKERS.contains(&name) { &[] } else { data.arguments(&module.pools) };
         for (index, &argument) in values.iter().enumerate() {
             let lanes = self.operand(argument)?;
-            arguments.push(lists().try_fold(lanes, |lanes, list| self.attributed(lanes, list.parameter(index)))?);
+            arguments.push(self.attributed(lanes, lists().map(|list| list.parameter(index)))?);
         }
         self.bundles(data, call, name)?;
         let zeros = self.zeros(data.ty)?;
@@ -81,7 +81,7 @@ impl<'t> Execution<'_, 't> {
         let never_returns = promises.iter().any(|set| module.pools.has_attribute(*set, "noreturn"));
         self.forbid(self.setting.terms.truth(never_returns));
         let lanes = self.licensed(data, lanes)?;
-        let lanes = lists().try_fold(lanes, |lanes, list| self.attributed(lanes, list.result))?;
+        let lanes = self.attributed(lanes, lists().map(|list| list.result))?;
         self.annotated(lanes, data.attachments)
     }
 

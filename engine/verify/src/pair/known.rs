@@ -3,7 +3,7 @@
 //! An entry is here because the model gives it its meaning, because it has none, or because the target may only have
 //! it where the source has. Intrinsics and operand bundles are listed where they get their meanings.
 
-use super::execute::Side;
+use super::setting::{Side};
 use super::lane::leaves;
 use super::licence::allowed_error;
 use super::{Modelled, unmodelled};

@@ -8,17 +8,19 @@
 //! The searches see [sketches](Sketch), without the conditions of branches and of aliasing unless they need them. An
 //! anchor may make the target more poisonous than it is, so a run in lockstep can prove a pair, but not refute it.
 
-use super::execute::{Execution, Hazard, Role};
-use super::lane::Lane;
+use super::execute::{Execution, Hazard};
+use super::setting::{Role};
+use super::lane::{Lane, Lanes};
 use crate::solver::{Sketch, Solver, Term, cone};
 use rulec_dsl::Primitive;
+use rulec_ir::{InstructionData, Kind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
-/// So many of the source's anchors are tried for one of the target's. The right one is nearly always the first.
-const CANDIDATES: usize = 3;
-/// The limit of one search, and of all together.
-const CONFLICTS: u32 = 1500;
+/// So many of the source's anchors on the same path are tried for one of the target's, and as many on any path.
+const CANDIDATES: usize = 2;
+/// The limit of one search, and the most work for all together.
+const CONFLICTS: u32 = 600;
 const ALLOWANCE: u64 = 60_000;
 /// More of the source's hazards than this would make a search slower than it makes it stronger.
 const MAX_PREMISES: usize = 48;
@@ -27,7 +29,10 @@ const MAX_PREMISES: usize = 48;
 pub enum Anchor {
     /// Whether a block is reached.
     Path,
-    Time,
+    /// A part of the state.
+    State,
+    /// A value that depends on the path, as that of a phi does.
+    Merge,
     Condition,
     Address,
     Value,
@@ -41,15 +46,20 @@ pub struct Prover<'t> {
     /// For each sketch, the variables of each hazard's condition, once they are needed.
     supports: [Option<Vec<Vec<Term<'t>>>>; 2],
     solver: Solver,
+    allowance: u64,
 }
 
 impl<'t> Prover<'t> {
-    pub fn new(hazards: Vec<Hazard<'t>>, cut_points: &[Term<'t>], conditions: &[Term<'t>]) -> Prover<'t> {
+    pub fn new(hazards: Vec<Hazard<'t>>, cut_points: &[Term<'t>], conditions: &[Term<'t>], work: u64) -> Prover<'t> {
         let mut sketches = [Sketch::default(), Sketch::default()];
         for (sketch, more) in sketches.iter_mut().zip([conditions, &[]]) {
             cut_points.iter().chain(more).for_each(|term| sketch.cut(*term));
         }
-        Prover { hazards, sketches, supports: [None, None], solver: Solver::new(CONFLICTS, None) }
+        Prover { hazards, sketches, supports: [None, None], solver: Solver::new(CONFLICTS, None), allowance: work.min(ALLOWANCE) }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.solver.work() > self.allowance
     }
 
     /// Whether a condition is shown not to hold where a guard does. It tries ever finer sketches, up to so many.
@@ -57,7 +67,7 @@ impl<'t> Prover<'t> {
         let (terms, mut tried) = (guard.terms(), Vec::new());
         for [of_guards, of_conditions] in [[0, 0], [0, 1], [1, 1]].into_iter().take(tries) {
             let goal = self.sketches[of_guards].of(guard) & self.sketches[of_conditions].of(condition);
-            if goal.is(0) || self.solver.work() > ALLOWANCE {
+            if goal.is(0) || self.is_spent() {
                 return goal.is(0);
             }
             let (variables, sketch) = (goal.variables(), &mut self.sketches[of_conditions]);
@@ -87,7 +97,7 @@ impl<'t> Prover<'t> {
 /// The source's anchors, for the target to follow.
 pub struct Guide<'t> {
     pub prover: Prover<'t>,
-    anchors: Vec<(Anchor, Lane<'t>)>,
+    anchors: Vec<(Anchor, Lane<'t>, Term<'t>)>,
     known: FxHashSet<Lane<'t>>,
     followed: FxHashSet<Lane<'t>>,
     supports: FxHashMap<Term<'t>, BTreeSet<Term<'t>>>,
@@ -99,7 +109,7 @@ impl<'t> Guide<'t> {
         let mut known = FxHashSet::default();
         let mut seen = FxHashSet::default();
         let anchors: Vec<_> = source.anchors.iter().copied().filter(|anchor| seen.insert(*anchor)).collect();
-        known.extend(anchors.iter().map(|(_, lane)| *lane));
+        known.extend(anchors.iter().map(|(_, lane, _)| *lane));
         let (followed, supports, samples) = Default::default();
         Guide { prover: source.prover(), anchors, known, followed, supports, samples }
     }
@@ -132,24 +142,28 @@ impl<'t> Guide<'t> {
         if first == second { 0 } else { 1 + self.supports[&first].symmetric_difference(&self.supports[&second]).count() }
     }
 
-    fn candidates(&mut self, anchor: Anchor, own: Lane<'t>) -> Vec<Lane<'t>> {
+    fn candidates(&mut self, anchor: Anchor, own: Lane<'t>, path: Term<'t>) -> Vec<Lane<'t>> {
         let is_alike = |it: &Lane| it.ty == own.ty && it.provenance.is_some() == own.provenance.is_some();
-        let alike = self.anchors.iter().filter(|(kind, it)| *kind == anchor && is_alike(it)).map(|(_, it)| *it);
-        let mut alike: Vec<_> = alike.filter(|it| !it.bits().equals(own.bits()).is(0) || anchor == Anchor::Condition).collect();
+        let may_equal = |it: &Lane<'t>| anchor == Anchor::Condition || !it.bits().equals(own.bits()).is(0);
+        let alike = self.anchors.iter().filter(|(kind, it, _)| *kind == anchor && is_alike(it) && may_equal(it));
+        let alike: Vec<_> = alike.map(|(_, lane, on)| (*lane, *on == path)).collect();
         if anchor == Anchor::Path {
             let sample = self.sample(own.bits());
-            alike.retain(|it| self.sample(it.bits()) == sample);
+            let equal = alike.into_iter().map(|(lane, _)| lane).filter(|lane| self.sample(lane.bits()) == sample);
+            let mut equal: Vec<_> = equal.collect();
+            equal.sort_by_key(|lane| self.followed.contains(lane));
+            return equal.into_iter().take(2 * CANDIDATES).collect();
         }
-        let mut ranked: Vec<_> = alike.into_iter().map(|it| {
-            let distance = if anchor == Anchor::Path { 0 } else { self.distance(own.bits(), it.bits()) };
-            ((distance, self.followed.contains(&it)), it)
-        }).collect();
-        ranked.sort_by_key(|(rank, _)| *rank);
-        ranked.into_iter().take(CANDIDATES).map(|(_, it)| it).collect()
+        let rank = |(lane, is_here): (Lane<'t>, bool)| ((self.distance(own.bits(), lane.bits()), self.followed.contains(&lane)), lane, is_here);
+        let mut ranked: Vec<_> = alike.into_iter().map(rank).collect();
+        ranked.sort_by_key(|(rank, ..)| *rank);
+        let (here, mut seen) = (ranked.iter().filter(|(.., is_here)| *is_here), FxHashSet::default());
+        let best = here.take(CANDIDATES).chain(ranked.iter().take(CANDIDATES));
+        best.map(|(_, lane, _)| *lane).filter(|lane| seen.insert(*lane)).collect()
     }
 
     /// One of the source's lanes that the target's refines where a guard holds.
-    fn follow(&mut self, anchor: Anchor, own: Lane<'t>, guard: Term<'t>) -> Option<Lane<'t>> {
+    fn follow(&mut self, anchor: Anchor, own: Lane<'t>, path: Term<'t>, guard: Term<'t>) -> Option<Lane<'t>> {
         let opposite = |lane: Lane<'t>| Lane { views: [!lane.bits(); 3], ..lane };
         let is_truth = anchor == Anchor::Condition && own.ty.bits == 1;
         let senses = |lane| [Some(lane), is_truth.then(|| opposite(lane))].into_iter().flatten();
@@ -157,16 +171,20 @@ impl<'t> Guide<'t> {
             self.followed.insert(same);
             return Some(own);
         }
-        for candidate in self.candidates(anchor, own) {
+        if self.prover.is_spent() {
+            return None;
+        }
+        for candidate in self.candidates(anchor, own, path) {
             for other in senses(candidate) {
                 let origin = own.provenance.zip(other.provenance).map_or(guard.like(1), |(own, other)| own.equals(other));
                 let fails = !other.poison & (own.poison | !own.bits().equals(other.bits()) | !origin);
-                if self.prover.rules_out(guard, fails, 2) {
+                if self.prover.rules_out(guard, fails, if anchor == Anchor::Path { 1 } else { 2 }) {
                     self.followed.insert(candidate);
                     return Some(other);
                 }
             }
         }
+        if std::env::var("WHY").is_ok() { eprintln!("anchor {} unmatched", anchor as u32); } //TMP
         None
     }
 }
@@ -175,7 +193,44 @@ impl<'t> Execution<'_, 't> {
     /// A prover that takes for granted that this run is defined, as far as that depends on no choice.
     pub fn prover(&self) -> Prover<'t> {
         let hazards = self.hazards.iter().filter(|it| !it.guard.has_choice() && !it.condition.has_choice());
-        Prover::new(hazards.copied().collect(), &self.setting.history.cut_points.borrow(), &self.conditions)
+        Prover::new(hazards.copied().collect(), &self.setting.history.cut_points.borrow(), &self.conditions, self.setting.options.work)
+    }
+
+    /// Anchors the path of a block and the state at its start.
+    pub fn anchor_state(&mut self) {
+        self.reached = self.anchored(Anchor::Path, Lane::integer(self.reached)).bits();
+        let (history, mut state) = (&self.setting.history, self.state.clone());
+        let shown: Vec<_> = self.shown.iter().map(|(object, _)| *object).collect();
+        let mut anchor = |term: Term<'t>| self.anchored(Anchor::State, Lane::integer(term)).bits();
+        let slots = state.slots.iter_mut().filter(|(object, _)| shown.contains(object)).map(|(_, slot)| slot);
+        let (mut terms, mut versions) = (vec![&mut state.time, &mut state.last_free], vec![&mut state.outside]);
+        for slot in slots {
+            terms.extend([&mut slot.has_escaped, &mut slot.is_alive]);
+            versions.push(&mut slot.version);
+        }
+        terms.into_iter().for_each(|term| *term = anchor(*term));
+        versions.into_iter().for_each(|it| *it = history.selected_by(anchor(history.selector(*it))).unwrap_or(*it));
+        self.state = state;
+    }
+
+    /// Notes the conditions among an instruction's results, and anchors those that depend on the path.
+    pub fn anchor_result(&mut self, data: &InstructionData, lanes: Lanes<'t>) -> Lanes<'t> {
+        for truth in lanes.iter().map(|lane| lane.bits()).filter(|bits| bits.width() == 1) {
+            let is_logic = matches!(data.kind, Kind::Phi | Kind::Select | Kind::Binary(_));
+            if self.truths.insert(truth.as_complement().unwrap_or(truth)) && !is_logic {
+                self.conditions.push(truth);
+            }
+        }
+        let is_slot = |value: Value| value.as_instruction().is_some_and(|it| matches!(self.function[it].kind, Kind::Alloca { .. }));
+        match data.kind {
+            Kind::Phi | Kind::Select => self.all_anchored(Anchor::Merge, lanes),
+            Kind::Load(_) if is_slot(data.operands[0]) => self.all_anchored(Anchor::Merge, lanes),
+            _ => lanes,
+        }
+    }
+
+    pub fn all_anchored(&mut self, anchor: Anchor, lanes: Lanes<'t>) -> Lanes<'t> {
+        lanes.into_iter().map(|lane| self.anchored(anchor, lane)).collect()
     }
 
     /// Notes an anchor of the source, or gives what a target in lockstep goes on with.
@@ -186,12 +241,13 @@ impl<'t> Execution<'_, 't> {
         }
         let guard = match anchor {
             Anchor::Path => self.reached.like(1),
-            Anchor::Time => self.reached,
+            Anchor::State => self.reached,
             _ => self.guard(),
         };
         if self.role == Role::Source {
-            self.anchors.push((anchor, lane));
+            self.anchors.push((anchor, lane, self.reached));
         }
-        self.guide.as_mut().and_then(|guide| guide.follow(anchor, lane, guard)).unwrap_or(lane)
+        if std::env::var("WHY").is_ok() && self.guide.as_mut().is_some_and(|guide| guide.follow(anchor, lane, self.reached, guard).is_none()) { eprintln!("   at {:?}", self.instruction.map(|it| self.module.display_instruction(self.function, it))); } //TMP
+        self.guide.as_mut().and_then(|guide| guide.follow(anchor, lane, self.reached, guard)).unwrap_or(lane)
     }
 }

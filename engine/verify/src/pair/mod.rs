@@ -11,6 +11,7 @@
 mod attribute;
 mod call;
 mod execute;
+mod exit;
 mod find;
 mod flow;
 mod instruction;
@@ -29,6 +30,7 @@ mod provenance;
 mod refine;
 mod rights;
 mod search;
+mod setting;
 mod show;
 mod stages;
 mod symmetry;
@@ -36,7 +38,7 @@ mod table;
 mod undef;
 mod witness;
 
-pub use execute::Side;
+pub use setting::Side;
 pub use witness::{Contents, Witness};
 
 use crate::solver::{ExternalError, Solver};
@@ -72,11 +74,13 @@ pub struct Options {
     pub unroll: u32,
     /// How many terms the runs of a pair may make.
     pub terms: usize,
+    /// No search is begun once the solver has done the work of so many conflicts.
+    pub work: u64,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { inputs: Inputs::Any, unroll: DEFAULT_UNROLL, terms: 4_000_000 }
+        Options { inputs: Inputs::Any, unroll: DEFAULT_UNROLL, terms: 4_000_000, work: u64::MAX }
     }
 }
 

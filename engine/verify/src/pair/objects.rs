@@ -4,7 +4,7 @@
 //! gets a number when it is first mentioned, and the two modules of a pair share it by name. What constrains the
 //! bounds is kept apart as *facts*, since most proofs need none of them.
 
-use super::execute::Side;
+use super::setting::{Side};
 use super::lane::Lane;
 use super::pointer::split_address;
 use super::provenance::{self, ANY, FIRST_LOCAL, by_leaf, number, numbered};
@@ -98,7 +98,14 @@ impl<'a, 't> Objects<'a, 't> {
             self.symbols.borrow().len() as u32
         });
         let first = self.symbols.borrow()[object as usize - 1];
-        let text = |symbol: Symbol| symbol.contents.map(|it| self.sides[symbol.side].module.display_constant(it));
+        let text = |symbol: Symbol| {
+            let module = self.sides[symbol.side].module;
+            let signature = module.globals[symbol.global].as_function().map(|header| {
+                let convention = header.convention.map(|name| module.pools.text(name));
+                (convention, module.pools.display_type(module.globals[symbol.global].value_type))
+            });
+            (symbol.contents.map(|contents| module.display_constant(contents)), signature)
+        };
         let is_shared = std::ptr::eq(self.sides[first.side].module, module);
         if !is_shared && (first.layout != own.layout || text(first) != text(own)) {
             return unmodelled(format!("the two modules differ in `{}`", module.display_global(global)));

@@ -22,10 +22,14 @@ pub struct Comparison<'r, 'a, 't> {
 impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
     pub fn new(source: &'r mut Execution<'a, 't>, target: &'r mut Execution<'a, 't>) -> Modelled<Self> {
         let (limits, doubts) = ([&source.limits[..], &target.limits].concat(), [&source.doubts[..], &target.doubts].concat());
+        let always = source.setting.terms.truth(true);
         let mut comparison = Comparison { source, target, failures: Vec::new(), limits, doubts };
         comparison.hazards();
         comparison.events()?;
         comparison.ends()?;
+        comparison.doubt_padding();
+        let reason = "the target has the same address, but made from an integer, which may not reach the same object";
+        comparison.doubt(always, reason, |fault| matches!(fault, Fault::Differs(_, Flaw::FromInteger)));
         Ok(comparison)
     }
 
@@ -45,6 +49,17 @@ impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
         self.doubts.push(Doubt { when, obstacle: Obstacle { reason: reason.to_owned(), span: None }, concerns });
     }
 
+    /// The source may choose the bits beyond a value that does not fill its bytes. An access of another type can see them.
+    fn doubt_padding(&mut self) {
+        let (own, terms) = (&self.source.accesses, self.source.setting.terms);
+        let pairs = own.iter().filter(|access| access.is_padded).flat_map(|padded| {
+            let others = own.iter().chain(&self.target.accesses);
+            others.map(move |other| padded.when & other.when & padded.overlaps(other) & !padded.is_like(other))
+        });
+        let reason = "the source may depend on the bits beyond a value that does not fill its bytes";
+        self.doubt(terms.any(pairs), reason, Fault::any);
+    }
+
     fn hazards(&mut self) {
         let mut seen: FxHashSet<_> = self.source.hazards.iter().copied().collect();
         for hazard in self.target.hazards.clone().into_iter().filter(|hazard| seen.insert(*hazard)) {
@@ -56,10 +71,7 @@ impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
     fn values(&mut self, site: Site, guard: Term<'t>, sightings: &[Sighting<'t>]) -> Modelled<()> {
         for &sighting in sightings {
             for (flaw, happens) in sighting.flaws() {
-                match flaw {
-                    Flaw::FromInteger => self.limit(guard & happens, "the target has the same address, but made from an integer, which may not reach the same object"),
-                    _ => self.fail(Fault::Differs(site, flaw), guard, happens, Some(sighting)),
-                }
+                self.fail(Fault::Differs(site, flaw), guard, happens, Some(sighting));
             }
         }
         let lanes = |side: usize| sightings.iter().map(|it| it.cells[side].lane).collect::<Lanes>();

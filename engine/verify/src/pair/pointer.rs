@@ -1,6 +1,6 @@
 //! The arithmetic of addresses. A pointer may lie outside its object, unless a flag says that it does not.
 
-use super::execute::Execution;
+use super::execute::{Execution};
 use super::lane::Lane;
 use super::{Modelled, unmodelled};
 use crate::solver::Term;
@@ -61,6 +61,9 @@ impl<'t> Execution<'_, 't> {
             offsets.push(match outer {
                 Some(outer) if matches!(pools[outer], TypeKind::Struct { .. }) => {
                     number(layout.field_offset(pools, outer, field as usize))
+                }
+                Some(outer) if matches!(pools[outer], TypeKind::Vector { .. }) && !self.module.is_packed_exactly(inner) => {
+                    return unmodelled("it indexes a vector whose lanes lie closer than the elements of an array");
                 }
                 _ => {
                     let count = match index.ty.bits.cmp(&word.bits) {

@@ -91,8 +91,9 @@ impl<'r, 'a, 't> Question<'r, 'a, 't> {
             let hazard = |it: &Hazard<'t>| Hazard { guard: copied(it.guard), condition: copied(it.condition) };
             let conditions: Vec<_> = self.source.conditions.iter().copied().map(copied).collect();
             let cut_points = self.source.setting.history.cut_points.borrow();
-            prover = Prover::new(self.source.hazards.iter().map(hazard).collect(), &cut_points, &conditions);
+            prover = Prover::new(self.source.hazards.iter().map(hazard).collect(), &cut_points, &conditions, self.source.setting.options.work);
         }
+        if std::env::var("WHY").is_ok() { for f in &self.failures { if !prover.rules_out(copied(f.guard), copied(f.condition), 3) { eprintln!("fails {:?} choice {} size {}", f.fault, f.happens().has_choice(), f.condition.cone().len()); } } } //TMP
         self.failures.iter().all(|failure| prover.rules_out(copied(failure.guard), copied(failure.condition), 3))
     }
 

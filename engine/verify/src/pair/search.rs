@@ -42,6 +42,15 @@ impl<'t> Question<'_, '_, 't> {
         !self.source.undefined
     }
 
+    fn fits(&self, formula: Term<'t>) -> bool {
+        formula.cone().len() <= self.source.setting.options.terms / FORMULA_SHARE
+    }
+
+    /// Whether the solver could be given any of it.
+    pub fn is_within_reach(&self) -> bool {
+        self.failures.is_empty() || self.fits(self.premise())
+    }
+
     /// What holds of the objects and constants that a formula mentions.
     fn facts(&self, formula: Term<'t>, model: &Model<'t>) -> Modelled<Vec<Term<'t>>> {
         let (setting, lookups) = (self.source.setting, formula.lookups());
@@ -56,8 +65,11 @@ impl<'t> Question<'_, '_, 't> {
     fn solve(&self, formula: &mut Term<'t>, choices: &[Term<'t>], solver: &mut Solver) -> Result<Finding<'t>, ExternalError> {
         let mut added = FxHashSet::default();
         for _ in 0..MAX_ROUNDS {
-            if formula.cone().len() > self.source.setting.options.terms / FORMULA_SHARE {
+            if !self.fits(*formula) {
                 return Ok(unsure("it is too large"));
+            }
+            if solver.work() > self.source.setting.options.work {
+                break;
             }
             let model = match solver.solve_for_all(*formula, choices)? {
                 Answer::Satisfied(model) => model,
@@ -107,9 +119,13 @@ impl<'t> Question<'_, '_, 't> {
         let within = !self.premise().terms().any(self.limits.iter().map(|limit| limit.when));
         let mut finding = Finding::Nothing;
         for happens in self.independent_faults() {
+            if solver.work() > self.source.setting.options.work {
+                return Ok(unsure("the solver reached its limit"));
+            }
             match self.refute_by(self.premise() & within & happens, sets, solver)? {
                 Finding::Nothing => {}
                 found @ Finding::Counterexample(_) => return Ok(found),
+                unsure if !self.fits(happens) => return Ok(unsure),
                 Finding::Unsure(_) if matches!(finding, Finding::Unsure(_)) => {}
                 unsure => finding = unsure,
             }
@@ -120,6 +136,9 @@ impl<'t> Question<'_, '_, 't> {
     fn refute_by(&self, mut formula: Term<'t>, sets: Sets, solver: &mut Solver) -> Result<Finding<'t>, ExternalError> {
         let (terms, draws, mut avoided, mut doubted) = (formula.terms(), self.draws(), FxHashSet::default(), None);
         for _ in 0..MAX_ROUNDS {
+            if !self.fits(formula) {
+                return Ok(doubted.map_or_else(|| unsure("it is too large"), Finding::Unsure));
+            }
             let picks = Picks::new(formula, draws, sets);
             if !draws[0].is_empty() && !picks.has_two_draws() {
                 return Ok(Finding::Nothing);
@@ -155,7 +174,11 @@ impl<'t> Question<'_, '_, 't> {
         });
         let overlap = Obstacle { reason: "they differ only if an object takes the place of another".to_owned(), span: None };
         let separations = objects.separations(&objects.mentioned(&formula.lookups()));
-        against_doubts.chain(separations.into_iter().map(|(_, _, are_apart)| (are_apart, overlap.clone()))).collect()
+        // A pass may turn a copy into a load and a store, as LLVM does, although one poison byte then spoils the others.
+        let copies = self.source.setting.is_in_place() && self.source.accesses.iter().any(|it| it.parts.is_empty());
+        let spreading = Obstacle { reason: "they differ only if copied memory is partly poison".to_owned(), span: None };
+        let poisons = formula.lookups().into_iter().filter(|lookup| copies && Table::ByteIsPoison.gives(*lookup));
+        against_doubts.chain(poisons.map(|poison| (!poison, spreading.clone()))).chain(separations.into_iter().map(|(_, _, are_apart)| (are_apart, overlap.clone()))).collect()
     }
 
     /// Prefers inputs that are not poison, low addresses and small integers.

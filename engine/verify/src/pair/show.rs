@@ -1,6 +1,6 @@
 //! Writes values as a counterexample shows them.
 
-use super::execute::Execution;
+use super::execute::{Execution};
 use super::lane::Lane;
 use super::memory::Cell;
 use super::provenance::ANY;

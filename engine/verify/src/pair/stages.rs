@@ -1,21 +1,17 @@
 //! The questions that decide a pair at one bound on its loops, in the order in which they are asked.
 
-use super::execute::{Execution, Plan, Role, Setting, Side};
-use super::flow::Flow;
-use super::lane::{Lane, Lanes, leaves};
+use super::execute::{Execution, Plan};
 use super::licence::{Liberty, has_licence};
 use super::lockstep::Guide;
-use super::memory::{History, Twins};
-use super::objects::{Objects, TIME_BITS};
-use super::provenance::{self, BASIS_BITS, OBJECT_BITS};
+use super::memory::Twins;
+use super::objects::Objects;
 use super::refine::Question;
-use super::rights::Rights;
 use super::search::Finding;
+use super::setting::{Role, Setting, Side};
 use super::undef::Sets;
-use super::{Inputs, Modelled, Obstacle, Options, Pair, Refinement, Witness, attribute, call, known, unmodelled};
+use super::{Inputs, Modelled, Obstacle, Options, Pair, Refinement, Witness, attribute};
 use crate::solver::{ExternalError, Solver, Terms};
 use rulec_dsl::Library;
-use rulec_rewrite::Dictionary;
 
 pub enum Verdict {
     Final(Refinement),
@@ -103,35 +99,6 @@ pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solve
 }
 
 impl<'a, 't> Setting<'a, 't> {
-    fn new(objects: &'a Objects<'a, 't>, library: &'a Library, options: Options) -> Modelled<Self> {
-        let (terms, sides @ [source, target]) = (objects.terms, objects.sides);
-        if source.module.layout.text() != target.module.layout.text() {
-            return unmodelled("the two modules have different data layouts");
-        }
-        known::headers(sides)?;
-        let [own, other] = sides.map(|Side { module, function }| {
-            let list = known::attributes_of(module, function);
-            let parameters = (0..function.arguments.len()).map(|index| Rights::of(&module.pools, [list.parameter(index)]));
-            Modelled::Ok((Rights::of(&module.pools, [list.function])?, parameters.collect::<Modelled<Vec<_>>>()?))
-        });
-        let (own, other) = (own?, other?);
-        Ok(Setting {
-            options,
-            library,
-            dictionary: Dictionary::new(library),
-            terms,
-            objects,
-            history: History::new(objects),
-            arguments: arguments(source, terms)?,
-            flows: [Flow::new(source.function, Role::Source)?, Flow::new(target.function, Role::Target)?],
-            rights: [own.0, other.0],
-            parameter_rights: [own.1, other.1],
-            precedents: call::precedents(source),
-            stop: terms.variable(TIME_BITS),
-            unwinds: terms.variable(1),
-        })
-    }
-
     /// `may_be_undef` gets the positions of the arguments for which `undef` would not make the source undefined.
     fn ask(&'a self, undefs: &[usize], licences: Licences, may_be_undef: &mut Vec<usize>, solver: &mut Solver) -> Result<Verdict, Stop> {
         let plan = Plan { undef_arguments: undefs, unroll: self.options.unroll };
@@ -156,6 +123,9 @@ impl<'a, 't> Setting<'a, 't> {
             source = Execution::new(self, Role::Source, target.liberty.followed()).run(plan)?;
         }
         let mut question = Question::new(&mut source, &mut target)?;
+        if !question.is_within_reach() {
+            return Ok(undecided("it is too large"));
+        }
         if is_long {
             question.narrow();
         }
@@ -202,18 +172,4 @@ impl Question<'_, '_, '_> {
         let is_vacuous = is_first && !self.source.setting.is_in_place() && self.is_vacuous(solver)?;
         Ok(Verdict::Final(Refinement::Proved { is_vacuous }))
     }
-}
-
-/// A pointer may belong to any object outside, or to none.
-fn arguments<'t>(Side { module, function }: Side, terms: &'t Terms) -> Modelled<Vec<Lanes<'t>>> {
-    if function.arguments.len() >= 1 << BASIS_BITS {
-        return unmodelled("it has too many parameters");
-    }
-    let unknown = |basis: i64, (ty, is_pointer): super::lane::Leaf| {
-        let object = || provenance::outside(terms.variable(OBJECT_BITS - 1));
-        let provenance = is_pointer.then(|| terms.number(BASIS_BITS, basis).concat(object()));
-        Lane { provenance, ..Lane::new(ty, terms.variable(ty.bits)).poisoned_if(terms.variable(1)) }
-    };
-    let lanes = |(basis, ty)| Ok(leaves(module, ty)?.into_iter().map(|leaf| unknown(basis, leaf)).collect());
-    (1..).zip(function.arguments.values().map(|argument| argument.ty)).map(lanes).collect()
 }

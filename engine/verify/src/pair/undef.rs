@@ -10,7 +10,7 @@
 //! The LangRef does not spell out which sets there are. So a proof covers all of them, but a refutation needs an
 //! argument that is wholly `undef`, as in Alive2. Between the two, a pair is undecided.
 
-use super::execute::Execution;
+use super::execute::{Execution};
 use super::lane::{Lane, Lanes};
 use super::pointer::split_address;
 use super::{Modelled, unmodelled};
@@ -35,7 +35,9 @@ pub struct Definition<'t> {
 impl<'t> Execution<'_, 't> {
     pub fn define(&mut self, value: rulec_ir::Value, lanes: Lanes<'t>) {
         let undefs = self.undefs_in(&lanes);
-        self.values.insert(value, Definition { lanes, undefs, is_used: false });
+        // A value that a loop defines again, or that comes out of one, may hold choices that some use has had.
+        let is_used = self.values.contains_key(&value);
+        self.values.insert(value, Definition { lanes, undefs, is_used });
     }
 
     /// What one use of an instruction or an argument sees.

@@ -1,7 +1,7 @@
 //! Whether a second call is as good as a first: the same callee, and arguments and memory that refine the first's.
 
 use super::Call;
-use crate::pair::execute::Execution;
+use crate::pair::execute::{Execution};
 use crate::pair::memory::Sighting;
 use crate::pair::provenance;
 use crate::pair::rights::Rights;
@@ -57,7 +57,7 @@ impl<'t> Execution<'_, 't> {
         }
         let exceeds = |own: &Call<'t>, other: &Call<'t>, kinds: usize| {
             let lost = own.permissions.iter().zip(&other.permissions).zip(&first.arguments).flat_map(|((own, other), it)| {
-                own.iter().zip(other).take(kinds).map(|(own, other)| *own & !*other & !it.lane.poison)
+                own.iter().zip(other).take(kinds).map(|(own, other)| *own & !*other & !it.lane.poison & !it.lane.bits().is_zero())
             });
             terms.any(lost) | terms.truth((own.rights - other.rights).intersects(Rights::OTHER | Rights::HIDDEN | Rights::FREE))
         };

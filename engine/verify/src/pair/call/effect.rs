@@ -1,7 +1,8 @@
 //! What a call sees, and what it does to the run.
 
 use super::{Call, Outcome, Request};
-use crate::pair::execute::{Execution, Role};
+use crate::pair::execute::{Execution};
+use crate::pair::setting::{Role};
 use crate::pair::lane::{Lane, Lanes, Leaf, leaves};
 use crate::pair::memory::{View, Write, foreign_object};
 use crate::pair::provenance::{self, OBJECT_BITS, is_one_that};
@@ -214,13 +215,16 @@ impl<'t> Execution<'_, 't> {
 
     /// Lets an event write to some local objects, and to some objects outside unless it may write to all.
     fn apply(&mut self, call: &Call<'t>, locals: &BTreeMap<u32, Term<'t>>, outside: &[[Term<'t>; 2]]) {
-        let (history, state) = (&self.setting.history, &mut self.state);
+        let (empty, history, state) = (self.uninitialised(), &self.setting.history, &mut self.state);
         state.time = state.time + state.time.like(1);
         let after = history.add(Write::Unknown { time: state.time, escaped: state.escaped() });
         let clobber = |before, &[object, when]: &[Term<'t>; 2]| history.merge(when, history.add(Write::Clobber { before, object, after }), before);
         state.outside = if call.rights.contains(Rights::WRITE_OTHER) { after } else { outside.iter().fold(state.outside, clobber) };
         for (local, when) in locals {
-            state.slots.entry(*local).and_modify(|slot| slot.version = history.merge(*when, after, slot.version));
+            state.slots.entry(*local).and_modify(|slot| {
+                slot.is_output = slot.is_output | *when & (when.like((slot.version == empty).into()) | !slot.has_escaped);
+                slot.version = history.merge(*when, after, slot.version);
+            });
         }
         if call.rights.contains(Rights::FREE) {
             state.last_free = state.time;

@@ -1,6 +1,7 @@
 //! The functions of the C library that have a meaning here, and the names of those that LLVM knows more about.
 
-use crate::pair::execute::{Execution, Role};
+use crate::pair::execute::{Execution};
+use crate::pair::setting::{Side};
 use crate::pair::lane::{Lane, Lanes};
 use crate::pair::memory::{Cell, Place, Storage, Write};
 use crate::pair::provenance::{self, by_leaf, is_one_that, numbered};
@@ -92,10 +93,11 @@ impl<'t> Execution<'_, 't> {
         let wide = factors.iter().fold(objects.word(1).resize(2 * objects.width), |product, factor| product * factor.bits().resize(product.width()));
         let size = factors.iter().fold(objects.word(1), |product, factor| product * factor.bits());
         let is_too_large = !wide.slice(objects.width - 1, objects.width + 1).is_zero();
-        let allocates = |data: &InstructionData| matches!(target.module.callee_name(data), Some(b"malloc" | b"calloc"));
+        let allocates = |side: &Side, data: &InstructionData| matches!(side.module.callee_name(data), Some(b"malloc" | b"calloc"));
         let earlier = self.locals.iter().filter(|local| local.storage == Storage::Heap).count();
-        let is_unlucky = Table::Fails.at(terms, 1, &[terms.number(32, earlier as i64)]) & terms.truth(known::instructions(target.function).any(allocates));
-        if self.role == Role::Source && earlier > 0 {
+        let is_unlucky = Table::Fails.at(terms, 1, &[terms.number(32, earlier as i64)]) & terms.truth(known::instructions(target.function).any(|data| allocates(&target, data)));
+        let has_several = |side: &Side| known::instructions(side.function).filter(|data| allocates(side, data)).count() > 1;
+        if earlier > 0 || objects.sides.iter().any(has_several) {
             self.doubt(is_unlucky, "it matters which of several allocations fails", Fault::any);
         }
         let zeros = self.setting.history.add(Write::Uniform(Cell::of(Lane::integer(terms.number(8, 0)))));

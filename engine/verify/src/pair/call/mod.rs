@@ -12,7 +12,8 @@ mod agreement;
 mod effect;
 mod library;
 
-use super::execute::{Execution, Role, Side};
+use super::execute::{Execution};
+use super::setting::{Role, Side};
 use super::lane::{Lane, Lanes, leaves};
 use super::lockstep::Anchor;
 use super::memory::{Cell, Place, View};
@@ -105,8 +106,9 @@ impl<'t> Execution<'_, 't> {
         let (callee, name) = self.callee(data, site)?;
         let mut arguments = Vec::new();
         for (index, &value) in data.arguments(pools).iter().enumerate() {
-            let lanes = self.operand(value)?.into_iter().map(|lane| self.anchored(Anchor::Value, lane)).collect();
-            let lanes = lists.iter().try_fold(lanes, |lanes, list| self.attributed(lanes, list.parameter(index)))?;
+            let lanes = self.operand(value)?;
+            let lanes = self.all_anchored(Anchor::Value, lanes);
+            let lanes = self.attributed(lanes, lists.iter().map(|list| list.parameter(index)))?;
             self.operands.push((self.function.value_type(pools, value), lanes.clone()));
             arguments.push(lanes);
         }
@@ -132,7 +134,7 @@ impl<'t> Execution<'_, 't> {
             }
         }
         let lanes = self.moved(&lanes, &arguments.concat(), data.flags)?;
-        let lanes = lists.iter().try_fold(lanes, |lanes, list| self.attributed(lanes, list.result))?;
+        let lanes = self.attributed(lanes, lists.iter().map(|list| list.result))?;
         self.annotated(lanes, data.attachments)
     }
 
@@ -148,12 +150,18 @@ impl<'t> Execution<'_, 't> {
         let address = self.operand(value)?[0];
         let address = self.anchored(Anchor::Address, address);
         self.require_defined(&[address])?;
-        match module.as_global(value).map(|global| &module.globals[global]) {
-            None => self.forbid(address.bits().is_zero()),
-            Some(global) if global.as_function().is_some_and(|header| header.convention == site.convention)
-                && global.value_type == site.function_type => {}
-            Some(_) => return unmodelled("it calls a function with another type or convention than its own"),
+        if module.as_global(value).is_none() {
+            self.forbid(address.bits().is_zero());
         }
+        let objects = self.setting.objects;
+        let is_misfit = |object| objects.symbol(object).is_some_and(|symbol| {
+            let Module { pools, globals, .. } = objects.sides[symbol.side].module;
+            let (own, global) = (&module.pools, &globals[symbol.global]);
+            let convention = global.as_function().map(|header| header.convention.map(|name| pools.text(name)));
+            convention != Some(site.convention.map(|name| own.text(name))) || pools.display_type(global.value_type) != own.display_type(site.function_type)
+        });
+        let reason = "it calls a function with another type or convention than its own";
+        self.cut_off(provenance::is_one_that(address.object(), is_misfit), reason);
         Ok((Some(address), String::new()))
     }
 

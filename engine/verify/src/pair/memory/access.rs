@@ -2,7 +2,8 @@
 
 use super::history::Write;
 use super::{Access, Cell, Place, Storage};
-use crate::pair::execute::{Execution, Role};
+use crate::pair::execute::{Execution};
+use crate::pair::setting::{Role};
 use crate::pair::instruction::reinterpret;
 use crate::pair::lane::{Lane, Lanes, Leaf, leaves};
 use crate::pair::lockstep::Anchor;
@@ -105,7 +106,7 @@ impl<'t> Execution<'_, 't> {
         if provenance::locals(object).any(|local| self.local(local).is_some_and(|local| local.align < align)) {
             self.doubt_placement(pointer);
         }
-        self.record(Access { when: self.reached, pointer, length, writes, parts: Vec::new() });
+        self.record(Access { when: self.reached, pointer, length, writes, parts: Vec::new(), widths: Vec::new(), is_padded: false });
         Ok(())
     }
 
@@ -133,6 +134,8 @@ impl<'t> Execution<'_, 't> {
         let placed: Vec<_> = pieces.into_iter().map(|it| (Place::of(pointer, align).plus(it.offset), it)).collect();
         if let Some(recorded) = self.accesses.last_mut() {
             recorded.parts = placed.iter().map(|(place, piece)| (*place, piece.leaf())).collect();
+            recorded.widths = placed.iter().map(|(_, piece)| piece.width()).collect();
+            recorded.is_padded = recorded.widths.iter().any(|width| width % 8 != 0);
         }
         Ok((pointer, placed))
     }
@@ -144,6 +147,12 @@ impl<'t> Execution<'_, 't> {
             return self.annotated(lanes, data.attachments);
         }
         let (regions, is_dormant, mut lanes) = (self.regions(pointer.object()), self.is_dormant(pointer), Vec::new());
+        let is_in_place = self.setting.is_in_place();
+        for region in regions.iter().filter(|_| !is_in_place) {
+            let slot = provenance::number(region.object).and_then(|object| self.state.slots.get(&object));
+            let is_output = slot.map_or(region.when.like(0), |slot| region.when & slot.is_output);
+            self.doubt(is_output, "the model does not refute by what a callee returns through a stack slot", Fault::any);
+        }
         for (place, piece) in placed {
             let (ty, is_pointer) = piece.leaf();
             let lane = self.drawn_from(self.setting.history.read_any(&regions, place, ty))?.poisoned_if(is_dormant);
@@ -163,11 +172,7 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// The bits beyond a value's width are not specified, and only a load of the same width gives the value again.
-    fn padding(&mut self, bits: Term<'t>) -> Term<'t> {
-        let reason = "the source may depend on the bits beyond a value that does not fill its bytes";
-        if self.role == Role::Source {
-            self.doubt(bits.terms().truth(true), reason, Fault::any);
-        }
+    fn padding(&self, bits: Term<'t>) -> Term<'t> {
         Table::Padding.nth(bits.width(), bits.terms(), 8 - bits.width() % 8, &[bits])
     }
 
@@ -176,7 +181,9 @@ impl<'t> Execution<'_, 't> {
         if width != stored.width() {
             let (bits, rest) = (stored.slice(0, width), stored.slice(width, stored.width() - width));
             let garbage = Table::Garbage.at(terms, width, &[stored]);
-            whole = Lane::integer(rest.equals(self.padding(bits)).select(bits, garbage)).poisoned_if(whole.poison);
+            let is_proper = rest.equals(self.padding(bits));
+            self.doubt(!is_proper, "it loads a value that does not fill its bytes, and was not stored so", Fault::any);
+            whole = Lane::integer(is_proper.select(bits, garbage)).poisoned_if(whole.poison);
         }
         if piece.leaves.len() == 1 {
             return vec![whole];
@@ -214,7 +221,7 @@ impl<'t> Execution<'_, 't> {
         let (pointer, placed) = self.locate(data.operands[1], ty, access, Rights::WRITE)?;
         let (history, object) = (&self.setting.history, pointer.object());
         if provenance::number(object).is_none_or(|known| !self.is_private(known)) {
-            lanes = lanes.into_iter().map(|lane| self.anchored(Anchor::Value, lane)).collect();
+            lanes = self.all_anchored(Anchor::Value, lanes);
         }
         self.operands = vec![(ty, lanes.clone()), (ir::Type::POINTER, vec![pointer])];
         if access.volatile {

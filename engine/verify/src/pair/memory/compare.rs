@@ -156,7 +156,13 @@ impl<'t> View<'t> {
         let locals = self.locals.iter().filter_map(|(local, when)| {
             Some(*when & self.state.slots[local].is_alive & *other.locals.get(local)? & !other.state.slots[local].is_alive)
         });
-        self.state.time.terms().any(outside.chain(locals))
+        let (own, later) = (&self.state, &other.state);
+        let dies = |[object, when]: &[Term<'t>; 2]| *when & own.is_alive(*object) & !later.is_alive(*object);
+        let by_callees = match &self.outside {
+            Some(listed) => own.time.terms().any(listed.iter().map(dies)),
+            None => own.last_free.below(later.last_free),
+        };
+        by_callees.terms().any(outside.chain(locals)) | by_callees
     }
 
     /// Whether the target lets a local object be seen, and the source does not.

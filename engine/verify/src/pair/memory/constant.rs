@@ -14,7 +14,7 @@ use rulec_ir::{self as ir, Constant, ConstantKind, Kind, Module, TypeKind};
 use std::collections::BTreeSet;
 
 /// A fact about a constant of up to this size gives all its bytes, and for a larger one only the byte that was misread.
-const MAX_SPELLED_BYTES: u64 = 1024;
+const MAX_SPELLED_BYTES: u64 = 128;
 
 impl<'t> History<'_, 't> {
     /// `None` unless the object is a constant with a known byte there.

@@ -19,6 +19,8 @@ use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+const VERSION_BITS: u32 = 24;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version(usize);
 
@@ -55,6 +57,9 @@ pub struct History<'a, 't> {
     pub objects: &'a Objects<'a, 't>,
     writes: RefCell<Vec<Rc<Write<'t>>>>,
     versions: RefCell<FxHashMap<Rc<Write<'t>>, Version>>,
+    /// For each version, a term that selects the number of the one among those merged into it that applies.
+    selectors: RefCell<Vec<Term<'t>>>,
+    selected: RefCell<FxHashMap<Term<'t>, Version>>,
     reads: RefCell<FxHashMap<(Version, Place<'t>, Type), Cell<'t>>>,
     /// The terms that say whether two accesses meet, and the bytes that depend on that. Few proofs look inside them.
     pub cut_points: RefCell<Vec<Term<'t>>>,
@@ -87,15 +92,30 @@ pub fn foreign_object<'t>(unknown: Term<'t>, escaped: &[(u32, Term<'t>)]) -> Ter
 
 impl<'a, 't> History<'a, 't> {
     pub fn new(objects: &'a Objects<'a, 't>) -> Self {
-        let (writes, versions, reads, cut_points) = Default::default();
-        History { objects, writes, versions, reads, cut_points }
+        let (writes, versions, selectors, selected, reads, cut_points) = Default::default();
+        History { objects, writes, versions, selectors, selected, reads, cut_points }
     }
 
     pub fn add(&self, write: Write<'t>) -> Version {
         *self.versions.borrow_mut().entry(Rc::new(write)).or_insert_with_key(|write| {
+            let version = Version(self.writes.borrow().len());
+            let selector = match **write {
+                Write::Merge { condition, then, otherwise } => condition.select(self.selector(then), self.selector(otherwise)),
+                _ => self.objects.terms.number(VERSION_BITS, version.0 as i64),
+            };
             self.writes.borrow_mut().push(write.clone());
-            Version(self.writes.borrow().len() - 1)
+            self.selectors.borrow_mut().push(selector);
+            *self.selected.borrow_mut().entry(selector).or_insert(version)
         })
+    }
+
+    /// Two versions are the same wherever their selectors are.
+    pub fn selector(&self, version: Version) -> Term<'t> {
+        self.selectors.borrow()[version.0]
+    }
+
+    pub fn selected_by(&self, selector: Term<'t>) -> Option<Version> {
+        self.selected.borrow().get(&selector).copied()
     }
 
     pub fn write(&self, version: Version) -> Rc<Write<'t>> {

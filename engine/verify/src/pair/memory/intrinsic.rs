@@ -2,7 +2,7 @@
 
 use super::history::{Region, Write};
 use super::{Place, Storage, Version};
-use crate::pair::execute::Execution;
+use crate::pair::execute::{Execution};
 use crate::pair::lane::{Lane, Lanes};
 use crate::pair::lockstep::Anchor;
 use crate::pair::objects::are_apart;

@@ -6,7 +6,8 @@
 
 use super::history::{Region, Version};
 use super::Slot;
-use crate::pair::execute::{Execution, Role};
+use crate::pair::execute::{Execution};
+use crate::pair::setting::{Role};
 use crate::pair::lane::Lane;
 use crate::pair::objects::are_apart;
 use crate::pair::provenance::{self, FIRST_LOCAL, is_one_that, numbered};
@@ -92,7 +93,7 @@ impl<'t> Execution<'_, 't> {
         self.facts.push((local.object, (!size.sign()).implies(is_sound)));
         let (object, no) = (local.object, terms.truth(false));
         self.locals.push(local);
-        self.state.slots.insert(object, Slot { version, is_alive: no, has_escaped: no });
+        self.state.slots.insert(object, Slot { version, is_alive: no, has_escaped: no, is_output: no });
         if storage != Storage::Marked {
             self.bring_to_life(object);
         }

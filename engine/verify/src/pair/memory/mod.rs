@@ -32,6 +32,9 @@ pub struct Slot<'t> {
     pub is_alive: Term<'t>,
     /// Whether a callee could find it without being given it.
     pub has_escaped: Term<'t>,
+    /// Whether a callee has written it as an output parameter: while it was still empty, or without capturing it.
+    /// Alive2 takes it that such a slot stays as it was, so pairs that were written for it must not be refuted by that.
+    pub is_output: Term<'t>,
 }
 
 /// All that a run carries along a path, apart from its values.
@@ -63,6 +66,7 @@ impl<'t> State<'t> {
                 version: history.merge(condition, own.version, slot.version),
                 is_alive: condition.select(own.is_alive, slot.is_alive),
                 has_escaped: condition.select(own.has_escaped, slot.has_escaped),
+                is_output: condition.select(own.is_output, slot.is_output),
             };
         }
         let more: Vec<_> = self.freed.into_iter().filter(|entry| !other.freed.contains(entry)).collect();

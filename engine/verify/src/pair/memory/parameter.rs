@@ -2,7 +2,8 @@
 //! `noalias`, `byval` and the like. A pointer's basis says which parameter's promises apply to it.
 
 use super::{Place, Storage};
-use crate::pair::execute::{Execution, Role};
+use crate::pair::execute::{Execution};
+use crate::pair::setting::{Role};
 use crate::pair::lane::{Lane, Lanes, Leaf};
 use crate::pair::objects::are_apart;
 use crate::pair::provenance::{self, BASIS_BITS, by_leaf, is_one_that, same_object};
@@ -21,6 +22,20 @@ pub struct Access<'t> {
     pub writes: bool,
     /// The scalars that a load or a store moves.
     pub parts: Vec<(Place<'t>, Leaf)>,
+    /// Their widths, and whether one of them does not fill its bytes.
+    pub widths: Vec<u32>,
+    pub is_padded: bool,
+}
+
+impl<'t> Access<'t> {
+    pub fn overlaps(&self, other: &Access<'t>) -> Term<'t> {
+        let range = |access: &Access<'t>| [access.pointer.bits(), access.pointer.bits() + access.length];
+        same_object(self.pointer.object(), other.pointer.object()) & !are_apart(range(self), range(other))
+    }
+
+    pub fn is_like(&self, other: &Access<'t>) -> Term<'t> {
+        self.pointer.bits().equals(other.pointer.bits()) & self.when.like((self.widths == other.widths).into())
+    }
 }
 
 impl<'t> Execution<'_, 't> {
@@ -110,11 +125,10 @@ impl<'t> Execution<'_, 't> {
     pub fn record(&mut self, access: Access<'t>) {
         if self.has_exclusive_parameter() {
             let is_exclusive = |it: &Access<'t>| is_one_that(it.pointer.basis(), |basis| self.is_exclusive(basis));
-            let range = |it: &Access<'t>| [it.pointer.bits(), it.pointer.bits() + it.length];
             let clashes = self.accesses.iter().filter(|earlier| earlier.writes || access.writes).map(|earlier| {
                 let (own, other) = (access.pointer, earlier.pointer);
                 let are_rivals = !own.basis().equals(other.basis()) & (is_exclusive(&access) | is_exclusive(earlier));
-                earlier.when & are_rivals & same_object(own.object(), other.object()) & !are_apart(range(&access), range(earlier))
+                earlier.when & are_rivals & access.overlaps(earlier)
             });
             clashes.collect::<Vec<_>>().into_iter().for_each(|clash| self.forbid(clash));
         }
