@@ -224,7 +224,7 @@ define i8 @tgt_loop(i8 %n) {
   ret i8 %n
 }
 
-; undecided: Memory.
+; proved: Memory.
 define i8 @src_memory(ptr %p) {
   store i8 1, ptr %p
   %r = load i8, ptr %p

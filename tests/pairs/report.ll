@@ -20,11 +20,26 @@ define i8 @tgt_same(i8 %x) {
   ret i8 %x
 }
 
-; undecided: It reads memory.
-define i8 @src_load(ptr %p) {
-  %r = load i8, ptr %p
-  ret i8 %r
+; refuted: The callee sees the first store.
+define i32 @src_memory(ptr noundef %p) {
+  %old = load i32, ptr %p
+  store i32 7, ptr %p
+  %r = call i32 @inspect(i32 %old)
+  store i32 %r, ptr %p
+  ret i32 %r
 }
-define i8 @tgt_load(ptr %p) {
-  ret i8 0
+define i32 @tgt_memory(ptr noundef %p) {
+  %old = load i32, ptr %p
+  %r = call i32 @inspect(i32 %old)
+  store i32 %r, ptr %p
+  ret i32 %r
+}
+declare i32 @inspect(i32) willreturn nounwind
+
+; undecided: It throws.
+define void @src_resume() personality ptr null {
+  resume i8 0
+}
+define void @tgt_resume() {
+  ret void
 }

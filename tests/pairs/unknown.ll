@@ -1,4 +1,4 @@
-; undecided: The target returns what it promises not to capture.
+; refuted: The target returns what it promises not to capture.
 define ptr @src_captures(ptr %p) {
   ret ptr %p
 }

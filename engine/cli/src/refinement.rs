@@ -17,7 +17,11 @@ pub(crate) fn operations() -> Result<Library, Error> {
 }
 
 /// The inputs, and what each instruction does with them. `written` gives the text of an instruction of either side.
-pub(crate) fn explain(witness: &Witness, names: &[String; 2], written: impl Fn(usize, Instruction) -> String) -> String {
+pub(crate) fn explain(
+    witness: &Witness,
+    names: &[String; 2],
+    written: impl Fn(usize, Instruction) -> String,
+) -> String {
     let arguments: Vec<_> = witness.arguments.iter().map(|(name, value)| format!("{name} = {value}")).collect();
     let mut text = if arguments.is_empty() { String::new() } else { format!("\n  with {}", arguments.join(", ")) };
     if !witness.memory.is_empty() {

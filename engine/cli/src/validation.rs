@@ -16,7 +16,7 @@ pub(crate) const DEFAULT_UNROLL: u32 = 2;
 /// A module has thousands of changes, so each gets far less work than a pair does.
 const CONFLICTS: u32 = 2000;
 const WORK: u64 = 10_000;
-const TERMS: usize = 200_000;
+const TERMS: usize = 150_000;
 /// The summary has no more reasons than this.
 const MAX_REASONS: usize = 5;
 
@@ -43,7 +43,8 @@ fn functions(unit: Unit, module: &Module) -> &[Function] {
 
 /// Whether two bodies differ at most in names and debug information. What a pass says it changed is not trusted.
 fn are_same(first: &Function, second: &Function) -> bool {
-    let meaning = |it: &InstructionData| (it.kind, it.ty, it.flags, it.attachments, it.operands.clone(), it.blocks.clone());
+    let meaning =
+        |it: &InstructionData| (it.kind, it.ty, it.flags, it.attachments, it.operands.clone(), it.blocks.clone());
     first.placed_instructions().eq(second.placed_instructions())
         && first.placed_instructions().all(|(_, it)| meaning(&first[it]) == meaning(&second[it]))
 }
@@ -73,10 +74,8 @@ impl Change {
             return Err(Error::new(format!("the pass `{}` left invalid IR: {}", self.pass, error.message)));
         }
         let options = PairOptions { unroll, terms: TERMS, work: WORK, ..PairOptions::default() };
-        let start = std::time::Instant::now(); //TMP
-        if std::env::var("ONLY").is_ok_and(|it| it != module.display_global(self.before.global)) { return Ok(Refinement::Proved { is_vacuous: false }); } //TMP
-        let verdict = Pair::within(module, &self.before, &self.after).check(library, options, &mut Solver::new(CONFLICTS, None));
-        if std::env::var("TIMES").is_ok() { eprintln!("T {} {} {} {} {}", start.elapsed().as_millis(), self.pass, module.display_global(self.before.global), self.before.placed_instructions().count(), match &verdict { Ok(Refinement::Undecided(o)) => &o.reason, Ok(Refinement::Refuted(_)) => "REFUTED", _ => "proved" }); } //TMP
+        let verdict =
+            Pair::within(module, &self.before, &self.after).check(library, options, &mut Solver::new(CONFLICTS, None));
         verdict.map_err(|error| Error::new(error.to_string()))
     }
 
@@ -87,7 +86,8 @@ impl Change {
             text.split(", !dbg").next().unwrap_or_default().to_owned()
         };
         let steps = explain(witness, &["before", "after"].map(|when| format!("{name} {when} it")), written);
-        Error::new(format!("the pass `{}` broke `{name}`, which now {}{steps}", self.pass, witness.fault)).because(Cause::Refuted)
+        Error::new(format!("the pass `{}` broke `{name}`, which now {}{steps}", self.pass, witness.fault))
+            .because(Cause::Refuted)
     }
 }
 
@@ -96,18 +96,24 @@ impl Validator {
     /// each function.
     pub fn finish(self, module: &Module, unroll: u32, options: &Options, report: &mut Report) -> Result<(), Error> {
         let library = &operations()?;
-        let verdicts: Vec<_> = self.changes.par_iter().with_max_len(1).map(|it| it.check(module, library, unroll)).collect();
+        let verdicts: Vec<_> =
+            self.changes.par_iter().with_max_len(1).map(|it| it.check(module, library, unroll)).collect();
         let (mut errors, mut undecided) = (BTreeMap::<Global, Error>::new(), BTreeMap::<Global, String>::new());
         let changed: BTreeSet<_> = self.changes.iter().map(|change| change.before.global).collect();
         for (change, verdict) in self.changes.iter().zip(verdicts) {
             let global = change.before.global;
             match verdict? {
                 Refinement::Proved { .. } => {}
-                Refinement::Refuted(witness) => _ = errors.entry(global).or_insert_with(|| change.blame(module, &witness)),
+                Refinement::Refuted(witness) => {
+                    _ = errors.entry(global).or_insert_with(|| change.blame(module, &witness))
+                }
                 Refinement::Undecided(Obstacle { reason, .. }) => {
                     if options.wants_remarks(change.pass) {
                         let name = module.display_global(global);
-                        report.say(format!("validate: what `{}` did to `{name}` is undecided, because {reason}", change.pass));
+                        report.say(format!(
+                            "validate: what `{}` did to `{name}` is undecided, because {reason}",
+                            change.pass
+                        ));
                     }
                     undecided.entry(global).or_insert(reason);
                 }
@@ -126,7 +132,10 @@ impl Validator {
         undecided.values().for_each(|reason| *counts.entry(reason).or_default() += 1);
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        counts.into_iter().take(MAX_REASONS).for_each(|(reason, count)| report.say(format!("{count:7} because {reason}")));
+        counts
+            .into_iter()
+            .take(MAX_REASONS)
+            .for_each(|(reason, count)| report.say(format!("{count:7} because {reason}")));
         if errors.is_empty() { Ok(()) } else { Err(Error::all(errors.into_values()).because(Cause::Refuted)) }
     }
 }

@@ -1,6 +1,6 @@
 //! What attributes and metadata promise about a value. A broken promise gives poison, or undefined behaviour.
 
-use super::execute::{Execution};
+use super::execute::Execution;
 use super::lane::{Lane, Lanes, View};
 use super::operation::{INFINITE, NAN};
 use super::{Modelled, unmodelled};
@@ -55,7 +55,11 @@ fn is_within<'t>(value: Term<'t>, [low, high]: [Term<'t>; 2]) -> Term<'t> {
 
 impl<'t> Execution<'_, 't> {
     /// A parameter, an argument or a result, once its attributes have been applied.
-    pub fn attributed(&mut self, mut lanes: Lanes<'t>, sets: impl IntoIterator<Item = AttributeSet>) -> Modelled<Lanes<'t>> {
+    pub fn attributed(
+        &mut self,
+        mut lanes: Lanes<'t>,
+        sets: impl IntoIterator<Item = AttributeSet>,
+    ) -> Modelled<Lanes<'t>> {
         let (pools, mut must_be_defined) = (&self.module.pools, false);
         for set in sets {
             for attribute in &pools[set] {

@@ -206,7 +206,12 @@ impl<'a, 't> Execution<'a, 't> {
     }
 
     /// `merged` is what the edges give a phi.
-    pub fn execute(&mut self, block: Block, instruction: ir::Instruction, merged: Option<Lanes<'t>>) -> Modelled<Lanes<'t>> {
+    pub fn execute(
+        &mut self,
+        block: Block,
+        instruction: ir::Instruction,
+        merged: Option<Lanes<'t>>,
+    ) -> Modelled<Lanes<'t>> {
         if self.steps.len() >= MAX_STEPS || self.setting.terms.count() > self.setting.options.terms {
             return unmodelled("it is too large");
         }
@@ -240,7 +245,12 @@ impl<'a, 't> Execution<'a, 't> {
             }
             Kind::Load(access) if access.ordering.is_none() => return self.load(data, access),
             Kind::Store(access) if access.ordering.is_none() => return self.store(data, access),
-            Kind::Load(_) | Kind::Store(_) | Kind::Fence { .. } | Kind::CmpXchg { .. } | Kind::AtomicRmw { .. } | Kind::VaArg => {
+            Kind::Load(_)
+            | Kind::Store(_)
+            | Kind::Fence { .. }
+            | Kind::CmpXchg { .. }
+            | Kind::AtomicRmw { .. }
+            | Kind::VaArg => {
                 return self.barrier(data);
             }
             Kind::Br => self.leave(block, data.blocks[0], always)?,

@@ -1,6 +1,6 @@
 //! The ways out of a function, and what its caller finds.
 
-use super::execute::{Execution};
+use super::execute::Execution;
 use super::lane::{Lane, either};
 use super::lockstep::Anchor;
 use super::memory::{State, Storage};
@@ -45,7 +45,8 @@ impl<'t> Execution<'_, 't> {
                 return unmodelled("the model does not know what `returned` promises of `undef`");
             }
             for (given, promised) in result.iter().zip(promised) {
-                let is_same = given.bits().equals(promised.bits()) & (keeps_provenance(*given, promised) | given.bits().is_zero());
+                let is_same = given.bits().equals(promised.bits())
+                    & (keeps_provenance(*given, promised) | given.bits().is_zero());
                 self.forbid(!given.poison & !promised.poison & !is_same);
             }
         }
@@ -55,7 +56,9 @@ impl<'t> Execution<'_, 't> {
     /// The caller finds the current state if a condition holds.
     pub fn exit(&mut self, when: Term<'t>) {
         self.ending = Some(match self.ending.take() {
-            Some((earlier, state)) => (earlier | when, self.without_stack().or_else(when, state, &self.setting.history)),
+            Some((earlier, state)) => {
+                (earlier | when, self.without_stack().or_else(when, state, &self.setting.history))
+            }
             None => (when, self.without_stack()),
         });
     }

@@ -1,8 +1,8 @@
 //! Which functions make a pair.
 
 use super::Pair;
-use super::setting::{Side};
 use super::lane::leaves;
+use super::setting::Side;
 use rulec_ir::{Error, ErrorKind, Function, Module};
 
 fn name(module: &Module, function: &Function) -> String {

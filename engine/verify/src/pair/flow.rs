@@ -4,10 +4,10 @@
 //! happened as often as the bound allows, the paths that would go round once more are cut off.
 
 use super::execute::{Execution, Limit};
-use super::setting::{Role};
 use super::lane::{Lanes, either};
 use super::lockstep::Anchor;
 use super::memory::State;
+use super::setting::Role;
 use super::{Modelled, Obstacle};
 use crate::solver::Term;
 use rulec_dsl::Primitive;
@@ -127,7 +127,8 @@ impl<'t> Execution<'_, 't> {
         edges.sort_by_key(|edge| edge.taken);
         while edges.len() > 1 {
             let mut pairs = (1..edges.len()).rev().flat_map(|late| (0..late).rev().map(move |early| (early, late)));
-            let sides = pairs.find_map(|(early, late)| Some((early, late, branches(edges[early].taken, edges[late].taken)?)));
+            let sides =
+                pairs.find_map(|(early, late)| Some((early, late, branches(edges[early].taken, edges[late].taken)?)));
             let (early, late) = (edges.len() - 2, edges.len() - 1);
             let others = || (early, late, [edges[early].taken | edges[late].taken, edges[early].taken]);
             let (early, late, [taken, condition]) = sides.unwrap_or_else(others);

@@ -1,7 +1,7 @@
 //! The instructions that compute a value. Those that only move lanes about are handled here, and the others by the
 //! definitions of their operations.
 
-use super::execute::{Execution};
+use super::execute::Execution;
 use super::lane::{Lane, Lanes, broadcast, position};
 use super::{Modelled, provenance, unmodelled};
 use crate::solver::Term;

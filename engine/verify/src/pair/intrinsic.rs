@@ -65,7 +65,8 @@ impl<'t> Execution<'_, 't> {
         self.bundles(data, call, name)?;
         let zeros = self.zeros(data.ty)?;
         let promises: Vec<_> = lists().map(|list| list.function).collect();
-        let is_memory = self.memory_intrinsic(name, &arguments, &lists().collect::<Vec<_>>(), module.pools[call].tail)?;
+        let is_memory =
+            self.memory_intrinsic(name, &arguments, &lists().collect::<Vec<_>>(), module.pools[call].tail)?;
         let outcome = match () {
             () if is_memory => Some(Vec::new()),
             () if UNKNOWN_EFFECTS.contains(&name) || UNKNOWN_VALUES.contains(&name) => {
@@ -77,7 +78,12 @@ impl<'t> Execution<'_, 't> {
             Some(lanes) if lanes.iter().map(|lane| lane.ty).eq(zeros.iter().map(|zero| zero.ty)) => lanes,
             _ => return unmodelled(format!("`llvm.{name}` has no definition")),
         };
-        known::call_of_intrinsic(&module.pools, &module.pools[call], declared, is_memory || UNKNOWN_EFFECTS.contains(&name))?;
+        known::call_of_intrinsic(
+            &module.pools,
+            &module.pools[call],
+            declared,
+            is_memory || UNKNOWN_EFFECTS.contains(&name),
+        )?;
         let never_returns = promises.iter().any(|set| module.pools.has_attribute(*set, "noreturn"));
         self.forbid(self.setting.terms.truth(never_returns));
         let lanes = self.licensed(data, lanes)?;
@@ -85,10 +91,18 @@ impl<'t> Execution<'_, 't> {
         self.annotated(lanes, data.attachments)
     }
 
-    fn without_definition(&mut self, name: &str, data: &InstructionData, arguments: &[Lane<'t>], promises: &[AttributeSet]) -> Modelled<Lanes<'t>> {
+    fn without_definition(
+        &mut self,
+        name: &str,
+        data: &InstructionData,
+        arguments: &[Lane<'t>],
+        promises: &[AttributeSet],
+    ) -> Modelled<Lanes<'t>> {
         let (full_name, terms) = (format!("llvm.{name}"), self.setting.terms);
         if UNKNOWN_EFFECTS.contains(&name) {
-            let site = promises.last().is_some_and(|set| Rights::of(&self.module.pools, [*set]).is_ok_and(|it| it.contains(Rights::MEMORY)));
+            let site = promises
+                .last()
+                .is_some_and(|set| Rights::of(&self.module.pools, [*set]).is_ok_and(|it| it.contains(Rights::MEMORY)));
             self.cut_off(terms.truth(!site), &format!("its attributes about memory may forbid `{full_name}`"));
             return self.unknown_effect(&full_name, arguments, data.ty);
         }
@@ -165,9 +179,10 @@ impl<'t> Execution<'_, 't> {
             ("trap", []) => self.trap(terms.number(TRAP_BITS, 1), promises)?,
             ("ubsantrap", [kind]) => self.trap(terms.truth(true).concat(kind[0].bits()), promises)?,
             (_, []) if name == "donothing" || MARKERS.contains(&name) => Vec::new(),
-            ("expect" | "expect.with.probability" | "ssa.copy" | "threadlocal.address" | "arithmetic.fence", [value, ..]) => {
-                self.moved(value, &[], flags)?
-            }
+            (
+                "expect" | "expect.with.probability" | "ssa.copy" | "threadlocal.address" | "arithmetic.fence",
+                [value, ..],
+            ) => self.moved(value, &[], flags)?,
             ("is.constant", [value]) if value.iter().all(|lane| lane.bits().known().is_some()) => {
                 vec![Lane::integer(terms.truth(true))]
             }

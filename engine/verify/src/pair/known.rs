@@ -3,9 +3,9 @@
 //! An entry is here because the model gives it its meaning, because it has none, or because the target may only have
 //! it where the source has. Intrinsics and operand bundles are listed where they get their meanings.
 
-use super::setting::{Side};
 use super::lane::leaves;
 use super::licence::allowed_error;
+use super::setting::Side;
 use super::{Modelled, unmodelled};
 use rulec_ir::{self as ir, Attachments, AttributeList, AttributeSet, AttributeValue, Function, FunctionHeader};
 use rulec_ir::{InstructionData, Kind, Module, Name, Pools, Tail};
@@ -61,7 +61,8 @@ const OF_INTRINSICS: &[&str] = &["nocreateundeforpoison", "speculatable"];
 /// Besides that of C. They only move values to other registers, and both functions must agree on them.
 const CONVENTIONS: &[&str] = &["coldcc", "fastcc"];
 /// Metadata that has no meaning, or none for a loop that ends.
-const REMARKS: &[&str] = &["DIAssignID", "annotation", "dbg", "llvm.loop", "nontemporal", "nosanitize", "prof", "srcloc", "unpredictable"];
+const REMARKS: &[&str] =
+    &["DIAssignID", "annotation", "dbg", "llvm.loop", "nontemporal", "nosanitize", "prof", "srcloc", "unpredictable"];
 
 pub fn instructions(function: &Function) -> impl Iterator<Item = &InstructionData> {
     let blocks = function.cfg().reverse_postorder().to_vec();
@@ -85,7 +86,8 @@ pub fn headers(sides: [Side; 2]) -> Modelled<()> {
     if let Some((_, text)) = interfaces.iter().flatten().find(|it| !interfaces.iter().all(|all| all.contains(it))) {
         return unmodelled(format!("they differ in `{text}`, which their callers rely on"));
     }
-    let has = |side: Side, name| side.module.pools.has_attribute(attributes_of(side.module, side.function).function, name);
+    let has =
+        |side: Side, name| side.module.pools.has_attribute(attributes_of(side.module, side.function).function, name);
     let is_opaque = |data: &InstructionData| match data.kind {
         Kind::Call(_) => sides[1].module.callee_name(data).and_then(ir::intrinsic_base_name).is_none(),
         Kind::Load(access) | Kind::Store(access) => access.volatile || access.ordering.is_some(),
@@ -112,7 +114,12 @@ fn header(pools: &Pools, header: &FunctionHeader) -> Modelled<()> {
 }
 
 /// A convention and the attributes with some names, as they are written, each with a number for its place.
-fn interface(module: &Module, convention: Option<Name>, lists: &[&AttributeList], names: &[&[&str]]) -> BTreeSet<(usize, String)> {
+fn interface(
+    module: &Module,
+    convention: Option<Name>,
+    lists: &[&AttributeList],
+    names: &[&[&str]],
+) -> BTreeSet<(usize, String)> {
     let pools = &module.pools;
     let mut entries = BTreeSet::from_iter(convention.map(|name| (0, pools.text(name).into_owned())));
     for AttributeList { function, result, parameters } in lists {
@@ -148,7 +155,12 @@ pub fn attachments(pools: &Pools, data: &InstructionData) -> Modelled<()> {
 }
 
 /// Checks a call of an intrinsic, and the declaration if there is one.
-pub fn call_of_intrinsic(pools: &Pools, call: &ir::CallData, declared: Option<&FunctionHeader>, uses_memory: bool) -> Modelled<()> {
+pub fn call_of_intrinsic(
+    pools: &Pools,
+    call: &ir::CallData,
+    declared: Option<&FunctionHeader>,
+    uses_memory: bool,
+) -> Modelled<()> {
     if call.tail == Some(Tail::MustTail) {
         return unmodelled("the model does not know `musttail`");
     }
@@ -171,7 +183,16 @@ pub fn call_of_function(module: &Module, call: &ir::CallData, lists: &[&Attribut
         return unmodelled("the model does not know `musttail`, or operand bundles on a call of a function");
     }
     convention(pools, call.convention, CONVENTIONS)?;
-    let of_function = [EFFECT_PROMISES, SILENT_CLAIMS, TELLING_CLAIMS, MEMORY_PROMISES, HINTS, ENVIRONMENT, BUILTINS, &["speculatable"]];
+    let of_function = [
+        EFFECT_PROMISES,
+        SILENT_CLAIMS,
+        TELLING_CLAIMS,
+        MEMORY_PROMISES,
+        HINTS,
+        ENVIRONMENT,
+        BUILTINS,
+        &["speculatable"],
+    ];
     let of_parameter = [VALUE_PROMISES, PASSING, ACCESS_PROMISES, TELLING_CLAIMS, &["returned"]];
     for list in lists {
         attributes(pools, list.function, &of_function)?;
@@ -191,7 +212,12 @@ pub fn disables_builtins(pools: &Pools, set: AttributeSet) -> bool {
 }
 
 /// The types of a call's arguments and result, and how they are passed.
-pub fn shape(module: &Module, function: &Function, data: &InstructionData, lists: &[&AttributeList]) -> Modelled<String> {
+pub fn shape(
+    module: &Module,
+    function: &Function,
+    data: &InstructionData,
+    lists: &[&AttributeList],
+) -> Modelled<String> {
     let (pools, Some(call)) = (&module.pools, data.kind.as_call()) else { return Ok(String::new()) };
     let types = data.arguments(pools).iter().map(|value| function.value_type(pools, *value)).chain([data.ty]);
     let types = types.map(|ty| Ok((pools.is_aggregate(ty), leaves(module, ty)?))).collect::<Modelled<Vec<_>>>()?;
@@ -218,7 +244,9 @@ pub fn barrier(pools: &Pools, kind: Kind) -> Option<String> {
 pub fn is_plain_global(pools: &Pools, global: &ir::GlobalData) -> bool {
     let is_bare =
         |variable: &ir::Variable| pools[variable.attributes].is_empty() && variable.sanitizer_keywords.is_empty();
-    global.address_space == 0 && global.as_variable().is_none_or(is_bare) && metadata(pools, global.attachments, &[]).is_ok()
+    global.address_space == 0
+        && global.as_variable().is_none_or(is_bare)
+        && metadata(pools, global.attachments, &[]).is_ok()
 }
 
 /// The name of an attribute, in quotes if it is written so: `"noundef"` is not `noundef`.

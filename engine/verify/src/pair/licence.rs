@@ -8,7 +8,7 @@
 //! So `fadd fast %x, %y` may become `fadd reassoc %y, %x`. But if the source lacks the flag there and has it elsewhere,
 //! nothing follows the target's sum, and the pair is undecided.
 
-use super::execute::{Execution};
+use super::execute::Execution;
 use super::lane::{Lane, Lanes, View, broadcast};
 use super::{Modelled, unmodelled};
 use crate::solver::Term;

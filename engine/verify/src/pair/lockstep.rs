@@ -9,11 +9,11 @@
 //! anchor may make the target more poisonous than it is, so a run in lockstep can prove a pair, but not refute it.
 
 use super::execute::{Execution, Hazard};
-use super::setting::{Role};
 use super::lane::{Lane, Lanes};
+use super::setting::Role;
 use crate::solver::{Sketch, Solver, Term, cone};
 use rulec_dsl::Primitive;
-use rulec_ir::{InstructionData, Kind, Value};
+use rulec_ir::{InstructionData, Kind, Value, intrinsic_base_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
@@ -55,7 +55,13 @@ impl<'t> Prover<'t> {
         for (sketch, more) in sketches.iter_mut().zip([conditions, &[]]) {
             cut_points.iter().chain(more).for_each(|term| sketch.cut(*term));
         }
-        Prover { hazards, sketches, supports: [None, None], solver: Solver::new(CONFLICTS, None), allowance: work.min(ALLOWANCE) }
+        Prover {
+            hazards,
+            sketches,
+            supports: [None, None],
+            solver: Solver::new(CONFLICTS, None),
+            allowance: work.min(ALLOWANCE),
+        }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -74,7 +80,8 @@ impl<'t> Prover<'t> {
             let supports = self.supports[of_conditions]
                 .get_or_insert_with(|| self.hazards.iter().map(|it| sketch.of(it.condition).variables()).collect());
             let is_shared = |variable| variables.binary_search(variable).is_ok();
-            let strangers = supports.iter().map(|all| all.iter().filter(|it| !is_shared(*it)).count()).zip(supports.iter());
+            let strangers =
+                supports.iter().map(|all| all.iter().filter(|it| !is_shared(*it)).count()).zip(supports.iter());
             let mut relevant: Vec<_> = (strangers.enumerate())
                 .filter(|(_, (strangers, all))| *strangers == 0 || of_guards == 1 && *strangers < all.len())
                 .map(|(index, (strangers, _))| (strangers, index))
@@ -121,7 +128,13 @@ impl<'t> Guide<'t> {
             let mut random = crate::random::Random(self.samples.len() as u64);
             let part = |index: usize| self.samples[&term.operands()[index]];
             let sample = match term.application().map(|(primitive, _)| primitive) {
-                _ if term.known().is_some() => if term.is(0) { 0 } else { u128::MAX },
+                _ if term.known().is_some() => {
+                    if term.is(0) {
+                        0
+                    } else {
+                        u128::MAX
+                    }
+                }
                 Some(Primitive::And) => part(0) & part(1),
                 Some(Primitive::Or) => part(0) | part(1),
                 Some(Primitive::Xor) => part(0) ^ part(1),
@@ -139,7 +152,11 @@ impl<'t> Guide<'t> {
             let sketch = &mut self.prover.sketches[1];
             self.supports.entry(term).or_insert_with(|| sketch.of(term).variables().into_iter().collect());
         }
-        if first == second { 0 } else { 1 + self.supports[&first].symmetric_difference(&self.supports[&second]).count() }
+        if first == second {
+            0
+        } else {
+            1 + self.supports[&first].symmetric_difference(&self.supports[&second]).count()
+        }
     }
 
     fn candidates(&mut self, anchor: Anchor, own: Lane<'t>, path: Term<'t>) -> Vec<Lane<'t>> {
@@ -154,7 +171,9 @@ impl<'t> Guide<'t> {
             equal.sort_by_key(|lane| self.followed.contains(lane));
             return equal.into_iter().take(2 * CANDIDATES).collect();
         }
-        let rank = |(lane, is_here): (Lane<'t>, bool)| ((self.distance(own.bits(), lane.bits()), self.followed.contains(&lane)), lane, is_here);
+        let rank = |(lane, is_here): (Lane<'t>, bool)| {
+            ((self.distance(own.bits(), lane.bits()), self.followed.contains(&lane)), lane, is_here)
+        };
         let mut ranked: Vec<_> = alike.into_iter().map(rank).collect();
         ranked.sort_by_key(|(rank, ..)| *rank);
         let (here, mut seen) = (ranked.iter().filter(|(.., is_here)| *is_here), FxHashSet::default());
@@ -176,7 +195,8 @@ impl<'t> Guide<'t> {
         }
         for candidate in self.candidates(anchor, own, path) {
             for other in senses(candidate) {
-                let origin = own.provenance.zip(other.provenance).map_or(guard.like(1), |(own, other)| own.equals(other));
+                let origin =
+                    own.provenance.zip(other.provenance).map_or(guard.like(1), |(own, other)| own.equals(other));
                 let fails = !other.poison & (own.poison | !own.bits().equals(other.bits()) | !origin);
                 if self.prover.rules_out(guard, fails, if anchor == Anchor::Path { 1 } else { 2 }) {
                     self.followed.insert(candidate);
@@ -184,7 +204,6 @@ impl<'t> Guide<'t> {
                 }
             }
         }
-        if std::env::var("WHY").is_ok() { eprintln!("anchor {} unmatched", anchor as u32); } //TMP
         None
     }
 }
@@ -193,7 +212,12 @@ impl<'t> Execution<'_, 't> {
     /// A prover that takes for granted that this run is defined, as far as that depends on no choice.
     pub fn prover(&self) -> Prover<'t> {
         let hazards = self.hazards.iter().filter(|it| !it.guard.has_choice() && !it.condition.has_choice());
-        Prover::new(hazards.copied().collect(), &self.setting.history.cut_points.borrow(), &self.conditions, self.setting.options.work)
+        Prover::new(
+            hazards.copied().collect(),
+            &self.setting.history.cut_points.borrow(),
+            &self.conditions,
+            self.setting.options.work,
+        )
     }
 
     /// Anchors the path of a block and the state at its start.
@@ -221,9 +245,15 @@ impl<'t> Execution<'_, 't> {
                 self.conditions.push(truth);
             }
         }
-        let is_slot = |value: Value| value.as_instruction().is_some_and(|it| matches!(self.function[it].kind, Kind::Alloca { .. }));
+        let is_slot = |value: Value| {
+            value.as_instruction().is_some_and(|it| matches!(self.function[it].kind, Kind::Alloca { .. }))
+        };
         match data.kind {
             Kind::Phi | Kind::Select => self.all_anchored(Anchor::Merge, lanes),
+            // A `select` may have become `llvm.umin` or the like.
+            Kind::Call(_) if self.module.callee_name(data).and_then(intrinsic_base_name).is_some() => {
+                self.all_anchored(Anchor::Merge, lanes)
+            }
             Kind::Load(_) if is_slot(data.operands[0]) => self.all_anchored(Anchor::Merge, lanes),
             _ => lanes,
         }
@@ -235,7 +265,8 @@ impl<'t> Execution<'_, 't> {
 
     /// Notes an anchor of the source, or gives what a target in lockstep goes on with.
     pub fn anchored(&mut self, anchor: Anchor, lane: Lane<'t>) -> Lane<'t> {
-        let is_fixed = lane.bits().known().is_some() || self.setting.objects.known_offset(lane.object(), lane.bits()).is_some();
+        let is_fixed =
+            lane.bits().known().is_some() || self.setting.objects.known_offset(lane.object(), lane.bits()).is_some();
         if is_fixed && lane.poison.is(0) || lane.terms().any(Term::has_choice) {
             return lane;
         }
@@ -247,7 +278,6 @@ impl<'t> Execution<'_, 't> {
         if self.role == Role::Source {
             self.anchors.push((anchor, lane, self.reached));
         }
-        if std::env::var("WHY").is_ok() && self.guide.as_mut().is_some_and(|guide| guide.follow(anchor, lane, self.reached, guard).is_none()) { eprintln!("   at {:?}", self.instruction.map(|it| self.module.display_instruction(self.function, it))); } //TMP
         self.guide.as_mut().and_then(|guide| guide.follow(anchor, lane, self.reached, guard)).unwrap_or(lane)
     }
 }

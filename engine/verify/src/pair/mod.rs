@@ -125,7 +125,8 @@ impl Pair<'_> {
     pub fn check(&self, library: &Library, options: Options, solver: &mut Solver) -> Result<Refinement, ExternalError> {
         let (mut unroll, mut so_far) = (options.unroll.min(FIRST_UNROLL), None::<(u32, Obstacle)>);
         loop {
-            let (held, obstacle) = match (stages::check(*self, library, Options { unroll, ..options }, solver)?, so_far) {
+            let (held, obstacle) = match (stages::check(*self, library, Options { unroll, ..options }, solver)?, so_far)
+            {
                 (Verdict::Bounded(obstacle), _) if unroll < options.unroll => {
                     so_far = Some((unroll, obstacle));
                     unroll = unroll.saturating_mul(UNROLL_FACTOR).min(options.unroll);

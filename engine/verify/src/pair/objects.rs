@@ -4,10 +4,10 @@
 //! gets a number when it is first mentioned, and the two modules of a pair share it by name. What constrains the
 //! bounds is kept apart as *facts*, since most proofs need none of them.
 
-use super::setting::{Side};
 use super::lane::Lane;
 use super::pointer::split_address;
 use super::provenance::{self, ANY, FIRST_LOCAL, by_leaf, number, numbered};
+use super::setting::Side;
 use super::table::Table;
 use super::{Modelled, known, unmodelled};
 use crate::solver::{Term, Terms};
@@ -203,7 +203,8 @@ impl<'a, 't> Objects<'a, 't> {
             let is_sound = !start.is_zero() & !end.below(start) & !(end - start).sign();
             facts.push(object.is_zero().select(start.is_zero() & end.is_zero(), is_sound));
             for global in self.globals() {
-                let (is_it, Some(Symbol { layout, .. })) = (object.equals(object.like(global.into())), self.symbol(global))
+                let (is_it, Some(Symbol { layout, .. })) =
+                    (object.equals(object.like(global.into())), self.symbol(global))
                 else {
                     continue;
                 };
@@ -234,7 +235,8 @@ impl<'a, 't> Objects<'a, 't> {
     /// For each two objects, that they are the same or lie apart. That need not hold, since an object may take the
     /// place of one that was freed, but a counterexample must not rest on an overlap.
     pub fn separations(&self, objects: &[Term<'t>]) -> Vec<(Term<'t>, Term<'t>, Term<'t>)> {
-        let pairs = objects.iter().enumerate().flat_map(|(at, first)| objects[..at].iter().map(move |it| (*first, *it)));
+        let pairs =
+            objects.iter().enumerate().flat_map(|(at, first)| objects[..at].iter().map(move |it| (*first, *it)));
         let apart = |first: Term<'t>, second| first.equals(second) | are_apart(self.bounds(first), self.bounds(second));
         pairs.map(|(first, second)| (first, second, apart(first, second))).collect()
     }

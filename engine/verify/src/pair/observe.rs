@@ -21,7 +21,8 @@ pub struct Comparison<'r, 'a, 't> {
 
 impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
     pub fn new(source: &'r mut Execution<'a, 't>, target: &'r mut Execution<'a, 't>) -> Modelled<Self> {
-        let (limits, doubts) = ([&source.limits[..], &target.limits].concat(), [&source.doubts[..], &target.doubts].concat());
+        let (limits, doubts) =
+            ([&source.limits[..], &target.limits].concat(), [&source.doubts[..], &target.doubts].concat());
         let always = source.setting.terms.truth(true);
         let mut comparison = Comparison { source, target, failures: Vec::new(), limits, doubts };
         comparison.hazards();
@@ -93,12 +94,17 @@ impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
 
     /// Each event must meet one of the other run at the same time. Mostly that is one with the very same terms.
     fn events(&mut self) -> Modelled<()> {
-        let events = |run: &Execution<'_, 't>| run.calls.iter().filter(|call| call.is_event).cloned().collect::<Vec<_>>();
+        let events =
+            |run: &Execution<'_, 't>| run.calls.iter().filter(|call| call.is_event).cloned().collect::<Vec<_>>();
         let (terms, mut own, mut others) = (self.source.setting.terms, events(self.source), Vec::new());
         let is_movable = |call: &Call| call.callee.is_some() && !call.rights.contains(Rights::OTHER | Rights::HIDDEN);
         for all in [events(self.source), events(self.target)] {
-            for call in all.iter().filter(|it| is_movable(it) && (all.len() > 1 || !it.rights.contains(Rights::WRITE_HIDDEN))) {
-                self.doubt(call.when, "calls that use only some memory may be moved or merged", |it| it == Fault::Calls);
+            for call in
+                all.iter().filter(|it| is_movable(it) && (all.len() > 1 || !it.rights.contains(Rights::WRITE_HIDDEN)))
+            {
+                self.doubt(call.when, "calls that use only some memory may be moved or merged", |it| {
+                    it == Fault::Calls
+                });
             }
         }
         let time = |call: &Call<'t>| call.view.state.time;
@@ -159,8 +165,10 @@ impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
         self.fail(Fault::Return, always.like(has_calls.into()), !returns_alike, None);
         self.values(Site::Result, returns, &results)?;
         let Some(((when, own), (also, other))) = endings else { return Ok(()) };
-        let [own, other] = [own, other].map(|state| View { locals: state.escaped().into_iter().collect(), state, outside: None });
-        let leaks = always.terms().any(own.state.freed.iter().map(|[object, freed]| *freed & !other.state.has_freed(*object)));
+        let [own, other] =
+            [own, other].map(|state| View { locals: state.escaped().into_iter().collect(), state, outside: None });
+        let leaks =
+            always.terms().any(own.state.freed.iter().map(|[object, freed]| *freed & !other.state.has_freed(*object)));
         self.fail(Fault::Freed, when & also, own.outlives(&other) | leaks, None);
         self.values(Site::Memory, when & also, &self.source.setting.history.sightings(&own, &other))
     }

@@ -1,6 +1,6 @@
 //! The values of operands.
 
-use super::execute::{Execution};
+use super::execute::Execution;
 use super::lane::{Lane, Lanes, leaves};
 use super::refine::Fault;
 use super::{Modelled, unmodelled};

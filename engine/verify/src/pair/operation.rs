@@ -1,7 +1,7 @@
 //! Applies the definition of an operation to scalars, and adds what LLVM leaves open about floats: the bits of a NaN
 //! that arithmetic makes, and the effects of fast-math flags.
 
-use super::execute::{Execution};
+use super::execute::Execution;
 use super::lane::{Lane, VIEWS, View};
 use super::{Modelled, unmodelled};
 use crate::solver::{Symbolic, Term};

@@ -1,6 +1,6 @@
 //! The arithmetic of addresses. A pointer may lie outside its object, unless a flag says that it does not.
 
-use super::execute::{Execution};
+use super::execute::Execution;
 use super::lane::Lane;
 use super::{Modelled, unmodelled};
 use crate::solver::Term;
@@ -62,7 +62,9 @@ impl<'t> Execution<'_, 't> {
                 Some(outer) if matches!(pools[outer], TypeKind::Struct { .. }) => {
                     number(layout.field_offset(pools, outer, field as usize))
                 }
-                Some(outer) if matches!(pools[outer], TypeKind::Vector { .. }) && !self.module.is_packed_exactly(inner) => {
+                Some(outer)
+                    if matches!(pools[outer], TypeKind::Vector { .. }) && !self.module.is_packed_exactly(inner) =>
+                {
                     return unmodelled("it indexes a vector whose lanes lie closer than the elements of an array");
                 }
                 _ => {

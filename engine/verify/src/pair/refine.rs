@@ -91,9 +91,13 @@ impl<'r, 'a, 't> Question<'r, 'a, 't> {
             let hazard = |it: &Hazard<'t>| Hazard { guard: copied(it.guard), condition: copied(it.condition) };
             let conditions: Vec<_> = self.source.conditions.iter().copied().map(copied).collect();
             let cut_points = self.source.setting.history.cut_points.borrow();
-            prover = Prover::new(self.source.hazards.iter().map(hazard).collect(), &cut_points, &conditions, self.source.setting.options.work);
+            prover = Prover::new(
+                self.source.hazards.iter().map(hazard).collect(),
+                &cut_points,
+                &conditions,
+                self.source.setting.options.work,
+            );
         }
-        if std::env::var("WHY").is_ok() { for f in &self.failures { if !prover.rules_out(copied(f.guard), copied(f.condition), 3) { eprintln!("fails {:?} choice {} size {}", f.fault, f.happens().has_choice(), f.condition.cone().len()); } } } //TMP
         self.failures.iter().all(|failure| prover.rules_out(copied(failure.guard), copied(failure.condition), 3))
     }
 
@@ -123,8 +127,10 @@ impl<'r, 'a, 't> Question<'r, 'a, 't> {
                 others.reverse();
             }
             for (position, choice) in own.into_iter().enumerate() {
-                let bits = self.source.frozen.get(&choice).filter(|_| !is_reversed).map(|bits| bits.substitute(&copies));
-                let twin = others.iter().find(|other| bits.is_some() && self.target.frozen.get(*other) == bits.as_ref());
+                let bits =
+                    self.source.frozen.get(&choice).filter(|_| !is_reversed).map(|bits| bits.substitute(&copies));
+                let twin =
+                    others.iter().find(|other| bits.is_some() && self.target.frozen.get(*other) == bits.as_ref());
                 let copy = twin.or(others.get(position)).or(others.last()).copied().or(argument);
                 copies.extend(copy.map(|copy| (choice, copy)));
             }
@@ -138,9 +144,10 @@ impl<'r, 'a, 't> Question<'r, 'a, 't> {
         let (terms, mut faults) = (self.source.setting.terms, Vec::new());
         for kind in self.failures.chunk_by(|first, second| first.fault == second.fault) {
             let is_lanewise = matches!(kind[0].fault, Fault::Differs(Site::Result | Site::Argument, _));
-            let (apart, together): (Vec<_>, Vec<_>) = kind.iter().map(Failure::happens).partition(|it| {
-                is_lanewise || kind[0].fault != Fault::Undefined && it.has_choice()
-            });
+            let (apart, together): (Vec<_>, Vec<_>) = kind
+                .iter()
+                .map(Failure::happens)
+                .partition(|it| is_lanewise || kind[0].fault != Fault::Undefined && it.has_choice());
             faults.extend((!together.is_empty()).then(|| terms.any(together)).into_iter().chain(apart));
         }
         let groups = grouped(faults, |happens| self.choices_in(happens)).into_iter();

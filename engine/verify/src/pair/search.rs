@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 /// How often facts are added.
 const MAX_ROUNDS: usize = 24;
 /// The formula may have this fraction of the most terms that there may be.
-const FORMULA_SHARE: usize = 40;
+const FORMULA_SHARE: usize = 32;
 /// No time is spent on making the solution of a larger formula easy to read.
 const MAX_POLISHED_TERMS: usize = 3000;
 
@@ -58,11 +58,17 @@ impl<'t> Question<'_, '_, 't> {
         let placed: FxHashSet<_> = placed.filter_map(|lookup| number(lookup.operands()[0])).collect();
         let outside = setting.objects.mentioned(&lookups);
         let of_locals = [self.source, self.target].map(|run| run.placement_facts(|it| placed.contains(&it), &outside));
-        Ok([setting.objects.facts(&outside), of_locals.concat(), setting.history.constant_facts(&lookups, model)?].concat())
+        Ok([setting.objects.facts(&outside), of_locals.concat(), setting.history.constant_facts(&lookups, model)?]
+            .concat())
     }
 
     /// Solves a formula for all of some choices, together with the facts. The formula grows by those that it needs.
-    fn solve(&self, formula: &mut Term<'t>, choices: &[Term<'t>], solver: &mut Solver) -> Result<Finding<'t>, ExternalError> {
+    fn solve(
+        &self,
+        formula: &mut Term<'t>,
+        choices: &[Term<'t>],
+        solver: &mut Solver,
+    ) -> Result<Finding<'t>, ExternalError> {
         let mut added = FxHashSet::default();
         for _ in 0..MAX_ROUNDS {
             if !self.fits(*formula) {
@@ -108,7 +114,9 @@ impl<'t> Question<'_, '_, 't> {
         }
         Ok(match self.solve(&mut (self.premise() & any), &[], solver)? {
             Finding::Nothing => None,
-            Finding::Counterexample(model) => limits.iter().find(|limit| model.holds(limit.when)).or(Some(first)).map(|it| it.obstacle.clone()),
+            Finding::Counterexample(model) => {
+                limits.iter().find(|limit| model.holds(limit.when)).or(Some(first)).map(|it| it.obstacle.clone())
+            }
             Finding::Unsure(_) => Some(first.obstacle.clone()),
         })
     }
@@ -154,7 +162,11 @@ impl<'t> Question<'_, '_, 't> {
             let needed = broken(conditions.clone(), &model, &avoided);
             let Some(first) = needed.first() else {
                 let is_plain = draws[0].is_empty() && self.choices_in(formula).is_empty();
-                return Ok(Finding::Counterexample(if is_plain { self.polished(likely, model, solver) } else { model }));
+                return Ok(Finding::Counterexample(if is_plain {
+                    self.polished(likely, model, solver)
+                } else {
+                    model
+                }));
             };
             doubted = doubted.or_else(|| Some(reasons[conditions.iter().position(|it| it == first)?].clone()));
             formula = formula & terms.all(needed.iter().copied());
@@ -172,13 +184,18 @@ impl<'t> Question<'_, '_, 't> {
             let matters = if concerns_all { terms.truth(true) } else { terms.any(feigned.map(|it| it.happens())) };
             (!(doubt.when & matters), doubt.obstacle.clone())
         });
-        let overlap = Obstacle { reason: "they differ only if an object takes the place of another".to_owned(), span: None };
+        let overlap =
+            Obstacle { reason: "they differ only if an object takes the place of another".to_owned(), span: None };
         let separations = objects.separations(&objects.mentioned(&formula.lookups()));
         // A pass may turn a copy into a load and a store, as LLVM does, although one poison byte then spoils the others.
         let copies = self.source.setting.is_in_place() && self.source.accesses.iter().any(|it| it.parts.is_empty());
-        let spreading = Obstacle { reason: "they differ only if copied memory is partly poison".to_owned(), span: None };
+        let spreading =
+            Obstacle { reason: "they differ only if copied memory is partly poison".to_owned(), span: None };
         let poisons = formula.lookups().into_iter().filter(|lookup| copies && Table::ByteIsPoison.gives(*lookup));
-        against_doubts.chain(poisons.map(|poison| (!poison, spreading.clone()))).chain(separations.into_iter().map(|(_, _, are_apart)| (are_apart, overlap.clone()))).collect()
+        against_doubts
+            .chain(poisons.map(|poison| (!poison, spreading.clone())))
+            .chain(separations.into_iter().map(|(_, _, are_apart)| (are_apart, overlap.clone())))
+            .collect()
     }
 
     /// Prefers inputs that are not poison, low addresses and small integers.
@@ -201,22 +218,31 @@ impl<'t> Question<'_, '_, 't> {
             }
         }
         let of = |table: Table| lookups.iter().copied().filter(move |lookup| table.gives(*lookup));
-        let below = |digits: u32| move |term: Term<'t>| term.resize(digits.min(term.width())).resize(term.width()).equals(term);
+        let below =
+            |digits: u32| move |term: Term<'t>| term.resize(digits.min(term.width())).resize(term.width()).equals(term);
         let pointers = || inputs.iter().filter(|lane| lane.provenance.is_some());
         let wishes = [
             terms.all(of(Table::ByteIsPoison).map(|poison| !poison)),
             terms.all(pointers().map(|lane| lane.bits()).chain(of(Table::Start)).map(below(12))),
             terms.all(pointers().map(|lane| lane.object()).map(below(2))),
             terms.all(of(Table::Outcome).filter(|it| it.width() > 1).map(below(4))),
-            terms.all(of(Table::Byte).map(|byte| (byte.operands()[2].slice(0, 2).is_zero() | byte.is_zero()) & below(4)(byte))),
+            terms.all(
+                of(Table::Byte)
+                    .map(|byte| (byte.operands()[2].slice(0, 2).is_zero() | byte.is_zero()) & below(4)(byte)),
+            ),
         ];
         for wish in wishes {
             if let Some(found) = if better.holds(wish) { Some(better.clone()) } else { solver.glance(wanted & wish) } {
                 (better, wanted) = (found, wanted & wish);
             }
         }
-        let is_integer = |lane: &&Lane| lane.ty.kind == rulec_dsl::Kind::Int && !(lane.provenance.is_some() && formula.has_lookup());
-        let better = solver.shrink(wanted, &inputs.iter().filter(is_integer).take(8).map(|it| it.bits()).collect::<Vec<_>>(), better);
+        let is_integer =
+            |lane: &&Lane| lane.ty.kind == rulec_dsl::Kind::Int && !(lane.provenance.is_some() && formula.has_lookup());
+        let better = solver.shrink(
+            wanted,
+            &inputs.iter().filter(is_integer).take(8).map(|it| it.bits()).collect::<Vec<_>>(),
+            better,
+        );
         if rules(&better).is_some_and(|rules| better.holds(rules)) { better } else { model }
     }
 }

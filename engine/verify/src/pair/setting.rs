@@ -53,7 +53,8 @@ impl<'a, 't> Setting<'a, 't> {
         known::headers(sides)?;
         let [own, other] = sides.map(|Side { module, function }| {
             let list = known::attributes_of(module, function);
-            let parameters = (0..function.arguments.len()).map(|index| Rights::of(&module.pools, [list.parameter(index)]));
+            let parameters =
+                (0..function.arguments.len()).map(|index| Rights::of(&module.pools, [list.parameter(index)]));
             Modelled::Ok((Rights::of(&module.pools, [list.function])?, parameters.collect::<Modelled<Vec<_>>>()?))
         });
         let (own, other) = (own?, other?);
@@ -80,7 +81,6 @@ impl<'a, 't> Setting<'a, 't> {
         std::ptr::eq(source.module, target.module) && source.function.global == target.function.global
     }
 }
-
 
 /// A pointer may belong to any object outside, or to none.
 fn arguments<'t>(Side { module, function }: Side, terms: &'t Terms) -> Modelled<Vec<Lanes<'t>>> {

@@ -1,6 +1,6 @@
 //! Writes values as a counterexample shows them.
 
-use super::execute::{Execution};
+use super::execute::Execution;
 use super::lane::Lane;
 use super::memory::Cell;
 use super::provenance::ANY;
@@ -59,7 +59,8 @@ impl<'t> Execution<'_, 't> {
         let objects = self.setting.objects;
         let global = objects.symbol(object).map(|it| objects.sides[it.side].module.display_global(it.global));
         let local = self.locals.iter().enumerate().find(|(_, local)| local.object == object);
-        let local = local.map(|(at, it)| it.name.as_ref().map_or_else(|| format!("local {}", at + 1), |it| format!("%{it}")));
+        let local =
+            local.map(|(at, it)| it.name.as_ref().map_or_else(|| format!("local {}", at + 1), |it| format!("%{it}")));
         match global.or(local) {
             Some(name) => match address.binary(Primitive::Subtract, &model.value(objects.start_of(object).bits())) {
                 offset if offset.is_zero() => name,

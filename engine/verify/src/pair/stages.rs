@@ -56,12 +56,15 @@ pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solve
         Ok(setting) => setting,
         Err(obstacle) => return Ok(Verdict::Final(Refinement::Undecided(obstacle))),
     };
-    let mut ask = |undefs: &[usize], licences, may_be_undef: &mut Vec<usize>| {
-        match setting.ask(undefs, licences, may_be_undef, solver) {
-            Ok(verdict) => Ok(verdict),
-            Err(Stop::Obstacle(obstacle)) => Ok(Verdict::Final(Refinement::Undecided(obstacle))),
-            Err(Stop::External(error)) => Err(error),
-        }
+    let mut ask = |undefs: &[usize], licences, may_be_undef: &mut Vec<usize>| match setting.ask(
+        undefs,
+        licences,
+        may_be_undef,
+        solver,
+    ) {
+        Ok(verdict) => Ok(verdict),
+        Err(Stop::Obstacle(obstacle)) => Ok(Verdict::Final(Refinement::Undecided(obstacle))),
+        Err(Stop::External(error)) => Err(error),
     };
     let is_proved = |verdict: &Verdict| matches!(verdict, Verdict::Final(Refinement::Proved { .. }));
     let mut undefs = Vec::new();
@@ -84,23 +87,33 @@ pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solve
         Verdict::Final(Refinement::Refuted(_)) if is_licensed(pair.source) => {
             match ask(&undefs, Licences::UsedBySource, &mut Vec::new())? {
                 refuted @ Verdict::Final(Refinement::Refuted(_)) => refuted,
-                _ => undecided("they differ, but the source's `reassoc`, `arcp`, `contract`, `afn` or `!fpmath` may allow that"),
+                _ => undecided(
+                    "they differ, but the source's `reassoc`, `arcp`, `contract`, `afn` or `!fpmath` may allow that",
+                ),
             }
         }
-        _ if is_proved(&verdict) && is_licensed(pair.target) => match ask(&[], Licences::UsedByTarget, &mut Vec::new())? {
-            Verdict::Final(Refinement::Proved { .. }) => verdict,
-            Verdict::Final(Refinement::Refuted(_)) => undecided(
-                "the target has `reassoc`, `arcp`, `contract`, `afn` or `!fpmath` where the source has not, which may change its value",
-            ),
-            unknown => unknown,
-        },
+        _ if is_proved(&verdict) && is_licensed(pair.target) => {
+            match ask(&[], Licences::UsedByTarget, &mut Vec::new())? {
+                Verdict::Final(Refinement::Proved { .. }) => verdict,
+                Verdict::Final(Refinement::Refuted(_)) => undecided(
+                    "the target has `reassoc`, `arcp`, `contract`, `afn` or `!fpmath` where the source has not, which may change its value",
+                ),
+                unknown => unknown,
+            }
+        }
         _ => verdict,
     })
 }
 
 impl<'a, 't> Setting<'a, 't> {
     /// `may_be_undef` gets the positions of the arguments for which `undef` would not make the source undefined.
-    fn ask(&'a self, undefs: &[usize], licences: Licences, may_be_undef: &mut Vec<usize>, solver: &mut Solver) -> Result<Verdict, Stop> {
+    fn ask(
+        &'a self,
+        undefs: &[usize],
+        licences: Licences,
+        may_be_undef: &mut Vec<usize>,
+        solver: &mut Solver,
+    ) -> Result<Verdict, Stop> {
         let plan = Plan { undef_arguments: undefs, unroll: self.options.unroll };
         let liberty = |user| if licences == user { Liberty::Free(Vec::new()) } else { Liberty::Exact };
         let mut source = Execution::new(self, Role::Source, liberty(Licences::UsedBySource)).run(plan)?;
@@ -140,14 +153,24 @@ impl<'a, 't> Setting<'a, 't> {
             Finding::Nothing => question.conclude(is_first, solver),
             Finding::Unsure(obstacle) => Err(obstacle.into()),
             Finding::Counterexample(model) => Ok(match question.failure(&model) {
-                Some(failure) => Verdict::Final(Refinement::Refuted(Box::new(Witness::new(failure, [question.source, question.target], &model)))),
+                Some(failure) => Verdict::Final(Refinement::Refuted(Box::new(Witness::new(
+                    failure,
+                    [question.source, question.target],
+                    &model,
+                )))),
                 None => undecided("the solver reached its limit"),
             }),
         }
     }
 
     /// Runs the target, with the twins of the source's local objects that fit best.
-    fn follow(&'a self, source: &Execution<'a, 't>, plan: Plan, liberty: impl Fn() -> Liberty<'t>, in_lockstep: bool) -> Modelled<Execution<'a, 't>> {
+    fn follow(
+        &'a self,
+        source: &Execution<'a, 't>,
+        plan: Plan,
+        liberty: impl Fn() -> Liberty<'t>,
+        in_lockstep: bool,
+    ) -> Modelled<Execution<'a, 't>> {
         let run = |twins| {
             let mut target = Execution::new(self, Role::Target, liberty());
             target.twins = twins;

@@ -10,7 +10,7 @@
 //! The LangRef does not spell out which sets there are. So a proof covers all of them, but a refutation needs an
 //! argument that is wholly `undef`, as in Alive2. Between the two, a pair is undecided.
 
-use super::execute::{Execution};
+use super::execute::Execution;
 use super::lane::{Lane, Lanes};
 use super::pointer::split_address;
 use super::{Modelled, unmodelled};
@@ -18,7 +18,9 @@ use crate::solver::{Model, Term};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// A value that is used twice doubles the choices below it, so their number can grow exponentially.
+/// A value that is used twice doubles the choices below it, so their number can grow exponentially. A run may make one
+/// for so many of the terms that it may make, and never more than the most.
+const TERMS_PER_CHOICE: usize = 500;
 const MAX_CHOICES: usize = 4096;
 
 /// For each draw, the variable of the argument's lane that it is drawn from.
@@ -81,8 +83,9 @@ impl<'t> Execution<'_, 't> {
     }
 
     pub fn undef(&mut self, width: u32) -> Modelled<Term<'t>> {
-        if self.undefs.len() >= MAX_CHOICES {
-            return unmodelled(format!("`undef` makes more than {MAX_CHOICES} choices"));
+        let most = MAX_CHOICES.min(self.setting.options.terms / TERMS_PER_CHOICE);
+        if self.undefs.len() >= most {
+            return unmodelled(format!("`undef` makes more than {most} choices"));
         }
         let choice = self.world.choose(width);
         self.undefs.insert(choice);

@@ -54,7 +54,9 @@ fn describe(fault: Fault) -> String {
     match flaw {
         Flaw::Poison => format!("{verb} poison{place} where the source does not"),
         Flaw::Value => format!("{verb} another value{place}"),
-        Flaw::Provenance | Flaw::FromInteger => format!("{verb} the same address{place}, but derived from another object"),
+        Flaw::Provenance | Flaw::FromInteger => {
+            format!("{verb} the same address{place}, but derived from another object")
+        }
         Flaw::Undef => format!("{verb} undef{place} where the source {verb} one value"),
     }
 }

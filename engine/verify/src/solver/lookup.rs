@@ -91,7 +91,8 @@ pub(super) fn pinned<'t>(formula: Term<'t>, model: &Model<'t>, variables: &[Term
             return new;
         }
         model.entries(new).iter().fold(new.like(0), |rest, (key, value)| {
-            let parts = new.operands().into_iter().zip(key).map(|(part, bits)| part.equals(terms.constant(bits.clone())));
+            let parts =
+                new.operands().into_iter().zip(key).map(|(part, bits)| part.equals(terms.constant(bits.clone())));
             terms.all(parts).select(terms.constant(value.clone()), rest)
         })
     })

@@ -2,20 +2,26 @@
 //!
 //! LLVM must accept the result. A case with `CHECK` lines is judged by FileCheck, on the result as LLVM prints it. Any
 //! other must print the `.out` file beside it: first its messages, then its module. A case with a `@main` must return 0
-//! both before and after. A line `; status N` expects that exit status.
+//! both before and after. A line `; status N` expects that exit status. `--validate` must refute no pass.
 
 mod openmp;
 mod pipeline;
 mod preservation;
+mod validation;
 
-use crate::tools::{Run, cases, golden, repository, rulec, tool};
+use crate::tools::{Run, cases, golden, mentions, repository, rulec, tool};
 use libtest_mimic::{Failed, Trial};
 use std::fs;
 use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
     let modules = cases("passes", &["ll"]).into_iter().map(|(name, path)| Trial::test(name, move || optimise(&path)));
-    modules.chain(openmp::trials()).chain(pipeline::trials()).chain(preservation::trials()).collect()
+    modules
+        .chain(openmp::trials())
+        .chain(pipeline::trials())
+        .chain(preservation::trials())
+        .chain(validation::trials())
+        .collect()
 }
 
 fn optimise(case: &Path) -> Result<(), Failed> {
@@ -29,6 +35,8 @@ fn optimise(case: &Path) -> Result<(), Failed> {
     if output.status.code() != Some(status) {
         return Err(format!("{command:?}\nended with {}\n{messages}", output.status).into());
     }
+    let validation = String::from_utf8(command.arg("--validate").output()?.stderr)?;
+    mentions(&validation, " proved, 0 refuted, ")?;
     let folder = tempfile::tempdir()?;
     let (result, printed) = (folder.path().join("result.ll"), folder.path().join("printed.ll"));
     fs::write(&result, &module)?;

@@ -67,14 +67,20 @@ fn pairs<'a>(files: &'a [TextFile], modules: &'a [Module]) -> Result<Vec<Located
     if let ([source, target], [first, second], false) = (files, modules, has_own) {
         let found = Pair::across(first, second).map_err(|error| target.invalid(error))?;
         if found.is_empty() {
-            return Err(Error::new(format!("`{}` and `{}` define no function of the same name", source.name, target.name)));
+            return Err(Error::new(format!(
+                "`{}` and `{}` define no function of the same name",
+                source.name, target.name
+            )));
         }
         for (file, module) in files.iter().zip(modules) {
             for function in &module.functions {
-                let is_in = |pair: &Pair| [pair.source, pair.target].iter().any(|side| std::ptr::eq(side.function, function));
+                let is_in =
+                    |pair: &Pair| [pair.source, pair.target].iter().any(|side| std::ptr::eq(side.function, function));
                 if !found.iter().any(is_in) {
                     let name = name(Side { module, function });
-                    streams::report(&Error::new(format!("only `{}` defines `{name}`, so it is not compared", file.name)).warning());
+                    streams::report(
+                        &Error::new(format!("only `{}` defines `{name}`, so it is not compared", file.name)).warning(),
+                    );
                 }
             }
         }
@@ -163,7 +169,10 @@ impl Checked<'_> {
                 let arguments = witness.arguments.iter().map(|(name, value)| json!({ "name": name, "value": value }));
                 entry["reason"] = json!(witness.fault);
                 entry["arguments"] = arguments.collect();
-                let memory = witness.memory.iter().map(|it| json!({ "place": it.place, "before": it.before, "after": it.after }));
+                let memory = witness
+                    .memory
+                    .iter()
+                    .map(|it| json!({ "place": it.place, "before": it.before, "after": it.after }));
                 entry["memory"] = memory.collect();
                 entry["outcomes"] = json!(witness.outcomes);
             }

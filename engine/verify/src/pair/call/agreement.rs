@@ -1,7 +1,7 @@
 //! Whether a second call is as good as a first: the same callee, and arguments and memory that refine the first's.
 
 use super::Call;
-use crate::pair::execute::{Execution};
+use crate::pair::execute::Execution;
 use crate::pair::memory::Sighting;
 use crate::pair::provenance;
 use crate::pair::rights::Rights;
@@ -29,13 +29,19 @@ impl<'t> Agreement<'t> {
     pub fn holds(&self) -> Term<'t> {
         let flaws = self.arguments.iter().chain(&self.memory).flat_map(|sighting| sighting.flaws());
         let fails = self.finds_less.terms().any(flaws.map(|(_, when)| when).chain([self.finds_less, self.finds_more]));
-        self.has_same_callee & self.is_simultaneous & !fails & !self.promises_more & fails.like(self.new_claim.is_none().into())
+        self.has_same_callee
+            & self.is_simultaneous
+            & !fails
+            & !self.promises_more
+            & fails.like(self.new_claim.is_none().into())
     }
 }
 
 impl Call<'_> {
     pub fn may_agree_with(&self, other: &Call) -> bool {
-        let global = |call: &Call| provenance::number(call.callee?.object()).filter(|it| (1..provenance::FIRST_LOCAL).contains(it));
+        let global = |call: &Call| {
+            provenance::number(call.callee?.object()).filter(|it| (1..provenance::FIRST_LOCAL).contains(it))
+        };
         let may_be_same = global(self).zip(global(other)).is_none_or(|(own, other)| own == other);
         may_be_same && self.shape == other.shape && self.arguments.len() == other.arguments.len()
     }
@@ -56,10 +62,15 @@ impl<'t> Execution<'_, 't> {
             return None;
         }
         let exceeds = |own: &Call<'t>, other: &Call<'t>, kinds: usize| {
-            let lost = own.permissions.iter().zip(&other.permissions).zip(&first.arguments).flat_map(|((own, other), it)| {
-                own.iter().zip(other).take(kinds).map(|(own, other)| *own & !*other & !it.lane.poison & !it.lane.bits().is_zero())
-            });
-            terms.any(lost) | terms.truth((own.rights - other.rights).intersects(Rights::OTHER | Rights::HIDDEN | Rights::FREE))
+            let lost =
+                own.permissions.iter().zip(&other.permissions).zip(&first.arguments).flat_map(|((own, other), it)| {
+                    own.iter()
+                        .zip(other)
+                        .take(kinds)
+                        .map(|(own, other)| *own & !*other & !it.lane.poison & !it.lane.bits().is_zero())
+                });
+            terms.any(lost)
+                | terms.truth((own.rights - other.rights).intersects(Rights::OTHER | Rights::HIDDEN | Rights::FREE))
         };
         let arguments = first.arguments.iter().zip(&second.arguments).filter(|(own, other)| own != other);
         let is_blind = first.view.outside.as_ref().is_some_and(Vec::is_empty) && first.view.locals.is_empty();

@@ -1,13 +1,13 @@
 //! What a call sees, and what it does to the run.
 
 use super::{Call, Outcome, Request};
-use crate::pair::execute::{Execution};
-use crate::pair::setting::{Role};
+use crate::pair::execute::Execution;
 use crate::pair::lane::{Lane, Lanes, Leaf, leaves};
 use crate::pair::memory::{View, Write, foreign_object};
 use crate::pair::provenance::{self, OBJECT_BITS, is_one_that};
 use crate::pair::refine::Fault;
 use crate::pair::rights::Rights;
+use crate::pair::setting::Role;
 use crate::pair::table::Table;
 use crate::pair::{Modelled, unmodelled};
 use crate::solver::Term;
@@ -28,12 +28,15 @@ impl<'t> Execution<'_, 't> {
             return unmodelled(format!("it makes more than {MAX_CALLS} calls"));
         }
         let (terms, own_rights) = (self.setting.terms, request.rights);
-        let permissions: Vec<_> = request.arguments.iter().map(|(it, rights)| self.permissions(it.lane, *rights, own_rights)).collect();
-        let pointers: Vec<_> = request.arguments.iter().map(|(cell, _)| cell.lane).zip(permissions.iter().copied()).collect();
+        let permissions: Vec<_> =
+            request.arguments.iter().map(|(it, rights)| self.permissions(it.lane, *rights, own_rights)).collect();
+        let pointers: Vec<_> =
+            request.arguments.iter().map(|(cell, _)| cell.lane).zip(permissions.iter().copied()).collect();
         // The function's own promises bind its callees, but say nothing about its local objects.
         let binding = self.rights & self.setting.rights[Role::Source as usize];
         let rights = own_rights & (binding | Rights::ARGUMENT | Rights::RETURN | Rights::MISBEHAVE);
-        let reaches_locals = !self.state.escaped().is_empty() || pointers.iter().any(|(it, _)| provenance::locals(it.object()).count() > 0);
+        let reaches_locals = !self.state.escaped().is_empty()
+            || pointers.iter().any(|(it, _)| provenance::locals(it.object()).count() > 0);
         let is_event = rights.intersects(Rights::WRITE_OTHER | Rights::WRITE_HIDDEN)
             || own_rights.contains(Rights::WRITE_OTHER) && reaches_locals
             || permissions.iter().any(|may| !may[WRITES].is(0));
@@ -41,7 +44,9 @@ impl<'t> Execution<'_, 't> {
         let unexposed = self.state.clone();
         let [seen, written, returnable] = self.expose(&pointers, own_rights, is_event);
         let handed = |may: fn(&[Term<'t>; 5]) -> Term<'t>| {
-            let all = pointers.iter().map(|(it, permitted)| [it.object(), may(permitted) & provenance::is_outside(it.object())]);
+            let all = pointers
+                .iter()
+                .map(|(it, permitted)| [it.object(), may(permitted) & provenance::is_outside(it.object())]);
             all.filter(|[object, when]| !object.is(0) && !when.is(0)).collect::<Vec<_>>()
         };
         let outside = (!rights.intersects(Rights::OTHER)).then(|| handed(|may| may[READS] | may[WRITES]));
@@ -68,7 +73,11 @@ impl<'t> Execution<'_, 't> {
         };
         let (leaves, returnable) = (leaves(self.module, request.result)?, Vec::from_iter(returnable));
         call.outcome = match is_event {
-            true => Outcome { result: self.result(0, &[time], &leaves, &returnable), halts: time.equals(self.setting.stop), is_undefined: no },
+            true => Outcome {
+                result: self.result(0, &[time], &leaves, &returnable),
+                halts: time.equals(self.setting.stop),
+                is_undefined: no,
+            },
             false => self.outcome_of_reader(&call, &leaves, &returnable),
         };
         self.forbid_outcomes(&call);
@@ -92,7 +101,11 @@ impl<'t> Execution<'_, 't> {
         let (terms, object) = (self.setting.terms, pointer.object());
         let is_pointer = !provenance::same_object(object, object.like(0)).is(1);
         let has = |right| terms.truth(is_pointer && of_parameter.contains(right));
-        let accesses = |kind| has(kind & Rights::ARGUMENT) & terms.truth(of_call.contains(kind & Rights::ARGUMENT)) & self.may_access(pointer, kind);
+        let accesses = |kind| {
+            has(kind & Rights::ARGUMENT)
+                & terms.truth(of_call.contains(kind & Rights::ARGUMENT))
+                & self.may_access(pointer, kind)
+        };
         let is_constant = is_one_that(object, |known| self.setting.objects.is_constant(known));
         // Without a write, a pointer can only be kept in the result.
         let keeps = has(Rights::CAPTURE) & terms.truth(of_call.intersects(Rights::WRITE));
@@ -114,7 +127,12 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// Lets escape what a callee may capture. Gives the local objects that it can see, write and return pointers to.
-    fn expose(&mut self, pointers: &[(Lane<'t>, [Term<'t>; 5])], rights: Rights, is_event: bool) -> [BTreeMap<u32, Term<'t>>; 3] {
+    fn expose(
+        &mut self,
+        pointers: &[(Lane<'t>, [Term<'t>; 5])],
+        rights: Rights,
+        is_event: bool,
+    ) -> [BTreeMap<u32, Term<'t>>; 3] {
         let terms = self.setting.terms;
         let mut given = Vec::new();
         for (pointer, may) in pointers {
@@ -144,9 +162,9 @@ impl<'t> Execution<'_, 't> {
     /// The model cannot tell by which pointers a callee reaches memory, which some promises of its caller depend on.
     fn check_own_promises(&mut self, own_rights: Rights, rights: Rights, touches_memory: bool) {
         let terms = self.setting.terms;
-        let treats_arguments_apart = [Rights::READ, Rights::WRITE].iter().any(|kind| {
-            self.rights.contains(*kind & Rights::ARGUMENT) != self.rights.contains(*kind & Rights::OTHER)
-        });
+        let treats_arguments_apart = [Rights::READ, Rights::WRITE]
+            .iter()
+            .any(|kind| self.rights.contains(*kind & Rights::ARGUMENT) != self.rights.contains(*kind & Rights::OTHER));
         let is_unclear = treats_arguments_apart && self.has_leaked && own_rights.intersects(Rights::OTHER);
         self.cut_off(terms.truth(is_unclear), "a callee may reach an argument, of which `memory` says something else");
         let [source, own] = [Role::Source, self.role].map(|role| &self.setting.parameter_rights[role as usize]);
@@ -154,7 +172,9 @@ impl<'t> Execution<'_, 't> {
         let (exclusive, freeing) = (touches_memory && self.has_exclusive_parameter(), rights.contains(Rights::FREE));
         let reason = "the model does not know whether a callee respects `noalias` or `nofree` on a parameter";
         match self.role {
-            Role::Source => self.doubt(terms.truth(exclusive || freeing && frees(own).contains(&false)), reason, Fault::any),
+            Role::Source => {
+                self.doubt(terms.truth(exclusive || freeing && frees(own).contains(&false)), reason, Fault::any)
+            }
             Role::Target => self.cut_off(terms.truth(exclusive || freeing && frees(own) != frees(source)), reason),
         }
     }
@@ -163,7 +183,8 @@ impl<'t> Execution<'_, 't> {
     fn result(&self, table: u32, key: &[Term<'t>], leaves: &[Leaf], returnable: &[(u32, Term<'t>)]) -> Lanes<'t> {
         let lane = |(index, &(ty, is_pointer)): (usize, &Leaf)| {
             let part = |part, width| self.part(table, key, 2 + 3 * index + part, width);
-            let provenance = is_pointer.then(|| provenance::of_object(foreign_object(part(2, OBJECT_BITS), returnable)));
+            let provenance =
+                is_pointer.then(|| provenance::of_object(foreign_object(part(2, OBJECT_BITS), returnable)));
             Lane { provenance, ..Lane::new(ty, part(0, ty.bits)).poisoned_if(part(1, 1)) }
         };
         leaves.iter().enumerate().map(lane).collect()
@@ -190,7 +211,12 @@ impl<'t> Execution<'_, 't> {
             candidates.push((applies, &earlier.outcome));
         }
         // The outcome may depend on what is chosen for the arguments.
-        let key: Vec<_> = call.arguments.iter().flat_map(|it| [it.lane.bits(), it.lane.poison]).filter(|it| it.has_choice()).collect();
+        let key: Vec<_> = call
+            .arguments
+            .iter()
+            .flat_map(|it| [it.lane.bits(), it.lane.poison])
+            .filter(|it| it.has_choice())
+            .collect();
         let table = 1 + 2 * self.calls.len() as u32 + self.role as u32;
         let [halts, is_undefined] = [0, 1].map(|part| self.part(table, &key, part, 1));
         let unknown = Outcome { result: self.result(table, &key, leaves, returnable), halts, is_undefined };
@@ -218,11 +244,15 @@ impl<'t> Execution<'_, 't> {
         let (empty, history, state) = (self.uninitialised(), &self.setting.history, &mut self.state);
         state.time = state.time + state.time.like(1);
         let after = history.add(Write::Unknown { time: state.time, escaped: state.escaped() });
-        let clobber = |before, &[object, when]: &[Term<'t>; 2]| history.merge(when, history.add(Write::Clobber { before, object, after }), before);
-        state.outside = if call.rights.contains(Rights::WRITE_OTHER) { after } else { outside.iter().fold(state.outside, clobber) };
+        let clobber = |before, &[object, when]: &[Term<'t>; 2]| {
+            history.merge(when, history.add(Write::Clobber { before, object, after }), before)
+        };
+        state.outside =
+            if call.rights.contains(Rights::WRITE_OTHER) { after } else { outside.iter().fold(state.outside, clobber) };
         for (local, when) in locals {
             state.slots.entry(*local).and_modify(|slot| {
-                slot.is_output = slot.is_output | *when & (when.like((slot.version == empty).into()) | !slot.has_escaped);
+                slot.is_output =
+                    slot.is_output | *when & (when.like((slot.version == empty).into()) | !slot.has_escaped);
                 slot.version = history.merge(*when, after, slot.version);
             });
         }

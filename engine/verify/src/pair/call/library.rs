@@ -1,12 +1,12 @@
 //! The functions of the C library that have a meaning here, and the names of those that LLVM knows more about.
 
-use crate::pair::execute::{Execution};
-use crate::pair::setting::{Side};
+use crate::pair::execute::Execution;
 use crate::pair::lane::{Lane, Lanes};
 use crate::pair::memory::{Cell, Place, Storage, Write};
 use crate::pair::provenance::{self, by_leaf, is_one_that, numbered};
 use crate::pair::refine::Fault;
 use crate::pair::rights::Rights;
+use crate::pair::setting::Side;
 use crate::pair::table::Table;
 use crate::pair::{Modelled, known, unmodelled};
 use crate::solver::Term;
@@ -44,11 +44,17 @@ pub fn is_runtime(name: &str) -> bool {
 
 impl<'t> Execution<'_, 't> {
     /// The result, if the call is one that has a meaning.
-    pub(super) fn library_function(&mut self, data: &InstructionData, arguments: &[Lanes<'t>], rights: Rights) -> Modelled<Option<Lanes<'t>>> {
+    pub(super) fn library_function(
+        &mut self,
+        data: &InstructionData,
+        arguments: &[Lanes<'t>],
+        rights: Rights,
+    ) -> Modelled<Option<Lanes<'t>>> {
         let (module, width) = (self.module, self.setting.objects.width);
         let is_declared = super::declaration(module, data).is_some_and(|header| !header.is_definition);
         let is_plain = is_declared && !module.call_has_attribute(data, "nobuiltin") && rights.contains(Rights::RETURN);
-        if !is_plain || self.setting.is_in_place() || known::disables_builtins(&module.pools, self.attributes.function) {
+        if !is_plain || self.setting.is_in_place() || known::disables_builtins(&module.pools, self.attributes.function)
+        {
             return Ok(None);
         }
         let (arguments, result) = (arguments.concat(), self.zeros(data.ty)?);
@@ -68,19 +74,28 @@ impl<'t> Execution<'_, 't> {
             (name @ b"malloc", "i>p") | (name @ b"calloc", "ii>p") if are_words(&arguments) && may(Rights::HIDDEN) => {
                 Some(self.allocate_on_heap(&arguments, name == b"calloc")?)
             }
-            (b"free", "p>") if may_use_pointers(Rights::WRITE_ARGUMENT) && rights.contains(Rights::FREE | Rights::HIDDEN) => {
+            (b"free", "p>")
+                if may_use_pointers(Rights::WRITE_ARGUMENT) && rights.contains(Rights::FREE | Rights::HIDDEN) =>
+            {
                 return self.free(arguments[0]).map(|()| Some(Vec::new()));
             }
             (name @ (b"memcmp" | b"bcmp"), "ppi>i") if may_use_pointers(Rights::READ_ARGUMENT) => {
                 self.compare_bytes(&arguments, result[0].ty, name == b"memcmp")?
             }
-            (b"strlen", "p>i") if are_words(&result) && may_use_pointers(Rights::READ_ARGUMENT) => self.string_length(arguments[0])?,
+            (b"strlen", "p>i") if are_words(&result) && may_use_pointers(Rights::READ_ARGUMENT) => {
+                self.string_length(arguments[0])?
+            }
             (b"ffs" | b"ffsl" | b"ffsll", "i>i") => {
                 let zeros = self.named("cttz", arguments[0].ty, &arguments)?;
                 let position = zeros.bits().resize(result[0].ty.bits) + result[0].bits().like(1);
-                Some(Lane::integer(arguments[0].bits().is_zero().select(result[0].bits(), position)).poisoned_if(zeros.poison))
+                Some(
+                    Lane::integer(arguments[0].bits().is_zero().select(result[0].bits(), position))
+                        .poisoned_if(zeros.poison),
+                )
             }
-            (b"fabs" | b"fabsf", "f>f") if arguments[0].ty == result[0].ty => Some(self.named("fabs", result[0].ty, &arguments)?),
+            (b"fabs" | b"fabsf", "f>f") if arguments[0].ty == result[0].ty => {
+                Some(self.named("fabs", result[0].ty, &arguments)?)
+            }
             _ => None,
         };
         Ok(lane.map(|lane| vec![lane]))
@@ -90,13 +105,18 @@ impl<'t> Execution<'_, 't> {
     fn allocate_on_heap(&mut self, factors: &[Lane<'t>], is_zeroed: bool) -> Modelled<Lane<'t>> {
         let (objects, terms, target) = (self.setting.objects, self.setting.terms, self.setting.objects.sides[1]);
         self.require_defined(factors)?;
-        let wide = factors.iter().fold(objects.word(1).resize(2 * objects.width), |product, factor| product * factor.bits().resize(product.width()));
+        let wide = factors.iter().fold(objects.word(1).resize(2 * objects.width), |product, factor| {
+            product * factor.bits().resize(product.width())
+        });
         let size = factors.iter().fold(objects.word(1), |product, factor| product * factor.bits());
         let is_too_large = !wide.slice(objects.width - 1, objects.width + 1).is_zero();
-        let allocates = |side: &Side, data: &InstructionData| matches!(side.module.callee_name(data), Some(b"malloc" | b"calloc"));
+        let allocates =
+            |side: &Side, data: &InstructionData| matches!(side.module.callee_name(data), Some(b"malloc" | b"calloc"));
         let earlier = self.locals.iter().filter(|local| local.storage == Storage::Heap).count();
-        let is_unlucky = Table::Fails.at(terms, 1, &[terms.number(32, earlier as i64)]) & terms.truth(known::instructions(target.function).any(|data| allocates(&target, data)));
-        let has_several = |side: &Side| known::instructions(side.function).filter(|data| allocates(side, data)).count() > 1;
+        let is_unlucky = Table::Fails.at(terms, 1, &[terms.number(32, earlier as i64)])
+            & terms.truth(known::instructions(target.function).any(|data| allocates(&target, data)));
+        let has_several =
+            |side: &Side| known::instructions(side.function).filter(|data| allocates(side, data)).count() > 1;
         if earlier > 0 || objects.sides.iter().any(has_several) {
             self.doubt(is_unlucky, "it matters which of several allocations fails", Fault::any);
         }
@@ -149,7 +169,9 @@ impl<'t> Execution<'_, 't> {
     /// The result is any number of the right sign, or for `bcmp` any but zero if the bytes differ.
     fn compare_bytes(&mut self, arguments: &[Lane<'t>], ty: Type, has_sign: bool) -> Modelled<Option<Lane<'t>>> {
         let (terms, length) = (self.setting.terms, arguments[2]);
-        let Some(count @ ..=MAX_SCANNED_BYTES) = length.bits().known().and_then(|bits| bits.to_u64()) else { return Ok(None) };
+        let Some(count @ ..=MAX_SCANNED_BYTES) = length.bits().known().and_then(|bits| bits.to_u64()) else {
+            return Ok(None);
+        };
         self.require_defined(&[length])?;
         for pointer in arguments[..2].iter().filter(|_| count > 0) {
             self.validate(*pointer, self.setting.objects.word(count), 1, Rights::READ)?;
@@ -170,8 +192,12 @@ impl<'t> Execution<'_, 't> {
 
     /// `None` unless all bytes up to the end are known.
     fn string_length(&mut self, pointer: Lane<'t>) -> Modelled<Option<Lane<'t>>> {
-        let known = |offset| Some(self.byte(pointer, offset)).filter(|it| it.lane.poison.is(0) && it.blank.is(0))?.lane.bits().known();
-        let Some(length) = (0..=MAX_SCANNED_BYTES).map_while(known).position(|byte| byte.is_zero()) else { return Ok(None) };
+        let known = |offset| {
+            Some(self.byte(pointer, offset)).filter(|it| it.lane.poison.is(0) && it.blank.is(0))?.lane.bits().known()
+        };
+        let Some(length) = (0..=MAX_SCANNED_BYTES).map_while(known).position(|byte| byte.is_zero()) else {
+            return Ok(None);
+        };
         let objects = self.setting.objects;
         self.validate(pointer, objects.word(length as u64 + 1), 1, Rights::READ)?;
         Ok(Some(Lane::integer(objects.word(length as u64))))

@@ -12,14 +12,14 @@ mod agreement;
 mod effect;
 mod library;
 
-use super::execute::{Execution};
-use super::setting::{Role, Side};
+use super::execute::Execution;
 use super::lane::{Lane, Lanes, leaves};
 use super::lockstep::Anchor;
 use super::memory::{Cell, Place, View};
 use super::provenance::{self, keeps_provenance};
 use super::refine::Fault;
 use super::rights::Rights;
+use super::setting::{Role, Side};
 use super::{Modelled, known, unmodelled};
 use crate::solver::Term;
 use rulec_dsl::Type;
@@ -154,12 +154,15 @@ impl<'t> Execution<'_, 't> {
             self.forbid(address.bits().is_zero());
         }
         let objects = self.setting.objects;
-        let is_misfit = |object| objects.symbol(object).is_some_and(|symbol| {
-            let Module { pools, globals, .. } = objects.sides[symbol.side].module;
-            let (own, global) = (&module.pools, &globals[symbol.global]);
-            let convention = global.as_function().map(|header| header.convention.map(|name| pools.text(name)));
-            convention != Some(site.convention.map(|name| own.text(name))) || pools.display_type(global.value_type) != own.display_type(site.function_type)
-        });
+        let is_misfit = |object| {
+            objects.symbol(object).is_some_and(|symbol| {
+                let Module { pools, globals, .. } = objects.sides[symbol.side].module;
+                let (own, global) = (&module.pools, &globals[symbol.global]);
+                let convention = global.as_function().map(|header| header.convention.map(|name| pools.text(name)));
+                convention != Some(site.convention.map(|name| own.text(name)))
+                    || pools.display_type(global.value_type) != own.display_type(site.function_type)
+            })
+        };
         let reason = "it calls a function with another type or convention than its own";
         self.cut_off(provenance::is_one_that(address.object(), is_misfit), reason);
         Ok((Some(address), String::new()))
@@ -180,7 +183,8 @@ impl<'t> Execution<'_, 't> {
         for (index, lanes) in arguments.iter().enumerate() {
             let sets = || lists.iter().map(|list| list.parameter(index));
             let Some(copied) = sets().find_map(|set| pools.type_attribute(set, "byval")) else {
-                let rights = Rights::of(pools, sets())? & inherited(&|it| it.parameters[index]).unwrap_or(Rights::all());
+                let rights =
+                    Rights::of(pools, sets())? & inherited(&|it| it.parameters[index]).unwrap_or(Rights::all());
                 request.arguments.extend(lanes.iter().map(|lane| (Cell::of(*lane), rights)));
                 continue;
             };
@@ -209,7 +213,11 @@ impl<'t> Execution<'_, 't> {
         if library::is_runtime(&name) || !is_opaque && (is_defined || library::is_standard(&name)) {
             self.doubt(always, &format!("the model does not know what `@{name}` does"), Fault::any);
         } else if known.is_some() && name.is_empty() || is_specialised {
-            self.doubt(always, "the model does not use the attributes of a function that is called indirectly", Fault::any);
+            self.doubt(
+                always,
+                "the model does not use the attributes of a function that is called indirectly",
+                Fault::any,
+            );
         }
         if let Some(claim) = request.claims.iter().find(|claim| known::is_telling(claim)) {
             self.doubt(always, &format!("the model does not use what `{claim}` promises"), Fault::any);
@@ -225,7 +233,13 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// An instruction or an intrinsic that is taken for a call of some unknown function with these rights.
-    pub fn opaque(&mut self, name: &str, arguments: &[Lane<'t>], rights: Rights, result: ir::Type) -> Modelled<Lanes<'t>> {
+    pub fn opaque(
+        &mut self,
+        name: &str,
+        arguments: &[Lane<'t>],
+        rights: Rights,
+        result: ir::Type,
+    ) -> Modelled<Lanes<'t>> {
         if !self.rights.contains(rights & Rights::MEMORY) {
             return unmodelled(format!("its attributes about memory may forbid `{name}`"));
         }
@@ -253,7 +267,11 @@ impl<'t> Execution<'_, 't> {
 
     pub fn unknown_effect(&mut self, name: &str, arguments: &[Lane<'t>], result: ir::Type) -> Modelled<Lanes<'t>> {
         let keyword = name.split(';').next().unwrap_or(name);
-        self.doubt(self.setting.terms.truth(true), &format!("the model does not know what `{keyword}` does"), Fault::any);
+        self.doubt(
+            self.setting.terms.truth(true),
+            &format!("the model does not know what `{keyword}` does"),
+            Fault::any,
+        );
         self.opaque(name, arguments, Rights::all() - Rights::DIVERGE - Rights::UNWIND, result)
     }
 }

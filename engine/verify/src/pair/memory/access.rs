@@ -2,14 +2,14 @@
 
 use super::history::Write;
 use super::{Access, Cell, Place, Storage};
-use crate::pair::execute::{Execution};
-use crate::pair::setting::{Role};
+use crate::pair::execute::Execution;
 use crate::pair::instruction::reinterpret;
 use crate::pair::lane::{Lane, Lanes, Leaf, leaves};
 use crate::pair::lockstep::Anchor;
 use crate::pair::provenance::{self, is_one_that};
 use crate::pair::refine::Fault;
 use crate::pair::rights::Rights;
+use crate::pair::setting::Role;
 use crate::pair::table::Table;
 use crate::pair::{Modelled, unmodelled};
 use crate::solver::Term;
@@ -51,7 +51,9 @@ fn pieces(module: &Module, ty: ir::Type, offset: u64) -> Modelled<Vec<Piece>> {
         _ => return Ok(vec![Piece { offset, leaves }]),
     };
     let mut all = Vec::new();
-    for (index, member) in (0..pools.member_count(ty).unwrap_or(0)).filter_map(|at| Some((at, pools.member_type(ty, at)?))) {
+    for (index, member) in
+        (0..pools.member_count(ty).unwrap_or(0)).filter_map(|at| Some((at, pools.member_type(ty, at)?)))
+    {
         let start = stride.map_or_else(|| layout.field_offset(pools, ty, index as usize), |stride| stride * index);
         all.extend(pieces(module, member, offset + start)?);
     }
@@ -59,7 +61,12 @@ fn pieces(module: &Module, ty: ir::Type, offset: u64) -> Modelled<Vec<Piece>> {
 }
 
 impl<'t> Execution<'_, 't> {
-    pub fn alloca(&mut self, data: &InstructionData, allocated: ir::Type, align: Option<ir::Align>) -> Modelled<Lanes<'t>> {
+    pub fn alloca(
+        &mut self,
+        data: &InstructionData,
+        allocated: ir::Type,
+        align: Option<ir::Align>,
+    ) -> Modelled<Lanes<'t>> {
         let (Module { pools, layout, .. }, objects) = (self.module, self.setting.objects);
         if pools.is_scalable(allocated) || pools.address_space(data.ty) != Some(0) {
             return unmodelled("its stack slot is scalable, or in another address space");
@@ -82,7 +89,7 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// Whether a pointer is into a stack slot outside its lifetime. A load from one gives poison.
-    fn is_dormant(&self, pointer: Lane<'t>) -> Term<'t> {
+    pub fn is_dormant(&self, pointer: Lane<'t>) -> Term<'t> {
         let is_marked = |object| self.local(object).is_some_and(|local| local.storage == Storage::Marked);
         is_one_that(pointer.object(), is_marked) & !self.state.is_alive(pointer.object())
     }
@@ -106,7 +113,15 @@ impl<'t> Execution<'_, 't> {
         if provenance::locals(object).any(|local| self.local(local).is_some_and(|local| local.align < align)) {
             self.doubt_placement(pointer);
         }
-        self.record(Access { when: self.reached, pointer, length, writes, parts: Vec::new(), widths: Vec::new(), is_padded: false });
+        self.record(Access {
+            when: self.reached,
+            pointer,
+            length,
+            writes,
+            parts: Vec::new(),
+            widths: Vec::new(),
+            is_padded: false,
+        });
         Ok(())
     }
 
@@ -151,7 +166,11 @@ impl<'t> Execution<'_, 't> {
         for region in regions.iter().filter(|_| !is_in_place) {
             let slot = provenance::number(region.object).and_then(|object| self.state.slots.get(&object));
             let is_output = slot.map_or(region.when.like(0), |slot| region.when & slot.is_output);
-            self.doubt(is_output, "the model does not refute by what a callee returns through a stack slot", Fault::any);
+            self.doubt(
+                is_output,
+                "the model does not refute by what a callee returns through a stack slot",
+                Fault::any,
+            );
         }
         for (place, piece) in placed {
             let (ty, is_pointer) = piece.leaf();

@@ -58,7 +58,9 @@ impl<'t> Cell<'t> {
     pub fn joined(bytes: &[Cell<'t>], ty: Type, is_big_endian: bool) -> Cell<'t> {
         let (first, terms) = (bytes[0].lane, bytes[0].blank.terms());
         let join = |part: fn(&Cell<'t>) -> Term<'t>| {
-            let add = |earlier: Term<'t>, next: Term<'t>| if is_big_endian { earlier.concat(next) } else { next.concat(earlier) };
+            let add = |earlier: Term<'t>, next: Term<'t>| {
+                if is_big_endian { earlier.concat(next) } else { next.concat(earlier) }
+            };
             bytes[1..].iter().map(part).fold(part(&bytes[0]), add)
         };
         let origin = |byte: &Cell<'t>| byte.lane.provenance.unwrap_or(no_object(terms));

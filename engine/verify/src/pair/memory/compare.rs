@@ -78,8 +78,12 @@ impl<'t> History<'_, 't> {
     pub fn sightings(&self, own: &View<'t>, other: &View<'t>) -> Vec<Sighting<'t>> {
         let terms = self.objects.terms;
         let is_seen = |object: Term<'t>| {
-            let among = |listed: &Vec<[Term<'t>; 2]>| terms.any(listed.iter().map(|[it, when]| *when & same_object(*it, object)));
-            own.outside.as_ref().map_or(terms.truth(true), among) & provenance::is_outside(object) & !own.state.has_freed(object)
+            let among = |listed: &Vec<[Term<'t>; 2]>| {
+                terms.any(listed.iter().map(|[it, when]| *when & same_object(*it, object)))
+            };
+            own.outside.as_ref().map_or(terms.truth(true), among)
+                & provenance::is_outside(object)
+                & !own.state.has_freed(object)
         };
         let mut found = Vec::new();
         if own.outside.as_ref().is_none_or(|listed| !listed.is_empty()) {
@@ -154,7 +158,12 @@ impl<'t> View<'t> {
     pub fn outlives(&self, other: &View<'t>) -> Term<'t> {
         let outside = other.state.freed.iter().map(|[object, when]| *when & !self.state.has_freed(*object));
         let locals = self.locals.iter().filter_map(|(local, when)| {
-            Some(*when & self.state.slots[local].is_alive & *other.locals.get(local)? & !other.state.slots[local].is_alive)
+            Some(
+                *when
+                    & self.state.slots[local].is_alive
+                    & *other.locals.get(local)?
+                    & !other.state.slots[local].is_alive,
+            )
         });
         let (own, later) = (&self.state, &other.state);
         let dies = |[object, when]: &[Term<'t>; 2]| *when & own.is_alive(*object) & !later.is_alive(*object);

@@ -28,7 +28,9 @@ impl<'t> History<'_, 't> {
         loop {
             let ty = pools[constant].ty;
             let (index, start) = match pools[ty] {
-                _ if pools[constant].kind == ConstantKind::Zero => return Some(Cell::of(Lane::integer(terms.number(8, 0)))),
+                _ if pools[constant].kind == ConstantKind::Zero => {
+                    return Some(Cell::of(Lane::integer(terms.number(8, 0))));
+                }
                 _ if offset >= layout.store_size(pools, ty) => return Some(Cell::uninitialised(terms, 8)),
                 TypeKind::Struct { .. } => {
                     let offsets = &layout.struct_layout(pools, ty).offsets;
@@ -37,7 +39,8 @@ impl<'t> History<'_, 't> {
                 }
                 TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
                     let stride = layout.size(pools, element);
-                    if matches!(pools[ty], TypeKind::Vector { .. }) && layout.size_in_bits(pools, element) != 8 * stride {
+                    if matches!(pools[ty], TypeKind::Vector { .. }) && layout.size_in_bits(pools, element) != 8 * stride
+                    {
                         return None;
                     }
                     (offset / stride, offset - offset % stride)

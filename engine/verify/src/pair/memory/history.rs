@@ -43,14 +43,35 @@ pub struct Region<'t> {
 #[derive(PartialEq, Eq, Hash)]
 pub enum Write<'t> {
     /// What the caller or a callee left, with the local objects that it may point to.
-    Unknown { time: Term<'t>, escaped: Vec<(u32, Term<'t>)> },
+    Unknown {
+        time: Term<'t>,
+        escaped: Vec<(u32, Term<'t>)>,
+    },
     /// The same byte everywhere.
     Uniform(Cell<'t>),
-    Store { before: Version, at: Place<'t>, cell: Cell<'t> },
-    Copy { before: Version, at: Place<'t>, length: Term<'t>, from: Vec<Region<'t>>, origin: Term<'t> },
+    Store {
+        before: Version,
+        at: Place<'t>,
+        cell: Cell<'t>,
+    },
+    Copy {
+        before: Version,
+        at: Place<'t>,
+        length: Term<'t>,
+        from: Vec<Region<'t>>,
+        origin: Term<'t>,
+    },
     /// One object has the contents of another version.
-    Clobber { before: Version, object: Term<'t>, after: Version },
-    Merge { condition: Term<'t>, then: Version, otherwise: Version },
+    Clobber {
+        before: Version,
+        object: Term<'t>,
+        after: Version,
+    },
+    Merge {
+        condition: Term<'t>,
+        then: Version,
+        otherwise: Version,
+    },
 }
 
 pub struct History<'a, 't> {
@@ -100,7 +121,9 @@ impl<'a, 't> History<'a, 't> {
         *self.versions.borrow_mut().entry(Rc::new(write)).or_insert_with_key(|write| {
             let version = Version(self.writes.borrow().len());
             let selector = match **write {
-                Write::Merge { condition, then, otherwise } => condition.select(self.selector(then), self.selector(otherwise)),
+                Write::Merge { condition, then, otherwise } => {
+                    condition.select(self.selector(then), self.selector(otherwise))
+                }
                 _ => self.objects.terms.number(VERSION_BITS, version.0 as i64),
             };
             self.writes.borrow_mut().push(write.clone());
@@ -185,7 +208,11 @@ impl<'a, 't> History<'a, 't> {
                     return Some(earlier(before));
                 }
                 let offset = place.distance(*at).map_or(place.address - at.address, |it| origin.like(it as i64));
-                (*before, hit, self.read_any(from, Place { address: displaced(*origin, offset), align: 1, ..place }, ty))
+                (
+                    *before,
+                    hit,
+                    self.read_any(from, Place { address: displaced(*origin, offset), align: 1, ..place }, ty),
+                )
             }
         };
         if hit.is(1) {

@@ -2,7 +2,7 @@
 
 use super::history::{Region, Write};
 use super::{Place, Storage, Version};
-use crate::pair::execute::{Execution};
+use crate::pair::execute::Execution;
 use crate::pair::lane::{Lane, Lanes};
 use crate::pair::lockstep::Anchor;
 use crate::pair::objects::are_apart;
@@ -15,7 +15,9 @@ use rustc_hash::FxHashSet;
 
 /// The operands of a function's lifetime markers.
 pub fn marked_slots(module: &Module, function: &Function) -> FxHashSet<ir::Value> {
-    let is_start = |data: &&ir::InstructionData| module.callee_name(data).and_then(ir::intrinsic_base_name) == Some("lifetime.start");
+    let is_start = |data: &&ir::InstructionData| {
+        module.callee_name(data).and_then(ir::intrinsic_base_name) == Some("lifetime.start")
+    };
     let all = function.placed_instructions().map(|(_, instruction)| &function[instruction]);
     all.filter(is_start).filter_map(|data| data.arguments(&module.pools).last().copied()).collect()
 }
@@ -84,14 +86,16 @@ impl<'t> Execution<'_, 't> {
     fn overwrite(&mut self, to: Lane<'t>, length: Term<'t>, from: &[Region<'t>], origin: Term<'t>) {
         let (history, at) = (&self.setting.history, Place::of(to, 1));
         if !length.is(0) {
-            self.update(at.object, |before| history.add(Write::Copy { before, at, length, from: from.to_vec(), origin }));
+            self.update(at.object, |before| {
+                history.add(Write::Copy { before, at, length, from: from.to_vec(), origin })
+            });
         }
     }
 
     fn copy(&mut self, to: Lane<'t>, from: Lane<'t>, length: Term<'t>, may_overlap: bool) -> Modelled<()> {
         self.provided(!length.is_zero(), |run| {
             run.validate(from, length, 1, Rights::READ)?;
-            run.cut_off(!run.state.is_alive(from.object()), "it copies from a stack slot outside its lifetime");
+            run.cut_off(run.is_dormant(from), "it copies from a stack slot outside its lifetime");
             Ok(())
         })?;
         if !may_overlap {
@@ -112,7 +116,10 @@ impl<'t> Execution<'_, 't> {
         match local.map(|local| (local.object, local.storage)).filter(|_| is_start && pointer.poison.is(0)) {
             Some((object, Storage::Marked)) => {
                 let version = self.uninitialised();
-                self.state.slots.entry(object).and_modify(|slot| (slot.version, slot.is_alive) = (version, slot.is_alive.like(0)));
+                self.state
+                    .slots
+                    .entry(object)
+                    .and_modify(|slot| (slot.version, slot.is_alive) = (version, slot.is_alive.like(0)));
                 if starts {
                     self.bring_to_life(object);
                 }

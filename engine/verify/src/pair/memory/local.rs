@@ -4,14 +4,14 @@
 //! an address. They are first guessed, by size and name. The guess is right if both runs *show* their twins in the same
 //! order, by passing, storing or returning a pointer, and otherwise the target is run again with that order.
 
-use super::history::{Region, Version};
 use super::Slot;
-use crate::pair::execute::{Execution};
-use crate::pair::setting::{Role};
+use super::history::{Region, Version};
+use crate::pair::execute::Execution;
 use crate::pair::lane::Lane;
 use crate::pair::objects::are_apart;
 use crate::pair::provenance::{self, FIRST_LOCAL, is_one_that, numbered};
 use crate::pair::refine::Fault;
+use crate::pair::setting::Role;
 use crate::pair::{Modelled, unmodelled};
 use crate::solver::Term;
 use rulec_ir as ir;
@@ -54,7 +54,8 @@ pub struct Twins<'t> {
 impl<'t> Local<'t> {
     /// Whether the source can put this wherever the target may put the other.
     fn can_follow(&self, other: &Local<'t>) -> bool {
-        let lives_alike = self.storage == other.storage || (self.storage, other.storage) == (Storage::Marked, Storage::Stack);
+        let lives_alike =
+            self.storage == other.storage || (self.storage, other.storage) == (Storage::Marked, Storage::Stack);
         lives_alike && self.size == other.size && self.align <= other.align
     }
 }

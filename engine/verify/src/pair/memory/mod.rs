@@ -87,7 +87,9 @@ impl<'t> State<'t> {
     pub fn is_alive(&self, object: Term<'t>) -> Term<'t> {
         let terms = object.terms();
         by_leaf(object, |leaf| match number(leaf) {
-            Some(local) if provenance::is_local(local) => self.slots.get(&local).map_or(terms.truth(false), |it| it.is_alive),
+            Some(local) if provenance::is_local(local) => {
+                self.slots.get(&local).map_or(terms.truth(false), |it| it.is_alive)
+            }
             Some(_) => terms.truth(true),
             None => self.last_free.below(Table::Death.at(terms, TIME_BITS, &[leaf])) & !self.has_freed(leaf),
         })

@@ -2,14 +2,14 @@
 //! `noalias`, `byval` and the like. A pointer's basis says which parameter's promises apply to it.
 
 use super::{Place, Storage};
-use crate::pair::execute::{Execution};
-use crate::pair::setting::{Role};
+use crate::pair::Modelled;
+use crate::pair::execute::Execution;
 use crate::pair::lane::{Lane, Lanes, Leaf};
 use crate::pair::objects::are_apart;
 use crate::pair::provenance::{self, BASIS_BITS, by_leaf, is_one_that, same_object};
 use crate::pair::refine::Fault;
 use crate::pair::rights::Rights;
-use crate::pair::Modelled;
+use crate::pair::setting::Role;
 use crate::solver::Term;
 use rulec_ir::AttributeSet;
 
@@ -43,10 +43,14 @@ impl<'t> Execution<'_, 't> {
     pub fn received(&mut self, index: usize, lanes: Lanes<'t>, set: AttributeSet) -> Modelled<Lanes<'t>> {
         let (pools, layout, objects) = (&self.module.pools, &self.module.layout, self.setting.objects);
         let always = self.setting.terms.truth(true);
-        if self.role == Role::Source && ["sret", "dead_on_return", "dead_on_unwind"].iter().any(|it| pools.has_attribute(set, it)) {
+        if self.role == Role::Source
+            && ["sret", "dead_on_return", "dead_on_unwind"].iter().any(|it| pools.has_attribute(set, it))
+        {
             self.doubt(always, "the model does not use all that `sret` and `dead_on_…` promise", Fault::any);
         }
-        if let Some(bytes) = pools.int_attribute(set, "dereferenceable").filter(|_| pools.has_attribute(set, "writable")) {
+        if let Some(bytes) =
+            pools.int_attribute(set, "dereferenceable").filter(|_| pools.has_attribute(set, "writable"))
+        {
             self.forbid(always.like((bytes > 0).into()) & !objects.is_writable(lanes[0].object()));
         }
         let Some(ty) = pools.type_attribute(set, "byval") else { return Ok(lanes) };

@@ -1,5 +1,8 @@
 //! `rulec verify PAIR.ll` on the files in `pairs/`. The comment before each source starts with its verdict.
 
+mod concrete;
+mod program;
+
 use crate::tools::{Run, cases, golden, mentions, repository, rulec, same};
 use libtest_mimic::{Failed, Trial};
 use serde_json::Value;
@@ -13,6 +16,9 @@ pub fn trials() -> Vec<Trial> {
         Trial::test("pairs/mismatches", mismatches),
         Trial::test("pairs/vacuous", vacuous),
         Trial::test("pairs/undef-input", undef_input),
+        Trial::test("pairs/unroll", unroll),
+        Trial::test("pairs/two-files", two_files),
+        Trial::test("pairs/concrete", concrete::verdicts_hold),
     ];
     files.chain(others).collect()
 }
@@ -70,6 +76,44 @@ fn undef_input() -> Result<(), Failed> {
     mentions(&report, "with %x = undef (")?;
     assert_eq!(verify(pair, &["--disable-undef-input"])?.0, Some(0));
     mentions(&rulec(&["verify", "--disable-undef-input"]).refuse()?, "only for pairs")
+}
+
+fn unroll() -> Result<(), Failed> {
+    let pair = "define i8 @src() { start: br label %loop
+                  loop: %i = phi i8 [0, %start], [%j, %loop]  %j = add i8 %i, 1  %c = icmp ult i8 %j, 41
+                  br i1 %c, label %loop, label %end  end: ret i8 %j }
+                define i8 @tgt() { ret i8 41 }";
+    let (status, report, _) = verify(pair, &["--unroll", "39"])?;
+    assert_eq!(status, Some(3));
+    mentions(&report, "they agree while none repeats more than 39 times (line 3)")?;
+    assert_eq!(verify(pair, &["--unroll", "40"])?.0, Some(0));
+    mentions(&rulec(&["verify", "--unroll", "2"]).refuse()?, "only for pairs")
+}
+
+fn two_files() -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let compare = |source: &str, target: &str| {
+        fs::write(folder.path().join("a.ll"), source)?;
+        fs::write(folder.path().join("b.ll"), target)?;
+        let output = rulec(&["verify", "a.ll", "b.ll"]).current_dir(&folder).output()?;
+        Ok::<_, Failed>((output.status.code(), String::from_utf8([output.stdout, output.stderr].concat())?))
+    };
+    let set = |global| format!("define void @set() {{ store i8 1, ptr @{global}  ret void }}\n");
+    let source = format!("@g = global i8 0\n@h = global i8 0\n{}", set("g"));
+    let target =
+        |global| format!("@h = global i8 0\n@g = global i8 0\n{}define void @new() {{ ret void }}", set(global));
+    let (status, report) = compare(&source, &target("g"))?;
+    assert_eq!(status, Some(0));
+    mentions(&report, "b.ll: proved: @set of b.ll refines @set of a.ll")?;
+    mentions(&report, "warning: only `b.ll` defines `@new`")?;
+    assert_eq!(compare(&source, &target("h"))?.0, Some(1));
+    let (status, report) = compare(&source, &target("g").replace("@g = global", "@g = constant"))?;
+    assert_eq!(status, Some(3));
+    mentions(&report, "the two modules differ in `@g` (line 3 of b.ll)")?;
+    mentions(&compare(&source, "define i8 @set() { ret i8 0 }")?.1, "`@set` has another type in the source")?;
+    mentions(&compare(&source, "")?.1, "define no function of the same name")?;
+    let pair = "define i8 @src() { ret i8 0 }\ndefine i8 @tgt() { ret i8 1 }";
+    mentions(&compare(pair, pair)?.1, "a.ll: refuted: @tgt gives another value")
 }
 
 fn mismatches() -> Result<(), Failed> {
