@@ -338,3 +338,12 @@ define float @tgt_sine(float noundef %x) {
   %a = call float @llvm.sin.f32(float %x)
   ret float %a
 }
+
+; undecided: Only a function can be `speculatable`, not one call of it.
+define void @src_speculatable_call(ptr %p) {
+  ret void
+}
+define void @tgt_speculatable_call(ptr %p) {
+  %r = call i8 @peek(ptr %p) speculatable
+  ret void
+}

@@ -419,3 +419,27 @@ define i8 @tgt_typed(ptr %p) {
   %r = load i8, ptr %p, !tbaa !{!{!"char", !{!"root"}}, !{!"char", !{!"root"}}, i64 0}
   ret i8 %r
 }
+
+; undecided: A test for null captures a little of the address.
+define i1 @src_null_test(ptr %p) {
+  %r = icmp eq ptr %p, null
+  ret i1 %r
+}
+define i1 @tgt_null_test(ptr captures(none) %p) {
+  %r = icmp eq ptr %p, null
+  ret i1 %r
+}
+
+; undecided: A way through memory gives all of it.
+define i32 @src_punned_address(ptr %p) {
+  %slot = alloca ptr
+  store ptr %p, ptr %slot
+  %r = load i32, ptr %slot
+  ret i32 %r
+}
+define i32 @tgt_punned_address(ptr captures(none) %p) {
+  %slot = alloca ptr
+  store ptr %p, ptr %slot
+  %r = load i32, ptr %slot
+  ret i32 %r
+}

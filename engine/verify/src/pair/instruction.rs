@@ -73,15 +73,20 @@ impl<'t> Execution<'_, 't> {
         let (dictionary, first) = (&self.setting.dictionary, lanes[0]);
         let resized = || Lane::new(zero.ty, first.bits().resize(zero.ty.bits)).poisoned_if(first.poison);
         if let (Kind::ICmp(_), Some(_), &[_, second]) = (kind, first.provenance, lanes)
-            && first.object() != second.object()
-            && !lanes.iter().any(|lane| lane.bits().is(0))
+            && first.provenance != second.provenance
         {
-            lanes.iter().for_each(|lane| self.observe_address(*lane));
+            for &pointer in lanes {
+                self.observe_address(pointer);
+                if first.object() != second.object() && !lanes.iter().any(|lane| lane.bits().is(0)) {
+                    self.doubt_placement(pointer);
+                }
+            }
         }
         match (kind, dictionary.opcode(kind)) {
             (Kind::GetElementPtr { source }, _) => self.element_address(source, flags, lanes),
             (Kind::Cast(cast @ (CastOperator::PtrToInt | CastOperator::PtrToAddr)), _) => {
                 self.observe_address(first);
+                self.doubt_placement(first);
                 self.release(first, self.setting.terms.truth(cast == CastOperator::PtrToInt));
                 Ok(resized())
             }

@@ -4,7 +4,7 @@ use super::execute::{Execution, TRAP_BITS};
 use super::lane::{Lane, Lanes};
 use super::refine::Fault;
 use super::rights::Rights;
-use super::{Modelled, known, unmodelled};
+use super::{Modelled, call, known, unmodelled};
 use crate::solver::Term;
 use rulec_dsl::Type;
 use rulec_ir::{self as ir, AttributeSet, AttributeValue, Flags, InstructionData};
@@ -70,7 +70,7 @@ impl<'t> Execution<'_, 't> {
         let outcome = match () {
             () if is_memory => Some(Vec::new()),
             () if UNKNOWN_EFFECTS.contains(&name) || UNKNOWN_VALUES.contains(&name) => {
-                Some(self.without_definition(name, data, &arguments.concat(), &promises)?)
+                Some(self.without_definition(name, data, &arguments.concat())?)
             }
             () => self.intrinsic(name, data.flags, &zeros, &arguments, &promises)?,
         };
@@ -96,14 +96,13 @@ impl<'t> Execution<'_, 't> {
         name: &str,
         data: &InstructionData,
         arguments: &[Lane<'t>],
-        promises: &[AttributeSet],
     ) -> Modelled<Lanes<'t>> {
         let (full_name, terms) = (format!("llvm.{name}"), self.setting.terms);
         if UNKNOWN_EFFECTS.contains(&name) {
-            let site = promises
-                .last()
-                .is_some_and(|set| Rights::of(&self.module.pools, [*set]).is_ok_and(|it| it.contains(Rights::MEMORY)));
-            self.cut_off(terms.truth(!site), &format!("its attributes about memory may forbid `{full_name}`"));
+            let (pools, site) = (&self.module.pools, call::lists(self.module, data).pop());
+            let sets = site.into_iter().flat_map(|list| list.parameters.iter().copied().chain([list.function]));
+            let is_limited = !Rights::of(pools, sets)?.contains(Rights::MEMORY | Rights::ESCAPE);
+            self.cut_off(terms.truth(is_limited), &format!("its attributes about memory may forbid `{full_name}`"));
             return self.unknown_effect(&full_name, arguments, data.ty);
         }
         self.doubt(terms.truth(true), &format!("`{full_name}` has no definition"), Fault::any);

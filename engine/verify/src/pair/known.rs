@@ -183,19 +183,16 @@ pub fn call_of_function(module: &Module, call: &ir::CallData, lists: &[&Attribut
         return unmodelled("the model does not know `musttail`, or operand bundles on a call of a function");
     }
     convention(pools, call.convention, CONVENTIONS)?;
-    let of_function = [
-        EFFECT_PROMISES,
-        SILENT_CLAIMS,
-        TELLING_CLAIMS,
-        MEMORY_PROMISES,
-        HINTS,
-        ENVIRONMENT,
-        BUILTINS,
-        &["speculatable"],
-    ];
+    let of_function = [EFFECT_PROMISES, SILENT_CLAIMS, TELLING_CLAIMS, MEMORY_PROMISES, HINTS, ENVIRONMENT, BUILTINS];
     let of_parameter = [VALUE_PROMISES, PASSING, ACCESS_PROMISES, TELLING_CLAIMS, &["returned"]];
     for list in lists {
-        attributes(pools, list.function, &of_function)?;
+        // Only a function can be `speculatable`, which a call may repeat.
+        let is_total = lists.len() > 1 && pools.has_attribute(lists[0].function, "speculatable");
+        attributes(
+            pools,
+            list.function,
+            &[&of_function[..], &[if is_total { &["speculatable"] } else { &[] }]].concat(),
+        )?;
         attributes(pools, list.result, &[VALUE_PROMISES, PASSING, &["noalias"]])?;
         list.parameters.iter().try_for_each(|set| attributes(pools, *set, &of_parameter))?;
     }

@@ -69,7 +69,9 @@ pub struct Question<'r, 'a, 't> {
 impl<'r, 'a, 't> Question<'r, 'a, 't> {
     pub fn new(source: &'r mut Execution<'a, 't>, target: &'r mut Execution<'a, 't>) -> Modelled<Self> {
         let Comparison { mut failures, limits, doubts, .. } = Comparison::new(source, target)?;
-        failures.sort_by_key(|failure| failure.fault);
+        // Memory can nearly always be poison at first, and a wrong value says more than that does.
+        let is_dull = |fault| matches!(fault, Fault::Differs(Site::Memory | Site::MemoryAtCall, Flaw::Poison));
+        failures.sort_by_key(|failure| (is_dull(failure.fault), failure.fault));
         Ok(Question { source, target, failures, limits, doubts })
     }
 

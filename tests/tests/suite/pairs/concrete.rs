@@ -1,6 +1,6 @@
 //! Holds the verdicts on random pairs with memory to an interpreter that shares no code with the verifier.
 //!
-//! A pair is run in many random worlds: arguments that may alias, dangle or be misaligned, bytes that may be poison or
+//! A pair is run in many random worlds: arguments that may alias, lie outside their objects or be misaligned, bytes that may be poison or
 //! parts of pointers, and a callee that writes, frees or never returns. No world may show a proved pair to be wrong,
 //! and some world must show it of a refuted one.
 
@@ -55,13 +55,15 @@ struct Run {
     sights: Vec<Sight>,
 }
 
+/// One of the caller's objects is not aligned.
 fn start(object: usize) -> u16 {
-    0x100 * object as u16
+    0x100 * object as u16 + u16::from(object == 3)
 }
 
 fn pointer(random: &mut Random, last_object: usize) -> Value {
     let object = 1 + random.below(last_object as u32) as usize;
-    Value { bits: start(object) + [0, 0, 0, 1, 2, 3][random.below(6) as usize], is_poison: false, object }
+    let offset = [-2, -1, 0, 0, 0, 0, 0, 1, 2, 3][random.below(10) as usize];
+    Value { bits: start(object).wrapping_add_signed(offset), is_poison: false, object }
 }
 
 fn byte(random: &mut Random) -> Value {

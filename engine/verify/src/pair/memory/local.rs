@@ -11,6 +11,7 @@ use crate::pair::lane::Lane;
 use crate::pair::objects::are_apart;
 use crate::pair::provenance::{self, FIRST_LOCAL, is_one_that, numbered};
 use crate::pair::refine::Fault;
+use crate::pair::rights::Rights;
 use crate::pair::setting::Role;
 use crate::pair::{Modelled, unmodelled};
 use crate::solver::Term;
@@ -207,6 +208,9 @@ impl<'t> Execution<'_, 't> {
         for holder in self.locals.iter_mut().filter(|local| holders.contains(&local.object)) {
             holder.holds.extend(held);
         }
+        // A load as an integer would give the address.
+        let is_hidden = held.iter().any(|basis| self.renounced(*basis).contains(Rights::OBSERVE));
+        self.cut_off(object.terms().truth(is_hidden), "it stores a pointer that it promises not to capture");
         self.give_away(held, provenance::is_outside(object));
     }
 

@@ -68,7 +68,7 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// Those that the target's parameter gives up, and the source's does not.
-    fn renounced(&self, basis: u32) -> Rights {
+    pub fn renounced(&self, basis: u32) -> Rights {
         self.parameter_rights(Role::Source, basis) - self.parameter_rights(self.role, basis)
     }
 
@@ -108,7 +108,6 @@ impl<'t> Execution<'_, 't> {
 
     /// The function computes with the address of a pointer.
     pub fn observe_address(&mut self, pointer: Lane<'t>) {
-        self.doubt_placement(pointer);
         let reason = "it uses the address of a pointer that it promises not to capture";
         match self.role {
             Role::Source => self.doubt(self.lacks(pointer, Rights::OBSERVE), reason, Fault::any),
