@@ -15,6 +15,7 @@ use crate::solver::{Symbolic, Term};
 use rulec_dsl::Evaluator;
 use rulec_ir::{self as ir, AttributeList, Block, Function, InstructionData, Kind, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 /// An outcome is zero for no trap, 1 for `llvm.trap`, and 256 more than the argument for `llvm.ubsantrap`.
@@ -94,6 +95,8 @@ pub struct Execution<'a, 't> {
     pub frozen: FxHashMap<Term<'t>, Term<'t>>,
     /// The choices that are made again at each use.
     pub undefs: FxHashSet<Term<'t>>,
+    /// Terms that are known to have none of those below them.
+    pub settled: RefCell<FxHashSet<Term<'t>>>,
     pub draws: Draws<'t>,
     /// What the run needs to be defined, whichever way it goes.
     pub required: FxHashSet<Term<'t>>,
@@ -159,6 +162,7 @@ impl<'a, 't> Execution<'a, 't> {
             latest: BTreeMap::new(),
             frozen: FxHashMap::default(),
             undefs: FxHashSet::default(),
+            settled: RefCell::default(),
             draws: Draws::new(),
             required: FxHashSet::default(),
             marked_slots: marked_slots(module, function),

@@ -4,6 +4,7 @@
 //! search goes on. A solution that breaks none may still rest on a [doubt](super::execute::Doubt), which is then ruled
 //! out too. If no solution is left after that, the pair is neither proved nor refuted.
 
+use super::execute::Limit;
 use super::lane::Lane;
 use super::provenance::number;
 use super::refine::Question;
@@ -105,7 +106,8 @@ impl<'t> Question<'_, '_, 't> {
     pub fn met_limit(&self, of_loops: bool, solver: &mut Solver) -> Result<Option<Obstacle>, ExternalError> {
         let mut prover = self.source.prover();
         let limits = self.limits.iter().filter(|limit| limit.is_loop == of_loops);
-        let limits: Vec<_> = limits.filter(|limit| !prover.rules_out(limit.when.like(1), limit.when, 2)).collect();
+        let is_impossible = |limit: &&Limit<'t>| prover.rules_out(limit.when.like(1), limit.when, 2);
+        let limits: Vec<_> = limits.skip_while(is_impossible).collect();
         let Some(first) = limits.first() else { return Ok(None) };
         let any = first.when.terms().any(limits.iter().map(|limit| limit.when));
         // A pass is given loops as they come, and few of those have a bound that only a long search can find.

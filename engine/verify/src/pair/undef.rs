@@ -14,7 +14,7 @@ use super::execute::Execution;
 use super::lane::{Lane, Lanes};
 use super::pointer::split_address;
 use super::{Modelled, unmodelled};
-use crate::solver::{Model, Term};
+use crate::solver::{Model, Term, cone};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -78,6 +78,8 @@ impl<'t> Execution<'_, 't> {
         let lane = compute(self)?;
         if self.world.choices.len() > earlier && !self.undefs_in(&[lane]).is_empty() {
             self.undefs.extend(&self.world.choices[earlier..]);
+            let first = self.world.choices[earlier];
+            self.settled.get_mut().retain(|term| *term < first);
         }
         Ok(lane)
     }
@@ -119,11 +121,15 @@ impl<'t> Execution<'_, 't> {
     }
 
     pub fn undefs_in(&self, lanes: &[Lane<'t>]) -> Vec<Term<'t>> {
-        let terms = lanes.iter().flat_map(|lane| lane.terms()).filter(|_| !self.undefs.is_empty());
-        let mut found: Vec<_> = terms.flat_map(Term::choices).filter(|each| self.undefs.contains(each)).collect();
-        found.sort_unstable();
-        found.dedup();
-        found
+        let roots: Vec<_> = lanes.iter().flat_map(|lane| lane.terms()).filter(|_| !self.undefs.is_empty()).collect();
+        let mut settled = self.settled.borrow_mut();
+        let open = cone(&roots, |term| term.has_choice() && !settled.contains(&term));
+        for term in open.iter().filter(|term| !self.undefs.contains(term)) {
+            if term.operands().iter().all(|operand| !operand.has_choice() || settled.contains(operand)) {
+                settled.insert(*term);
+            }
+        }
+        open.into_iter().filter(|term| self.undefs.contains(term)).collect()
     }
 
     /// Whether all uses of a value share a choice, such as that of a `freeze`.

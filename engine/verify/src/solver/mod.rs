@@ -59,6 +59,8 @@ const SHORT_CONFLICTS: u32 = 100;
 const TERMS_PER_CONFLICT: usize = 8;
 /// The limit of the longest search, unless another is set.
 pub const DEFAULT_CONFLICTS: u32 = 30_000;
+/// The limit of the search that a formula with lookups gets before it is split into cases.
+const PLAIN_CONFLICTS: u32 = 150_000;
 /// A circuit that is too large for its limit of conflicts is not built.
 const GATES_PER_CONFLICT: usize = 10;
 /// All the cases of a split may take so many times the work of the longest search.
@@ -105,7 +107,15 @@ impl Solver {
 
     /// Looks for values of the variables that make a formula of one bit true.
     pub fn solve<'t>(&mut self, formula: Term<'t>) -> Result<Answer<'t>, ExternalError> {
+        let has_lookup = formula.has_lookup();
         self.with_lookups(formula, self.conflicts, |solver, formula| {
+            // What makes a formula about memory hard is seldom arithmetic, so cases come only after a plain search.
+            if has_lookup {
+                let answer = solver.decide(formula, solver.conflicts.min(PLAIN_CONFLICTS), MAX_DEPTH);
+                if !matches!(answer, Answer::Unknown) || solver.conflicts < DEFAULT_CONFLICTS {
+                    return Ok(answer);
+                }
+            }
             match (solver.decide(formula, solver.conflicts, 0), solver.external) {
                 (Answer::Unknown, Some(external)) => external.solve(formula),
                 (answer, _) => Ok(answer),
