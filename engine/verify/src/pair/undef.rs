@@ -12,12 +12,15 @@
 
 use super::execute::Execution;
 use super::lane::{Lane, Lanes};
+use super::pointer::split_address;
 use super::{Modelled, unmodelled};
-use crate::solver::{Model, Term};
+use crate::solver::{Model, Term, cone};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
-/// A value that is used twice doubles the choices below it, so their number can grow exponentially.
+/// A value that is used twice doubles the choices below it, so their number can grow exponentially. A run may make one
+/// for so many of the terms that it may make, and never more than the most.
+const TERMS_PER_CHOICE: usize = 500;
 const MAX_CHOICES: usize = 4096;
 
 /// For each draw, the variable of the argument's lane that it is drawn from.
@@ -34,7 +37,9 @@ pub struct Definition<'t> {
 impl<'t> Execution<'_, 't> {
     pub fn define(&mut self, value: rulec_ir::Value, lanes: Lanes<'t>) {
         let undefs = self.undefs_in(&lanes);
-        self.values.insert(value, Definition { lanes, undefs, is_used: false });
+        // A value that a loop defines again, or that comes out of one, may hold choices that some use has had.
+        let is_used = self.values.contains_key(&value);
+        self.values.insert(value, Definition { lanes, undefs, is_used });
     }
 
     /// What one use of an instruction or an argument sees.
@@ -73,13 +78,16 @@ impl<'t> Execution<'_, 't> {
         let lane = compute(self)?;
         if self.world.choices.len() > earlier && !self.undefs_in(&[lane]).is_empty() {
             self.undefs.extend(&self.world.choices[earlier..]);
+            let first = self.world.choices[earlier];
+            self.settled.get_mut().retain(|term| *term < first);
         }
         Ok(lane)
     }
 
     pub fn undef(&mut self, width: u32) -> Modelled<Term<'t>> {
-        if self.undefs.len() >= MAX_CHOICES {
-            return unmodelled(format!("`undef` makes more than {MAX_CHOICES} choices"));
+        let most = MAX_CHOICES.min(self.setting.options.terms / TERMS_PER_CHOICE);
+        if self.undefs.len() >= most {
+            return unmodelled(format!("`undef` makes more than {most} choices"));
         }
         let choice = self.world.choose(width);
         self.undefs.insert(choice);
@@ -95,6 +103,9 @@ impl<'t> Execution<'_, 't> {
 
     /// Forbids poison and `undef`.
     pub fn require_defined(&mut self, lanes: &[Lane<'t>]) -> Modelled<()> {
+        if self.guard().is(1) {
+            self.required.extend(lanes.iter().map(|lane| split_address(lane.bits()).0));
+        }
         for (lane, again) in lanes.iter().zip(self.choose_again(lanes)?) {
             self.forbid(lane.poison | !lane.bits().equals(again.bits()));
         }
@@ -110,16 +121,20 @@ impl<'t> Execution<'_, 't> {
     }
 
     pub fn undefs_in(&self, lanes: &[Lane<'t>]) -> Vec<Term<'t>> {
-        let terms = lanes.iter().flat_map(|lane| lane.terms()).filter(|_| !self.undefs.is_empty());
-        let mut found: Vec<_> = terms.flat_map(Term::variables).filter(|each| self.undefs.contains(each)).collect();
-        found.sort_unstable();
-        found.dedup();
-        found
+        let roots: Vec<_> = lanes.iter().flat_map(|lane| lane.terms()).filter(|_| !self.undefs.is_empty()).collect();
+        let mut settled = self.settled.borrow_mut();
+        let open = cone(&roots, |term| term.has_choice() && !settled.contains(&term));
+        for term in open.iter().filter(|term| !self.undefs.contains(term)) {
+            if term.operands().iter().all(|operand| !operand.has_choice() || settled.contains(operand)) {
+                settled.insert(*term);
+            }
+        }
+        open.into_iter().filter(|term| self.undefs.contains(term)).collect()
     }
 
     /// Whether all uses of a value share a choice, such as that of a `freeze`.
     pub fn has_final_choice(&self, lanes: &[Lane<'t>]) -> bool {
-        let mut variables = lanes.iter().flat_map(|lane| lane.terms()).flat_map(Term::variables);
+        let mut variables = lanes.iter().flat_map(|lane| lane.terms()).flat_map(Term::choices);
         variables.any(|each| self.world.choices.binary_search(&each).is_ok() && !self.undefs.contains(&each))
     }
 }
@@ -143,7 +158,7 @@ pub struct Picks<'t> {
 
 impl<'t> Picks<'t> {
     pub fn new(formula: Term<'t>, [source, target]: [&Draws<'t>; 2], sets: Sets) -> Picks<'t> {
-        let (terms, variables) = (formula.terms(), formula.variables());
+        let (terms, variables) = (formula.terms(), formula.choices());
         let (mut drawn, mut picked, mut selectors) = (BTreeMap::<_, Vec<_>>::new(), FxHashMap::default(), Vec::new());
         for (draw, argument) in variables.iter().filter_map(|each| target.get_key_value(each)) {
             drawn.entry(*argument).or_default().push(*draw);

@@ -2,14 +2,15 @@
 //!
 //! LLVM must accept the result. A case with `CHECK` lines is judged by FileCheck, on the result as LLVM prints it. Any
 //! other must print the `.out` file beside it: first its messages, then its module. A case with a `@main` must return 0
-//! both before and after. A line `; status N` expects that exit status.
+//! both before and after. A line `; status N` expects that exit status. `--validate` must refute no pass.
 
 mod openmp;
 mod pipeline;
 mod preservation;
+mod validation;
 mod wide;
 
-use crate::tools::{Run, cases, golden, repository, rulec, tool};
+use crate::tools::{Run, cases, golden, mentions, repository, rulec, tool};
 use libtest_mimic::{Failed, Trial};
 use std::fs;
 use std::path::Path;
@@ -21,6 +22,7 @@ pub fn trials() -> Vec<Trial> {
         .chain(pipeline::trials())
         .chain(preservation::trials())
         .chain(wide::trials())
+        .chain(validation::trials())
         .collect()
 }
 
@@ -35,6 +37,8 @@ fn optimise(case: &Path) -> Result<(), Failed> {
     if output.status.code() != Some(status) {
         return Err(format!("{command:?}\nended with {}\n{messages}", output.status).into());
     }
+    let validation = String::from_utf8(command.arg("--validate").output()?.stderr)?;
+    mentions(&validation, " proved, 0 refuted, ")?;
     let folder = tempfile::tempdir()?;
     let (result, printed) = (folder.path().join("result.ll"), folder.path().join("printed.ll"));
     fs::write(&result, &module)?;
