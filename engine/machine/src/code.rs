@@ -38,6 +38,8 @@ pub enum Phase {
 #[derive(Default)]
 pub struct Code {
     pub phase: Phase,
+    /// The function is `optnone`, so a debugger expects each statement to be done before the next one starts.
+    pub keeps_order: bool,
     pub blocks: Blocks,
     /// The bank of each virtual register. Machine state has none.
     pub banks: PrimaryMap<Virtual, Option<u8>>,
@@ -59,6 +61,7 @@ pub struct Code {
 }
 
 /// The instructions that a [tentative](crate::Note::window) one stands for.
+#[derive(Clone)]
 pub(crate) struct Window {
     pub members: Vec<Instruction>,
     /// Those of the tentative instruction, with the names that the members use.

@@ -17,6 +17,7 @@ use rulec_target::Error;
 pub fn select<'t>(context: &Context<'t>, vocabulary: &Vocabulary<'t>, function: &Function) -> Result<Code, Error> {
     let (graph, skeleton) = translate::translate(context, vocabulary, function)?;
     let mut code = emit::emit(context.target, graph, skeleton)?;
+    code.keeps_order = !context.module.is_optimisable(function);
     code.pin_calls(context.module, function);
     Ok(code)
 }

@@ -36,6 +36,8 @@ use std::path::Path;
 
 pub struct Target {
     pub name: String,
+    /// That of a module that states none.
+    pub data_layout: String,
     pub rules: RuleSet,
     /// Whether functions go through equality saturation first.
     pub saturates: bool,
@@ -126,6 +128,7 @@ impl Target {
         let pipeline = pipeline.transpose().map_err(TargetError::Description)?;
         Ok(Target {
             name: description.name,
+            data_layout: description.data_layout,
             rules: RuleSet::new(library),
             saturates: false,
             registers: description.registers,

@@ -16,10 +16,10 @@
 	.globl neighbours
 	.type neighbours, %function
 neighbours:
-	add ip, r0, r1, lsl #3
-	vstr d0, [ip]
-	vstr d0, [ip, #16]
-	vstr d0, [ip, #32]
+	add r0, r0, r1, lsl #3
+	vstr d0, [r0]
+	vstr d0, [r0, #16]
+	vstr d0, [r0, #32]
 	bx lr
 	.size neighbours, .-neighbours
 
@@ -27,10 +27,10 @@ neighbours:
 	.globl words
 	.type words, %function
 words:
-	add ip, r0, r1, lsl #2
+	add r3, r0, r1, lsl #2
 	str r2, [r0, r1, lsl #2]
-	str r2, [ip, #4]
-	str r2, [ip, #8]
+	str r2, [r3, #4]
+	str r2, [r3, #8]
 	bx lr
 	.size words, .-words
 
@@ -38,10 +38,10 @@ words:
 	.globl kept_sum
 	.type kept_sum, %function
 kept_sum:
-	mov ip, r0
-	add r0, r1, #1
-	str r2, [ip, r1, lsl #2]
-	str r2, [ip, r0, lsl #2]
+	add r3, r1, #1
+	str r2, [r0, r1, lsl #2]
+	str r2, [r0, r3, lsl #2]
+	mov r0, r3
 	bx lr
 	.size kept_sum, .-kept_sum
 
@@ -49,15 +49,15 @@ kept_sum:
 	.globl run
 	.type run, %function
 run:
-	add ip, r0, #64
-	vld1.8 {d26, d27}, [ip]!
-	vld1.8 {d18, d19}, [ip]!
-	vld1.8 {d16, d17}, [ip]!
-	vld1.8 {d20, d21}, [ip]
-	vst1.8 {d26, d27}, [r1]!
-	vst1.8 {d18, d19}, [r1]!
+	add r0, r0, #64
+	vld1.8 {d16, d17}, [r0]!
+	vld1.8 {d18, d19}, [r0]!
+	vld1.8 {d20, d21}, [r0]!
+	vld1.8 {d22, d23}, [r0]
 	vst1.8 {d16, d17}, [r1]!
-	vst1.8 {d20, d21}, [r1]
+	vst1.8 {d18, d19}, [r1]!
+	vst1.8 {d20, d21}, [r1]!
+	vst1.8 {d22, d23}, [r1]
 	bx lr
 	.size run, .-run
 
@@ -65,12 +65,10 @@ run:
 	.globl run_in_loop
 	.type run_in_loop, %function
 run_in_loop:
-	vmov d30, d0
-	vmov d31, d1
 	add r1, r0, r1, lsl #2
 .L4_1:
-	vst1.8 {d30, d31}, [r0]!
-	vst1.8 {d30, d31}, [r0]!
+	vst1.8 {d0, d1}, [r0]!
+	vst1.8 {d0, d1}, [r0]!
 	cmp r0, r1
 	bxeq lr
 	b .L4_1
@@ -80,9 +78,9 @@ run_in_loop:
 	.globl even_and_odd
 	.type even_and_odd, %function
 even_and_odd:
-	vld2.16 {d22, d23}, [r0]
-	vadd.i16 d5, d22, d23
-	vst1.8 {d5}, [r1]
+	vld2.16 {d16, d17}, [r0]
+	vadd.i16 d0, d16, d17
+	vst1.8 {d0}, [r1]
 	vld2.16 {d16, d17}, [r0]
 	vmov d0, d17
 	bx lr
@@ -92,17 +90,17 @@ even_and_odd:
 	.globl float_pairs
 	.type float_pairs, %function
 float_pairs:
-	vld2.32 {d24-d27}, [r0]
-	vmov d6, d24
-	vmov d0, d25
-	vmov d1, d26
-	vmov d2, d27
-	vmul.f32 s2, s12, s2
-	vmul.f32 s3, s13, s3
+	vld2.32 {d16-d19}, [r0]
+	vmov d0, d16
+	vmov d1, d17
+	vmov d2, d18
+	vmov d3, d19
 	vmul.f32 s0, s0, s4
 	vmul.f32 s1, s1, s5
-	vstr d1, [r1]
-	vstr d0, [r1, #8]
+	vmul.f32 s2, s2, s6
+	vmul.f32 s3, s3, s7
+	vstr d0, [r1]
+	vstr d1, [r1, #8]
 	bx lr
 	.size float_pairs, .-float_pairs
 	.section .note.GNU-stack,"",%progbits

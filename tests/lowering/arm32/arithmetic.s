@@ -65,10 +65,10 @@ multiply_add:
 	.globl divide_by_ten
 	.type divide_by_ten, %function
 divide_by_ten:
-	movw r2, #52429
-	movt r2, #52428
-	umull r0, ip, r0, r2
-	lsr r0, ip, #3
+	movw r1, #52429
+	movt r1, #52428
+	umull r0, r1, r0, r1
+	lsr r0, r1, #3
 	bx lr
 	.size divide_by_ten, .-divide_by_ten
 
@@ -86,8 +86,8 @@ remainder:
 	.globl narrow
 	.type narrow, %function
 narrow:
-	add r3, r0, r1
-	sxtb r0, r3
+	add r0, r0, r1
+	sxtb r0, r0
 	bx lr
 	.size narrow, .-narrow
 	.section .note.GNU-stack,"",%progbits

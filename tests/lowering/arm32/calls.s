@@ -29,13 +29,11 @@ variadic_call:
 variadic:
 	sub sp, sp, #16
 	push {r2, r3, ip, lr}
+	add r0, sp, #20
 	add ip, sp, #20
-	str r1, [ip]
-	str r2, [ip, #4]
-	str r3, [ip, #8]
-	add ip, sp, #20
-	str ip, [sp]
+	stm r0, {r1, r2, r3}
 	mov r0, sp
+	str ip, [sp]
 	bl take
 	pop {r2, r3, ip, lr}
 	add sp, sp, #16
@@ -70,9 +68,9 @@ large_frame:
 dynamic_frame:
 	push {r11, lr}
 	mov r11, sp
-	mov r2, sp
-	sub ip, r2, r0
-	bic r0, ip, #7
+	mov r1, sp
+	sub r0, r1, r0
+	bic r0, r0, #7
 	mov sp, r0
 	bl take
 	mov sp, r11

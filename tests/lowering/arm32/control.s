@@ -25,43 +25,43 @@ select:
 	.globl sum
 	.type sum, %function
 sum:
-	mov r2, r0
-	mov r0, #0
+	mov r2, #0
 .L2_1:
-	ldr ip, [r2], #4
-	add r0, r0, ip
+	ldr r3, [r0], #4
 	subs r1, r1, #1
-	bxeq lr
-	b .L2_1
+	add r2, r2, r3
+	bne .L2_1
+	mov r0, r2
+	bx lr
 	.size sum, .-sum
 
 	.balign 4
 	.globl compare_across_call
 	.type compare_across_call, %function
 compare_across_call:
-	push {r5, r7, ip, lr}
+	push {r4, r5, ip, lr}
 	cmp r0, r1
-	mov r5, r0
+	mov r5, r1
+	movlt r1, #1
+	mov r4, r0
 	mov r0, r1
-	movlt r0, #1
-	mov r7, r1
 	bl effect
-	mov r0, r5
-	cmp r5, r7
-	movwge r0, #7
-	pop {r5, r7, ip, pc}
+	cmp r4, r5
+	movwge r4, #7
+	mov r0, r4
+	pop {r4, r5, ip, pc}
 	.size compare_across_call, .-compare_across_call
 
 	.balign 4
 	.globl table
 	.type table, %function
 table:
-	sub r3, r0, #1
-	cmp r3, #6
+	sub r0, r0, #1
+	cmp r0, #6
 	bcs .L4_6
-	movw ip, #:lower16:.L4_table5
-	movt ip, #:upper16:.L4_table5
-	ldr pc, [ip, r3, lsl #2]
+	movw r2, #:lower16:.L4_table5
+	movt r2, #:upper16:.L4_table5
+	ldr pc, [r2, r0, lsl #2]
 .L4_2:
 	mov r0, #10
 	bx lr

@@ -24,15 +24,7 @@ accumulate_signed_double:
 	.globl accumulate_signed_quad
 	.type accumulate_signed_quad, %function
 accumulate_signed_quad:
-	vmov d16, d0
-	vmov d17, d1
-	vmov d18, d2
-	vmov d19, d3
-	vmov d20, d4
-	vmov d21, d5
-	vaba.s16 q8, q9, q10
-	vmov d0, d16
-	vmov d1, d17
+	vaba.s16 q0, q1, q2
 	bx lr
 	.size accumulate_signed_quad, .-accumulate_signed_quad
 
@@ -40,9 +32,7 @@ accumulate_signed_quad:
 	.globl long_signed
 	.type long_signed, %function
 long_signed:
-	vabdl.s8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.s8 q0, d0, d1
 	bx lr
 	.size long_signed, .-long_signed
 
@@ -50,11 +40,7 @@ long_signed:
 	.globl accumulate_long_signed
 	.type accumulate_long_signed, %function
 accumulate_long_signed:
-	vmov d16, d0
-	vmov d17, d1
-	vabal.s8 q8, d2, d3
-	vmov d0, d16
-	vmov d1, d17
+	vabal.s8 q0, d2, d3
 	bx lr
 	.size accumulate_long_signed, .-accumulate_long_signed
 
@@ -62,12 +48,9 @@ accumulate_long_signed:
 	.globl halves_signed
 	.type halves_signed, %function
 halves_signed:
-	vabdl.s8 q13, d0, d2
-	vabdl.s8 q15, d1, d3
-	vmov d0, d26
-	vmov d1, d27
-	vmov d2, d30
-	vmov d3, d31
+	vabdl.s8 q8, d0, d2
+	vabdl.s8 q1, d1, d3
+	vmov q0, q8
 	bx lr
 	.size halves_signed, .-halves_signed
 
@@ -75,16 +58,8 @@ halves_signed:
 	.globl accumulate_halves_signed
 	.type accumulate_halves_signed, %function
 accumulate_halves_signed:
-	vmov d16, d0
-	vmov d17, d1
-	vmov d18, d2
-	vmov d19, d3
-	vabal.s8 q8, d4, d6
-	vabal.s8 q9, d5, d7
-	vmov d0, d16
-	vmov d1, d17
-	vmov d2, d18
-	vmov d3, d19
+	vabal.s8 q0, d4, d6
+	vabal.s8 q1, d5, d7
 	bx lr
 	.size accumulate_halves_signed, .-accumulate_halves_signed
 
@@ -92,9 +67,7 @@ accumulate_halves_signed:
 	.globl widened_signed
 	.type widened_signed, %function
 widened_signed:
-	vabdl.s16 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.s16 q0, d0, d1
 	bx lr
 	.size widened_signed, .-widened_signed
 
@@ -110,9 +83,7 @@ truncated_signed:
 	.globl shortened_signed
 	.type shortened_signed, %function
 shortened_signed:
-	vabdl.s8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.s8 q0, d0, d1
 	bx lr
 	.size shortened_signed, .-shortened_signed
 
@@ -128,9 +99,7 @@ by_sgt:
 	.globl widened_by_sgt
 	.type widened_by_sgt, %function
 widened_by_sgt:
-	vabdl.s8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.s8 q0, d0, d1
 	bx lr
 	.size widened_by_sgt, .-widened_by_sgt
 
@@ -138,9 +107,7 @@ widened_by_sgt:
 	.globl widened_by_sge
 	.type widened_by_sge, %function
 widened_by_sge:
-	vabdl.s8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.s8 q0, d0, d1
 	bx lr
 	.size widened_by_sge, .-widened_by_sge
 
@@ -148,9 +115,7 @@ widened_by_sge:
 	.globl widened_by_slt
 	.type widened_by_slt, %function
 widened_by_slt:
-	vabdl.s8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.s8 q0, d0, d1
 	bx lr
 	.size widened_by_slt, .-widened_by_slt
 
@@ -166,9 +131,7 @@ by_sle:
 	.globl widened_by_sle
 	.type widened_by_sle, %function
 widened_by_sle:
-	vabdl.s8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.s8 q0, d0, d1
 	bx lr
 	.size widened_by_sle, .-widened_by_sle
 
@@ -184,15 +147,7 @@ accumulate_unsigned_double:
 	.globl accumulate_unsigned_quad
 	.type accumulate_unsigned_quad, %function
 accumulate_unsigned_quad:
-	vmov d16, d0
-	vmov d17, d1
-	vmov d18, d2
-	vmov d19, d3
-	vmov d20, d4
-	vmov d21, d5
-	vaba.u16 q8, q9, q10
-	vmov d0, d16
-	vmov d1, d17
+	vaba.u16 q0, q1, q2
 	bx lr
 	.size accumulate_unsigned_quad, .-accumulate_unsigned_quad
 
@@ -200,9 +155,7 @@ accumulate_unsigned_quad:
 	.globl long_unsigned
 	.type long_unsigned, %function
 long_unsigned:
-	vabdl.u8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.u8 q0, d0, d1
 	bx lr
 	.size long_unsigned, .-long_unsigned
 
@@ -210,11 +163,7 @@ long_unsigned:
 	.globl accumulate_long_unsigned
 	.type accumulate_long_unsigned, %function
 accumulate_long_unsigned:
-	vmov d16, d0
-	vmov d17, d1
-	vabal.u8 q8, d2, d3
-	vmov d0, d16
-	vmov d1, d17
+	vabal.u8 q0, d2, d3
 	bx lr
 	.size accumulate_long_unsigned, .-accumulate_long_unsigned
 
@@ -222,12 +171,9 @@ accumulate_long_unsigned:
 	.globl halves_unsigned
 	.type halves_unsigned, %function
 halves_unsigned:
-	vabdl.u8 q13, d0, d2
-	vabdl.u8 q15, d1, d3
-	vmov d0, d26
-	vmov d1, d27
-	vmov d2, d30
-	vmov d3, d31
+	vabdl.u8 q8, d0, d2
+	vabdl.u8 q1, d1, d3
+	vmov q0, q8
 	bx lr
 	.size halves_unsigned, .-halves_unsigned
 
@@ -235,16 +181,8 @@ halves_unsigned:
 	.globl accumulate_halves_unsigned
 	.type accumulate_halves_unsigned, %function
 accumulate_halves_unsigned:
-	vmov d16, d0
-	vmov d17, d1
-	vmov d18, d2
-	vmov d19, d3
-	vabal.u8 q8, d4, d6
-	vabal.u8 q9, d5, d7
-	vmov d0, d16
-	vmov d1, d17
-	vmov d2, d18
-	vmov d3, d19
+	vabal.u8 q0, d4, d6
+	vabal.u8 q1, d5, d7
 	bx lr
 	.size accumulate_halves_unsigned, .-accumulate_halves_unsigned
 
@@ -252,9 +190,7 @@ accumulate_halves_unsigned:
 	.globl widened_unsigned
 	.type widened_unsigned, %function
 widened_unsigned:
-	vabdl.u16 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.u16 q0, d0, d1
 	bx lr
 	.size widened_unsigned, .-widened_unsigned
 
@@ -270,9 +206,7 @@ truncated_unsigned:
 	.globl shortened_unsigned
 	.type shortened_unsigned, %function
 shortened_unsigned:
-	vabdl.u8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.u8 q0, d0, d1
 	bx lr
 	.size shortened_unsigned, .-shortened_unsigned
 
@@ -288,9 +222,7 @@ by_ugt:
 	.globl widened_by_ugt
 	.type widened_by_ugt, %function
 widened_by_ugt:
-	vabdl.u8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.u8 q0, d0, d1
 	bx lr
 	.size widened_by_ugt, .-widened_by_ugt
 
@@ -298,9 +230,7 @@ widened_by_ugt:
 	.globl widened_by_uge
 	.type widened_by_uge, %function
 widened_by_uge:
-	vabdl.u8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.u8 q0, d0, d1
 	bx lr
 	.size widened_by_uge, .-widened_by_uge
 
@@ -308,9 +238,7 @@ widened_by_uge:
 	.globl widened_by_ult
 	.type widened_by_ult, %function
 widened_by_ult:
-	vabdl.u8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.u8 q0, d0, d1
 	bx lr
 	.size widened_by_ult, .-widened_by_ult
 
@@ -326,9 +254,7 @@ by_ule:
 	.globl widened_by_ule
 	.type widened_by_ule, %function
 widened_by_ule:
-	vabdl.u8 q11, d0, d1
-	vmov d0, d22
-	vmov d1, d23
+	vabdl.u8 q0, d0, d1
 	bx lr
 	.size widened_by_ule, .-widened_by_ule
 
@@ -344,8 +270,8 @@ exact:
 	.globl may_wrap
 	.type may_wrap, %function
 may_wrap:
-	vsub.i16 d3, d0, d1
-	vabs.s16 d0, d3
+	vsub.i16 d0, d0, d1
+	vabs.s16 d0, d0
 	bx lr
 	.size may_wrap, .-may_wrap
 

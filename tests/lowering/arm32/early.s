@@ -16,10 +16,10 @@
 	.globl at_most_one_bit
 	.type at_most_one_bit, %function
 at_most_one_bit:
-	sub r2, r0, #1
-	and ip, r0, r2
-	clz ip, ip
-	lsr r0, ip, #5
+	sub r1, r0, #1
+	and r0, r0, r1
+	clz r0, r0
+	lsr r0, r0, #5
 	bx lr
 	.size at_most_one_bit, .-at_most_one_bit
 
@@ -27,13 +27,13 @@ at_most_one_bit:
 	.globl divisible
 	.type divisible, %function
 divisible:
-	movw r2, #28087
-	movt r2, #46811
-	mul ip, r0, r2
-	movw r1, #18724
-	movt r1, #9362
+	movw r1, #28087
+	movt r1, #46811
+	mul r1, r0, r1
+	movw r2, #18724
+	movt r2, #9362
 	mov r0, #0
-	cmp ip, r1
+	cmp r1, r2
 	movls r0, #1
 	bx lr
 	.size divisible, .-divisible

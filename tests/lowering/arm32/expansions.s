@@ -16,13 +16,13 @@
 	.globl reversed
 	.type reversed, %function
 reversed:
-	bic r2, r0, #65280
-	bic ip, r2, #-16777216
-	lsr r0, r0, #8
+	lsr r1, r0, #8
 	bic r0, r0, #65280
+	bic r1, r1, #65280
 	bic r0, r0, #-16777216
-	orr ip, r0, ip, lsl #8
-	ror r0, ip, #16
+	bic r1, r1, #-16777216
+	orr r0, r1, r0, lsl #8
+	ror r0, r0, #16
 	bx lr
 	.size reversed, .-reversed
 
@@ -30,10 +30,10 @@ reversed:
 	.globl third
 	.type third, %function
 third:
-	movw r2, #21846
-	movt r2, #21845
-	smull r1, ip, r0, r2
-	add r0, ip, r0, lsr #31
+	movw r1, #21846
+	movt r1, #21845
+	smull r1, r2, r0, r1
+	add r0, r2, r0, lsr #31
 	bx lr
 	.size third, .-third
 	.section .note.GNU-stack,"",%progbits

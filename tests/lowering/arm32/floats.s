@@ -16,10 +16,8 @@
 	.globl back_fill
 	.type back_fill, %function
 back_fill:
-	vmov.f32 s6, s0
-	vmov.f32 s10, s1
-	vadd.f32 s14, s6, s10
-	vcvt.f64.f32 d0, s14
+	vadd.f32 s0, s0, s1
+	vcvt.f64.f32 d0, s0
 	vmul.f64 d0, d1, d0
 	bx lr
 	.size back_fill, .-back_fill
@@ -28,8 +26,8 @@ back_fill:
 	.globl constant
 	.type constant, %function
 constant:
-	fconsts s4, #120
-	vdiv.f32 s0, s4, s0
+	fconsts s1, #120
+	vdiv.f32 s0, s1, s0
 	bx lr
 	.size constant, .-constant
 
@@ -39,9 +37,8 @@ constant:
 smaller:
 	vcmp.f64 d0, d1
 	vmrs APSR_nzcv, fpscr
-	vmov.f64 d5, d0
+	vmovmi.f64 d1, d0
 	vmov.f64 d0, d1
-	vmovmi.f64 d0, d5
 	bx lr
 	.size smaller, .-smaller
 
@@ -49,8 +46,8 @@ smaller:
 	.globl to_integer
 	.type to_integer, %function
 to_integer:
-	vcvt.s32.f64 s4, d0
-	vmov r0, s4
+	vcvt.s32.f64 s0, d0
+	vmov r0, s0
 	bx lr
 	.size to_integer, .-to_integer
 	.section .note.GNU-stack,"",%progbits

@@ -26,10 +26,10 @@ quotient:
 	.globl both
 	.type both, %function
 both:
+	udiv r2, r0, r1
 	udiv r3, r0, r1
-	udiv ip, r0, r1
-	mls ip, r1, ip, r0
-	add r0, r3, ip
+	mls r0, r1, r3, r0
+	add r0, r2, r0
 	bx lr
 	.size both, .-both
 	.section .note.GNU-stack,"",%progbits

@@ -40,12 +40,8 @@ twice:
 	.globl is_even
 	.type is_even, %function
 is_even:
-	vmov d26, d0
-	vmov d27, d1
 	vmov.i16 q8, #1
-	vbic q8, q8, q13
-	vmov d0, d16
-	vmov d1, d17
+	vbic q0, q8, q0
 	bx lr
 	.size is_even, .-is_even
 
@@ -53,11 +49,7 @@ is_even:
 	.globl signs
 	.type signs, %function
 signs:
-	vmov d26, d0
-	vmov d27, d1
-	vshr.s64 q8, q13, #63
-	vmov d0, d16
-	vmov d1, d17
+	vshr.s64 q0, q0, #63
 	bx lr
 	.size signs, .-signs
 
@@ -65,14 +57,10 @@ signs:
 	.globl four_words
 	.type four_words, %function
 four_words:
-	vmov d26, d0
-	vmov d27, d1
-	movw ip, #1
-	movt ip, #2
-	vdup.32 q8, ip
-	vmul.i16 q8, q13, q8
-	vmov d0, d16
-	vmov d1, d17
+	movw r0, #1
+	movt r0, #2
+	vdup.32 q8, r0
+	vmul.i16 q0, q0, q8
 	bx lr
 	.size four_words, .-four_words
 	.section .note.GNU-stack,"",%progbits

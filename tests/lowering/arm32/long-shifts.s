@@ -17,10 +17,10 @@
 	.type place_bits, %function
 place_bits:
 	and r1, r2, #7
-	lsl ip, r0, r1
+	lsl r2, r0, r1
 	rsb r1, r1, #32
 	lsr r1, r0, r1
-	mov r0, ip
+	mov r0, r2
 	bx lr
 	.size place_bits, .-place_bits
 
@@ -28,11 +28,11 @@ place_bits:
 	.globl drop_bits
 	.type drop_bits, %function
 drop_bits:
-	and ip, r2, #31
-	rsb r2, ip, #32
-	lsr r0, r0, ip
-	orr r0, r0, r1, lsl r2
-	lsr r1, r1, ip
+	and r2, r2, #31
+	rsb r3, r2, #32
+	lsr r0, r0, r2
+	orr r0, r0, r1, lsl r3
+	lsr r1, r1, r2
 	bx lr
 	.size drop_bits, .-drop_bits
 

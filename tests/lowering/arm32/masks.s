@@ -16,12 +16,8 @@
 	.globl bits_of_two
 	.type bits_of_two, %function
 bits_of_two:
-	vmov d30, d0
-	vmov d31, d1
-	vmov d16, d2
-	vmov d17, d3
-	vcgt.s32 q8, q8, q15
-	vshl.i32 q9, q15, #31
+	vcgt.s32 q8, q1, q0
+	vshl.i32 q9, q0, #31
 	vclt.s32 q9, q9, #0
 	vand q8, q8, q9
 	.pushsection .rodata
@@ -43,17 +39,13 @@ bits_of_two:
 	.globl any
 	.type any, %function
 any:
-	vmov d30, d0
-	vmov d31, d1
-	vmov d16, d2
-	vmov d17, d3
-	vcgt.s32 q8, q8, q15
-	vceq.s32 q9, q15, #0
+	vcgt.s32 q8, q1, q0
+	vceq.s32 q9, q0, #0
 	vorr q8, q8, q9
 	vorr d0, d16, d17
-	vmov r2, r1, d0
+	vmov r1, r2, d0
 	mov r0, #0
-	orrs r1, r2, r1
+	orrs r1, r1, r2
 	movne r0, #1
 	bx lr
 	.size any, .-any
@@ -62,12 +54,8 @@ any:
 	.globl all
 	.type all, %function
 all:
-	vmov d30, d0
-	vmov d31, d1
-	vmov d16, d2
-	vmov d17, d3
-	vcgt.u8 q8, q8, q15
-	vceq.s8 q9, q15, #0
+	vcgt.u8 q8, q1, q0
+	vceq.s8 q9, q0, #0
 	vorr q8, q8, q9
 	vand d0, d16, d17
 	vmov r1, r2, d0
@@ -82,12 +70,10 @@ all:
 	.globl counted
 	.type counted, %function
 counted:
-	vceq.i16 d3, d0, d1
-	vshr.u16 d5, d3, #15
-	vmovl.u16 q15, d5
-	vcvt.f32.u32 q8, q15
-	vmov d0, d16
-	vmov d1, d17
+	vceq.i16 d0, d0, d1
+	vshr.u16 d0, d0, #15
+	vmovl.u16 q8, d0
+	vcvt.f32.u32 q0, q8
 	bx lr
 	.size counted, .-counted
 	.section .note.GNU-stack,"",%progbits

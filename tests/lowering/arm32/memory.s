@@ -41,8 +41,8 @@ signed_byte:
 	.type load_before_store, %function
 load_before_store:
 	ldrsh r0, [r0]
-	mov ip, #0
-	strh ip, [r1]
+	mov r2, #0
+	strh r2, [r1]
 	bx lr
 	.size load_before_store, .-load_before_store
 
@@ -50,9 +50,9 @@ load_before_store:
 	.globl unaligned
 	.type unaligned, %function
 unaligned:
-	ldr r2, [r0]
-	ldr ip, [r0, #4]
-	vmov d0, r2, ip
+	ldr r1, [r0]
+	ldr r0, [r0, #4]
+	vmov d0, r1, r0
 	bx lr
 	.size unaligned, .-unaligned
 

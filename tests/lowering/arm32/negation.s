@@ -24,11 +24,7 @@ single:
 	.globl quad
 	.type quad, %function
 quad:
-	vmov d26, d0
-	vmov d27, d1
-	vneg.f32 q8, q13
-	vmov d0, d16
-	vmov d1, d17
+	vneg.f32 q0, q0
 	bx lr
 	.size quad, .-quad
 
@@ -61,9 +57,9 @@ any_zero:
 	.globl positive_zero
 	.type positive_zero, %function
 positive_zero:
-	mov r2, #0
-	vmov d4, r2, r2
-	vsub.f64 d0, d4, d0
+	mov r0, #0
+	vmov d1, r0, r0
+	vsub.f64 d0, d1, d0
 	bx lr
 	.size positive_zero, .-positive_zero
 
@@ -71,9 +67,9 @@ positive_zero:
 	.globl in_memory
 	.type in_memory, %function
 in_memory:
-	vld1.8 {d20, d21}, [r0]
-	vneg.f32 q12, q10
-	vst1.8 {d24, d25}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vneg.f32 q8, q8
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size in_memory, .-in_memory
 	.section .note.GNU-stack,"",%progbits

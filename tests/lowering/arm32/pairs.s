@@ -33,10 +33,10 @@ widening_multiply:
 	.globl shift_by_constant
 	.type shift_by_constant, %function
 shift_by_constant:
-	lsl r3, r0, #5
-	lsl ip, r1, #5
-	orr r1, ip, r0, lsr #27
-	mov r0, r3
+	lsl r2, r0, #5
+	lsl r1, r1, #5
+	orr r1, r1, r0, lsr #27
+	mov r0, r2
 	bx lr
 	.size shift_by_constant, .-shift_by_constant
 
@@ -44,11 +44,10 @@ shift_by_constant:
 	.globl shift
 	.type shift, %function
 shift:
-	mov r3, r0
-	rsb r0, r2, #32
+	rsb r3, r2, #32
+	lsr r0, r0, r2
 	sub ip, r2, #32
-	lsr r3, r3, r2
-	orr r0, r3, r1, lsl r0
+	orr r0, r0, r1, lsl r3
 	orr r0, r0, r1, lsr ip
 	lsr r1, r1, r2
 	bx lr
@@ -58,13 +57,11 @@ shift:
 	.globl less
 	.type less, %function
 less:
-	push {r8}
-	mov r8, #0
+	mov ip, #0
 	cmp r0, r2
-	sbcs ip, r1, r3
-	mov r0, r8
-	movlt r0, #1
-	pop {r8}
+	sbcs r1, r1, r3
+	movlt ip, #1
+	mov r0, ip
 	bx lr
 	.size less, .-less
 	.section .note.GNU-stack,"",%progbits

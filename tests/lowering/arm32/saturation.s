@@ -16,8 +16,8 @@
 	.globl sum_of_constants
 	.type sum_of_constants, %function
 sum_of_constants:
-	add ip, r0, #12
-	add r0, r1, ip
+	add r0, r0, #12
+	add r0, r1, r0
 	bx lr
 	.size sum_of_constants, .-sum_of_constants
 
@@ -25,10 +25,10 @@ sum_of_constants:
 	.globl product_of_constants
 	.type product_of_constants, %function
 product_of_constants:
-	movw ip, #11541
-	movt ip, #1
-	mul ip, r0, ip
-	mul r0, r1, ip
+	movw r2, #11541
+	movt r2, #1
+	mul r0, r0, r2
+	mul r0, r1, r0
 	bx lr
 	.size product_of_constants, .-product_of_constants
 
@@ -36,8 +36,8 @@ product_of_constants:
 	.globl masks
 	.type masks, %function
 masks:
-	and ip, r0, #60
-	and r0, r1, ip
+	and r0, r0, #60
+	and r0, r1, r0
 	bx lr
 	.size masks, .-masks
 
@@ -45,8 +45,8 @@ masks:
 	.globl bits
 	.type bits, %function
 bits:
-	orr ip, r0, #9
-	orr r0, r1, ip
+	orr r0, r0, #9
+	orr r0, r1, r0
 	bx lr
 	.size bits, .-bits
 
@@ -62,8 +62,8 @@ cancelled:
 	.globl factor_of_sum
 	.type factor_of_sum, %function
 factor_of_sum:
-	add ip, r1, r2
-	mul r0, r0, ip
+	add r1, r1, r2
+	mul r0, r0, r1
 	bx lr
 	.size factor_of_sum, .-factor_of_sum
 
@@ -71,8 +71,8 @@ factor_of_sum:
 	.globl factor_of_difference
 	.type factor_of_difference, %function
 factor_of_difference:
-	sub ip, r1, r2
-	mul r0, r0, ip
+	sub r1, r1, r2
+	mul r0, r0, r1
 	bx lr
 	.size factor_of_difference, .-factor_of_difference
 
@@ -80,8 +80,8 @@ factor_of_difference:
 	.globl and_over_or
 	.type and_over_or, %function
 and_over_or:
-	orr ip, r0, r1
-	and r0, r2, ip
+	orr r0, r0, r1
+	and r0, r2, r0
 	bx lr
 	.size and_over_or, .-and_over_or
 
@@ -89,8 +89,8 @@ and_over_or:
 	.globl and_over_xor
 	.type and_over_xor, %function
 and_over_xor:
-	eor ip, r0, r1
-	and r0, r2, ip
+	eor r0, r0, r1
+	and r0, r2, r0
 	bx lr
 	.size and_over_xor, .-and_over_xor
 
@@ -98,8 +98,8 @@ and_over_xor:
 	.globl or_over_and
 	.type or_over_and, %function
 or_over_and:
-	and ip, r0, r1
-	orr r0, r2, ip
+	and r0, r0, r1
+	orr r0, r2, r0
 	bx lr
 	.size or_over_and, .-or_over_and
 

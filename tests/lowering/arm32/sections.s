@@ -39,13 +39,13 @@ replaceable:
 	.globl thread_local
 	.type thread_local, %function
 thread_local:
-	mrc p15, 0, r1, c13, c0, 3
-	ldr r3, 1f
-	ldr r3, [pc, r3]
+	mrc p15, 0, r0, c13, c0, 3
+	ldr r1, 1f
+	ldr r1, [pc, r1]
 	b 2f
 	1: .word per_thread(GOTTPOFF)
 	2:
-	add r0, r3, r1
+	add r0, r1, r0
 	bx lr
 	.size thread_local, .-thread_local
 

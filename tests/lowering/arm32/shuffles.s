@@ -16,9 +16,9 @@
 	.globl splat_of_second
 	.type splat_of_second, %function
 splat_of_second:
-	vld1.8 {d22, d23}, [r1]
-	vdup.32 q13, d22[1]
-	vst1.8 {d26, d27}, [r0]
+	vld1.8 {d16, d17}, [r1]
+	vdup.32 q8, d16[1]
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size splat_of_second, .-splat_of_second
 
@@ -26,10 +26,10 @@ splat_of_second:
 	.globl window_of_swapped
 	.type window_of_swapped, %function
 window_of_swapped:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d26, d27}, [r1]
-	vext.8 q15, q13, q11, #12
-	vst1.8 {d30, d31}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vext.8 q8, q9, q8, #12
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size window_of_swapped, .-window_of_swapped
 
@@ -37,10 +37,10 @@ window_of_swapped:
 	.globl reverse
 	.type reverse, %function
 reverse:
-	vld1.8 {d22, d23}, [r0]
-	vext.8 q13, q11, q11, #8
-	vrev64.16 q15, q13
-	vst1.8 {d30, d31}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vext.8 q8, q8, q8, #8
+	vrev64.16 q8, q8
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size reverse, .-reverse
 
@@ -48,10 +48,10 @@ reverse:
 	.globl zip_with_poison
 	.type zip_with_poison, %function
 zip_with_poison:
-	vld1.8 {d26, d27}, [r0]
-	vld1.8 {d16, d17}, [r1]
-	vzip.16 q13, q8
-	vst1.8 {d16, d17}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vzip.16 q8, q9
+	vst1.8 {d18, d19}, [r0]
 	bx lr
 	.size zip_with_poison, .-zip_with_poison
 
@@ -59,9 +59,9 @@ zip_with_poison:
 	.globl wider_lanes
 	.type wider_lanes, %function
 wider_lanes:
-	vld1.8 {d22, d23}, [r0]
-	vrev32.16 q13, q11
-	vst1.8 {d26, d27}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vrev32.16 q8, q8
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size wider_lanes, .-wider_lanes
 
@@ -69,10 +69,10 @@ wider_lanes:
 	.globl halves
 	.type halves, %function
 halves:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d28, d29}, [r1]
-	vmov d28, d23
-	vst1.8 {d28, d29}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vmov d18, d17
+	vst1.8 {d18, d19}, [r0]
 	bx lr
 	.size halves, .-halves
 
@@ -80,10 +80,10 @@ halves:
 	.globl one_lane
 	.type one_lane, %function
 one_lane:
-	vld1.8 {d26, d27}, [r0]
-	vld1.8 {d28, d29}, [r1]
-	vsri.64 d27, d29, #32
-	vst1.8 {d26, d27}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vsri.64 d17, d19, #32
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size one_lane, .-one_lane
 
@@ -91,10 +91,10 @@ one_lane:
 	.globl both_results_of_one
 	.type both_results_of_one, %function
 both_results_of_one:
-	vld1.8 {d26, d27}, [r0]
-	vld1.8 {d16, d17}, [r1]
-	vzip.32 q13, q8
-	vext.8 q8, q13, q8, #8
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vzip.32 q8, q9
+	vext.8 q8, q8, q9, #8
 	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size both_results_of_one, .-both_results_of_one
@@ -103,11 +103,11 @@ both_results_of_one:
 	.globl blend
 	.type blend, %function
 blend:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d26, d27}, [r1]
-	vmov.i64 q8, #-281474976645121
-	vbsl q8, q11, q13
-	vst1.8 {d16, d17}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vmov.i64 q10, #-281474976645121
+	vbsl q10, q8, q9
+	vst1.8 {d20, d21}, [r0]
 	bx lr
 	.size blend, .-blend
 
@@ -115,8 +115,8 @@ blend:
 	.globl shorter
 	.type shorter, %function
 shorter:
-	vld2.16 {d22, d23}, [r0]
-	vstr d22, [r0]
+	vld2.16 {d16, d17}, [r0]
+	vstr d16, [r0]
 	bx lr
 	.size shorter, .-shorter
 
@@ -124,11 +124,11 @@ shorter:
 	.globl longer
 	.type longer, %function
 longer:
-	vldr d5, [r0]
-	vldr d0, [r1]
-	vzip.16 d5, d0
-	vmov d16, d5
-	vmov d17, d0
+	vldr d0, [r0]
+	vldr d1, [r1]
+	vzip.16 d0, d1
+	vmov d16, d0
+	vmov d17, d1
 	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size longer, .-longer
@@ -137,11 +137,11 @@ longer:
 	.globl with_zeros
 	.type with_zeros, %function
 with_zeros:
-	vld1.8 {d28, d29}, [r0]
-	vmov.i8 d5, #0
-	vdup.16 d29, d5[0]
-	vzip.16 d28, d29
-	vst1.8 {d28, d29}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vmov.i8 d0, #0
+	vdup.16 d17, d0[0]
+	vzip.16 d16, d17
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size with_zeros, .-with_zeros
 
@@ -149,19 +149,19 @@ with_zeros:
 	.globl table
 	.type table, %function
 table:
-	vld1.8 {d28, d29}, [r0]
-	vld1.8 {d30, d31}, [r1]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
 	.pushsection .rodata
 	.balign 16
 	1: .quad 5916545117199881, 290229292905275149
 	.popsection
-	movw ip, #:lower16:(1b - (2f + 8))
-	movt ip, #:upper16:(1b - (2f + 8))
-	2: add ip, pc, ip
-	vld1.64 {d18, d19}, [ip]
-	vtbl.8 d16, {d28-d31}, d18
-	vtbl.8 d17, {d28-d31}, d19
-	vst1.8 {d16, d17}, [r0]
+	movw r1, #:lower16:(1b - (2f + 8))
+	movt r1, #:upper16:(1b - (2f + 8))
+	2: add r1, pc, r1
+	vld1.64 {d20, d21}, [r1]
+	vtbl.8 d22, {d16-d19}, d20
+	vtbl.8 d23, {d16-d19}, d21
+	vst1.8 {d22, d23}, [r0]
 	bx lr
 	.size table, .-table
 
@@ -169,11 +169,11 @@ table:
 	.globl shared_transpose
 	.type shared_transpose, %function
 shared_transpose:
-	vld1.8 {d26, d27}, [r0]
-	vld1.8 {d16, d17}, [r1]
-	vtrn.32 q13, q8
-	vst1.8 {d26, d27}, [r0]
-	vst1.8 {d16, d17}, [r1]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vtrn.32 q8, q9
+	vst1.8 {d16, d17}, [r0]
+	vst1.8 {d18, d19}, [r1]
 	bx lr
 	.size shared_transpose, .-shared_transpose
 
@@ -181,10 +181,10 @@ shared_transpose:
 	.globl chain
 	.type chain, %function
 chain:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d26, d27}, [r1]
-	vext.8 q15, q11, q13, #4
-	vst1.8 {d30, d31}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vext.8 q8, q8, q9, #4
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size chain, .-chain
 
@@ -192,11 +192,10 @@ chain:
 	.globl separate_channels
 	.type separate_channels, %function
 separate_channels:
-	vld3.32 {d24, d26, d28}, [r0]!
-	vld3.32 {d25, d27, d29}, [r0]
-	vmov q13, q12
-	vmov q12, q14
-	vst2.32 {d24-d27}, [r1]
+	vld3.32 {d16, d18, d20}, [r0]!
+	vld3.32 {d17, d19, d21}, [r0]
+	vmov q11, q8
+	vst2.32 {d20-d23}, [r1]
 	bx lr
 	.size separate_channels, .-separate_channels
 
@@ -204,9 +203,9 @@ separate_channels:
 	.globl rotate
 	.type rotate, %function
 rotate:
-	vldr d2, [r0]
-	vext.8 d4, d2, d2, #2
-	vstr d4, [r0]
+	vldr d0, [r0]
+	vext.8 d0, d0, d0, #2
+	vstr d0, [r0]
 	bx lr
 	.size rotate, .-rotate
 	.section .note.GNU-stack,"",%progbits

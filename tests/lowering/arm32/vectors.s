@@ -16,10 +16,10 @@
 	.globl multiply_add_long
 	.type multiply_add_long, %function
 multiply_add_long:
-	vldr d3, [r0]
-	vldr d5, [r1]
+	vldr d0, [r0]
+	vldr d1, [r1]
 	vmov.i32 q8, #256
-	vmlal.s16 q8, d3, d5
+	vmlal.s16 q8, d0, d1
 	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size multiply_add_long, .-multiply_add_long
@@ -28,11 +28,11 @@ multiply_add_long:
 	.globl multiply_high
 	.type multiply_high, %function
 multiply_high:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d26, d27}, [r1]
-	vmull.u16 q15, d22, d26
-	vmull.u16 q8, d23, d27
-	vshrn.i32 d18, q15, #16
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vmull.u16 q10, d16, d18
+	vmull.u16 q8, d17, d19
+	vshrn.i32 d18, q10, #16
 	vshrn.i32 d19, q8, #16
 	vst1.8 {d18, d19}, [r0]
 	bx lr
@@ -42,12 +42,12 @@ multiply_high:
 	.globl pack_unsigned
 	.type pack_unsigned, %function
 pack_unsigned:
-	vld1.8 {d22, d23}, [r0]
-	add ip, r0, #16
-	vld1.8 {d30, d31}, [ip]
-	vqmovun.s32 d16, q11
-	vqmovun.s32 d17, q15
-	vst1.8 {d16, d17}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	add r1, r0, #16
+	vld1.8 {d18, d19}, [r1]
+	vqmovun.s32 d20, q8
+	vqmovun.s32 d21, q9
+	vst1.8 {d20, d21}, [r0]
 	bx lr
 	.size pack_unsigned, .-pack_unsigned
 
@@ -55,12 +55,12 @@ pack_unsigned:
 	.globl multiply_add_pairs
 	.type multiply_add_pairs, %function
 multiply_add_pairs:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d26, d27}, [r1]
-	vmull.s16 q8, d22, d26
-	vmull.s16 q10, d23, d27
-	vuzp.32 q8, q10
-	vadd.i32 q8, q8, q10
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vmull.s16 q10, d16, d18
+	vmull.s16 q8, d17, d19
+	vuzp.32 q10, q8
+	vadd.i32 q8, q10, q8
 	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size multiply_add_pairs, .-multiply_add_pairs
@@ -69,10 +69,10 @@ multiply_add_pairs:
 	.globl rotate
 	.type rotate, %function
 rotate:
-	vld1.8 {d22, d23}, [r0]
-	vshl.i32 q14, q11, #7
-	vsri.32 q14, q11, #25
-	vst1.8 {d28, d29}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vshl.i32 q9, q8, #7
+	vsri.32 q9, q8, #25
+	vst1.8 {d18, d19}, [r0]
 	bx lr
 	.size rotate, .-rotate
 
@@ -80,12 +80,12 @@ rotate:
 	.globl select
 	.type select, %function
 select:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d26, d27}, [r1]
-	vceq.i16 q8, q11, q13
-	vmov.i16 q9, #768
-	vbsl q8, q9, q11
-	vst1.8 {d16, d17}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vceq.i16 q9, q8, q9
+	vmov.i16 q10, #768
+	vbsl q9, q10, q8
+	vst1.8 {d18, d19}, [r0]
 	bx lr
 	.size select, .-select
 
@@ -93,10 +93,10 @@ select:
 	.globl compare_longs
 	.type compare_longs, %function
 compare_longs:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d26, d27}, [r1]
-	vqsub.s64 q15, q11, q13
-	vshr.s64 q8, q15, #63
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vqsub.s64 q8, q8, q9
+	vshr.s64 q8, q8, #63
 	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size compare_longs, .-compare_longs
@@ -105,10 +105,10 @@ compare_longs:
 	.globl divide_by_constant
 	.type divide_by_constant, %function
 divide_by_constant:
-	vldr d3, [r0]
-	vmov.i8 d5, #205
-	vmull.u8 q15, d3, d5
-	vshrn.i16 d0, q15, #8
+	vldr d0, [r0]
+	vmov.i8 d1, #205
+	vmull.u8 q8, d0, d1
+	vshrn.i16 d0, q8, #8
 	vshr.u8 d0, d0, #3
 	vstr d0, [r0]
 	bx lr
@@ -118,10 +118,10 @@ divide_by_constant:
 	.globl sum
 	.type sum, %function
 sum:
-	vld1.8 {d22, d23}, [r0]
-	vadd.i16 d5, d22, d23
-	vpadd.i16 d7, d5, d5
-	vpadd.i16 d0, d7, d7
+	vld1.8 {d16, d17}, [r0]
+	vadd.i16 d0, d16, d17
+	vpadd.i16 d0, d0, d0
+	vpadd.i16 d0, d0, d0
 	vst1.16 {d0[0]}, [r0]
 	bx lr
 	.size sum, .-sum
@@ -130,15 +130,15 @@ sum:
 	.globl any_lane
 	.type any_lane, %function
 any_lane:
-	vld1.8 {d22, d23}, [r0]
-	vld1.8 {d26, d27}, [r1]
-	vceq.i8 q15, q11, q13
-	vorr d0, d30, d31
-	vmov r2, ip, d0
-	mov r1, #0
-	orrs r2, r2, ip
-	movne r1, #1
-	str r1, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vceq.i8 q8, q8, q9
+	vorr d0, d16, d17
+	vmov r1, r2, d0
+	mov r3, #0
+	orrs r1, r1, r2
+	movne r3, #1
+	str r3, [r0]
 	bx lr
 	.size any_lane, .-any_lane
 
@@ -146,10 +146,10 @@ any_lane:
 	.globl four_bytes
 	.type four_bytes, %function
 four_bytes:
-	vld1.32 {d3[]}, [r0]
-	vld1.32 {d5[]}, [r1]
-	vqadd.u8 d7, d3, d5
-	vst1.32 {d7[0]}, [r0]
+	vld1.32 {d0[]}, [r0]
+	vld1.32 {d1[]}, [r1]
+	vqadd.u8 d0, d0, d1
+	vst1.32 {d0[0]}, [r0]
 	bx lr
 	.size four_bytes, .-four_bytes
 
@@ -157,19 +157,19 @@ four_bytes:
 	.globl three_words
 	.type three_words, %function
 three_words:
-	vld1.8 {d22, d23}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	add r1, r0, #8
 	.pushsection .rodata
 	.balign 16
 	1: .quad 8589934593, 4294967299
 	.popsection
-	movw ip, #:lower16:(1b - (2f + 8))
-	movt ip, #:upper16:(1b - (2f + 8))
-	2: add ip, pc, ip
-	vld1.64 {d26, d27}, [ip]
-	veor q8, q11, q13
+	movw r2, #:lower16:(1b - (2f + 8))
+	movt r2, #:upper16:(1b - (2f + 8))
+	2: add r2, pc, r2
+	vld1.64 {d18, d19}, [r2]
+	veor q8, q8, q9
 	vstr d16, [r0]
-	add ip, r0, #8
-	vst1.32 {d17[0]}, [ip]
+	vst1.32 {d17[0]}, [r1]
 	bx lr
 	.size three_words, .-three_words
 
@@ -177,9 +177,9 @@ three_words:
 	.globl lane_load
 	.type lane_load, %function
 lane_load:
-	vld1.8 {d24, d25}, [r0]
-	vld1.16 {d25[2]}, [r1]
-	vst1.8 {d24, d25}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.16 {d17[2]}, [r1]
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size lane_load, .-lane_load
 
@@ -187,16 +187,16 @@ lane_load:
 	.globl exact_floats
 	.type exact_floats, %function
 exact_floats:
-	vldr d3, [r0]
-	vldr d5, [r0, #8]
-	vldr d7, [r1]
-	vldr d0, [r1, #8]
-	vmul.f32 s2, s6, s14
-	vmul.f32 s3, s7, s15
-	vmul.f32 s0, s10, s0
-	vmul.f32 s1, s11, s1
-	vstr d1, [r0]
-	vstr d0, [r0, #8]
+	vldr d0, [r0]
+	vldr d1, [r0, #8]
+	vldr d2, [r1]
+	vldr d3, [r1, #8]
+	vmul.f32 s0, s0, s4
+	vmul.f32 s1, s1, s5
+	vmul.f32 s2, s2, s6
+	vmul.f32 s3, s3, s7
+	vstr d0, [r0]
+	vstr d1, [r0, #8]
 	bx lr
 	.size exact_floats, .-exact_floats
 
@@ -204,10 +204,10 @@ exact_floats:
 	.globl fast_floats
 	.type fast_floats, %function
 fast_floats:
-	vld1.8 {d26, d27}, [r0]
-	vld1.8 {d28, d29}, [r1]
-	vmla.f32 q13, q13, q14
-	vst1.8 {d26, d27}, [r0]
+	vld1.8 {d16, d17}, [r0]
+	vld1.8 {d18, d19}, [r1]
+	vmla.f32 q8, q8, q9
+	vst1.8 {d16, d17}, [r0]
 	bx lr
 	.size fast_floats, .-fast_floats
 
@@ -215,11 +215,7 @@ fast_floats:
 	.globl arguments
 	.type arguments, %function
 arguments:
-	vmov d28, d0
-	vmov d29, d1
-	vaddw.u16 q8, q14, d2
-	vmov d0, d16
-	vmov d1, d17
+	vaddw.u16 q0, q0, d2
 	bx lr
 	.size arguments, .-arguments
 	.section .note.GNU-stack,"",%progbits

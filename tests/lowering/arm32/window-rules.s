@@ -17,23 +17,24 @@
 	.type load_then_step_up, %function
 load_then_step_up:
 	push {r4, r5, r6, r7, ip, lr}
-	mov r5, r3
-	mov r6, r2
-	mov r7, r1
-	ldr r4, [sp, #24]
-	ldr r1, [r0], #8
+	ldr ip, [r0], #8
+	ldr r7, [sp, #24]
+	mov r4, r1
+	mov r5, r2
+	mov r6, r3
+	mov r1, ip
 	bl use
-	mov r0, r7
-	ldrb r1, [r0], #8
-	bl use
-	mov r0, r6
-	ldrh r1, [r0], #8
-	bl use
-	mov r0, r5
-	ldrsb r1, [r0], #8
-	bl use
+	ldrb r1, [r4], #8
 	mov r0, r4
-	ldrsh r1, [r0], #8
+	bl use
+	ldrh r1, [r5], #8
+	mov r0, r5
+	bl use
+	ldrsb r1, [r6], #8
+	mov r0, r6
+	bl use
+	ldrsh r1, [r7], #8
+	mov r0, r7
 	pop {r4, r5, r6, r7, ip, lr}
 	b use
 	.size load_then_step_up, .-load_then_step_up
@@ -43,22 +44,22 @@ load_then_step_up:
 	.type store_then_step_up, %function
 store_then_step_up:
 	push {r4, r5, ip, lr}
-	mov r4, r2
-	mov r5, r1
-	mov ip, #1
-	str ip, [r0], #8
-	mov r1, #0
-	bl use
-	mov ip, #1
-	mov r0, r5
-	strb ip, [r0], #8
-	mov r1, #0
+	mov r3, #1
+	str r3, [r0], #8
+	mov r3, #0
+	mov r4, r1
+	mov r5, r2
+	mov r1, r3
 	bl use
 	mov r0, #1
-	mov r2, r4
-	strh r0, [r2], #8
+	strb r0, [r4], #8
 	mov r1, #0
-	mov r0, r2
+	mov r0, r4
+	bl use
+	mov r0, #1
+	strh r0, [r5], #8
+	mov r1, #0
+	mov r0, r5
 	pop {r4, r5, ip, lr}
 	b use
 	.size store_then_step_up, .-store_then_step_up
@@ -68,23 +69,24 @@ store_then_step_up:
 	.type step_then_load_up, %function
 step_then_load_up:
 	push {r4, r5, r6, r7, ip, lr}
-	mov r5, r3
-	mov r6, r2
-	mov r7, r1
-	ldr r4, [sp, #24]
-	ldr r1, [r0, #8]!
+	ldr ip, [r0, #8]!
+	ldr r7, [sp, #24]
+	mov r4, r1
+	mov r5, r2
+	mov r6, r3
+	mov r1, ip
 	bl use
-	mov r0, r7
-	ldrb r1, [r0, #8]!
-	bl use
-	mov r0, r6
-	ldrh r1, [r0, #8]!
-	bl use
-	mov r0, r5
-	ldrsb r1, [r0, #8]!
-	bl use
+	ldrb r1, [r4, #8]!
 	mov r0, r4
-	ldrsh r1, [r0, #8]!
+	bl use
+	ldrh r1, [r5, #8]!
+	mov r0, r5
+	bl use
+	ldrsb r1, [r6, #8]!
+	mov r0, r6
+	bl use
+	ldrsh r1, [r7, #8]!
+	mov r0, r7
 	pop {r4, r5, r6, r7, ip, lr}
 	b use
 	.size step_then_load_up, .-step_then_load_up
@@ -94,22 +96,22 @@ step_then_load_up:
 	.type step_then_store_up, %function
 step_then_store_up:
 	push {r4, r5, ip, lr}
-	mov r4, r2
-	mov r5, r1
-	mov ip, #1
-	str ip, [r0, #8]!
-	mov r1, #0
-	bl use
-	mov ip, #1
-	mov r0, r5
-	strb ip, [r0, #8]!
-	mov r1, #0
+	mov r3, #1
+	str r3, [r0, #8]!
+	mov r3, #0
+	mov r4, r1
+	mov r5, r2
+	mov r1, r3
 	bl use
 	mov r0, #1
-	mov r2, r4
-	strh r0, [r2, #8]!
+	strb r0, [r4, #8]!
 	mov r1, #0
-	mov r0, r2
+	mov r0, r4
+	bl use
+	mov r0, #1
+	strh r0, [r5, #8]!
+	mov r1, #0
+	mov r0, r5
 	pop {r4, r5, ip, lr}
 	b use
 	.size step_then_store_up, .-step_then_store_up
@@ -119,23 +121,24 @@ step_then_store_up:
 	.type load_then_step_down, %function
 load_then_step_down:
 	push {r4, r5, r6, r7, ip, lr}
-	mov r5, r3
-	mov r6, r2
-	mov r7, r1
-	ldr r4, [sp, #24]
-	ldr r1, [r0], #-8
+	ldr ip, [r0], #-8
+	ldr r7, [sp, #24]
+	mov r4, r1
+	mov r5, r2
+	mov r6, r3
+	mov r1, ip
 	bl use
-	mov r0, r7
-	ldrb r1, [r0], #-8
-	bl use
-	mov r0, r6
-	ldrh r1, [r0], #-8
-	bl use
-	mov r0, r5
-	ldrsb r1, [r0], #-8
-	bl use
+	ldrb r1, [r4], #-8
 	mov r0, r4
-	ldrsh r1, [r0], #-8
+	bl use
+	ldrh r1, [r5], #-8
+	mov r0, r5
+	bl use
+	ldrsb r1, [r6], #-8
+	mov r0, r6
+	bl use
+	ldrsh r1, [r7], #-8
+	mov r0, r7
 	pop {r4, r5, r6, r7, ip, lr}
 	b use
 	.size load_then_step_down, .-load_then_step_down
@@ -145,22 +148,22 @@ load_then_step_down:
 	.type store_then_step_down, %function
 store_then_step_down:
 	push {r4, r5, ip, lr}
-	mov r4, r2
-	mov r5, r1
-	mov ip, #1
-	str ip, [r0], #-8
-	mov r1, #0
-	bl use
-	mov ip, #1
-	mov r0, r5
-	strb ip, [r0], #-8
-	mov r1, #0
+	mov r3, #1
+	str r3, [r0], #-8
+	mov r3, #0
+	mov r4, r1
+	mov r5, r2
+	mov r1, r3
 	bl use
 	mov r0, #1
-	mov r2, r4
-	strh r0, [r2], #-8
+	strb r0, [r4], #-8
 	mov r1, #0
-	mov r0, r2
+	mov r0, r4
+	bl use
+	mov r0, #1
+	strh r0, [r5], #-8
+	mov r1, #0
+	mov r0, r5
 	pop {r4, r5, ip, lr}
 	b use
 	.size store_then_step_down, .-store_then_step_down
@@ -170,23 +173,24 @@ store_then_step_down:
 	.type step_then_load_down, %function
 step_then_load_down:
 	push {r4, r5, r6, r7, ip, lr}
-	mov r5, r3
-	mov r6, r2
-	mov r7, r1
-	ldr r4, [sp, #24]
-	ldr r1, [r0, #-8]!
+	ldr ip, [r0, #-8]!
+	ldr r7, [sp, #24]
+	mov r4, r1
+	mov r5, r2
+	mov r6, r3
+	mov r1, ip
 	bl use
-	mov r0, r7
-	ldrb r1, [r0, #-8]!
-	bl use
-	mov r0, r6
-	ldrh r1, [r0, #-8]!
-	bl use
-	mov r0, r5
-	ldrsb r1, [r0, #-8]!
-	bl use
+	ldrb r1, [r4, #-8]!
 	mov r0, r4
-	ldrsh r1, [r0, #-8]!
+	bl use
+	ldrh r1, [r5, #-8]!
+	mov r0, r5
+	bl use
+	ldrsb r1, [r6, #-8]!
+	mov r0, r6
+	bl use
+	ldrsh r1, [r7, #-8]!
+	mov r0, r7
 	pop {r4, r5, r6, r7, ip, lr}
 	b use
 	.size step_then_load_down, .-step_then_load_down
@@ -196,22 +200,22 @@ step_then_load_down:
 	.type step_then_store_down, %function
 step_then_store_down:
 	push {r4, r5, ip, lr}
-	mov r4, r2
-	mov r5, r1
-	mov ip, #1
-	str ip, [r0, #-8]!
-	mov r1, #0
-	bl use
-	mov ip, #1
-	mov r0, r5
-	strb ip, [r0, #-8]!
-	mov r1, #0
+	mov r3, #1
+	str r3, [r0, #-8]!
+	mov r3, #0
+	mov r4, r1
+	mov r5, r2
+	mov r1, r3
 	bl use
 	mov r0, #1
-	mov r2, r4
-	strh r0, [r2, #-8]!
+	strb r0, [r4, #-8]!
 	mov r1, #0
-	mov r0, r2
+	mov r0, r4
+	bl use
+	mov r0, #1
+	strh r0, [r5, #-8]!
+	mov r1, #0
+	mov r0, r5
 	pop {r4, r5, ip, lr}
 	b use
 	.size step_then_store_down, .-step_then_store_down
@@ -257,9 +261,7 @@ xor_and_test:
 	.type vector_load_then_step, %function
 vector_load_then_step:
 	vld1.8 {d0}, [r0]!
-	vld1.8 {d16, d17}, [r1]!
-	vmov d2, d16
-	vmov d3, d17
+	vld1.8 {d2, d3}, [r1]!
 	b use_vectors
 	.size vector_load_then_step, .-vector_load_then_step
 
@@ -267,10 +269,8 @@ vector_load_then_step:
 	.globl vector_store_then_step
 	.type vector_store_then_step, %function
 vector_store_then_step:
-	vmov d16, d2
-	vmov d17, d3
 	vst1.8 {d0}, [r0]!
-	vst1.8 {d16, d17}, [r1]!
+	vst1.8 {d2, d3}, [r1]!
 	b use_vectors
 	.size vector_store_then_step, .-vector_store_then_step
 	.section .note.GNU-stack,"",%progbits

@@ -8,10 +8,10 @@
 	.type neighbours, @function
 neighbours:
 	slli t0, a1, 3
-	add t1, a0, t0
-	fsd fa0, 0(t1)
-	fsd fa0, 16(t1)
-	fsd fa0, 32(t1)
+	add t0, a0, t0
+	fsd fa0, 0(t0)
+	fsd fa0, 16(t0)
+	fsd fa0, 32(t0)
 	ret
 	.size neighbours, .-neighbours
 
@@ -20,10 +20,10 @@ neighbours:
 	.type signed, @function
 signed:
 	sext.w t0, a1
-	slli t1, t0, 2
-	add a0, a0, t1
-	sw a2, 0(a0)
-	sw a2, -4(a0)
+	slli t0, t0, 2
+	add t0, a0, t0
+	sw a2, 0(t0)
+	sw a2, -4(t0)
 	ret
 	.size signed, .-signed
 
@@ -32,10 +32,10 @@ signed:
 	.type unsigned, @function
 unsigned:
 	slli t0, a1, 32
-	srli t1, t0, 30
-	add a0, a0, t1
-	sw a2, 0(a0)
-	sw a2, 4(a0)
+	srli t0, t0, 30
+	add t0, a0, t0
+	sw a2, 0(t0)
+	sw a2, 4(t0)
 	ret
 	.size unsigned, .-unsigned
 
@@ -43,15 +43,15 @@ unsigned:
 	.globl wrapping
 	.type wrapping, @function
 wrapping:
-	slli t0, a1, 32
-	srli t1, t0, 30
-	add a3, a0, t1
-	sw a2, 0(a3)
-	addiw a1, a1, 1
-	slli a3, a1, 32
-	srli a5, a3, 30
-	add a7, a0, a5
-	sw a2, 0(a7)
+	addiw t0, a1, 1
+	slli t1, a1, 32
+	slli t0, t0, 32
+	srli t1, t1, 30
+	srli t0, t0, 30
+	add t1, a0, t1
+	add t0, a0, t0
+	sw a2, 0(t1)
+	sw a2, 0(t0)
 	ret
 	.size wrapping, .-wrapping
 	.section .note.GNU-stack,"",@progbits

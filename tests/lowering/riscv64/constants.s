@@ -7,20 +7,20 @@
 	.globl constants
 	.type constants, @function
 constants:
-	sd zero, 0(a0)
-	li t0, -2048
-	sd t0, 0(a0)
-	lui t1, 524288
-	addiw a1, t1, -1
-	sd a1, 0(a0)
-	li a1, -1
-	srli a3, a1, 32
-	sd a3, 0(a0)
-	slli a6, a1, 63
-	sd a6, 0(a0)
+	lui t0, 524288
+	li t1, -1
+	li t2, -2048
+	addiw t0, t0, -1
+	srli a1, t1, 32
+	slli t1, t1, 63
 	.pushsection .rodata.cst8; .balign 8; 1: .quad 81985529216486895; .popsection
-	ld t3, 1b
-	sd t3, 0(a0)
+	ld a2, 1b
+	sd zero, 0(a0)
+	sd t2, 0(a0)
+	sd t0, 0(a0)
+	sd a1, 0(a0)
+	sd t1, 0(a0)
+	sd a2, 0(a0)
 	ret
 	.size constants, .-constants
 
@@ -29,8 +29,8 @@ constants:
 	.type tenth, @function
 tenth:
 	.pushsection .rodata.cst8; .balign 8; 1: .8byte 4591870180066957722; .popsection
-	fld ft2, 1b, t0
-	fmul.d fa0, fa0, ft2
+	fld ft0, 1b, t0
+	fmul.d fa0, fa0, ft0
 	ret
 	.size tenth, .-tenth
 
@@ -41,8 +41,8 @@ offsets:
 	ld t0, 2040(a0)
 	lui t1, 24
 	add t1, a0, t1
-	ld a0, 1696(t1)
-	add a0, t0, a0
+	ld t1, 1696(t1)
+	add a0, t0, t1
 	ret
 	.size offsets, .-offsets
 

@@ -18,11 +18,10 @@ tail_call:
 	.type choose, @function
 choose:
 	slli t0, a2, 47
-	mv t2, a0
-	mv a0, a1
 	blt t0, zero, 1f
-	addi a0, t2, 0
+	addi a1, a0, 0
 	1:
+	mv a0, a1
 	ret
 	.size choose, .-choose
 
@@ -40,10 +39,10 @@ conditions:
 	.globl unaligned
 	.type unaligned, @function
 unaligned:
-	lbu t0, 0(a0)
-	lbu t1, 1(a0)
-	slli t1, t1, 8
-	or a0, t0, t1
+	lbu t0, 1(a0)
+	lbu t1, 0(a0)
+	slli t0, t0, 8
+	or a0, t1, t0
 	ret
 	.size unaligned, .-unaligned
 	.section .note.GNU-stack,"",@progbits

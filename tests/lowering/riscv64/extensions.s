@@ -20,8 +20,8 @@ index:
 bits:
 	roriw t0, a0, 25
 	cpopw t1, a1
-	andn t2, t0, t1
-	minu a0, a1, t2
+	andn t0, t0, t1
+	minu a0, a1, t0
 	ret
 	.size bits, .-bits
 

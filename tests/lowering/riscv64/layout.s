@@ -21,9 +21,9 @@ optional:
 	.type copy, @function
 copy:
 .L2_1:
-	lbu a3, 0(a1)
+	lbu t0, 0(a1)
 	addi a1, a1, 1
-	sb a3, 0(a0)
+	sb t0, 0(a0)
 	addi a0, a0, 1
 	bltu a0, a2, .L2_1
 	ret
@@ -56,8 +56,8 @@ checked:
 unoptimised:
 	addi sp, sp, -16
 	sd ra, 0(sp)
-	li a1, 1
-	mv a0, a1
+	li a0, 1
+	mv a1, a0
 	call checked
 	ld ra, 0(sp)
 	addi sp, sp, 16

@@ -62,12 +62,13 @@ one_path:
 	addi sp, sp, -528
 	sd ra, 512(sp)
 	sd s0, 520(sp)
+	mv t0, sp
 	mv s0, a0
-	mv a0, sp
+	mv a0, t0
 	call use
 	andi t0, s0, 1
-	bne t0, zero, .L5_2
-.L5_2:
+	bne t0, zero, .L5_3
+.L5_3:
 	addi a0, sp, 256
 	call use
 	ld ra, 512(sp)

@@ -9,9 +9,9 @@
 arithmetic:
 	addw t0, a0, a1
 	andi t0, t0, -256
-	srliw t2, t0, 3
-	xor a0, a0, t2
-	divuw a0, a0, a1
+	srliw t0, t0, 3
+	xor t0, a0, t0
+	divuw a0, t0, a1
 	ret
 	.size arithmetic, .-arithmetic
 
@@ -19,14 +19,14 @@ arithmetic:
 	.globl count_below
 	.type count_below, @function
 count_below:
-	mv a2, a0
-	li a0, 0
+	li t0, 0
 .L1_1:
-	slli t2, a0, 2
-	add a3, a2, t2
-	lw a3, 0(a3)
-	addiw a0, a0, 1
-	bltu a3, a1, .L1_1
+	slli t1, t0, 2
+	add t1, a0, t1
+	lw t1, 0(t1)
+	addiw t0, t0, 1
+	bltu t1, a1, .L1_1
+	mv a0, t0
 	ret
 	.size count_below, .-count_below
 
@@ -44,8 +44,8 @@ truncate:
 unsigned_index:
 	lwu t0, 0(a1)
 	slli t0, t0, 3
-	add t2, a0, t0
-	ld a0, 0(t2)
+	add t0, a0, t0
+	ld a0, 0(t0)
 	ret
 	.size unsigned_index, .-unsigned_index
 	.section .note.GNU-stack,"",@progbits

@@ -40,7 +40,7 @@ impl Arguments {
         let inputs = self.rules.inputs().with([&self.job.input]).with(&self.statistics.more);
         self.passes.protect(inputs, None, &self.job.output)?;
         if self.passes.list_passes {
-            self.job.write(&self.passes.list()?)?;
+            self.job.write(&self.passes.list(true)?)?;
             return Ok(Status::Success);
         }
         let compiler = self.proving.configure(self.statistics.compiler(&self.job).saturate(self.saturate));

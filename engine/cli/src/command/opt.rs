@@ -47,7 +47,7 @@ impl Arguments {
         let inputs = Inputs::default().with(&self.rules).with(&self.statistics.more);
         if self.passes.list_passes {
             self.passes.protect(inputs.with([&self.job.input]), None, &self.job.output)?;
-            self.job.write(&self.passes.list()?)?;
+            self.job.write(&self.passes.list(false)?)?;
             return Ok(Status::Success);
         }
         self.passes.protect(inputs, Some(&self.job.input), &self.job.output)?;

@@ -103,15 +103,17 @@ impl PassArguments {
     }
 
     /// The text of `--list-passes`.
-    pub fn list(&self) -> Result<String, Error> {
+    pub fn list(&self, is_compiling: bool) -> Result<String, Error> {
         let table = self.pipeline()?.table()?;
         let row = |name: &str, text: &str| format!("  {name:<25} {text}\n");
         let passes: String = table.passes().iter().map(|pass| row(pass.name, pass.summary)).collect();
         let pipelines: String = table.pipelines().map(|(name, steps)| row(name, &steps.join(","))).collect();
-        let machine: String = rulec_codegen::pipeline::PASSES.iter().map(|pass| row(pass.name, pass.summary)).collect();
-        Ok(format!(
-            "Passes:\n{passes}\nPipelines:\n{pipelines}\nMachine passes, which `compile` runs in this order:\n{machine}"
-        ))
+        let machine = rulec_codegen::pipeline::PASSES.iter();
+        let machine = match is_compiling {
+            true => format!(":\n{}", machine.map(|pass| row(pass.name, pass.summary)).collect::<String>()),
+            false => format!(" of `compile`: {}\n", machine.map(|pass| pass.name).collect::<Vec<_>>().join(", ")),
+        };
+        Ok(format!("Passes:\n{passes}\nPipelines:\n{pipelines}\nMachine passes{machine}"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finds what a target cannot lower, by asking it for every operation at many types, and for all that a frame needs.
 
 mod examples;
+mod machine;
 mod requests;
 
 use rayon::prelude::*;
@@ -19,7 +20,8 @@ pub struct Gap {
 
 /// Gives each gap once, with the first example that meets it. Runs on rayon's current pool.
 pub fn gaps(target: &Target) -> Result<Vec<Gap>, Error> {
-    let mut gaps: Vec<Gap> = requests::refused(target).into_iter().map(|error| Gap { error, example: None }).collect();
+    let refusals = machine::refused(target).into_iter().chain(requests::refused(target));
+    let mut gaps: Vec<Gap> = refusals.map(|error| Gap { error, example: None }).collect();
     let reaching = examples::reaching_symbols();
     let [library, program] =
         ["PIC", "PIE"].map(|kind| format!("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 7, !\"{kind} Level\", i32 2}}\n"));

@@ -32,6 +32,14 @@ pub struct Colours {
     pub registers: SecondaryMap<PieceId, Option<Register>>,
     /// For each point, the units that are clobbered, fixed or promised there.
     pub taken: Vec<Units>,
+    hints: Lists<Hint>,
+}
+
+impl Colours {
+    /// Whether some operand of a piece would not do with any register.
+    pub fn has_hints(&self, piece: PieceId) -> bool {
+        !self.hints.get(piece.index()).is_empty()
+    }
 }
 
 /// What an operand asks of its piece.
@@ -58,7 +66,6 @@ struct Colourer<'a, 'p> {
     bundles: &'a Bundles<'a>,
     preference: &'a mut Preference<'p>,
     file: &'a RegisterFile,
-    hints: Lists<Hint>,
     colours: Colours,
     /// For each point, the units that some bundle would like, which others avoid if they can.
     wished: Vec<Units>,
@@ -87,9 +94,8 @@ pub fn run(
         bundles,
         file: preference.file,
         preference,
-        hints,
         wished: vec![Units::NONE; taken.len()],
-        colours: Colours { registers: SecondaryMap::with_capacity(ranges.pieces.len()), taken },
+        colours: Colours { registers: SecondaryMap::with_capacity(ranges.pieces.len()), taken, hints },
         is_done: vec![false; code.banks.len()],
         pending: Vec::new(),
     };
@@ -160,7 +166,8 @@ impl Colourer<'_, '_> {
 
     /// What is taken at a piece's points, other than by its own fixed operands.
     fn conflicts(&mut self, piece: PieceId) -> Units {
-        let (points, hints, taken) = (self.points(piece), self.hints.get(piece.index()), &mut self.colours.taken);
+        let (points, hints, taken) =
+            (self.points(piece), self.colours.hints.get(piece.index()), &mut self.colours.taken);
         let own = || {
             hints.iter().filter_map(|hint| match *hint {
                 Hint::Fixed { point, register } => Some((point as usize, self.file.units(register))),
@@ -180,8 +187,9 @@ impl Colourer<'_, '_> {
     }
 
     fn note_wish(&mut self, pieces: &[PieceId]) {
-        let fixed =
-            pieces.iter().flat_map(|&piece| self.hints.get(piece.index()).iter().map(move |hint| (piece, hint)));
+        let fixed = pieces
+            .iter()
+            .flat_map(|&piece| self.colours.hints.get(piece.index()).iter().map(move |hint| (piece, hint)));
         let fixed = fixed.filter_map(|(piece, hint)| match *hint {
             Hint::Fixed { register, .. } => Some((self.frequency(piece), register)),
             _ => None,
@@ -238,8 +246,8 @@ impl Colourer<'_, '_> {
     fn scores(&mut self, pieces: &[PieceId], fits: impl Fn(usize) -> u64) -> Option<Scores> {
         let (mut scores, mut lists) = (None, 0);
         for (position, &piece) in pieces.iter().enumerate() {
-            for index in self.hints.range(piece.index()) {
-                let set = match self.hints.items[index] {
+            for index in self.colours.hints.range(piece.index()) {
+                let set = match self.colours.hints.items[index] {
                     Hint::Fixed { register, .. } => 1 << register.index,
                     Hint::Within(set) => set & self.preference.usable(self.bank(piece)),
                     Hint::Listed { .. } if lists == MAX_LISTS => continue,

@@ -6,7 +6,7 @@
 //! and the one that it will need if it misses its colour. The walk then makes one parallel move to bring all that about.
 
 use super::ranges::PieceId;
-use super::state::{Advice, Location, State};
+use super::state::{Advice, LOOKAHEAD, Location, Resident, State};
 use crate::constraints::List;
 use crate::instruction::{Access, Virtual};
 use crate::operands::{Operand, Step};
@@ -19,6 +19,8 @@ const MOVE: u32 = 10;
 /// A value that is not in its colour may have to move later, and keeps another one out of its own meanwhile.
 const MISSED_COLOUR: u32 = 14;
 const FIRST_USE: u32 = 5;
+/// A move that would otherwise come later.
+const EARLY_MOVE: u32 = 1;
 
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
@@ -269,13 +271,27 @@ impl<'a> Solver<'a> {
         register.is_some_and(|register| !self.is_available(&self.survivor_demand(position, register.bank), register))
     }
 
+    /// Whether a resident will have to go to its colour in any case.
+    fn is_due_to_move(&self, position: usize) -> bool {
+        let (Problem { advice, state, point, .. }, Resident { piece, location, .. }) =
+            (*self.problem, self.problem.state.residents[position]);
+        let (Some(colour), Some(now)) = (advice.colour(piece), location.register()) else { return false };
+        let is_wanted = || {
+            let taken = &advice.colours.taken
+                [point as usize..advice.ranges.pieces[piece].end.clamp(point, point + LOOKAHEAD) as usize];
+            taken.iter().any(|taken| taken.meets(self.file.units(now)))
+        };
+        !self.file.units(colour).meets(state.occupied) && (advice.ranges.pieces[piece].is_live_out || is_wanted())
+    }
+
     /// What a register costs now, whatever comes later.
     fn moves(&self, demand: &Demand, register: Register) -> u32 {
         let is_missing = |input: (Virtual, Register)| {
             !self.problem.state.holds(input.0, input.1) && !self.solution.inputs.contains(&input)
         };
-        MOVE * (u32::from(self.input(demand, register).is_some_and(is_missing))
-            + self.displaced_by(demand, register).count() as u32)
+        let leaving = |position: usize| if self.is_due_to_move(position) { EARLY_MOVE } else { MOVE };
+        let arriving = if self.input(demand, register).is_some_and(is_missing) { MOVE } else { 0 };
+        arriving + self.displaced_by(demand, register).map(leaving).sum::<u32>()
     }
 
     /// The cost of each register that is available to a demand and passes a test.
@@ -289,7 +305,7 @@ impl<'a> Solver<'a> {
         let future = demand.lasting.map(|piece| {
             let vacant = self.file.avoiding(bank, possible, self.problem.state.occupied);
             let (longest, is_enough) = advice.longest_free(piece, point, bank, possible);
-            let is_enough = is_enough && !advice.ranges.pieces[piece].is_live_out;
+            let is_enough = is_enough && !advice.ranges.pieces[piece].is_live_out && !advice.colours.has_hints(piece);
             let colour = advice.colour(piece).and_then(|colour| self.file.aligned(colour, bank));
             (colour, longest, is_enough, advice.longest_free(piece, point, bank, vacant).0)
         });
@@ -302,7 +318,7 @@ impl<'a> Solver<'a> {
                 }
                 None => 0,
                 Some((colour, ..)) if colour == Some(register) => 0,
-                Some((_, longest, true, _)) if has(longest) => 1,
+                Some((_, longest, true, _)) if has(longest) => 2,
                 Some((_, longest, ..)) if has(longest) => MISSED_COLOUR,
                 Some((.., longest_vacant)) if has(longest_vacant) => MISSED_COLOUR + 1,
                 Some(_) => MISSED_COLOUR + 2,

@@ -9,7 +9,7 @@ use rulec_target::{RegisterFile, Units};
 use smallvec::SmallVec;
 
 /// How many points ahead a value without a colour looks for the register that stays free longest.
-const LOOKAHEAD: u32 = 256;
+pub const LOOKAHEAD: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {

@@ -34,7 +34,7 @@ const HOT: f32 = 2.0;
 
 pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     let target = context.target;
-    let Some(pipeline) = &target.pipeline else { return Ok(()) };
+    let Some(pipeline) = target.pipeline.as_ref().filter(|_| !code.keeps_order) else { return Ok(()) };
     let (liveness, limits) = (code.liveness(), Limits::new(&target.registers, code.reservation.units(target)));
     let mut pressure = Pressure::new(code, &limits);
     let mut peaks: SmallVec<[i32; 8]> = limits.all.iter().map(|_| 0).collect();

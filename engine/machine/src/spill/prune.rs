@@ -118,7 +118,8 @@ fn transferred(instruction: &Instruction) -> Option<Virtual> {
 
 fn replace_trivial_parameters(code: &Code, predecessors: &Predecessors, aliases: &mut Aliases) -> bool {
     let mut changed = false;
-    for (id, block) in code.blocks.iter() {
+    // Going backwards settles a nest of loops in one sweep, from the inside out, and going forwards a row of joins.
+    for (id, block) in code.blocks.iter().rev().chain(&code.blocks) {
         for (position, &parameter) in block.parameters.iter().enumerate() {
             if aliases.is_replaced(parameter) {
                 continue;

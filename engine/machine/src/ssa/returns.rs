@@ -3,7 +3,7 @@
 
 use super::order::renumber;
 use crate::code::{Block, Code, MachineBlock};
-use crate::instruction::{Action, Argument, Instruction, Virtual};
+use crate::instruction::{Action, Argument, Arguments, Instruction, Virtual};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
@@ -41,12 +41,25 @@ fn append_copy(code: &mut Code, id: Block, to: Block) {
     let (mut copy, left) = (instructions.clone(), (frequency - code.blocks[id].frequency).max(frequency / 1024.0));
     let mut names: SmallVec<[(Virtual, Virtual); 4]> =
         parameters.iter().copied().zip(code.blocks[id].arguments.clone()).collect();
-    for argument in copy.iter_mut().flat_map(|instruction| &mut instruction.arguments) {
-        let Argument::Virtual(value, access) = argument else { continue };
-        if access.is_write() {
-            names.push((*value, code.banks.push(code.banks[*value])));
+    for instruction in &mut copy {
+        names.extend(instruction.writes().map(|value| (value, code.banks.push(code.banks[value]))));
+        let rename = |arguments: &mut Arguments| {
+            for argument in arguments {
+                if let Argument::Virtual(value, _) = argument {
+                    *value = names.iter().find(|(old, _)| old == value).map_or(*value, |(_, new)| *new);
+                }
+            }
+        };
+        rename(&mut instruction.arguments);
+        if let Some(mut window) = instruction.note.window.map(|window| code.windows[window].clone()) {
+            window
+                .members
+                .iter_mut()
+                .map(|member| &mut member.arguments)
+                .chain([&mut window.arguments])
+                .for_each(rename);
+            instruction.note.window = code.windows.push(window).into();
         }
-        *value = names.iter().find(|(old, _)| old == value).map_or(*value, |(_, new)| *new);
     }
     code.blocks[to].frequency = left;
     let block = &mut code.blocks[id];

@@ -219,7 +219,7 @@ impl<'a> Joiner<'a> {
                             && joined.virtuals().any(|(other, _)| other == value)
                     })
             };
-            let to = places.iter().copied().find(works).filter(|_| members.iter().all(is_free));
+            let to = places.iter().copied().find(works).filter(|_| !code.keeps_order && members.iter().all(is_free));
             return Ok(to.map(|to| (joined, to, places)));
         }
         let Some(to) = places.iter().copied().find(works).filter(|_| first.cause.join(rule, members[1].cause)) else {

@@ -14,8 +14,8 @@ use smallvec::SmallVec;
 type Members<'a> = SmallVec<[&'a Instruction; MAX_WINDOW]>;
 
 pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
-    let mut liveness = None;
-    for id in code.blocks.keys() {
+    let (mut liveness, keeps_order) = (None, code.keeps_order);
+    for id in code.blocks.keys().filter(|_| !keeps_order) {
         // The instructions before `kept` are done, and those from `next` on are still to do.
         let (mut kept, mut next) = (0, 0);
         let mut replacements = Vec::new();
