@@ -175,6 +175,29 @@ impl Operation {
         if self.fast_math { 0x7f << (self.flags.len() - FAST_MATH_FLAGS.len()) } else { 0 }
     }
 
+    pub fn all_flags(&self) -> u16 {
+        ((1u32 << self.flags.len()) - 1) as u16
+    }
+
+    /// The fast-math flags that change a result: `nnan`, `ninf` and `nsz`.
+    fn meaningful_fast_flags(&self) -> u16 {
+        let first = self.flags.len().saturating_sub(FAST_MATH_FLAGS.len());
+        if self.fast_math { 0b111 << first } else { 0 }
+    }
+
+    /// The flags that a rule [need not think of](crate::Rule::is_flagless): the fast-math ones that change a result, and
+    /// those that are the poison argument of an intrinsic.
+    pub fn tacit_flags(&self) -> u16 {
+        self.meaningful_fast_flags() | self.flag("min_poison") | self.flag("zero_poison")
+    }
+
+    /// The flag of `ptradd` that only proofs have. It stands for what no term shows: one of the two addresses lies outside
+    /// the object.
+    pub fn escape_flag(&self) -> Option<usize> {
+        let is_step = self.name == "ptradd" && self.operands.len() == 2;
+        self.flags.iter().position(|name| is_step && name == "escapes")
+    }
+
     /// The flags that some clause reads.
     pub fn read_flags(&self) -> u16 {
         let (flags, mut read) = (self.generics.len()..self.generics.len() + self.flags.len(), 0);
@@ -189,8 +212,7 @@ impl Operation {
 
     /// The flags that change no meaning, and only give rules a permission.
     pub fn permissions(&self) -> u16 {
-        let (all, fast) = (((1u32 << self.flags.len()) - 1) as u16, self.fast_flags());
-        all & !self.read_flags() & !(fast & fast >> 4)
+        self.all_flags() & !self.read_flags() & !self.meaningful_fast_flags()
     }
 
     /// The names of some of its flags, as a pattern lists them.

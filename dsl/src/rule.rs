@@ -117,27 +117,33 @@ impl Rule {
         self.terms.iter().any(|term| matches!(term, Term::Matched(kept) if *kept == node))
     }
 
-    /// A bit for each operation of its pattern whose fast-math flags its proof leaves out, although its result uses the
-    /// value again. It does not match where those have more flags than it names. These are the rules from IR to IR that
-    /// name no such flag, so that an author who does not think of `nsz` gets no counterexample that needs it.
-    pub fn flagless_nodes(&self, library: &Library) -> u32 {
-        let fast = |node: usize| match self.pattern[node].test {
-            Test::Operation { opcode, flags, .. } => (library.operations[opcode].fast_flags(), flags),
-            _ => (0, 0),
+    /// A bit for each operation below the root of its pattern that the result uses again, or that such a one is computed from.
+    pub fn reused_operations(&self) -> u32 {
+        let reused =
+            self.terms.iter().filter_map(|term| if let Term::Matched(node) = term { Some(*node) } else { None });
+        reused.filter(|node| *node > 0).fold(0, |all, node| all | self.operations_from(node))
+    }
+
+    /// A bit for a node, if it is an operation, and for each operation that it is computed from.
+    pub fn operations_from(&self, node: usize) -> u32 {
+        let node = self.original(node);
+        let Test::Operation { operands, .. } = &self.pattern[node].test else { return 0 };
+        operands.iter().fold(1 << node, |all, operand| all | self.operations_from(*operand))
+    }
+
+    /// Whether its proof takes the [reused operations](Rule::reused_operations) to have no
+    /// [tacit flag](crate::Operation::tacit_flags), so that its result gets a copy of one that has. These are the rules that
+    /// name no such flag: an author who does not think of `nsz` gets no counterexample that needs it.
+    pub fn is_flagless(&self, library: &Library) -> bool {
+        let is_tacit = |node: usize, named: u16| {
+            matches!(self.pattern[node].test, Test::Operation { opcode, .. }
+                if named != 0 && named & library.operations[opcode].tacit_flags() != 0)
         };
-        let is_kept = |node: &usize| {
-            let mut above = std::iter::successors(Some(*node), |own| self.pattern[*own].parent);
-            fast(*node).0 != 0 && above.any(|own| self.reuses(own))
-        };
-        let kept = (1..self.pattern.len()).filter(is_kept).fold(0, |all, node| all | 1 << node);
-        if kept == 0 || !self.is_rewrite() {
-            return 0;
-        }
-        let mut names_flags = (0..self.pattern.len()).map(fast).any(|(fast, written)| fast & written != 0);
-        self.visit(|part| {
-            names_flags |= matches!(*part, Expression::Flagged(node, flags) if fast(node).0 & flags != 0)
-        });
-        if names_flags { 0 } else { kept }
+        let mut nodes = self.pattern.iter().enumerate();
+        let mut names_one =
+            nodes.any(|(index, node)| matches!(node.test, Test::Operation { flags, .. } if is_tacit(index, flags)));
+        self.visit(|part| names_one |= matches!(*part, Expression::Flagged(node, flags) if is_tacit(node, flags)));
+        !names_one
     }
 
     /// A node, and each that it takes its provenance from through `ptradd`.

@@ -135,6 +135,10 @@ impl Checker<'_> {
         let operation = &self.library.operations[opcode];
         match operation.flag(&flag.text) {
             0 => self.fail(flag.span, format!("`{}` has no flag `{}`", operation.name, flag.text)),
+            bit if operation.escape_flag().is_some_and(|hidden| bit == 1 << hidden) => self.fail(
+                flag.span,
+                format!("no instruction has the flag `{}`; it is for the meaning of `inbounds` alone", flag.text),
+            ),
             bit => Ok(bit),
         }
     }

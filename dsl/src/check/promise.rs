@@ -1,6 +1,6 @@
 //! Finds what a result promises beyond its bits, without the pattern having promised it: a proof cannot see that.
 
-use crate::{Clause, Diagnostic, Expression, Library, Rule, Term, Test};
+use crate::{Clause, Declared, Diagnostic, Expression, Library, Opcode, Rule, Term, Test};
 
 /// The first such promise, as the end of a sentence about the rule.
 pub(super) fn unfounded(library: &Library, rule: &Rule) -> Option<Diagnostic> {
@@ -50,26 +50,90 @@ fn implies(condition: &Expression, test: &dyn Fn(usize, u16) -> bool) -> bool {
 
 /// A pointer may access only the object that it was derived from, whatever its address is.
 fn changed_provenance(library: &Library, rule: &Rule) -> Option<Diagnostic> {
-    let (step, cast) = (library.opcode("ptradd"), library.opcode("inttoptr"));
-    let root = rule.matched_operations().next();
-    if !rule.is_rewrite() || root != step && root != cast {
+    if !rule.is_rewrite() {
         return None;
     }
-    let base_of = |node| rule.pointer_chain(library, node).pop().unwrap_or(node);
-    let is_cast =
-        |node: usize| matches!(rule.pattern[node].test, Test::Operation { opcode, .. } if Some(opcode) == cast);
-    let mut term = rule.result;
-    let is_kept = loop {
-        match &rule.terms[term] {
-            Term::Operation { opcode, operands, .. } if Some(*opcode) == step => term = operands[0],
-            Term::Operation { opcode, .. } => break Some(*opcode) == cast && is_cast(base_of(0)),
-            Term::Matched(node) => break base_of(*node) == base_of(0),
-            _ => {
-                break is_cast(base_of(0))
-                    || matches!(rule.pattern[base_of(0)].test, Test::Constant | Test::Literal(_));
-            }
-        }
+    let [step, cast, address] = ["ptradd", "inttoptr", "ptrtoint"].map(|name| library.opcode(name));
+    // Any other rule also serves in selection, where pointers are integers.
+    if !rule.matched_operations().any(|opcode| [step, cast, address].contains(&Some(opcode))) {
+        return None;
+    }
+    let pointers = Pointers { rule, step, cast, sum: library.opcode("add"), choice: library.opcode("select") };
+    let root = rule.matched_operations().next();
+    if (root == step || root == cast) && !pointers.derives(rule.result, &pointers.bases(0)) {
+        return Some(
+            rule.term_spans[rule.result].error("gives a pointer with another provenance than the one that it matches"),
+        );
+    }
+    let address_of = |opcode: Opcode, operands: &[usize]| {
+        let (operation, address) = (&library.operations[opcode], Declared::Fixed(library.machine.address()));
+        let position =
+            operation.operands.iter().position(|own| operation.uses_memory && !own.constant && own.ty == address);
+        position.map(|position| operands[position])
     };
-    (!is_kept)
-        .then(|| rule.term_spans[term].error("gives a pointer with another provenance than the one that it matches"))
+    let accessed = rule.pattern.iter().filter_map(|node| match &node.test {
+        Test::Operation { opcode, operands, .. } => address_of(*opcode, operands),
+        _ => None,
+    });
+    let bases: Vec<Base> = accessed.flat_map(|node| pointers.bases(node)).collect();
+    rule.terms.iter().find_map(|term| {
+        let Term::Operation { opcode, operands, .. } = term else { return None };
+        let stray = address_of(*opcode, operands).filter(|address| !pointers.derives(*address, &bases))?;
+        Some(
+            rule.term_spans[stray]
+                .error("accesses memory through a pointer with another provenance than those that it matches"),
+        )
+    })
+}
+
+/// What a pointer takes its provenance from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Base {
+    Node(usize),
+    Integer,
+}
+
+/// A rule, and the operations that hand on or make a provenance.
+struct Pointers<'a> {
+    rule: &'a Rule,
+    step: Option<Opcode>,
+    cast: Option<Opcode>,
+    sum: Option<Opcode>,
+    choice: Option<Opcode>,
+}
+
+impl Pointers<'_> {
+    /// The operands of an operation that its provenance may come from.
+    fn sources<'o>(&self, opcode: Opcode, operands: &'o [usize]) -> &'o [usize] {
+        match Some(opcode) {
+            own if own == self.step => &operands[..1],
+            own if own == self.sum => operands,
+            own if own == self.choice => &operands[1..],
+            _ => &[],
+        }
+    }
+
+    /// All that a node of the pattern may take its provenance from.
+    fn bases(&self, node: usize) -> Vec<Base> {
+        let node = self.rule.original(node);
+        match &self.rule.pattern[node].test {
+            Test::Operation { opcode, .. } if Some(*opcode) == self.cast => vec![Base::Integer],
+            Test::Operation { opcode, operands, .. } if let sources @ [_, ..] = self.sources(*opcode, operands) => {
+                sources.iter().flat_map(|source| self.bases(*source)).collect()
+            }
+            Test::Constant | Test::Literal(_) => vec![Base::Integer],
+            _ => vec![Base::Node(node)],
+        }
+    }
+
+    /// Whether a term of the result may take its provenance from one of some bases. The engine decides for each match.
+    fn derives(&self, term: usize, bases: &[Base]) -> bool {
+        match &self.rule.terms[term] {
+            Term::Matched(node) => self.bases(*node).iter().any(|base| bases.contains(base)),
+            Term::Operation { opcode, operands, .. } if Some(*opcode) != self.cast => {
+                self.sources(*opcode, operands).iter().any(|source| self.derives(*source, bases))
+            }
+            _ => bases.contains(&Base::Integer),
+        }
+    }
 }

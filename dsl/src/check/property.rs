@@ -4,7 +4,7 @@ use super::expression::{Typed, binary, number};
 use super::infer::Inferred;
 use super::names::{Definition, Expected, Space};
 use super::rule::RuleChecker;
-use super::scope::Scope;
+use super::scope::{Binding, Scope};
 use super::sort::Sort;
 use super::{Checked, Checker};
 use crate::expression::Builtin;
@@ -64,6 +64,9 @@ impl Checker<'_> {
                 return self.fail(signature.name.span, expected);
             }
         };
+        if let Some(typed) = signature.parameters.iter().find(|parameter| parameter.name.is_some()) {
+            return self.fail(typed.span, "a property is about values of every width, so this takes no type");
+        }
         self.allow_marks(&signature.parameters, &[]);
         let (mut scope, parts) = (Scope::new(), names.len() as u32 - 1);
         self.library.properties[id].parts = parts;
@@ -77,14 +80,18 @@ impl Checker<'_> {
         self.library.properties[id].means =
             scope.body(Expression::Let { local, unpack, parts: Box::new([fact, test]) });
         if let Some((function, start)) = lattice {
-            self.library.properties[id].lattice = Some([self.start(start, parts)?, self.combination(function, parts)?]);
+            self.library.properties[id].lattice =
+                Some([self.start(names[0], start, parts)?, self.combination(function, parts)?]);
         }
         Ok(())
     }
 
-    fn start(&mut self, start: &Syntax, parts: u32) -> Checked<Body> {
+    /// The fact that says nothing may depend on the type of the value. That is `T`, and the value's own name stands for it too.
+    fn start(&mut self, value: &str, start: &Syntax, parts: u32) -> Checked<Body> {
         let mut scope = Scope::new();
-        let ty = Expression::Local(scope.local("T", Sort::Type(None)));
+        let local = scope.local("T", Sort::Type(None));
+        scope.bind(value, Binding::Local(local, Sort::Type(None)));
+        let ty = Expression::Local(local);
         let start = self.expect(start, &sort_of_fact(parts), &mut scope)?;
         let start = packed(start, parts, &ty, &mut scope);
         Ok(scope.body(start))

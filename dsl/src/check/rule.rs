@@ -336,11 +336,16 @@ impl RuleChecker<'_, '_> {
             }
         }
         for (term, yields, span) in &mut self.terms {
+            let message = match term {
+                Term::Constant { .. } => {
+                    "the type of this constant is not determined; name it, as in `#c: i32`, or write a matched constant \
+                     without `#`"
+                }
+                _ => "the type of this term is not determined; name it, as in `zext.i32(x)`",
+            };
             if let (Term::Constant { ty, .. } | Term::Operation { ty, .. }, Yield::Value(inferred)) = (term, yields) {
                 let Some(resolved) = self.inference.resolve(*inferred) else {
-                    return self
-                        .checker
-                        .fail(*span, "the type of this term is not determined; name it, as in `zext.i32(x)`");
+                    return self.checker.fail(*span, message);
                 };
                 *ty = resolved;
             }

@@ -60,7 +60,7 @@ impl Peephole {
         let mut wanted: Vec<_> = self.rules.left_out.iter().filter(|(rule, _)| is_wanted(rule)).collect();
         wanted.sort_by_key(|(rule, _)| rule.span);
         wanted.dedup_by_key(|(rule, _)| rule.span);
-        let refusal = |(rule, reason): &(Rule, &str)| {
+        let refusal = |(rule, reason): &(Rule, String)| {
             let message = format!("`peephole` does not use rule `{}`, since {reason}", rule.own_name());
             Error::at(message, excerpt(&self.sources, rule.span))
         };

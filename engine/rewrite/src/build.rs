@@ -7,7 +7,7 @@ use crate::matcher::{Match, Search};
 use crate::memo::{Answer, Question};
 use crate::pattern::node_features;
 use crate::trace::Limit;
-use crate::{Dictionary, Graph, Node, Policy, Witness};
+use crate::{Dictionary, Graph, Node, Policy, Spelling, Witness};
 use egg::{Id, Language};
 use rulec_dsl::{AccessKind, Evaluator, Form, Ordering, Role, RuleId, Term, Test, Type};
 use smallvec::SmallVec;
@@ -144,16 +144,22 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
         return constant;
     }
     if graph.policy.is_some() {
-        node = graph.as_written(node);
+        if let Some(Spelling::Splat) = graph.rules.dictionary.spelling(node.opcode)
+            && let Some(shuffle) = splat_as_written(builder, &node, effort)
+        {
+            return shuffle;
+        }
+        node = builder.graph().as_written(node);
     }
+    let graph = builder.graph();
     let operation = &graph.rules.library.operations[node.opcode];
     if operation.commutative {
         node.children_mut()[..2].sort_by_key(|id| (graph.value(*id).is_some(), *id));
     }
     node.access = match operation.ordering {
         _ if operation.indivisible => AccessKind::Atomic,
-        Ordering::Reading | Ordering::Writing => effort.access,
-        Ordering::Pure | Ordering::Trapping => AccessKind::Plain,
+        Ordering::Reading | Ordering::Writing if operation.uses_memory => effort.access,
+        _ => AccessKind::Plain,
     };
     let (id, new) = graph.intern(node, Some(operation.ordering).filter(|ordering| *ordering > Ordering::Pure));
     if new && graph.policy.is_some() {
@@ -175,6 +181,16 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
     });
     builder.graph().class_mut(id).replacement = replacement;
     replacement
+}
+
+/// LLVM IR writes a splat as a shuffle of a vector whose first lane is set.
+fn splat_as_written<'r>(builder: &mut impl Builder<'r>, splat: &Node, effort: Effort) -> Option<Id> {
+    let (named, ty) = (builder.graph().rules.dictionary.named, splat.ty);
+    let (poison, index) = (add(builder, Node::new(named.undefined?, ty, &[]), effort), builder.graph().lane_index(0));
+    let first = add(builder, Node::new(named.set_lane?, ty, &[poison, splat.operands()[0], index]), effort);
+    let (mask_type, mask) = Dictionary::mask((0..ty.lanes).map(|_| Some(0)));
+    let mask = builder.graph().constant(mask_type, mask);
+    Some(add(builder, Node::new(named.shuffle?, ty, &[first, first, mask]), effort))
 }
 
 /// What takes the place of a new node for good: a simpler term, or the expansion of what the target cannot lower.
@@ -285,10 +301,20 @@ pub(crate) fn instantiate<'r>(builder: &mut impl Builder<'r>, found: &Match, eff
     let library = &builder.graph().rules.library;
     let rule = &library.rules[found.rule];
     let mut classes = SmallVec::<[Id; 16]>::new();
-    for term in &rule.terms {
+    // The result makes the accesses of a volatile pattern in their order, so the root's comes after the plain inner ones.
+    let uses_memory = |opcode: rulec_dsl::Opcode| library.operations[opcode].uses_memory;
+    let plain_terms = if effort.access != AccessKind::Plain && rule.matched_operations().skip(1).any(uses_memory) {
+        let is_access = |term: &Term| matches!(term, Term::Operation { opcode, .. } if uses_memory(*opcode));
+        rule.terms.iter().rposition(is_access).unwrap_or(0)
+    } else {
+        0
+    };
+    for (position, term) in rule.terms.iter().enumerate() {
+        let effort = if position < plain_terms { Effort { access: AccessKind::Plain, ..effort } } else { effort };
         let graph = builder.graph();
         let node_type = |node: usize| graph.ty(found.classes[node]);
         let class = match term {
+            Term::Matched(node) if found.stale != 0 => reused(builder, found, *node, effort),
             Term::Matched(node) => found.classes[*node],
             Term::Constant { local, ty } => {
                 graph.constant(ty.resolve(node_type, &found.locals), found.locals[*local].clone())
@@ -318,6 +344,23 @@ pub(crate) fn instantiate<'r>(builder: &mut impl Builder<'r>, found: &Match, eff
         classes.push(class);
     }
     classes
+}
+
+/// The class that a node of a pattern matched, or a [copy](crate::reuse) of it.
+fn reused<'r>(builder: &mut impl Builder<'r>, found: &Match, node: usize, effort: Effort) -> Id {
+    let rule = &builder.graph().rules.library.rules[found.rule];
+    let node = rule.original(node);
+    match &rule.pattern[node].test {
+        Test::Operation { operands, .. } if found.stale >> node & 1 == 1 => {
+            let copies: SmallVec<[(Id, Id); 4]> =
+                operands.iter().map(|own| (found.classes[*own], reused(builder, found, *own, effort))).collect();
+            let copy_of =
+                |class| copies.iter().find(|(old, new)| *old == class && new != old).map_or(class, |own| own.1);
+            let copy = builder.graph().refreshed(found.rule, node, found.classes[node], copy_of);
+            add(builder, copy, effort)
+        }
+        _ => found.classes[node],
+    }
 }
 
 impl Graph<'_> {
@@ -395,9 +438,9 @@ impl Graph<'_> {
         }
         let types = node.operands().iter().map(|operand| self.ty(*operand));
         let exists = self.evaluator.borrow_mut().accepts(library, node.opcode, node.ty, types).unwrap_or(false);
-        question
-            .into_iter()
-            .for_each(|question| self.memo.borrow_mut().note(question, &[], exists.then(Default::default)));
+        if let Some(question) = question {
+            self.memo.borrow_mut().note(question, &[], exists.then(Default::default));
+        }
         exists
     }
 
@@ -412,7 +455,7 @@ impl Graph<'_> {
         node
     }
 
-    fn link(&mut self, class: Id, alternative: Alternative) {
+    pub(crate) fn link(&mut self, class: Id, alternative: Alternative) {
         let features = node_features(self.node(alternative.node));
         let class = self.class_mut(class);
         if class.alternatives.len() < MAX_ALTERNATIVES

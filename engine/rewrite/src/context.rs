@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `range(i32 0, 100) %x` | `given(x, icmp(ule, x, 99))` and the like |
 //! | A branch or an `assume` on `c` | `given(x, c)`, for each `x` that `c` tests |
+//! | A `switch` on `x` | The same as for a range from the least case of a block to the greatest |
 //! | `phi [%a, …], [%b, …]` | `select(_, a, b)` |
 //!
 //! Witnesses are never rewritten or computed. An input of a phi that comes later in the function is read from the IR.
@@ -111,31 +112,53 @@ impl Graph<'_> {
         Some(Witness { subject, term: self.add_verbatim(node) })
     }
 
-    /// What holds where a condition has some truth: about its operands, and about theirs.
-    pub fn witnesses(&mut self, mut condition: Id, truth: bool) -> SmallVec<[Witness; 4]> {
-        let node = *self.node(condition);
-        if !truth {
-            let first = node.operands().first().and_then(|first| self.value(*first));
-            let kind = Some(node.opcode)
-                .filter(|_| !node.is_leaf())
-                .and_then(|opcode| self.rules.dictionary.kind(opcode, first));
-            let (Some(Kind::ICmp(predicate)), &[_, left, right]) = (kind, node.operands()) else {
-                return SmallVec::new();
+    /// What holds where a comparison has some truth: about its operands, and about theirs. Each is told with its own side
+    /// first, so `y <u x` is `x >u y` to `x`.
+    pub fn witnesses(&mut self, condition: Id, truth: bool) -> SmallVec<[Witness; 4]> {
+        let (node, mut witnesses) = (*self.node(condition), SmallVec::new());
+        let &[predicate, left, right] = node.operands() else { return witnesses };
+        let Some(Kind::ICmp(predicate)) = self.rules.dictionary.kind(node.opcode, self.value(predicate)) else {
+            return witnesses;
+        };
+        let predicate = if truth { predicate } else { predicate.inverse() };
+        for (predicate, [side, other]) in [(predicate, [left, right]), (mirrored(predicate), [right, left])] {
+            if self.value(side).is_some() || self.ty(side).lanes > 1 {
+                continue;
+            }
+            let is_as_written = truth && side == left;
+            let Some(stated) = is_as_written.then_some(condition).or_else(|| self.comparison(predicate, [side, other]))
+            else {
+                continue;
             };
-            let Some(opposite) = self.comparison(predicate.inverse(), [left, right]) else { return SmallVec::new() };
-            condition = opposite;
-        }
-        let mut subjects = SmallVec::<[Id; 4]>::from_slice(node.operands());
-        for operand in node.operands() {
-            if let &[inner, constant] = self.node(*operand).operands()
+            witnesses.extend(self.given(side, stated));
+            if let &[inner, constant] = self.node(side).operands()
                 && self.value(constant).is_some()
-                && !self.is_ordered(*operand)
+                && self.value(inner).is_none()
+                && self.ty(inner).lanes == 1
+                && !self.is_ordered(side)
             {
-                subjects.push(inner);
+                witnesses.extend(self.given(inner, stated));
             }
         }
-        subjects.retain(|subject| self.value(*subject).is_none() && self.ty(*subject).lanes == 1);
-        subjects.into_iter().filter_map(|subject| self.given(subject, condition)).collect()
+        witnesses
+    }
+
+    /// What holds where a value is one of some constants.
+    pub fn witnesses_among(&mut self, id: Id, cases: &[Bits]) -> SmallVec<[Witness; 4]> {
+        let is_less = |first: &Bits, second: &Bits| !first.binary(Primitive::UnsignedLess, second).is_zero();
+        let least = cases.iter().reduce(|least, case| if is_less(case, least) { case } else { least });
+        let most = cases.iter().reduce(|most, case| if is_less(most, case) { case } else { most });
+        let bounds = match least.zip(most).filter(|_| self.value(id).is_none()) {
+            Some((least, most)) if least == most => vec![(IntPredicate::Eq, least)],
+            Some((least, most)) => vec![(IntPredicate::Uge, least), (IntPredicate::Ule, most)],
+            None => Vec::new(),
+        };
+        let witness = |(predicate, bound): (IntPredicate, &Bits)| {
+            let bound = self.constant(self.ty(id), bound.clone().into());
+            let condition = self.comparison(predicate, [id, bound])?;
+            self.given(id, condition)
+        };
+        bounds.into_iter().filter_map(witness).collect()
     }
 
     fn describe_phi(&mut self, id: Id, reader: Reader, phi: ir::Instruction, classes: Classes) -> Option<()> {
@@ -189,6 +212,14 @@ impl Graph<'_> {
         }
         Some(self.add_verbatim(Node::new(reading.opcode, reading.ty, &operands).with_flags(reading.flags)))
     }
+}
+
+/// The predicate for exchanged operands.
+fn mirrored(predicate: IntPredicate) -> IntPredicate {
+    use IntPredicate::{Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+    let pairs = [[Ult, Ugt], [Ule, Uge], [Slt, Sgt], [Sle, Sge]];
+    let pair = pairs.into_iter().find(|pair| pair.contains(&predicate));
+    pair.map_or(predicate, |[less, greater]| if predicate == less { greater } else { less })
 }
 
 /// Whether no range wraps around as signed numbers do.

@@ -98,8 +98,7 @@ impl Graph<'_> {
                     if let Term::Constant { local, .. } = rule.terms[rule.result]
                         && found.locals[local] != nothing
                         && found.locals[local].bits().is_some()
-                        // A fact is proved without the choice of sign that this flag leaves.
-&& self.more_flagged(rule, &found.classes, u32::MAX, &["nsz"]).is_none()
+                        && !self.has_free_sign(rule, &found.classes)
                     {
                         self.note_fact(found.rule, id);
                         self.note_firing(&found);
@@ -126,14 +125,12 @@ impl Graph<'_> {
         fact
     }
 
-    /// The first of some nodes of a pattern that matched an operation with one of some fast-math flags, unasked.
-    pub(crate) fn more_flagged(&self, rule: &Rule, classes: &[Id], nodes: u32, names: &[&str]) -> Option<usize> {
-        let library = &self.rules.library;
-        (0..rule.pattern.len()).filter(|node| nodes >> node & 1 == 1).find(|&node| match rule.pattern[node].test {
-            Test::Operation { opcode, flags, .. } if library.operations[opcode].fast_math => {
-                let matched = self.class(classes[node]).alternatives.iter().map(|own| own.node).chain([classes[node]]);
-                let more = matched.fold(0, |all, id| all | self.node(id).flags & !flags);
-                more != 0 && names.iter().any(|name| more & library.operations[opcode].flag(name) != 0)
+    /// Whether a match has an `nsz` that its pattern does not ask for. A fact is proved without the choice that it leaves.
+    fn has_free_sign(&self, rule: &Rule, classes: &[Id]) -> bool {
+        rule.pattern.iter().enumerate().any(|(index, node)| match node.test {
+            Test::Operation { opcode, .. } => {
+                let operation = &self.rules.library.operations[opcode];
+                operation.fast_math && self.unasked_flags(rule, classes, index) & operation.flag("nsz") != 0
             }
             _ => false,
         })
@@ -165,6 +162,7 @@ impl Graph<'_> {
         let operands: SmallVec<[_; 4]> = node.operands().iter().map(operand).collect();
         // Rules see `inbounds` as a promise that may be kept, so it must be ruled out here.
         (node.flags == 0 || Some(node.opcode) != self.rules.dictionary.named.ptradd)
+            && !node.has_promises()
             && evaluator.never_poisons(&self.rules.library, (node.opcode, node.flags, node.ty), &operands)
     }
 }

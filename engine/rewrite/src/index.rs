@@ -45,8 +45,9 @@ pub(crate) struct Lowering {
     pub has_inner: bool,
     /// A bit for each of those that is ordered.
     pub inner_ordered: u32,
-    /// See [`Rule::flagless_nodes`].
-    pub flagless: u32,
+    /// See [`Rule::reused_operations`] and [`Rule::is_flagless`].
+    pub reused: u32,
+    pub is_flagless: bool,
     /// The result has IR terms that the pattern lacks.
     pub builds: bool,
     /// It gives an operand that is built for each use and holds no state, by instructions that overwrite some.
@@ -64,11 +65,13 @@ impl Lowering {
             let Template { outputs, clobbered_state, .. } = &library.instructions[instruction];
             !clobbered_state.is_empty() || outputs.iter().any(|output| !library.is_shared(Form::Register(output.class)))
         };
+        let reused = rule.reused_operations();
         Lowering {
             disturbs_state: matches!(rule.role, Role::Lowering(form)
                 if !library.is_shared(form) && rule.terms.iter().any(writes_state) && library.state_in(form).is_empty()),
             price: price(library, &rule.terms).min(1 << 24) as i32,
-            flagless: rule.flagless_nodes(library),
+            reused,
+            is_flagless: reused != 0 && rule.is_flagless(library),
             has_inner: inner.clone().next().is_some(),
             inner_ordered: inner.filter(|(_, ordering)| *ordering > Ordering::Pure).map(|(index, _)| 1 << index).sum(),
             builds: rule.terms.iter().any(|term| matches!(term, Term::Constant { .. } | Term::Operation { .. })),
@@ -155,7 +158,9 @@ impl RuleSet {
         for id in order {
             let (rule, steps) = (&set.library.rules[id], &set.steps[set.first_steps[id] as usize..]);
             if let Test::Operation { opcode, operands, .. } = &rule.pattern[0].test {
-                set.operations[*opcode].written.push(id, steps, operands.len());
+                for opcode in [*opcode].into_iter().chain(set.dictionary.at_constant_index(*opcode)) {
+                    set.operations[opcode].written.push(id, steps, operands.len());
+                }
             }
         }
         set
@@ -175,6 +180,7 @@ impl RuleSet {
         let is_deep = matches!(rule.role, Role::Lowering(_))
             && self.lowerings[id].has_inner
             && rule.matched_operations().all(|opcode| self.dictionary.spelling(opcode).is_some());
+        let is_written_only = self.is_written_only(rule);
         let rooted = match rule.pattern[0].test {
             Test::Operation { opcode, .. } => &mut self.operations[opcode],
             Test::Constant | Test::Literal(_) => &mut self.constants,
@@ -184,7 +190,7 @@ impl RuleSet {
             rooted.deep.push(id, &self.steps[first..], arity);
         }
         let list = match rule.role {
-            _ if rule.needs_written_ir(library) => return,
+            _ if is_written_only => return,
             Role::Lowering(_) => &mut rooted.lowerings[form],
             Role::Expansion => &mut rooted.expansions,
             Role::Fact(property) => &mut rooted.facts[property.index()],

@@ -23,6 +23,7 @@ mod overlap;
 mod packing;
 mod pattern;
 mod reach;
+mod reuse;
 mod saturate;
 mod select;
 mod subnormals;

@@ -7,7 +7,7 @@ use crate::pattern::{Check, Operation, Packed, Step};
 use crate::trace::{Limit, Refusal};
 use crate::{Graph, Node};
 use egg::Id;
-use rulec_dsl::{AccessKind, FAST_MATH_FLAGS, Kept, Type, Value, World};
+use rulec_dsl::{AccessKind, Kept, Type, Value, World};
 use rulec_dsl::{Bits, EvaluationError, Evaluator, Locals, MAX_PATTERN, PropertyId, Role, Rule, RuleId};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
@@ -23,6 +23,8 @@ pub(crate) struct Match {
     pub locals: Locals,
     /// The match passed through no one-way alternative and ignored no poison flag.
     pub exact: bool,
+    /// A bit for each node that the result needs a [copy](crate::reuse) of.
+    pub stale: u32,
     /// Its instructions may make a volatile access in pieces, so any other rule is better.
     pub doubtful: bool,
 }
@@ -164,8 +166,10 @@ impl Matcher<'_, '_> {
         let operands = operation.operands.map(usize::from);
         operands.iter().zip(classes).for_each(|(operand, class)| self.classes[*operand] = *class);
         self.step(index + 1, exact)?;
-        if operation.commutative && classes[0] != classes[1] {
-            (self.classes[operands[0]], self.classes[operands[1]]) = (classes[1], classes[0]);
+        if let Some(first) = operation.exchange.map(usize::from)
+            && classes[first] != classes[first + 1]
+        {
+            (self.classes[operands[first]], self.classes[operands[first + 1]]) = (classes[first + 1], classes[first]);
             self.step(index + 1, exact)?;
         }
         ControlFlow::Continue(())
@@ -175,20 +179,21 @@ impl Matcher<'_, '_> {
     #[inline(never)]
     fn finish(&mut self, exact: bool) -> ControlFlow<()> {
         let (graph, rule, root) = (self.graph, self.rule, self.classes[0]);
-        let (flagless, classes) = (graph.rules.lowerings[self.id].flagless, &self.classes[..self.steps.len()]);
-        if flagless != 0
-            && let Some(node) = graph.more_flagged(rule, classes, flagless, &FAST_MATH_FLAGS[..3])
-        {
-            graph.note(|record| record.refusals.push((self.id, classes.to_vec(), Refusal::Flagged(node))));
-            return ControlFlow::Continue(());
-        }
+        let classes = &self.classes[..self.steps.len()];
+        let stale = match graph.stale_nodes(self.id, classes) {
+            Ok(stale) => stale,
+            Err(node) => {
+                graph.note(|record| record.refusals.push((self.id, classes.to_vec(), Refusal::Flagged(node))));
+                return ControlFlow::Continue(());
+            }
+        };
         match self.admit() {
             Ok(Some(locals))
                 if let Some(doubtful) = self.doubt(&locals)
                     && graph.note_match(self.id, root) =>
             {
                 let classes = SmallVec::from_slice(&self.classes[..self.steps.len()]);
-                return (self.found)(Match { rule: self.id, classes, locals, exact, doubtful });
+                return (self.found)(Match { rule: self.id, classes, locals, exact, stale, doubtful });
             }
             Ok(_) => {}
             Err(error) => graph.report(root, Some(rule.span), || {

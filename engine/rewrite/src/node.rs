@@ -27,6 +27,10 @@ pub(crate) enum Leaf {
     Pinned,
 }
 
+/// A flag that no rule can name. The instruction has attributes or metadata that may make it poison or inexact, as `range`
+/// on a call of an intrinsic does.
+pub(crate) const PROMISES: u16 = 1 << 15;
+
 /// Leaves take the opcodes from here up, above any that a library has.
 const FIRST_LEAF: usize = 1 << 30;
 
@@ -53,6 +57,16 @@ impl Node {
 
     pub fn with_flags(self, flags: u16) -> Node {
         Node { flags, ..self }
+    }
+
+    /// Whether its instruction has attributes or metadata that may make it poison or inexact.
+    pub fn has_promises(&self) -> bool {
+        self.flags & PROMISES != 0
+    }
+
+    /// Such nodes are the same only if what they promise has the same number.
+    pub fn promising(self, number: u32) -> Node {
+        Node { identity: number, ..self }
     }
 
     /// The same operation on other operands.

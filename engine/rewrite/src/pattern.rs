@@ -71,13 +71,25 @@ pub(crate) enum Check {
 pub(crate) struct Operation {
     pub opcode: Opcode,
     pub flags: u16,
-    pub commutative: bool,
+    /// The position of the first of two neighbouring operands that match in either order.
+    pub exchange: Option<u8>,
     pub operands: [u8; MAX_OPERANDS],
-    /// The operation that it also matches: `ptradd`, for an `add` that gives the address of an access.
+    /// The operation that it also matches: `ptradd` for an `add` that gives the address of an access, and `get_lane` for
+    /// `extractelement`.
     pub alias: Opcode,
 }
 
 impl Operation {
+    /// The operand of the pattern that an operand of a node matches, as they are written or exchanged.
+    pub fn operand(&self, position: usize, is_exchanged: bool) -> usize {
+        let position = match self.exchange.map(usize::from).filter(|_| is_exchanged) {
+            Some(first) if position == first => first + 1,
+            Some(first) if position == first + 1 => first,
+            _ => position,
+        };
+        self.operands[position].into()
+    }
+
     #[inline(always)]
     pub fn admits(&self, opcode: Opcode, flags: u16) -> bool {
         (opcode == self.opcode || opcode == self.alias) && flags & self.flags == self.flags
@@ -93,6 +105,15 @@ fn adds_to_address(library: &Library, dictionary: &Dictionary, rule: &Rule, node
             let is_address = || rule.declaration(library, node).is_some_and(|own| own.ty == Declared::Fixed(library.machine.address()));
             is_access && is_address() || adds_to_address(library, dictionary, rule, parent)
         })
+}
+
+/// Whether the operands of a pattern's `icmp` are tested for equality, and their order could make it miss. Constants are on
+/// the right already.
+fn is_unordered_equality(library: &Library, rule: &Rule, operands: &[usize]) -> bool {
+    let tests = || operands[1..].iter().map(|operand| &rule.pattern[*operand].test);
+    matches!(rule.pattern[operands[0]].test, Test::Literal(Value::Atom(own)) if ["eq", "ne"].contains(&&*library.atoms[own]))
+        && tests().any(|test| matches!(test, Test::Operation { .. }))
+        && !tests().any(|test| matches!(test, Test::Constant | Test::Literal(_)))
 }
 
 impl Step {
@@ -112,8 +133,12 @@ impl Step {
                     .named
                     .ptradd
                     .filter(|_| adds_to_address(library, dictionary, rule, index))
+                    .or(dictionary.at_constant_index(opcode).filter(|_| rule.is_rewrite()))
                     .unwrap_or(opcode),
-                commutative: library.operations[opcode].commutative,
+                exchange: match Some(opcode) == dictionary.named.icmp {
+                    true => is_unordered_equality(library, rule, operands).then_some(1),
+                    false => library.operations[opcode].commutative.then_some(0),
+                },
                 operands: std::array::from_fn(|position| operands.get(position).map_or(0, |node| *node as u8)),
             }),
         };

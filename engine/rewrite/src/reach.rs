@@ -2,7 +2,7 @@
 
 use crate::index::{simplifies, window_pays};
 use crate::{RuleSet, Spelling};
-use rulec_dsl::{Opcode, Ordering, Role, Rule};
+use rulec_dsl::{Opcode, Ordering, Origin, Role, Rule, Test, Type};
 use rulec_ir::{CastOperator, Kind};
 
 impl RuleSet {
@@ -11,6 +11,27 @@ impl RuleSet {
         rule.matched_operations()
             .chain(rule.built_operations())
             .find(|opcode| self.dictionary.spelling(*opcode).is_none())
+    }
+
+    /// Whether a rule is tried only on IR as it is written. Later, `get_lane` may be wider than the lane that it gives, so
+    /// it no longer stands for `extractelement`.
+    pub fn is_written_only(&self, rule: &Rule) -> bool {
+        let mut operations = rule.matched_operations().chain(rule.built_operations());
+        rule.needs_written_ir(&self.library)
+            || rule.is_rewrite() && operations.any(|opcode| self.dictionary.at_constant_index(opcode).is_some())
+    }
+
+    /// The type of a load below the root of a pattern, if it is an integer that is widened before its user is matched.
+    fn narrow_inner_load(&self, rule: &Rule) -> Option<Type> {
+        rule.pattern[1..].iter().find_map(|node| match (&node.test, node.ty.element, node.ty.lanes) {
+            (Test::Operation { opcode, .. }, Origin::Fixed(element), Origin::Fixed(Type { lanes: 1, .. })) => {
+                let ty = element.element();
+                let is_narrow = ty == Type::int(ty.bits) && ty.bits < self.library.machine.narrowest().bits;
+                let is_widened = is_narrow && matches!(ty.bits, 8 | 16 | 32) && self.own_forms(ty).next().is_none();
+                (Some(*opcode) == self.dictionary.named.load && is_widened).then_some(ty)
+            }
+            _ => None,
+        })
     }
 
     /// Before code generation, the general rules wait until their terms are legal, which saves a graph for most functions.
@@ -65,6 +86,13 @@ impl RuleSet {
                 name(self.unspelled(rule)?)
             ),
             Role::Refinement | Role::Equality => return None,
+            Role::Lowering(_) if let Some(ty) = self.narrow_inner_load(rule) => {
+                let (bits, register) = (ty.bits, library.machine.narrowest());
+                format!(
+                    "no register holds {ty}: its load is `load{bits}.{register}` by then, its store `store{bits}`, and \
+                     what lies between is computed in {register}"
+                )
+            }
             Role::Lowering(_) | Role::Expansion => {
                 let mut operations = rule.matched_operations().chain(rule.built_operations());
                 let gone = operations.find(|opcode| self.is_translated_away(*opcode))?;

@@ -4,8 +4,11 @@
 //! such a group of instructions into the graph verbatim, and asks whether a lowering takes it for less than the usual way.
 
 use crate::estimate::Sample;
+use crate::matcher::Search;
+use crate::trace::Refusal;
 use crate::{Graph, Node};
 use egg::Id;
+use std::ops::ControlFlow;
 
 impl Graph<'_> {
     /// `inner` are the verbatim classes below the root, each with whether the root is its only user.
@@ -15,7 +18,20 @@ impl Graph<'_> {
         let dies = |id: Id| id == root || inner.contains(&(id, true));
         let covered = Sample { is_verbatim: true, ..self.sample(root, &|id| !is_inner(id)) };
         let Some(covered) = self.can_lower(root).then(|| self.rules.estimate(covered)).flatten() else { return false };
-        self.rules.estimate(self.sample(root, &|id| !dies(id))).is_none_or(|usual| covered < usual)
+        let Some(usual) = self.rules.estimate(self.sample(root, &|id| !dies(id))) else { return true };
+        if covered >= usual && self.trace.is_some() {
+            self.refuse_covers(root, Refusal::Cover([usual, covered]));
+        }
+        covered < usual
+    }
+
+    fn refuse_covers(&self, root: Id, refusal: Refusal) {
+        for candidates in &self.rules.operations[self.node(root).opcode].lowerings {
+            self.search(candidates, root, Search::default(), &mut |found| {
+                self.note_refusal(&found, refusal);
+                ControlFlow::Continue(())
+            });
+        }
     }
 
     /// Whether a value of some type is computed at its own place, and not again by each user.

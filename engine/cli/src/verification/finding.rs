@@ -9,6 +9,8 @@ use rulec_verify::rules::{Claim, Judgement, Verdict};
 
 pub struct Finding {
     pub name: String,
+    /// What it is about, if that is a property and not a rule.
+    property: Option<String>,
     pub source: Source,
     pub span: Span,
     pub judgement: Judgement,
@@ -24,7 +26,8 @@ impl Finding {
         let assumptions = library.assumed(requires).map(|each| (each.name.clone(), each.about.clone())).collect();
         let (span, excuse) = (claim.span(library), claim.excuse().map(str::to_owned));
         let source = sources[span.source as usize].clone();
-        Finding { name: claim.name(library), source, span, judgement, excuse, assumptions }
+        let property = if let Claim::Property(id) = claim { Some(library.properties[id].name.clone()) } else { None };
+        Finding { name: claim.name(library), property, source, span, judgement, excuse, assumptions }
     }
 
     pub fn line(&self) -> usize {
@@ -43,8 +46,10 @@ impl Finding {
         let Source { path, text, .. } = &self.source;
         let name = self.name.strip_prefix(&format!("{path}::")).unwrap_or(&self.name);
         let whole = || Excerpt::new(path, text, self.span.start as usize..self.span.end as usize);
+        let subject =
+            self.property.as_ref().map_or_else(|| format!("rule `{name}`"), |own| format!("property `{own}`"));
         Error::at(
-            format!("rule `{name}` {predicate}"),
+            format!("{subject} {predicate}"),
             [Excerpt::labelled(path, text, self.values()).unwrap_or_else(whole)],
         )
     }

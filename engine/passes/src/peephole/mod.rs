@@ -52,6 +52,8 @@ fn simplify(function: &mut Function, context: &mut Context) -> Changed {
         simplifycfg::remove_dead_edges(function, context);
     }
     let changed = dce::run(function, context).max(Changed::instructions_if(changed));
-    rewrites.into_iter().for_each(|rewrites| blame::report(function, rules, &rewrites, context));
+    if let Some(rewrites) = rewrites {
+        blame::report(function, rules, &rewrites, context);
+    }
     if has_dead_edges { Changed::ControlFlow } else { changed }
 }

@@ -70,6 +70,14 @@ impl<'a> Paths<'a> {
         Some(sources)
     }
 
+    /// The `switch` whose cases are the only ways into a block.
+    pub fn sole_switch(&self, editor: &Editor, block: Block, sources: &[Block]) -> Option<Instruction> {
+        let from =
+            *sources.first().filter(|first| self.is_visited(**first) && sources.iter().all(|own| own == *first))?;
+        let switch = editor.function.terminator(from)?;
+        (editor.function[switch].kind == Kind::Switch && editor.function[switch].blocks[0] != block).then_some(switch)
+    }
+
     pub fn leave(&mut self, editor: &Editor, block: Block) {
         let target = editor.function.terminator(block).and_then(|branch| decided_target(editor, branch));
         self.exits[block] = target.map_or(Exits::All, Exits::Only);

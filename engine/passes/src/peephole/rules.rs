@@ -8,7 +8,7 @@ use std::path::Path;
 pub struct Rules {
     pub set: RuleSet,
     /// The rules of the files that are not in the set, each with the reason.
-    pub left_out: Vec<(Rule, &'static str)>,
+    pub left_out: Vec<(Rule, String)>,
 }
 
 impl Rules {
@@ -21,22 +21,24 @@ impl Rules {
     }
 }
 
-fn leave_out(library: &mut Library) -> Vec<(Rule, &'static str)> {
+fn leave_out(library: &mut Library) -> Vec<(Rule, String)> {
     let (dictionary, mut left_out) = (Dictionary::new(library), Vec::new());
     for (_, rule) in std::mem::take(&mut library.rules) {
-        let is_spelt = rule
+        let unspelt = rule
             .matched_operations()
             .chain(rule.built_operations())
-            .all(|opcode| dictionary.spelling(opcode).is_some());
+            .find(|opcode| dictionary.spelling(*opcode).is_none());
         let built = rule.built_operations().filter(|opcode| dictionary.spelling(*opcode) != Some(Spelling::Poison));
         let grows = built.count() > rule.matched_operations().count();
         let reason = match rule.role {
             Role::Fact(_) => None,
-            _ if !is_spelt => Some("the pass does not know one of its operations as LLVM IR"),
+            _ if let Some(opcode) = unspelt => {
+                Some(format!("the pass does not know `{}` as LLVM IR", library.operations[opcode].name))
+            }
             // Saturation may go through a larger term.
             Role::Equality => None,
-            Role::Refinement => grows.then_some("it would add to the number of instructions"),
-            _ => Some("it is for code generation"),
+            Role::Refinement => grows.then(|| "it would add to the number of instructions".to_owned()),
+            _ => Some("it is for code generation".to_owned()),
         };
         match reason {
             Some(reason) => left_out.push((rule, reason)),

@@ -31,7 +31,12 @@ impl Sweep<'_, '_> {
         self.numbering.clear();
         for &block in self.dominators.preorder() {
             let Some(sources) = self.paths.enter(&self.editor, block) else { continue };
-            self.terms.iter_mut().for_each(|terms| terms.enter(block));
+            if let Some(terms) = &mut self.terms {
+                terms.enter(block);
+                if let Some(switch) = self.paths.sole_switch(&self.editor, block, &sources) {
+                    terms.learn_cases(&self.editor, switch);
+                }
+            }
             self.tell_conditions();
             let mut contents = Contents::default();
             if let Some((&first, others)) = sources.split_first()

@@ -2,8 +2,9 @@
 //! term near such a value is matched once more, with the conditions of its place supposed.
 
 use super::Terms;
+use crate::editor::Editor;
 use rulec_ir::{Block, Instruction};
-use rulec_rewrite::{Builder, Id, Witness};
+use rulec_rewrite::{Builder, Dictionary, Id, Witness};
 use rustc_hash::FxHashMap;
 
 /// How many operations may lie between a term and a value that a condition is about.
@@ -13,6 +14,9 @@ const MAX_STEPS: u32 = 4;
 /// The most conditions that are supposed about one value. The innermost count.
 const MAX_CONDITIONS: usize = 4;
 
+/// Each block of a `switch` looks through all its cases, so a larger one says nothing.
+const MAX_CASES: usize = 64;
+
 /// By the class that they are about, each with the block from which on it holds.
 #[derive(Default)]
 pub(super) struct Conditions(FxHashMap<Id, Vec<(Block, Witness)>>);
@@ -21,7 +25,27 @@ impl Terms<'_> {
     /// Says that a condition has some truth from here on, in this block and those that it dominates.
     pub fn learn(&mut self, condition: Instruction, truth: bool) {
         let Some(class) = self.classes[condition] else { return };
-        for witness in self.graph.witnesses(class, truth) {
+        let witnesses = self.graph.witnesses(class, truth);
+        self.hold_from_here(witnesses);
+    }
+
+    /// Says that only the cases of a `switch` lead to this block.
+    pub fn learn_cases(&mut self, editor: &Editor, switch: Instruction) {
+        let data = &editor.function[switch];
+        if data.operands.len() > 1 + MAX_CASES || editor.module.pools.is_undefined(editor.resolve(data.operands[0])) {
+            return;
+        }
+        let cases = data.operands.iter().zip(&data.blocks).skip(1).filter(|(_, target)| **target == self.block);
+        let cases: Option<Vec<_>> =
+            cases.map(|(case, _)| Dictionary::bits(&editor.module.pools, case.as_constant()?)).collect();
+        if let Some((cases, class)) = cases.zip(self.number(editor, data.operands[0])) {
+            let witnesses = self.graph.witnesses_among(class, &cases);
+            self.hold_from_here(witnesses);
+        }
+    }
+
+    fn hold_from_here(&mut self, witnesses: impl IntoIterator<Item = Witness>) {
+        for witness in witnesses {
             self.conditions.0.entry(witness.subject).or_default().push((self.block, witness));
         }
     }

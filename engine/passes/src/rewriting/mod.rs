@@ -47,6 +47,7 @@ impl<'r> Terms<'r> {
             self.graph.barrier();
             return Outcome::Unknown;
         };
+        let written = self.with_promises(written, &editor.function[root]);
         self.placed.clear();
         let first = self.graph.class_count();
         let mut class = self.add(written);
@@ -59,7 +60,7 @@ impl<'r> Terms<'r> {
         let is_as_written = is_same && self.available(class).is_none();
         if !is_as_written {
             match Speller::new(self, editor, root, first).finish(class) {
-                Some(Ok(data)) => overwrite(editor, root, data),
+                Some(Ok(data)) => overwrite(editor, root, data, written.has_promises() && !found.has_promises()),
                 Some(Err(value)) => return Outcome::Replaced(value),
                 None => {
                     self.rule = None;
@@ -117,10 +118,12 @@ impl<'r> Terms<'r> {
     }
 }
 
-/// Metadata describes the old operation, unless only its operands changed places.
-fn overwrite(editor: &mut Editor, root: Instruction, InstructionData { kind, flags, operands, .. }: InstructionData) {
-    let data = editor.edit(root);
-    let is_same = data.kind == kind && !matches!(kind, Kind::Load(_) | Kind::Store(_) | Kind::Call(_) | Kind::Select);
+/// Metadata describes the old operation, unless only its operands changed and it loses no promise.
+fn overwrite(editor: &mut Editor, root: Instruction, new: InstructionData, loses_promises: bool) {
+    let (InstructionData { kind, flags, operands, .. }, data) = (new, editor.edit(root));
+    let is_same = data.kind == kind
+        && !loses_promises
+        && !matches!(kind, Kind::Load(_) | Kind::Store(_) | Kind::Call(_) | Kind::Select);
     data.attachments = if is_same { data.attachments } else { Attachments::EMPTY };
     (data.kind, data.flags, data.operands) = (kind, flags, operands);
 }

@@ -46,13 +46,12 @@ impl<'s, 'r, 'a> Speller<'s, 'r, 'a> {
         self.inherit_locations();
         for (instruction, class) in std::mem::take(&mut self.new) {
             self.editor.place(self.root, instruction);
-            class.into_iter().for_each(|class| self.terms.define(instruction, class));
+            if let Some(class) = class {
+                self.terms.define(instruction, class);
+            }
             self.terms.recount(self.editor, instruction, &[]);
             self.terms.has_added_access |=
                 matches!(self.editor.function[instruction].kind, Kind::Load(_) | Kind::Store(_));
-        }
-        for instruction in std::mem::take(&mut self.reused) {
-            self.strip_promises(instruction);
         }
         Some(result)
     }
@@ -75,26 +74,6 @@ impl<'s, 'r, 'a> Speller<'s, 'r, 'a> {
             if let Some(position) = located.min_by_key(|position| !is_alike(&replaced[*position])) {
                 function[new].location = function[replaced.remove(position)].location;
             }
-        }
-    }
-
-    /// The graph does not know what the attributes and metadata of a pure operation promise, so a new user must not
-    /// meet poison or an inexact result because of them.
-    fn strip_promises(&mut self, instruction: Instruction) {
-        let (pools, data) = (&self.editor.module.pools, &self.editor.function[instruction]);
-        let (mut kind, mut attachments) = (data.kind, data.attachments);
-        if let Kind::Call(call) = kind {
-            let attributes = AttributeList { function: pools[call].attributes.function, ..AttributeList::default() };
-            kind = Kind::Call(pools.call(CallData { attributes, ..pools[call].clone() }));
-        }
-        for name in ["range", "fpmath"] {
-            if pools.attachment(attachments, name).is_some() {
-                attachments = pools.with_attachment(attachments, name, None);
-            }
-        }
-        if (kind, attachments) != (data.kind, data.attachments) {
-            let data = self.editor.edit(instruction);
-            (data.kind, data.attachments) = (kind, attachments);
         }
     }
 
@@ -217,7 +196,7 @@ impl<'s, 'r, 'a> Speller<'s, 'r, 'a> {
                     smallvec![self.add(InstructionData::new(kind, both, &operands), None)],
                 )
             }
-            Spelling::Poison => return None,
+            Spelling::Poison | Spelling::Splat => return None,
         };
         let flags = dictionary.ir_flags(node.opcode, node.flags);
         // Only a float can have fast-math flags, although `select` takes any type.

@@ -31,6 +31,8 @@ pub(crate) struct Terms<'r> {
     pub(super) dominators: &'r Dominators<Block>,
     /// The block that the walk is in.
     pub(super) block: Block,
+    /// How many classes there were when the walk entered it.
+    classes_before_block: usize,
     /// The first rule that was applied to the latest instruction.
     pub rule: Option<RuleId>,
     /// That instruction has new loads or stores before it.
@@ -41,6 +43,8 @@ pub(crate) struct Terms<'r> {
     pub(super) classes: SecondaryMap<Instruction, Option<Id>>,
     /// The classes of other values, and with a type those of tokens.
     leaves: FxHashMap<(Value, Option<Type>), Id>,
+    /// A number for each set of attributes and metadata that [promises](Node::has_promises) something.
+    promises: FxHashMap<(Kind, ir::Attachments), u32>,
     pub(super) uses: SecondaryMap<Instruction, u32>,
     /// The instructions that lost their last user, and so no longer count as users themselves.
     pub(super) unused: EntitySet<Instruction>,
@@ -74,12 +78,14 @@ impl<'r> Terms<'r> {
             callees,
             dominators,
             block: Block::ENTRY,
+            classes_before_block: 0,
             rule: None,
             has_added_access: false,
             placed: Vec::new(),
             holders: Vec::new(),
             classes: SecondaryMap::new(),
             leaves: FxHashMap::default(),
+            promises: FxHashMap::default(),
             uses: function.use_counts(),
             unused: EntitySet::new(),
             conditions: Conditions::default(),
@@ -89,7 +95,7 @@ impl<'r> Terms<'r> {
 
     /// Memory may have changed on the way to a block.
     pub fn enter(&mut self, block: Block) {
-        self.block = block;
+        (self.block, self.classes_before_block) = (block, self.graph.class_count());
         self.graph.barrier();
     }
 
@@ -161,14 +167,14 @@ impl<'r> Terms<'r> {
     }
 
     pub(super) fn describe(&mut self, editor: &Editor, class: Id, value: Value) {
-        let (reader, Terms { graph, classes, leaves, block, .. }) = (self.reader(editor), self);
-        // Another phi of the block has its value of the iteration before, of which a later branch says nothing.
+        let (reader, Terms { graph, classes, leaves, classes_before_block, .. }) = (self.reader(editor), self);
         let known = |input| match editor.resolve(input) {
-            Value::Instruction(phi)
-                if editor.function[phi].kind == Kind::Phi && editor.function.phis(*block).contains(&phi) =>
-            {
-                None
+            // Another phi of the block has its value of the iteration before, of which a later branch says nothing.
+            Value::Instruction(phi) if editor.function[phi].kind == Kind::Phi => {
+                classes[phi].filter(|class| usize::from(*class) < *classes_before_block)
             }
+            // Its class is zero, but the phi would go on using the `undef`.
+            undefined if editor.module.pools.is_undefined(undefined) => None,
             // Their classes are tokens.
             Value::Instruction(moved) if moves_tokens(editor, moved) => leaves.get(&(moved.into(), None)).copied(),
             Value::Instruction(instruction) => classes[instruction],
@@ -257,6 +263,15 @@ impl<'r> Terms<'r> {
         apply(&mut self.graph, Kind::Binary(BinaryOperator::Mul), &[offset, scale])
     }
 
+    /// Tells the node of an instruction from those that promise something else.
+    pub(super) fn with_promises(&mut self, node: Node, data: &ir::InstructionData) -> Node {
+        if !node.has_promises() {
+            return node;
+        }
+        let next = self.promises.len() as u32 + 1;
+        node.promising(*self.promises.entry((data.kind, data.attachments)).or_insert(next))
+    }
+
     pub(super) fn node(&mut self, editor: &Editor, reading: &Reading) -> Option<Node> {
         let (pools, rules) = (&editor.module.pools, self.graph.rules);
         let sets_lane = rules.dictionary.spelling(reading.opcode) == Some(Spelling::Instruction(Kind::InsertElement));
@@ -277,7 +292,7 @@ impl<'r> Terms<'r> {
                 Operand::Token(value, ty) => self.token(editor.resolve(value), ty),
                 Operand::Constant(ty, ref value) => self.graph.constant(ty, value.clone()),
                 Operand::Scaled { index, scale, flags } => self.scaled(editor, index, scale, flags)?,
-                Operand::Poison(ty) => self.add(Node::new(rules.library.opcode("undefined")?, ty, &[])),
+                Operand::Poison(ty) => self.add(Node::new(rules.dictionary.poison()?, ty, &[])),
             });
         }
         let mut node = Node::new(reading.opcode, reading.ty, &classes).with_flags(reading.flags);

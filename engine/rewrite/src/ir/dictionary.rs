@@ -32,7 +32,7 @@ macro_rules! named_operations {
 
 named_operations! {
     add zext trunc icmp select freeze given ptradd ptrtoint inttoptr shuffle undefined load store atomic_load
-    atomic_store extractelement insertelement extractvalue insertvalue
+    atomic_store extractelement insertelement get_lane set_lane splat extractvalue insertvalue
 }
 
 /// Where a plain load or store has its address and its alignment, and how many bytes it touches if its type does not say.
@@ -81,6 +81,10 @@ impl Dictionary {
                 dictionary.define(opcode, &operation.name);
             }
         }
+        // A target's rules see a splat when the vector is legal, and only then does its instruction exist.
+        if let Some(splat) = named.splat.filter(|_| library.machine.classes.is_empty()) {
+            dictionary.spellings[splat] = Some(Spelling::Splat);
+        }
         for (name, intrinsic, spelling) in spelling::intrinsics() {
             if let Some(&opcode) = first.get(name.as_str()) {
                 dictionary.spellings[opcode] = Some(spelling);
@@ -122,6 +126,20 @@ impl Dictionary {
     /// How LLVM IR writes an operation, if it has it.
     pub fn spelling(&self, opcode: Opcode) -> Option<Spelling> {
         self.spellings[opcode]
+    }
+
+    /// The operation that an `extractelement` or an `insertelement` is if its index is a constant.
+    pub(crate) fn at_constant_index(&self, opcode: Opcode) -> Option<Opcode> {
+        match Some(opcode) {
+            own if own == self.named.extractelement => self.named.get_lane,
+            own if own == self.named.insertelement => self.named.set_lane,
+            _ => None,
+        }
+    }
+
+    /// The operation that is poison in every lane.
+    pub fn poison(&self) -> Option<Opcode> {
+        self.named.undefined
     }
 
     pub(crate) fn access(&self, opcode: Opcode) -> Option<AccessShape> {

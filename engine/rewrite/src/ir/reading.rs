@@ -1,11 +1,13 @@
 //! Reads an instruction of LLVM IR as an operation of the rules.
 //!
 //! A reading says all that the instruction does about poison, so that a rule which is proved for the one is right for the
-//! other. An instruction that cannot be read so exactly is not read at all, and rules see its result as a variable.
+//! other. What attributes promise is one more flag, which no rule can name. An instruction that cannot be read so
+//! exactly is not read at all, and rules see its result as a variable.
 
 use super::leaves::{first_leaf, token_type};
 use super::{Dictionary, Spelling};
 use crate::RuleSet;
+use crate::node::PROMISES;
 use rulec_dsl::{AccessKind, Bits, Opcode, Type, Value};
 use rulec_ir::{self as ir, CastOperator, ConstantKind, Flags, InstructionData, Kind, TypeKind};
 use smallvec::{SmallVec, smallvec};
@@ -151,10 +153,7 @@ impl Reader<'_> {
                 let predicate = Operand::Constant(Type::ATOM, dictionary.predicate(data.kind).ok_or(UNKNOWN)?);
                 reading(self.number_type(data.ty)?, [predicate].into_iter().chain(values(operands)).collect())
             }
-            Kind::Select
-                if !is_vector(self.type_of(operands[0]))
-                    && !self.number_type(data.ty).is_ok_and(|ty| ty.lanes == 1) =>
-            {
+            Kind::Select if !is_vector(self.type_of(operands[0])) && self.ty(data.ty).is_none_or(|ty| ty.lanes > 1) => {
                 let ty = token_type(pools, data.ty).element();
                 reading(
                     ty,
@@ -177,7 +176,9 @@ impl Reader<'_> {
             Kind::ShuffleVector(mask) => reading(self.number_type(data.ty)?, self.shuffle(operands, &pools[mask])?),
             Kind::ExtractElement | Kind::InsertElement => {
                 let (mut all, last) = (values(operands), operands.len() - 1);
-                self.lane_index(operands[last]).into_iter().for_each(|index| all[last] = word(index));
+                if let Some(index) = self.lane_index(operands[last]) {
+                    all[last] = word(index);
+                }
                 if self.is_poison(operands[0]) {
                     all[0] = Operand::Poison(self.number_type(self.type_of(operands[0]))?);
                 }
@@ -190,14 +191,32 @@ impl Reader<'_> {
             {
                 return Err(BYTE_ORDER);
             }
-            Kind::Cast(CastOperator::IntToPtr) => reading(self.ty(data.ty).ok_or(UNKNOWN_TYPE)?, values(operands)),
+            Kind::Cast(CastOperator::IntToPtr) | Kind::Select => {
+                reading(self.ty(data.ty).ok_or(UNKNOWN_TYPE)?, values(operands))
+            }
             _ => reading(self.number_type(data.ty)?, values(operands)),
         };
         let is_typed = |operand: &Operand| match operand {
             Operand::Value(value) | Operand::Scaled { index: value, .. } => self.ty(self.type_of(*value)).is_some(),
             _ => true,
         };
-        if reading.operands.iter().all(is_typed) { Ok(reading) } else { Err(UNKNOWN_TYPE) }
+        let flags = reading.flags | if self.has_promises(data) { PROMISES } else { 0 };
+        if reading.operands.iter().all(is_typed) { Ok(Reading { flags, ..reading }) } else { Err(UNKNOWN_TYPE) }
+    }
+
+    /// Whether attributes or metadata may make an operation poison or inexact. Those of a load are left out, since memory
+    /// may hold poison anyway.
+    fn has_promises(&self, data: &InstructionData) -> bool {
+        let pools = &self.module.pools;
+        let is_attached =
+            |name| data.attachments != ir::Attachments::EMPTY && pools.attachment(data.attachments, name).is_some();
+        let Kind::Call(call) = data.kind else { return is_attached("fpmath") };
+        let attributes = &pools[call].attributes;
+        let restricts =
+            |set: &ir::AttributeSet| ["range", "nofpclass"].iter().any(|name| pools.has_attribute(*set, name));
+        is_attached("fpmath")
+            || is_attached("range")
+            || attributes.parameters.iter().chain([&attributes.result]).any(restricts)
     }
 
     /// A constant `getelementptr`.
@@ -213,14 +232,15 @@ impl Reader<'_> {
         self.literal(index).filter(|index| *index <= u16::MAX.into())
     }
 
-    /// The operation for one result of an intrinsic such as `llvm.uadd.with.overflow`, and its call.
+    /// The operation for one result of an intrinsic such as `llvm.uadd.with.overflow`, and its call. The two results
+    /// would not show what the call promises.
     fn overflow_part(&self, data: &InstructionData) -> Option<(Opcode, &InstructionData)> {
         let (Kind::ExtractValue(path), dictionary) = (data.kind, &self.rules.dictionary) else { return None };
         let call = &self.function[data.operands[0].as_instruction()?];
         let name = ir::intrinsic_base_name(self.module.callee_name(call)?)?;
         let test = dictionary
             .general_intrinsic(name)
-            .filter(|_| name.ends_with(".with.overflow") && call.operands.len() == 3)?;
+            .filter(|_| name.ends_with(".with.overflow") && call.operands.len() == 3 && !self.has_promises(call))?;
         let opcode = if self.module.pools[path] == [1] {
             test
         } else {

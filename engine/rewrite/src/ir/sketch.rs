@@ -101,12 +101,10 @@ impl Sketch<'_> {
             return false;
         }
         let covered = self.cover.len();
-        (0..=usize::from(operation.commutative)).any(|swapped| {
+        (0..=usize::from(operation.exchange.is_some())).any(|exchanges| {
             self.cover.truncate(covered);
-            reading.operands.iter().enumerate().all(|(position, operand)| {
-                let position = if position < 2 { position ^ swapped } else { position };
-                self.operand(operation.operands[position].into(), operand)
-            })
+            let mut operands = reading.operands.iter().enumerate();
+            operands.all(|(position, operand)| self.operand(operation.operand(position, exchanges == 1), operand))
         })
     }
 

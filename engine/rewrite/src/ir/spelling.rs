@@ -18,6 +18,8 @@ pub enum Spelling {
     AtomicStore,
     Modify(AtomicOperator),
     Shuffle,
+    /// An `insertelement` into the first lane, and a shuffle that repeats it.
+    Splat,
     ExtractValue,
     InsertValue,
     /// A `getelementptr` of bytes.

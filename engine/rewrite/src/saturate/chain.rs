@@ -70,8 +70,8 @@ impl Graph<'_> {
         }
     }
 
-    fn trace_classes(&mut self, Round { space, ends, .. }: &Round, copies: &mut FxHashMap<Id, Id>) {
-        let (mut order, mut classes) = (vec![space.egraph.find(ends[0])], Vec::new());
+    fn trace_classes(&mut self, Round { space, root, .. }: &Round, copies: &mut FxHashMap<Id, Id>) {
+        let (mut order, mut classes) = (vec![space.egraph.find(*root)], Vec::new());
         while let Some(&class) = order.get(classes.len()).filter(|_| classes.len() < SHOWN_CLASSES) {
             let mut nodes: Vec<&Node> =
                 space.egraph[class].nodes.iter().filter(|node| !node.is_leaf() && !space.is_unordered(node)).collect();
@@ -127,7 +127,7 @@ fn instance(step: &Step, slot: usize, make: &mut dyn FnMut(Made) -> Id) -> Id {
 }
 
 /// The steps that lead from a round's first term to its last, each with whether it is taken as it was made.
-fn chain(Round { space, steps, ends }: &Round) -> Vec<(usize, bool)> {
+fn chain(Round { space, steps, ends, .. }: &Round) -> Vec<(usize, bool)> {
     const GIVEN: &str = "given";
     let mut replay = EGraph::<Node, ()>::default().with_explanations_enabled();
     let add = |replay: &mut EGraph<Node, ()>, node: Node| {
@@ -140,11 +140,16 @@ fn chain(Round { space, steps, ends }: &Round) -> Vec<(usize, bool)> {
         }
         id
     };
-    let mut ids = Vec::<Id>::new();
-    for node in space.egraph.nodes() {
-        let node = if node.is_leaf() { *node } else { node.map(|operand| ids[usize::from(operand)]) };
-        ids.push(add(&mut replay, node));
-    }
+    let mut add_all = |nodes: &[Node]| {
+        let mut ids = Vec::<Id>::new();
+        for node in nodes {
+            let node = if node.is_leaf() { *node } else { node.map(|operand| ids[usize::from(operand)]) };
+            ids.push(add(&mut replay, node));
+        }
+        ids
+    };
+    let ids = add_all(space.egraph.nodes());
+    let [start, end] = ends.each_ref().map(|term| add_all(term)[term.len() - 1]);
     let id = |class: Id| ids[usize::from(class)];
     for (position, step) in steps.iter().enumerate() {
         let mut make = |made| match made {
@@ -161,7 +166,7 @@ fn chain(Round { space, steps, ends }: &Round) -> Vec<(usize, bool)> {
             replay.rebuild();
         }
     }
-    let ([start, end], mut chain) = (ends.map(id), Vec::new());
+    let mut chain = Vec::new();
     if replay.find(start) == replay.find(end) {
         follow(&replay.explain_id_equivalence(start, end).explanation_trees, &mut FxHashSet::default(), &mut chain);
     }

@@ -99,13 +99,11 @@ impl Laws {
             let law =
                 |from, to, shrinks| Law { rule: id, slots: slots.clone(), from, to, shrinks, is_strict, is_exact };
             // A refinement that is no smaller only puts a term in the form that other passes like.
-            if is_exact
-                || is_strict
-                    && (built < matched
-                        || rule.early
-                        || rule.layer > usize::from(library.machine.classes.is_empty())
-                        || rule.role == Role::Equality)
-            {
+            // Without a target, the layer after the general one is the mid-end's own.
+            let last_general_layer = if library.machine.classes.is_empty() { 1 } else { 0 };
+            let is_wanted =
+                built < matched || rule.early || rule.layer > last_general_layer || rule.role == Role::Equality;
+            if is_exact || is_strict && is_wanted {
                 all.push(law(0, result, built < matched));
             }
             if is_exact && is_reversible(rule, &slots) {

@@ -42,8 +42,9 @@ const SHRINKING_ROUNDS: usize = 3;
 struct Round<'r> {
     space: Space<'r>,
     steps: Vec<Step<'r>>,
-    /// The term that it started from, and the cheaper one.
-    ends: [Id; 2],
+    root: Id,
+    /// The term that it started from, and the cheaper one. Their classes are merged, so only their nodes tell them apart.
+    ends: [Vec<Node>; 2],
 }
 
 impl<'r> Graph<'r> {
@@ -71,8 +72,9 @@ impl<'r> Graph<'r> {
                 }
             });
         }
-        let first = builder.graph().account_for(root, &rounds);
-        first.into_iter().for_each(|rule| builder.applies(rule));
+        if let Some(first) = builder.graph().account_for(root, &rounds) {
+            builder.applies(first);
+        }
         classes.pop()
     }
 
@@ -117,8 +119,8 @@ impl<'r> Graph<'r> {
             }
             if let Some(cheaper) = costs.extract(&space, root, start).filter(|found| costs.of_term(self, found) < start)
             {
-                let end = space.add_term(self, &cheaper);
-                return Some((Round { space, steps, ends: [root, end] }, cheaper));
+                let ends = [term, &cheaper].map(|end| space.nodes_of(self, end));
+                return Some((Round { space, steps, root, ends }, cheaper));
             }
             if step > 0 && steps.len() == before && rests_until.iter().all(|rest| *rest <= step) {
                 return None;

@@ -2,7 +2,7 @@
 
 use super::group::{Group, Operands};
 use crate::node::Leaf;
-use crate::{Graph, Node, RuleSet};
+use crate::{Dictionary, Graph, Node, RuleSet};
 use egg::{Analysis, DidMerge, EGraph, Id, Language};
 use indexmap::IndexSet;
 use rulec_dsl::{Closed, Datum, Evaluator, Type, Value};
@@ -126,14 +126,33 @@ impl<'r> Space<'r> {
         self.egraph[id].data.constant.map(|position| self.constant(position))
     }
 
-    pub fn add_constant(&mut self, ty: Type, value: Value) -> Id {
+    fn constant_leaf(&mut self, ty: Type, value: Value) -> Node {
         let (position, _) = self.egraph.analysis.constants.insert_full((ty, value));
-        self.egraph.add_uncanonical(Node::leaf(Leaf::Constant, ty, position as u32))
+        Node::leaf(Leaf::Constant, ty, position as u32)
+    }
+
+    fn input_leaf(&self, graph: &Graph, class: Id) -> Node {
+        let leaf = Node::leaf(Leaf::Opaque, graph.ty(class), usize::from(class) as u32);
+        leaf.with_flags(self.survivors.contains(&class).into())
+    }
+
+    pub fn add_constant(&mut self, ty: Type, value: Value) -> Id {
+        let leaf = self.constant_leaf(ty, value);
+        self.egraph.add_uncanonical(leaf)
     }
 
     pub fn add_input(&mut self, graph: &Graph, class: Id) -> Id {
-        let leaf = Node::leaf(Leaf::Opaque, graph.ty(class), usize::from(class) as u32);
-        self.egraph.add_uncanonical(leaf.with_flags(self.survivors.contains(&class).into()))
+        self.egraph.add_uncanonical(self.input_leaf(graph, class))
+    }
+
+    /// A term with the leaves of this e-graph. The operands of each node are the positions of earlier ones.
+    pub fn nodes_of(&mut self, graph: &Graph, term: &Term) -> Vec<Node> {
+        let node = |part: &Part| match part {
+            Part::Input(class) => self.input_leaf(graph, *class),
+            Part::Constant(ty, value) => self.constant_leaf(*ty, value.clone()),
+            Part::Operation(node) => *node,
+        };
+        term.nodes.iter().map(node).collect()
     }
 
     /// Whether the group may hold a node.
@@ -149,7 +168,15 @@ impl<'r> Space<'r> {
                 node.operands().iter().map(|id| self.ty(*id)),
             )
         };
-        (rules.library.operations[node.opcode].guard.is_none() || exists().unwrap_or(false))
+        // Proofs take each lane of a mask to be a source or -1.
+        let has_plain_mask = || match (node.operands(), Some(node.opcode) == rules.dictionary.named.shuffle) {
+            (&[first, _, mask], true) => self
+                .value(mask)
+                .is_some_and(|mask| *mask == Dictionary::mask(Dictionary::sources(mask, self.ty(first).lanes)).1),
+            _ => true,
+        };
+        has_plain_mask()
+            && (rules.library.operations[node.opcode].guard.is_none() || exists().unwrap_or(false))
             && (rules.laws().is_total(node.opcode) || group.holds(rules, node.opcode, node.ty, &operands()))
     }
 
@@ -164,11 +191,10 @@ impl<'r> Space<'r> {
 
     pub fn add_term(&mut self, graph: &Graph, term: &Term) -> Id {
         let mut ids = Vec::<Id>::new();
-        for part in &term.nodes {
-            ids.push(match part {
-                Part::Input(class) => self.add_input(graph, *class),
-                Part::Constant(ty, value) => self.add_constant(*ty, value.clone()),
-                Part::Operation(node) => self.add(node.map(|operand| ids[usize::from(operand)])),
+        for node in self.nodes_of(graph, term) {
+            ids.push(match node.is_leaf() {
+                true => self.egraph.add_uncanonical(node),
+                false => self.add(node.map(|operand| ids[usize::from(operand)])),
             });
         }
         ids[ids.len() - 1]

@@ -261,7 +261,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
         let runs_at = folded.first().copied().filter(|_| !self.graph.is_ordered(id) && rules.library.is_shared(form));
         let effort = Effort::new(self.graph);
-        let built = builds.then(|| instantiate(&mut Detached::new(self.graph), &found, effort));
+        let built = (builds || found.stale != 0).then(|| instantiate(&mut Detached::new(self.graph), &found, effort));
         let (mut price, mut operands) = (price, SmallVec::<[TileId; 4]>::new());
         for term in &rule.terms {
             let Term::Held { value, form } = *term else { continue };

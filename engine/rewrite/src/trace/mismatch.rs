@@ -4,7 +4,7 @@ use crate::matcher::GraphWorld;
 use crate::pattern::{Check, Step};
 use crate::{Graph, Node};
 use egg::Id;
-use rulec_dsl::{AccessKind, Bits, Clause, Evaluator, Opcode, Rule, RuleId, Test, Type, Value};
+use rulec_dsl::{AccessKind, Bits, Clause, Evaluator, Expression, Rule, RuleId, Test, Type, Value};
 
 /// The most ways that one pattern is tried on one term.
 const MAX_STEPS: u32 = 4096;
@@ -16,6 +16,8 @@ pub struct Attempt {
     pub classes: Vec<Id>,
     /// `None` if the rule matches.
     pub mismatch: Option<Mismatch>,
+    /// If a guard is false, what the clauses up to it were told of properties, as in `range(x) = (0, 7)`.
+    pub facts: Vec<String>,
 }
 
 /// Positions are those of the rule's pattern nodes and clauses.
@@ -53,7 +55,10 @@ impl Graph<'_> {
             return Vec::new();
         }
         let is_root = |class: &Id| match rule.pattern[0].test {
-            Test::Operation { opcode, .. } => self.node(*class).opcode == opcode,
+            Test::Operation { opcode, .. } => {
+                let own = self.node(*class).opcode;
+                own == opcode || self.policy.is_some() && self.rules.dictionary.at_constant_index(opcode) == Some(own)
+            }
             Test::Constant | Test::Literal(_) => self.value(*class).is_some(),
             Test::Any | Test::Same(_) => self.ty(*class) != Type::VOID,
         };
@@ -62,12 +67,46 @@ impl Graph<'_> {
             let mut probe =
                 Probe { graph: self, rule, checks, classes: vec![root; rule.pattern.len()], steps: 0, best: None };
             match (probe.step(0), probe.best) {
-                (false, Some((mismatch, classes))) => Attempt { rule: id, classes, mismatch: Some(mismatch) },
-                _ => Attempt { rule: id, classes: probe.classes, mismatch: None },
+                (false, Some((mismatch, classes))) => {
+                    let facts = self.facts_asked(rule, &classes, mismatch);
+                    Attempt { rule: id, classes, mismatch: Some(mismatch), facts }
+                }
+                _ => Attempt { rule: id, classes: probe.classes, mismatch: None, facts: Vec::new() },
             }
         };
         (0..self.class_count()).map(Id::from).filter(is_root).map(attempt).collect()
     }
+
+    fn facts_asked(&self, rule: &Rule, classes: &[Id], mismatch: Mismatch) -> Vec<String> {
+        let Mismatch::Clause(last) = mismatch else { return Vec::new() };
+        let (evaluator, mut facts) = (&mut Evaluator::default(), Vec::new());
+        let name = |node: usize| rule.pattern[node].name.as_deref().unwrap_or("_");
+        Rule { clauses: rule.clauses[..=last].to_vec(), ..rule.clone() }.visit(|part| {
+            let fact = match *part {
+                Expression::Known(id, node) => {
+                    let (property, fact) =
+                        (&self.rules.library.properties[id], self.known(evaluator, id, classes[node], 1));
+                    let Some(bits) = fact.bits() else { return };
+                    format!("{}({}) = {}", property.name, name(node), describe_fact(bits, property.parts))
+                }
+                Expression::Defined(node) => {
+                    format!("noundef({}) = {}", name(node), self.is_defined(evaluator, classes[node], 0))
+                }
+                _ => return,
+            };
+            if !facts.contains(&fact) {
+                facts.push(fact);
+            }
+        });
+        facts
+    }
+}
+
+/// A fact in hexadecimal, as a tuple if it has several parts.
+fn describe_fact(fact: &Bits, parts: u32) -> String {
+    let width = fact.width() / parts;
+    let each: Vec<String> = (0..parts).map(|part| format!("{:#x}", fact.slice(part * width, width))).collect();
+    if parts == 1 { each.concat() } else { format!("({})", each.join(", ")) }
 }
 
 struct Probe<'g, 'r> {
@@ -115,22 +154,25 @@ impl Probe<'_, '_> {
             self.fail(Mismatch::Shape(index))
         } else if wanted != ty || pattern.kind.is_some_and(|kind| kind != ty.kind) {
             self.fail(Mismatch::Type(index, Type { kind: pattern.kind.unwrap_or(wanted.kind), ..wanted }))
-        } else if let Test::Operation { opcode, flags, operands } = &pattern.test {
+        } else if let Test::Operation { flags, operands, .. } = &pattern.test {
             let wanted: Vec<&Node> = nodes.filter(|node| is_wanted(node)).collect();
-            wanted.into_iter().any(|node| self.operation(index, node, (*opcode, *flags), operands))
+            wanted.into_iter().any(|node| self.operation(index, node, *flags, operands))
         } else {
             self.step(index + 1)
         }
     }
 
-    fn operation(&mut self, index: usize, node: &Node, (opcode, flags): (Opcode, u16), operands: &[usize]) -> bool {
+    fn operation(&mut self, index: usize, node: &Node, flags: u16, operands: &[usize]) -> bool {
         if node.flags & flags != flags {
             return self.fail(Mismatch::Flags(index));
         }
-        let orders = 1 + usize::from(self.graph.rules.library.operations[opcode].commutative);
-        (0..orders).any(|swapped| {
-            for (position, operand) in operands.iter().enumerate() {
-                self.classes[*operand] = node.operands()[if position < 2 { position ^ swapped } else { position }];
+        let compiled = self.checks.get(index).and_then(|step| match step.check {
+            Check::Operation(operation) => Some(operation),
+            _ => None,
+        });
+        (0..=usize::from(compiled.is_some_and(|own| own.exchange.is_some()))).any(|exchanges| {
+            for (position, class) in node.operands().iter().enumerate() {
+                self.classes[compiled.map_or(operands[position], |own| own.operand(position, exchanges == 1))] = *class;
             }
             self.step(index + 1)
         })

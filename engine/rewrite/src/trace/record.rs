@@ -66,10 +66,13 @@ pub enum Refusal {
     Shared(usize),
     /// This operation has another user, so a load would be done twice.
     Needed(usize),
-    /// This operation has a fast-math flag that the rule was [not proved with](rulec_dsl::Rule::flagless_nodes).
+    /// This operation depends on a flag that the rule was [not proved with](rulec_dsl::Rule::is_flagless), and no copy
+    /// without it will do.
     Flagged(usize),
     /// What the pattern and the result cost on the target, in sixteenths.
     Costs([u32; 2]),
+    /// What a term costs in the usual way, and with this lowering over its operands as they are written.
+    Cover([u32; 2]),
     Because(&'static str),
 }
 
@@ -219,7 +222,9 @@ impl Graph<'_> {
         let trace = self.trace.as_ref()?;
         let mut record = trace.record.take();
         record.classes = (0..self.class_count()).map(|index| self.class_record(index.into())).collect();
-        selection.into_iter().for_each(|selection| record.keep_tiles(selection));
+        if let Some(selection) = selection {
+            record.keep_tiles(selection);
+        }
         record.is_selected = self.policy.is_none();
         record.mark_taken(self);
         record.tally();

@@ -5,16 +5,18 @@
 //! use. For `sub(x, mul(udiv(x, y), y)) => urem(x, y)` that is one against three, or against one if the product has
 //! another user.
 
+mod provenance;
 mod sort;
 
 pub use sort::Sort;
 
 use crate::estimate::{Part, Sample};
+use crate::graph::Alternative;
 use crate::matcher::{Match, Search};
 use crate::trace::Refusal;
 use crate::{Graph, Node, Spelling};
 use egg::Id;
-use rulec_dsl::{AccessKind, Opcode, Ordering, Role, Rule, Term, Test, Type};
+use rulec_dsl::{AccessKind, Bits, Opcode, Ordering, Role, Rule, Term, Test, Type, Value};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -36,14 +38,39 @@ impl Graph<'_> {
     /// Records what a new node is, and when it happens.
     pub(crate) fn note_written(&mut self, id: Id) {
         self.class_mut(id).sort = self.sort_of(self.node(id));
+        if let Some(splat) = self.as_splat(id) {
+            let (node, _) = self.intern(splat, None);
+            self.link(id, Alternative { node, equal: true, frees: SmallVec::new() });
+        }
         if self.class(id).ordering > Ordering::Trapping {
             let (has_effect, origin) = (self.has_effect(id), self.origin(id));
             self.timeline.note(id, has_effect, origin);
         }
     }
 
-    /// The first match on a node that may be used. `depth` counts from 1, for a node that no rule built.
+    /// The `splat` that a shuffle is. With a poison lane in its mask it is less defined, and is none.
+    fn as_splat(&self, id: Id) -> Option<Node> {
+        let (dictionary, shuffle) = (&self.rules.dictionary, self.node(id));
+        let (&[vector, _, mask], true) = (shuffle.operands(), Some(shuffle.opcode) == dictionary.named.shuffle) else {
+            return None;
+        };
+        let splat = dictionary.named.splat.filter(|splat| dictionary.spelling(*splat).is_some())?;
+        let is_zero = |id: Id| self.value(id).and_then(Value::bits).is_some_and(Bits::is_zero);
+        match (self.node(vector).operands(), Some(self.node(vector).opcode) == dictionary.named.set_lane) {
+            (&[_, lane, index], true) if is_zero(index) && is_zero(mask) => Some(Node::new(splat, shuffle.ty, &[lane])),
+            _ => None,
+        }
+    }
+
+    /// The first match on a class that may be used. `depth` counts from 1, for a node that no rule built.
     pub(crate) fn choose(&self, id: Id, depth: u32) -> Option<Match> {
+        let mut nodes = [id].into_iter().chain(self.class(id).alternatives.iter().map(|alternative| alternative.node));
+        let mut found = nodes.find_map(|node| self.choose_at(node, depth))?;
+        found.classes[0] = id;
+        Some(found)
+    }
+
+    fn choose_at(&self, id: Id, depth: u32) -> Option<Match> {
         let (policy, mut chosen) = (self.policy.filter(|policy| *policy != Policy::Keep)?, None);
         self.search(&self.rules.operations[self.node(id).opcode].written, id, Search::default(), &mut |found| {
             let rule = &self.rules.library.rules[found.rule];
@@ -107,7 +134,7 @@ impl Graph<'_> {
     fn instructions(&self, opcode: Opcode) -> u32 {
         match self.rules.dictionary.spelling(opcode) {
             Some(Spelling::Poison) => 0,
-            Some(Spelling::Overflow(_)) => 2,
+            Some(Spelling::Overflow(_) | Spelling::Splat) => 2,
             _ => 1,
         }
     }
@@ -123,7 +150,11 @@ impl Graph<'_> {
         let is_implicit = |node: usize| self.class(found.classes[node]).is_implicit;
         let made_explicit =
             (1..rule.pattern.len()).filter(|node| is_implicit(*node) && rule.reuses(*node)).count() as u32;
-        let built = rule.built_operations().map(|opcode| self.instructions(opcode)).sum::<u32>() + made_explicit;
+        // A copy takes the place of its original, unless that has another user.
+        let is_duplicated = |node: &usize| found.stale >> node & 1 == 1 && self.class(found.classes[*node]).uses > 1;
+        let copies = (1..rule.pattern.len()).filter(is_duplicated).count() as u32;
+        let built =
+            rule.built_operations().map(|opcode| self.instructions(opcode)).sum::<u32>() + made_explicit + copies;
         // An equality that reorders would do so for ever.
         let may_tie = rule.role != Role::Equality || depth == 1;
         if built == 0 || policy == Policy::InstructionCount && built == 1 && may_tie {

@@ -1,7 +1,8 @@
 //! Keeps a rule's result within what LLVM IR can express.
 //!
 //! To a rule, a pointer is an integer and an aggregate a vector. The graph knows better: each class has a sort, and a match
-//! is used only if its result would be well typed in IR, and derives each pointer from the one that its pattern did.
+//! is used only if its result would be well typed in IR, and keeps the
+//! [provenance](super::provenance) of each pointer.
 
 use crate::matcher::Match;
 use crate::trace::Refusal;
@@ -19,9 +20,6 @@ pub enum Sort {
     Token,
 }
 
-/// How many `ptradd`s are followed to a pointer's base.
-const MAX_STEPS: usize = 64;
-
 impl Graph<'_> {
     pub fn sort(&self, id: Id) -> Sort {
         self.class(id).sort
@@ -31,13 +29,28 @@ impl Graph<'_> {
         match self.rules.dictionary.spelling(node.opcode) {
             Some(Spelling::Address | Spelling::Instruction(Kind::Cast(CastOperator::IntToPtr))) => Sort::Pointer,
             Some(Spelling::ExtractValue | Spelling::InsertValue) => Sort::Token,
-            Some(Spelling::Instruction(Kind::Select)) => self.sort(node.operands()[1]),
+            // A null pointer is a constant, and so a number.
+            Some(Spelling::Instruction(Kind::Select)) => match self.sort(node.operands()[1]) {
+                Sort::Number => self.sort(node.operands()[2]),
+                sort => sort,
+            },
             _ => Sort::Number,
         }
     }
 
-    /// A sum with a pointer is a `ptradd`.
-    pub(crate) fn as_written(&self, node: Node) -> Node {
+    /// The constant for the index of a `get_lane` or a `set_lane`.
+    pub(crate) fn lane_index(&mut self, index: u16) -> Id {
+        self.number(Type::int(32), index.into())
+    }
+
+    /// A node as the IR would be read: a constant index makes it `get_lane` or `set_lane`, and a sum with a pointer is a `ptradd`.
+    pub(crate) fn as_written(&mut self, node: Node) -> Node {
+        if let Some(opcode) = self.rules.dictionary.at_constant_index(node.opcode)
+            && let [others @ .., index] = node.operands()
+            && let Some(index) = self.value(*index).and_then(|index| index.bits()?.to_u64()?.try_into().ok())
+        {
+            return Node::new(opcode, node.ty, &[others, &[self.lane_index(index)]].concat());
+        }
         let named = &self.rules.dictionary.named;
         let (Some(step), &[first, second], true) = (named.ptradd, node.operands(), Some(node.opcode) == named.add)
         else {
@@ -48,19 +61,6 @@ impl Graph<'_> {
             [_, Sort::Pointer] => Node::new(step, node.ty, &[second, first]),
             _ => node,
         }
-    }
-
-    /// The pointer that another takes its provenance from. `None` if it is made from an integer.
-    fn base(&self, mut pointer: Id) -> Option<Id> {
-        let named = &self.rules.dictionary.named;
-        for _ in 0..MAX_STEPS {
-            match self.node(pointer) {
-                node if Some(node.opcode) == named.ptradd => pointer = node.operands()[0],
-                node if Some(node.opcode) == named.inttoptr || self.value(pointer).is_some() => return None,
-                _ => break,
-            }
-        }
-        Some(pointer)
     }
 
     pub(super) fn inexpressible(&self, rule: &Rule, found: &Match) -> Option<Refusal> {
@@ -78,18 +78,10 @@ impl Graph<'_> {
         {
             return Some(Refusal::Because("LLVM IR cannot express its result for these operands"));
         }
-        let is_accessed = |base: Option<Id>| {
-            rule.pattern.iter().any(|node| match &node.test {
-                Test::Operation { opcode, operands, .. } => self
-                    .rules
-                    .address_operand(*opcode)
-                    .is_some_and(|address| self.base(found.classes[operands[address]]) == base),
-                _ => false,
-            })
-        };
-        let keeps_root = self.sort(root) != Sort::Pointer || result.base(rule.result) == self.base(root);
-        if !keeps_root || !accesses().all(|(_, address)| is_accessed(result.base(address))) {
-            return Some(Refusal::Because("a pointer of its result would have another provenance"));
+        if !result.keeps_provenance(accesses().map(|(_, address)| address)) {
+            return Some(Refusal::Because(
+                "a pointer of its result could have another provenance, although its address is the same",
+            ));
         }
         // An atomic root is changed in its place, so that it keeps its ordering.
         let is_alone = || {
@@ -118,23 +110,24 @@ impl RuleSet {
                 (position == 0).then_some(Sort::Pointer)
             }
             Spelling::ExtractValue | Spelling::InsertValue => Some(Sort::Token),
+            Spelling::Instruction(Kind::Select) if position > 0 => self.sort_in_pattern(rule, parent),
             _ if Some(*opcode) == self.dictionary.named.add && position == 0 => self.sort_in_pattern(rule, parent),
             _ => (self.address_operand(*opcode) == Some(position)).then_some(Sort::Pointer),
         }
     }
 
     /// The operand of an operation that is the address of its access.
-    fn address_operand(&self, opcode: Opcode) -> Option<usize> {
+    pub(super) fn address_operand(&self, opcode: Opcode) -> Option<usize> {
         let (operation, address) = (&self.library.operations[opcode], Declared::Fixed(self.library.machine.address()));
         operation.operands.iter().position(|own| operation.uses_memory && !own.constant && own.ty == address)
     }
 }
 
 /// The result of a match, before it is built.
-struct Outcome<'a, 'r> {
-    graph: &'a Graph<'r>,
-    rule: &'a Rule,
-    found: &'a Match,
+pub(super) struct Outcome<'a, 'r> {
+    pub graph: &'a Graph<'r>,
+    pub rule: &'a Rule,
+    pub found: &'a Match,
 }
 
 impl Outcome<'_, '_> {
@@ -142,18 +135,8 @@ impl Outcome<'_, '_> {
         self.graph.term_type(self.found, &self.rule.terms[term])
     }
 
-    fn base(&self, term: usize) -> Option<Id> {
-        match &self.rule.terms[term] {
-            Term::Matched(node) => self.graph.base(self.found.classes[*node]),
-            Term::Operation { opcode, operands, .. } if Some(*opcode) != self.graph.rules.dictionary.named.inttoptr => {
-                self.base(*operands.iter().find(|operand| !self.fits(**operand, Sort::Number, true))?)
-            }
-            _ => None,
-        }
-    }
-
     /// Whether a term can be a value of some sort. A token that is built needs a type that its user tells.
-    fn fits(&self, term: usize, wanted: Sort, is_typed: bool) -> bool {
+    pub fn fits(&self, term: usize, wanted: Sort, is_typed: bool) -> bool {
         let graph = self.graph;
         let fits_constant = |value: &Value| {
             wanted == Sort::Number || wanted == Sort::Pointer && value.bits().is_some_and(|bits| bits.is_zero())
@@ -188,7 +171,7 @@ impl Outcome<'_, '_> {
             }
             (Some(Spelling::Instruction(Kind::Cast(CastOperator::PtrToInt))), Number) => are(&[Pointer]),
             (Some(Spelling::Comparison), Number) => are(&[Number; 3]) || are(&[Number, Pointer, Pointer]),
-            (Some(Spelling::Instruction(Kind::Select)), Token) => are(&[Number, Token, Token]),
+            (Some(Spelling::Instruction(Kind::Select)), Pointer | Token) => are(&[Number, wanted, wanted]),
             (Some(Spelling::ExtractValue), Token) => self.fits(operands[0], Token, false),
             (Some(Spelling::InsertValue), Token) => are(&[Token]) && self.fits(operands[1], Token, false),
             (Some(Spelling::Address | Spelling::ExtractValue | Spelling::InsertValue) | None, _)
@@ -210,6 +193,7 @@ impl Outcome<'_, '_> {
             Some(Spelling::Instruction(Kind::ExtractElement)) => ty == self.ty(operands[0]).element(),
             Some(Spelling::Instruction(Kind::InsertElement)) => ty.element() == self.ty(operands[1]),
             Some(Spelling::Instruction(Kind::Cast(CastOperator::BitCast))) => !(graph.is_big_endian && has_vectors),
+            Some(Spelling::Splat) => ty.element() == self.ty(operands[0]),
             Some(Spelling::Load) => ty.bits.is_multiple_of(8),
             Some(Spelling::Store) => self.ty(operands[0]).bits.is_multiple_of(8),
             _ => true,

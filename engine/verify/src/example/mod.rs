@@ -44,7 +44,7 @@ pub fn derive(rules: &RuleSet, rule: RuleId) -> Outcome {
     if matches!(role, Role::Window(_)) || role == Role::Equality && rules.library.rules[rule].early {
         return Outcome::NoTerm;
     }
-    let is_written = rules.library.rules[rule].needs_written_ir(&rules.library);
+    let is_written = rules.is_written_only(&rules.library.rules[rule]);
     let policy = match role {
         Role::Expansion => Policy::Expand,
         _ if rules.library.machine.classes.is_empty() => Policy::InstructionCount,

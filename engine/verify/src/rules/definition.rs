@@ -93,9 +93,10 @@ pub(super) fn property(
             continue;
         };
         let [start, combination] = match definition.lattice {
-            Some(_) => {
-                ["the fact after `from` must hold for every value", "both facts hold, but their combination does not"]
-            }
+            Some(_) => [
+                "the fact after `from` must hold for every value of every type `T`",
+                "both facts hold, but their combination does not",
+            ],
             None => ["a mask of 0 must hold for every value", "both masks hold, but their `|` does not"],
         };
         let laws = [(!held[0], 1, start), (held[1] & held[2] & !held[3], 3, combination)];

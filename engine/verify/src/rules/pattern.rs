@@ -5,18 +5,9 @@ use super::scene::{Acting, Effects, Evaluated, Input, Scene};
 use crate::solver::{Symbolic, Term, Terms};
 use cranelift_entity::EntityRef;
 use rulec_dsl::{
-    Datum, Evaluator, Expression, Kind, Library, Opcode, Operation, Ordering, Primitive, PropertyId, Role, Rule, Test,
-    Type, Value, World,
+    Datum, Evaluator, Expression, Kind, Library, Opcode, Ordering, Primitive, PropertyId, Role, Rule, Test, Type,
+    Value, World,
 };
-
-/// The flag of `ptradd` that stands for what no term shows: one of its two addresses lies outside its object.
-pub(super) fn escape_flag(operation: &Operation) -> Option<usize> {
-    operation
-        .flags
-        .iter()
-        .position(|name| name == "escapes")
-        .filter(|_| operation.name == "ptradd" && operation.operands.len() == 2)
-}
 
 /// A node is evaluated when it is first needed, so types that a guard refuses cost little.
 pub(super) struct Pattern<'a, 't> {
@@ -134,9 +125,13 @@ impl<'a, 't> Pattern<'a, 't> {
         let (rule, terms) = (self.rule, self.scene.terms);
         let Test::Operation { opcode, flags, .. } = rule.pattern[node].test else { return terms.truth(false) };
         let operation = &self.library.operations[opcode];
-        let is_open = match operation.fast_flags() >> flag & 1 == 1 {
-            true => self.open_flags && self.is_observed(node) && rule.flagless_nodes(self.library) >> node & 1 == 0,
-            false => self.open_flags || escape_flag(operation) == Some(flag),
+        let is_dropped = || rule.reused_operations() >> node & 1 == 1 && rule.is_flagless(self.library);
+        let is_open = if operation.tacit_flags() >> flag & 1 == 1 && is_dropped() {
+            false
+        } else if operation.fast_flags() >> flag & 1 == 1 {
+            self.open_flags && self.is_observed(node)
+        } else {
+            self.open_flags || operation.escape_flag() == Some(flag)
         };
         match flags >> flag & 1 == 1 {
             false if is_open => self.scene.input(Input::Flag(node, flag), Type::BOOL),
@@ -146,18 +141,16 @@ impl<'a, 't> Pattern<'a, 't> {
 
     /// Whether the result or a clause uses a node, or one that is computed from it.
     fn is_observed(&self, node: usize) -> bool {
-        let above =
-            |other| std::iter::successors(Some(node), |own| self.rule.pattern[*own].parent).any(|own| own == other);
+        let is_below = |other: usize| self.rule.operations_from(other) >> node & 1 == 1;
         let mut is_asked = false;
         self.rule.visit(|part| {
             is_asked |= match *part {
                 Expression::Flagged(other, _) => other == node,
-                Expression::Defined(other) => above(self.rule.original(other)),
+                Expression::Defined(other) | Expression::Known(_, other) => is_below(other),
                 _ => false,
             }
         });
-        is_asked
-            || (0..self.rule.pattern.len()).any(|other| self.rule.reuses(other) && above(self.rule.original(other)))
+        is_asked || (0..self.rule.pattern.len()).any(|other| self.rule.reuses(other) && is_below(other))
     }
 
     fn operation(

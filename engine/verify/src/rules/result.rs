@@ -1,6 +1,6 @@
 //! Runs the result of a rule: IR terms, and the instructions and forms that hold them.
 
-use super::pattern::{Pattern, escape_flag, joined, lanes};
+use super::pattern::{Pattern, joined, lanes};
 use super::scene::{Acting, Effects, Evaluated, Input};
 use crate::solver::{Symbolic, Term as Formula, conjuncts};
 use rulec_dsl::{
@@ -179,7 +179,7 @@ impl<'p, 'a, 't> Replacement<'p, 'a, 't> {
             |condition: &Option<usize>| condition.map_or(Ok(terms.truth(true)), |local| terms.term(&locals[local]));
         let flags =
             flags.iter().map(|(bit, condition)| Ok((*bit, truth(condition)?))).collect::<Evaluated<Vec<_>>>()?;
-        let hidden = escape_flag(&library.operations[opcode]);
+        let hidden = library.operations[opcode].escape_flag();
         let escapes = hidden.map(|flag| self.escapes(opcode, flag, operands)).transpose()?;
         let flag = |flag: usize| match escapes.filter(|_| hidden == Some(flag)) {
             Some(escapes) => escapes.into(),

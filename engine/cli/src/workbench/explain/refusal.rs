@@ -14,8 +14,8 @@ impl History<'_> {
         if let Some(search) = self.record.searches.iter().find(|search| search.shuffles.contains(&root)) {
             let by_rules = search
                 .by_rules
-                .map_or_else(|| "its operands cannot be had".to_owned(), |own| format!("rules take {}", cost(own)));
-            return Some((rule.span, format!("{by_rules}, and the search over permutes {}", cost(search.cost))));
+                .map_or_else(|| "no rules lower it".to_owned(), |own| format!("rules take {}", cost(own)));
+            return Some((rule.span, format!("{by_rules}, and the search over permutes takes {}", cost(search.cost))));
         }
         let (_, classes, refusal) =
             self.record.refusals.iter().find(|(own, classes, _)| *own == id && classes[0] == root)?;
@@ -28,7 +28,14 @@ impl History<'_> {
             Refusal::Needed(node) => at(node, "has another user, so a load would be done twice"),
             Refusal::Flagged(node) => at(
                 node,
-                "has a fast-math flag, and the result uses it again; a rule that names or copies such a flag is proved with all",
+                "depends on a flag or an attribute that the rule is not proved with, and no copy without it can take its place",
+            ),
+            Refusal::Costs([before, after]) if before == after => {
+                (rule.span, format!("its result costs {}, as does what would be dead, and is no simpler", cost(after)))
+            }
+            Refusal::Cover([usual, covered]) => (
+                rule.span,
+                format!("it costs {} here, and the expansion of what it covers only {}", cost(covered), cost(usual)),
             ),
             Refusal::Costs([before, after]) => {
                 (rule.span, format!("its result costs {}, and what would be dead {}", cost(after), cost(before)))

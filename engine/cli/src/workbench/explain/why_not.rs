@@ -129,6 +129,7 @@ impl History<'_> {
                     rule.pattern.iter().enumerate().filter_map(|(index, node)| Some((index, node.name.as_ref()?)));
                 let values: String = named
                     .map(|(index, name)| format!(", {name} = {}", self.terms.spell(attempt.classes[index], 0)))
+                    .chain(attempt.facts.iter().map(|fact| format!(", {fact}")))
                     .collect();
                 let constant = rule.pattern.iter().position(|node| node.span == span);
                 let label = constant.map(|node| format!("this is `{}`", term(node)));
