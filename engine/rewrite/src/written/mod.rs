@@ -182,7 +182,7 @@ impl Graph<'_> {
         let survivor = operations(rule)
             .map(|(node, _)| node)
             .find(|node| !dies[*node] && !rule.reuses(*node) && self.class(found.classes[*node]).uses > 1);
-        (!pays).then(|| match (costs, survivor) {
+        (!pays).then_some(match (costs, survivor) {
             (Some(costs), _) => Refusal::Costs(costs),
             (None, Some(node)) => Refusal::Shared(node),
             (None, None) => Refusal::Because("it would not make the instructions fewer"),

@@ -175,8 +175,8 @@ impl<'t> Behaviour<'t> {
         let lanes = self.lanes.iter().zip(&source.lanes);
         let lanes = lanes.map(|((bits, poison), (wanted, excused))| !*excused & (*poison | !bits.equals(*wanted)));
         let within = |cells: &[Cell<'t>], others: &[Cell<'t>]| {
-            terms
-                .all(cells.iter().map(|(address, _)| terms.any(others.iter().map(|(other, _)| other.equals(*address)))))
+            let doubtful = cells.iter().filter(|(address, _)| others.iter().all(|(other, _)| other != address));
+            terms.all(doubtful.map(|(address, _)| terms.any(others.iter().map(|(other, _)| other.equals(*address)))))
         };
         let last = |cells: &[Cell<'t>], address| lookup(cells, address, terms.number(8, 0));
         let bytes =

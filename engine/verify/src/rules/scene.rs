@@ -72,7 +72,12 @@ impl<'t> Effects<'t> {
 
 /// The byte of the last cell that has this address, or else `otherwise`.
 pub(super) fn lookup<'t>(cells: &[Cell<'t>], address: Term<'t>, otherwise: Term<'t>) -> Term<'t> {
-    cells.iter().fold(otherwise, |earlier, (place, byte)| place.equals(address).select(*byte, earlier))
+    // A long access has many cells, so those that plainly do not matter get no term.
+    let same = cells.iter().rposition(|(place, _)| *place == address);
+    let (otherwise, later) = same.map_or((otherwise, cells), |last| (cells[last].1, &cells[last + 1..]));
+    let is_fixed = address.known().is_some();
+    let open = later.iter().filter(|(place, _)| !is_fixed || place.known().is_none());
+    open.fold(otherwise, |earlier, (place, byte)| place.equals(address).select(*byte, earlier))
 }
 
 impl<'a, 't> Scene<'a, 't> {
@@ -151,7 +156,7 @@ impl<'t> Acting<'_, '_, 't> {
     ) -> Evaluated<(Datum, Value)> {
         let (read, written, terms) = (self.effects.reads.len(), self.effects.writes.len(), self.scene.terms);
         let (mut result, undefined) = evaluator.flagged_operation(library, signature, operands, self)?;
-        let (reads, writes) = (self.effects.reads[read..].to_vec(), &self.effects.writes[written..]);
+        let (reads, writes) = (self.effects.reads[read..].to_vec(), self.effects.writes[written..].to_vec());
         let is_in = |ty: Type, lane: u32, byte: usize| {
             !ty.bits.is_multiple_of(8) || ty.lanes == 1 || byte as u32 / (ty.bits / 8) == lane
         };
@@ -162,7 +167,7 @@ impl<'t> Acting<'_, '_, 't> {
             let lanes = (1..result.ty.lanes.into()).fold(lane(0), |lower, index| lane(index).concat(lower));
             result.poison = (terms.term(&result.poison)? | lanes).into();
         } else if let (true, Some(stored)) = (self.scene.holds_poison && reads.is_empty(), operands.first()) {
-            for (byte, (address, _)) in writes.to_vec().into_iter().enumerate() {
+            for (byte, (address, _)) in writes.into_iter().enumerate() {
                 let poison = terms.term(&stored.poison)?;
                 let lanes = (0..poison.width()).filter(|lane| is_in(stored.ty, *lane, byte));
                 self.effects.poisoned.push((address, terms.any(lanes.map(|lane| poison.bit(lane)))));

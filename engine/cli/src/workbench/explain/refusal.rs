@@ -35,7 +35,11 @@ impl History<'_> {
             }
             Refusal::Cover([usual, covered]) => (
                 rule.span,
-                format!("it costs {} here, and the expansion of what it covers only {}", cost(covered), cost(usual)),
+                format!(
+                    "the term costs at least {} as it is written, and only {} once it is expanded",
+                    cost(covered),
+                    cost(usual)
+                ),
             ),
             Refusal::Costs([before, after]) => {
                 (rule.span, format!("its result costs {}, and what would be dead {}", cost(after), cost(before)))
