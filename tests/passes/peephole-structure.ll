@@ -88,10 +88,10 @@ define float @flags(float %x, float %y) {
   ret float %r
 }
 
-; The inner result may be -0.0.
+; The inner result may be -0.0, so what stays has no `nsz`.
 ; CHECK-LABEL: @signed_zero(
-; CHECK-NEXT: %a = call nsz float @llvm.fabs
-; CHECK-NEXT: %b = call float @llvm.fabs
+; CHECK-NEXT: %b = call float @llvm.fabs.f32(float %x)
+; CHECK-NEXT: ret float %b
 define float @signed_zero(float %x) {
   %a = call nsz float @llvm.fabs.f32(float %x)
   %b = call float @llvm.fabs.f32(float %a)

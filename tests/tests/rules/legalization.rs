@@ -16,6 +16,8 @@ const ROUTINES: [&str; 10] =
 const TARGET_ONLY: [&str; 7] = ["copy", "cmpxchg", "atomic_", "load16", "load32", "store16", "store32"];
 /// These are built only for the lanes of a target's vectors.
 const VECTOR_ONLY: [&str; 2] = ["_flushing", "icmp_mask"];
+/// Only IR as it is written, or the context of a value, has these.
+const WRITTEN_ONLY: [&str; 5] = ["extractvalue", "insertvalue", "ptrtoint", "inttoptr", "given"];
 
 struct Terms<'g, 'r>(Detached<'g, 'r>);
 
@@ -114,6 +116,7 @@ fn every_operation_reaches_the_basic_ones() {
             let name = operation.name.as_str();
             if operation.generics.is_empty()
                 || name.ends_with('8')
+                || WRITTEN_ONLY.contains(&name)
                 || TARGET_ONLY.iter().any(|prefix| name.starts_with(prefix))
                 || VECTOR_ONLY.iter().any(|suffix| name.ends_with(suffix))
             {
