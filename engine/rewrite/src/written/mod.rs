@@ -130,6 +130,19 @@ impl Graph<'_> {
         (0..classes.len()).map(|node| dies[node] && is_first(node)).collect()
     }
 
+    /// Whether a variable of a pattern is an operation that only the pattern uses, and that the result does not.
+    fn frees_input(&self, rule: &Rule, found: &Match) -> bool {
+        let (classes, nodes) = (&found.classes, 1..rule.pattern.len());
+        let is_needed = |node: usize| {
+            let mut above = std::iter::successors(Some(node), |own| rule.pattern[*own].parent);
+            above.any(|own| rule.reuses(own) || own > 0 && self.class(classes[own]).uses != 1)
+        };
+        nodes.filter(|node| matches!(rule.pattern[*node].test, Test::Any)).any(|node| {
+            let class = classes[node];
+            !self.node(class).is_leaf() && !self.has_effect(class) && !is_needed(node)
+        })
+    }
+
     /// How many instructions of the IR an operation is.
     fn instructions(&self, opcode: Opcode) -> u32 {
         match self.rules.dictionary.spelling(opcode) {
@@ -177,7 +190,8 @@ impl Graph<'_> {
             let [before, after] = [self.sample(found.classes[0], &is_input), self.result_sample(rule, found)]
                 .map(|sample| self.rules.estimate(sample));
             let [before, after] = before.zip(after).map_or(general.map(|(cost, _)| cost), Into::into);
-            ((after, general[1]) < (before, general[0]), Some([before, after]))
+            let is_simpler = (after, general[1]) < (before, general[0]);
+            (is_simpler || after == before && depth == 1 && self.frees_input(rule, found), Some([before, after]))
         };
         let survivor = operations(rule)
             .map(|(node, _)| node)
