@@ -4,33 +4,61 @@
 //! [pieces]. A scalar of an illegal type stays
 //! whole in the graph, and is taken apart only where it crosses an edge or a call.
 
+#[path = "assembly/mod.rs"]
 mod assembly;
+#[path = "atomic.rs"]
 mod atomic;
+#[path = "legalize/bits.rs"]
 mod bits;
+#[path = "builder/blocks.rs"]
 mod blocks;
+#[path = "control/branch.rs"]
 mod branch;
+#[path = "abi/call.rs"]
 mod call;
+#[path = "abi/entry.rs"]
 mod entry;
+#[path = "builder/frame.rs"]
 mod frame;
+#[path = "indexes.rs"]
 mod indexes;
+#[path = "induction/mod.rs"]
 mod induction;
+#[path = "legalize/operation.rs"]
 mod instruction;
+#[path = "intrinsic/mod.rs"]
 mod intrinsic;
+#[path = "legalize/library.rs"]
 mod library;
+#[path = "stack/lifetimes.rs"]
 mod lifetimes;
+#[path = "legalize/memory.rs"]
 mod memory;
+#[path = "control/phi.rs"]
 mod phi;
+#[path = "legalize/pieces/mod.rs"]
 mod pieces;
+#[path = "abi/reference.rs"]
 mod reference;
+#[path = "abi/signature.rs"]
 mod signature;
+#[path = "control/switch.rs"]
 mod switch;
+#[path = "abi/tail.rs"]
 mod tail;
+#[path = "legalize/thread_local.rs"]
 mod thread_local;
+#[path = "input/types.rs"]
 mod types;
+#[path = "legalize/value.rs"]
 mod value;
+#[path = "abi/variadic.rs"]
 mod variadic;
+#[path = "legalize/vector.rs"]
 mod vector;
+#[path = "vocabulary/mod.rs"]
 mod vocabulary;
+#[path = "written.rs"]
 mod written;
 
 pub use vocabulary::Vocabulary;

@@ -2,6 +2,7 @@
 
 mod lanes;
 mod masked;
+#[path = "../vocabulary/intrinsics.rs"]
 mod names;
 mod routines;
 

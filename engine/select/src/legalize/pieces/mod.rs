@@ -4,10 +4,12 @@
 //! piece may end in lanes that mean nothing. A vector of `i1` is a mask, with lanes of whatever width made it. What
 //! cannot be done on pieces is done lane by lane, and a value changes between the two shapes when a user needs it to.
 
+#[path = "../../input/flushing.rs"]
 mod flushing;
 mod interleaved;
 mod intrinsic;
 mod lanes;
+#[path = "access.rs"]
 mod memory;
 mod operation;
 mod permute;

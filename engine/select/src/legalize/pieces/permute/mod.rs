@@ -1,9 +1,13 @@
 //! Builds a piece out of the lanes of other pieces, by the rules for `shuffle` or else by following a plan.
 
+#[path = "../../../permutes/catalogue.rs"]
 mod catalogue;
+#[path = "../../../permutes/plan.rs"]
 mod plan;
+#[path = "../../../permutes/planner.rs"]
 mod planner;
 mod rules;
+#[path = "../../../permutes/search.rs"]
 mod search;
 
 pub(in super::super) use planner::Permutes;
