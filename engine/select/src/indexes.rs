@@ -10,8 +10,10 @@
 //! an address is rewritten if its arithmetic dies with it, or else if it has enough *neighbours*: accesses in the
 //! same block whose addresses differ from it by constants.
 
-use super::bits::Extension;
-use super::{Result, Translator};
+use crate::builder::{Builder, Extension};
+use crate::error::Result;
+use crate::input::Input;
+use crate::legalize::value;
 use rulec_ir::{BinaryOperator, Block, CastOperator, Flags, Instruction, Kind, Value};
 use rulec_rewrite::Id;
 use rustc_hash::FxHashMap;
@@ -19,6 +21,7 @@ use smallvec::SmallVec;
 
 /// The most instructions that are looked through for one index.
 const MAX_STEPS: usize = 6;
+
 /// In bytes. Few accesses can encode a larger offset, and building it would cost what is saved.
 const MAX_OFFSET: u64 = 4095;
 
@@ -34,7 +37,7 @@ type Terms = SmallVec<[Term; 1]>;
 
 /// `base + terms + offset`.
 #[derive(Clone)]
-struct Address {
+struct IndexedAddress {
     base: Value,
     terms: Terms,
     offset: i64,
@@ -42,7 +45,7 @@ struct Address {
 
 /// The `getelementptr`s that are computed in another way than they are written.
 #[derive(Default)]
-pub(super) struct Displaced(FxHashMap<Instruction, Address>);
+pub(crate) struct Displaced(FxHashMap<Instruction, IndexedAddress>);
 
 /// A load or store, the `getelementptr` of its address, and the offset that this has once its indexes are followed.
 #[derive(Clone, Copy)]
@@ -52,130 +55,136 @@ struct Neighbour {
     offset: i64,
 }
 
-impl Translator<'_, '_> {
-    pub(super) fn find_displacements(&self) -> Displaced {
-        let (function, mut displaced) = (self.function, Displaced::default());
-        let mut homes = cranelift_entity::SecondaryMap::<Instruction, Option<Block>>::new();
-        homes.resize(function.instructions.len());
-        function.placed_instructions().for_each(|(block, instruction)| homes[instruction] = Some(block));
-        let mut families = Vec::<(Value, Terms, Neighbour)>::new();
-        for &block in &function.layout {
-            let mut has_constants = false;
-            for &access in &function[block].instructions {
-                let (Kind::Load(_) | Kind::Store(_)) = function[access].kind else { continue };
-                let Some(pointer) = function[access].operands.last().and_then(|last| last.as_instruction()) else {
-                    continue;
-                };
-                let Some((Address { base, terms, offset }, has_moved)) = self.follow_indexes(pointer, &|_| true) else {
-                    continue;
-                };
-                families.push((base, terms, Neighbour { access, pointer, offset }));
-                has_constants |= has_moved;
-                // Arithmetic in another block may run less often, as before a loop.
-                let dies = |inner| self.uses[inner] == 1 && homes[inner] == Some(block);
-                if has_moved && let Some((address, true)) = self.follow_indexes(pointer, &dies) {
-                    displaced.0.entry(pointer).or_insert(address);
-                }
-            }
-            if has_constants {
-                self.share_addresses(&families, &mut displaced);
-            }
-            families.clear();
-        }
-        displaced
-    }
-
-    /// Gives neighbours one address. Two do as well without it where an access can add the index by itself.
-    fn share_addresses(&self, accesses: &[(Value, Terms, Neighbour)], displaced: &mut Displaced) {
-        let mut families = FxHashMap::<_, SmallVec<[Neighbour; 4]>>::default();
-        accesses.iter().for_each(|(base, terms, member)| families.entry((*base, terms)).or_default().push(*member));
-        for ((base, terms), members) in families {
-            let mut offsets: SmallVec<[i64; 4]> = members.iter().map(|member| member.offset).collect();
-            offsets.sort_unstable();
-            offsets.dedup();
-            if offsets.len() > 2 || offsets.len() == 2 && !self.adds_index(members[0].access, terms) {
-                for Neighbour { pointer, offset, .. } in members {
-                    displaced.0.insert(pointer, Address { base, terms: terms.clone(), offset });
-                }
+pub(crate) fn find_displacements(input: &Input) -> Displaced {
+    let (function, mut displaced) = (input.function, Displaced::default());
+    let mut homes = cranelift_entity::SecondaryMap::<Instruction, Option<Block>>::new();
+    homes.resize(function.instructions.len());
+    function.placed_instructions().for_each(|(block, instruction)| homes[instruction] = Some(block));
+    let mut families = Vec::<(Value, Terms, Neighbour)>::new();
+    for &block in &function.layout {
+        let mut has_constants = false;
+        for &access in &function[block].instructions {
+            let (Kind::Load(_) | Kind::Store(_)) = function[access].kind else { continue };
+            let Some(pointer) = function[access].operands.last().and_then(|last| last.as_instruction()) else {
+                continue;
+            };
+            let Some((IndexedAddress { base, terms, offset }, has_moved)) = follow_indexes(input, pointer, &|_| true)
+            else {
+                continue;
+            };
+            families.push((base, terms, Neighbour { access, pointer, offset }));
+            has_constants |= has_moved;
+            // Arithmetic in another block may run less often, as before a loop.
+            let dies = |inner| input.uses[inner] == 1 && homes[inner] == Some(block);
+            if has_moved && let Some((address, true)) = follow_indexes(input, pointer, &dies) {
+                displaced.0.entry(pointer).or_insert(address);
             }
         }
-    }
-
-    /// Whether the target has an addressing mode for the terms, at the type of an access.
-    fn adds_index(&self, access: Instruction, terms: &[Term]) -> bool {
-        let data = &self.function[access];
-        let accessed = if matches!(data.kind, Kind::Store(_)) { self.type_of(data.operands[0]) } else { data.ty };
-        let (Some(ty), [term]) = (self.reader().ty(accessed), terms) else { return false };
-        self.target.rules.has_indexed_load(ty, term.factor)
-    }
-
-    /// A `getelementptr` with a variable index, followed through the instructions that pass a test, and whether that
-    /// has moved a constant.
-    fn follow_indexes(&self, pointer: Instruction, may_pass: &dyn Fn(Instruction) -> bool) -> Option<(Address, bool)> {
-        let data = &self.function[pointer];
-        let Kind::GetElementPtr { source } = data.kind else { return None };
-        let written = self.module.element_offset(source, data.operands[1..].iter().copied())?;
-        let (mut terms, mut offset, mut has_moved) = (Terms::new(), written.constant, false);
-        for &(index, size) in &written.scaled {
-            let mut term = Term { index, is_signed: true, factor: size.cast_signed() };
-            for _ in 0..MAX_STEPS {
-                let inner = term.index.as_instruction().filter(|&inner| may_pass(inner));
-                let Some((below, constant)) = inner.and_then(|inner| self.look_through(term, inner)) else { break };
-                if offset.wrapping_add(constant).unsigned_abs() > MAX_OFFSET && constant != 0 {
-                    break;
-                }
-                (term, offset) = (below, offset.wrapping_add(constant));
-                has_moved |= constant != 0;
-            }
-            terms.push(term);
+        if has_constants {
+            share_addresses(input, &families, &mut displaced);
         }
-        (!terms.is_empty()).then_some((Address { base: data.operands[0], terms, offset }, has_moved))
+        families.clear();
     }
+    displaced
+}
 
-    /// A term as one of its instruction's first operand, and the bytes that are then to be added.
-    fn look_through(&self, term: Term, instruction: Instruction) -> Option<(Term, i64)> {
-        let data = &self.function[instruction];
-        let is_wide = self.pools.int_width(data.ty)? >= self.address.bits;
-        let below = Term { index: *data.operands.first()?, ..term };
-        let operator = match data.kind {
-            Kind::Cast(CastOperator::SExt) if is_wide || term.is_signed => {
-                return Some((Term { is_signed: true, ..below }, 0));
+/// Gives neighbours one address. Two do as well without it where an access can add the index by itself.
+fn share_addresses(input: &Input, accesses: &[(Value, Terms, Neighbour)], displaced: &mut Displaced) {
+    let mut families = FxHashMap::<_, SmallVec<[Neighbour; 4]>>::default();
+    accesses.iter().for_each(|(base, terms, member)| families.entry((*base, terms)).or_default().push(*member));
+    for ((base, terms), members) in families {
+        let mut offsets: SmallVec<[i64; 4]> = members.iter().map(|member| member.offset).collect();
+        offsets.sort_unstable();
+        offsets.dedup();
+        if offsets.len() > 2 || offsets.len() == 2 && !adds_index(input, members[0].access, terms) {
+            for Neighbour { pointer, offset, .. } in members {
+                displaced.0.insert(pointer, IndexedAddress { base, terms: terms.clone(), offset });
             }
-            Kind::Cast(CastOperator::ZExt) => {
-                return Some((Term { is_signed: data.flags.contains(Flags::NNEG), ..below }, 0));
-            }
-            Kind::Binary(operator) => operator,
-            _ => return None,
-        };
-        let constant = data.operands[1].as_constant()?;
-        let number = match is_wide || term.is_signed {
-            true => self.pools.as_i64(constant)?,
-            false => self.pools.as_u64(constant)?.cast_signed(),
-        };
-        let is_exact = is_wide || data.flags.contains(if term.is_signed { Flags::NSW } else { Flags::NUW });
-        let product = term.factor.wrapping_mul(number);
-        match operator {
-            BinaryOperator::Or if data.flags.contains(Flags::DISJOINT) => Some((below, product)),
-            BinaryOperator::Add if is_exact => Some((below, product)),
-            BinaryOperator::Sub if is_exact => Some((below, product.wrapping_neg())),
-            BinaryOperator::Mul if is_exact => Some((Term { factor: product, ..below }, 0)),
-            BinaryOperator::Shl if is_exact => {
-                Some((Term { factor: term.factor.checked_shl(number.try_into().ok()?)?, ..below }, 0))
-            }
-            _ => None,
         }
     }
+}
 
+/// Whether the target has an addressing mode for the terms, at the type of an access.
+fn adds_index(input: &Input, access: Instruction, terms: &[Term]) -> bool {
+    let data = &input.function[access];
+    let accessed = if matches!(data.kind, Kind::Store(_)) { input.type_of(data.operands[0]) } else { data.ty };
+    let (Some(ty), [term]) = (input.reader().ty(accessed), terms) else { return false };
+    input.target.rules.has_indexed_load(ty, term.factor)
+}
+
+/// A `getelementptr` with a variable index, followed through the instructions that pass a test, and whether that
+/// has moved a constant.
+fn follow_indexes(
+    input: &Input,
+    pointer: Instruction,
+    may_pass: &dyn Fn(Instruction) -> bool,
+) -> Option<(IndexedAddress, bool)> {
+    let data = &input.function[pointer];
+    let Kind::GetElementPtr { source } = data.kind else { return None };
+    let written = input.module.element_offset(source, data.operands[1..].iter().copied())?;
+    let (mut terms, mut offset, mut has_moved) = (Terms::new(), written.constant, false);
+    for &(index, size) in &written.scaled {
+        let mut term = Term { index, is_signed: true, factor: size.cast_signed() };
+        for _ in 0..MAX_STEPS {
+            let inner = term.index.as_instruction().filter(|&inner| may_pass(inner));
+            let Some((below, constant)) = inner.and_then(|inner| look_through(input, term, inner)) else { break };
+            if offset.wrapping_add(constant).unsigned_abs() > MAX_OFFSET && constant != 0 {
+                break;
+            }
+            (term, offset) = (below, offset.wrapping_add(constant));
+            has_moved |= constant != 0;
+        }
+        terms.push(term);
+    }
+    (!terms.is_empty()).then_some((IndexedAddress { base: data.operands[0], terms, offset }, has_moved))
+}
+
+/// A term as one of its instruction's first operand, and the bytes that are then to be added.
+fn look_through(input: &Input, term: Term, instruction: Instruction) -> Option<(Term, i64)> {
+    let data = &input.function[instruction];
+    let is_wide = input.pools.int_width(data.ty)? >= input.address.bits;
+    let below = Term { index: *data.operands.first()?, ..term };
+    let operator = match data.kind {
+        Kind::Cast(CastOperator::SExt) if is_wide || term.is_signed => {
+            return Some((Term { is_signed: true, ..below }, 0));
+        }
+        Kind::Cast(CastOperator::ZExt) => {
+            return Some((Term { is_signed: data.flags.contains(Flags::NNEG), ..below }, 0));
+        }
+        Kind::Binary(operator) => operator,
+        _ => return None,
+    };
+    let constant = data.operands[1].as_constant()?;
+    let number = match is_wide || term.is_signed {
+        true => input.pools.as_i64(constant)?,
+        false => input.pools.as_u64(constant)?.cast_signed(),
+    };
+    let is_exact = is_wide || data.flags.contains(if term.is_signed { Flags::NSW } else { Flags::NUW });
+    let product = term.factor.wrapping_mul(number);
+    match operator {
+        BinaryOperator::Or if data.flags.contains(Flags::DISJOINT) => Some((below, product)),
+        BinaryOperator::Add if is_exact => Some((below, product)),
+        BinaryOperator::Sub if is_exact => Some((below, product.wrapping_neg())),
+        BinaryOperator::Mul if is_exact => Some((Term { factor: product, ..below }, 0)),
+        BinaryOperator::Shl if is_exact => {
+            Some((Term { factor: term.factor.checked_shl(number.try_into().ok()?)?, ..below }, 0))
+        }
+        _ => None,
+    }
+}
+
+impl Displaced {
     /// The value of a `getelementptr` whose indexes have given up their constants.
-    pub(super) fn displaced_address(&mut self, pointer: Instruction) -> Result<Option<Id>> {
-        let Some(Address { base, terms, offset }) = self.displaced.0.remove(&pointer) else { return Ok(None) };
-        let mut address = self.scalar(base)?;
+    pub(crate) fn displaced_address(&mut self, builder: &mut Builder, pointer: Instruction) -> Result<Option<Id>> {
+        let Some(IndexedAddress { base, terms, offset }) = self.0.remove(&pointer) else { return Ok(None) };
+        let mut address = value::scalar(builder, base)?;
         for Term { index, is_signed, factor } in terms {
-            let index = self.scalar(index)?;
-            let index = self.resize(index, self.address, if is_signed { Extension::Sign } else { Extension::Zero });
-            let step = self.with_number(self.operations.mul, index, factor);
-            address = self.binary(self.operations.add, address, step);
+            let index = value::scalar(builder, index)?;
+            let index =
+                builder.resize(index, builder.address, if is_signed { Extension::Sign } else { Extension::Zero });
+            let step = builder.with_number(builder.operations.mul, index, factor);
+            address = builder.binary(builder.operations.add, address, step);
         }
-        Ok(Some(self.offset(address, offset)))
+        Ok(Some(builder.offset(address, offset)))
     }
 }

@@ -1,12 +1,42 @@
-//! From LLVM IR to machine code. A function is [translated](translate) into an e-graph and a skeleton of its control flow,
-//! the target's rules cover the graph with tiles, and the tiles are [emitted](emit) as instructions.
+//! From LLVM IR to machine code. A function is [translated](translate) into an e-graph and a skeleton of its control
+//! flow, the target's rules cover the graph with tiles, and the tiles are [emitted](emit) as instructions.
+//!
+//! Each module uses only those in the rows before its own:
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | [skeleton], [error], [permutes] | What translation gives, how it fails, and plans for shuffles |
+//! | [vocabulary] | Operations, intrinsics and routines, looked up once for a module |
+//! | [input] | The function of the IR, and questions about it |
+//! | [builder] | The graph, the blocks, the frame and the symbols under construction |
+//! | [legalize] | Values and operations of the IR as scalars and vector pieces |
+//! | [written], [induction], [indexes], [atomic] | Lowerings of several instructions, cheaper addresses, and atomics |
+//! | [abi], [control] | Calls, entry and return; branches, switches and phis |
+//! | [stack], [assembly] | Allocas, and inline assembly |
+//! | [intrinsic] | Calls of intrinsics |
+//! | [translate], [emit] | The walk over the IR, and the instructions for the chosen tiles |
 
+mod abi;
+mod assembly;
+mod atomic;
+mod builder;
+mod control;
 mod emit;
+mod error;
+mod indexes;
+mod induction;
+mod input;
+mod intrinsic;
+mod legalize;
+mod permutes;
 mod skeleton;
+mod stack;
 mod translate;
+mod vocabulary;
+mod written;
 
 pub use emit::Requests;
-pub use translate::Vocabulary;
+pub use vocabulary::Vocabulary;
 
 use rulec_ir::Function;
 use rulec_machine::Code;

@@ -1,256 +1,211 @@
-//! Translates a function of the IR into an e-graph of scalar operations and a skeleton of its control flow.
-//!
-//! Pointers become integers, and an aggregate becomes a list of scalars, as does a vector that is not in
-//! [pieces]. A scalar of an illegal type stays
-//! whole in the graph, and is taken apart only where it crosses an edge or a call.
+//! The walk over a function of the IR. It visits the blocks in reverse postorder, and hands each instruction to the
+//! module whose job it is.
 
-#[path = "assembly/mod.rs"]
-mod assembly;
-#[path = "atomic.rs"]
-mod atomic;
-#[path = "legalize/bits.rs"]
-mod bits;
-#[path = "builder/blocks.rs"]
-mod blocks;
-#[path = "control/branch.rs"]
-mod branch;
-#[path = "abi/call.rs"]
-mod call;
-#[path = "abi/entry.rs"]
-mod entry;
-#[path = "builder/frame.rs"]
-mod frame;
-#[path = "indexes.rs"]
-mod indexes;
-#[path = "induction/mod.rs"]
-mod induction;
-#[path = "legalize/operation.rs"]
-mod instruction;
-#[path = "intrinsic/mod.rs"]
-mod intrinsic;
-#[path = "legalize/library.rs"]
-mod library;
-#[path = "stack/lifetimes.rs"]
-mod lifetimes;
-#[path = "legalize/memory.rs"]
-mod memory;
-#[path = "control/phi.rs"]
-mod phi;
-#[path = "legalize/pieces/mod.rs"]
-mod pieces;
-#[path = "abi/reference.rs"]
-mod reference;
-#[path = "abi/signature.rs"]
-mod signature;
-#[path = "control/switch.rs"]
-mod switch;
-#[path = "abi/tail.rs"]
-mod tail;
-#[path = "legalize/thread_local.rs"]
-mod thread_local;
-#[path = "input/types.rs"]
-mod types;
-#[path = "legalize/value.rs"]
-mod value;
-#[path = "abi/variadic.rs"]
-mod variadic;
-#[path = "legalize/vector.rs"]
-mod vector;
-#[path = "vocabulary/mod.rs"]
-mod vocabulary;
-#[path = "written.rs"]
-mod written;
-
-pub use vocabulary::Vocabulary;
-
-use crate::skeleton::{Skeleton, Step};
-use cranelift_entity::SecondaryMap;
-use rulec_dsl::{Opcode, RuleId, Type};
-use rulec_ir::{self as ir, IntPredicate};
-use rulec_machine::Symbols;
+use crate::abi::{self, Interface};
+use crate::builder::{Builder, Hooks, Scalars};
+use crate::control::{self, ShortCircuits, Successors};
+use crate::error::{Result, unsupported};
+use crate::indexes::{self, Displaced};
+use crate::induction::Induction;
+use crate::input::Input;
+use crate::legalize::pieces::{self, Runs, Strides};
+use crate::legalize::{division, library, memory, operation};
+use crate::skeleton::Skeleton;
+use crate::vocabulary::Vocabulary;
+use crate::written::Rewritten;
+use crate::{assembly, atomic, intrinsic, stack};
+use rulec_ir::{self as ir, Kind};
 use rulec_machine::module::Context;
-use rulec_rewrite::{Builder, Graph, Id, Node, Subnormals};
-use rulec_target::Error;
-use rulec_target::Target;
-use smallvec::SmallVec;
-use std::fmt::Display;
+use rulec_rewrite::{Graph, Id, Node};
+use smallvec::smallvec;
 
-type Result<T = ()> = std::result::Result<T, Error>;
-
-/// The scalars of one value of the IR, in the order of their addresses.
-type Scalars = SmallVec<[Id; 4]>;
+const HOOKS: Hooks = Hooks { fallback, last_resort, call_routine: abi::call_routine };
 
 pub fn translate<'t>(
     context: &Context<'t>,
     vocabulary: &Vocabulary<'t>,
     function: &ir::Function,
 ) -> Result<(Graph<'t>, Skeleton)> {
+    let (input, cfg) = (Input::new(context, vocabulary, function), function.cfg());
     let mut outgoing = 0;
     loop {
-        let mut translator = Translator::new(context, vocabulary, function);
-        translator.run(outgoing).map_err(|error| error.at(context.module.globals[function.global].span.start))?;
+        let mut builder = Builder::new(&input, &cfg, HOOKS);
+        let walked = Translator::new(&input, &cfg).run(&mut builder, outgoing);
+        walked.map_err(|error| error.at(context.module.globals[function.global].span.start))?;
         // Library calls appear only as the graph is built, so they can outgrow an area that has locals above it.
-        match translator.frame.outgrown() {
+        match builder.frame.outgrown() {
             Some(needed) => outgoing = needed,
-            None => return Ok(translator.finish()),
+            None => return Ok(builder.finish()),
         }
     }
 }
 
-fn unsupported<T>(what: impl Display) -> Result<T> {
-    Err(Error::new(format!("{what} is not supported")))
+/// What the modules remember from one instruction to the next.
+struct Translator {
+    interface: Interface,
+    induction: Induction,
+    displaced: Displaced,
+    strides: Strides,
+    runs: Runs,
+    rewritten: Rewritten,
 }
 
-struct Translator<'f, 't> {
-    context: &'f Context<'t>,
-    vocabulary: &'f Vocabulary<'t>,
-    operations: &'f vocabulary::Operations,
-    module: &'t ir::Module,
-    pools: &'t ir::Pools,
-    layout: &'f ir::DataLayout,
-    target: &'t Target,
-    function: &'f ir::Function,
-    /// The integer type that pointers become.
-    address: Type,
-    graph: Graph<'t>,
-    symbols: Symbols,
-    blocks: blocks::Blocks,
-    frame: frame::FrameBuilder,
-    values: value::Values,
-    interface: entry::Interface,
-    induction: induction::Induction,
-    displaced: indexes::Displaced,
-    wide_phis: phi::WidePhis,
-    float_vectors: pieces::FloatVectors,
-    strides: pieces::Strides,
-    runs: pieces::Runs,
-    rewritten: written::Rewritten,
-    uses: SecondaryMap<ir::Instruction, u32>,
-}
-
-impl<'t> Builder<'t> for Translator<'_, 't> {
-    fn graph(&mut self) -> &mut Graph<'t> {
-        &mut self.graph
-    }
-
-    fn place(&mut self, id: Id) {
-        self.step(Step::Compute(id));
-    }
-
-    fn fallback(&mut self, node: &Node) -> Option<Id> {
-        self.call_for_operation(node).or_else(|| self.call_for_soft_float(node)).or_else(|| self.divide_in_loop(node))
-    }
-
-    fn last_resort(&mut self, node: &Node) -> Option<Id> {
-        self.search_for_shuffle(node).or_else(|| self.scalarise(node)).or_else(|| self.call_fallback(node))
-    }
-
-    fn applies(&mut self, _: RuleId) {
-        self.rewritten.is_current = true;
-    }
-}
-
-impl<'f, 't> Translator<'f, 't> {
-    fn new(context: &'f Context<'t>, vocabulary: &'f Vocabulary<'t>, function: &'f ir::Function) -> Self {
-        let (module, target) = (context.module, context.target);
-        let mut uses = SecondaryMap::with_capacity(function.instructions.len());
-        let operands = function.placed_instructions().flat_map(|(_, placed)| &function[placed].operands);
-        operands.filter_map(|operand| operand.as_instruction()).for_each(|used| uses[used] += 1);
-        let (cfg, mut graph) = (function.cfg(), Graph::new(&target.rules));
-        graph.reserve(2 * function.instructions.len());
-        graph.subnormals = Subnormals::of(module, function);
+impl Translator {
+    fn new(input: &Input, cfg: &ir::Cfg<ir::Block>) -> Self {
         Translator {
-            context,
-            vocabulary,
-            operations: &vocabulary.operations,
-            module,
-            pools: &module.pools,
-            layout: context.layout,
-            target,
-            function,
-            address: target.machine().address(),
-            graph,
-            symbols: Symbols::default(),
-            blocks: blocks::Blocks::new(&cfg),
-            induction: induction::Induction::new(module, function, &cfg, &uses),
-            displaced: indexes::Displaced::default(),
-            frame: frame::FrameBuilder::default(),
-            values: value::Values::default(),
-            interface: entry::Interface::default(),
-            float_vectors: pieces::FloatVectors::default(),
-            strides: pieces::Strides::default(),
-            runs: pieces::Runs::default(),
-            wide_phis: phi::WidePhis::new(function),
-            rewritten: written::Rewritten::default(),
-            uses,
+            interface: Interface::default(),
+            induction: Induction::new(input.module, input.function, cfg, &input.uses),
+            displaced: Displaced::default(),
+            strides: Strides::default(),
+            runs: Runs::default(),
+            rewritten: Rewritten::default(),
         }
     }
 
-    fn run(&mut self, outgoing: u32) -> Result {
-        self.lay_out_frame(outgoing)?;
-        self.displaced = self.find_displacements();
-        while let Some(block) = self.begin_next_source_block() {
+    fn run(&mut self, builder: &mut Builder, outgoing: u32) -> Result {
+        let input = builder.input;
+        stack::lay_out_frame(builder, outgoing)?;
+        self.displaced = indexes::find_displacements(input);
+        while let Some(block) = builder.begin_next_source_block() {
             if block == ir::Block::ENTRY {
-                self.receive_arguments()?;
+                self.interface.receive_arguments(builder)?;
             }
-            self.begin_steppers(block);
-            let branching = self.short_circuits(block);
-            for &instruction in &self.function[block].instructions {
+            self.induction.begin_header(builder, block);
+            let branching = control::short_circuits(input, block);
+            for &instruction in &input.function[block].instructions {
                 if !branching.contains(&instruction) {
-                    let offset = self.function[instruction].span.start;
-                    self.graph.set_origin(offset);
-                    self.instruction(block, instruction, &branching).map_err(|error| error.at(offset))?;
+                    let offset = input.function[instruction].span.start;
+                    builder.graph.set_origin(offset);
+                    self.instruction(builder, block, instruction, &branching).map_err(|error| error.at(offset))?;
                 }
             }
         }
         Ok(())
     }
 
-    fn finish(mut self) -> (Graph<'t>, Skeleton) {
-        self.label_remaining_blocks();
-        self.graph.note_labels(|| self.values.labels(self.function));
-        let frame = self.frame.finish(self.target.stack_alignment);
-        (self.graph, Skeleton { blocks: self.blocks.finish(), frame, symbols: self.symbols })
+    fn instruction(
+        &mut self,
+        builder: &mut Builder,
+        block: ir::Block,
+        instruction: ir::Instruction,
+        branching: &ShortCircuits,
+    ) -> Result {
+        let input = builder.input;
+        let data = &input.function[instruction];
+        (builder.blocks.source, builder.rule_applied) = (Some(instruction), false);
+        self.strides.pass(data.kind);
+        if let Kind::Load(access) = data.kind
+            && let Some(lanes) = self.strides.load_interleaved(builder, instruction, access)?
+        {
+            builder.values.define(instruction, &lanes);
+            return Ok(());
+        }
+        let whole = match data.kind {
+            Kind::GetElementPtr { .. } | Kind::ICmp(_)
+                if let Some(reduced) = self.induction.replacement(builder, &self.runs, instruction)? =>
+            {
+                Some(reduced)
+            }
+            Kind::GetElementPtr { .. } => self.displaced.displaced_address(builder, instruction)?,
+            _ => builder.lower_as_written(&self.rewritten, data)?,
+        };
+        let pieces = match whole {
+            Some(whole) => (builder.graph.ty(whole).lanes > 1).then(|| smallvec![whole]),
+            None => pieces::vector_instruction(builder, &mut self.runs, data)?.map(|vector| vector.pieces),
+        };
+        if let Some(pieces) = pieces {
+            pieces.iter().for_each(|&piece| builder.graph.note_uses(piece, input.uses[instruction]));
+            builder.values.define_pieces(ir::Value::Instruction(instruction), &pieces);
+            self.rewritten.note(instruction, data, builder.rule_applied);
+            return Ok(());
+        }
+        let scalars = match data.kind {
+            _ if let Some(whole) = whole => smallvec![whole],
+            _ if let Some(scalars) = pieces::vector_consumer(builder, &mut self.runs, data)? => scalars,
+            Kind::Phi => control::phi_parameters(builder, instruction)?,
+            Kind::Alloca { .. } if builder.values.is_local(instruction) || input.uses[instruction] == 0 => {
+                return Ok(());
+            }
+            Kind::Alloca { .. } => stack::allocate_dynamically(builder, data)?,
+            Kind::Load(access) if access.ordering.is_some() => atomic::atomic_load(builder, data, access)?,
+            Kind::Store(access) if access.ordering.is_some() => return atomic::atomic_store(builder, data, access),
+            Kind::Load(access) => memory::load_instruction(builder, data, access)?,
+            Kind::Store(access) => return memory::store_instruction(builder, data, access),
+            Kind::Fence { .. } => {
+                atomic::fence(builder);
+                return Ok(());
+            }
+            Kind::CmpXchg { access, failure, .. } => atomic::compare_and_exchange(builder, data, access, failure)?,
+            Kind::AtomicRmw { operator, access } => atomic::read_modify_write(builder, data, operator, access)?,
+            Kind::Call(call) if self.interface.tail_call(builder, block, instruction, &input.pools[call])? => {
+                return Ok(());
+            }
+            Kind::Call(call) => self.call(builder, data, &input.pools[call])?,
+            Kind::VaArg => abi::next_variadic_argument(builder, data)?,
+            kind if kind.is_terminator() || kind.is_exception_pad() => {
+                return self.terminator(builder, block, instruction, branching);
+            }
+            kind => operation::translate(builder, kind, data.flags, data.ty, &data.operands)?,
+        };
+        scalars.iter().for_each(|&scalar| builder.graph.note_uses(scalar, input.uses[instruction]));
+        if matches!(data.kind, Kind::Phi | Kind::Load(_))
+            || data.kind.as_call().is_some() && input.called_intrinsic(data).is_none()
+        {
+            builder.describe(ir::Value::Instruction(instruction), &scalars);
+        }
+        self.rewritten.note(instruction, data, builder.rule_applied);
+        builder.values.define(instruction, &scalars);
+        pieces::assemble(builder, ir::Value::Instruction(instruction), &scalars);
+        Ok(())
     }
 
-    fn build(&mut self, opcode: Opcode, ty: Type, operands: &[Id]) -> Id {
-        self.add(Node::new(opcode, ty, operands))
+    fn call(&self, builder: &mut Builder, data: &ir::InstructionData, call: &ir::CallData) -> Result<Scalars> {
+        if let Some(intrinsic) = builder.input.called_intrinsic(data) {
+            intrinsic::translate(builder, &self.interface, intrinsic, data, call)
+        } else if let Some(assembly) = builder.input.called_assembly(data) {
+            assembly::inline_assembly(builder, assembly, data, call)
+        } else {
+            abi::call(builder, data, call)
+        }
     }
 
-    fn build_flagged(&mut self, opcode: Opcode, flags: ir::Flags, ty: Type, operands: &[Id]) -> Id {
-        self.add(Node::new(opcode, ty, operands).with_flags(self.vocabulary.flags(opcode, flags)))
+    /// Ends a block. Exception pads come here too, and are refused with the terminators that lead to them.
+    fn terminator(
+        &self,
+        builder: &mut Builder,
+        block: ir::Block,
+        instruction: ir::Instruction,
+        branching: &ShortCircuits,
+    ) -> Result {
+        let data = &builder.input.function[instruction];
+        let successors = &mut Successors::new(block, &self.induction, &self.runs);
+        match data.kind {
+            Kind::Ret => self.interface.return_value(builder, data.operands.first().copied())?,
+            Kind::Br => {
+                let edge = successors.edge(builder, data.blocks[0])?;
+                builder.blocks.jump(edge);
+            }
+            Kind::CondBr => control::conditional_branch(builder, successors, data, branching)?,
+            Kind::Switch => control::lower_switch(builder, successors, data)?,
+            Kind::IndirectBr => control::computed_goto(builder, successors, data)?,
+            Kind::Unreachable => {}
+            Kind::CallBr(call) => {
+                assembly::jumping_assembly(builder, successors, instruction, &builder.input.pools[call])?
+            }
+            kind => return unsupported(format!("exception handling (`{}`)", kind.keyword())),
+        }
+        successors.fill_detours(builder)
     }
+}
 
-    /// An operation whose result has the type of its operands.
-    fn binary(&mut self, opcode: Opcode, left: Id, right: Id) -> Id {
-        self.build(opcode, self.graph.ty(left), &[left, right])
-    }
+fn fallback(builder: &mut Builder, node: &Node) -> Option<Id> {
+    library::call_for_operation(builder, node)
+        .or_else(|| library::call_for_soft_float(builder, node))
+        .or_else(|| division::divide_in_loop(builder, node))
+}
 
-    fn with_number(&mut self, opcode: Opcode, left: Id, right: i64) -> Id {
-        let right = self.graph.number(self.graph.ty(left), right);
-        self.binary(opcode, left, right)
-    }
-
-    fn offset(&mut self, base: Id, offset: i64) -> Id {
-        if offset == 0 { base } else { self.with_number(self.operations.add, base, offset) }
-    }
-
-    fn compare(&mut self, predicate: IntPredicate, left: Id, right: Id) -> Id {
-        let predicate = self.graph.constant(Type::ATOM, self.vocabulary.predicate(predicate));
-        self.build(self.operations.icmp, Type::BOOL, &[predicate, left, right])
-    }
-
-    fn compare_with_number(&mut self, predicate: IntPredicate, left: Id, right: i64) -> Id {
-        let right = self.graph.number(self.graph.ty(left), right);
-        self.compare(predicate, left, right)
-    }
-
-    fn select(&mut self, condition: Id, if_true: Id, if_false: Id) -> Id {
-        self.build(self.operations.select, self.graph.ty(if_true), &[condition, if_true, if_false])
-    }
-
-    /// The unsigned value of a class that is a constant.
-    fn known(&self, id: Id) -> Option<u64> {
-        self.graph.value(id)?.bits()?.to_u64()
-    }
+fn last_resort(builder: &mut Builder, node: &Node) -> Option<Id> {
+    pieces::search_for_shuffle(builder, node)
+        .or_else(|| pieces::scalarise(builder, node))
+        .or_else(|| library::call_fallback(builder, node))
 }

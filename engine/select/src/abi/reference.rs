@@ -1,58 +1,58 @@
 //! Arguments that a convention passes by reference: the caller makes a copy, which the callee may overwrite, and its
 //! address travels as any other pointer does.
 
-use super::bits::Extension;
-use super::memory::Place;
-use super::{Result, Translator};
+use super::signature;
+use crate::builder::{Builder, Extension, MemoryRef};
+use crate::error::Result;
+use crate::input::Input;
+use crate::legalize::memory;
 use rulec_dsl::Type;
 use rulec_rewrite::Id;
 
 /// What the copy holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reference {
+pub(crate) enum Reference {
     /// It is extended to whole words.
     Integer(Type, Extension),
     /// What a `byval` pointer points to.
     Memory { size: u32, alignment: u64 },
 }
 
-impl Translator<'_, '_> {
-    /// Copies an argument into this function's frame, and gives the address of the copy.
-    pub(super) fn copy_referenced(&mut self, reference: Reference, argument: Id) -> Result<Id> {
-        let (size, alignment) = match reference {
-            Reference::Integer(ty, _) => {
-                (self.whole_words(ty).bytes(), self.target.convention.maximum_alignment.into())
-            }
-            Reference::Memory { size, alignment } => (size, alignment),
-        };
-        let copy = self.temporary(size.into(), alignment)?;
-        let address = self.address_of(copy);
-        self.write_referenced(reference, argument, address).map(|()| address)
-    }
+/// Copies an argument into this function's frame, and gives the address of the copy.
+pub(super) fn copy_referenced(builder: &mut Builder, reference: Reference, argument: Id) -> Result<Id> {
+    let (size, alignment) = match reference {
+        Reference::Integer(ty, _) => {
+            (signature::whole_words(builder.input, ty).bytes(), builder.target.convention.maximum_alignment.into())
+        }
+        Reference::Memory { size, alignment } => (size, alignment),
+    };
+    let copy = builder.temporary(size.into(), alignment)?;
+    let address = builder.address_of(copy);
+    write_referenced(builder, reference, argument, address).map(|()| address)
+}
 
-    /// Copies an argument to an address that is fit for it.
-    pub(super) fn write_referenced(&mut self, reference: Reference, argument: Id, address: Id) -> Result {
-        match reference {
-            Reference::Integer(ty, extension) => {
-                let extended = self.resize(argument, self.whole_words(ty), extension);
-                self.store(extended, self.words_at(address));
-                Ok(())
-            }
-            Reference::Memory { size, alignment } => {
-                let [to, from] = [address, argument].map(|start| Place::new(start, alignment));
-                let size = self.graph.number(self.address, size.into());
-                self.copy_memory(to, from, size, self.target.inline_memory_limit, false)
-            }
+/// Copies an argument to an address that is fit for it.
+pub(super) fn write_referenced(builder: &mut Builder, reference: Reference, argument: Id, address: Id) -> Result {
+    match reference {
+        Reference::Integer(ty, extension) => {
+            let extended = builder.resize(argument, signature::whole_words(builder.input, ty), extension);
+            builder.store(extended, words_at(builder.input, address));
+            Ok(())
+        }
+        Reference::Memory { size, alignment } => {
+            let [to, from] = [address, argument].map(|start| MemoryRef::new(start, alignment));
+            let size = builder.graph.number(builder.address, size.into());
+            memory::copy_memory(builder, to, from, size, builder.target.inline_memory_limit, false)
         }
     }
+}
 
-    /// The integer that a caller passed the address of.
-    pub(super) fn load_referenced(&mut self, ty: Type, address: Id) -> Id {
-        let extended = self.load(self.whole_words(ty), self.words_at(address));
-        self.resize(extended, ty, Extension::Any)
-    }
+/// The integer that a caller passed the address of.
+pub(super) fn load_referenced(builder: &mut Builder, ty: Type, address: Id) -> Id {
+    let extended = builder.load(signature::whole_words(builder.input, ty), words_at(builder.input, address));
+    builder.resize(extended, ty, Extension::Any)
+}
 
-    fn words_at(&self, address: Id) -> Place {
-        Place::new(address, self.vocabulary.word.bytes().into())
-    }
+fn words_at(input: &Input, address: Id) -> MemoryRef {
+    MemoryRef::new(address, input.vocabulary.word.bytes().into())
 }

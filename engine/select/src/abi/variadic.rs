@@ -1,8 +1,12 @@
 //! The arguments beyond a function's parameters, and the `va_list` that finds them.
 
-use super::memory::Place;
-use super::signature::{Location, Piece};
-use super::{Result, Scalars, Translator, unsupported};
+use super::entry::{self, Interface};
+use super::reference;
+use super::signature::{self, ArgumentPiece, Location};
+use crate::builder::{Builder, MemoryRef, Scalars};
+use crate::error::{Result, unsupported};
+use crate::input::Input;
+use crate::legalize::{memory, value};
 use crate::skeleton::Bound;
 use rulec_dsl::Type;
 use rulec_ir as ir;
@@ -10,7 +14,7 @@ use rulec_target::convention::{Assigner, Holds};
 use smallvec::{SmallVec, smallvec};
 
 /// Where the named arguments end.
-pub(super) struct Unnamed {
+pub(crate) struct Unnamed {
     /// For each pool, its first free slot.
     slots: SmallVec<[u32; 4]>,
     stack: u32,
@@ -18,98 +22,100 @@ pub(super) struct Unnamed {
     pub registers: Vec<(i32, Vec<Bound>)>,
 }
 
-impl Translator<'_, '_> {
-    /// Defines the registers that may hold variadic arguments.
-    pub(super) fn unnamed_arguments(&mut self, assigner: &Assigner) -> Unnamed {
-        let pools = &self.target.convention.pools;
-        let slots: SmallVec<_> = (0..pools.len()).map(|pool| assigner.next_slot(pool)).collect();
-        let mut registers = Vec::new();
-        for (index, (pool, &first)) in pools.iter().zip(&slots).enumerate() {
-            if pool.home && first < pool.slots() {
-                let pieces: SmallVec<[_; 8]> = self.register_pieces(index, first..pool.slots(), pool.slot).collect();
-                let define = |piece: Piece| match piece.location {
-                    Location::Register(register, _) => Some((self.graph.opaque(piece.ty), register)),
-                    Location::Stack(_) => None,
-                };
-                registers.push((pool.home_offset(first), pieces.into_iter().filter_map(define).collect()));
-            }
+/// Defines the registers that may hold variadic arguments.
+pub(super) fn unnamed_arguments(builder: &mut Builder, assigner: &Assigner) -> Unnamed {
+    let pools = &builder.target.convention.pools;
+    let slots: SmallVec<_> = (0..pools.len()).map(|pool| assigner.next_slot(pool)).collect();
+    let mut registers = Vec::new();
+    for (index, (pool, &first)) in pools.iter().zip(&slots).enumerate() {
+        if pool.home && first < pool.slots() {
+            let pieces: SmallVec<[_; 8]> =
+                signature::register_pieces(builder.input, index, first..pool.slots(), pool.slot).collect();
+            let define = |piece: ArgumentPiece| match piece.location {
+                Location::Register(register, _) => Some((builder.graph.opaque(piece.ty), register)),
+                Location::Stack(_) => None,
+            };
+            registers.push((pool.home_offset(first), pieces.into_iter().filter_map(define).collect()));
         }
-        Unnamed { slots, stack: assigner.stack, registers }
     }
+    Unnamed { slots, stack: assigner.stack, registers }
+}
 
-    fn list_place(&mut self, list: ir::Value) -> Result<Place> {
-        Ok(Place::new(self.scalar(list)?, self.address.bytes().into()))
-    }
+fn list_place(builder: &mut Builder, list: ir::Value) -> Result<MemoryRef> {
+    Ok(MemoryRef::new(value::scalar(builder, list)?, builder.address.bytes().into()))
+}
 
-    /// The offset and type of each field of a `va_list`.
-    fn list_layout(&self) -> SmallVec<[(u32, Type); 5]> {
-        let place = |end: &mut u32, bytes: u32| {
-            *end = end.next_multiple_of(bytes) + bytes;
-            Some((*end - bytes, Type::int(8 * bytes)))
-        };
-        let sizes = self.target.convention.list.iter().map(|field| field.bytes.unwrap_or(self.address.bytes()));
-        sizes.scan(0, place).collect()
-    }
+/// The offset and type of each field of a `va_list`.
+fn list_layout(input: &Input) -> SmallVec<[(u32, Type); 5]> {
+    let place = |end: &mut u32, bytes: u32| {
+        *end = end.next_multiple_of(bytes) + bytes;
+        Some((*end - bytes, Type::int(8 * bytes)))
+    };
+    let sizes = input.target.convention.list.iter().map(|field| field.bytes.unwrap_or(input.address.bytes()));
+    sizes.scan(0, place).collect()
+}
 
-    pub(super) fn start_variadic_list(&mut self, list: ir::Value) -> Result {
-        let Some(Unnamed { slots, stack, .. }) = &self.interface.unnamed else {
+impl Interface {
+    pub(crate) fn start_variadic_list(&self, builder: &mut Builder, list: ir::Value) -> Result {
+        let Some(Unnamed { slots, stack, .. }) = &self.unnamed else {
             return unsupported("`va_start` in a function that is not variadic");
         };
-        let (slots, stack, convention) = (slots.clone(), *stack as i32, &self.target.convention);
-        let list = self.list_place(list)?;
-        for (field, (at, ty)) in convention.list.iter().zip(self.list_layout()) {
+        let (slots, stack, convention) = (slots.clone(), *stack as i32, &builder.target.convention);
+        let list = list_place(builder, list)?;
+        for (field, (at, ty)) in convention.list.iter().zip(list_layout(builder.input)) {
             let home = field.pool.map(|index| (&convention.pools[index], slots[index]));
             let (next, end) = home.map_or((0, 0), |(pool, first)| (pool.home_offset(first), pool.home_end));
             let value = match field.holds {
                 Holds::Next if home.is_none() => {
                     return unsupported("a variadic function, in a convention whose registers have no home,");
                 }
-                Holds::Next if next < end => self.argument_address(next),
-                Holds::Next | Holds::Stack => self.argument_address(stack),
-                Holds::HomeEnd => self.argument_address(end),
-                Holds::HomeOffset => self.graph.number(ty, (next - end).into()),
-                Holds::Zero => self.zero(ty),
+                Holds::Next if next < end => entry::argument_address(builder, next),
+                Holds::Next | Holds::Stack => entry::argument_address(builder, stack),
+                Holds::HomeEnd => entry::argument_address(builder, end),
+                Holds::HomeOffset => builder.graph.number(ty, (next - end).into()),
+                Holds::Zero => builder.zero(ty),
             };
-            let value = self.resize(value, ty, Default::default());
-            self.store(value, list.plus(at));
+            let value = builder.resize(value, ty, Default::default());
+            builder.store(value, list.plus(at));
         }
         Ok(())
     }
+}
 
-    pub(super) fn copy_variadic_list(&mut self, to: ir::Value, from: ir::Value) -> Result {
-        let (to, from) = (self.list_place(to)?, self.list_place(from)?);
-        for (at, ty) in self.list_layout() {
-            let field = self.load(ty, from.plus(at));
-            self.store(field, to.plus(at));
-        }
-        Ok(())
+pub(crate) fn copy_variadic_list(builder: &mut Builder, to: ir::Value, from: ir::Value) -> Result {
+    let (to, from) = (list_place(builder, to)?, list_place(builder, from)?);
+    for (at, ty) in list_layout(builder.input) {
+        let field = builder.load(ty, from.plus(at));
+        builder.store(field, to.plus(at));
     }
+    Ok(())
+}
 
-    pub(super) fn next_variadic_argument(&mut self, data: &ir::InstructionData) -> Result<Scalars> {
-        let (convention, list) = (&self.target.convention, data.operands[0]);
-        let Some(bits) = self.pools.int_width(data.ty).filter(|&bits| convention.is_referenced(bits)) else {
-            return self.take_from_list(list, data.ty);
-        };
-        let address = self.take_from_list(list, ir::Type::POINTER)?[0];
-        Ok(smallvec![self.load_referenced(Type::int(bits), address)])
-    }
+pub(crate) fn next_variadic_argument(builder: &mut Builder, data: &ir::InstructionData) -> Result<Scalars> {
+    let (convention, list) = (&builder.target.convention, data.operands[0]);
+    let Some(bits) = builder.input.pools.int_width(data.ty).filter(|&bits| convention.is_referenced(bits)) else {
+        return take_from_list(builder, list, data.ty);
+    };
+    let address = take_from_list(builder, list, ir::Type::POINTER)?[0];
+    Ok(smallvec![reference::load_referenced(builder, Type::int(bits), address)])
+}
 
-    /// Where a list is more than a pointer, front ends take the arguments out of it themselves.
-    fn take_from_list(&mut self, list: ir::Value, ty: ir::Type) -> Result<Scalars> {
-        let convention = &self.target.convention;
-        if convention.list.len() > 1 {
-            return unsupported("the instruction `va_arg`, in a convention whose `va_list` is a structure,");
-        }
-        let slot = u64::from(convention.stack_slot);
-        let alignment = self.layout.abi_align(self.pools, ty).bytes().min(convention.maximum_alignment.into());
-        let list = self.list_place(list)?;
-        let mut address = self.load(self.address, list);
-        if alignment > slot {
-            address = self.offset(address, alignment.cast_signed() - 1);
-            address = self.with_number(self.operations.and, address, -alignment.cast_signed());
-        }
-        let next = self.offset(address, self.layout.size(self.pools, ty).next_multiple_of(slot).cast_signed());
-        self.store(next, list);
-        self.load_value(ty, Place::new(address, alignment.max(slot)))
+/// Where a list is more than a pointer, front ends take the arguments out of it themselves.
+fn take_from_list(builder: &mut Builder, list: ir::Value, ty: ir::Type) -> Result<Scalars> {
+    let input = builder.input;
+    let convention = &builder.target.convention;
+    if convention.list.len() > 1 {
+        return unsupported("the instruction `va_arg`, in a convention whose `va_list` is a structure,");
     }
+    let slot = u64::from(convention.stack_slot);
+    let alignment = input.layout.abi_align(input.pools, ty).bytes().min(convention.maximum_alignment.into());
+    let list = list_place(builder, list)?;
+    let mut address = builder.load(builder.address, list);
+    if alignment > slot {
+        address = builder.offset(address, alignment.cast_signed() - 1);
+        address = builder.with_number(builder.operations.and, address, -alignment.cast_signed());
+    }
+    let next = builder.offset(address, input.layout.size(input.pools, ty).next_multiple_of(slot).cast_signed());
+    builder.store(next, list);
+    memory::load_value(builder, ty, MemoryRef::new(address, alignment.max(slot)))
 }

@@ -1,9 +1,8 @@
 //! Reads the constraints of inline assembly, and chooses the registers that each operand may have.
 
-use super::super::{Result, unsupported};
+use crate::error::{Result, unsupported};
 use rulec_dsl::{ClassId, Register, Type};
-use rulec_target::Dialect;
-use rulec_target::{Error, Target, Units};
+use rulec_target::{Dialect, Error, Target, Units};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {

@@ -5,127 +5,120 @@ mod operand;
 mod registers;
 mod text;
 
-use super::blocks::edge_to;
-use super::branch::Detours;
-use super::{Result, Scalars, Translator, unsupported};
+pub(crate) use registers::register_intrinsic;
+
+use crate::builder::{Builder, Scalars, edge_to};
+use crate::control::Successors;
+use crate::error::{Result, unsupported};
 use crate::skeleton::{Assembly, Step};
 use constraint::{Constraint, Role, named_registers};
 use operand::Operands;
-use rulec_ir::{self as ir, ConstantKind, IntPredicate};
-use rulec_machine::Access;
-use rulec_machine::Fragment;
+use rulec_ir::{self as ir, IntPredicate};
+use rulec_machine::{Access, Fragment};
 use rulec_rewrite::Id;
 use text::{Printed, Text};
 
 /// The most constraints of one statement, without its clobbers. GCC allows 30.
 const MAX_OPERANDS: usize = 64;
+
 /// How many machine instructions a line is taken to be at most, when distances are estimated.
 const LINE_LENGTH: u32 = 2;
 
-impl<'t> Translator<'_, 't> {
-    pub(super) fn called_assembly(&self, data: &ir::InstructionData) -> Option<&'t ir::InlineAssembly> {
-        match &self.pools[data.callee()?.as_constant()?].kind {
-            ConstantKind::InlineAssembly(assembly) => Some(assembly),
-            _ => None,
+/// Gives the results. If the statement has labels, a further one tells which it jumped to, counting from 1.
+pub(crate) fn inline_assembly(
+    builder: &mut Builder,
+    assembly: &ir::InlineAssembly,
+    data: &ir::InstructionData,
+    call: &ir::CallData,
+) -> Result<Scalars> {
+    let (pools, target) = (builder.input.pools, builder.target);
+    let Ok(source) = str::from_utf8(&pools[assembly.text]) else {
+        return unsupported("inline assembly that is not UTF-8");
+    };
+    let list = pools.text(assembly.constraints);
+    let all = list.split(',').filter(|each| !each.is_empty()).map(Constraint::parse);
+    let (clobbers, constraints): (Vec<_>, Vec<_>) = all.partition(|each| each.role == Role::Clobber);
+    if constraints.len() > MAX_OPERANDS {
+        return unsupported(format!("inline assembly with more than {MAX_OPERANDS} operands"));
+    }
+    let mut clobbered = Vec::new();
+    for name in clobbers.iter().filter_map(|clobber| clobber.register) {
+        clobbered
+            .extend(named_registers(target, name)?.into_iter().filter(|each| builder.target.is_allocatable(*each)));
+    }
+    let unique = format!("{}{:06}", builder.input.function.global.as_u32() + 1, builder.symbols.statements.len());
+    let mut operands = operand::assembly_operands(builder, &constraints, &clobbered, data, call)?;
+    let labels = constraints.iter().filter(|each| each.role == Role::Label).count();
+    let pads: Vec<_> = (0..=labels).map(|number| format!(".Lgoto{unique}_{number}")).collect();
+    operands.printed.extend(pads[1..].iter().cloned().map(Printed::Symbol));
+
+    let printed = std::mem::take(&mut operands.printed);
+    let mut text = Text { target, operands: &printed, unique: &unique, fragments: Vec::new() };
+    text.add(source)?;
+    let taken = (labels > 0).then(|| landing_pads(builder, &pads, &mut operands, &mut text)).transpose()?;
+    for fragment in &text.fragments {
+        if let &Fragment::Register { position, class, view: Some(view) } = fragment {
+            let names = (0..).zip(&target.machine().classes[class].views[view].1);
+            operands.within[position] &= names.fold(0, |set, (index, name)| set | u64::from(!name.is_empty()) << index);
         }
     }
+    let lines = source.matches(['\n', ';']).count() + 1 + 2 * labels;
+    let is_early = |each: &Constraint| each.early;
+    builder.step(Step::Assembly(Box::new(Assembly {
+        statement: builder.symbols.statements.len() as u32,
+        bytes: (lines as u32).saturating_mul(LINE_LENGTH * target.machine().instruction_bytes),
+        exclusive: !clobbered.is_empty() || operands.has_fixed_or_tied_output() && constraints.iter().any(is_early),
+        registers: std::mem::take(&mut operands.registers),
+        within: std::mem::take(&mut operands.within),
+        clobbers: clobbered,
+    })));
+    builder.symbols.statements.push(text.fragments);
+    Ok(operand::assembly_results(builder, operands)?.into_iter().chain(taken).collect())
+}
 
-    /// Gives the results. If the statement has labels, a further one tells which it jumped to, counting from 1.
-    pub(super) fn inline_assembly(
-        &mut self,
-        assembly: &ir::InlineAssembly,
-        data: &ir::InstructionData,
-        call: &ir::CallData,
-    ) -> Result<Scalars> {
-        let (pools, target) = (self.pools, self.target);
-        let Ok(source) = str::from_utf8(&pools[assembly.text]) else {
-            return unsupported("inline assembly that is not UTF-8");
-        };
-        let list = pools.text(assembly.constraints);
-        let all = list.split(',').filter(|each| !each.is_empty()).map(Constraint::parse);
-        let (clobbers, constraints): (Vec<_>, Vec<_>) = all.partition(|each| each.role == Role::Clobber);
-        if constraints.len() > MAX_OPERANDS {
-            return unsupported(format!("inline assembly with more than {MAX_OPERANDS} operands"));
-        }
-        let mut clobbered = Vec::new();
-        for name in clobbers.iter().filter_map(|clobber| clobber.register) {
-            clobbered
-                .extend(named_registers(target, name)?.into_iter().filter(|each| self.target.is_allocatable(*each)));
-        }
-        let unique = format!("{}{:06}", self.function.global.as_u32() + 1, self.symbols.statements.len());
-        let mut operands = self.assembly_operands(&constraints, &clobbered, data, call)?;
-        let labels = constraints.iter().filter(|each| each.role == Role::Label).count();
-        let pads: Vec<_> = (0..=labels).map(|number| format!(".Lgoto{unique}_{number}")).collect();
-        operands.printed.extend(pads[1..].iter().cloned().map(Printed::Symbol));
-
-        let printed = std::mem::take(&mut operands.printed);
-        let mut text = Text { target, operands: &printed, unique: &unique, fragments: Vec::new() };
-        text.add(source)?;
-        let taken = (labels > 0).then(|| self.landing_pads(&pads, &mut operands, &mut text)).transpose()?;
-        for fragment in &text.fragments {
-            if let &Fragment::Register { position, class, view: Some(view) } = fragment {
-                let names = (0..).zip(&target.machine().classes[class].views[view].1);
-                operands.within[position] &=
-                    names.fold(0, |set, (index, name)| set | u64::from(!name.is_empty()) << index);
-            }
-        }
-        let lines = source.matches(['\n', ';']).count() + 1 + 2 * labels;
-        let is_early = |each: &Constraint| each.early;
-        self.step(Step::Assembly(Box::new(Assembly {
-            statement: self.symbols.statements.len() as u32,
-            bytes: (lines as u32).saturating_mul(LINE_LENGTH * target.machine().instruction_bytes),
-            exclusive: !clobbered.is_empty() || operands.has_fixed_or_tied_output() && constraints.iter().any(is_early),
-            registers: std::mem::take(&mut operands.registers),
-            within: std::mem::take(&mut operands.within),
-            clobbers: clobbered,
-        })));
-        self.symbols.statements.push(text.fragments);
-        Ok(self.assembly_results(operands)?.into_iter().chain(taken).collect())
-    }
-
-    /// Ends the text with a place for each label, which records its number. So control leaves the statement one way.
-    fn landing_pads(&mut self, pads: &[String], operands: &mut Operands, text: &mut Text) -> Result<Id> {
-        let (dialect, machine) = (&self.target.dialect, self.target.machine());
-        let (Some(jump), Some(set), Some(class)) = (&dialect.jump, &dialect.set, machine.home(self.address)) else {
-            return unsupported("`asm goto`, on a target without `jump` and `set` in `[inline-assembly]`,");
-        };
-        let (taken, position) = (self.graph.opaque(self.address), operands.registers.len());
-        operands.registers.push((taken, Access::WriteEarly));
-        for (number, pad) in pads.iter().enumerate() {
-            if number > 0 {
-                text.literal("\n\t");
-                text.format(jump, [Fragment::Text(pads[0].clone())]);
-                text.literal(&format!("\n{pad}:"));
-            }
+/// Ends the text with a place for each label, which records its number. So control leaves the statement one way.
+fn landing_pads(builder: &mut Builder, pads: &[String], operands: &mut Operands, text: &mut Text) -> Result<Id> {
+    let (dialect, machine) = (&builder.target.dialect, builder.target.machine());
+    let (Some(jump), Some(set), Some(class)) = (&dialect.jump, &dialect.set, machine.home(builder.address)) else {
+        return unsupported("`asm goto`, on a target without `jump` and `set` in `[inline-assembly]`,");
+    };
+    let (taken, position) = (builder.graph.opaque(builder.address), operands.registers.len());
+    operands.registers.push((taken, Access::WriteEarly));
+    for (number, pad) in pads.iter().enumerate() {
+        if number > 0 {
             text.literal("\n\t");
-            text.format(set, [Fragment::Register { position, class, view: None }, Fragment::Text(number.to_string())]);
+            text.format(jump, [Fragment::Text(pads[0].clone())]);
+            text.literal(&format!("\n{pad}:"));
         }
-        text.literal(&format!("\n{}:", pads[0]));
-        Ok(taken)
+        text.literal("\n\t");
+        text.format(set, [Fragment::Register { position, class, view: None }, Fragment::Text(number.to_string())]);
     }
+    text.literal(&format!("\n{}:", pads[0]));
+    Ok(taken)
+}
 
-    /// `asm goto`.
-    pub(super) fn jumping_assembly(
-        &mut self,
-        block: ir::Block,
-        instruction: ir::Instruction,
-        call: &ir::CallData,
-    ) -> Result {
-        let data = &self.function[instruction];
-        let Some(assembly) = self.called_assembly(data) else { return unsupported("`callbr` of a function") };
-        let mut results = self.inline_assembly(assembly, data, call)?;
-        let taken = results.drain(self.scalar_types(data.ty)?.len()..).next();
-        self.values.define(instruction, &results);
-        let mut detours = Detours::new();
-        for (number, &to) in (1..).zip(&data.blocks[1..]) {
-            let Some(taken) = taken else { return unsupported("`callbr` without a `!i` for each label") };
-            let (edge, next) = (self.conditional_edge(block, to, &mut detours)?, self.blocks.create());
-            let found = self.compare_with_number(IntPredicate::Eq, taken, number);
-            self.branch(found, edge, edge_to(next));
-            self.blocks.begin(next);
-        }
-        let edge = self.edge(block, data.blocks[0])?;
-        self.blocks.jump(edge);
-        self.fill_detours(block, detours)
+/// `asm goto`.
+pub(crate) fn jumping_assembly(
+    builder: &mut Builder,
+    successors: &mut Successors,
+    instruction: ir::Instruction,
+    call: &ir::CallData,
+) -> Result {
+    let input = builder.input;
+    let data = &input.function[instruction];
+    let Some(assembly) = input.called_assembly(data) else { return unsupported("`callbr` of a function") };
+    let mut results = inline_assembly(builder, assembly, data, call)?;
+    let taken = results.drain(input.scalar_types(data.ty)?.len()..).next();
+    builder.values.define(instruction, &results);
+
+    for (number, &to) in (1..).zip(&data.blocks[1..]) {
+        let Some(taken) = taken else { return unsupported("`callbr` without a `!i` for each label") };
+        let (edge, next) = (successors.conditional_edge(builder, to)?, builder.blocks.create());
+        let found = builder.compare_with_number(IntPredicate::Eq, taken, number);
+        builder.branch(found, edge, edge_to(next));
+        builder.blocks.begin(next);
     }
+    let edge = successors.edge(builder, data.blocks[0])?;
+    builder.blocks.jump(edge);
+    Ok(())
 }

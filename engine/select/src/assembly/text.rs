@@ -1,10 +1,9 @@
 //! Fills the operands into the text of inline assembly, as far as they are known before registers are allocated.
 
-use super::super::{Result, unsupported};
+use crate::error::{Result, unsupported};
 use rulec_dsl::ClassId;
 use rulec_machine::Fragment;
-use rulec_target::Modifier;
-use rulec_target::{Error, Target};
+use rulec_target::{Error, Modifier, Target};
 use std::ops::Range;
 
 /// What the text can say of an operand.

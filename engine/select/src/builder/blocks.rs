@@ -1,19 +1,17 @@
 //! Builds the skeleton's blocks. A block of the IR is translated only once an edge reaches it, and may become several.
 
-use super::bits::Extension;
-use super::{Scalars, Translator};
-use crate::skeleton::{Block, BlockData, Edge, Exit, Step};
+use super::Builder;
+use crate::skeleton::{Block, BlockData, Edge, Exit, JumpTable, Step};
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rulec_dsl::{Type, Value};
 use rulec_ir as ir;
-use rulec_machine::Local;
-use rulec_machine::Symbols;
-use rulec_rewrite::{Builder, Id, Node};
+use rulec_machine::{Local, Symbols};
+use rulec_rewrite::{Builder as _, Id, Node};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// The first blocks stand for those of the IR, in reverse postorder.
-pub(super) struct Blocks {
+pub(crate) struct Blocks {
     data: PrimaryMap<Block, BlockData>,
     sources: Vec<ir::Block>,
     starts: SecondaryMap<ir::Block, Option<Block>>,
@@ -29,7 +27,7 @@ pub(super) struct Blocks {
     pub labelled: SecondaryMap<ir::Block, bool>,
 }
 
-pub(super) fn edge_to(target: Block) -> Edge {
+pub(crate) fn edge_to(target: Block) -> Edge {
     Edge { target, arguments: Vec::new(), weight: 0, label: None }
 }
 
@@ -102,41 +100,28 @@ impl Blocks {
     }
 }
 
-impl Translator<'_, '_> {
-    pub(super) fn step(&mut self, step: Step) {
+impl Builder<'_, '_> {
+    pub(crate) fn step(&mut self, step: Step) {
         let data = &mut self.blocks.data[self.blocks.current];
         data.steps.push(step);
         data.sources.push(self.blocks.source.into());
     }
 
-    pub(super) fn begin_next_source_block(&mut self) -> Option<ir::Block> {
+    pub(crate) fn begin_next_source_block(&mut self) -> Option<ir::Block> {
         let Reverse(block) = self.blocks.waiting.pop()?;
         self.blocks.source = None;
         self.blocks.begin(block);
         Some(self.blocks.sources[block.index()])
     }
 
-    /// Adds the legal parts of a scalar to the current block's parameters.
-    pub(super) fn parameter(&mut self, ty: Type, extension: Extension) -> Id {
-        let (part, count) = self.parts(ty);
-        let parts: Scalars = (0..count).map(|_| self.legal_parameter(part)).collect();
-        self.join(&parts, ty, extension)
-    }
-
-    pub(super) fn legal_parameter(&mut self, ty: Type) -> Id {
+    pub(crate) fn legal_parameter(&mut self, ty: Type) -> Id {
         let parameter = self.graph.opaque(ty);
         self.blocks.data[self.blocks.current].parameters.push(parameter);
         parameter
     }
 
-    /// An edge to a block whose parameters are the scalars, with nothing promised about their upper bits.
-    pub(super) fn edge_with(&mut self, target: Block, scalars: &[Id]) -> Edge {
-        let parts = scalars.iter().flat_map(|&scalar| self.split(scalar, Extension::Any));
-        Edge { arguments: parts.map(Some).collect(), ..edge_to(target) }
-    }
-
     /// Ends the current block with a choice of two edges.
-    pub(super) fn branch(&mut self, condition: Id, if_true: Edge, if_false: Edge) {
+    pub(crate) fn branch(&mut self, condition: Id, if_true: Edge, if_false: Edge) {
         match self.known(condition) {
             Some(0) => self.blocks.jump(if_false),
             Some(_) => self.blocks.jump(if_true),
@@ -151,10 +136,10 @@ impl Translator<'_, '_> {
 
     /// Defines the address of each block that no indirect jump reaches. It is only compared or printed, so a place
     /// just after the entry serves.
-    pub(super) fn label_remaining_blocks(&mut self) {
-        for &source in &self.function.layout {
-            if self.function[source].address_taken && !self.blocks.labelled[source] {
-                let label = Some(self.context.block_label(self.function.global, source));
+    pub(crate) fn label_remaining_blocks(&mut self) {
+        for &source in &self.input.function.layout {
+            if self.input.function[source].address_taken && !self.blocks.labelled[source] {
+                let label = Some(self.input.context.block_label(self.input.function.global, source));
                 let blocks = &mut self.blocks;
                 let (entry, old_entry) = (blocks.create(), blocks.order[0]);
                 // The arguments are received first.
@@ -165,5 +150,10 @@ impl Translator<'_, '_> {
                 blocks.order.insert(0, entry);
             }
         }
+    }
+
+    pub(crate) fn jump_indirectly(&mut self, address: Id, table: Option<JumpTable>, edges: Vec<Edge>) {
+        let operation = self.add_unplaced(Node::new(self.operations.jump_indirect, Type::VOID, &[address]));
+        self.blocks.end(Exit::Indirect { operation, table }, edges);
     }
 }

@@ -1,19 +1,35 @@
 //! Loop strength reduction: an address that is computed from a counter becomes a pointer that steps with it.
+//!
+//! A *counter* is a phi that gains a constant in each round. The addresses of a loop's accesses are written as [linear]
+//! functions of it, and those that differ only by constants form a family. Each family gets one derived induction
+//! variable, which is a new parameter of the header. If only the exit test still needs the counter, it compares one of
+//! those instead (linear function test replacement), and the counter dies.
+//!
+//! ```text
+//! loop:  i = phi(0, i + 1)                loop:  q = phi(p, q + 4)
+//!        load p + 4 * i             =>           load q
+//!        br i + 1 != n, loop                     br q + 4 != p + 4 * n, loop
+//! ```
+//!
+//! The IR is not changed. The [plan] is made first, and the walk asks it about each address and comparison.
 
 mod linear;
 mod plan;
 
-use super::{Result, Translator};
+use crate::builder::Builder;
+use crate::error::Result;
+use crate::legalize::pieces::Runs;
+use crate::legalize::value;
 use crate::skeleton::Edge;
 use cranelift_entity::SecondaryMap;
 use linear::Linear;
-use plan::{Plan, Replacement};
+use plan::{Reduction, Replacement};
 use rulec_ir as ir;
 use rulec_rewrite::Id;
 
-pub(super) struct Induction {
-    plan: Plan,
-    /// The parameter of each stepper, once its header is begun.
+pub(crate) struct Induction {
+    plan: Reduction,
+    /// The parameter of each induction variable, once its header is begun.
     parameters: Vec<Id>,
 }
 
@@ -24,59 +40,74 @@ impl Induction {
         cfg: &ir::Cfg<ir::Block>,
         uses: &SecondaryMap<ir::Instruction, u32>,
     ) -> Induction {
-        let plan = Plan::new(module, function, cfg, uses);
-        Induction { parameters: vec![Id::default(); plan.steppers.len()], plan }
+        let plan = Reduction::new(module, function, cfg, uses);
+        Induction { parameters: vec![Id::default(); plan.variables.len()], plan }
     }
 
-    fn steppers(&self, header: ir::Block) -> std::ops::Range<usize> {
+    fn variables(&self, header: ir::Block) -> std::ops::Range<usize> {
         self.plan.headers.get(&header).cloned().unwrap_or_default()
     }
-}
 
-impl Translator<'_, '_> {
     /// Gives a block its first parameters, which come before those of its phis.
-    pub(super) fn begin_steppers(&mut self, block: ir::Block) {
-        for position in self.induction.steppers(block) {
-            self.induction.parameters[position] = self.legal_parameter(self.address);
+    pub(crate) fn begin_header(&mut self, builder: &mut Builder, block: ir::Block) {
+        for position in self.variables(block) {
+            self.parameters[position] = builder.legal_parameter(builder.address);
         }
     }
 
-    pub(super) fn pass_steppers(&mut self, from: ir::Block, to: ir::Block, edge: &mut Edge) -> Result {
-        for position in self.induction.steppers(to) {
-            let stepper = &self.induction.plan.steppers[position];
-            let argument = if from == stepper.latch {
-                self.offset_by_step(self.induction.parameters[position], stepper.step.wrapping_mul(stepper.value.scale))
+    pub(crate) fn pass_on_edge(
+        &self,
+        builder: &mut Builder,
+        runs: &Runs,
+        from: ir::Block,
+        to: ir::Block,
+        edge: &mut Edge,
+    ) -> Result {
+        for position in self.variables(to) {
+            let variable = &self.plan.variables[position];
+            let argument = if from == variable.latch {
+                runs.offset_by_step(
+                    builder,
+                    self.parameters[position],
+                    variable.step.wrapping_mul(variable.value.scale),
+                )
             } else {
-                let mut first = stepper.value.clone();
-                first.terms.push((stepper.start, first.scale));
-                self.invariant(&first)?
+                let mut first = variable.value.clone();
+                first.terms.push((variable.start, first.scale));
+                invariant(builder, &first)?
             };
             edge.arguments.push(Some(argument));
         }
         Ok(())
     }
 
-    /// The value of an instruction that a stepper stands in for.
-    pub(super) fn stepped(&mut self, instruction: ir::Instruction) -> Result<Option<Id>> {
-        let Induction { plan, parameters } = &self.induction;
+    /// The value of an instruction that an induction variable stands in for.
+    pub(crate) fn replacement(
+        &self,
+        builder: &mut Builder,
+        runs: &Runs,
+        instruction: ir::Instruction,
+    ) -> Result<Option<Id>> {
+        let Induction { plan, parameters } = &self;
         Ok(match plan.replacements.get(&instruction).cloned() {
             None => None,
-            Some(Replacement::Address(position, offset)) => Some(self.offset(parameters[position], offset)),
+            Some(Replacement::Address(position, offset)) => Some(builder.offset(parameters[position], offset)),
             Some(Replacement::Test(position, offset, predicate, end)) => {
-                let (reached, end) = (self.offset_by_step(parameters[position], offset), self.invariant(&end)?);
-                Some(self.compare(predicate, reached, end))
+                let (reached, end) =
+                    (runs.offset_by_step(builder, parameters[position], offset), invariant(builder, &end)?);
+                Some(builder.compare(predicate, reached, end))
             }
         })
     }
+}
 
-    /// The sum of a linear value's terms and constant.
-    fn invariant(&mut self, linear: &Linear) -> Result<Id> {
-        let mut sum = self.zero(self.address);
-        for &(term, factor) in &linear.terms {
-            let term = self.scalar(term)?;
-            let term = self.with_number(self.operations.mul, term, factor);
-            sum = self.binary(self.operations.add, sum, term);
-        }
-        Ok(self.offset(sum, linear.constant))
+/// The sum of a linear value's terms and constant.
+fn invariant(builder: &mut Builder, linear: &Linear) -> Result<Id> {
+    let mut sum = builder.zero(builder.address);
+    for &(term, factor) in &linear.terms {
+        let term = value::scalar(builder, term)?;
+        let term = builder.with_number(builder.operations.mul, term, factor);
+        sum = builder.binary(builder.operations.add, sum, term);
     }
+    Ok(builder.offset(sum, linear.constant))
 }

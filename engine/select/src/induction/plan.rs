@@ -10,8 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The most pointers that take the place of one counter.
 const MAX_POINTERS: usize = 4;
 
-/// A new variable of a loop.
-pub struct Stepper {
+/// A value that each round of a loop changes by a constant: a counter (a *basic* induction variable), or a linear
+/// function of one (a *derived* one).
+pub struct InductionVariable {
     pub value: Linear,
     /// The counter's first value, and what each round adds to it.
     pub start: Value,
@@ -19,7 +20,7 @@ pub struct Stepper {
     pub latch: Block,
 }
 
-/// An instruction in terms of a stepper, which is named by its position, plus a constant.
+/// An instruction in terms of an induction variable, which is named by its position, plus a constant.
 #[derive(Clone)]
 pub enum Replacement {
     Address(usize, i64),
@@ -27,9 +28,9 @@ pub enum Replacement {
 }
 
 #[derive(Default)]
-pub struct Plan {
-    pub steppers: Vec<Stepper>,
-    /// The steppers of each header.
+pub struct Reduction {
+    pub variables: Vec<InductionVariable>,
+    /// The induction variables of each header.
     pub headers: FxHashMap<Block, std::ops::Range<usize>>,
     pub replacements: FxHashMap<Instruction, Replacement>,
 }
@@ -47,7 +48,7 @@ struct Family {
 }
 
 /// A load or store whose address a loop computes from a phi.
-struct Access {
+struct LoopAccess {
     address: Instruction,
     value: Linear,
     /// It runs in every round.
@@ -74,16 +75,21 @@ struct ExitTest {
     awaits_limit: bool,
 }
 
-struct Planner<'a> {
+struct LoopReducer<'a> {
     scope: Scope<'a>,
     dominators: &'a Dominators<Block>,
     uses: &'a SecondaryMap<Instruction, u32>,
     body: &'a Body,
 }
 
-impl Plan {
-    pub fn new(module: &Module, function: &Function, cfg: &Cfg<Block>, uses: &SecondaryMap<Instruction, u32>) -> Plan {
-        let mut plan = Plan::default();
+impl Reduction {
+    pub fn new(
+        module: &Module,
+        function: &Function,
+        cfg: &Cfg<Block>,
+        uses: &SecondaryMap<Instruction, u32>,
+    ) -> Reduction {
+        let mut plan = Reduction::default();
         if function.layout.iter().all(|&block| function.phis(block).is_empty()) {
             return plan;
         }
@@ -97,9 +103,11 @@ impl Plan {
         let bodies = bodies(function, cfg, &loops);
         for id in loops.iter() {
             let scope = Scope { module, function, loops: &loops, homes: &homes, id };
-            let first = plan.steppers.len();
-            Planner { scope, dominators: &dominators, uses, body: &bodies[id] }.run(&mut plan);
-            plan.headers.extend((first < plan.steppers.len()).then(|| (loops.header(id), first..plan.steppers.len())));
+            let first = plan.variables.len();
+            LoopReducer { scope, dominators: &dominators, uses, body: &bodies[id] }.run(&mut plan);
+            if first < plan.variables.len() {
+                plan.headers.insert(loops.header(id), first..plan.variables.len());
+            }
         }
         plan
     }
@@ -118,12 +126,12 @@ fn bodies(function: &Function, cfg: &Cfg<Block>, loops: &Loops<Block>) -> Second
     bodies
 }
 
-impl Planner<'_> {
-    fn run(&self, plan: &mut Plan) {
+impl LoopReducer<'_> {
+    fn run(&self, plan: &mut Reduction) {
         let Scope { function, loops, id, .. } = self.scope;
         let phis = function.phis(loops.header(id));
         let mut counters: Vec<_> = phis.iter().filter_map(|&phi| Some((self.counter(phi)?, Vec::new()))).collect();
-        if let Some((Stepper { latch, .. }, _)) = counters.first() {
+        if let Some((InductionVariable { latch, .. }, _)) = counters.first() {
             let positions: FxHashMap<_, _> =
                 counters.iter().map(|(counter, _)| counter.value.counter).zip(0..).collect();
             for access in self.accesses(*latch) {
@@ -137,17 +145,22 @@ impl Planner<'_> {
     }
 
     /// A phi that enters the loop from one block, and gains a constant on its one way back.
-    fn counter(&self, phi: Instruction) -> Option<Stepper> {
+    fn counter(&self, phi: Instruction) -> Option<InductionVariable> {
         let Scope { function, loops, id, .. } = self.scope;
         let mut incoming: [_; 2] = function[phi].incoming().collect::<Vec<_>>().try_into().ok()?;
         incoming.sort_by_key(|&(_, from)| loops.contains(id, from));
         let [(start, entry), (next, latch)] = incoming;
         let (value, next) = (self.scope.linear(phi.into())?, self.scope.linear(next)?);
         let is_entered = !loops.contains(id, entry) && self.dominators.dominates(entry, loops.header(id));
-        (is_entered && next.is_parallel_to(&value)).then_some(Stepper { value, start, step: next.constant, latch })
+        (is_entered && next.is_parallel_to(&value)).then_some(InductionVariable {
+            value,
+            start,
+            step: next.constant,
+            latch,
+        })
     }
 
-    fn accesses(&self, latch: Block) -> impl Iterator<Item = Access> {
+    fn accesses(&self, latch: Block) -> impl Iterator<Item = LoopAccess> {
         let Scope { function, module, .. } = self.scope;
         let placed = self
             .body
@@ -167,12 +180,12 @@ impl Planner<'_> {
             };
             let is_vector = matches!(module.pools[ty], TypeKind::Vector { scalable: false, .. });
             let vector_bytes = is_vector.then(|| module.layout.store_size(&module.pools, ty).cast_signed());
-            Some(Access { address, value, certain: self.dominators.dominates(block, latch), vector_bytes })
+            Some(LoopAccess { address, value, certain: self.dominators.dominates(block, latch), vector_bytes })
         })
     }
 
     /// The latch's test, if that is whether the counter plus a constant has reached a limit.
-    fn exit_test(&self, counter: &Stepper) -> Option<ExitTest> {
+    fn exit_test(&self, counter: &InductionVariable) -> Option<ExitTest> {
         let function = self.scope.function;
         let branch = &function[function.terminator(counter.latch)?];
         let test = branch.operands.first().filter(|_| branch.kind == Kind::CondBr)?.as_instruction()?;
@@ -191,7 +204,7 @@ impl Planner<'_> {
     }
 
     /// Whether the counter has no use but its own step, once some instructions are replaced.
-    fn is_spent(&self, counter: &Stepper, replaced: &FxHashSet<Instruction>) -> bool {
+    fn is_spent(&self, counter: &InductionVariable, replaced: &FxHashSet<Instruction>) -> bool {
         let (function, mut dropped) = (self.scope.function, FxHashMap::<Instruction, u32>::default());
         let Some(phi) = counter.value.counter else { return false };
         let mut pending: Vec<_> = replaced.iter().copied().chain([phi]).collect();
@@ -208,7 +221,7 @@ impl Planner<'_> {
         dropped.get(&phi) == Some(&self.uses[phi])
     }
 
-    fn reduce(&self, plan: &mut Plan, counter: &Stepper, families: &[Family]) {
+    fn reduce(&self, plan: &mut Reduction, counter: &InductionVariable, families: &[Family]) {
         let test = self.exit_test(counter);
         let members = families.iter().flat_map(|family| &family.members).map(|&(address, _)| address);
         let replaced: FxHashSet<_> = members.chain(test.iter().map(|exit| exit.test)).collect();
@@ -217,13 +230,13 @@ impl Planner<'_> {
         if families.len() > MAX_POINTERS || idle > usize::from(is_spent) {
             return;
         }
-        let first = plan.steppers.len();
+        let first = plan.variables.len();
         for Family { value, members, .. } in families {
             let replace = |&(address, constant): &(Instruction, i64)| {
-                (address, Replacement::Address(plan.steppers.len(), constant.wrapping_sub(value.constant)))
+                (address, Replacement::Address(plan.variables.len(), constant.wrapping_sub(value.constant)))
             };
             plan.replacements.extend(members.iter().map(replace));
-            plan.steppers.push(Stepper { value: value.clone(), ..*counter });
+            plan.variables.push(InductionVariable { value: value.clone(), ..*counter });
         }
         let Some(ExitTest { test, predicate, reached, limit, awaits_limit }) = test.filter(|_| is_spent) else {
             return;
@@ -238,19 +251,20 @@ impl Planner<'_> {
             None if limit.terms.is_empty() && limit.constant == 0 => return,
             None => {
                 let Some(value) = limit.clone().plus(&counter.value, -1) else { return };
-                plan.steppers.push(Stepper { value, ..*counter });
-                plan.steppers.len() - 1
+                plan.variables.push(InductionVariable { value, ..*counter });
+                plan.variables.len() - 1
             }
         };
-        let Linear { scale, ref terms, constant, .. } = plan.steppers[position].value;
+        let Linear { scale, ref terms, constant, .. } = plan.variables[position].value;
         let end = Linear { terms: terms.clone(), constant, ..Linear::default() }.plus(&limit, scale);
-        let replacement = |end| (test, Replacement::Test(position, reached.wrapping_mul(scale), predicate, end));
-        plan.replacements.extend(end.map(replacement));
+        if let Some(end) = end {
+            plan.replacements.insert(test, Replacement::Test(position, reached.wrapping_mul(scale), predicate, end));
+        }
     }
 }
 
-fn join(families: &mut Vec<Family>, access: &Access) {
-    let Access { address, ref value, certain, vector_bytes } = *access;
+fn join(families: &mut Vec<Family>, access: &LoopAccess) {
+    let LoopAccess { address, ref value, certain, vector_bytes } = *access;
     let position = families.iter().position(|family| family.value.is_parallel_to(value)).unwrap_or(families.len());
     if position == families.len() && position <= MAX_POINTERS {
         families.push(Family { value: value.clone(), run_end: Some(value.constant), members: Vec::new(), certain });

@@ -1,7 +1,7 @@
 //! Whether a function lets its vector arithmetic flush subnormal floats to zero, as some vector units do.
 
-use super::super::Translator;
-use super::super::intrinsic::Intrinsic;
+use super::Input;
+use crate::vocabulary::Intrinsic;
 use rulec_dsl::{Kind, Opcode, Type};
 use rulec_ir::{self as ir, Flags, TypeKind};
 use rulec_rewrite::{Graph, Node};
@@ -9,12 +9,12 @@ use std::cell::OnceCell;
 
 /// What a function can do with vectors of floats, found when it first has one.
 #[derive(Default)]
-pub(in super::super) struct FloatVectors {
+pub(super) struct FloatVectors {
     may_flush: OnceCell<bool>,
     added_whole: OnceCell<Vec<Type>>,
 }
 
-impl Translator<'_, '_> {
+impl Input<'_, '_> {
     /// Either the function's attributes allow it, or all of its arithmetic on float vectors is `fast`.
     fn may_flush(&self) -> bool {
         *self.float_vectors.may_flush.get_or_init(|| {
@@ -38,7 +38,7 @@ impl Translator<'_, '_> {
     }
 
     /// The variant of an operation that flushes, if it has one and the function allows it.
-    pub(super) fn flushing(&self, opcode: Opcode) -> Option<Opcode> {
+    pub(crate) fn flushing(&self, opcode: Opcode) -> Option<Opcode> {
         let all = self.operations;
         let variants = [
             (all.fadd, all.fadd_flushing),

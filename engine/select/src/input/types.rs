@@ -1,18 +1,19 @@
 //! The scalar types that stand for each type of the IR.
 
-use super::{Result, Translator, unsupported};
-use rulec_dsl::Type;
+use super::Input;
+use crate::error::{Result, unsupported};
+use rulec_dsl::{Kind, Type};
 use rulec_ir::{self as ir, FloatKind, TypeKind};
 use smallvec::{SmallVec, smallvec};
 
 /// The largest value that is taken apart into scalars, in bytes.
 const LARGEST_VALUE: u64 = 1 << 18;
 
-pub(super) type ScalarTypes = SmallVec<[Type; 4]>;
+pub(crate) type ScalarTypes = SmallVec<[Type; 4]>;
 
-impl Translator<'_, '_> {
+impl Input<'_, '_> {
     /// The type of a scalar, or of a vector's lanes.
-    pub(super) fn lane_type(&self, ty: ir::Type) -> Result<Type> {
+    pub(crate) fn lane_type(&self, ty: ir::Type) -> Result<Type> {
         match self.pools[ty] {
             TypeKind::Int(bits) => Ok(Type::int(bits)),
             TypeKind::Pointer { address_space } if self.layout.pointer_bits(address_space) == self.address.bits => {
@@ -28,7 +29,7 @@ impl Translator<'_, '_> {
     }
 
     /// The members of an aggregate that hold any scalars, with their offsets.
-    pub(super) fn members(&self, ty: ir::Type) -> Result<Vec<(u64, ir::Type)>> {
+    pub(crate) fn members(&self, ty: ir::Type) -> Result<Vec<(u64, ir::Type)>> {
         let size = |ty| self.layout.size(self.pools, ty);
         if size(ty) > LARGEST_VALUE {
             return unsupported(format!("a value of more than {LARGEST_VALUE} bytes"));
@@ -47,7 +48,7 @@ impl Translator<'_, '_> {
         })
     }
 
-    pub(super) fn scalar_types(&self, ty: ir::Type) -> Result<ScalarTypes> {
+    pub(crate) fn scalar_types(&self, ty: ir::Type) -> Result<ScalarTypes> {
         match self.pools[ty] {
             TypeKind::Void => Ok(ScalarTypes::new()),
             TypeKind::Vector { lanes, .. } => Ok(smallvec![self.lane_type(ty)?; lanes as usize]),
@@ -63,7 +64,7 @@ impl Translator<'_, '_> {
     }
 
     /// The position among an aggregate's scalars of the member that some indexes select.
-    pub(super) fn member_position(&self, mut ty: ir::Type, indexes: &[u32]) -> Result<usize> {
+    pub(crate) fn member_position(&self, mut ty: ir::Type, indexes: &[u32]) -> Result<usize> {
         let mut position = 0;
         for &index in indexes {
             match &self.pools[ty] {
@@ -81,5 +82,33 @@ impl Translator<'_, '_> {
             }
         }
         Ok(position)
+    }
+
+    /// The shortest legal vector that holds all the lanes, or else the longest. Floats keep to those that add whole.
+    pub(crate) fn piece_type(&self, element: Type, lanes: u32) -> Option<Type> {
+        let shortest = self.vocabulary.legal_vectors(element).next()?;
+        let suited =
+            || self.vocabulary.legal_vectors(element).filter(|ty| ty.kind == Kind::Int || self.adds_floats(*ty));
+        Some(suited().find(|ty| u32::from(ty.lanes) >= lanes).or_else(|| suited().next_back()).unwrap_or(shortest))
+    }
+
+    /// The lanes of a type of the IR and its usual piece, if it is a vector that the target's registers suit.
+    pub(crate) fn shape(&self, ty: ir::Type) -> Option<(u32, Type)> {
+        let TypeKind::Vector { lanes: lanes @ 2.., scalable: false, .. } = self.pools[ty] else { return None };
+        let piece = match self.lane_type(ty).ok()? {
+            // A mask usually belongs to a vector that fills the longest register.
+            Type::BOOL => {
+                let masks = self.vocabulary.legal_types.iter().filter(|ty| ty.lanes > 1 && ty.kind == Kind::Int);
+                *masks.min_by_key(|ty| {
+                    (u32::from(ty.lanes).abs_diff(lanes), ty.bits.abs_diff(self.vocabulary.word.bits))
+                })?
+            }
+            element => self.piece_type(element, lanes)?,
+        };
+        Some((lanes, piece))
+    }
+
+    pub(crate) fn is_mask(&self, ty: ir::Type) -> bool {
+        self.pools.scalar_type(ty) == ir::Type::I1
     }
 }

@@ -1,225 +1,206 @@
 //! Loads and stores of whole values, and the copying and filling of blocks of memory.
+//!
+//! A short block is covered by the widest accesses that fit, and the last may overlap the one before it: seven bytes
+//! are the words at 0 and at 3, where a word may be unaligned. A long block is left to the library.
 
-use super::bits::{Extension, Fields};
-use super::{Result, Scalars, Translator};
-use rulec_dsl::{AccessKind, Type};
+use super::bits::{self, Fields};
+use super::{library, value};
+use crate::builder::{Builder, Extension, MemoryRef, Scalars};
+use crate::error::Result;
+use crate::input::Input;
+use rulec_dsl::Type;
 use rulec_ir::{self as ir, TypeKind};
-use rulec_rewrite::{Builder, Detached, Graph, Id, Node};
+use rulec_rewrite::{Builder as _, Detached, Graph, Id, Node};
 use smallvec::{SmallVec, smallvec};
 
 /// The most chunks that an inline `memmove` holds in registers at once.
 const LONGEST_MOVE: usize = 6;
+
 /// The most bytes of a `zeroinitializer` that are stored member by member.
 const LONGEST_ZERO_STORE: u64 = 256;
-
-/// An address, and how it may be accessed.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    base: Id,
-    offset: u64,
-    /// Of the base, in bytes.
-    alignment: u64,
-    pub volatile: bool,
-}
-
-impl Place {
-    pub fn new(base: Id, alignment: u64) -> Place {
-        Place { base, offset: 0, alignment, volatile: false }
-    }
-
-    pub fn plus(self, bytes: impl Into<u64>) -> Place {
-        Place { offset: self.offset + bytes.into(), ..self }
-    }
-
-    pub fn alignment(self) -> u64 {
-        // The limit keeps it positive as the operand of an access.
-        1 << (self.alignment | self.offset | 1 << 30).trailing_zeros()
-    }
-}
 
 /// Accesses that cover a block: the offset and type of each.
 type Chunks = SmallVec<[(u32, Type); 8]>;
 
-impl Translator<'_, '_> {
-    pub(super) fn address_of(&mut self, place: Place) -> Id {
-        self.offset(place.base, place.offset.cast_signed())
-    }
+pub(super) fn accessed_place(
+    builder: &mut Builder,
+    address: ir::Value,
+    ty: ir::Type,
+    access: ir::Access,
+) -> Result<MemoryRef> {
+    let alignment = access.align.unwrap_or_else(|| builder.input.layout.abi_align(builder.input.pools, ty));
+    let mut place = MemoryRef::new(value::scalar(builder, address)?, alignment.bytes());
+    place.volatile = access.volatile;
+    Ok(place)
+}
 
-    fn access(&mut self, ty: Type, stored: Option<Id>, place: Place) -> Id {
-        let address = self.address_of(place);
-        let alignment = self.graph.number(Type::int(32), place.alignment().cast_signed());
-        let mut node = match stored {
-            Some(value) => Node::new(self.operations.store, ty, &[value, address, alignment]),
-            None => Node::new(self.operations.load, ty, &[address, alignment]),
+pub(crate) fn load_instruction(
+    builder: &mut Builder,
+    data: &ir::InstructionData,
+    access: ir::Access,
+) -> Result<Scalars> {
+    let place = accessed_place(builder, data.operands[0], data.ty, access)?;
+    load_value(builder, data.ty, place)
+}
+
+pub(crate) fn store_instruction(builder: &mut Builder, data: &ir::InstructionData, access: ir::Access) -> Result {
+    let input = builder.input;
+
+    let (value, ty) = (data.operands[0], input.type_of(data.operands[0]));
+    if input.is_undefined(value) && !access.volatile {
+        return Ok(());
+    }
+    if input.pools.is_aggregate(ty) && value == input.pools.zero(ty).into() && !input.pools.is_scalable(ty) {
+        let size = input.layout.store_size(input.pools, ty);
+        if size > LONGEST_ZERO_STORE {
+            let (place, byte) = (accessed_place(builder, data.operands[1], ty, access)?, builder.zero(Type::int(8)));
+            let size = builder.graph.number(builder.address, size.cast_signed());
+            return fill_memory(builder, place, byte, size, 0);
+        }
+    }
+    let scalars = value::scalars(builder, value)?;
+    let place = accessed_place(builder, data.operands[1], ty, access)?;
+    store_value(builder, ty, &mut scalars.as_slice(), place)
+}
+
+pub(crate) fn load_value(builder: &mut Builder, ty: ir::Type, place: MemoryRef) -> Result<Scalars> {
+    let input = builder.input;
+    if input.pools.is_aggregate(ty) {
+        let mut scalars = Scalars::new();
+        for (offset, member) in input.members(ty)? {
+            scalars.extend(load_value(builder, member, place.plus(offset))?);
+        }
+        return Ok(scalars);
+    }
+    let lane = input.lane_type(ty)?;
+    let TypeKind::Vector { lanes, .. } = input.pools[ty] else { return Ok(smallvec![builder.load(lane, place)]) };
+    if lane.bits.is_multiple_of(8) {
+        return Ok((0..lanes).map(|index| builder.load(lane, place.plus(index * lane.bytes()))).collect());
+    }
+    let chunks = cover(input, (lanes * lane.bits).div_ceil(8), builder.vocabulary.word, false);
+    let fields: Fields = chunks.into_iter().map(|(at, ty)| (at * 8, builder.load(ty, place.plus(at)))).collect();
+    Ok((0..lanes).map(|index| bits::extract(builder, &fields, index * lane.bits, lane)).collect())
+}
+
+/// Stores a value whose scalars come first in a list, and takes them off it.
+pub(crate) fn store_value(builder: &mut Builder, ty: ir::Type, scalars: &mut &[Id], place: MemoryRef) -> Result {
+    let input = builder.input;
+    if input.pools.is_aggregate(ty) {
+        let mut members = input.members(ty)?.into_iter();
+        return members.try_for_each(|(offset, member)| store_value(builder, member, scalars, place.plus(offset)));
+    }
+    let (lane, count) = (input.lane_type(ty)?, input.pools.member_count(ty).unwrap_or(1) as u32);
+    let lanes;
+    (lanes, *scalars) = scalars.split_at(count as usize);
+    if count == 1 || lane.bits.is_multiple_of(8) {
+        (0..).zip(lanes).for_each(|(index, &value)| builder.store(value, place.plus(index * lane.bytes())));
+        return Ok(());
+    }
+    let fields = bits::packed(builder, lanes);
+    for (at, ty) in cover(input, (count * lane.bits).div_ceil(8), builder.vocabulary.word, false) {
+        let chunk = bits::extract(builder, &fields, at * 8, ty);
+        builder.store(chunk, place.plus(at));
+    }
+    Ok(())
+}
+
+/// Covers a block with the widest accesses that fit. With `overlap`, a last one may repeat some bytes.
+pub(super) fn cover(input: &Input, size: u32, widest: Type, overlap: bool) -> Chunks {
+    let (mut chunks, mut at) = (Chunks::new(), 0);
+    while at < size {
+        let rest = size - at;
+        let covering = rest.next_power_of_two();
+        let (start, ty) = if rest >= widest.bytes() {
+            (at, widest)
+        } else if overlap && covering <= size.min(input.vocabulary.word.bytes()) {
+            (size - covering, Type::int(covering * 8))
+        } else {
+            (at, Type::int((8 << rest.ilog2()).min(input.vocabulary.word.bits)))
         };
-        node.access = if place.volatile { AccessKind::Volatile } else { AccessKind::Plain };
-        self.add(node)
+        chunks.push((start, ty));
+        at = start + ty.bytes();
     }
+    chunks
+}
 
-    pub(super) fn load(&mut self, ty: Type, place: Place) -> Id {
-        self.access(ty, None, place)
-    }
+/// The widest legal scalar. Only a word is trusted to be accessed cheaply with less than a word's alignment.
+fn widest_chunk(input: &Input, alignment: u64) -> Type {
+    let word = input.vocabulary.word;
+    let wider = input.vocabulary.legal_types.iter().filter(|ty| ty.lanes == 1 && ty.bits > word.bits);
+    wider.copied().max().filter(|_| alignment >= word.bytes().into()).unwrap_or(word)
+}
 
-    pub(super) fn store(&mut self, value: Id, place: Place) {
-        self.access(Type::VOID, Some(value), place);
-    }
+/// The widest access at an alignment, if a word would be split there.
+fn strict_chunk(input: &Input, alignment: u64) -> Option<Type> {
+    let (word, load) = (input.vocabulary.word, input.operations.load);
+    let bytes = u32::try_from(alignment).ok().filter(|&bytes| bytes < word.bytes())?;
+    let mut graph = Graph::new(&input.target.rules);
+    let operands = [graph.opaque(input.address), graph.number(Type::int(32), bytes.into())];
+    let loaded = Detached::new(&mut graph).add(Node::new(load, word, &operands));
+    (graph.node(loaded).opcode != load).then_some(Type::int(8 * bytes))
+}
 
-    pub(super) fn accessed_place(&mut self, address: ir::Value, ty: ir::Type, access: ir::Access) -> Result<Place> {
-        let alignment = access.align.unwrap_or_else(|| self.layout.abi_align(self.pools, ty));
-        Ok(Place { volatile: access.volatile, ..Place::new(self.scalar(address)?, alignment.bytes()) })
+/// The accesses for a block of up to `limit` bytes. Narrow ones may be twice as many as words would be.
+fn inline_chunks(
+    builder: &Builder,
+    size: Id,
+    limit: u32,
+    widest: Type,
+    alignment: u64,
+    overlap: bool,
+) -> Option<Chunks> {
+    let input = builder.input;
+    let (size, word) = (inline_size(builder, size, limit)?, builder.vocabulary.word);
+    let overlap = overlap && !size.is_multiple_of(word.bytes()) && strict_chunk(input, 1).is_none();
+    match strict_chunk(input, alignment) {
+        Some(narrow) if size / narrow.bytes() > 2 * limit / word.bytes() => None,
+        narrow => Some(cover(input, size, narrow.unwrap_or(widest), overlap)),
     }
+}
 
-    pub(super) fn load_instruction(&mut self, data: &ir::InstructionData, access: ir::Access) -> Result<Scalars> {
-        if access.ordering.is_some() {
-            return self.atomic_load(data, access);
-        }
-        let place = self.accessed_place(data.operands[0], data.ty, access)?;
-        self.load_value(data.ty, place)
-    }
+fn inline_size(builder: &Builder, size: Id, limit: u32) -> Option<u32> {
+    builder.known(size).filter(|&size| size <= limit.into()).map(|size| size as u32)
+}
 
-    pub(super) fn store_instruction(&mut self, data: &ir::InstructionData, access: ir::Access) -> Result {
-        if access.ordering.is_some() {
-            return self.atomic_store(data, access);
-        }
-        let (value, ty) = (data.operands[0], self.type_of(data.operands[0]));
-        if self.is_undefined(value) && !access.volatile {
-            return Ok(());
-        }
-        if self.pools.is_aggregate(ty) && value == self.pools.zero(ty).into() && !self.pools.is_scalable(ty) {
-            let size = self.layout.store_size(self.pools, ty);
-            if size > LONGEST_ZERO_STORE {
-                let (place, byte) = (self.accessed_place(data.operands[1], ty, access)?, self.zero(Type::int(8)));
-                let size = self.graph.number(self.address, size.cast_signed());
-                return self.fill_memory(place, byte, size, 0);
-            }
-        }
-        let scalars = self.value(value)?;
-        let place = self.accessed_place(data.operands[1], ty, access)?;
-        self.store_value(ty, &mut scalars.as_slice(), place)
+/// Copies a block, with loads and stores if it has up to `limit` bytes. `overlapping` is as for `memmove`.
+pub(crate) fn copy_memory(
+    builder: &mut Builder,
+    to: MemoryRef,
+    from: MemoryRef,
+    size: Id,
+    limit: u32,
+    overlapping: bool,
+) -> Result {
+    let alignment = to.alignment().min(from.alignment());
+    let chunks = inline_chunks(builder, size, limit, widest_chunk(builder.input, alignment), alignment, !to.volatile);
+    let Some(chunks) = chunks.filter(|chunks| !overlapping || chunks.len() <= LONGEST_MOVE) else {
+        let size = builder.resize(size, builder.address, Extension::Zero);
+        let arguments = [builder.address_of(to), builder.address_of(from), size];
+        return library::call_procedure(builder, if overlapping { "memmove" } else { "memcpy" }, &arguments);
+    };
+    for group in chunks.chunks(if overlapping { LONGEST_MOVE } else { 1 }) {
+        let values: Scalars = group.iter().map(|&(at, ty)| builder.load(ty, from.plus(at))).collect();
+        group.iter().zip(values).for_each(|(&(at, _), value)| builder.store(value, to.plus(at)));
     }
+    Ok(())
+}
 
-    pub(super) fn load_value(&mut self, ty: ir::Type, place: Place) -> Result<Scalars> {
-        if self.pools.is_aggregate(ty) {
-            let mut scalars = Scalars::new();
-            for (offset, member) in self.members(ty)? {
-                scalars.extend(self.load_value(member, place.plus(offset))?);
-            }
-            return Ok(scalars);
-        }
-        let lane = self.lane_type(ty)?;
-        let TypeKind::Vector { lanes, .. } = self.pools[ty] else { return Ok(smallvec![self.load(lane, place)]) };
-        if lane.bits.is_multiple_of(8) {
-            return Ok((0..lanes).map(|index| self.load(lane, place.plus(index * lane.bytes()))).collect());
-        }
-        let chunks = self.chunks((lanes * lane.bits).div_ceil(8), self.vocabulary.word, false);
-        let fields: Fields = chunks.into_iter().map(|(at, ty)| (at * 8, self.load(ty, place.plus(at)))).collect();
-        Ok((0..lanes).map(|index| self.extract(&fields, index * lane.bits, lane)).collect())
+pub(crate) fn fill_memory(builder: &mut Builder, to: MemoryRef, byte: Id, size: Id, limit: u32) -> Result {
+    let word = builder.vocabulary.word;
+    let is_zero = builder.known(byte) == Some(0);
+    // A second register to hold the zero must save more than one store.
+    let is_long = builder.known(size) >= Some((4 * word.bytes()).into());
+    let widest = if is_zero && is_long { widest_chunk(builder.input, to.alignment()) } else { word };
+    let Some(chunks) = inline_chunks(builder, size, limit, widest, to.alignment(), !to.volatile) else {
+        let byte = builder.resize(byte, word, Extension::Zero);
+        let arguments = [builder.address_of(to), byte, builder.resize(size, builder.address, Extension::Zero)];
+        return library::call_procedure(builder, "memset", &arguments);
+    };
+    let byte = builder.resize(byte, word, Extension::Zero);
+    let pattern = builder.with_number(builder.operations.mul, byte, i64::from_le_bytes([1; 8]));
+    for (at, ty) in chunks {
+        let value = if is_zero { builder.zero(ty) } else { builder.resize(pattern, ty, Extension::Any) };
+        builder.store(value, to.plus(at));
     }
-
-    /// Stores a value whose scalars come first in a list, and takes them off it.
-    pub(super) fn store_value(&mut self, ty: ir::Type, scalars: &mut &[Id], place: Place) -> Result {
-        if self.pools.is_aggregate(ty) {
-            let mut members = self.members(ty)?.into_iter();
-            return members.try_for_each(|(offset, member)| self.store_value(member, scalars, place.plus(offset)));
-        }
-        let (lane, count) = (self.lane_type(ty)?, self.pools.member_count(ty).unwrap_or(1) as u32);
-        let lanes;
-        (lanes, *scalars) = scalars.split_at(count as usize);
-        if count == 1 || lane.bits.is_multiple_of(8) {
-            (0..).zip(lanes).for_each(|(index, &value)| self.store(value, place.plus(index * lane.bytes())));
-            return Ok(());
-        }
-        let fields = self.packed(lanes);
-        for (at, ty) in self.chunks((count * lane.bits).div_ceil(8), self.vocabulary.word, false) {
-            let chunk = self.extract(&fields, at * 8, ty);
-            self.store(chunk, place.plus(at));
-        }
-        Ok(())
-    }
-
-    /// Covers a block with the widest accesses that fit. With `overlap`, a last one may repeat some bytes.
-    pub(super) fn chunks(&self, size: u32, widest: Type, overlap: bool) -> Chunks {
-        let (mut chunks, mut at) = (Chunks::new(), 0);
-        while at < size {
-            let rest = size - at;
-            let covering = rest.next_power_of_two();
-            let (start, ty) = if rest >= widest.bytes() {
-                (at, widest)
-            } else if overlap && covering <= size.min(self.vocabulary.word.bytes()) {
-                (size - covering, Type::int(covering * 8))
-            } else {
-                (at, Type::int((8 << rest.ilog2()).min(self.vocabulary.word.bits)))
-            };
-            chunks.push((start, ty));
-            at = start + ty.bytes();
-        }
-        chunks
-    }
-
-    /// The widest legal scalar. Only a word is trusted to be accessed cheaply with less than a word's alignment.
-    fn widest_chunk(&self, alignment: u64) -> Type {
-        let word = self.vocabulary.word;
-        let wider = self.vocabulary.legal_types.iter().filter(|ty| ty.lanes == 1 && ty.bits > word.bits);
-        wider.copied().max().filter(|_| alignment >= word.bytes().into()).unwrap_or(word)
-    }
-
-    /// The widest access at an alignment, if a word would be split there.
-    fn strict_chunk(&self, alignment: u64) -> Option<Type> {
-        let (word, load) = (self.vocabulary.word, self.operations.load);
-        let bytes = u32::try_from(alignment).ok().filter(|&bytes| bytes < word.bytes())?;
-        let mut graph = Graph::new(&self.target.rules);
-        let operands = [graph.opaque(self.address), graph.number(Type::int(32), bytes.into())];
-        let loaded = Detached::new(&mut graph).add(Node::new(load, word, &operands));
-        (graph.node(loaded).opcode != load).then_some(Type::int(8 * bytes))
-    }
-
-    /// The accesses for a block of up to `limit` bytes. Narrow ones may be twice as many as words would be.
-    fn inline_chunks(&self, size: Id, limit: u32, widest: Type, alignment: u64, overlap: bool) -> Option<Chunks> {
-        let (size, word) = (self.inline_size(size, limit)?, self.vocabulary.word);
-        let overlap = overlap && !size.is_multiple_of(word.bytes()) && self.strict_chunk(1).is_none();
-        match self.strict_chunk(alignment) {
-            Some(narrow) if size / narrow.bytes() > 2 * limit / word.bytes() => None,
-            narrow => Some(self.chunks(size, narrow.unwrap_or(widest), overlap)),
-        }
-    }
-
-    fn inline_size(&self, size: Id, limit: u32) -> Option<u32> {
-        self.known(size).filter(|&size| size <= limit.into()).map(|size| size as u32)
-    }
-
-    /// Copies a block, with loads and stores if it has up to `limit` bytes. `overlapping` is as for `memmove`.
-    pub(super) fn copy_memory(&mut self, to: Place, from: Place, size: Id, limit: u32, overlapping: bool) -> Result {
-        let alignment = to.alignment().min(from.alignment());
-        let chunks = self.inline_chunks(size, limit, self.widest_chunk(alignment), alignment, !to.volatile);
-        let Some(chunks) = chunks.filter(|chunks| !overlapping || chunks.len() <= LONGEST_MOVE) else {
-            let size = self.resize(size, self.address, Extension::Zero);
-            let arguments = [self.address_of(to), self.address_of(from), size];
-            return self.call_procedure(if overlapping { "memmove" } else { "memcpy" }, &arguments);
-        };
-        for group in chunks.chunks(if overlapping { LONGEST_MOVE } else { 1 }) {
-            let values: Scalars = group.iter().map(|&(at, ty)| self.load(ty, from.plus(at))).collect();
-            group.iter().zip(values).for_each(|(&(at, _), value)| self.store(value, to.plus(at)));
-        }
-        Ok(())
-    }
-
-    pub(super) fn fill_memory(&mut self, to: Place, byte: Id, size: Id, limit: u32) -> Result {
-        let word = self.vocabulary.word;
-        let is_zero = self.known(byte) == Some(0);
-        // A second register to hold the zero must save more than one store.
-        let is_long = self.known(size) >= Some((4 * word.bytes()).into());
-        let widest = if is_zero && is_long { self.widest_chunk(to.alignment()) } else { word };
-        let Some(chunks) = self.inline_chunks(size, limit, widest, to.alignment(), !to.volatile) else {
-            let byte = self.resize(byte, word, Extension::Zero);
-            let arguments = [self.address_of(to), byte, self.resize(size, self.address, Extension::Zero)];
-            return self.call_procedure("memset", &arguments);
-        };
-        let byte = self.resize(byte, word, Extension::Zero);
-        let pattern = self.with_number(self.operations.mul, byte, i64::from_le_bytes([1; 8]));
-        for (at, ty) in chunks {
-            let value = if is_zero { self.zero(ty) } else { self.resize(pattern, ty, Extension::Any) };
-            self.store(value, to.plus(at));
-        }
-        Ok(())
-    }
+    Ok(())
 }

@@ -1,15 +1,19 @@
 //! Finds the target's permutes: the operations on byte vectors whose meaning only moves bytes.
 
-use rulec_dsl::{Bits, COST_UNIT, Datum, Declared, EvaluationError, Evaluator, Kind, Library, Opcode, Ordering};
-use rulec_dsl::{Operand, Primitive, Type, Value, World};
+use rulec_dsl::{
+    Bits, COST_UNIT, Datum, Declared, EvaluationError, Evaluator, Kind, Library, Opcode, Operand, Ordering, Primitive,
+    Type, Value, World,
+};
 use rulec_rewrite::{Graph, Id, Node, RuleSet};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// The longest vector that is permuted, in bytes.
 pub const LONGEST: usize = 16;
+
 /// Constant operands are tried at every value, so together they must be no wider than this.
 const CONSTANT_BITS: u32 = 8;
+
 /// A byte whose value does not matter, or is no byte of any input.
 pub const FREE: u8 = u8::MAX;
 
@@ -89,7 +93,7 @@ fn choices(operands: &[Operand]) -> Option<Vec<Vec<Bits>>> {
 
 /// Runs the operation's meaning on bytes that stand for their own places.
 fn trace(library: &Library, permute: Permute) -> Option<Permute> {
-    let mut world = Places::default();
+    let mut world = ByteOrigins::default();
     let input = |(index, &(length, _)): (usize, &(u8, bool))| {
         let places = (0..length).map(|byte| (index * LONGEST) as u8 + byte).collect();
         Datum::defined(bytes_type(length), world.value(places))
@@ -104,9 +108,9 @@ fn trace(library: &Library, permute: Permute) -> Option<Permute> {
 
 /// A world in which a value is a list of the places that its bytes came from.
 #[derive(Default)]
-struct Places(Vec<Vec<u8>>);
+struct ByteOrigins(Vec<Vec<u8>>);
 
-impl Places {
+impl ByteOrigins {
     fn value(&mut self, bytes: Vec<u8>) -> Value {
         let value = Value::Unknown { id: self.0.len() as u32, width: 8 * bytes.len() as u32 };
         self.0.push(bytes);
@@ -137,7 +141,7 @@ fn whole_bytes(bits: u64) -> Option<usize> {
     bits.is_multiple_of(8).then_some((bits / 8) as usize)
 }
 
-impl World for Places {
+impl World for ByteOrigins {
     fn apply(&mut self, primitive: Primitive, operands: &[&Value]) -> Result<Value, EvaluationError> {
         let moved =
             self.moved(primitive, operands).ok_or_else(|| EvaluationError::new("this does more than move bytes"))?;

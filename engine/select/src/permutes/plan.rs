@@ -52,7 +52,7 @@ pub fn source_of(byte: u8) -> u8 {
 }
 
 pub struct Plan {
-    pub step: Step,
+    pub step: PlanStep,
     /// Each with its position among the step's inputs, in the order to compute them.
     pub inputs: SmallVec<[(usize, Arc<Plan>); 2]>,
     /// In instructions, with the copies that overwritten sources need.
@@ -65,7 +65,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum PlanStep {
     Anything(u8),
     Source(u8),
     /// One of the catalogue.
@@ -87,42 +87,42 @@ pub enum Step {
 }
 
 /// An input of a step.
-pub struct Input {
+pub struct PlanInput {
     pub plan: Arc<Plan>,
     pub overwritten: bool,
     /// Its last step becomes part of the instruction that takes it.
     pub fused: bool,
 }
 
-impl Input {
-    pub fn new(plan: Arc<Plan>, overwritten: bool) -> Input {
-        Input { fused: plan.work == 0, plan, overwritten }
+impl PlanInput {
+    pub fn new(plan: Arc<Plan>, overwritten: bool) -> PlanInput {
+        PlanInput { fused: plan.work == 0, plan, overwritten }
     }
 }
 
 impl Plan {
     pub fn source(source: u8) -> Plan {
-        Plan { reads: 1 << source, ..Plan::new(Step::Source(source), 0, []) }
+        Plan { reads: 1 << source, ..Plan::new(PlanStep::Source(source), 0, []) }
     }
 
     /// Orders the inputs so that those that overwrite a source come after those that only read it, and counts the
     /// copies that are needed all the same.
-    pub fn new(step: Step, work: u32, inputs: impl IntoIterator<Item = Input>) -> Plan {
-        let mut inputs: SmallVec<[(usize, Input); 3]> = inputs.into_iter().enumerate().collect();
+    pub fn new(step: PlanStep, work: u32, inputs: impl IntoIterator<Item = PlanInput>) -> Plan {
+        let mut inputs: SmallVec<[(usize, PlanInput); 3]> = inputs.into_iter().enumerate().collect();
         inputs.sort_by_key(|(_, input)| (input.fused, input.plan.overwrites.count_ones()));
         let mut plan = Plan { step, inputs: SmallVec::new(), cost: work, work, reads: 0, overwrites: 0 };
         let mut overwritten_here = 0u16;
-        for (position, Input { plan: input, overwritten, .. }) in inputs {
+        for (position, PlanInput { plan: input, overwritten, .. }) in inputs {
             plan.cost += input.cost + (plan.overwrites & input.reads).count_ones();
             plan.work += input.work;
             plan.reads |= input.reads;
             plan.overwrites = plan.overwrites & !input.reads | input.overwrites;
             match input.step {
-                Step::Source(_) if overwritten => {
+                PlanStep::Source(_) if overwritten => {
                     plan.cost += (overwritten_here & input.reads).count_ones();
                     overwritten_here |= input.reads;
                 }
-                Step::Half { .. } if overwritten => plan.cost += 1,
+                PlanStep::Half { .. } if overwritten => plan.cost += 1,
                 _ => {}
             }
             plan.inputs.push((position, input));
@@ -131,8 +131,8 @@ impl Plan {
     }
 
     /// A step that takes the two results of one permute, which is paid for once.
-    pub fn of_both_results(step: Step, work: u32, both: [Arc<Plan>; 2]) -> Plan {
-        let once = Plan::new(step, work, [Input::new(both[0].clone(), false)]);
+    pub fn of_both_results(step: PlanStep, work: u32, both: [Arc<Plan>; 2]) -> Plan {
+        let once = Plan::new(step, work, [PlanInput::new(both[0].clone(), false)]);
         Plan { inputs: both.into_iter().enumerate().collect(), ..once }
     }
 

@@ -1,7 +1,7 @@
 //! Chooses between a searched sequence of permutes and the ways that reach any goal: blends, lookups and lane moves.
 
 use super::catalogue::{LONGEST, Permute, bytes_type, catalogue};
-use super::plan::{Goal, Input, Plan, Step, source_of};
+use super::plan::{Goal, Plan, PlanInput, PlanStep, source_of};
 use super::search::{Search, at_hand, moves_units};
 use rulec_rewrite::RuleSet;
 use rustc_hash::FxHashMap;
@@ -9,20 +9,22 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// How many instructions a search may spend: on a vector of up to four units, whose goals are few, and on others.
 const LIMITS: [u32; 2] = [4, 2];
+
 /// What it takes to fetch the indexes of a lookup from memory.
 const INDEXES: u32 = 5;
+
 /// What it takes to move one lane through a scalar register.
 const LANE_MOVE: u32 = 2;
 
 /// A target's permutes, found when a module first needs them, and what has been searched with them.
 #[derive(Default)]
-pub(in crate::translate) struct Permutes {
+pub struct Permutes {
     all: OnceLock<Arc<[Permute]>>,
     searches: Mutex<FxHashMap<(usize, u8), Search>>,
 }
 
 impl Permutes {
-    pub(super) fn all(&self, rules: &RuleSet) -> &Arc<[Permute]> {
+    pub fn all(&self, rules: &RuleSet) -> &Arc<[Permute]> {
         self.all.get_or_init(|| catalogue(rules).into())
     }
 }
@@ -66,13 +68,13 @@ impl Planner<'_> {
         let found = |goal| at_hand(goal, self.source_length, self.half_length);
         found(goal).or_else(|| {
             let halves = Some([false, true]).filter(|_| self.half_length == Some(self.source_length))?;
-            halves.into_iter().try_fold(Plan::new(Step::Anything(goal.length), 0, []), |base, upper| {
+            halves.into_iter().try_fold(Plan::new(PlanStep::Anything(goal.length), 0, []), |base, upper| {
                 let part = found(goal.half(upper)).filter(|_| goal.length == 2 * self.source_length)?;
-                let work = (!matches!(part.step, Step::Anything(_))).into();
+                let work = (!matches!(part.step, PlanStep::Anything(_))).into();
                 Some(Plan::new(
-                    Step::SetHalf { upper },
+                    PlanStep::SetHalf { upper },
                     work,
-                    [base, part].map(|plan| Input::new(Arc::new(plan), false)),
+                    [base, part].map(|plan| PlanInput::new(Arc::new(plan), false)),
                 ))
             })
         })
@@ -91,7 +93,7 @@ impl Planner<'_> {
     /// Gives each half a search of its own.
     fn in_halves(&self, goal: Goal) -> Option<Plan> {
         self.half_length.filter(|half| 2 * half == goal.length)?;
-        [false, true].into_iter().try_fold(Plan::new(Step::Anything(goal.length), 0, []), |base, upper| {
+        [false, true].into_iter().try_fold(Plan::new(PlanStep::Anything(goal.length), 0, []), |base, upper| {
             let half = goal.half(upper);
             self.search(half, |search, limit| {
                 let part = search.cheapest(half, limit)?;
@@ -109,26 +111,26 @@ impl Planner<'_> {
         let opposed = |at: u8| second.wanted().any(|(other, _)| other == at ^ (goal.length / 2));
         let work = 2 + u32::from(first.wanted().any(|(at, _)| opposed(at)) && self.half_length != Some(goal.length));
         Some(Plan::new(
-            Step::Blend(first, second),
+            PlanStep::Blend(first, second),
             work,
-            [first, second].map(|part| Input::new(self.plan(part), false)),
+            [first, second].map(|part| PlanInput::new(self.plan(part), false)),
         ))
     }
 
     fn lookup(&self, goal: Goal) -> Option<Plan> {
         let sources = goal.sources();
         let work = INDEXES + 1 + 2 * u32::from(self.half_length.is_some_and(|half| half < goal.length));
-        let tables = sources.iter().map(|source| Input::new(Arc::new(Plan::source(*source)), false));
-        (sources.len() <= self.tables).then(|| Plan::new(Step::Lookup(goal), work, tables))
+        let tables = sources.iter().map(|source| PlanInput::new(Arc::new(Plan::source(*source)), false));
+        (sources.len() <= self.tables).then(|| Plan::new(PlanStep::Lookup(goal), work, tables))
     }
 
     /// Starts from the source that has the most lanes in place.
     fn moves(&self, goal: Goal) -> Plan {
         let from = |source: Option<u8>| {
             let rest = goal.keeping(|at, byte| source.is_none_or(|source| byte != source * LONGEST as u8 + at));
-            let base = source.map_or_else(|| Plan::new(Step::Anything(goal.length), 0, []), Plan::source);
+            let base = source.map_or_else(|| Plan::new(PlanStep::Anything(goal.length), 0, []), Plan::source);
             let work = LANE_MOVE * rest.wanted().count() as u32 / u32::from(self.lane_bytes);
-            Plan::new(Step::Moves(rest), work, [Input::new(Arc::new(base), true)])
+            Plan::new(PlanStep::Moves(rest), work, [PlanInput::new(Arc::new(base), true)])
         };
         let bases = goal.sources().into_iter().filter(|_| goal.length == self.source_length);
         bases

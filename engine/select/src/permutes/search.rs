@@ -4,7 +4,7 @@
 //! searched for in turn. What it finds for a goal does not depend on what was searched before, so it is remembered.
 
 use super::catalogue::{FREE, LONGEST, Permute};
-use super::plan::{Goal, Input, Plan, Step, source_of};
+use super::plan::{Goal, Plan, PlanInput, PlanStep, source_of};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -49,15 +49,15 @@ fn keep_better(best: &mut Option<Plan>, plan: Option<Plan>) {
 /// The plan that needs no permute: a source, or half of one.
 pub fn at_hand(goal: Goal, source_length: u8, half_length: Option<u8>) -> Option<Plan> {
     let mut starts = goal.wanted().map(|(position, byte)| byte.wrapping_sub(position));
-    let Some(first) = starts.next() else { return Some(Plan::new(Step::Anything(goal.length), 0, [])) };
+    let Some(first) = starts.next() else { return Some(Plan::new(PlanStep::Anything(goal.length), 0, [])) };
     let offset =
         Some(first % LONGEST as u8).filter(|offset| offset % goal.length == 0 && starts.all(|start| start == first))?;
     if goal.length == source_length {
         return (offset == 0).then(|| Plan::source(source_of(first)));
     }
     (half_length == Some(goal.length) && offset < source_length).then(|| {
-        let whole = Input::new(Arc::new(Plan::source(source_of(first))), false);
-        Plan::new(Step::Half { upper: offset > 0 }, 0, [whole])
+        let whole = PlanInput::new(Arc::new(Plan::source(source_of(first))), false);
+        Plan::new(PlanStep::Half { upper: offset > 0 }, 0, [whole])
     })
 }
 
@@ -111,7 +111,9 @@ impl Search {
         let is_pair = |goal: Goal| goal.length == self.source_length && goal.sources().len() == 2;
         let plans = Some([first, second]).filter(|goals| goals.iter().copied().all(is_pair))?;
         let plans = [self.shareable(plans[0])?, self.shareable(plans[1])?];
-        let [Step::Permute(one), Step::Permute(other)] = plans.each_ref().map(|plan| plan.step) else { return None };
+        let [PlanStep::Permute(one), PlanStep::Permute(other)] = plans.each_ref().map(|plan| plan.step) else {
+            return None;
+        };
         let (one, other) = (&self.permutes[one], &self.permutes[other]);
         let sources =
             |plan: &Plan| plan.inputs.iter().map(|(position, input)| (*position, input.reads)).collect::<Vec<_>>();
@@ -126,8 +128,9 @@ impl Search {
         let mut best = self.by_permute(goal, limit);
         for upper in [false, true] {
             if self.half_length == Some(goal.length) {
-                let whole = self.by_permute(goal.as_half(upper), limit).map(|whole| Input::new(Arc::new(whole), false));
-                keep_better(&mut best, whole.map(|whole| Plan::new(Step::Half { upper }, 0, [whole])));
+                let whole =
+                    self.by_permute(goal.as_half(upper), limit).map(|whole| PlanInput::new(Arc::new(whole), false));
+                keep_better(&mut best, whole.map(|whole| Plan::new(PlanStep::Half { upper }, 0, [whole])));
             } else if self.half_length == Some(goal.length / 2) {
                 keep_better(&mut best, self.by_half(goal, upper, limit));
             }
@@ -147,7 +150,7 @@ impl Search {
 
     /// The plan that ends by writing one half.
     fn by_half(&mut self, goal: Goal, upper: bool, limit: u32) -> Option<Plan> {
-        let part = self.cheapest(goal.half(upper), limit).filter(|part| !matches!(part.step, Step::Anything(_)))?;
+        let part = self.cheapest(goal.half(upper), limit).filter(|part| !matches!(part.step, PlanStep::Anything(_)))?;
         let rest = goal.keeping(|position, _| (position >= goal.length / 2) != upper);
         let base = self.cheapest(rest, limit.checked_sub(part.work + u32::from(!self.writes_halves(&part)))?)?;
         Some(self.set_half(base, part, upper))
@@ -155,13 +158,13 @@ impl Search {
 
     /// A permute that overwrites no input is expected to write half of a register as well as a whole one.
     fn writes_halves(&self, plan: &Plan) -> bool {
-        matches!(plan.step, Step::Permute(index) if self.permutes[index].overwritten() == 0)
+        matches!(plan.step, PlanStep::Permute(index) if self.permutes[index].overwritten() == 0)
     }
 
     pub fn set_half(&self, base: Arc<Plan>, part: Arc<Plan>, upper: bool) -> Plan {
         let direct = self.writes_halves(&part);
-        let part = Input { fused: direct || part.work == 0, plan: part, overwritten: false };
-        Plan::new(Step::SetHalf { upper }, (!direct).into(), [Input::new(base, true), part])
+        let part = PlanInput { fused: direct || part.work == 0, plan: part, overwritten: false };
+        Plan::new(PlanStep::SetHalf { upper }, (!direct).into(), [PlanInput::new(base, true), part])
     }
 
     /// The plan that ends in a given permute.
@@ -184,14 +187,14 @@ impl Search {
             && left == 1
             && let Some(both) = self.both_results(first, second)
         {
-            return Some(Plan::of_both_results(Step::Permute(index), cost, both));
+            return Some(Plan::of_both_results(PlanStep::Permute(index), cost, both));
         }
-        let mut inputs = SmallVec::<[Input; 3]>::new();
+        let mut inputs = SmallVec::<[PlanInput; 3]>::new();
         for &(goal, overwritten) in &goals {
             let plan = self.cheapest(goal, left)?;
             left -= plan.work;
-            inputs.push(Input::new(plan, overwritten));
+            inputs.push(PlanInput::new(plan, overwritten));
         }
-        Some(Plan::new(Step::Permute(index), cost, inputs))
+        Some(Plan::new(PlanStep::Permute(index), cost, inputs))
     }
 }

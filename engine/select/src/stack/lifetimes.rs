@@ -16,8 +16,8 @@
 //! This forward data-flow problem is solved for one alloca at a time, by a walk over just the blocks where it may be
 //! alive. An alloca that the analysis leaves out counts as alive throughout the function.
 
-use super::Translator;
-use super::intrinsic::Intrinsic;
+use crate::input::Input;
+use crate::vocabulary::Intrinsic;
 use cranelift_entity::SecondaryMap;
 use rulec_ir::{self as ir, Block, CastOperator, Instruction, Kind, Value};
 use rustc_hash::FxHashMap;
@@ -28,6 +28,7 @@ use std::ops::Range;
 /// How many edges and markers the walks may pass for each instruction of the function. Thousands of allocas that are all
 /// alive together would take quadratic time. The largest are walked first, so those that are left out matter least.
 const WORK_PER_INSTRUCTION: usize = 128;
+
 /// How many casts and steps are looked through to find the alloca of a marker.
 const MAX_STEPS: usize = 8;
 
@@ -56,67 +57,65 @@ struct Markers {
     starts: Vec<SmallVec<[(Block, usize); 1]>>,
 }
 
-impl Translator<'_, '_> {
-    pub(super) fn interference(&self, slots: &[Slot]) -> Interference {
-        // A debugger expects each variable of an `optnone` function to keep its value. And `longjmp` comes back to
-        // `setjmp` along an edge that the function does not show.
-        let may_share = |markers: &Markers| {
-            !markers.all.is_empty() && self.module.is_optimisable(self.function) && !self.calls_setjmp()
-        };
-        match (slots.len() > 1).then(|| self.markers(slots)).flatten().filter(may_share) {
-            Some(markers) => markers.interference(self.function, slots),
-            None => vec![None; slots.len()],
-        }
+pub(super) fn find_interference(input: &Input, slots: &[Slot]) -> Interference {
+    // A debugger expects each variable of an `optnone` function to keep its value. And `longjmp` comes back to
+    // `setjmp` along an edge that the function does not show.
+    let may_share = |markers: &Markers| {
+        !markers.all.is_empty() && input.module.is_optimisable(input.function) && !input.calls_setjmp()
+    };
+    match (slots.len() > 1).then(|| find_markers(input, slots)).flatten().filter(may_share) {
+        Some(markers) => markers.interference(input.function, slots),
+        None => vec![None; slots.len()],
     }
+}
 
-    /// `None` if some start could be that of any slot.
-    fn markers(&self, slots: &[Slot]) -> Option<Markers> {
-        let numbers: FxHashMap<Instruction, u32> = slots.iter().map(|slot| slot.alloca).zip(0..).collect();
-        let mut markers = Markers { starts: vec![SmallVec::new(); slots.len()], ..Markers::default() };
-        let mut partly_marked = Vec::new();
-        for &block in &self.function.layout {
-            let first = markers.all.len();
-            for data in self.function[block].instructions.iter().map(|&instruction| &self.function[instruction]) {
-                let Some(Intrinsic::Lifetime { is_start }) = self.called_intrinsic(data) else { continue };
-                // Before LLVM 22, a size comes first.
-                let (&pointer, size) = data.arguments(self.pools).split_last()?;
-                let (Value::Instruction(object), is_at_start) = self.marked_object(pointer) else { continue };
-                let Some(&slot) = numbers.get(&object) else {
-                    // To ignore an end only makes some slot live longer.
-                    if is_start && !matches!(self.function[object].kind, Kind::Alloca { .. }) {
-                        return None;
-                    }
-                    continue;
-                };
-                let covers = |&size: &Value| self.literal(size).is_some_and(|size| size >= slots[slot as usize].size);
-                if !is_at_start || !size.iter().all(covers) {
-                    partly_marked.push(slot);
+/// `None` if some start could be that of any slot.
+fn find_markers(input: &Input, slots: &[Slot]) -> Option<Markers> {
+    let numbers: FxHashMap<Instruction, u32> = slots.iter().map(|slot| slot.alloca).zip(0..).collect();
+    let mut markers = Markers { starts: vec![SmallVec::new(); slots.len()], ..Markers::default() };
+    let mut partly_marked = Vec::new();
+    for &block in &input.function.layout {
+        let first = markers.all.len();
+        for data in input.function[block].instructions.iter().map(|&instruction| &input.function[instruction]) {
+            let Some(Intrinsic::Lifetime { is_start }) = input.called_intrinsic(data) else { continue };
+            // Before LLVM 22, a size comes first.
+            let (&pointer, size) = data.arguments(input.pools).split_last()?;
+            let (Value::Instruction(object), is_at_start) = marked_object(input, pointer) else { continue };
+            let Some(&slot) = numbers.get(&object) else {
+                // To ignore an end only makes some slot live longer.
+                if is_start && !matches!(input.function[object].kind, Kind::Alloca { .. }) {
+                    return None;
                 }
-                markers.all.push(Marker { slot, is_start });
-                markers.starts[slot as usize].extend(is_start.then_some((block, markers.all.len())));
+                continue;
+            };
+            let covers = |&size: &Value| input.literal(size).is_some_and(|size| size >= slots[slot as usize].size);
+            if !is_at_start || !size.iter().all(covers) {
+                partly_marked.push(slot);
             }
-            markers.of_block[block] = first..markers.all.len();
+            markers.all.push(Marker { slot, is_start });
+            markers.starts[slot as usize].extend(is_start.then_some((block, markers.all.len())));
         }
-        partly_marked.into_iter().for_each(|slot| markers.starts[slot as usize].clear());
-        Some(markers)
+        markers.of_block[block] = first..markers.all.len();
     }
+    partly_marked.into_iter().for_each(|slot| markers.starts[slot as usize].clear());
+    Some(markers)
+}
 
-    /// What a pointer is derived from, and whether it is sure to have the same address.
-    fn marked_object(&self, mut pointer: Value) -> (Value, bool) {
-        let mut is_at_start = true;
-        for _ in 0..MAX_STEPS {
-            let Some(data) = pointer.as_instruction().map(|instruction| &self.function[instruction]) else { break };
-            match data.kind {
-                Kind::Cast(CastOperator::BitCast | CastOperator::AddrSpaceCast) => {}
-                Kind::GetElementPtr { .. } => {
-                    is_at_start &= data.operands[1..].iter().all(|&index| self.literal(index) == Some(0));
-                }
-                _ => break,
+/// What a pointer is derived from, and whether it is sure to have the same address.
+fn marked_object(input: &Input, mut pointer: Value) -> (Value, bool) {
+    let mut is_at_start = true;
+    for _ in 0..MAX_STEPS {
+        let Some(data) = pointer.as_instruction().map(|instruction| &input.function[instruction]) else { break };
+        match data.kind {
+            Kind::Cast(CastOperator::BitCast | CastOperator::AddrSpaceCast) => {}
+            Kind::GetElementPtr { .. } => {
+                is_at_start &= data.operands[1..].iter().all(|&index| input.literal(index) == Some(0));
             }
-            pointer = data.operands[0];
+            _ => break,
         }
-        (pointer, is_at_start)
+        pointer = data.operands[0];
     }
+    (pointer, is_at_start)
 }
 
 impl Markers {

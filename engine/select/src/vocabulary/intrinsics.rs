@@ -1,12 +1,12 @@
 //! Recognises intrinsics by name.
 
-use super::super::vocabulary::Operations;
+use super::Operations;
 use rulec_dsl::{Library, Opcode};
 use rulec_ir as ir;
 use rulec_rewrite::Dictionary;
 
 #[derive(Clone, Copy)]
-pub(in super::super) enum Intrinsic<'t> {
+pub(crate) enum Intrinsic<'t> {
     /// It has no effect, and its result is zero if it has one.
     Ignored,
     /// Only the layout of the frame heeds it.
@@ -56,13 +56,13 @@ pub(in super::super) enum Intrinsic<'t> {
     SineAndCosine,
     /// A library routine that returns the first of two results, and stores the second through a pointer.
     TwoResults(&'t str),
-    /// A library routine, if the target has one of this name.
-    Routine(&'t str),
+    /// The target's own operation of this name, if it has one and the types fit, or else a library routine.
+    Other(&'t str, Option<Opcode>),
 }
 
 /// A way to make vectors from the lanes of others.
 #[derive(Clone, Copy)]
-pub(in super::super) enum Rearrangement {
+pub(crate) enum Rearrangement {
     Reverse,
     Extract,
     Insert,
@@ -75,7 +75,7 @@ pub(in super::super) enum Rearrangement {
 
 /// Where the lanes of a masked access lie.
 #[derive(Clone, Copy)]
-pub(in super::super) enum Addressing {
+pub(crate) enum Addressing {
     Consecutive,
     /// Only the active lanes take room.
     Packed,
@@ -154,8 +154,16 @@ impl<'t> Intrinsic<'t> {
             "convert.to.fp16" => Self::ToHalf,
             "sincos" => Self::SineAndCosine,
             "frexp" | "modf" => Self::TwoResults(name),
-            _ => Self::on_lanes(name).or_else(|| Self::defined_by_rules(name, library)).unwrap_or(Self::Routine(name)),
+            _ => Self::on_lanes(name)
+                .or_else(|| Self::defined_by_rules(name, library))
+                .unwrap_or_else(|| Self::other(name, library)),
         })
+    }
+
+    /// An operation has underscores where its intrinsic has dots.
+    fn other(name: &'t str, library: &Library) -> Self {
+        let opcode = if name.contains('.') { library.opcode(&name.replace('.', "_")) } else { library.opcode(name) };
+        Self::Other(name, opcode)
     }
 
     /// Many of these were experimental in earlier versions of LLVM.

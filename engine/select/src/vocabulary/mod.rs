@@ -1,20 +1,23 @@
 //! Everything that translation would otherwise look up by name, resolved once for a module.
 
-use super::Result;
-use super::intrinsic::Intrinsic;
+mod intrinsics;
+
+pub(crate) use intrinsics::{Addressing, Intrinsic, Rearrangement};
+
+use crate::error::Result;
+use crate::permutes::planner::Permutes;
 use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Kind, Library, Opcode, Operation, Type, Value};
 use rulec_ir::{self as ir, AtomicOperator, BinaryOperator, Flags, FloatPredicate, IntPredicate};
 use rulec_rewrite::Dictionary;
-use rulec_target::Error;
-use rulec_target::{Routine, Target};
+use rulec_target::{Error, Routine, Target};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 macro_rules! operations {
     ($($name:ident)*) => {
         /// The operations that the engine builds by itself.
-        pub(super) struct Operations {
+        pub(crate) struct Operations {
             $(pub $name: Opcode,)*
         }
 
@@ -46,7 +49,7 @@ fn missing(what: &str, name: &str) -> Error {
 }
 
 /// The names of the attributes that change how a call is made.
-pub(super) struct AttributeNames {
+pub(crate) struct AttributeNames {
     pub zero_extend: ir::Name,
     pub sign_extend: ir::Name,
     pub by_value: ir::Name,
@@ -61,16 +64,18 @@ pub(super) struct AttributeNames {
 type RoutineTypes = SmallVec<[Type; 3]>;
 
 pub struct Vocabulary<'t> {
-    pub(super) operations: Operations,
-    pub(super) attributes: AttributeNames,
-    pub(super) intrinsics: SecondaryMap<ir::Global, Option<Intrinsic<'t>>>,
-    pub(super) word: Type,
+    pub(crate) operations: Operations,
+    pub(crate) attributes: AttributeNames,
+    pub(crate) intrinsics: SecondaryMap<ir::Global, Option<Intrinsic<'t>>>,
+    pub(crate) word: Type,
     /// The types that registers hold, with the narrower of each kind first.
-    pub(super) legal_types: Vec<Type>,
-    pub(super) permutes: super::pieces::Permutes,
+    pub(crate) legal_types: Vec<Type>,
+    pub(crate) permutes: Permutes,
     dictionary: &'t Dictionary,
     /// For each operator of `atomicrmw`, the operation that gives the new value.
     updates: FxHashMap<AtomicOperator, Opcode>,
+    /// For a binary operation, the one that applies it to neighbouring lanes.
+    pairwise: FxHashMap<Opcode, Opcode>,
     routines: FxHashMap<(&'t str, RoutineTypes), &'t Routine>,
     /// Those whose key starts with `fallback.`.
     fallbacks: FxHashMap<(&'t str, RoutineTypes), &'t Routine>,
@@ -98,13 +103,19 @@ impl<'t> Vocabulary<'t> {
             let mut parts = key.split('.');
             if let (Some(name), Some(types)) = (parts.next(), parts.map(Type::from_name).collect()) {
                 table.insert((name, types), routine);
-                library.opcode(name).into_iter().for_each(|opcode| has_routine[opcode] = true);
+                if let Some(opcode) = library.opcode(name) {
+                    has_routine[opcode] = true;
+                }
             }
         }
         let mut legal_types: Vec<Type> = library.machine.legal_types().map(|(ty, _)| ty).collect();
         legal_types.sort_unstable();
         let update =
             |(opcode, operation): (_, &Operation)| Some((operation.name.strip_prefix("after_")?.parse().ok()?, opcode));
+        let pairwise = |(opcode, operation): (_, &Operation)| {
+            let plain = library.opcode(operation.name.strip_suffix("_pairs")?)?;
+            (library.opcode(&operation.name) == Some(opcode)).then_some((plain, opcode))
+        };
         let foreign = ["inalloca", "preallocated", "nest", "swiftself", "swiftasync", "swifterror", "byref"];
         Ok(Vocabulary {
             operations,
@@ -123,6 +134,7 @@ impl<'t> Vocabulary<'t> {
             permutes: Default::default(),
             dictionary: &target.rules.dictionary,
             updates: library.operations.iter().filter_map(update).rev().collect(),
+            pairwise: library.operations.iter().filter_map(pairwise).collect(),
             routines,
             fallbacks,
             has_routine,
@@ -130,48 +142,70 @@ impl<'t> Vocabulary<'t> {
     }
 
     /// The flags as the operation numbers them. Those that it does not declare are dropped.
-    pub(super) fn flags(&self, opcode: Opcode, flags: Flags) -> u16 {
+    pub(crate) fn flags(&self, opcode: Opcode, flags: Flags) -> u16 {
         self.dictionary.flags(opcode, flags)
     }
 
-    pub(super) fn binary(&self, operator: BinaryOperator) -> Opcode {
+    pub(crate) fn binary(&self, operator: BinaryOperator) -> Opcode {
         self.dictionary.opcode(ir::Kind::Binary(operator)).expect("the general rules define every operator")
     }
 
-    pub(super) fn update(&self, operator: AtomicOperator) -> Opcode {
+    pub(crate) fn update(&self, operator: AtomicOperator) -> Opcode {
         *self.updates.get(&operator).expect("the general rules define every operator")
     }
 
-    pub(super) fn predicate(&self, predicate: IntPredicate) -> Value {
+    pub(crate) fn pairwise(&self, opcode: Opcode) -> Option<Opcode> {
+        self.pairwise.get(&opcode).copied()
+    }
+
+    pub(crate) fn predicate(&self, predicate: IntPredicate) -> Value {
         self.dictionary.predicate(ir::Kind::ICmp(predicate)).expect("the general rules define every predicate")
     }
 
     /// `None` for `true` and `false`.
-    pub(super) fn float_predicate(&self, predicate: FloatPredicate) -> Option<Value> {
+    pub(crate) fn float_predicate(&self, predicate: FloatPredicate) -> Option<Value> {
         self.dictionary.predicate(ir::Kind::FCmp(predicate))
     }
 
-    pub(super) fn is_legal(&self, ty: Type) -> bool {
+    pub(crate) fn is_legal(&self, ty: Type) -> bool {
         self.legal_types.contains(&ty)
     }
 
     /// The narrowest legal scalar of a kind that has at least so many bits.
-    pub(super) fn legal_holder(&self, kind: Kind, bits: u32) -> Option<Type> {
+    pub(crate) fn legal_holder(&self, kind: Kind, bits: u32) -> Option<Type> {
         self.legal_types.iter().copied().find(|ty| ty.kind == kind && ty.lanes == 1 && ty.bits >= bits)
     }
 
-    pub(super) fn has_routine(&self, opcode: Opcode) -> bool {
+    pub(crate) fn has_routine(&self, opcode: Opcode) -> bool {
         self.has_routine[opcode]
     }
 
     /// The library routine for an operation or intrinsic, given the types of its result and operands.
-    pub(super) fn routine(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t Routine> {
+    pub(crate) fn routine(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t Routine> {
         self.routines.get(&(name, distinct(types))).copied()
     }
 
     /// Likewise, the routine that is only for a target with no better way.
-    pub(super) fn fallback(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t Routine> {
+    pub(crate) fn fallback(&self, name: &'t str, types: impl IntoIterator<Item = Type>) -> Option<&'t Routine> {
         self.fallbacks.get(&(name, distinct(types))).copied()
+    }
+
+    /// The legal type that carries a scalar in registers, and how many of them it takes.
+    pub(crate) fn parts(&self, ty: Type) -> (Type, u32) {
+        let word = self.word;
+        match self.legal_holder(Kind::Int, ty.bits) {
+            _ if self.is_legal(ty) => (ty, 1),
+            Some(holder) => (holder, 1),
+            None => (word, ty.bits.div_ceil(word.bits)),
+        }
+    }
+
+    pub(crate) fn legal_vectors(&self, element: Type) -> impl DoubleEndedIterator<Item = Type> {
+        self.legal_types.iter().copied().filter(move |ty| ty.lanes > 1 && ty.element() == element)
+    }
+
+    pub(crate) fn is_piece(&self, ty: Type) -> bool {
+        ty.lanes > 1 && self.is_legal(ty)
     }
 }
 

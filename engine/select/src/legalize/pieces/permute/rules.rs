@@ -1,7 +1,7 @@
 //! Offers a permutation of one piece or of two to the rules, as the operation `shuffle`.
 
-use super::super::super::Translator;
-use super::Source;
+use super::{LaneSource, search_for_permutes};
+use crate::builder::Builder;
 use rulec_dsl::{Opcode, Type};
 use rulec_rewrite::{Dictionary, Graph, Id, Node};
 use smallvec::SmallVec;
@@ -16,10 +16,12 @@ pub(super) struct Shuffle {
 
 impl Shuffle {
     /// The shuffle with its operands in each order, so that a rule need not be written for both.
-    pub fn orders(ty: Type, sources: &[Source]) -> SmallVec<[Shuffle; 2]> {
+    pub fn orders(ty: Type, sources: &[LaneSource]) -> SmallVec<[Shuffle; 2]> {
         let mut pieces = SmallVec::<[Id; 4]>::new();
         for (piece, _) in sources.iter().flatten() {
-            pieces.extend((!pieces.contains(piece)).then_some(*piece));
+            if !pieces.contains(piece) {
+                pieces.push(*piece);
+            }
         }
         let orders: &[[Id; 2]] = match pieces[..] {
             [only] => &[[only, only]],
@@ -42,27 +44,28 @@ impl Shuffle {
     }
 }
 
-impl Translator<'_, '_> {
-    /// The order that rules compute for least, and what that costs in sixteenths of an instruction.
-    pub(super) fn cheapest_by_rules(&self, ty: Type, sources: &[Source]) -> Option<(Shuffle, u32)> {
-        let priced = |shuffle: Shuffle| {
-            let ([first, second], mask) = (shuffle.operands, shuffle.mask(&self.graph));
-            let cost =
-                self.target.rules.shuffle_cost([self.graph.ty(first), ty], 1 + usize::from(first != second), &mask)?;
-            Some((shuffle, cost))
-        };
-        Shuffle::orders(ty, sources).into_iter().filter_map(priced).min_by_key(|(_, cost)| *cost)
-    }
+/// The order that rules compute for least, and what that costs in sixteenths of an instruction.
+pub(super) fn cheapest_by_rules(builder: &Builder, ty: Type, sources: &[LaneSource]) -> Option<(Shuffle, u32)> {
+    let priced = |shuffle: Shuffle| {
+        let ([first, second], mask) = (shuffle.operands, shuffle.mask(&builder.graph));
+        let cost = builder.target.rules.shuffle_cost(
+            [builder.graph.ty(first), ty],
+            1 + usize::from(first != second),
+            &mask,
+        )?;
+        Some((shuffle, cost))
+    };
+    Shuffle::orders(ty, sources).into_iter().filter_map(priced).min_by_key(|(_, cost)| *cost)
+}
 
-    /// Computes a shuffle that a rule built, and that no other takes.
-    pub(in super::super::super) fn search_for_shuffle(&mut self, node: &Node) -> Option<Id> {
-        let (&[first, second, mask], true) = (node.operands(), node.opcode == self.operations.shuffle) else {
-            return None;
-        };
-        let length = self.graph.ty(first).lanes;
-        let place = |index: u32| (if index < length.into() { first } else { second }, index % u32::from(length));
-        let sources: Vec<Source> =
-            Dictionary::sources(self.graph.value(mask)?, length).into_iter().map(|index| index.map(place)).collect();
-        Some(self.search_for_permutes(node.ty, &sources))
-    }
+/// Computes a shuffle that a rule built, and that no other takes.
+pub(crate) fn search_for_shuffle(builder: &mut Builder, node: &Node) -> Option<Id> {
+    let (&[first, second, mask], true) = (node.operands(), node.opcode == builder.operations.shuffle) else {
+        return None;
+    };
+    let length = builder.graph.ty(first).lanes;
+    let place = |index: u32| (if index < length.into() { first } else { second }, index % u32::from(length));
+    let sources: Vec<LaneSource> =
+        Dictionary::sources(builder.graph.value(mask)?, length).into_iter().map(|index| index.map(place)).collect();
+    Some(search_for_permutes(builder, node.ty, &sources))
 }

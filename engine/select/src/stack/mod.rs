@@ -1,0 +1,96 @@
+//! Gives each alloca its memory. One of a fixed size in the entry block gets an offset in the frame before translation
+//! starts, and shares its room with those that are [never alive with it](lifetimes). Any other moves the stack pointer.
+
+mod lifetimes;
+
+use crate::abi;
+use crate::builder::{Builder, Extension, Scalars};
+use crate::error::{Result, unsupported};
+use crate::input::Input;
+use crate::legalize::value;
+use lifetimes::Slot;
+use rulec_ir::{self as ir, Kind};
+use rulec_machine::{self as code};
+use smallvec::smallvec;
+use std::ops::Range;
+
+/// The size of one element of an alloca, and its alignment.
+fn element_layout(input: &Input, data: &ir::InstructionData) -> Result<(u64, u64)> {
+    match data.kind {
+        Kind::Alloca { allocated, .. } if input.pools.is_scalable(allocated) => {
+            unsupported("an `alloca` of a scalable vector")
+        }
+        Kind::Alloca { allocated, align, in_alloca: false, swift_error: false } => {
+            let align = align.unwrap_or_else(|| input.layout.preferred_align(input.pools, allocated));
+            Ok((input.layout.size(input.pools, allocated), align.bytes()))
+        }
+        _ => unsupported("an `alloca` with `inalloca` or `swifterror`"),
+    }
+}
+
+/// Gives each alloca of a fixed size its offset, above an outgoing area of at least so many bytes.
+pub(crate) fn lay_out_frame(builder: &mut Builder, mut outgoing: u32) -> Result {
+    let input = builder.input;
+    let (function, mut fixed) = (input.function, Vec::new());
+    for (block, instruction) in function.placed_instructions() {
+        let data = &function[instruction];
+        if matches!(data.kind, Kind::Alloca { .. }) && input.uses[instruction] > 0 {
+            let (size, alignment) = element_layout(input, data).map_err(|error| error.at(data.span.start))?;
+            match data.operands[0].as_constant().and_then(|count| input.pools.as_u64(count)) {
+                Some(count) if block == ir::Block::ENTRY => {
+                    fixed.push(Slot { alloca: instruction, size: size.saturating_mul(count), alignment });
+                }
+                _ => builder.frame.dynamic = true,
+            }
+        }
+    }
+    if builder.frame.dynamic || !fixed.is_empty() {
+        let calls = function.placed_instructions().filter_map(|(_, placed)| abi::stack_bytes(input, &function[placed]));
+        outgoing = calls.fold(outgoing, u32::max);
+    }
+    builder.frame.reserved = outgoing.next_multiple_of(builder.target.stack_alignment);
+    place_slots(builder, &fixed)
+}
+
+/// Small slots come first, where short offsets reach them. Each takes the lowest gap between the slots that it
+/// interferes with (first fit). One that is alive throughout goes on top, and nothing later goes below it, so among
+/// slots of about one size those are placed first.
+fn place_slots(builder: &mut Builder, slots: &[Slot]) -> Result {
+    let interference = lifetimes::find_interference(builder.input, slots);
+    let mut order: Vec<usize> = (0..slots.len()).collect();
+    order.sort_by_key(|&slot| (slots[slot].size.checked_ilog2(), interference[slot].is_some(), slots[slot].size));
+    let (mut rooms, mut floor) = (vec![0..0; slots.len()], builder.frame.reserved);
+    for slot in order {
+        let Slot { alloca, size, alignment } = slots[slot];
+        let placed = match &interference[slot] {
+            Some(others) => {
+                let mut taken: Vec<_> = others.iter().map(|&other| rooms[other as usize].clone()).collect();
+                taken.sort_unstable_by_key(|room: &Range<u32>| room.start);
+                builder.allocate_between(floor, &taken, size, alignment)
+            }
+            None => builder.allocate(size, alignment).inspect(|(_, room)| floor = room.end),
+        };
+        let (local, room) = placed.map_err(|error| error.at(builder.input.function[alloca].span.start))?;
+        rooms[slot] = room;
+        let rounding = Some(local.alignment).filter(|&alignment| alignment > builder.target.stack_alignment);
+        builder.blocks.note_local(code::Local { alloca, offset: local.offset, rounding });
+        builder.values.define_local(alloca, local);
+    }
+    Ok(())
+}
+
+/// The new memory may cover the outgoing area, which moves down with the stack pointer.
+pub(crate) fn allocate_dynamically(builder: &mut Builder, data: &ir::InstructionData) -> Result<Scalars> {
+    let (size, alignment) = element_layout(builder.input, data)?;
+    let (count, outgoing) = (value::scalar(builder, data.operands[0])?, i64::from(builder.frame.reserved));
+    let count = builder.resize(count, builder.address, Extension::Zero);
+    let bytes = builder.with_number(builder.operations.mul, count, size.cast_signed());
+    let bottom = builder.stack_pointer();
+    let end = builder.offset(bottom, outgoing);
+    let start = builder.binary(builder.operations.sub, end, bytes);
+    let alignment = alignment.max(builder.target.stack_alignment.into());
+    let start = builder.with_number(builder.operations.and, start, -alignment.cast_signed());
+    let bottom = builder.offset(start, -outgoing);
+    builder.set_stack_pointer(bottom);
+    Ok(smallvec![start])
+}
