@@ -1,3 +1,6 @@
 //! Tools for those who design or tune an instruction set.
 
+#![allow(clippy::mutable_key_type, reason = "a term is hashed and compared by its index alone")]
+
 pub mod experiment;
+pub mod synthesis;

@@ -9,7 +9,7 @@ mod pair;
 pub mod random;
 pub mod rules;
 pub mod solver;
-pub mod synthesis;
 
+pub use instructions::forms::{Choice, choices, forms};
 pub use instructions::{Finding, RunError, Tested, test_instructions};
 pub use pair::{Contents, DEFAULT_UNROLL, Inputs, Obstacle, Options as PairOptions, Pair, Refinement, Side, Witness};

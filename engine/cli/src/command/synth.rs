@@ -9,7 +9,7 @@ use crate::workbench::counted;
 use clap::{ArgGroup, Args};
 use rayon::prelude::*;
 use rulec_dsl::{COST_UNIT, Type};
-use rulec_verify::synthesis::{DEFAULT_BUDGET, Harvest, Shuffle, Subject, Synthesis, SynthesisError, Synthesizer};
+use rulec_explore::synthesis::{DEFAULT_BUDGET, Harvest, Shuffle, Subject, Synthesis, SynthesisError, Synthesizer};
 use std::path::PathBuf;
 
 const MILLION: u64 = 1_000_000;

@@ -33,7 +33,7 @@ mod term;
 mod walk;
 
 pub use abstraction::circuit_value;
-pub(crate) use bridge::Symbolic;
+pub use bridge::Symbolic;
 pub use external::{External, ExternalError};
 pub use integer::is_refuted_over_integers;
 pub use model::Model;

@@ -188,7 +188,7 @@ impl<'t> Term<'t> {
     }
 
     /// What the term applies to what, unless it is a constant or a variable.
-    pub(crate) fn application(self) -> Option<(Primitive, Operands<'t>)> {
+    pub fn application(self) -> Option<(Primitive, Operands<'t>)> {
         match &self.terms.nodes.borrow()[self.index as usize].0 {
             Node::Apply(primitive, operands) => {
                 Some((*primitive, operands.iter().map(|i| self.terms.at(*i)).collect()))

@@ -20,7 +20,7 @@ pub(crate) fn cone<'t>(roots: &[Term<'t>], wanted: impl Fn(Term<'t>) -> bool) ->
 
 impl<'t> Term<'t> {
     /// The term and all below it, oldest first.
-    pub(crate) fn cone(self) -> Vec<Term<'t>> {
+    pub fn cone(self) -> Vec<Term<'t>> {
         cone(&[self], |_| true)
     }
 

@@ -3,9 +3,9 @@
 use super::constants::{Constant, candidates};
 use super::goal::Goal;
 use super::tape::{Tape, WORD_BITS};
-use crate::instructions::forms::{Choice, choices, forms};
-use crate::solver::{Symbolic, Term, Terms};
 use rulec_dsl::{ClassId, Evaluator, Form, Kind, Library, Slot, Template, Type, Value, VariantId};
+use rulec_verify::solver::{Symbolic, Term, Terms};
+use rulec_verify::{Choice, choices, forms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most registers and pieces of state that a move reads.

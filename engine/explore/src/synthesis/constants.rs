@@ -1,8 +1,8 @@
 //! The constants that a search offers to instructions: a few common ones, and what those of the pattern suggest.
 
 use super::goal::Goal;
-use crate::solver::{Term, Terms};
 use rulec_dsl::{Bits, Primitive};
+use rulec_verify::solver::{Term, Terms};
 
 /// A constant this narrow is tried at every value.
 const NARROW_BITS: u32 = 4;

@@ -2,8 +2,8 @@
 //!
 //! They only sift candidates. What is found is then proved from the meanings themselves.
 
-use crate::solver::Term;
 use rulec_dsl::{Bits, Primitive};
+use rulec_verify::solver::Term;
 
 /// The widest value that a tape computes with.
 pub const WORD_BITS: u32 = 128;

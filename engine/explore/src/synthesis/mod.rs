@@ -13,10 +13,10 @@ mod tape;
 pub use harvest::Harvest;
 pub use shuffle::Shuffle;
 
-use crate::rules::{Claim, Prover, Verdict};
 use goal::Goal;
 use rulec_codegen::Target;
 use rulec_dsl::{COST_UNIT, Diagnostic, Library, Rule, Source, Test};
+use rulec_verify::rules::{Claim, Prover, Verdict};
 use search::Search;
 
 /// The work of a search, unless another amount is asked for. It takes a few seconds.

@@ -1,10 +1,10 @@
 //! What a search must find: the values of a rule's pattern on edge and random inputs.
 
 use super::tape::{WORD_BITS, mask, word};
-use crate::random::Random;
 use rulec_dsl::{
     Bits, ClassId, Datum, EvaluationError, Evaluator, Kind, Library, Ordering, Origin, Rule, Test, Type, Value, World,
 };
+use rulec_verify::random::Random;
 
 const SAMPLES: usize = 1024;
 const FEWEST_SAMPLES: usize = 16;
