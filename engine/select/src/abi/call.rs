@@ -1,0 +1,248 @@
+//! Calls, and the moves of scalars to and from the registers and stack slots that a plan gives them.
+
+use super::signature::{self, ByValue, CallPlan, Location, Signature, Transfer};
+use super::{reference, tail};
+use crate::builder::{Builder, Extension, MemoryRef, Scalars};
+use crate::error::{Result, unsupported};
+use crate::input::Input;
+use crate::legalize::bits::{self, Field, Fields};
+use crate::legalize::{memory, pieces, value};
+use crate::skeleton::{Bound, Call, Step};
+use rulec_dsl::{Register, Type};
+use rulec_ir::{self as ir, Tail};
+use rulec_rewrite::{Builder as _, Id, Node};
+use smallvec::SmallVec;
+
+/// What goes into each register, by the position of its bits there.
+type Contents = SmallVec<[(Register, Field); 8]>;
+
+pub(crate) fn call_signature<'t>(
+    input: &Input<'_, 't>,
+    data: &ir::InstructionData,
+    call: &ir::CallData,
+) -> Result<Signature<'t>> {
+    let callee = input.module.as_global(data.operands[0]).map(|global| &input.module.globals[global]);
+    let header = callee.filter(|callee| callee.value_type == call.function_type).and_then(|own| own.as_function());
+    let attributes = [header.map_or(&call.attributes, |header| &header.attributes), &call.attributes];
+    let types = data.arguments(input.pools).iter().map(|&argument| input.type_of(argument));
+    signature::plan_signature(input, call.convention, call.function_type, types, attributes)
+}
+
+/// The bytes of stack that an instruction passes to a function. Its errors wait until it is translated.
+pub(crate) fn stack_bytes(input: &Input, data: &ir::InstructionData) -> Option<u32> {
+    let call = data
+        .kind
+        .as_call()
+        .filter(|_| input.called_intrinsic(data).is_none() && input.called_assembly(data).is_none())?;
+    Some(call_signature(input, data, &input.pools[call]).ok()?.arguments.assigner.outgoing())
+}
+
+/// An ordinary call of a function.
+pub(crate) fn call(builder: &mut Builder, data: &ir::InstructionData, call: &ir::CallData) -> Result<Scalars> {
+    let input = builder.input;
+    let (pools, callee) = (input.pools, data.operands[0]);
+    if call.tail == Some(Tail::MustTail) {
+        return unsupported("`musttail`, where the target cannot hand over to the callee,");
+    }
+    if let Some(bundle) = call.bundles.first() {
+        return unsupported(format!("the operand bundle `{}`", pools.text(bundle.tag)));
+    }
+    let signature = call_signature(input, data, call)?;
+    let (mut scalars, mut memory) = (Scalars::new(), None);
+    if signature.result.is_none() {
+        let alignment = input.layout.abi_align(pools, data.ty).bytes();
+        let place = *memory.insert(builder.temporary(input.layout.size(pools, data.ty), alignment)?);
+        scalars.push(builder.address_of(place));
+    }
+    for &argument in data.arguments(pools) {
+        scalars.extend(value::scalars(builder, argument)?);
+    }
+    copy_arguments(builder, &signature.arguments, &mut scalars)?;
+    let (node, result) = (call_node(builder, callee)?, signature.result.unwrap_or_default());
+    let stays = call.tail == Some(Tail::NoTail) || tail::may_be_absent(input, callee);
+    let returns_twice = input.returns_twice(callee, call);
+    let results = make_call(builder, node, &signature.arguments, &scalars, &result, |mut made| {
+        made.returns_twice = returns_twice;
+        if stays { Step::MarkedCall(made, Tail::NoTail) } else { Step::Call(made) }
+    });
+    memory.map_or(Ok(results), |place| memory::load_value(builder, data.ty, place))
+}
+
+pub(super) fn call_node(builder: &mut Builder, callee: ir::Value) -> Result<Node> {
+    Ok(match builder.input.module.as_global(callee) {
+        Some(global) => {
+            Node::new(builder.operations.call, Type::VOID, &[builder.symbol(builder.input.context.spelling(global))])
+        }
+        None => Node::new(builder.operations.call_indirect, Type::VOID, &[value::scalar(builder, callee)?]),
+    })
+}
+
+/// Sends the arguments, adds the step that `step` makes of the call, and receives the result.
+pub(crate) fn make_call(
+    builder: &mut Builder,
+    node: Node,
+    arguments: &CallPlan,
+    scalars: &[Id],
+    result: &[Transfer],
+    step: impl FnOnce(Box<Call>) -> Step,
+) -> Scalars {
+    builder.frame.outgoing = builder.frame.outgoing.max(arguments.assigner.outgoing());
+    let arguments = send(builder, &arguments.transfers, scalars, None);
+    let (operation, results) = (builder.add_unplaced(node), define_registers(builder, result));
+    let defined = SmallVec::<[Bound; 4]>::from_slice(&results);
+    let step = match step(Box::new(Call { operation, arguments, results, returns_twice: false })) {
+        Step::Call(call) if !builder.input.allows_tail_calls() => Step::MarkedCall(call, Tail::NoTail),
+        step => step,
+    };
+    builder.step(step);
+    result.iter().flat_map(|transfer| receive(builder, transfer, &defined)).collect()
+}
+
+fn outgoing_area(builder: &mut Builder) -> MemoryRef {
+    MemoryRef::new(builder.stack_pointer(), builder.target.stack_alignment.into())
+        .plus(builder.target.convention.reserved_stack)
+}
+
+/// Makes the copies in memory that a call needs, and points the arguments that go by reference at theirs.
+pub(super) fn copy_arguments(builder: &mut Builder, plan: &CallPlan, scalars: &mut [Id]) -> Result {
+    for (position, transfer) in plan.positions() {
+        if let Some(reference) = transfer.reference {
+            scalars[position] = reference::copy_referenced(builder, reference, scalars[position])?;
+        }
+    }
+    copy_by_value(builder, plan, scalars, None)
+}
+
+/// Copies the parts of `byval` arguments that go on the stack. That comes first, because it may take a call.
+pub(super) fn copy_by_value(builder: &mut Builder, plan: &CallPlan, scalars: &[Id], area: Option<MemoryRef>) -> Result {
+    for (position, transfer) in plan.positions() {
+        if let Some(ByValue { size, alignment, assignment }) = &transfer.memory
+            && let Some(stack) = assignment.stack
+        {
+            let start: u32 = transfer.pieces.iter().map(|piece| piece.ty.bytes()).sum();
+            let (to, from) = (
+                area.unwrap_or_else(|| outgoing_area(builder)).plus(stack),
+                MemoryRef::new(scalars[position], *alignment),
+            );
+            let rest = builder.graph.number(builder.address, (size - start).into());
+            memory::copy_memory(builder, to, from.plus(start), rest, builder.target.inline_memory_limit, false)?;
+        }
+    }
+    Ok(())
+}
+
+/// Stores the pieces that go on the stack, by default in the outgoing area, and gives the value of each register.
+pub(super) fn send(
+    builder: &mut Builder,
+    transfers: &[Transfer],
+    mut scalars: &[Id],
+    mut stack: Option<MemoryRef>,
+) -> Vec<Bound> {
+    let mut contents = Contents::new();
+    for transfer in transfers {
+        let own;
+        (own, scalars) = scalars.split_at(transfer.scalar_count());
+        let mut fields = Fields::new();
+        for (carried, &scalar) in transfer.scalars.iter().zip(own) {
+            fields.push((carried.offset, fill_carrier(builder, scalar, carried.carrier, transfer.extension)));
+        }
+        for piece in &transfer.pieces {
+            let value = match &transfer.memory {
+                Some(memory) => {
+                    // The last register must not read past the end of the argument.
+                    let ty = Type::int(piece.ty.bytes().min(memory.size - piece.offset / 8) * 8);
+                    let loaded = builder.load(ty, MemoryRef::new(own[0], memory.alignment).plus(piece.offset / 8));
+                    builder.resize(loaded, piece.ty, Extension::Any)
+                }
+                None if piece.ty.lanes > 1 => {
+                    let inside = fields
+                        .iter()
+                        .filter(|(at, _)| (piece.offset..piece.offset + piece.ty.total_bits()).contains(at));
+                    pieces::piece_from(builder, piece.ty, &inside.map(|(_, lane)| *lane).collect::<Scalars>())
+                }
+                None => bits::extract(builder, &fields, piece.offset, piece.ty),
+            };
+            match piece.location {
+                Location::Register(register, at) => contents.push((register, (at, value))),
+                Location::Stack(offset) => {
+                    let area = *stack.get_or_insert_with(|| outgoing_area(builder));
+                    builder.store(value, area.plus(offset));
+                }
+            }
+        }
+    }
+    contents.sort_unstable_by_key(|&(register, (at, _))| (register, at));
+    let fill = |shared: &[(Register, Field)]| match *shared {
+        [(register, (0, value))] => (value, register),
+        _ => {
+            let (register, fields): (_, Fields) = (shared[0].0, shared.iter().map(|&(_, field)| field).collect());
+            (bits::extract(builder, &fields, 0, builder.target.registers.ty(register)), register)
+        }
+    };
+    contents.chunk_by(|first, second| first.0 == second.0).map(fill).collect()
+}
+
+fn fill_carrier(builder: &mut Builder, scalar: Id, carrier: Type, extension: Extension) -> Id {
+    let bits = builder.graph.ty(scalar).bits;
+    if !builder.target.convention.boxed_floats || carrier.kind != rulec_dsl::Kind::Float || bits == carrier.bits {
+        return builder.resize(scalar, carrier, extension);
+    }
+    let widened = builder.resize(scalar, Type::int(carrier.bits), Extension::Any);
+    let boxed = builder.with_number(builder.operations.or, widened, -1 << bits.min(63));
+    builder.reinterpret(boxed, carrier)
+}
+
+/// An opaque value for each register that holds any pieces.
+pub(super) fn define_registers(builder: &mut Builder, transfers: &[Transfer]) -> Vec<Bound> {
+    let mut types = SmallVec::<[(Register, Type); 8]>::new();
+    for piece in transfers.iter().flat_map(|transfer| &transfer.pieces) {
+        if let Location::Register(register, at) = piece.location {
+            let whole = builder.target.registers.ty(register);
+            match types.iter_mut().find(|(known, _)| *known == register) {
+                Some((_, ty)) => *ty = whole,
+                None => types.push((register, if at == 0 { piece.ty } else { whole })),
+            }
+        }
+    }
+    types.into_iter().map(|(register, ty)| (builder.graph.opaque(ty), register)).collect()
+}
+
+/// The pieces of a transfer, out of the registers that were defined for it and the incoming stack arguments.
+pub(super) fn gather(builder: &mut Builder, transfer: &Transfer, registers: &[Bound]) -> Fields {
+    let mut fields = Fields::new();
+    for piece in &transfer.pieces {
+        let value = match piece.location {
+            Location::Register(register, at) => {
+                let held = registers.iter().filter(|bound| bound.1 == register).map(|&(value, _)| (0, value));
+                match held.collect::<Fields>() {
+                    held if piece.ty.lanes > 1 => held[0].1,
+                    held => bits::extract(builder, &held, at, piece.ty),
+                }
+            }
+            Location::Stack(offset) if builder.frame.are_arguments_overwritten => {
+                let area = tail::incoming_area(builder);
+                builder.load(piece.ty, area.plus(offset))
+            }
+            Location::Stack(offset) => {
+                let value = builder.graph.opaque(piece.ty);
+                let offset = (offset + builder.target.convention.reserved_stack) as i32;
+                builder.step(Step::Incoming { value, offset, load: true });
+                value
+            }
+        };
+        fields.push((piece.offset, value));
+    }
+    fields
+}
+
+pub(super) fn receive(builder: &mut Builder, transfer: &Transfer, registers: &[Bound]) -> Scalars {
+    let (fields, mut scalars) = (gather(builder, transfer, registers), Scalars::new());
+    for carried in &transfer.scalars {
+        let lane = (transfer.scalars.len() > 1)
+            .then(|| pieces::received_lane(builder, &fields, carried.offset, carried.carrier));
+        let carrier =
+            lane.flatten().unwrap_or_else(|| bits::extract(builder, &fields, carried.offset, carried.carrier));
+        scalars.push(builder.narrow(carrier, carried.ty, transfer.extension));
+    }
+    scalars
+}
