@@ -238,7 +238,14 @@ impl Checker<'_> {
             match draft.inputs.iter().position(|input| *input == place.text) {
                 Some(input) => self.tie(&mut output, input, &mut draft.template, place.span)?,
                 None => match self.placed(place, class)? {
-                    (Some(register), _) => output.constraint = Constraint::Fixed(register),
+                    (Some(register), _) => {
+                        output.constraint = Constraint::Fixed(register);
+                        // A result that is named by a wider register may overwrite all of that.
+                        draft
+                            .template
+                            .clobbers
+                            .extend(self.registers(place)?.into_iter().filter(|own| *own != register));
+                    }
                     (None, within) => output.within = within,
                 },
             }

@@ -18,6 +18,7 @@ mod dependences;
 mod region;
 
 use crate::code::{Block, Code};
+use crate::constraints::Machine;
 use crate::instruction::{Action, Instruction, Virtual};
 use crate::pressure::Limits;
 use crate::request::Context;
@@ -44,7 +45,7 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
             pressure.step(code, instruction, |limit, level| peaks[limit] = peaks[limit].max(level));
         }
     }
-    let costly = target.registers.allocatable - target.caller_saved() | target.registers.units(target.link);
+    let costly = target.costly();
     let free: SmallVec<[i32; 8]> =
         limits.all.iter().map(|limit| limit.room(&target.registers, costly) as i32).collect();
     let (mut dependences, mut region) = (Dependences::new(code), Region::new(pipeline));
