@@ -16,7 +16,7 @@ use rulec_dsl::Evaluator;
 use rulec_ir::{self as ir, AttributeList, Block, Function, InstructionData, Kind, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// An outcome is zero for no trap, 1 for `llvm.trap`, and 256 more than the argument for `llvm.ubsantrap`.
 pub const TRAP_BITS: u32 = 9;
@@ -110,12 +110,15 @@ pub struct Execution<'a, 't> {
     pub neighbours: Vec<([u32; 2], [Term<'t>; 2])>,
     /// What holds of the address of each local object.
     pub facts: Vec<(u32, Term<'t>)>,
-    /// Whether others may have got a pointer that is derived from a parameter.
-    pub has_leaked: bool,
+    /// The local objects whose addresses it computes with.
+    pub observed: BTreeSet<u32>,
+    /// The bases of the pointers that others may have got. One that comes back has lost its basis.
+    pub leaked: BTreeSet<u32>,
     pub accesses: Vec<Access<'t>>,
     pub calls: Vec<Call<'t>>,
-    /// For the target, the calls of the source that only read.
+    /// For the target, the calls of the source that only read, and the source's `undefs`.
     pub readers: Vec<Call<'t>>,
+    pub source_undefs: FxHashSet<Term<'t>>,
 
     /// Each with the path that it is on.
     pub anchors: Vec<(Anchor, Lane<'t>, Term<'t>)>,
@@ -171,10 +174,12 @@ impl<'a, 't> Execution<'a, 't> {
             shown: Vec::new(),
             neighbours: Vec::new(),
             facts: Vec::new(),
-            has_leaked: false,
+            observed: BTreeSet::new(),
+            leaked: BTreeSet::new(),
             accesses: Vec::new(),
             calls: Vec::new(),
             readers: Vec::new(),
+            source_undefs: FxHashSet::default(),
             anchors: Vec::new(),
             conditions: Vec::new(),
             truths: FxHashSet::default(),

@@ -22,7 +22,10 @@ impl<'t> Execution<'_, 't> {
             let lanes = self.attributed(lanes, [self.attributes.result])?;
             self.require_returned(value, &lanes)?;
             for &pointer in lanes.iter().filter(|lane| lane.provenance.is_some()) {
-                self.forbid(self.lacks(pointer, Rights::GIVE_BACK) & !pointer.poison);
+                let is_kept = self.lacks(pointer, Rights::GIVE_BACK) & !pointer.poison;
+                let reason = "it returns a pointer of which only the address may be captured";
+                self.cut_off(is_kept & !self.lacks(pointer, Rights::OBSERVE), reason);
+                self.forbid(is_kept);
                 self.release(pointer, terms.truth(true));
             }
             self.result = if self.returns.is(0) { lanes } else { either(self.reached, &lanes, &self.result) };

@@ -87,7 +87,9 @@ impl<'t> Execution<'_, 't> {
             (Kind::Cast(cast @ (CastOperator::PtrToInt | CastOperator::PtrToAddr)), _) => {
                 self.observe_address(first);
                 self.doubt_placement(first);
-                self.release(first, self.setting.terms.truth(cast == CastOperator::PtrToInt));
+                let exposes = self.setting.terms.truth(cast == CastOperator::PtrToInt);
+                self.release(first, exposes);
+                self.leak_basis(first, exposes);
                 Ok(resized())
             }
             (Kind::Cast(CastOperator::IntToPtr), _) => {

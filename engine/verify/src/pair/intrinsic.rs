@@ -229,7 +229,10 @@ impl<'t> Execution<'_, 't> {
                 let result = self.with_any_nan(value, lanes)?;
                 self.fast_math(result, lanes, flags)
             }
-            ("ptrmask", &[pointer, _]) => Ok(Lane { provenance: pointer.provenance, ..self.named("and", ty, lanes)? }),
+            ("ptrmask", &[pointer, _]) => {
+                self.observe_address(pointer);
+                Ok(Lane { provenance: pointer.provenance, ..self.named("and", ty, lanes)? })
+            }
             ("lround" | "llround" | "lrint" | "llrint", &[value]) => {
                 let whole = self.flagged(name.trim_start_matches('l'), flags, value.ty, lanes)?;
                 let exact = self.named("fptosi", ty, &[whole])?;

@@ -81,7 +81,16 @@ pub fn headers(sides: [Side; 2]) -> Modelled<()> {
         let Some(own) = global.as_function() else { continue };
         let checked = header(&module.pools, own).and_then(|()| metadata(&module.pools, global.attachments, &[]));
         checked.map_err(|obstacle| obstacle.at(Some((global.span, is_target))))?;
-        interfaces.push(interface(module, own.convention, &[&own.attributes], &[PASSING, DISCARDING, ENVIRONMENT]));
+        let mut entries = interface(module, own.convention, &[&own.attributes], &[PASSING, DISCARDING, ENVIRONMENT]);
+        // The caller makes the copy of a `byval` argument, so it must know how to align it.
+        for (index, &set) in own.attributes.parameters.iter().enumerate() {
+            if let Some(ty) = module.pools.type_attribute(set, "byval") {
+                let natural = module.layout.abi_align(&module.pools, ty).bytes();
+                let align = module.pools.int_attribute(set, "align").unwrap_or(natural);
+                entries.insert((index + 2, format!("byval align {align}")));
+            }
+        }
+        interfaces.push(entries);
     }
     if let Some((_, text)) = interfaces.iter().flatten().find(|it| !interfaces.iter().all(|all| all.contains(it))) {
         return unmodelled(format!("they differ in `{text}`, which their callers rely on"));
@@ -202,6 +211,11 @@ pub fn call_of_function(module: &Module, call: &ir::CallData, lists: &[&Attribut
 
 pub fn is_telling(claim: &str) -> bool {
     !SILENT_CLAIMS.contains(&claim)
+}
+
+/// Whether an argument has a claim that the meaning of a function of the C library would ignore.
+pub fn has_unchecked_claim(pools: &Pools, set: AttributeSet) -> bool {
+    TELLING_CLAIMS.iter().any(|name| *name != "allocptr" && pools.has_attribute(set, name))
 }
 
 pub fn disables_builtins(pools: &Pools, set: AttributeSet) -> bool {

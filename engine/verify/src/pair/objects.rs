@@ -11,8 +11,8 @@ use super::setting::Side;
 use super::table::Table;
 use super::{Modelled, known, unmodelled};
 use crate::solver::{Term, Terms};
-use rulec_ir::{Constant, Global, GlobalKind, Linkage, Module};
-use rustc_hash::FxHashMap;
+use rulec_ir::{Constant, ConstantKind, Global, GlobalKind, Linkage, Module};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
@@ -48,6 +48,8 @@ pub struct Objects<'a, 't> {
     /// Object `n` is at index `n - 1`.
     symbols: RefCell<Vec<Symbol>>,
     numbers: RefCell<FxHashMap<Vec<u8>, u32>>,
+    /// The globals of the source's module and of the target's that are known to agree.
+    alike: RefCell<FxHashSet<[Global; 2]>>,
     /// The start and the size of each local object.
     locals: RefCell<FxHashMap<u32, [Term<'t>; 2]>>,
 }
@@ -74,6 +76,23 @@ fn symbol(module: &Module, side: usize, global: Global) -> Modelled<Symbol> {
     Ok(Symbol { side, global, layout, contents })
 }
 
+/// The globals that an initializer mentions, in an order that depends only on its text.
+fn globals_in(module: &Module, contents: Option<Constant>) -> Vec<Global> {
+    let (mut pending, mut globals) = (Vec::from_iter(contents), Vec::new());
+    while let Some(constant) = pending.pop() {
+        match &module.pools[constant].kind {
+            ConstantKind::Global(global) | ConstantKind::DsoLocalEquivalent(global) | ConstantKind::NoCfi(global) => {
+                globals.push(*global);
+            }
+            ConstantKind::Aggregate(members) | ConstantKind::SignedPointer(members) => pending.extend(members),
+            ConstantKind::Splat(member) => pending.push(*member),
+            ConstantKind::Expression(expression) => pending.extend(&expression.operands),
+            _ => {}
+        }
+    }
+    globals
+}
+
 /// Whether two ranges of addresses, each from its start to its end, have no byte in common.
 pub fn are_apart<'t>([start, end]: [Term<'t>; 2], [other_start, other_end]: [Term<'t>; 2]) -> Term<'t> {
     !(start.below(other_end) & other_start.below(end))
@@ -81,8 +100,8 @@ pub fn are_apart<'t>([start, end]: [Term<'t>; 2], [other_start, other_end]: [Ter
 
 impl<'a, 't> Objects<'a, 't> {
     pub fn new(terms: &'t Terms, sides: [Side<'a>; 2]) -> Self {
-        let (symbols, numbers, locals) = Default::default();
-        Objects { terms, sides, width: sides[0].module.layout.pointer_bits(0), symbols, numbers, locals }
+        let (symbols, numbers, alike, locals) = Default::default();
+        Objects { terms, sides, width: sides[0].module.layout.pointer_bits(0), symbols, numbers, alike, locals }
     }
 
     pub fn word(&self, number: u64) -> Term<'t> {
@@ -98,22 +117,41 @@ impl<'a, 't> Objects<'a, 't> {
             self.symbols.borrow().len() as u32
         });
         let first = self.symbols.borrow()[object as usize - 1];
-        let text = |symbol: Symbol| {
-            let module = self.sides[symbol.side].module;
-            let signature = module.globals[symbol.global].as_function().map(|header| {
-                let convention = header.convention.map(|name| module.pools.text(name));
-                (convention, module.pools.display_type(module.globals[symbol.global].value_type))
-            });
-            (symbol.contents.map(|contents| module.display_constant(contents)), signature)
-        };
-        let is_shared = std::ptr::eq(self.sides[first.side].module, module);
-        if !is_shared && (first.layout != own.layout || text(first) != text(own)) {
-            return unmodelled(format!("the two modules differ in `{}`", module.display_global(global)));
+        if !std::ptr::eq(self.sides[first.side].module, module) {
+            self.require_alike(if side == 0 { [global, first.global] } else { [first.global, global] })?;
         }
         if object >= FIRST_LOCAL / 2 {
             return unmodelled("it uses too many globals");
         }
         Ok(self.start_of(object))
+    }
+
+    /// The two modules must agree on a global, and on all that can be reached from it through constants.
+    fn require_alike(&self, globals: [Global; 2]) -> Modelled<()> {
+        let (mut pending, mut seen) = (vec![globals], FxHashSet::default());
+        while let Some(globals) = pending.pop() {
+            if self.alike.borrow().contains(&globals) || !seen.insert(globals) {
+                continue;
+            }
+            let [own, other] = [0, 1].map(|side| {
+                let (module, global) = (self.sides[side].module, globals[side]);
+                let Symbol { layout, contents, .. } = symbol(module, side, global)?;
+                let signature = module.globals[global].as_function().map(|header| {
+                    let convention = header.convention.map(|name| module.pools.text(name));
+                    (convention, module.pools.display_type(module.globals[global].value_type))
+                });
+                let text = contents.map(|contents| module.display_constant(contents));
+                Modelled::Ok(((layout, text, signature), globals_in(module, contents)))
+            });
+            let ((own, own_globals), (other, other_globals)) = (own?, other?);
+            if own != other {
+                let name = self.sides[1].module.display_global(globals[1]);
+                return unmodelled(format!("the two modules differ in `{name}`"));
+            }
+            pending.extend(own_globals.into_iter().zip(other_globals).map(<[Global; 2]>::from));
+        }
+        self.alike.borrow_mut().extend(seen);
+        Ok(())
     }
 
     /// A pointer to the first byte of a global or a local object.
@@ -173,7 +211,11 @@ impl<'a, 't> Objects<'a, 't> {
         }
         let ([start, end], after) = (self.bounds(object), address + bytes);
         let is_within = !address.below(start) & !after.below(address) & !end.below(after);
-        is_within | pointer.is_from_integer() & !address.is_zero()
+        if pointer.is_from_integer().is(0) {
+            return is_within;
+        }
+        let is_allocated = Table::IsAllocated.at(self.terms, 1, &[address, bytes]);
+        is_within | pointer.is_from_integer() & !address.is_zero() & is_allocated
     }
 
     pub fn is_constant(&self, object: u32) -> bool {

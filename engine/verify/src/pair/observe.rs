@@ -29,6 +29,8 @@ impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
         comparison.events()?;
         comparison.ends()?;
         comparison.doubt_padding();
+        let may_share = comparison.source.cannot_follow_placement(comparison.target);
+        comparison.limit(may_share, "two local objects may have one address only in the target");
         let reason = "the target has the same address, but made from an integer, which may not reach the same object";
         comparison.doubt(always, reason, |fault| matches!(fault, Fault::Differs(_, Flaw::FromInteger)));
         Ok(comparison)
@@ -141,6 +143,11 @@ impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
         self.fail(Fault::Promise, when, agreement.promises_more, None);
         self.fail(Fault::Freed, when, agreement.finds_less, None);
         self.limit(when & agreement.finds_more, "a callee can reach a local object only in the target");
+        // The source has an exit here, and the target has none to compare it with.
+        if own.rights.contains(Rights::UNWIND) && own.view.outside.is_some() && other.view.outside.is_none() {
+            let unwinds = own.outcome.halts & self.source.setting.unwinds;
+            self.limit(when & unwinds, "a call that may unwind promises less in the target");
+        }
         if let Some(claim) = &agreement.new_claim {
             self.limit(when, format!("the model cannot tell whether a call keeps `{claim}`"));
         }

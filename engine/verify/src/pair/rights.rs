@@ -105,7 +105,7 @@ fn denied_captures(text: &str) -> Option<Rights> {
                 "" | "none" => Rights::empty(),
                 "address" if provenance.contains(Rights::CAPTURE) => Rights::OBSERVE,
                 "address" if in_result.contains("provenance") => Rights::empty(),
-                "provenance" => provenance,
+                "provenance" if parts.contains("address") || anywhere.contains("address") => provenance,
                 _ => return None,
             };
         }

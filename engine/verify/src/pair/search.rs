@@ -194,7 +194,11 @@ impl<'t> Question<'_, '_, 't> {
         let spreading =
             Obstacle { reason: "they differ only if copied memory is partly poison".to_owned(), span: None };
         let poisons = formula.lookups().into_iter().filter(|lookup| copies && Table::ByteIsPoison.gives(*lookup));
+        let reason = "it matters whether there is an object at an address that was made from an integer".to_owned();
+        let vacancy = Obstacle { reason, span: None };
+        let allocations = formula.lookups().into_iter().filter(|lookup| Table::IsAllocated.gives(*lookup));
         against_doubts
+            .chain(allocations.map(|is_allocated| (is_allocated, vacancy.clone())))
             .chain(poisons.map(|poison| (!poison, spreading.clone())))
             .chain(separations.into_iter().map(|(_, _, are_apart)| (are_apart, overlap.clone())))
             .collect()

@@ -175,6 +175,7 @@ impl<'a, 't> Setting<'a, 't> {
             let mut target = Execution::new(self, Role::Target, liberty());
             target.twins = twins;
             target.readers = source.calls.iter().filter(|call| !call.is_event).cloned().collect();
+            target.source_undefs = source.undefs.clone();
             target.guide = in_lockstep.then(|| Guide::new(source));
             target.run(plan)
         };

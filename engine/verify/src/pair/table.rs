@@ -11,6 +11,8 @@ pub enum Table {
     Death,
     IsWritable,
     IsOnHeap,
+    /// Of an address and a length: whether one object holds those bytes, for a pointer that was made from an integer.
+    IsAllocated,
     /// Of a local object.
     Placement,
     /// Of a time, an object and an address: the byte that the caller or a callee left there.

@@ -110,6 +110,11 @@ fn two_files() -> Result<(), Failed> {
     let (status, report) = compare(&source, &target("g").replace("@g = global", "@g = constant"))?;
     assert_eq!(status, Some(3));
     mentions(&report, "the two modules differ in `@g` (line 3 of b.ll)")?;
+    let indirect = |byte| {
+        format!("@inner = constant i8 {byte}\n@outer = constant ptr @inner\ndefine ptr @get() {{ ret ptr @outer }}")
+    };
+    assert_eq!(compare(&indirect(1), &indirect(1))?.0, Some(0));
+    mentions(&compare(&indirect(1), &indirect(2))?.1, "the two modules differ in `@inner`")?;
     mentions(&compare(&source, "define i8 @set() { ret i8 0 }")?.1, "`@set` has another type in the source")?;
     mentions(&compare(&source, "")?.1, "define no function of the same name")?;
     let pair = "define i8 @src() { ret i8 0 }\ndefine i8 @tgt() { ret i8 1 }";

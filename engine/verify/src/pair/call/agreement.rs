@@ -69,7 +69,9 @@ impl<'t> Execution<'_, 't> {
                         .take(kinds)
                         .map(|(own, other)| *own & !*other & !it.lane.poison & !it.lane.bits().is_zero())
                 });
-            terms.any(lost)
+            let reaches_less = !other.rights_to_escaped.contains(own.rights_to_escaped);
+            let escaped = own.view.state.escaped().into_iter().filter(|_| reaches_less).map(|(_, when)| when);
+            terms.any(lost.chain(escaped))
                 | terms.truth((own.rights - other.rights).intersects(Rights::OTHER | Rights::HIDDEN | Rights::FREE))
         };
         let arguments = first.arguments.iter().zip(&second.arguments).filter(|(own, other)| own != other);

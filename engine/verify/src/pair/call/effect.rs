@@ -3,7 +3,7 @@
 use super::{Call, Outcome, Request};
 use crate::pair::execute::Execution;
 use crate::pair::lane::{Lane, Lanes, Leaf, leaves};
-use crate::pair::memory::{View, Write, foreign_object};
+use crate::pair::memory::{Sighting, State, View, Write, foreign_object};
 use crate::pair::provenance::{self, OBJECT_BITS, is_one_that};
 use crate::pair::refine::Fault;
 use crate::pair::rights::Rights;
@@ -32,9 +32,7 @@ impl<'t> Execution<'_, 't> {
             request.arguments.iter().map(|(it, rights)| self.permissions(it.lane, *rights, own_rights)).collect();
         let pointers: Vec<_> =
             request.arguments.iter().map(|(cell, _)| cell.lane).zip(permissions.iter().copied()).collect();
-        // The function's own promises bind its callees, but say nothing about its local objects.
-        let binding = self.rights & self.setting.rights[Role::Source as usize];
-        let rights = own_rights & (binding | Rights::ARGUMENT | Rights::RETURN | Rights::MISBEHAVE);
+        let rights = self.bound(own_rights);
         let reaches_locals = !self.state.escaped().is_empty()
             || pointers.iter().any(|(it, _)| provenance::locals(it.object()).count() > 0);
         let is_event = rights.intersects(Rights::WRITE_OTHER | Rights::WRITE_HIDDEN)
@@ -67,6 +65,7 @@ impl<'t> Execution<'_, 't> {
             arguments: request.arguments.into_iter().map(|(cell, _)| cell).collect(),
             permissions,
             rights: if is_event { rights } else { rights - Rights::FREE },
+            rights_to_escaped: own_rights & Rights::OTHER,
             claims: request.claims,
             view,
             outcome: Outcome { result: Vec::new(), halts: no, is_undefined: no },
@@ -78,7 +77,7 @@ impl<'t> Execution<'_, 't> {
                 halts: time.equals(self.setting.stop),
                 is_undefined: no,
             },
-            false => self.outcome_of_reader(&call, &leaves, &returnable),
+            false => self.outcome_of_reader(&call, &leaves, &returnable)?,
         };
         self.forbid_outcomes(&call);
         let unwinding = call.when & call.outcome.halts & self.setting.unwinds;
@@ -97,9 +96,40 @@ impl<'t> Execution<'_, 't> {
         Ok(result)
     }
 
+    /// What the function's own promises leave of a callee's rights. They say nothing about its local objects.
+    fn bound(&mut self, rights: Rights) -> Rights {
+        let (terms, of_source) = (self.setting.terms, self.setting.rights[Role::Source as usize]);
+        let binding = self.rights & of_source;
+        // A callee may free what an earlier one has allocated, and read back what has been written.
+        let mut exempt = Rights::FREE;
+        exempt.set(Rights::READ_OTHER, binding.contains(Rights::WRITE_OTHER));
+        exempt.set(Rights::READ_HIDDEN, binding.contains(Rights::WRITE_HIDDEN));
+        let exempt = (exempt - of_source) & rights;
+        let reason = "the model does not know what `nofree` or `memory(write)` leaves to a callee";
+        self.doubt(terms.truth(exempt.intersects(Rights::READ)), reason, Fault::any);
+        self.doubt(terms.truth(exempt.contains(Rights::FREE) && rights.intersects(Rights::WRITE)), reason, |fault| {
+            matches!(fault, Fault::Undefined | Fault::Promise | Fault::Freed)
+        });
+        rights & (binding | exempt | Rights::ARGUMENT | Rights::RETURN | Rights::MISBEHAVE)
+    }
+
+    /// Gives up where the model cannot tell what a callee reaches through an argument.
+    fn cut_off_unclear_argument(&mut self, pointer: Lane<'t>, of_parameter: Rights, of_call: Rights) {
+        let is_used = |kind: &Rights| (of_parameter & of_call).contains(*kind & Rights::ARGUMENT);
+        let Some(kind) = [Rights::WRITE, Rights::READ].into_iter().find(is_used) else { return };
+        self.cut_off_unclear_access(pointer, kind);
+        // A pointer from an integer names no object, which only a callee that reaches all of them can do without.
+        if !(of_call & self.rights).contains(kind & Rights::OTHER) {
+            self.cut_off(pointer.is_from_integer(), "a callee uses a pointer that was made from an integer");
+        }
+    }
+
     fn permissions(&mut self, pointer: Lane<'t>, of_parameter: Rights, of_call: Rights) -> [Term<'t>; 5] {
         let (terms, object) = (self.setting.terms, pointer.object());
         let is_pointer = !provenance::same_object(object, object.like(0)).is(1);
+        if is_pointer {
+            self.cut_off_unclear_argument(pointer, of_parameter, of_call);
+        }
         let has = |right| terms.truth(is_pointer && of_parameter.contains(right));
         let accesses = |kind| {
             has(kind & Rights::ARGUMENT)
@@ -122,7 +152,9 @@ impl<'t> Execution<'_, 't> {
         if self.role == Role::Source {
             self.doubt(may_break_promise, "it passes on a pointer that it promises not to capture", Fault::any);
         }
-        self.has_leaked |= !may[CAPTURES].is(0) && !pointer.basis().is(0);
+        if !(may[CAPTURES] | may[GIVES_BACK]).is(0) {
+            self.leaked.extend(provenance::numbers(pointer.basis()).into_iter().filter(|basis| *basis != 0));
+        }
         may
     }
 
@@ -143,7 +175,9 @@ impl<'t> Execution<'_, 't> {
                 given.push((local, may.map(|may| may & is_it)));
             }
         }
-        self.escape_contents(&given.iter().map(|(local, may)| (*local, may[READS])).collect::<Vec<_>>());
+        // A callee that only writes may leave a pointer where it is, which then counts as one of the callee's.
+        let used: Vec<_> = given.iter().map(|(local, may)| (*local, may[READS] | may[WRITES])).collect();
+        self.escape_contents(&used);
         let gather = |if_escaped: bool, positions: &[usize]| {
             let mut all = BTreeMap::from_iter(self.state.escaped().into_iter().filter(|_| if_escaped));
             for (local, may) in &given {
@@ -162,10 +196,8 @@ impl<'t> Execution<'_, 't> {
     /// The model cannot tell by which pointers a callee reaches memory, which some promises of its caller depend on.
     fn check_own_promises(&mut self, own_rights: Rights, rights: Rights, touches_memory: bool) {
         let terms = self.setting.terms;
-        let treats_arguments_apart = [Rights::READ, Rights::WRITE]
-            .iter()
-            .any(|kind| self.rights.contains(*kind & Rights::ARGUMENT) != self.rights.contains(*kind & Rights::OTHER));
-        let is_unclear = treats_arguments_apart && self.has_leaked && own_rights.intersects(Rights::OTHER);
+        let is_unclear =
+            self.treats_arguments_apart() && !self.leaked.is_empty() && own_rights.intersects(Rights::OTHER);
         self.cut_off(terms.truth(is_unclear), "a callee may reach an argument, of which `memory` says something else");
         let [source, own] = [Role::Source, self.role].map(|role| &self.setting.parameter_rights[role as usize]);
         let frees = |all: &[Rights]| all.iter().map(|rights| rights.contains(Rights::FREE)).collect::<Vec<_>>();
@@ -195,18 +227,26 @@ impl<'t> Execution<'_, 't> {
         Table::Outcome.nth(table, terms, width, &[&[terms.number(32, part as i64)], key].concat())
     }
 
-    fn outcome_of_reader(&self, call: &Call<'t>, leaves: &[Leaf], returnable: &[(u32, Term<'t>)]) -> Outcome<'t> {
+    fn outcome_of_reader(
+        &self,
+        call: &Call<'t>,
+        leaves: &[Leaf],
+        returnable: &[(u32, Term<'t>)],
+    ) -> Modelled<Outcome<'t>> {
         let mut candidates = Vec::new();
         let earlier = self.readers.iter().map(|it| (it, false)).chain(self.calls.iter().map(|it| (it, true)));
         for (earlier, is_own) in earlier.filter(|(earlier, _)| !earlier.is_event) {
-            let agree = |first, second| self.agreement(first, second).map(|agreement| agreement.holds());
-            let Some(forward) = agree(earlier, call) else { continue };
-            let is_same = forward & agree(call, earlier).unwrap_or(forward.like(0));
+            let Some(agreement) = self.agreement(earlier, call) else { continue };
+            if !is_own && agreement.arguments.iter().chain(&agreement.memory).any(|it| self.unfreezes(it)) {
+                return unmodelled("a callee may find `undef` where the source has chosen one value");
+            }
+            let forward = agreement.holds();
+            let is_same = forward & self.agreement(call, earlier).map_or(forward.like(0), |backward| backward.holds());
             // The target may also follow a call whose arguments it refines, if the source makes that call.
             let is_made = if earlier.when == call.when { forward.like(1) } else { earlier.when };
             let applies = if is_own { is_same } else { is_same | forward & is_made };
             if applies.is(1) && (is_own || earlier.when == call.when) {
-                return earlier.outcome.clone();
+                return Ok(earlier.outcome.clone());
             }
             candidates.push((applies, &earlier.outcome));
         }
@@ -220,11 +260,18 @@ impl<'t> Execution<'_, 't> {
         let table = 1 + 2 * self.calls.len() as u32 + self.role as u32;
         let [halts, is_undefined] = [0, 1].map(|part| self.part(table, &key, part, 1));
         let unknown = Outcome { result: self.result(table, &key, leaves, returnable), halts, is_undefined };
-        candidates.into_iter().rfold(unknown, |rest, (applies, it)| Outcome {
+        Ok(candidates.into_iter().rfold(unknown, |rest, (applies, it)| Outcome {
             result: it.result.iter().zip(rest.result).map(|(own, other)| own.or_else(applies, other)).collect(),
             halts: applies.select(it.halts, rest.halts),
             is_undefined: applies.select(it.is_undefined, rest.is_undefined),
-        })
+        }))
+    }
+
+    /// Whether two uses of the target's value can differ, while the source could match only one of them.
+    fn unfreezes(&self, sighting: &Sighting<'t>) -> bool {
+        let [own, other] = sighting.cells.map(|cell| cell.lane);
+        let is_final = |choice: Term<'t>| !self.source_undefs.contains(&choice);
+        !self.undefs_in(&[other]).is_empty() && own.terms().flat_map(Term::choices).any(is_final)
     }
 
     fn forbid_outcomes(&mut self, call: &Call<'t>) {
@@ -259,6 +306,18 @@ impl<'t> Execution<'_, 't> {
         if call.rights.contains(Rights::FREE) {
             state.last_free = state.time;
             self.let_callee_free(locals);
+            if !self.rights.contains(Rights::FREE) {
+                self.forbid_freed_arguments();
+            }
+        }
+    }
+
+    /// `nofree` protects the objects that are there at the start, such as those of the arguments.
+    fn forbid_freed_arguments(&mut self) {
+        let setting = self.setting;
+        let at_entry = State::at_entry(setting.terms, &setting.history);
+        for pointer in setting.arguments.iter().flatten().filter(|lane| lane.provenance.is_some()) {
+            self.forbid(at_entry.is_alive(pointer.object()) & !self.state.is_alive(pointer.object()));
         }
     }
 }

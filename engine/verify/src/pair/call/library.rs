@@ -57,6 +57,10 @@ impl<'t> Execution<'_, 't> {
         {
             return Ok(None);
         }
+        let mut sets = super::lists(module, data).into_iter().flat_map(|list| &list.parameters);
+        if sets.any(|set| known::has_unchecked_claim(&module.pools, *set)) {
+            return Ok(None);
+        }
         let (arguments, result) = (arguments.concat(), self.zeros(data.ty)?);
         let letter = |lane: &Lane| match lane.ty.kind {
             _ if lane.provenance.is_some() => 'p',
@@ -139,6 +143,8 @@ impl<'t> Execution<'_, 't> {
         let is_start = pointer.bits().equals(objects.bounds(object)[0]);
         self.forbid(frees & !(is_on_heap & is_start & self.state.is_alive(object)));
         let is_denied = terms.truth(!self.rights.contains(Rights::FREE)) | self.lacks(pointer, Rights::FREE);
+        self.cut_off_unclear_access(pointer, Rights::WRITE);
+        self.cut_off(frees & is_denied & self.may_be_new(pointer), "`nofree` lets it free what a callee has allocated");
         self.forbid(frees & is_outside & (is_denied | !self.may_access(pointer, Rights::WRITE)));
         if !self.rights.contains(Rights::HIDDEN) || self.has_exclusive_parameter() {
             return unmodelled("its attributes about memory may forbid `free`");

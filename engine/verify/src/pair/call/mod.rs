@@ -55,6 +55,8 @@ pub struct Call<'t> {
     /// For each argument, whether the callee may read, write, capture, give back and observe it.
     permissions: Vec<[Term<'t>; 5]>,
     pub rights: Rights,
+    /// Whether it may read and write the local objects that have escaped, which its caller's promises do not cover.
+    rights_to_escaped: Rights,
     claims: BTreeSet<String>,
     pub view: View<'t>,
     pub outcome: Outcome<'t>,
@@ -114,20 +116,28 @@ impl<'t> Execution<'_, 't> {
         }
         let rights = Rights::of(pools, lists.iter().map(|list| list.function))?;
         let lanes = match self.library_function(data, &arguments, rights)? {
-            Some(lanes) => lanes,
+            Some(lanes) => {
+                let uses_stack = arguments.iter().flatten().map(|argument| self.is_on_stack(argument.object()));
+                self.check_tail(site.tail, self.setting.terms.any(uses_stack));
+                lanes
+            }
             None => {
                 let shape = format!("{name}{}", known::shape(module, self.function, data, &lists)?);
                 let mut request = Request { callee, shape, arguments: Vec::new(), rights, claims, result: data.ty };
                 self.pass(&mut request, data, &arguments)?;
                 self.doubt_callee(data, &request);
                 let lanes = self.perform(request)?;
-                self.check_tail(site.tail);
+                self.check_tail(site.tail, self.last_callee_sees_stack());
                 lanes
             }
         };
         for (index, argument) in arguments.iter().enumerate() {
             if lists.iter().any(|list| pools.has_attribute(list.parameter(index), "returned")) {
                 for (&given, &promised) in lanes.iter().zip(argument).filter(|(given, it)| given.ty == it.ty) {
+                    self.cut_off(
+                        promised.is_from_integer(),
+                        "a callee returns a pointer that was made from an integer",
+                    );
                     let is_same = given.bits().equals(promised.bits()) & keeps_provenance(promised, given);
                     self.forbid(!promised.poison & (given.poison | !is_same));
                 }
@@ -225,11 +235,16 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// `tail` promises that the callee leaves the caller's stack alone.
-    fn check_tail(&mut self, tail: Option<Tail>) {
-        let Some(call) = self.calls.last().filter(|_| tail == Some(Tail::Tail)) else { return };
-        let is_on_stack = |local: &u32| self.is_on_stack(provenance::numbered(self.setting.terms, *local));
-        let visible = self.setting.terms.any(call.view.locals.iter().map(|(local, when)| *when & is_on_stack(local)));
-        self.cut_off(visible, "a `tail` call can reach a stack slot");
+    fn check_tail(&mut self, tail: Option<Tail>, uses_stack: Term<'t>) {
+        if tail == Some(Tail::Tail) {
+            self.cut_off(uses_stack, "a `tail` call can reach a stack slot");
+        }
+    }
+
+    fn last_callee_sees_stack(&self) -> Term<'t> {
+        let terms = self.setting.terms;
+        let seen = self.calls.last().into_iter().flat_map(|call| &call.view.locals);
+        terms.any(seen.map(|(local, when)| *when & self.is_on_stack(provenance::numbered(terms, *local))))
     }
 
     /// An instruction or an intrinsic that is taken for a call of some unknown function with these rights.

@@ -1,6 +1,6 @@
 //! `alloca`, `load` and `store`.
 
-use super::history::Write;
+use super::history::{Region, Write};
 use super::{Access, Cell, Place, Storage};
 use crate::pair::execute::Execution;
 use crate::pair::instruction::reinterpret;
@@ -106,6 +106,7 @@ impl<'t> Execution<'_, 't> {
         if writes {
             self.forbid(!objects.is_writable(object));
         }
+        self.cut_off_unclear_access(pointer, kind);
         let is_denied = !self.may_access(pointer, kind);
         let is_copy = is_one_that(object, provenance::is_local) & !self.lacks(pointer, kind & Rights::ARGUMENT);
         self.cut_off(is_denied & is_copy, "its attributes about memory may forbid it to use a `byval` argument");
@@ -158,6 +159,10 @@ impl<'t> Execution<'_, 't> {
     pub fn load(&mut self, data: &InstructionData, access: ir::Access) -> Modelled<Lanes<'t>> {
         let (pointer, placed) = self.locate(data.operands[0], data.ty, access, Rights::READ)?;
         if access.volatile {
+            // Its result is like that of a callee, which can only point to what has escaped.
+            for holder in provenance::locals(pointer.object()) {
+                self.escape_contents(&[(holder, is_one_that(pointer.object(), |it| it == holder))]);
+            }
             let lanes = self.volatile("load", &[pointer], data.ty)?;
             return self.annotated(lanes, data.attachments);
         }
@@ -174,10 +179,32 @@ impl<'t> Execution<'_, 't> {
         }
         for (place, piece) in placed {
             let (ty, is_pointer) = piece.leaf();
-            let lane = self.drawn_from(self.setting.history.read_any(&regions, place, ty))?.poisoned_if(is_dormant);
+            let cell = self.setting.history.read_any(&regions, place, ty);
+            if !is_pointer {
+                self.cut_off_pointer_bytes(&regions, place, piece.size());
+            } else if cell.lane.object().is(0) {
+                self.cut_off(!cell.lane.poison & !cell.lane.bits().is_zero(), "it loads an integer as a pointer");
+            }
+            let lane = self.drawn_from(cell)?.poisoned_if(is_dormant);
             lanes.extend(self.unpacked(Lane { provenance: lane.provenance.filter(|_| is_pointer), ..lane }, &piece));
         }
         self.annotated(lanes, data.attachments)
+    }
+
+    /// LLVM has not settled whether loading a pointer as an integer exposes its object, as `ptrtoint` does.
+    /// That only matters for pointers in local objects, since any other has been given away already.
+    fn cut_off_pointer_bytes(&mut self, regions: &[Region<'t>], place: Place<'t>, size: u64) {
+        let holders = regions.iter().filter_map(|region| self.local(provenance::number(region.object)?));
+        let held: BTreeSet<_> = holders.flat_map(|holder| &holder.holds).copied().filter(|it| *it != 0).collect();
+        for offset in (0..size).filter(|_| !held.is_empty()) {
+            let byte = self.setting.history.read_any(regions, place.plus(offset), Type::int(8)).lane;
+            self.leak_basis(byte, !byte.poison);
+            for local in provenance::locals(byte.object()).filter(|local| held.contains(local)) {
+                let Some(slot) = self.state.slots.get(&local) else { continue };
+                let is_hidden = is_one_that(byte.object(), |it| it == local) & !slot.has_escaped;
+                self.cut_off(is_hidden, "it loads a pointer to a local object as an integer");
+            }
+        }
     }
 
     /// What one read of a cell gives: each chooses anew for `undef`.

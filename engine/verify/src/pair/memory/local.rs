@@ -132,6 +132,21 @@ impl<'t> Execution<'_, 't> {
         has_stranger || depends_on_path && !self.setting.is_in_place()
     }
 
+    /// Whether two objects are alive together, but their twins are not and have addresses that can be seen. The target
+    /// may then put both in one place, where the source cannot follow.
+    pub fn cannot_follow_placement(&self, target: &Execution<'_, 't>) -> Term<'t> {
+        let terms = self.setting.terms;
+        let seen: BTreeSet<_> = target.shown.iter().map(|(object, _)| object).chain(&target.observed).collect();
+        let mut together = BTreeMap::new();
+        for (side, run) in [&self.neighbours, &target.neighbours].into_iter().enumerate() {
+            for ([first, second], when) in run.iter().filter(|(both, _)| both.iter().all(|it| seen.contains(it))) {
+                let either = together.entry((first.min(second), first.max(second))).or_insert([terms.truth(false); 2]);
+                either[side] = either[side] | terms.all(*when);
+            }
+        }
+        terms.any(together.into_values().filter(|[own, other]| own != other).map(|[own, other]| own & !other))
+    }
+
     /// From here on it overlaps no other local object that is alive.
     pub fn bring_to_life(&mut self, object: u32) {
         for (other, slot) in self.state.slots.iter().filter(|(other, slot)| **other != object && !slot.is_alive.is(0)) {

@@ -6,7 +6,7 @@ use crate::pair::Modelled;
 use crate::pair::execute::Execution;
 use crate::pair::lane::{Lane, Lanes, Leaf};
 use crate::pair::objects::are_apart;
-use crate::pair::provenance::{self, BASIS_BITS, by_leaf, is_one_that, same_object};
+use crate::pair::provenance::{self, ANY, BASIS_BITS, by_leaf, is_one_that, same_object};
 use crate::pair::refine::Fault;
 use crate::pair::rights::Rights;
 use crate::pair::setting::Role;
@@ -94,12 +94,59 @@ impl<'t> Execution<'_, 't> {
         (by_function | is_own) & !self.lacks(pointer, kind & Rights::ARGUMENT)
     }
 
+    /// Whether `memory` says one thing of the arguments and another of the rest.
+    pub fn treats_arguments_apart(&self) -> bool {
+        let has = |right| self.rights.contains(right);
+        [Rights::READ, Rights::WRITE].iter().any(|kind| has(*kind & Rights::ARGUMENT) != has(*kind & Rights::OTHER))
+    }
+
+    /// Whether a pointer may be into an object that a callee has allocated.
+    pub fn may_be_new(&self, pointer: Lane<'t>) -> Term<'t> {
+        let is_known = is_one_that(pointer.object(), |_| true);
+        pointer.basis().is_zero() & !is_known & !self.state.time.is_zero()
+    }
+
+    /// Gives up where the model cannot tell whether the function's promises allow an access. To forbid it in the source
+    /// would prove any target.
+    pub fn cut_off_unclear_access(&mut self, pointer: Lane<'t>, kind: Rights) {
+        let terms = self.setting.terms;
+        let matters = |basis: &&u32| self.treats_arguments_apart() || self.is_exclusive(**basis);
+        let leaked = self.leaked.iter().filter(matters).flat_map(|basis| &self.setting.arguments[*basis as usize - 1]);
+        let objects: Vec<_> = leaked.map(|argument| argument.object()).collect();
+        let is_derived = by_leaf(pointer.object(), |leaf| match provenance::number(leaf) {
+            Some(known) => terms.truth(known == ANY && !objects.is_empty()),
+            None => terms.any(objects.iter().map(|object| same_object(leaf, *object))),
+        });
+        let reason = "a pointer that it has given away may come back, and `noalias` or `memory` would apply to it";
+        self.cut_off(is_derived & pointer.basis().is_zero(), reason);
+
+        let is_denied = !self.may_access(pointer, kind);
+        if is_denied.is(0) {
+            return;
+        }
+        if self.rights.contains(Rights::WRITE_HIDDEN) {
+            self.cut_off(
+                is_denied & self.may_be_new(pointer),
+                "`inaccessiblemem` may cover what a callee has allocated",
+            );
+        }
+        // What may only be written can still be read back.
+        self.cut_off(is_denied & self.may_access(pointer, Rights::WRITE), "it reads what it promises only to write");
+    }
+
+    /// The parameter that a pointer is derived from leaks, if a condition holds.
+    pub fn leak_basis(&mut self, pointer: Lane<'t>, when: Term<'t>) {
+        for basis in provenance::numbers(pointer.basis()) {
+            self.leak(basis, when & is_one_that(pointer.basis(), |it| it == basis));
+        }
+    }
+
     /// A pointer with a basis is put where others can find it. The model cannot follow what they do with it.
     pub fn leak(&mut self, basis: u32, when: Term<'t>) {
         if basis == 0 || when.is(0) {
             return;
         }
-        self.has_leaked = true;
+        self.leaked.insert(basis);
         let may_be_captured = self.parameter_rights(self.role, basis).contains(Rights::CAPTURE | Rights::OBSERVE);
         if !may_be_captured || !self.renounced(basis).is_empty() {
             self.cut_off(when, "it gives away a pointer whose parameter makes promises about its use");
@@ -108,6 +155,7 @@ impl<'t> Execution<'_, 't> {
 
     /// The function computes with the address of a pointer.
     pub fn observe_address(&mut self, pointer: Lane<'t>) {
+        self.observed.extend(provenance::locals(pointer.object()));
         let reason = "it uses the address of a pointer that it promises not to capture";
         match self.role {
             Role::Source => self.doubt(self.lacks(pointer, Rights::OBSERVE), reason, Fault::any),
