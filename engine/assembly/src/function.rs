@@ -1,6 +1,7 @@
 //! Prints blocks and jump tables, filling in the syntax of each instruction.
 
 use crate::dwarf::Marker;
+use crate::unwind::Unwinder;
 use cranelift_entity::EntityRef;
 use rulec_dsl::{ClassId, Evaluator, Form, Library, Piece, Slot, Template, Value};
 use rulec_machine::{
@@ -23,23 +24,42 @@ pub struct Printed {
     pub starts_run: bool,
 }
 
-/// Gives the body of a function and its jump tables. The labels of its blocks start with `label_prefix`. A `listing` is
-/// told of each instruction.
+/// Those who follow the instructions as they are printed.
+#[derive(Default)]
+pub struct Companions<'a> {
+    pub marker: Option<Marker<'a>>,
+    pub unwinder: Option<Unwinder<'a>>,
+    pub listing: Option<&'a mut Vec<Printed>>,
+}
+
+/// Gives the body of a function and its tables. The labels of its blocks start with `label_prefix`.
 pub fn function(
     target: &Target,
     code: &Code,
     label_prefix: &str,
     evaluator: &mut Evaluator,
-    mut marker: Option<Marker>,
-    listing: Option<&mut Vec<Printed>>,
+    Companions { mut marker, mut unwinder, listing }: Companions,
 ) -> Result<String, Error> {
     let (Code { symbols, blocks, placed, .. }, library) = (code, &target.rules.library);
     let (named, mut out) = (named_blocks(blocks, placed), String::with_capacity(24 * code.instruction_count()));
     if let Some(marker) = &mut marker {
         marker.open(&code.outline, &mut out);
     }
-    let mut printer =
-        Printer { target, library, marker, listing, symbols, label_prefix, evaluator, out, taken: Block::new(0) };
+    if let Some(unwinder) = &mut unwinder {
+        unwinder.open(label_prefix, &mut out);
+    }
+    let mut printer = Printer {
+        target,
+        library,
+        marker,
+        unwinder,
+        listing,
+        symbols,
+        label_prefix,
+        evaluator,
+        out,
+        taken: Block::new(0),
+    };
     for Placed { block: id, jump } in placed {
         let block = &blocks[*id];
         if named[id.index()] {
@@ -50,11 +70,10 @@ pub fn function(
         if let Some(marker) = &mut printer.marker {
             marker.start_block(&block.instructions, id.index() == 0);
         }
+        printer.expect_stage(&block.instructions);
         printer.instructions(&block.instructions, block.successors.first().copied().unwrap_or(*id), block.frequency)?;
         if let Some((instructions, to)) = jump {
-            if let Some(marker) = &mut printer.marker {
-                marker.expect_stage(&blocks[*to].instructions);
-            }
+            printer.expect_stage(&blocks[*to].instructions);
             let side = block.successors.iter().position(|successor| successor == to);
             printer.instructions(
                 instructions,
@@ -67,6 +86,9 @@ pub fn function(
     if let Some(marker) = printer.marker {
         marker.close(&mut printer.out);
     }
+    if let Some(unwinder) = printer.unwinder {
+        unwinder.close(&mut printer.out);
+    }
     Ok(printer.out)
 }
 
@@ -76,7 +98,7 @@ fn named_blocks(blocks: &Blocks, placed: &[Placed]) -> Vec<bool> {
     for Placed { block, jump } in placed {
         let block = &blocks[*block];
         let branches = match block.exit() {
-            Action::Branch(_) => &block.successors[..1],
+            Action::Branch(_) | Action::Call { .. } => &block.successors[..1],
             _ if block.table.is_some() => &block.successors[..],
             _ => &[],
         };
@@ -87,6 +109,7 @@ fn named_blocks(blocks: &Blocks, placed: &[Placed]) -> Vec<bool> {
 
 struct Printer<'a, 'm> {
     marker: Option<Marker<'m>>,
+    unwinder: Option<Unwinder<'m>>,
     listing: Option<&'a mut Vec<Printed>>,
     target: &'a Target,
     library: &'a Library,
@@ -99,6 +122,12 @@ struct Printer<'a, 'm> {
 }
 
 impl Printer<'_, '_> {
+    fn expect_stage(&mut self, instructions: &[Instruction]) {
+        if let Some(unwinder) = &mut self.unwinder {
+            unwinder.expect_stage(instructions);
+        }
+    }
+
     fn label(&mut self, block: Block) {
         self.out.push_str(self.label_prefix);
         self.number(block.index());
@@ -115,8 +144,8 @@ impl Printer<'_, '_> {
         let mut printed = FxHashSet::default();
         for block in blocks.values() {
             let Some(table) = block.table.as_ref().filter(|table| printed.insert(&table.label)) else { continue };
-            // With `?` it joins the function's group, if there is one, so the linker keeps or drops both.
-            let _ = writeln!(self.out, "\t.pushsection .rodata,\"a?\"\n\t.balign {bytes}\n{}:", table.label);
+            // It has a section of its own, which `?` adds to the function's group, so the linker keeps or drops both.
+            let _ = writeln!(self.out, "\t.pushsection .rodata{0},\"a?\"\n\t.balign {bytes}\n{0}:", table.label);
             for &entry in &table.entries {
                 let _ = write!(self.out, "\t.{bytes}byte ");
                 self.label(block.successors[entry as usize]);
@@ -133,6 +162,9 @@ impl Printer<'_, '_> {
         self.taken = taken;
         let mut starts_run = true;
         for instruction in instructions {
+            if let Some(unwinder) = &mut self.unwinder {
+                unwinder.before(instruction, taken, &mut self.out);
+            }
             if let Some(marker) = &mut self.marker {
                 marker.mark(instruction, &mut self.out);
             }
@@ -160,6 +192,9 @@ impl Printer<'_, '_> {
                 });
                 let may_leave = instruction.predicated && template.ordering == rulec_dsl::Ordering::Writing;
                 starts_run = may_leave || instruction.is_call() || starts_run && self.out.len() == start;
+            }
+            if let Some(unwinder) = &mut self.unwinder {
+                unwinder.after(instruction, &mut self.out);
             }
         }
         Ok(())

@@ -17,7 +17,8 @@ mod sections;
 mod unwind;
 
 pub use dwarf::{Marker, Unit};
-pub use function::{Printed, function};
+pub use function::{Companions, Printed, function};
+pub use unwind::Unwinder;
 
 use rulec_ir::Global;
 use rulec_machine::module::Context;
@@ -36,6 +37,7 @@ pub fn module<'t>(
     let mut file = File { context, sections, section: String::new(), text };
     file.open()?;
     module.globals.keys().for_each(|global| file.introduce(global));
+    unwind::open(context, debug.is_some(), &mut file.text);
     if let Some(unit) = debug {
         unit.open(&mut file.text);
     }

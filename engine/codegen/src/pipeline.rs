@@ -1,7 +1,7 @@
 //! The table of the passes that a function goes through, and the loop that runs, prints, checks and times them.
 
 use crate::Shared;
-use rulec_assembly::{Marker, Printed};
+use rulec_assembly::{Companions, Marker, Printed, Unwinder};
 use rulec_dsl::Evaluator;
 use rulec_ir::Function;
 use rulec_machine::frame::{self, reserve};
@@ -108,7 +108,14 @@ impl<'t> Worker<'t> {
             shared.debug.as_ref().map(|unit| Marker::new(context, unit, function, std::mem::take(&mut code.locals)));
         let prefix = context.label_prefix(function.global);
         report.timed("print", options, || {
-            rulec_assembly::function(target, &code, &prefix, &mut self.evaluator, marker, listing)
+            let unwinder = Some(Unwinder::new(context, function, &code, marker.is_some())?);
+            rulec_assembly::function(
+                target,
+                &code,
+                &prefix,
+                &mut self.evaluator,
+                Companions { marker, unwinder, listing },
+            )
         })
     }
 

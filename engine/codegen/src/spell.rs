@@ -55,6 +55,6 @@ impl<'t> Speller<'t> {
         let mut code = Code::default();
         let block = code.blocks.push(MachineBlock { instructions, ..Default::default() });
         (code.symbols, code.placed) = (symbols, vec![Placed { block, jump: None }]);
-        rulec_assembly::function(self.target, &code, prefix, &mut self.evaluator, None, None)
+        rulec_assembly::function(self.target, &code, prefix, &mut self.evaluator, Default::default())
     }
 }

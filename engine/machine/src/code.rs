@@ -9,6 +9,7 @@ use crate::reservation::Reservation;
 use crate::symbol::Symbols;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rulec_ir::{Function, Module};
+use rulec_target::Target;
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -130,9 +131,38 @@ pub struct Frame {
     pub spills: u32,
     /// The stack pointer moves in the body, so the frame register holds the base of the frame.
     pub dynamic: bool,
+    pub chain: Chain,
+    /// Where the frame record of a dynamic frame lies among the locals.
+    pub record: Option<u32>,
+    /// The size of the guard page, if the stack must not grow past that without touching it.
+    pub probe: Option<u32>,
+}
+
+/// Which frames are linked through the frame pointer, so that a profiler can walk them.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Chain {
+    #[default]
+    None,
+    /// This one is not, but the frame pointer is left alone.
+    Reserved,
+    /// Those of functions that call others.
+    NonLeaf,
+    All,
 }
 
 impl Frame {
+    /// Where the frame pointer of a dynamic frame points, from the bottom of the frame.
+    pub fn origin(record: Option<u32>, target: &Target) -> i32 {
+        record.map_or(0, |record| record as i32 - target.record_offset)
+    }
+
+    /// How many bytes above the stack pointer may be untouched when a function is called, and how far the stack pointer
+    /// can therefore move between two probes.
+    pub fn probe_distances(guard_page: u32, target: &Target) -> (u32, u32) {
+        let slack = guard_page / 4;
+        (slack, ((guard_page - slack) & target.stack_alignment.wrapping_neg()).max(target.stack_alignment))
+    }
+
     /// Adds a slot to the spill area, and gives its offset.
     pub(crate) fn add_slot(&mut self, bytes: u32) -> u32 {
         self.spills = self.spills.next_multiple_of(bytes) + bytes;

@@ -58,6 +58,7 @@ impl Printer<'_> {
         let name = |id| &self.target.rules.library.instructions[id].name;
         let action = match instruction.action {
             Action::Plain(id) | Action::Branch(id) | Action::Indirect(id) => name(id).clone(),
+            Action::Call { instruction, handler, .. } if handler.is_some() => format!("invoke {}", name(instruction)),
             Action::Call { instruction, .. } => format!("call {}", name(instruction)),
             Action::Assembly { .. } => "assembly".to_owned(),
             Action::Define => "define".to_owned(),

@@ -1,5 +1,6 @@
 //! One machine instruction: what it does, and its registers and constants.
 
+use crate::handler::Handler;
 use crate::note::{Cause, Note};
 use cranelift_entity::entity_impl;
 use cranelift_entity::packed_option::PackedOption;
@@ -70,6 +71,9 @@ pub enum Action {
         returns_twice: bool,
         /// Whether it may, must or must not become a jump if a return follows. `None` leaves that to the frame.
         tail: Option<rulec_ir::Tail>,
+        /// With one, the call is an *invoke* and ends its block. An exception lands in the first successor, in the
+        /// registers of two of the results. A return goes on to the second.
+        handler: PackedOption<Handler>,
     },
     /// Inline assembly, which overwrites all state. Its clobbers are real registers that it writes early.
     Assembly {
@@ -106,6 +110,18 @@ pub enum Action {
     Return,
     /// Ends a block.
     Unreachable,
+}
+
+impl Action {
+    /// What an invoke catches.
+    pub fn handler(self) -> Option<Handler> {
+        if let Action::Call { handler, .. } = self { handler.expand() } else { None }
+    }
+
+    /// Whether it ends a block, and control may go on to the last successor without being sent there.
+    pub fn falls_through(self) -> bool {
+        matches!(self, Action::Jump | Action::Branch(_)) || self.handler().is_some()
+    }
 }
 
 pub type Arguments = SmallVec<[Argument; 6]>;

@@ -11,6 +11,7 @@ pub mod condition;
 pub mod constraints;
 pub mod dump;
 pub mod frame;
+mod handler;
 mod instruction;
 pub mod layout;
 mod ledger;
@@ -30,7 +31,8 @@ mod symbol;
 pub mod trial;
 pub mod window;
 
-pub use code::{Block, Blocks, Code, Frame, JumpTable, Local, MachineBlock, Phase, Placed};
+pub use code::{Block, Blocks, Chain, Code, Frame, JumpTable, Local, MachineBlock, Phase, Placed};
+pub use handler::{Clause, Handler, Handlers};
 pub use instruction::{Access, Action, Argument, Arguments, Footprint, Instruction, Virtual};
 pub use note::{Cause, Note, Stage};
 pub use request::{Context, Lower, Lowered, Outline, Request};

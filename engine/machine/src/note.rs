@@ -43,10 +43,10 @@ impl PartialEq for Note {
 pub enum Stage {
     Outside,
     /// So many steps of the prologue are done.
-    Prologue(u8),
+    Prologue(u16),
     Inside,
     /// So many steps of the epilogue are done.
-    Epilogue(u8),
+    Epilogue(u16),
 }
 
 /// The tile that an instruction comes from, and the position of its graph's record. All causes are equal, so that

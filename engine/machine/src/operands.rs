@@ -86,7 +86,7 @@ impl Operands {
         }
         is_plain &= constraints.subsets.is_empty() && constraints.lists.is_empty();
         if !is_plain {
-            if constraints.clobbers.meets(reserved & file.callee_saved) {
+            if code.reservation.frame_pointer && constraints.clobbers.meets(reserved & file.callee_saved) {
                 return Err("the frame pointer is clobbered, but this function must keep it for its frame");
             }
             let own = &mut self.all[first..];

@@ -35,6 +35,8 @@ pub struct Outline {
     pub prologue: Vec<Request>,
     pub epilogue: Vec<Request>,
     pub size: i32,
+    /// The stack pointer moves in the body, so only the frame pointer leads to the caller.
+    pub is_dynamic: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,6 +6,8 @@ use rulec_target::{Target, Units};
 pub struct Reservation {
     /// The frame pointer holds the base of a dynamic frame, or else the address of a distant spill area.
     pub frame_pointer: bool,
+    /// The frame pointer heads the frame chain. The function itself does not depend on it.
+    pub chain: bool,
     pub scratch: bool,
     /// It carries the spill area to its shadows and back.
     pub link: bool,
@@ -18,8 +20,11 @@ impl Reservation {
     }
 
     pub fn units(self, target: &Target) -> Units {
-        let roles =
-            [(self.frame_pointer, target.frame_pointer), (self.scratch, target.scratch), (self.link, target.link)];
+        let roles = [
+            (self.frame_pointer || self.chain, target.frame_pointer),
+            (self.scratch, target.scratch),
+            (self.link, target.link),
+        ];
         roles
             .into_iter()
             .filter(|(reserved, _)| *reserved)

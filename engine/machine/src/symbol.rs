@@ -1,5 +1,7 @@
-//! The text that one function refers to: symbols and labels, which rules see as unknown addresses, and inline assembly.
+//! The text that one function refers to: symbols and labels, which rules see as unknown addresses, inline assembly,
+//! and the types that it catches.
 
+use crate::handler::Handlers;
 use rulec_dsl::{ClassId, Value};
 use rustc_hash::FxHashMap;
 
@@ -17,6 +19,7 @@ pub enum Fragment {
 #[derive(Default)]
 pub struct Symbols {
     pub statements: Vec<Vec<Fragment>>,
+    pub handlers: Handlers,
     spellings: Vec<String>,
     ids: FxHashMap<String, u32>,
 }

@@ -12,7 +12,7 @@
 //! | [legalize] | Values and operations of the IR as scalars and vector pieces |
 //! | [written], [induction], [indexes], [atomic] | Lowerings of several instructions, cheaper addresses, and atomics |
 //! | [abi], [control] | Calls, entry and return; branches, switches and phis |
-//! | [stack], [assembly] | Allocas, and inline assembly |
+//! | [stack], [assembly], [exception] | Allocas and their protection, inline assembly, and invokes |
 //! | [intrinsic] | Calls of intrinsics |
 //! | [translate], [emit] | The walk over the IR, and the instructions for the chosen tiles |
 
@@ -23,6 +23,7 @@ mod builder;
 mod control;
 mod emit;
 mod error;
+mod exception;
 mod indexes;
 mod induction;
 mod input;

@@ -4,7 +4,7 @@ use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rulec_dsl::Register;
 use rulec_machine::Symbols;
-use rulec_machine::{Access, Frame, Local};
+use rulec_machine::{Access, Frame, Handler, Local};
 pub use rulec_machine::{Block, JumpTable};
 use rulec_rewrite::Id;
 
@@ -48,8 +48,6 @@ pub enum Step {
     /// Defines the arguments that come in registers. It is the entry's first step.
     Receive(Vec<Bound>),
     Call(Box<Call>),
-    /// A call with a say in whether it becomes a jump.
-    MarkedCall(Box<Call>, rulec_ir::Tail),
     Assembly(Box<Assembly>),
     /// Defines an opaque value: the address at an offset from the first incoming stack argument, or what is stored there.
     Incoming {
@@ -68,7 +66,25 @@ pub struct Call {
     pub arguments: Vec<Bound>,
     /// Opaque values.
     pub results: Vec<Bound>,
+    pub manner: Manner,
+}
+
+/// How control comes back from a call.
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
     pub returns_twice: bool,
+    /// Whether it may, must or must not become a jump.
+    pub tail: Option<rulec_ir::Tail>,
+    pub landing: Option<Landing>,
+}
+
+/// Where an exception from a call lands.
+#[derive(Clone, Copy)]
+pub struct Landing {
+    pub block: Block,
+    pub handler: Handler,
+    /// Opaque values: the exception, and the selector.
+    pub received: [Bound; 2],
 }
 
 /// Inline assembly. The first three fields are those of its [action](rulec_machine::Action::Assembly).
@@ -93,6 +109,8 @@ pub enum Exit {
         operation: Id,
         table: Option<JumpTable>,
     },
+    /// A call with a landing, which is the first edge. It returns along the second.
+    Invoke(Box<Call>),
     Return(Vec<Bound>),
     #[default]
     Unreachable,

@@ -5,6 +5,7 @@ use crate::abi::{self, Interface};
 use crate::builder::{Builder, Hooks, Scalars};
 use crate::control::{self, ShortCircuits, Successors};
 use crate::error::{Result, unsupported};
+use crate::exception::{self, Pads};
 use crate::indexes::{self, Displaced};
 use crate::induction::Induction;
 use crate::input::Input;
@@ -48,6 +49,7 @@ struct Translator {
     strides: Strides,
     runs: Runs,
     rewritten: Rewritten,
+    pads: Pads,
 }
 
 impl Translator {
@@ -59,6 +61,7 @@ impl Translator {
             strides: Strides::default(),
             runs: Runs::default(),
             rewritten: Rewritten::default(),
+            pads: Pads::default(),
         }
     }
 
@@ -69,6 +72,7 @@ impl Translator {
         while let Some(block) = builder.begin_next_source_block() {
             if block == ir::Block::ENTRY {
                 self.interface.receive_arguments(builder)?;
+                stack::set_canary(builder)?;
             }
             self.induction.begin_header(builder, block);
             let branching = control::short_circuits(input, block);
@@ -119,6 +123,7 @@ impl Translator {
             self.rewritten.note(instruction, data, builder.rule_applied);
             return Ok(());
         }
+        let mut landing = None;
         let scalars = match data.kind {
             _ if let Some(whole) = whole => smallvec![whole],
             _ if let Some(scalars) = pieces::vector_consumer(builder, &mut self.runs, data)? => scalars,
@@ -137,10 +142,28 @@ impl Translator {
             }
             Kind::CmpXchg { access, failure, .. } => atomic::compare_and_exchange(builder, data, access, failure)?,
             Kind::AtomicRmw { operator, access } => atomic::read_modify_write(builder, data, operator, access)?,
-            Kind::Call(call) if self.interface.tail_call(builder, block, instruction, &input.pools[call])? => {
+            Kind::Call(call)
+                if self.interface.tail_call(
+                    builder,
+                    block,
+                    instruction,
+                    &input.pools[call],
+                    stack::check_canary,
+                )? =>
+            {
                 return Ok(());
             }
-            Kind::Call(call) => self.call(builder, data, &input.pools[call])?,
+            Kind::Invoke(_) if input.called_assembly(data).is_some() => {
+                return unsupported("inline assembly that may unwind");
+            }
+            Kind::Invoke(call) if input.called_intrinsic(data).is_none() => {
+                stack::check_canary_before(builder, data)?;
+                let (results, own) = self.pads.invoke(builder, data, &input.pools[call])?;
+                landing = Some(own);
+                results
+            }
+            Kind::Call(call) | Kind::Invoke(call) => self.call(builder, data, &input.pools[call])?,
+            Kind::LandingPad { .. } => exception::landing_pad(builder, data)?,
             Kind::VaArg => abi::next_variadic_argument(builder, data)?,
             kind if kind.is_terminator() || kind.is_exception_pad() => {
                 return self.terminator(builder, block, instruction, branching);
@@ -156,6 +179,12 @@ impl Translator {
         self.rewritten.note(instruction, data, builder.rule_applied);
         builder.values.define(instruction, &scalars);
         pieces::assemble(builder, ir::Value::Instruction(instruction), &scalars);
+        if let Kind::Invoke(_) = data.kind {
+            self.terminator(builder, block, instruction, branching)?;
+        }
+        if let Some(landing) = landing {
+            exception::land(builder, &Successors::new(block, &self.induction, &self.runs), landing, data.blocks[1])?;
+        }
         Ok(())
     }
 
@@ -165,11 +194,12 @@ impl Translator {
         } else if let Some(assembly) = builder.input.called_assembly(data) {
             assembly::inline_assembly(builder, assembly, data, call)
         } else {
-            abi::call(builder, data, call)
+            stack::check_canary_before(builder, data)?;
+            abi::call(builder, data, call, None)
         }
     }
 
-    /// Ends a block. Exception pads come here too, and are refused with the terminators that lead to them.
+    /// Ends a block. Of an invoke, only the edge along which it returns is left.
     fn terminator(
         &self,
         builder: &mut Builder,
@@ -180,8 +210,12 @@ impl Translator {
         let data = &builder.input.function[instruction];
         let successors = &mut Successors::new(block, &self.induction, &self.runs);
         match data.kind {
-            Kind::Ret => self.interface.return_value(builder, data.operands.first().copied())?,
-            Kind::Br => {
+            Kind::Ret => {
+                stack::check_canary(builder)?;
+                self.interface.return_value(builder, data.operands.first().copied())?
+            }
+            Kind::Resume => exception::resume(builder, data)?,
+            Kind::Br | Kind::Invoke(_) => {
                 let edge = successors.edge(builder, data.blocks[0])?;
                 builder.blocks.jump(edge);
             }
@@ -192,7 +226,7 @@ impl Translator {
             Kind::CallBr(call) => {
                 assembly::jumping_assembly(builder, successors, instruction, &builder.input.pools[call])?
             }
-            kind => return unsupported(format!("exception handling (`{}`)", kind.keyword())),
+            kind => return exception::funclets(kind),
         }
         successors.fill_detours(builder)
     }

@@ -9,6 +9,7 @@ use crate::layers;
 use crate::mistake::{DescriptionError, require};
 use crate::pipeline::PipelineTable;
 use crate::registers::RegisterFile;
+use crate::unwinding::{Unwinding, UnwindingTable};
 use crate::wildcard::matches;
 use crate::{Assembly, Routine, Toolchain};
 use rulec_dsl::{Kind, Machine, Register, Type};
@@ -37,6 +38,7 @@ struct File {
     #[serde(default)]
     refused_features: Vec<String>,
     frame: FrameTable,
+    unwinding: Option<UnwindingTable>,
     bank: Vec<Spanned<BankTable>>,
     #[serde(default)]
     state: Vec<StateTable>,
@@ -64,6 +66,9 @@ struct FrameTable {
     #[serde(default)]
     tail_calls: bool,
     general_stack_pointer: Option<bool>,
+    record_offset: Option<Spanned<i8>>,
+    guard_offset: Option<i32>,
+    thread_register: Option<String>,
 }
 
 /// The contents of a `target.toml`, with its register names resolved.
@@ -88,6 +93,10 @@ pub struct Description {
     pub(crate) pipeline: Option<PipelineTable>,
     pub(crate) stack_pointer: Register,
     pub(crate) frame_pointer: Register,
+    pub(crate) record_offset: i32,
+    pub(crate) guard_offset: Option<i32>,
+    pub(crate) thread_register: Option<String>,
+    pub(crate) unwinding: Option<Unwinding>,
     pub(crate) link: Register,
     pub(crate) scratch: Register,
     pub(crate) stack_alignment: u32,
@@ -136,7 +145,9 @@ impl Description {
         let span = Some(file.convention.span());
         let mut convention = file.convention.into_inner();
         convention.resolve(&machine).map_err(|message| DescriptionError { message, span })?;
-        let needed: Vec<_> = convention.registers().chain([stack_pointer, frame_pointer, link, scratch]).collect();
+        let unwinding = file.unwinding.map(|table| table.resolve(&names, &registers, link.bank)).transpose()?;
+        let mut needed: Vec<_> = convention.registers().chain([stack_pointer, frame_pointer, link, scratch]).collect();
+        needed.extend(unwinding.iter().flat_map(|unwinding| unwinding.registers));
         changes.iter_mut().try_for_each(|changes| changes.remove_registers(&names, &mut registers, &needed))?;
         Ok(Description {
             lineage: changes.iter().map(|changes| changes.name.clone()).collect(),
@@ -155,6 +166,10 @@ impl Description {
             pipeline: file.pipeline,
             stack_pointer,
             frame_pointer,
+            record_offset: frame.record_offset.as_ref().map_or(0, |offset| (*offset.get_ref()).into()),
+            guard_offset: frame.guard_offset,
+            thread_register: frame.thread_register.clone(),
+            unwinding,
             link,
             scratch,
             stack_alignment: *frame.alignment.get_ref(),
@@ -219,6 +234,10 @@ impl File {
         let (alignment, assembly) = (*self.frame.alignment.get_ref(), self.assembly.get_ref());
         let aligns = alignment.is_power_of_two() && alignment >= addresses.bytes();
         require(aligns, &self.frame.alignment, "the alignment must be a power of two, and at least a pointer's size")?;
+        if let Some(offset) = &self.frame.record_offset {
+            let aligns = u32::from(offset.get_ref().unsigned_abs()) % addresses.bytes() == 0;
+            require(aligns, offset, "this must be a multiple of a pointer's size")?;
+        }
         let aligns = assembly.function_alignment.is_power_of_two();
         require(aligns, &self.assembly, "`function-alignment` must be a power of two")?;
         let least = 16 * u64::from(*self.instruction_bytes.get_ref()).max(4);

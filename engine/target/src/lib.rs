@@ -14,6 +14,7 @@ mod registers;
 mod routine;
 mod toolchain;
 mod units;
+mod unwinding;
 mod wildcard;
 
 pub use description::Description;
@@ -25,6 +26,7 @@ pub use registers::{Bank, BankShape, RegisterFile};
 pub use routine::Routine;
 pub use toolchain::Toolchain;
 pub use units::{Units, members};
+pub use unwinding::{Scheme, Unwinding};
 
 use convention::Convention;
 use rulec_dsl::{Diagnostic, Machine, Register, Source};
@@ -45,8 +47,16 @@ pub struct Target {
     /// Without one, the code is not scheduled.
     pub pipeline: Option<Pipeline>,
     pub stack_pointer: Register,
-    /// Holds the base of a frame whose stack pointer moves. Allocatable in other functions.
+    /// Holds the base of a frame whose stack pointer moves, or the head of the frame chain. Allocatable otherwise.
     pub frame_pointer: Register,
+    /// From the frame pointer to the frame record: the caller's frame pointer, and above it the return address.
+    pub record_offset: i32,
+    /// From the thread pointer to the stack protector's guard, where that is not a global variable.
+    pub guard_offset: Option<i32>,
+    /// What `-mstack-protector-guard-reg` calls the thread pointer.
+    pub thread_register: Option<String>,
+    /// Without it, there are no unwind tables and no exceptions.
+    pub unwinding: Option<Unwinding>,
     /// Where a call leaves its return address. A function that overwrites it saves it.
     pub link: Register,
     /// Kept out of allocation in the functions whose requests need a temporary.
@@ -135,6 +145,10 @@ impl Target {
             pipeline,
             stack_pointer: description.stack_pointer,
             frame_pointer: description.frame_pointer,
+            record_offset: description.record_offset,
+            guard_offset: description.guard_offset,
+            thread_register: description.thread_register,
+            unwinding: description.unwinding,
             link: description.link,
             scratch: description.scratch,
             stack_alignment: description.stack_alignment,

@@ -2,12 +2,11 @@
 
 use super::Unit;
 use super::scopes::{Scope, Scopes};
-use crate::unwind::Unwinding;
 use rulec_ir::{Function, Metadata, Pools};
+use rulec_machine::Note;
 use rulec_machine::Outline;
 use rulec_machine::module::Context;
 use rulec_machine::{Action, Instruction, Local};
-use rulec_machine::{Note, Stage};
 
 /// The assembler reads lines and columns as signed numbers of 32 bits.
 const LARGEST_POSITION: u64 = i32::MAX as u64;
@@ -26,11 +25,9 @@ pub struct Marker<'a> {
     pools: &'a Pools,
     function: &'a Function,
     subprogram: Option<Metadata>,
-    unwinding: Unwinding<'a>,
     marks: Marks,
     /// What the next instruction has unless its own note says otherwise.
     location: Option<Metadata>,
-    stage: Stage,
     /// The file, line and column of the last row, if one was written after the prologue.
     row: Option<(usize, u64, u64)>,
     scope: Scope,
@@ -46,10 +43,8 @@ impl<'a> Marker<'a> {
             pools: &context.module.pools,
             function,
             subprogram: context.module.subprogram(function),
-            unwinding: Unwinding::new(context.target),
             marks: Marks { label_prefix, scopes: Scopes::default(), locals, frame_size: 0 },
             location: None,
-            stage: Stage::Outside,
             row: None,
             scope: Scope::FUNCTION,
             label: 0,
@@ -58,35 +53,25 @@ impl<'a> Marker<'a> {
 
     /// Writes what comes before the function's first instruction.
     pub fn open(&mut self, outline: &Outline, out: &mut String) {
-        self.unwinding.interpret(outline);
         self.marks.frame_size = outline.size;
         out.extend([&self.marks.label_prefix, "0:\n"]);
         if let Some((subprogram, file)) = self.subprogram.and_then(|own| Some((own, self.unit.files.of(own)?))) {
             let mut lines = ["scopeLine", "line"].into_iter().map(|field| self.pools.number_field(subprogram, field));
             directive!(out, ".loc {file} {} 0", lines.find(|&line| line != 0).unwrap_or(0).min(LARGEST_POSITION));
         }
-        directive!(out, ".cfi_startproc");
     }
 
     /// The instructions that open a block without a note belong with those after them, and not with the block above.
     pub fn start_block(&mut self, instructions: &[Instruction], is_entry: bool) {
-        self.expect_stage(instructions);
         if !is_entry {
             self.location = instructions.iter().find_map(|own| self.location_of(own.note)).or(self.location);
         }
     }
 
-    /// What comes next runs in the stage that these instructions start in.
-    pub fn expect_stage(&mut self, instructions: &[Instruction]) {
-        self.stage = instructions.iter().find_map(|instruction| instruction.note.stage).unwrap_or(self.stage);
-    }
-
     /// Writes what must come before an instruction. One that prints nothing hands its note on to the next.
     pub fn mark(&mut self, instruction: &Instruction, out: &mut String) {
         self.location = self.location_of(instruction.note).or(self.location);
-        self.stage = instruction.note.stage.unwrap_or(self.stage);
         if instruction.template().is_some() || matches!(instruction.action, Action::Assembly { .. }) {
-            self.unwinding.enter(self.stage, out);
             self.write_row(out);
         }
     }
@@ -126,7 +111,6 @@ impl<'a> Marker<'a> {
     /// Writes what comes after the last instruction, and tells the unit about the function.
     pub fn close(mut self, out: &mut String) {
         self.end_run(out);
-        directive!(out, ".cfi_endproc");
         self.unit.add(self.function.global, self.marks);
     }
 }

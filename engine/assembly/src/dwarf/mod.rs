@@ -1,4 +1,4 @@
-//! Debug information in the assembly: line tables, call frame information and DWARF 4 entries.
+//! Debug information in the assembly: line tables and DWARF 4 entries.
 //!
 //! It is all derived from finished code and the [notes](rulec_machine::Note) on its instructions, so it changes no instruction.
 

@@ -39,7 +39,6 @@ impl<'m> Unit<'m> {
 
     /// What must come before the first function.
     pub fn open(&self, out: &mut String) {
-        directive!(out, ".cfi_sections .debug_frame");
         out.push_str(&self.files.text);
     }
 

@@ -16,8 +16,8 @@ pub fn form(code: &Code) -> Result<(), String> {
 
 fn edges(code: &Code, flow: &Flow, id: Block, block: &MachineBlock) -> Result<(), &'static str> {
     let require = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
-    let ends_block = |action| {
-        matches!(action, Action::Jump | Action::Branch(_) | Action::Indirect(_) | Action::Return | Action::Unreachable)
+    let ends_block = |action: Action| {
+        action.falls_through() || matches!(action, Action::Indirect(_) | Action::Return | Action::Unreachable)
     };
     if !flow.cfg.is_reachable(id.as_u32()) {
         return require(code.phase >= Phase::Threaded, "cannot be reached");
@@ -26,7 +26,7 @@ fn edges(code: &Code, flow: &Flow, id: Block, block: &MachineBlock) -> Result<()
     require(!block.body().iter().any(|each| ends_block(each.action)), "has control flow in its middle")?;
     let has_its_successors = match block.exit() {
         Action::Jump => block.successors.len() == 1,
-        Action::Branch(_) => block.successors.len() == 2,
+        Action::Branch(_) | Action::Call { .. } => block.successors.len() == 2,
         Action::Indirect(_) => true,
         _ => block.successors.is_empty(),
     };

@@ -84,7 +84,9 @@ impl<'a> Walk<'a> {
         let last = block.instructions.last()?;
         match last.action {
             Action::Jump => self.pending.push((block.successors[0], position, assumptions)),
-            Action::Branch(_) | Action::Indirect(_) => self.fork(last, &block.successors, position, assumptions)?,
+            Action::Branch(_) | Action::Indirect(_) | Action::Call { .. } => {
+                self.fork(last, &block.successors, position, assumptions)?
+            }
             _ => {}
         }
         Some(())
@@ -113,7 +115,9 @@ impl<'a> Walk<'a> {
         let &Item::Instruction(found, successors) = self.items.get(position)? else { return None };
         let positions = match branch.action {
             Action::Indirect(_) if found == branch => successors.iter().map(|&to| self.starts[to]).collect(),
-            Action::Branch(_) if found == branch => vec![self.starts[successors[0]], position + 1],
+            Action::Branch(_) | Action::Call { .. } if found == branch => {
+                vec![self.starts[successors[0]], position + 1]
+            }
             Action::Branch(_) if *found == inverted => vec![position + 1, self.starts[successors[0]]],
             _ => return None,
         };

@@ -1,20 +1,24 @@
 //! Lays out the frame, and lowers everything that was waiting for it: copies, spills, incoming arguments and returns.
 //!
 //! From the stack pointer up: locals, the spill area, its shadows, saved registers, the home area, incoming arguments.
+//!
+//! A *frame record* links a frame into the frame chain. It is the caller's frame pointer and the return address, side by
+//! side, and the frame pointer points at it. Usually it is the places where those two are saved anyway. Where the frame
+//! pointer must also reach the locals or the spill area, the record is a copy that lies beside those.
 
 mod prologue;
 pub mod reserve;
 mod tail_calls;
 mod wrap;
 
-use crate::code::{Code, MachineBlock, Phase};
+use crate::code::{Block, Chain, Code, Frame, MachineBlock, Phase};
 use crate::instruction::{Access, Action, Argument, Footprint, Instruction};
 use crate::layout::relax;
 use crate::ledger::{self, Ledger};
 use crate::note::Stage;
 use crate::request::{Context, Lower, Request};
 use crate::symbol::Symbols;
-use prologue::{Needs, Shape};
+use prologue::{Needs, Record, Shape};
 use rulec_dsl::Register;
 use rulec_rewrite::Constant;
 use rulec_target::{Error, Target, Units};
@@ -45,7 +49,8 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
     let (needs, spill_start) = needs(target, code, shadows);
     let shape = Shape::new(target, &needs, requests)?;
     let (prologue, uses_scratch) = shape.prologue(requests)?;
-    let framed = wrap::framed_blocks(target, &code.blocks, prologue.is_empty() || uses_scratch || code.frame.home > 0);
+    let everywhere = prologue.is_empty() || uses_scratch || code.frame.home > 0 || code.frame.chain == Chain::All;
+    let framed = wrap::framed_blocks(target, &code.blocks, everywhere);
     let (base, origin) = needs.frame_pointer.map_or((target.stack_pointer, 0), |origin| (target.frame_pointer, origin));
     let mut lowering = Lowering {
         target,
@@ -57,11 +62,15 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
         shadow: 0,
         uses_scratch: false,
         out: Vec::new(),
+        continuations: Vec::new(),
     };
     for (id, block) in code.blocks.iter_mut() {
         // A block outside the frame still sees the stack pointer that the caller left.
         let incoming = if framed[id] { (base, shape.size - origin) } else { (target.stack_pointer, 0) };
         lowering.block(block, framed[id].then_some(&shape), incoming)?;
+    }
+    for (block, instructions) in std::mem::take(&mut lowering.continuations) {
+        code.blocks[block].instructions.splice(..0, instructions);
     }
     wrap::insert_prologue(&mut code.blocks, &framed, &prologue);
     code.outline = shape.outline();
@@ -73,7 +82,6 @@ fn needs(target: &Target, code: &Code, shadows: usize) -> (Needs, u64) {
     let (frame, spill_bytes, reservation) = (code.frame, code.frame.spills, code.reservation);
     let widest =
         target.registers.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
-    let spill_start = u64::from(frame.locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
     let (mut written, mut results) = (Units::NONE, Units::NONE);
     for instruction in code.instructions() {
         written |= instruction.units_written(target);
@@ -81,10 +89,20 @@ fn needs(target: &Target, code: &Code, shadows: usize) -> (Needs, u64) {
             results |= instruction.units_read(&target.registers);
         }
     }
+    let is_leaf = !written.meets(target.registers.units(target.link));
+    let is_linked = frame.chain == Chain::All || frame.chain == Chain::NonLeaf && !is_leaf;
+    let (mut locals, mut record) = (frame.locals, frame.record);
+    if is_linked && reservation.frame_pointer && !frame.dynamic {
+        record = Some(locals);
+        locals += 2 * target.registers.ty(target.link).bytes();
+    }
+    let spill_start = u64::from(locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
+    let origin = if frame.dynamic || record.is_some() { Frame::origin(record, target) } else { spill_start as i32 };
     let needs = Needs {
         frame,
         bytes: spill_start + u64::from(spill_bytes) * (1 + shadows as u64),
-        frame_pointer: reservation.frame_pointer.then_some(if frame.dynamic { 0 } else { spill_start as i32 }),
+        frame_pointer: reservation.frame_pointer.then_some(origin),
+        record: record.map(|offset| Record::Copied(offset as i32)).or(is_linked.then_some(Record::Saved)),
         written,
         results,
     };
@@ -103,6 +121,8 @@ struct Lowering<'a> {
     shadow: i32,
     uses_scratch: bool,
     out: Vec<Instruction>,
+    /// What must follow an invoke, and the block where it returns.
+    continuations: Vec<(Block, Vec<Instruction>)>,
 }
 
 impl Lowering<'_> {
@@ -126,6 +146,11 @@ impl Lowering<'_> {
             for Instruction { note, pinned, .. } in &mut self.out[start..] {
                 (note.source, note.stage, *pinned) = (source, note.stage.or(Some(stage)), pin);
             }
+        }
+        if let [_, next] = block.successors[..]
+            && let Some(invoke) = self.out.iter().rposition(|each| each.action.handler().is_some())
+        {
+            self.continuations.push((next, self.out.split_off(invoke + 1)));
         }
         block.instructions = std::mem::take(&mut self.out);
         Ok(())

@@ -18,9 +18,19 @@ pub struct Needs {
     pub bytes: u64,
     /// Where the frame pointer points, from the bottom of the frame.
     pub frame_pointer: Option<i32>,
+    pub record: Option<Record>,
     pub written: Units,
     /// The registers that are live when the function leaves.
     pub results: Units,
+}
+
+/// Where the frame record is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Record {
+    /// Among the saved registers.
+    Saved,
+    /// At an offset from the bottom of the frame.
+    Copied(i32),
 }
 
 pub struct Shape<'a> {
@@ -34,6 +44,7 @@ pub struct Shape<'a> {
     adjustment: i32,
     /// The part of that which waits until after the stores, so that short offsets reach their places.
     late: i32,
+    record: Option<Record>,
     /// From the bottom of the frame to the incoming arguments.
     pub size: i32,
 }
@@ -42,7 +53,9 @@ impl<'a> Shape<'a> {
     pub fn new(target: &'a Target, needs: &'a Needs, requests: &mut dyn Lower) -> Result<Shape<'a>, Error> {
         let file = &target.registers;
         let frame_pointer = needs.frame_pointer.map_or(Units::NONE, |_| file.units(target.frame_pointer));
-        let written = needs.written | frame_pointer;
+        let linked = file.units(target.frame_pointer) | file.units(target.link);
+        let written = needs.written | frame_pointer | needs.record.map_or(Units::NONE, |_| linked);
+        let (word, mut record, mut stores_record) = (u64::from(file.ty(target.link).bytes()), needs.record, false);
         let (mut pushes, mut stores) = (Vec::new(), Vec::new());
         let (mut below, mut above) = (needs.bytes, u64::from(needs.frame.home));
         // The link register's bank is pushed first, so that its pop comes last and can return.
@@ -50,7 +63,7 @@ impl<'a> Shape<'a> {
         for bank in [target.link.bank].into_iter().chain(others) {
             let description = file.bank(bank);
             let guarded = description.callee_saved | u64::from(bank == target.link.bank) << target.link.index;
-            let saved = guarded & !file.avoiding(bank, guarded, written);
+            let mut saved = guarded & !file.avoiding(bank, guarded, written);
             let mut set = saved;
             if set == 0 {
                 continue;
@@ -59,10 +72,21 @@ impl<'a> Shape<'a> {
                 set = (u64::MAX >> set.leading_zeros()) & (u64::MAX << set.trailing_zeros());
             }
             let bytes = u64::from(description.ty.bytes());
+            let has_record = record == Some(Record::Saved) && bank == target.link.bank;
             if can_push(requests, bank, set)? {
+                let after_frame_pointer = members(set).find(|&index| index > target.frame_pointer.index);
+                if has_record && after_frame_pointer != Some(target.link.index) {
+                    below = below.next_multiple_of(word);
+                    record = Some(Record::Copied(below as i32));
+                    below += 2 * word;
+                }
                 pushes.push((bank, set));
                 above += u64::from(set.count_ones()) * bytes;
                 continue;
+            }
+            if has_record {
+                saved &= !(1 << target.frame_pointer.index | 1 << target.link.index);
+                stores_record = true;
             }
             for register in members(saved).map(|index| Register { bank, index }) {
                 below = below.next_multiple_of(bytes);
@@ -70,10 +94,18 @@ impl<'a> Shape<'a> {
                 below += bytes;
             }
         }
+        below += if stores_record { 2 * word } else { 0 };
         let aligned = below > 0 || needs.frame.dynamic || written.meets(file.units(target.link));
         let size = (below + above).next_multiple_of(if aligned { target.stack_alignment.into() } else { 1 });
         let size = i32::try_from(size).map_err(|_| Error::new("the stack frame is larger than 2 GiB"))?;
-        let mut shape = Shape { target, needs, pushes, stores, adjustment: size - above as i32, late: 0, size };
+        let adjustment = size - above as i32;
+        if stores_record {
+            stores.extend([
+                (target.frame_pointer, adjustment - 2 * word as i32),
+                (target.link, adjustment - word as i32),
+            ]);
+        }
+        let mut shape = Shape { target, needs, pushes, stores, adjustment, late: 0, record, size };
         if let (Some(&(_, first)), Some(&(from, offset))) = (shape.stores.first(), shape.stores.last())
             && requests
                 .required(Request::Store { ty: shape.ty(from), from, base: target.stack_pointer, offset })?
@@ -101,6 +133,7 @@ impl<'a> Shape<'a> {
         let idle = target.registers.avoiding(bank, description.allocatable, busy);
         // Space that is used must lie below every saved register.
         let idle = idle & if only_padding { !set } else { (1 << set.trailing_zeros()) - 1 };
+        let idle = idle & if self.record.is_some() { (1 << target.frame_pointer.index) - 1 } else { u64::MAX };
         let fillers = (0..u64::BITS).rev().filter(|index| idle >> index & 1 != 0).take((adjustment / bytes) as usize);
         let fillers = fillers.fold(0u64, |fillers, index| fillers | 1 << index);
         if u64::from(fillers.count_ones()) * bytes == adjustment && can_push(requests, bank, set | fillers)? {
@@ -111,13 +144,21 @@ impl<'a> Shape<'a> {
     }
 
     pub fn outline(&self) -> Outline {
-        Outline { prologue: self.setting_up(), epilogue: self.taking_down(), size: self.size }
+        Outline {
+            prologue: self.setting_up(),
+            epilogue: self.taking_down(),
+            size: self.size,
+            is_dynamic: self.needs.frame.dynamic,
+        }
     }
 
     /// The instructions, and whether they overwrite the scratch register.
     pub fn prologue(&self, requests: &mut dyn Lower) -> Result<(Vec<Instruction>, bool), Error> {
-        let mut out = Vec::new();
-        let uses_scratch = lower(requests, self.setting_up(), Stage::Prologue, &mut out)?;
+        let (mut out, steps) = (Vec::new(), self.setting_up());
+        if steps.len() >= u16::MAX.into() {
+            return Err(Error::new("the arguments, temporaries and spills of this frame are too large to probe"));
+        }
+        let uses_scratch = lower(requests, steps, Stage::Prologue, &mut out)?;
         Ok((out, uses_scratch))
     }
 
@@ -142,25 +183,64 @@ impl<'a> Shape<'a> {
     fn setting_up(&self) -> Vec<Request> {
         let (target, base) = (self.target, self.target.stack_pointer);
         let (home, adjustment) = self.adjustments();
-        let mut steps = vec![add(base, base, -home)];
-        steps.extend(self.pushes.iter().map(|&(bank, set)| Some(Request::Push { bank, set })));
-        steps.push(add(base, base, self.late - adjustment));
-        steps.extend(self.slots().map(|(from, ty, offset)| Some(Request::Store { ty, from, base, offset })));
-        steps.push(add(base, base, -self.late));
-        steps.push(self.needs.frame_pointer.and_then(|offset| add(target.frame_pointer, base, offset)));
-        steps.into_iter().flatten().collect()
+        let mut steps = Vec::new();
+        self.descend(home, &mut steps);
+        steps.extend(self.pushes.iter().map(|&(bank, set)| Request::Push { bank, set }));
+        self.descend(adjustment - self.late, &mut steps);
+        steps.extend(self.slots().map(|(from, ty, offset)| Request::Store { ty, from, base, offset }));
+        self.descend(self.late, &mut steps);
+        if let Some(Record::Copied(offset)) = self.record {
+            let ty = self.ty(target.link);
+            steps.push(Request::Store { ty, from: target.frame_pointer, base, offset });
+            steps.push(Request::Store { ty, from: target.link, base, offset: offset + ty.bytes() as i32 });
+        }
+        let origin = self.record_offset().map(|record| record - target.record_offset).or(self.needs.frame_pointer);
+        steps.extend(origin.and_then(|offset| add(target.frame_pointer, base, offset)));
+        steps
+    }
+
+    /// From the bottom of the frame to its record.
+    fn record_offset(&self) -> Option<i32> {
+        let pointer = self.target.frame_pointer;
+        if let Record::Copied(offset) = self.record? {
+            return Some(offset);
+        }
+        let stored = self.stores.iter().find(|(register, _)| *register == pointer).map(|(_, offset)| *offset);
+        stored.or_else(|| {
+            let from_top = (self.pushes.first()?.1 >> pointer.index).count_ones() * self.ty(pointer).bytes();
+            Some(self.size - (self.needs.frame.home + from_top) as i32)
+        })
+    }
+
+    /// Moves the stack pointer down. Under stack probes it goes in steps that cannot skip the guard page, and stores to
+    /// the new memory after each.
+    fn descend(&self, bytes: i32, steps: &mut Vec<Request>) {
+        let (base, from) = (self.target.stack_pointer, self.target.scratch);
+        let distances = self.needs.frame.probe.map(|page| Frame::probe_distances(page, self.target));
+        let ((slack, longest), mut left) = (distances.unwrap_or((u32::MAX, u32::MAX)), bytes as u32);
+        while left > 0 {
+            let step = left.min(longest);
+            left -= step;
+            steps.extend(add(base, base, -(step as i32)));
+            steps.extend((step > slack).then(|| Request::Store { ty: self.ty(from), from, base, offset: 0 }));
+        }
     }
 
     fn taking_down(&self) -> Vec<Request> {
         let (target, base) = (self.target, self.target.stack_pointer);
         let (home, adjustment) = self.adjustments();
-        let mut bottom = if self.needs.frame.dynamic { target.frame_pointer } else { base };
+        // The bottom of the frame lies so far below the address in a register.
+        let (mut known, mut origin) = match self.needs.frame_pointer {
+            Some(origin) if self.needs.frame.dynamic => (target.frame_pointer, origin),
+            _ => (base, 0),
+        };
         let mut steps = Vec::new();
         if !self.stores.is_empty() {
-            steps.push(add(base, std::mem::replace(&mut bottom, base), self.late));
+            steps.push(add(base, known, self.late - origin));
+            (known, origin) = (base, 0);
             steps.extend(self.slots().map(|(to, ty, offset)| Some(Request::Load { ty, to, base, offset })));
         }
-        steps.push(add(base, bottom, adjustment - self.late));
+        steps.push(add(base, known, adjustment - self.late - origin));
         steps.extend(self.pushes.iter().rev().map(|&(bank, set)| Some(Request::Pop { bank, set })));
         steps.push(add(base, base, home));
         steps.into_iter().flatten().collect()
@@ -196,7 +276,7 @@ fn add(to: Register, base: Register, offset: i32) -> Option<Request> {
 fn lower(
     requests: &mut dyn Lower,
     steps: Vec<Request>,
-    stage: fn(u8) -> Stage,
+    stage: fn(u16) -> Stage,
     out: &mut Vec<Instruction>,
 ) -> Result<bool, Error> {
     (0..).zip(steps).try_fold(false, |uses_scratch, (done, request)| {

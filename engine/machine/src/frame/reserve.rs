@@ -1,6 +1,6 @@
 //! Spills and allocates a function of a target, without the registers that its frame needs.
 
-use crate::code::{Code, Frame};
+use crate::code::{Chain, Code, Frame};
 use crate::instruction::{Access, Action, Argument, Instruction};
 use crate::request::{Context, Request};
 use crate::reservation::Reservation;
@@ -11,7 +11,12 @@ use rulec_target::{Error, Target};
 /// Sets aside the registers that are known to be needed.
 pub fn prepare(target: &Target, code: &mut Code) {
     let returns_twice = code.instructions().any(Instruction::returns_twice);
-    code.reservation = Reservation { frame_pointer: code.frame.dynamic, scratch: returns_twice, link: returns_twice };
+    code.reservation = Reservation {
+        frame_pointer: code.frame.dynamic,
+        chain: code.frame.chain != Chain::None,
+        scratch: returns_twice,
+        link: returns_twice,
+    };
     // The allocator cannot receive the return address in a reserved link register, so it is copied from there.
     let Some(entry) = code.blocks.values_mut().next().filter(|_| returns_twice) else { return };
     let received = &mut entry.instructions[0].arguments;

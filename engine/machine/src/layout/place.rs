@@ -29,6 +29,7 @@ fn order(blocks: &Blocks) -> Vec<Block> {
     for (from, block) in blocks.iter() {
         match block.exit() {
             Action::Jump => edges.push((block.frequency, from, block.successors[0])),
+            action if action.handler().is_some() => edges.push((block.frequency, from, block.successors[1])),
             Action::Branch(_) => {
                 let rarer = ONE_OF_TWO * block.probability(0).min(block.probability(1));
                 for (side, &to) in block.successors.iter().enumerate() {
@@ -74,7 +75,7 @@ fn add_jumps(blocks: &mut Blocks, order: &[Block], context: &mut Context) -> Res
             condition::invert(target, context.evaluator, &mut branch.arguments[condition])?;
             block.successors.swap(0, 1);
         }
-        let onward = block.successors.last().filter(|_| matches!(block.exit(), Action::Jump | Action::Branch(_)));
+        let onward = block.successors.last().filter(|_| block.exit().falls_through());
         let jump = match onward {
             Some(&to) if Some(to) != next => {
                 let jump = context.requests.required(Request::Jump)?;

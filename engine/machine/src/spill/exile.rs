@@ -24,9 +24,16 @@ pub fn run(file: &RegisterFile, code: &mut Code, exiled: &[Virtual]) {
         *value = banks.push(banks[*value]);
         Some(Instruction::new(Action::Reload(slot), [Argument::Virtual(*value, Access::Write)]))
     };
-    for block in blocks.values_mut() {
-        let mut out: Vec<Instruction> = block.parameters.iter().copied().filter_map(store).collect();
-        for mut instruction in std::mem::take(&mut block.instructions) {
+    // The results of an instruction that ends a block are stored at the start of each successor.
+    let mut arriving = SecondaryMap::<_, Vec<Virtual>>::new();
+    for (id, block) in blocks.iter_mut() {
+        let received = block.parameters.iter().chain(&arriving[id]);
+        let mut out: Vec<Instruction> = received.copied().filter_map(store).collect();
+        let last = block.body().len();
+        for result in block.instructions[last].writes() {
+            block.successors.iter().for_each(|&to| arriving[to].push(result));
+        }
+        for (position, mut instruction) in std::mem::take(&mut block.instructions).into_iter().enumerate() {
             if instruction.action == Action::Jump {
                 out.extend(block.arguments.iter_mut().filter_map(&mut reload));
             }
@@ -35,7 +42,7 @@ pub fn run(file: &RegisterFile, code: &mut Code, exiled: &[Virtual]) {
                     out.extend(reload(value));
                 }
             }
-            let stores: Vec<_> = instruction.writes().filter_map(store).collect();
+            let stores: Vec<_> = instruction.writes().filter(|_| position < last).filter_map(store).collect();
             out.push(instruction);
             out.extend(stores);
         }

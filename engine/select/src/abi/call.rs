@@ -2,12 +2,12 @@
 
 use super::signature::{self, ByValue, CallPlan, Location, Signature, Transfer};
 use super::{reference, tail};
-use crate::builder::{Builder, Extension, MemoryRef, Scalars};
+use crate::builder::{Builder, Extension, MemoryRef, RARE_AGAINST, Scalars, edge_to};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
 use crate::legalize::bits::{self, Field, Fields};
 use crate::legalize::{memory, pieces, value};
-use crate::skeleton::{Bound, Call, Step};
+use crate::skeleton::{Bound, Call, Edge, Exit, Landing, Manner, Step};
 use rulec_dsl::{Register, Type};
 use rulec_ir::{self as ir, Tail};
 use rulec_rewrite::{Builder as _, Id, Node};
@@ -37,8 +37,13 @@ pub(crate) fn stack_bytes(input: &Input, data: &ir::InstructionData) -> Option<u
     Some(call_signature(input, data, &input.pools[call]).ok()?.arguments.assigner.outgoing())
 }
 
-/// An ordinary call of a function.
-pub(crate) fn call(builder: &mut Builder, data: &ir::InstructionData, call: &ir::CallData) -> Result<Scalars> {
+/// An ordinary call of a function, or an invoke. That ends the block, and translation goes on where it returns.
+pub(crate) fn call(
+    builder: &mut Builder,
+    data: &ir::InstructionData,
+    call: &ir::CallData,
+    landing: Option<Landing>,
+) -> Result<Scalars> {
     let input = builder.input;
     let (pools, callee) = (input.pools, data.operands[0]);
     if call.tail == Some(Tail::MustTail) {
@@ -60,11 +65,9 @@ pub(crate) fn call(builder: &mut Builder, data: &ir::InstructionData, call: &ir:
     copy_arguments(builder, &signature.arguments, &mut scalars)?;
     let (node, result) = (call_node(builder, callee)?, signature.result.unwrap_or_default());
     let stays = call.tail == Some(Tail::NoTail) || tail::may_be_absent(input, callee);
-    let returns_twice = input.returns_twice(callee, call);
-    let results = make_call(builder, node, &signature.arguments, &scalars, &result, |mut made| {
-        made.returns_twice = returns_twice;
-        if stays { Step::MarkedCall(made, Tail::NoTail) } else { Step::Call(made) }
-    });
+    let manner =
+        Manner { returns_twice: input.returns_twice(callee, call), tail: stays.then_some(Tail::NoTail), landing };
+    let results = make_call(builder, node, &signature.arguments, &scalars, &result, manner);
     memory.map_or(Ok(results), |place| memory::load_value(builder, data.ty, place))
 }
 
@@ -77,24 +80,31 @@ pub(super) fn call_node(builder: &mut Builder, callee: ir::Value) -> Result<Node
     })
 }
 
-/// Sends the arguments, adds the step that `step` makes of the call, and receives the result.
+/// Sends the arguments, makes the call, and receives the result.
 pub(crate) fn make_call(
     builder: &mut Builder,
     node: Node,
     arguments: &CallPlan,
     scalars: &[Id],
     result: &[Transfer],
-    step: impl FnOnce(Box<Call>) -> Step,
+    mut manner: Manner,
 ) -> Scalars {
     builder.frame.outgoing = builder.frame.outgoing.max(arguments.assigner.outgoing());
     let arguments = send(builder, &arguments.transfers, scalars, None);
     let (operation, results) = (builder.add_unplaced(node), define_registers(builder, result));
     let defined = SmallVec::<[Bound; 4]>::from_slice(&results);
-    let step = match step(Box::new(Call { operation, arguments, results, returns_twice: false })) {
-        Step::Call(call) if !builder.input.allows_tail_calls() => Step::MarkedCall(call, Tail::NoTail),
-        step => step,
-    };
-    builder.step(step);
+    if !builder.input.allows_tail_calls() {
+        manner.tail = Some(Tail::NoTail);
+    }
+    let call = Box::new(Call { operation, arguments, results, manner });
+    if let Some(Landing { block, .. }) = manner.landing {
+        let next = builder.blocks.create();
+        let edges = vec![Edge { weight: 1, ..edge_to(block) }, Edge { weight: RARE_AGAINST, ..edge_to(next) }];
+        builder.blocks.end(Exit::Invoke(call), edges);
+        builder.blocks.begin(next);
+    } else {
+        builder.step(Step::Call(call));
+    }
     result.iter().flat_map(|transfer| receive(builder, transfer, &defined)).collect()
 }
 

@@ -3,7 +3,7 @@
 use super::call;
 use super::signature::{self, Passing};
 use crate::builder::{Builder, Extension, Scalars};
-use crate::skeleton::Step;
+use crate::skeleton::Manner;
 use rulec_dsl::{Kind, Type};
 use rulec_rewrite::{Id, Node};
 use rulec_target::Routine;
@@ -32,5 +32,5 @@ pub(crate) fn call_routine(builder: &mut Builder, routine: &Routine, ty: Type, o
     arguments.iter().for_each(|&argument| plan_scalar(&mut plan, builder.graph.ty(argument)));
     call::copy_arguments(builder, &plan, &mut arguments).ok()?;
     let node = Node::new(builder.operations.call, Type::VOID, &[builder.symbol(routine.name())]);
-    call::make_call(builder, node, &plan, &arguments, &result.transfers, Step::Call).first().copied()
+    call::make_call(builder, node, &plan, &arguments, &result.transfers, Manner::default()).first().copied()
 }

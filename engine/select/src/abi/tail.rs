@@ -9,7 +9,7 @@ use crate::builder::{Builder, MemoryRef, Scalars};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
 use crate::legalize::value;
-use crate::skeleton::{Call, Exit, Step};
+use crate::skeleton::{Call, Exit, Manner, Step};
 use crate::vocabulary::Intrinsic;
 use rulec_ir::{self as ir, Kind, Linkage, Tail};
 use rulec_rewrite::{Builder as _, Id};
@@ -94,13 +94,15 @@ impl Interface {
         self.unnamed.is_some() || input.calls_setjmp()
     }
 
-    /// Ends the block with a tail call if the instruction can be one, and tells whether it did.
+    /// Ends the block with a tail call if the instruction can be one, and tells whether it did. `leave` adds
+    /// what must come before the function is left.
     pub(crate) fn tail_call(
         &self,
         builder: &mut Builder,
         block: ir::Block,
         instruction: ir::Instruction,
         call: &ir::CallData,
+        leave: fn(&mut Builder) -> Result,
     ) -> Result<bool> {
         let input = builder.input;
         let is_forced = call.tail == Some(Tail::MustTail);
@@ -117,6 +119,7 @@ impl Interface {
         if !self.can_hand_over(input, &signature) || !(is_forced || self.may_jump(input, data.operands[0], plan)) {
             return Ok(false);
         }
+        leave(builder)?;
         let mut scalars = Scalars::from_iter(self.result_address);
         for &argument in data.arguments(pools) {
             scalars.extend(value::scalars(builder, argument)?);
@@ -137,7 +140,8 @@ impl Interface {
             builder.frame.outgoing = builder.frame.outgoing.max(plan.assigner.outgoing());
         }
         let (operation, returned) = (builder.add_unplaced(node), results.clone());
-        builder.step(Step::MarkedCall(Box::new(Call { operation, arguments, results, returns_twice: false }), tail));
+        let manner = Manner { tail: Some(tail), ..Manner::default() };
+        builder.step(Step::Call(Box::new(Call { operation, arguments, results, manner })));
         builder.blocks.end(Exit::Return(returned), Vec::new());
         let (nowhere, zeros) = (builder.blocks.create(), value::zeros(builder, data.ty)?);
         builder.blocks.begin(nowhere);

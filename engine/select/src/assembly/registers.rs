@@ -6,7 +6,7 @@ use crate::builder::{Builder, Extension, Scalars};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
 use crate::legalize::value;
-use crate::skeleton::{Assembly, Call, Step};
+use crate::skeleton::{Assembly, Manner, Step};
 use rulec_dsl::{Register, Type};
 use rulec_ir::{self as ir, ConstantKind, MetadataValue};
 use rulec_rewrite::Node;
@@ -36,7 +36,7 @@ pub(crate) fn register_intrinsic(
             let (signature, buffer) = (abi::call_signature(input, data, call)?, value::scalar(builder, buffer)?);
             let (node, result) =
                 (Node::new(operations.save_context, Type::VOID, &[]), signature.result.unwrap_or_default());
-            let twice = |call: Box<Call>| Step::Call(Box::new(Call { returns_twice: true, ..*call }));
+            let twice = Manner { returns_twice: true, ..Manner::default() };
             return Ok(abi::make_call(builder, node, &signature.arguments, &[buffer], &result, twice));
         }
         ("eh.sjlj.longjmp", &[buffer]) if rules.has_lowering(operations.restore_context) => {

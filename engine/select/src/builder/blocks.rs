@@ -27,6 +27,9 @@ pub(crate) struct Blocks {
     pub labelled: SecondaryMap<ir::Block, bool>,
 }
 
+/// The weight of the usual edge, against 1 for one that an exception or a failure takes.
+pub(crate) const RARE_AGAINST: u32 = 1 << 20;
+
 pub(crate) fn edge_to(target: Block) -> Edge {
     Edge { target, arguments: Vec::new(), weight: 0, label: None }
 }

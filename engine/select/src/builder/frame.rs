@@ -4,7 +4,7 @@ use super::Builder;
 use super::memory::MemoryRef;
 use crate::error::{Result, unsupported};
 use crate::skeleton::Step;
-use rulec_machine::Frame;
+use rulec_machine::{Chain, Frame};
 use rulec_rewrite::Id;
 use std::ops::Range;
 
@@ -30,6 +30,12 @@ pub(crate) struct FrameBuilder {
     pub home: u32,
     /// Some alloca moves the stack pointer.
     pub dynamic: bool,
+    /// These three are those of the [`Frame`].
+    pub chain: Chain,
+    pub record: Option<u32>,
+    pub probe: Option<u32>,
+    /// Where the stack protector keeps its copy of the guard.
+    pub canary: Option<FrameObject>,
     /// A tail call may store over the function's own stack arguments.
     pub are_arguments_overwritten: bool,
 }
@@ -41,15 +47,21 @@ impl FrameBuilder {
     }
 
     pub fn finish(&self, alignment: u32) -> Frame {
-        let locals = self.top.unwrap_or(self.reserved).max(self.outgoing).next_multiple_of(alignment);
-        Frame { locals, home: self.home.next_multiple_of(alignment), spills: 0, dynamic: self.dynamic }
+        let locals = self.top().max(self.outgoing).next_multiple_of(alignment);
+        let FrameBuilder { dynamic, chain, record, probe, .. } = *self;
+        Frame { locals, home: self.home.next_multiple_of(alignment), spills: 0, dynamic, chain, record, probe }
+    }
+
+    /// The end of all that has room so far.
+    pub fn top(&self) -> u32 {
+        self.top.unwrap_or(self.reserved)
     }
 }
 
 impl Builder<'_, '_> {
     /// A local above all others, and the room that it takes.
     pub(crate) fn allocate(&mut self, size: u64, alignment: u64) -> Result<(FrameObject, Range<u32>)> {
-        self.allocate_between(self.frame.top.unwrap_or(self.frame.reserved), &[], size, alignment)
+        self.allocate_between(self.frame.top(), &[], size, alignment)
     }
 
     /// A local in the first room from `floor` on that is not taken. `taken` is sorted by its starts.
@@ -86,15 +98,20 @@ impl Builder<'_, '_> {
     }
 
     pub(crate) fn local_address(&mut self, local: FrameObject) -> Id {
-        let base = match self.frame.dynamic {
-            true => self.graph.pinned(self.address, self.target.frame_pointer),
-            false => self.stack_pointer(),
+        let (base, origin) = match self.frame.dynamic {
+            true => (self.frame_pointer(), Frame::origin(self.frame.record, self.target)),
+            false => (self.stack_pointer(), 0),
         };
-        let address = self.offset(base, local.offset.into());
+        let address = self.offset(base, i64::from(local.offset) - i64::from(origin));
         if local.alignment <= self.target.stack_alignment {
             return address;
         }
         self.with_number(self.operations.and, address, -i64::from(local.alignment))
+    }
+
+    /// Only for a frame that is dynamic or in the chain.
+    pub(crate) fn frame_pointer(&mut self) -> Id {
+        self.graph.pinned(self.address, self.target.frame_pointer)
     }
 
     pub(crate) fn stack_pointer(&mut self) -> Id {

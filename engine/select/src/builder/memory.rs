@@ -19,6 +19,10 @@ impl MemoryRef {
         MemoryRef { base, offset: 0, alignment, volatile: false }
     }
 
+    pub fn volatile(base: Id, alignment: u32) -> MemoryRef {
+        MemoryRef { volatile: true, ..MemoryRef::new(base, alignment.into()) }
+    }
+
     pub fn plus(self, bytes: impl Into<u64>) -> MemoryRef {
         MemoryRef { offset: self.offset + bytes.into(), ..self }
     }

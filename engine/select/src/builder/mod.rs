@@ -11,9 +11,9 @@ mod memory;
 mod symbols;
 mod values;
 
-pub(crate) use blocks::edge_to;
+pub(crate) use blocks::{RARE_AGAINST, edge_to};
 pub(crate) use cast::Extension;
-pub(crate) use frame::LARGEST_FRAME;
+pub(crate) use frame::{FrameObject, LARGEST_FRAME};
 pub(crate) use memory::MemoryRef;
 pub(crate) use values::Definition;
 

@@ -7,7 +7,7 @@ mod tile;
 
 pub use request::Requests;
 
-use crate::skeleton::{Assembly, Block, BlockData, Bound, Call, Exit, Skeleton, Step};
+use crate::skeleton::{Assembly, Block, BlockData, Bound, Call, Exit, Manner, Skeleton, Step};
 use cranelift_entity::packed_option::PackedOption;
 use rulec_dsl::{InstructionId, Register};
 use rulec_ir::Cfg;
@@ -55,10 +55,7 @@ fn usage(graph: &Graph, skeleton: &Skeleton, flow: &Flow) -> Usage {
                     usage.define(graph, *id);
                     continue;
                 }
-                Step::Call(call) | Step::MarkedCall(call, _) => {
-                    usage.define(graph, call.operation);
-                    call.arguments.iter().for_each(|(id, _)| usage.require(*id));
-                }
+                Step::Call(call) => use_in_call(&mut usage, graph, call),
                 Step::Assembly(assembly) => {
                     let inputs = assembly.registers.iter().filter(|(_, access)| !access.is_write());
                     inputs.for_each(|(id, _)| usage.require(*id));
@@ -70,12 +67,21 @@ fn usage(graph: &Graph, skeleton: &Skeleton, flow: &Flow) -> Usage {
         }
         match &block.exit {
             Exit::Branch(operation) | Exit::Indirect { operation, .. } => usage.define(graph, *operation),
+            Exit::Invoke(call) => {
+                use_in_call(&mut usage, graph, call);
+                usage.barrier();
+            }
             Exit::Return(values) => values.iter().for_each(|(id, _)| usage.require(*id)),
             Exit::Jump | Exit::Unreachable => {}
         }
         block.edges.iter().flat_map(|edge| &edge.arguments).flatten().for_each(|id| usage.require(*id));
     }
     usage
+}
+
+fn use_in_call(usage: &mut Usage, graph: &Graph, call: &Call) {
+    usage.define(graph, call.operation);
+    call.arguments.iter().for_each(|(id, _)| usage.require(*id));
 }
 
 impl Emitter<'_> {
@@ -101,6 +107,7 @@ impl Emitter<'_> {
             }
             Exit::Branch(operation) => self.transfer(*operation, Action::Branch)?,
             Exit::Indirect { operation, .. } => self.transfer(*operation, Action::Indirect)?,
+            Exit::Invoke(call) => self.call(call)?,
             Exit::Return(values) => {
                 let values = self.read_from(values)?;
                 self.push(Action::Return, values);
@@ -126,8 +133,7 @@ impl Emitter<'_> {
                 let values = self.write_to(values);
                 self.push(Action::Define, values);
             }
-            Step::Call(call) => self.call(call, None)?,
-            Step::MarkedCall(call, tail) => self.call(call, Some(*tail))?,
+            Step::Call(call) => self.call(call)?,
             Step::Assembly(assembly) => self.assembly(assembly)?,
             &Step::Incoming { value, offset, load } => {
                 let (action, result) =
@@ -183,11 +189,21 @@ impl Emitter<'_> {
             .collect()
     }
 
-    fn call(&mut self, call: &Call, tail: Option<rulec_ir::Tail>) -> Result<(), Error> {
+    fn call(&mut self, call: &Call) -> Result<(), Error> {
         let mut values = self.read_from(&call.arguments)?;
-        let returns_twice = call.returns_twice;
-        self.transfer(call.operation, |instruction| Action::Call { instruction, returns_twice, tail })?;
+        let Manner { returns_twice, tail, landing } = call.manner;
+        let handler = landing.map(|landing| landing.handler).into();
+        self.transfer(call.operation, |instruction| Action::Call { instruction, returns_twice, tail, handler })?;
         values.extend(self.write_to(&call.results));
+        // One virtual register is a result on the edge that returns, and the exception on the other.
+        for (id, register) in landing.iter().flat_map(|landing| landing.received) {
+            let is_there =
+                |own: &&Argument| matches!(own, Argument::Virtual(_, Access::WriteTo(to)) if *to == register);
+            match values.iter().find(is_there) {
+                Some(&Argument::Virtual(shared, _)) => self.bind(id, Argument::Virtual(shared, Access::Read)),
+                _ => values.extend(self.write_to(&[(id, register)])),
+            }
+        }
         self.instructions.last_mut().into_iter().for_each(|last| last.arguments.extend(values.drain(..)));
         self.state.clear();
         self.forget_constants();

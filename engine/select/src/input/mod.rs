@@ -111,11 +111,30 @@ impl<'f, 't> Input<'f, 't> {
     /// A function that is not optimised keeps its place in backtraces.
     pub(crate) fn allows_tail_calls(&self) -> bool {
         *self.allows_tail_calls.get_or_init(|| {
-            let header = self.module.globals[self.function.global].as_function();
-            header.and_then(|header| self.pools.string_attribute(header.attributes.function, "disable-tail-calls"))
-                != Some(b"true")
-                && self.module.is_optimisable(self.function)
+            self.setting("disable-tail-calls") != Some(b"true") && self.module.is_optimisable(self.function)
         })
+    }
+
+    pub(crate) fn header(&self) -> Option<&'t ir::FunctionHeader> {
+        self.module.globals[self.function.global].as_function()
+    }
+
+    pub(crate) fn has_attribute(&self, name: &str) -> bool {
+        self.header().is_some_and(|header| self.pools.has_attribute(header.attributes.function, name))
+    }
+
+    /// The value of an attribute of the function that is a string.
+    pub(crate) fn setting(&self, name: &str) -> Option<&'t [u8]> {
+        self.pools.string_attribute(self.header()?.attributes.function, name)
+    }
+
+    /// Likewise, where the string holds a number.
+    pub(crate) fn numeric_setting(&self, name: &str) -> Result<Option<u32>> {
+        let parse = |text: &[u8]| match String::from_utf8_lossy(text).parse() {
+            Ok(number) => Ok(number),
+            Err(_) => unsupported(format!("a `{name}` that is not a number of 32 bits")),
+        };
+        self.setting(name).map(parse).transpose()
     }
 
     pub(crate) fn type_of(&self, value: ir::Value) -> ir::Type {

@@ -5,13 +5,13 @@ mod masked;
 mod routines;
 
 use crate::abi::{self, Interface};
-use crate::assembly;
 use crate::builder::{Builder, Extension, MemoryRef, Scalars};
 use crate::error::Result;
 use crate::input::Input;
 use crate::legalize::operation::{self, lane};
 use crate::legalize::{memory, value};
 use crate::vocabulary::Intrinsic;
+use crate::{assembly, exception, stack};
 use rulec_dsl::{Opcode, Type};
 use rulec_ir::{self as ir, Flags, TypeKind};
 use rulec_rewrite::Id;
@@ -86,14 +86,18 @@ fn scalar_intrinsic<'t>(
         (Intrinsic::FirstLane, &[vector, _]) => lanes::first_lane(builder, input.lane_type(ty)?, vector)?,
         (Intrinsic::LoadRelative, &[table, offset]) => load_relative(builder, table, offset)?,
         (Intrinsic::StackSave, []) => builder.stack_pointer(),
-        (Intrinsic::ReturnAddress, &[depth]) => {
-            let own = interface.return_address.filter(|_| input.literal(depth) == Some(0));
-            own.unwrap_or(builder.zero(builder.address))
-        }
-        (Intrinsic::FrameAddress, &[depth]) if ty == ir::Type::POINTER => match input.literal(depth) {
-            Some(0) => abi::incoming_address(builder, 0),
-            _ => builder.zero(builder.address),
+        (Intrinsic::ReturnAddress, &[depth]) => match interface.return_address {
+            Some(own) if input.literal(depth) == Some(0) => own,
+            _ => stack::return_address(builder, depth)?,
         },
+        (Intrinsic::FrameAddress, &[depth]) if ty == ir::Type::POINTER => stack::frame_address(builder, depth)?,
+        (Intrinsic::CallFrameAddress, &[offset]) if input.literal(offset) == Some(0) => {
+            abi::incoming_address(builder, 0)
+        }
+        (Intrinsic::Selector, &[ir::Value::Constant(caught)]) => {
+            let selector = exception::selector(builder, caught)?;
+            builder.graph.number(input.lane_type(ty)?, selector.into())
+        }
         (Intrinsic::ThreadPointer, []) => builder.build(operations.thread_pointer, builder.address, &[]),
         (Intrinsic::FromHalf, &[bits]) if is_plain_float(ty) && input.type_of(bits) == ir::Type::I16 => {
             let bits = value::scalar(builder, bits)?;

@@ -16,6 +16,7 @@
 //! This forward data-flow problem is solved for one alloca at a time, by a walk over just the blocks where it may be
 //! alive. An alloca that the analysis leaves out counts as alive throughout the function.
 
+use super::protector::Risk;
 use crate::input::Input;
 use crate::vocabulary::Intrinsic;
 use cranelift_entity::SecondaryMap;
@@ -37,6 +38,7 @@ pub(super) struct Slot {
     pub alloca: Instruction,
     pub size: u64,
     pub alignment: u64,
+    pub risk: Risk,
 }
 
 /// For each slot, by its position: the slots that it interferes with, or `None` if it is alive throughout.

@@ -1,7 +1,14 @@
 //! Gives each alloca its memory. One of a fixed size in the entry block gets an offset in the frame before translation
 //! starts, and shares its room with those that are [never alive with it](lifetimes). Any other moves the stack pointer.
+//! The frame may also be linked into the [chain], [probed](probe) and [protected](protector).
 
+mod chain;
 mod lifetimes;
+mod probe;
+mod protector;
+
+pub(crate) use chain::{frame_address, return_address};
+pub(crate) use protector::{check_canary, check_canary_before, set_canary};
 
 use crate::abi;
 use crate::builder::{Builder, Extension, Scalars};
@@ -9,10 +16,14 @@ use crate::error::{Result, unsupported};
 use crate::input::Input;
 use crate::legalize::value;
 use lifetimes::Slot;
+use protector::{Protector, Risk};
 use rulec_ir::{self as ir, Kind};
-use rulec_machine::{self as code};
+use rulec_machine::{self as code, Chain};
 use smallvec::smallvec;
 use std::ops::Range;
+
+/// An alloca of up to this many bytes is not worth a loop of probes.
+const SMALL_SLOT: u64 = 1024;
 
 /// The size of one element of an alloca, and its alignment.
 fn element_layout(input: &Input, data: &ir::InstructionData) -> Result<(u64, u64)> {
@@ -31,25 +42,47 @@ fn element_layout(input: &Input, data: &ir::InstructionData) -> Result<(u64, u64
 /// Gives each alloca of a fixed size its offset, above an outgoing area of at least so many bytes.
 pub(crate) fn lay_out_frame(builder: &mut Builder, mut outgoing: u32) -> Result {
     let input = builder.input;
-    let (function, mut fixed) = (input.function, Vec::new());
+    let (function, mut fixed, mut protector) = (input.function, Vec::new(), None);
+    if !input.has_attribute("naked") {
+        (builder.frame.chain, builder.frame.probe) = (chain::requested(input)?, probe::requested(input)?);
+        protector = Protector::requested(input)?;
+    }
+    let mut room = builder.frame.probe.map_or(u64::MAX, |page| u64::from(page) * probe::STRAIGHT_PAGES);
     for (block, instruction) in function.placed_instructions() {
         let data = &function[instruction];
-        if matches!(data.kind, Kind::Alloca { .. }) && input.uses[instruction] > 0 {
-            let (size, alignment) = element_layout(input, data).map_err(|error| error.at(data.span.start))?;
-            match data.operands[0].as_constant().and_then(|count| input.pools.as_u64(count)) {
-                Some(count) if block == ir::Block::ENTRY => {
-                    fixed.push(Slot { alloca: instruction, size: size.saturating_mul(count), alignment });
+        match data.kind {
+            Kind::Alloca { allocated, .. } if input.uses[instruction] > 0 => {
+                let (size, alignment) = element_layout(input, data).map_err(|error| error.at(data.span.start))?;
+                let count = input.literal(data.operands[0]);
+                let risk = protector.as_mut().map_or(Risk::None, |own| own.assess(instruction, allocated, count));
+                match count.map(|count| size.saturating_mul(count)) {
+                    Some(size) if block == ir::Block::ENTRY && (size <= room || size <= SMALL_SLOT) => {
+                        room -= if builder.frame.probe.is_some() { size.min(room) } else { 0 };
+                        fixed.push(Slot { alloca: instruction, size, alignment, risk });
+                    }
+                    _ => builder.frame.dynamic = true,
                 }
-                _ => builder.frame.dynamic = true,
             }
+            Kind::Call(_) if chain::is_walked_by(input, data) => builder.frame.chain = Chain::All,
+            _ => {}
         }
     }
-    if builder.frame.dynamic || !fixed.is_empty() {
+    let is_protected = protector.is_some_and(|protector| protector.is_needed);
+    if builder.frame.dynamic || is_protected || !fixed.is_empty() {
         let calls = function.placed_instructions().filter_map(|(_, placed)| abi::stack_bytes(input, &function[placed]));
         outgoing = calls.fold(outgoing, u32::max);
     }
     builder.frame.reserved = outgoing.next_multiple_of(builder.target.stack_alignment);
-    place_slots(builder, &fixed)
+    let word = u64::from(builder.address.bytes());
+    if builder.frame.dynamic && builder.frame.chain >= Chain::NonLeaf {
+        builder.frame.record = Some(builder.allocate(2 * word, word)?.0.offset);
+    }
+    fixed.sort_by_key(|slot| slot.risk);
+    fixed.chunk_by(|first, second| first.risk == second.risk).try_for_each(|slots| place_slots(builder, slots))?;
+    if is_protected {
+        builder.frame.canary = Some(builder.allocate(word, word)?.0);
+    }
+    Ok(())
 }
 
 /// Small slots come first, where short offsets reach them. Each takes the lowest gap between the slots that it
@@ -59,9 +92,9 @@ fn place_slots(builder: &mut Builder, slots: &[Slot]) -> Result {
     let interference = lifetimes::find_interference(builder.input, slots);
     let mut order: Vec<usize> = (0..slots.len()).collect();
     order.sort_by_key(|&slot| (slots[slot].size.checked_ilog2(), interference[slot].is_some(), slots[slot].size));
-    let (mut rooms, mut floor) = (vec![0..0; slots.len()], builder.frame.reserved);
+    let (mut rooms, mut floor) = (vec![0..0; slots.len()], builder.frame.top());
     for slot in order {
-        let Slot { alloca, size, alignment } = slots[slot];
+        let Slot { alloca, size, alignment, .. } = slots[slot];
         let placed = match &interference[slot] {
             Some(others) => {
                 let mut taken: Vec<_> = others.iter().map(|&other| rooms[other as usize].clone()).collect();
@@ -91,6 +124,6 @@ pub(crate) fn allocate_dynamically(builder: &mut Builder, data: &ir::Instruction
     let alignment = alignment.max(builder.target.stack_alignment.into());
     let start = builder.with_number(builder.operations.and, start, -alignment.cast_signed());
     let bottom = builder.offset(start, -outgoing);
-    builder.set_stack_pointer(bottom);
+    probe::descend_to(builder, bottom);
     Ok(smallvec![start])
 }

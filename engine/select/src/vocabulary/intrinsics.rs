@@ -48,6 +48,10 @@ pub(crate) enum Intrinsic<'t> {
     StackRestore,
     ReturnAddress,
     FrameAddress,
+    /// The stack pointer at the call of this function.
+    CallFrameAddress,
+    /// The selector that a landing pad receives for a type.
+    Selector,
     ThreadPointer,
     /// One that concerns registers as such.
     Registers(&'t str),
@@ -142,7 +146,9 @@ impl<'t> Intrinsic<'t> {
             "stacksave" => Self::StackSave,
             "stackrestore" => Self::StackRestore,
             "returnaddress" => Self::ReturnAddress,
-            "frameaddress" | "eh.dwarf.cfa" => Self::FrameAddress,
+            "frameaddress" => Self::FrameAddress,
+            "eh.dwarf.cfa" => Self::CallFrameAddress,
+            "eh.typeid.for" => Self::Selector,
             "read_register"
             | "read_volatile_register"
             | "write_register"

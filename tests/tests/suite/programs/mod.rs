@@ -3,7 +3,7 @@
 //!
 //! `NAME.peer.c` is a second file of `NAME.c`. rulec compiles each of the two in turn while gcc compiles the other, so
 //! calls cross between the compilers both ways. clang stands in for gcc where gcc cannot read the program: for an
-//! `.ll` file, and for C that says `// reference: clang`.
+//! `.ll` file, and for C that says `// reference: clang`. A line `// flags: …` gives both compilers more options.
 
 mod debugger;
 
@@ -35,7 +35,7 @@ pub fn trials() -> Vec<Trial> {
         let folders = ["programs/integer".to_owned(), "programs".to_owned(), format!("programs/{}", toolchain.name)];
         let (folders, modes) =
             if toolchain.is_built_in() { (&folders[..], &MODES[..]) } else { (&folders[..1], &MODES[..2]) };
-        let programs = folders.iter().flat_map(|folder| cases(folder, &["c", "ll"]));
+        let programs = folders.iter().flat_map(|folder| cases(folder, &["c", "cpp", "ll"]));
         for (name, path) in programs.filter(|(name, _)| !name.ends_with(".peer.c")) {
             for &mode in if is_ir(&path) { &modes[..1] } else { modes } {
                 let path = path.clone();
@@ -49,6 +49,12 @@ pub fn trials() -> Vec<Trial> {
 
 fn is_ir(source: &Path) -> bool {
     source.extension().is_some_and(|extension| extension == "ll")
+}
+
+fn flags_of(source: &Path) -> Result<Vec<String>, Failed> {
+    let text = fs::read_to_string(source)?;
+    let lines = text.lines().filter_map(|line| line.strip_prefix("// flags: "));
+    Ok(lines.flat_map(str::split_whitespace).map(str::to_owned).collect())
 }
 
 pub fn compare(toolchain: &Toolchain, mode: Mode, program: &Path) -> Result<(), Failed> {
@@ -81,7 +87,7 @@ impl Build<'_> {
         let needs_clang = is_ir(source) || fs::read_to_string(source)?.contains("// reference: clang");
         let compiler = if needs_clang { self.toolchain.clang } else { self.toolchain.gcc };
         let object = self.product(source, "o");
-        tool(compiler).args(C_FLAGS).args(["-c", "-fPIC", "-o"]).arg(&object).arg(source).succeed()?;
+        tool(compiler).args(C_FLAGS).args(flags_of(source)?).args(["-c", "-fPIC", "-o"]).arg(&object).arg(source).succeed()?;
         Ok(object)
     }
 
@@ -94,6 +100,7 @@ impl Build<'_> {
             clang
                 .args(C_FLAGS)
                 .args(self.mode.compile)
+                .args(flags_of(source)?)
                 .args(["-S", "-emit-llvm", "-o"])
                 .arg(&module)
                 .arg(source)
@@ -105,7 +112,7 @@ impl Build<'_> {
 
     fn run(&self, parts: &[PathBuf]) -> Result<String, Failed> {
         let program = self.folder.join("program");
-        let libraries = ["-lm", "-latomic", "-pthread"];
+        let libraries = ["-Wl,--as-needed", "-lstdc++", "-lm", "-latomic", "-pthread"];
         // This linker takes any offset from the thread pointer in a PIE for a relocation of the text, even gcc's.
         let excused = if (self.toolchain.name, self.mode.name) == ("riscv64", "pie") { "-Wl,-z,text" } else { "" };
         let flags = self.mode.link.iter().filter(|&&flag| flag != excused);

@@ -1,0 +1,46 @@
+// An overflow ends the program before the function is left, and cannot reach the other locals first.
+// flags: -fstack-protector-strong
+// reference: clang
+#include <setjmp.h>
+#include <stdio.h>
+
+#define APART __attribute__((noinline))
+
+static jmp_buf start;
+volatile int excess, sink;
+
+void __stack_chk_fail(void) { longjmp(start, 1); }
+
+APART void fill(void *place, int bytes) {
+  for (int i = 0; i < bytes + excess; i++) ((volatile char *)place)[i] = 0x55;
+}
+APART void touch(int *place) { sink = *place; }
+APART int after(int n) { return n + sink; }
+
+APART int array(void) { char bytes[16]; fill(bytes, sizeof bytes); return 1; }
+APART int small_array(void) { short words[2]; fill(words, sizeof words); return 1; }
+APART int member(void) { struct { int n; char bytes[12]; } both; fill(both.bytes, sizeof both.bytes); return 1; }
+APART int address_taken(void) { long n; fill(&n, sizeof n); return 1; }
+APART int tail_call(void) { { char bytes[16]; fill(bytes, sizeof bytes); } return after(1); }
+
+APART int neighbour(void) {
+  int before = 1;
+  char bytes[16];
+  int behind = 2;
+  touch(&before), touch(&behind);
+  fill(bytes, sizeof bytes);
+  printf("%d %d ", before, behind);
+  return 1;
+}
+
+int main(void) {
+  static int (*const functions[])(void) = {array, small_array, member, address_taken, tail_call, neighbour};
+  static unsigned round;
+  volatile char room[128] = {0};
+  for (round = 0; round < 2 * sizeof functions / sizeof *functions; round++) {
+    excess = round % 2 * 16;
+    if (setjmp(start)) puts("smashed");
+    else functions[round / 2](), puts("intact");
+  }
+  return room[0];
+}
