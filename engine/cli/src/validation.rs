@@ -136,6 +136,13 @@ impl Validator {
             .into_iter()
             .take(MAX_REASONS)
             .for_each(|(reason, count)| report.say(format!("{count:7} because {reason}")));
+        let skipped = module.functions.iter().filter(|function| !module.is_optimisable(function)).count();
+        if skipped > 0 {
+            report.say(format!(
+                "validate: passes skip the {skipped} with `optnone` or `naked`; \
+                 `clang -O0 -Xclang -disable-O0-optnone` leaves `optnone` out"
+            ));
+        }
         if errors.is_empty() { Ok(()) } else { Err(Error::all(errors.into_values()).because(Cause::Refuted)) }
     }
 }

@@ -60,19 +60,26 @@ impl<'t> Execution<'_, 't> {
         mut lanes: Lanes<'t>,
         sets: impl IntoIterator<Item = AttributeSet>,
     ) -> Modelled<Lanes<'t>> {
-        let (pools, mut must_be_defined) = (&self.module.pools, false);
+        let (pools, mut must_be_defined, mut promises) = (&self.module.pools, false, Vec::new());
         for set in sets {
             for attribute in &pools[set] {
                 for lane in &mut lanes {
-                    *lane = lane.poisoned_if(!self.is_kept(&pools.text(attribute.name), attribute.value, *lane)?);
+                    let name = pools.text(attribute.name);
+                    let is_broken = !self.is_kept(&name, attribute.value, *lane)?;
+                    let is_to_blame = if name == "noundef" { lane.poison } else { is_broken & !lane.poison };
+                    promises.push((name, is_to_blame));
+                    *lane = lane.poisoned_if(is_broken);
                 }
             }
             must_be_defined |= requires_defined(pools, set);
         }
-        if must_be_defined {
-            self.require_defined(&lanes)?;
+        if !must_be_defined {
+            return Ok(lanes);
         }
-        Ok(lanes)
+        for (name, is_broken) in promises.into_iter().filter(|(_, is_broken)| !is_broken.is(0)) {
+            self.blame(is_broken, format!("`{name}` does not hold"));
+        }
+        self.defined(lanes)
     }
 
     /// Whether a lane keeps the promise of an attribute. The others that `known.rs` admits make none about the value.
@@ -135,7 +142,7 @@ impl<'t> Execution<'_, 't> {
         }
         let implies_defined = ["noundef", "dereferenceable", "dereferenceable_or_null"];
         if implies_defined.iter().any(|name| pools.attachment(attachments, name).is_some()) {
-            self.require_defined(&lanes)?;
+            return self.defined(lanes);
         }
         Ok(lanes)
     }

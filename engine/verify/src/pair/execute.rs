@@ -2,6 +2,7 @@
 
 use super::call::Call;
 use super::flow::Edge;
+use super::foreign::Origin;
 use super::lane::{Lane, Lanes};
 use super::licence::Liberty;
 use super::lockstep::{Anchor, Guide};
@@ -15,6 +16,7 @@ use crate::solver::{Symbolic, Term};
 use rulec_dsl::Evaluator;
 use rulec_ir::{self as ir, AttributeList, Block, Function, InstructionData, Kind, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -98,6 +100,8 @@ pub struct Execution<'a, 't> {
     /// Terms that are known to have none of those below them.
     pub settled: RefCell<FxHashSet<Term<'t>>>,
     pub draws: Draws<'t>,
+    /// For each choice that stands for `undef` from memory or from a callee.
+    pub origins: FxHashMap<Term<'t>, Origin<'t>>,
     /// What the run needs to be defined, whichever way it goes.
     pub required: FxHashSet<Term<'t>>,
 
@@ -129,6 +133,8 @@ pub struct Execution<'a, 't> {
 
     pub steps: Vec<Step<'t>>,
     pub hazards: Vec<Hazard<'t>>,
+    /// Why the behaviour may be undefined, in words. The first that applies is reported.
+    pub causes: Vec<(Hazard<'t>, Cow<'static, str>)>,
     /// Whether any of the hazards happens.
     pub undefined: Term<'t>,
     pub limits: Vec<Limit<'t>>,
@@ -167,6 +173,7 @@ impl<'a, 't> Execution<'a, 't> {
             undefs: FxHashSet::default(),
             settled: RefCell::default(),
             draws: Draws::new(),
+            origins: FxHashMap::default(),
             required: FxHashSet::default(),
             marked_slots: marked_slots(module, function),
             locals: Vec::new(),
@@ -186,6 +193,7 @@ impl<'a, 't> Execution<'a, 't> {
             guide: None,
             steps: Vec::new(),
             hazards: Vec::new(),
+            causes: Vec::new(),
             undefined: no,
             limits: Vec::new(),
             doubts: Vec::new(),
@@ -264,7 +272,7 @@ impl<'a, 't> Execution<'a, 't> {
             }
             Kind::Br => self.leave(block, data.blocks[0], always)?,
             Kind::CondBr | Kind::Switch => self.branch(block, data)?,
-            Kind::Unreachable => self.forbid(always),
+            Kind::Unreachable => self.forbid(always, "it is reached"),
             Kind::Ret => self.finish(data)?,
             _ => return self.compute(data.kind, data.flags, data.ty, &data.operands),
         }
@@ -286,10 +294,18 @@ impl<'a, 't> Execution<'a, 't> {
     }
 
     /// The behaviour is undefined if the run gets here and the condition holds.
-    pub fn forbid(&mut self, condition: Term<'t>) {
+    pub fn forbid(&mut self, condition: Term<'t>, cause: &'static str) {
+        self.blame(condition, cause);
         if !condition.is(0) && !self.guard().is(0) {
             self.hazards.push(Hazard { guard: self.guard(), condition });
             self.undefined = self.undefined | self.guard() & condition;
+        }
+    }
+
+    /// Names a cause of undefined behaviour that is about to be forbidden.
+    pub fn blame(&mut self, condition: Term<'t>, cause: impl Into<Cow<'static, str>>) {
+        if !condition.is(0) {
+            self.causes.push((Hazard { guard: self.guard(), condition }, cause.into()));
         }
     }
 

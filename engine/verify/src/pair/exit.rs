@@ -14,7 +14,7 @@ impl<'t> Execution<'_, 't> {
     /// A `ret`.
     pub fn finish(&mut self, data: &InstructionData) -> Modelled<()> {
         let terms = self.setting.terms;
-        self.forbid(terms.truth(!self.rights.contains(Rights::RETURN)));
+        self.forbid(terms.truth(!self.rights.contains(Rights::RETURN)), "`noreturn` does not hold");
         self.state = self.without_stack();
         if let Some(&value) = data.operands.first() {
             let lanes = self.operand(value)?;
@@ -25,7 +25,7 @@ impl<'t> Execution<'_, 't> {
                 let is_kept = self.lacks(pointer, Rights::GIVE_BACK) & !pointer.poison;
                 let reason = "it returns a pointer of which only the address may be captured";
                 self.cut_off(is_kept & !self.lacks(pointer, Rights::OBSERVE), reason);
-                self.forbid(is_kept);
+                self.forbid(is_kept, "`captures` does not hold");
                 self.release(pointer, terms.truth(true));
             }
             self.result = if self.returns.is(0) { lanes } else { either(self.reached, &lanes, &self.result) };
@@ -50,7 +50,7 @@ impl<'t> Execution<'_, 't> {
             for (given, promised) in result.iter().zip(promised) {
                 let is_same = given.bits().equals(promised.bits())
                     & (keeps_provenance(*given, promised) | given.bits().is_zero());
-                self.forbid(!given.poison & !promised.poison & !is_same);
+                self.forbid(!given.poison & !promised.poison & !is_same, "`returned` does not hold");
             }
         }
         Ok(())

@@ -1,19 +1,12 @@
 //! Which functions make a pair.
 
 use super::Pair;
-use super::lane::leaves;
+use super::objects::definition;
 use super::setting::Side;
 use rulec_ir::{Error, ErrorKind, Function, Module};
 
 fn name(module: &Module, function: &Function) -> String {
     String::from_utf8_lossy(&module.pools.symbol(module.globals[function.global].name)).into_owned()
-}
-
-/// A function's type in a form that two modules can compare, whose structs may have the same name and other fields.
-fn signature(Side { module, function }: Side) -> impl PartialEq {
-    let (pools, ty) = (&module.pools, module.globals[function.global].value_type);
-    let parts = pools.signature(ty).parameters.iter().copied().chain([pools.signature(ty).result]);
-    (pools.display_type(ty), parts.map(|part| leaves(module, part).ok()).collect::<Vec<_>>())
 }
 
 impl<'m> Pair<'m> {
@@ -45,19 +38,23 @@ impl<'m> Pair<'m> {
         Pair { source: Side { module, function: source }, target: Side { module, function: target } }
     }
 
-    /// The functions that two checked modules define under the same name. An error is about the second module.
-    pub fn across(first: &'m Module, second: &'m Module) -> Result<Vec<Pair<'m>>, Error> {
-        let mut pairs = Vec::new();
-        for function in &first.functions {
+    /// The functions that two checked modules define under the same name.
+    pub fn across(first: &'m Module, second: &'m Module) -> Vec<Pair<'m>> {
+        let pair = |function| {
             let wanted = name(first, function);
-            let Some(other) = second.functions.iter().find(|other| name(second, other) == wanted) else { continue };
-            let (source, target) = (Side { module: first, function }, Side { module: second, function: other });
-            if signature(source) != signature(target) {
-                let message = format!("`@{wanted}` has another type in the source");
-                return Err(Error::new(ErrorKind::Type, second.globals[other.global].span, message));
-            }
-            pairs.push(Pair { source, target });
-        }
-        Ok(pairs)
+            let other = second.functions.iter().find(|other| name(second, other) == wanted)?;
+            Some(Pair { source: Side { module: first, function }, target: Side { module: second, function: other } })
+        };
+        first.functions.iter().filter_map(pair).collect()
+    }
+
+    /// The variables of two modules that have the same name, but not the same initializer or `thread_local`.
+    pub fn differing_variables(first: &Module, second: &Module) -> Vec<String> {
+        let variables = first.globals.iter().filter(|(_, data)| data.as_variable().is_some());
+        let differing = variables.filter(|(global, data)| {
+            let other = second.find_global(first.pools.symbol(data.name));
+            other.is_some_and(|other| definition(first, *global) != definition(second, other))
+        });
+        differing.map(|(global, _)| first.display_global(global)).collect()
     }
 }

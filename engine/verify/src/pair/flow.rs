@@ -159,6 +159,7 @@ impl<'t> Execution<'_, 't> {
     pub fn branch(&mut self, block: Block, data: &InstructionData) -> Modelled<()> {
         let subject = self.operand(data.operands[0])?[0];
         let subject = self.anchored(Anchor::Condition, subject);
+        let subject = self.definite(Anchor::Condition, subject);
         self.require_defined(&[subject])?;
         let subject = subject.bits();
         if data.kind == Kind::CondBr {

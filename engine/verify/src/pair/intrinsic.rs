@@ -85,7 +85,7 @@ impl<'t> Execution<'_, 't> {
             is_memory || UNKNOWN_EFFECTS.contains(&name),
         )?;
         let never_returns = promises.iter().any(|set| module.pools.has_attribute(*set, "noreturn"));
-        self.forbid(self.setting.terms.truth(never_returns));
+        self.forbid(self.setting.terms.truth(never_returns), "`noreturn` does not hold");
         let lanes = self.licensed(data, lanes)?;
         let lanes = self.attributed(lanes, lists().map(|list| list.result))?;
         self.annotated(lanes, data.attachments)
@@ -123,7 +123,7 @@ impl<'t> Execution<'_, 't> {
             if !limits.all(allows_trap) {
                 return unmodelled("it traps, which its attributes about memory may forbid");
             }
-            self.forbid(terms.truth(pools.has_attribute(set, "willreturn")));
+            self.forbid(terms.truth(pools.has_attribute(set, "willreturn")), "`willreturn` does not hold");
         }
         (self.trap, self.reached) = (self.guard().select(outcome, self.trap), terms.truth(false));
         Ok(Vec::new())
@@ -172,7 +172,7 @@ impl<'t> Execution<'_, 't> {
             _ if arguments.iter().any(Vec::is_empty) => return Ok(None),
             ("assume", [condition]) => {
                 self.require_defined(condition)?;
-                self.forbid(!condition[0].bits());
+                self.forbid(!condition[0].bits(), "the assumption is false");
                 Vec::new()
             }
             ("trap", []) => self.trap(terms.number(TRAP_BITS, 1), promises)?,

@@ -210,7 +210,7 @@ pub fn call_of_function(module: &Module, call: &ir::CallData, lists: &[&Attribut
 }
 
 pub fn is_telling(claim: &str) -> bool {
-    !SILENT_CLAIMS.contains(&claim)
+    !SILENT_CLAIMS.contains(&claim) && !claim.starts_with("byval ")
 }
 
 /// Whether an argument has a claim that the meaning of a function of the C library would ignore.

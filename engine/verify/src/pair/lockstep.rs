@@ -36,6 +36,8 @@ pub enum Anchor {
     Condition,
     Address,
     Value,
+    /// A value with unknowns of the [pool](super::foreign) for its choices.
+    Pooled,
 }
 
 /// Shows that things are impossible wherever the source is defined.
@@ -161,7 +163,8 @@ impl<'t> Guide<'t> {
 
     fn candidates(&mut self, anchor: Anchor, own: Lane<'t>, path: Term<'t>) -> Vec<Lane<'t>> {
         let is_alike = |it: &Lane| it.ty == own.ty && it.provenance.is_some() == own.provenance.is_some();
-        let may_equal = |it: &Lane<'t>| anchor == Anchor::Condition || !it.bits().equals(own.bits()).is(0);
+        let may_equal =
+            |it: &Lane<'t>| matches!(anchor, Anchor::Condition | Anchor::Pooled) || !it.bits().equals(own.bits()).is(0);
         let alike = self.anchors.iter().filter(|(kind, it, _)| *kind == anchor && is_alike(it) && may_equal(it));
         let alike: Vec<_> = alike.map(|(_, lane, on)| (*lane, *on == path)).collect();
         if anchor == Anchor::Path {
@@ -184,7 +187,7 @@ impl<'t> Guide<'t> {
     /// One of the source's lanes that the target's refines where a guard holds.
     fn follow(&mut self, anchor: Anchor, own: Lane<'t>, path: Term<'t>, guard: Term<'t>) -> Option<Lane<'t>> {
         let opposite = |lane: Lane<'t>| Lane { views: [!lane.bits(); 3], ..lane };
-        let is_truth = anchor == Anchor::Condition && own.ty.bits == 1;
+        let is_truth = matches!(anchor, Anchor::Condition | Anchor::Pooled) && own.ty.bits == 1;
         let senses = |lane| [Some(lane), is_truth.then(|| opposite(lane))].into_iter().flatten();
         if let Some(same) = senses(own).find(|lane| self.known.contains(lane)) {
             self.followed.insert(same);

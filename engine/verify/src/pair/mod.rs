@@ -5,8 +5,9 @@
 //! flags, [provenance], [memory] and [calls](call).
 //!
 //! The easiest question comes first, so that a counterexample is a plain one where there is one: loops repeat only a
-//! few times, no argument is `undef`, and arithmetic is exact. Then come more repeats, `undef` arguments, and last what
-//! a licence to be inexact could change. Each question is tried in [lockstep] before the solver gets all of it.
+//! few times, no argument is `undef`, and arithmetic is exact. Then come more repeats, `undef` arguments, what a
+//! licence to be inexact could change, and last [`undef` from memory and callees](foreign). Each question is tried in
+//! [lockstep] before the solver gets all of it.
 
 mod attribute;
 mod call;
@@ -14,6 +15,7 @@ mod execute;
 mod exit;
 mod find;
 mod flow;
+mod foreign;
 mod instruction;
 mod intrinsic;
 mod known;
@@ -58,7 +60,7 @@ pub struct Pair<'m> {
     pub target: Side<'m>,
 }
 
-/// What the arguments of a pair may be.
+/// What the arguments of a pair, the memory that it finds and the results of its callees may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Inputs {
     /// All that the LangRef allows.

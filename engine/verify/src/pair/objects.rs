@@ -11,7 +11,7 @@ use super::setting::Side;
 use super::table::Table;
 use super::{Modelled, known, unmodelled};
 use crate::solver::{Term, Terms};
-use rulec_ir::{Constant, ConstantKind, Global, GlobalKind, Linkage, Module};
+use rulec_ir::{Constant, ConstantKind, Global, GlobalKind, Linkage, Module, UnnamedAddress};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -56,7 +56,8 @@ pub struct Objects<'a, 't> {
 
 fn symbol(module: &Module, side: usize, global: Global) -> Modelled<Symbol> {
     let (Module { pools, layout, .. }, data) = (module, &module.globals[global]);
-    let (is_unique, is_sole) = (data.unnamed_address.is_none(), !module.is_interposable(global));
+    // With `local_unnamed_addr`, other modules may still rely on the address.
+    let (is_unique, is_sole) = (data.unnamed_address != Some(UnnamedAddress::Global), !module.is_interposable(global));
     let is_plain = known::is_plain_global(pools, data) && data.linkage != Linkage::ExternWeak;
     let (layout, contents) = match &data.kind {
         GlobalKind::Function(_) if is_plain => {
@@ -74,6 +75,16 @@ fn symbol(module: &Module, side: usize, global: Global) -> Modelled<Symbol> {
         _ => return unmodelled(format!("the model does not know where `{}` is", module.display_global(global))),
     };
     Ok(Symbol { side, global, layout, contents })
+}
+
+fn initializer(module: &Module, global: Global) -> Option<Constant> {
+    module.globals[global].as_variable()?.initializer
+}
+
+/// The text of a global's initializer, and whether each thread has its own. No run depends on these, but a program does.
+pub fn definition(module: &Module, global: Global) -> (Option<String>, bool) {
+    let text = initializer(module, global).map(|initializer| module.display_constant(initializer));
+    (text, module.globals[global].thread_local.is_some())
 }
 
 /// The globals that an initializer mentions, in an order that depends only on its text.
@@ -126,7 +137,7 @@ impl<'a, 't> Objects<'a, 't> {
         Ok(self.start_of(object))
     }
 
-    /// The two modules must agree on a global, and on all that can be reached from it through constants.
+    /// The two modules must agree on a global, and on all that can be reached from it through initializers.
     fn require_alike(&self, globals: [Global; 2]) -> Modelled<()> {
         let (mut pending, mut seen) = (vec![globals], FxHashSet::default());
         while let Some(globals) = pending.pop() {
@@ -140,8 +151,10 @@ impl<'a, 't> Objects<'a, 't> {
                     let convention = header.convention.map(|name| module.pools.text(name));
                     (convention, module.pools.display_type(module.globals[global].value_type))
                 });
-                let text = contents.map(|contents| module.display_constant(contents));
-                Modelled::Ok(((layout, text, signature), globals_in(module, contents)))
+                Modelled::Ok((
+                    (layout, contents.is_some(), definition(module, global), signature),
+                    globals_in(module, initializer(module, global)),
+                ))
             });
             let ((own, own_globals), (other, other_globals)) = (own?, other?);
             if own != other {

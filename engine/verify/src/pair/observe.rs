@@ -2,14 +2,15 @@
 //! undefined behaviour, its calls, its result and the memory that it leaves.
 
 use super::call::Call;
-use super::execute::{Doubt, Execution, Limit};
+use super::execute::{Doubt, Execution, Hazard, Limit};
 use super::lane::Lanes;
 use super::memory::{Cell, Flaw, Sighting, View};
+use super::pointer::split_address;
 use super::refine::{Failure, Fault, Site};
 use super::rights::Rights;
 use super::{Modelled, Obstacle, unmodelled};
 use crate::solver::Term;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Comparison<'r, 'a, 't> {
     source: &'r mut Execution<'a, 't>,
@@ -17,6 +18,33 @@ pub struct Comparison<'r, 'a, 't> {
     pub failures: Vec<Failure<'t>>,
     pub limits: Vec<Limit<'t>>,
     pub doubts: Vec<Doubt<'t>>,
+}
+
+/// An access at constant offsets from an address. An object has no holes, so one that lies between two valid ones is
+/// within it too. A solver takes long to see that, since it must rule out that each address on the way wraps around.
+struct Extent<'t> {
+    /// The object and the address.
+    from: [Term<'t>; 2],
+    start: i64,
+    end: i64,
+    /// Whether it leaves its object.
+    is_outside: Term<'t>,
+}
+
+impl<'t> Extent<'t> {
+    fn all(run: &Execution<'_, 't>) -> Vec<Extent<'t>> {
+        let objects = run.setting.objects;
+        // No two offsets may be half the address space apart.
+        let small =
+            |term: Term| term.known()?.to_i64().filter(|it| it.unsigned_abs() < 1 << (objects.width.min(64) / 2));
+        let extents = run.accesses.iter().filter_map(|access| {
+            let (base, offset) = split_address(access.pointer.bits());
+            let (start, length) = (small(offset)?, small(access.length).filter(|length| *length > 0)?);
+            let is_outside = !objects.covers(access.pointer, access.length);
+            Some(Extent { from: [access.pointer.object(), base], start, end: start + length, is_outside })
+        });
+        extents.collect()
+    }
 }
 
 impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
@@ -65,8 +93,18 @@ impl<'r, 'a, 't> Comparison<'r, 'a, 't> {
 
     fn hazards(&mut self) {
         let mut seen: FxHashSet<_> = self.source.hazards.iter().copied().collect();
-        for hazard in self.target.hazards.clone().into_iter().filter(|hazard| seen.insert(*hazard)) {
-            self.fail(Fault::Undefined, hazard.guard, hazard.condition, None);
+        let [own, other] = [&*self.source, &*self.target].map(Extent::all);
+        let others: FxHashMap<_, _> = other.iter().map(|extent| (extent.is_outside, extent)).collect();
+        for hazard @ Hazard { guard, condition } in self.target.hazards.clone() {
+            let is_enclosed = |inner: &&Extent<'t>| {
+                let is_valid = |it: &&Extent<'t>| seen.contains(&Hazard { guard, condition: it.is_outside });
+                let mut around = own.iter().filter(|it| it.from == inner.from).filter(is_valid);
+                around.clone().any(|it| it.start <= inner.start) && around.any(|it| inner.end <= it.end)
+            };
+            if !seen.contains(&hazard) && !others.get(&condition).is_some_and(is_enclosed) {
+                self.fail(Fault::Undefined, guard, condition, None);
+                seen.insert(hazard);
+            }
         }
     }
 

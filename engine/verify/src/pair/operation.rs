@@ -104,7 +104,7 @@ impl<'t> Execution<'_, 't> {
         }
         let (flags, world) = (declared, &mut DefaultNans(&mut self.world));
         let (result, undefined) = self.evaluator.operation(library, (opcode, flags, ty), operands, world)?;
-        self.forbid(terms.term(&undefined)?);
+        self.forbid(terms.term(&undefined)?, "the operation is not defined on these operands");
         Ok(Lane::new(ty, terms.term(&result.value)?).poisoned_if(terms.term(&result.poison)?))
     }
 

@@ -118,13 +118,14 @@ impl<'r, 'a, 't> Question<'r, 'a, 't> {
             for (side, choices) in [self.choices(), &self.target.world.choices].into_iter().enumerate() {
                 if choices.binary_search(&variable).is_ok() {
                     let argument = self.draws()[side].get(&variable).copied();
-                    kinds.entry((argument, variable.width())).or_default()[side].push(variable);
+                    let mask = [self.source, self.target][side].origins.get(&variable).map(|origin| origin.mask);
+                    kinds.entry((argument, mask, variable.width())).or_default()[side].push(variable);
                 }
             }
         }
         // Draws come first, since they decide which bits are frozen.
         let mut copies = FxHashMap::default();
-        for ((argument, _), [own, mut others]) in kinds.into_iter().rev() {
+        for ((argument, mask, _), [own, mut others]) in kinds.into_iter().rev() {
             if is_reversed {
                 others.reverse();
             }
@@ -133,7 +134,12 @@ impl<'r, 'a, 't> Question<'r, 'a, 't> {
                     self.source.frozen.get(&choice).filter(|_| !is_reversed).map(|bits| bits.substitute(&copies));
                 let twin =
                     others.iter().find(|other| bits.is_some() && self.target.frozen.get(*other) == bits.as_ref());
-                let copy = twin.or(others.get(position)).or(others.last()).copied().or(argument);
+                let copy = twin
+                    .or(others.get(position))
+                    .or(others.last())
+                    .copied()
+                    .or(argument)
+                    .or(mask.map(|_| choice.like(0)));
                 copies.extend(copy.map(|copy| (choice, copy)));
             }
         }

@@ -2,16 +2,18 @@
 
 use super::call::{self, Precedent};
 use super::flow::Flow;
+use super::foreign::{Foreign, Pool};
 use super::lane::{Lane, Lanes, Leaf, leaves};
 use super::memory::History;
 use super::objects::{Objects, TIME_BITS};
 use super::provenance::{self, BASIS_BITS, OBJECT_BITS};
 use super::rights::Rights;
-use super::{Modelled, Options, known, unmodelled};
+use super::{Modelled, Obstacle, Options, known, unmodelled};
 use crate::solver::{Term, Terms};
 use rulec_dsl::Library;
 use rulec_ir::{Function, Module};
 use rulec_rewrite::Dictionary;
+use std::cell::RefCell;
 
 /// A function, and the module that it is in.
 #[derive(Clone, Copy)]
@@ -29,6 +31,8 @@ pub enum Role {
 /// What the two functions of a pair have in common. An array has an entry for each role.
 pub struct Setting<'a, 't> {
     pub options: Options,
+    pub foreign: Foreign,
+    pub pool: RefCell<Pool<'t>>,
     pub library: &'a Library,
     pub dictionary: Dictionary,
     pub terms: &'t Terms,
@@ -45,10 +49,19 @@ pub struct Setting<'a, 't> {
 }
 
 impl<'a, 't> Setting<'a, 't> {
-    pub fn new(objects: &'a Objects<'a, 't>, library: &'a Library, options: Options) -> Modelled<Self> {
+    pub fn new(
+        objects: &'a Objects<'a, 't>,
+        library: &'a Library,
+        options: Options,
+        foreign: Foreign,
+    ) -> Modelled<Self> {
         let (terms, sides @ [source, target]) = (objects.terms, objects.sides);
         if source.module.layout.text() != target.module.layout.text() {
             return unmodelled("the two modules have different data layouts");
+        }
+        if signature(source) != signature(target) {
+            let span = Some((target.module.globals[target.function.global].span, true));
+            return Err(Obstacle { reason: "they have different types".to_owned(), span });
         }
         known::headers(sides)?;
         let [own, other] = sides.map(|Side { module, function }| {
@@ -60,11 +73,13 @@ impl<'a, 't> Setting<'a, 't> {
         let (own, other) = (own?, other?);
         Ok(Setting {
             options,
+            foreign,
+            pool: RefCell::default(),
             library,
             dictionary: Dictionary::new(library),
             terms,
             objects,
-            history: History::new(objects),
+            history: History::new(objects, foreign != Foreign::Absent),
             arguments: arguments(source, terms)?,
             flows: [Flow::new(source.function, Role::Source)?, Flow::new(target.function, Role::Target)?],
             rights: [own.0, other.0],
@@ -80,6 +95,13 @@ impl<'a, 't> Setting<'a, 't> {
         let [source, target] = self.objects.sides;
         std::ptr::eq(source.module, target.module) && source.function.global == target.function.global
     }
+}
+
+/// A function's type in a form that two modules can compare, whose structs may have the same name and other fields.
+fn signature(Side { module, function }: Side) -> impl PartialEq {
+    let (pools, ty) = (&module.pools, module.globals[function.global].value_type);
+    let parts = pools.signature(ty).parameters.iter().copied().chain([pools.signature(ty).result]);
+    (pools.display_type(ty), parts.map(|part| leaves(module, part).ok()).collect::<Vec<_>>())
 }
 
 /// A pointer may belong to any object outside, or to none.

@@ -1,6 +1,7 @@
 //! The questions that decide a pair at one bound on its loops, in the order in which they are asked.
 
 use super::execute::{Execution, Plan};
+use super::foreign::Foreign;
 use super::licence::{Liberty, has_licence};
 use super::lockstep::Guide;
 use super::memory::Twins;
@@ -52,7 +53,7 @@ fn undecided(reason: impl Into<String>) -> Verdict {
 pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solver) -> Result<Verdict, ExternalError> {
     let terms = &Terms::default();
     let objects = &Objects::new(terms, [pair.source, pair.target]);
-    let setting = &match Setting::new(objects, library, options) {
+    let setting = &match Setting::new(objects, library, options, Foreign::Absent) {
         Ok(setting) => setting,
         Err(obstacle) => return Ok(Verdict::Final(Refinement::Undecided(obstacle))),
     };
@@ -83,7 +84,7 @@ pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solve
         }
     }
     let is_licensed = |side: Side| has_licence(&side.module.pools, side.function);
-    Ok(match verdict {
+    let verdict = match verdict {
         Verdict::Final(Refinement::Refuted(_)) if is_licensed(pair.source) => {
             match ask(&undefs, Licences::UsedBySource, &mut Vec::new())? {
                 refuted @ Verdict::Final(Refinement::Refuted(_)) => refuted,
@@ -102,6 +103,46 @@ pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solve
             }
         }
         _ => verdict,
+    };
+    if !is_proved(&verdict) || options.inputs == Inputs::NeverUndef || !setting.history.has_met_foreign.get() {
+        return Ok(verdict);
+    }
+    Ok(check_foreign(pair, library, options, &undefs, solver)?.map_or(verdict, undecided))
+}
+
+/// Why a pair that is otherwise proved may not hold with [foreign `undef`](super::foreign). It is never refuted by that,
+/// since LLVM's own passes, and pairs that were written for Alive2, take it that there is none.
+fn check_foreign(
+    pair: Pair,
+    library: &Library,
+    options: Options,
+    undefs: &[usize],
+    solver: &mut Solver,
+) -> Result<Option<&'static str>, ExternalError> {
+    let mut ask = |foreign, undefs: &[usize]| {
+        let terms = &Terms::default();
+        let objects = &Objects::new(terms, [pair.source, pair.target]);
+        let Ok(setting) = &Setting::new(objects, library, options, foreign) else { return Ok(None) };
+        match setting.ask(undefs, Licences::Unused, &mut Vec::new(), solver) {
+            Ok(Verdict::Final(refinement)) => Ok(Some(refinement)),
+            Ok(Verdict::Bounded(_)) | Err(Stop::Obstacle(_)) => Ok(None),
+            Err(Stop::External(error)) => Err(error),
+        }
+    };
+    let is_proved = |answer: &Option<Refinement>| matches!(answer, Some(Refinement::Proved { .. }));
+    let mut answer = ask(Foreign::Pooled, undefs)?;
+    if !is_proved(&answer) {
+        answer = ask(Foreign::Exact, &[])?;
+        if is_proved(&answer) && !undefs.is_empty() {
+            answer = ask(Foreign::Exact, undefs)?;
+        }
+    }
+    Ok(match answer {
+        Some(Refinement::Proved { .. }) => None,
+        Some(Refinement::Refuted(_)) => {
+            Some("they may differ if memory or a callee's result holds `undef`, and agree otherwise")
+        }
+        _ => Some("the solver reached its limit; they agree if neither memory nor a callee's result holds `undef`"),
     })
 }
 
@@ -121,7 +162,7 @@ impl<'a, 't> Setting<'a, 't> {
             !attribute::requires_defined(&source.module.pools, source.attributes.parameter(*index))
                 && !self.arguments[*index].iter().all(|lane| source.required.contains(&lane.bits()))
         }));
-        let is_first = undefs.is_empty() && licences == Licences::Unused;
+        let is_first = undefs.is_empty() && licences == Licences::Unused && self.foreign == Foreign::Absent;
         let is_long = self.is_in_place() || !source.accesses.is_empty() || !source.calls.is_empty();
         if is_long && licences == Licences::Unused {
             let mut target = self.follow(&source, plan, || Liberty::Exact, true)?;
@@ -130,6 +171,9 @@ impl<'a, 't> Setting<'a, 't> {
             if question.is_obvious(prover) {
                 return question.conclude(is_first, solver);
             }
+        }
+        if self.foreign == Foreign::Pooled {
+            return Ok(undecided("the source cannot imitate the target"));
         }
         let mut target = self.follow(&source, plan, || liberty(Licences::UsedByTarget), false)?;
         if licences == Licences::UsedByTarget {

@@ -19,6 +19,10 @@ pub enum Table {
     Byte,
     ByteIsPoison,
     ByteObject,
+    /// Of such a byte, a callee's result or a summary: the bits that are [`undef`](super::foreign).
+    Undef,
+    /// Of an address that was stored as an integer: the object that it has when it is loaded as a pointer.
+    Punned,
     /// Of a value that does not fill its bytes: the other bits that a store writes.
     Padding,
     /// Of bytes that no such store wrote: what a load of that value gives.
@@ -40,6 +44,11 @@ impl Table {
     /// The same for one of many unrelated tables of a kind.
     pub fn nth<'t>(self, index: u32, terms: &'t Terms, width: u32, key: &[Term<'t>]) -> Term<'t> {
         terms.lookup(index << KIND_BITS | self as u32, width, key)
+    }
+
+    /// Whether a term comes from the table that [`Table::at`] uses.
+    pub fn first_gives(self, term: Term) -> bool {
+        term.table() == Some(self as u32)
     }
 
     pub fn gives(self, term: Term) -> bool {

@@ -11,7 +11,9 @@
 //! argument that is wholly `undef`, as in Alive2. Between the two, a pair is undecided.
 
 use super::execute::Execution;
+use super::foreign::Foreign;
 use super::lane::{Lane, Lanes};
+use super::lockstep::Anchor;
 use super::pointer::split_address;
 use super::{Modelled, unmodelled};
 use crate::solver::{Model, Term, cone};
@@ -66,6 +68,9 @@ impl<'t> Execution<'_, 't> {
             if let Some(&argument) = self.draws.get(&choice) {
                 self.draws.insert(new, argument);
             }
+            if let Some(&origin) = self.origins.get(&choice) {
+                self.origins.insert(new, origin);
+            }
             renamed.insert(choice, new);
         }
         Ok(lanes.iter().map(|lane| lane.map(|term| term.substitute(&renamed))).collect())
@@ -85,7 +90,11 @@ impl<'t> Execution<'_, 't> {
     }
 
     pub fn undef(&mut self, width: u32) -> Modelled<Term<'t>> {
-        let most = MAX_CHOICES.min(self.setting.options.terms / TERMS_PER_CHOICE);
+        let most = match self.setting.foreign {
+            // Hardly any of these choices reach the solver.
+            Foreign::Pooled => MAX_CHOICES,
+            _ => MAX_CHOICES.min(self.setting.options.terms / TERMS_PER_CHOICE),
+        };
         if self.undefs.len() >= most {
             return unmodelled(format!("`undef` makes more than {most} choices"));
         }
@@ -101,13 +110,21 @@ impl<'t> Execution<'_, 't> {
         Ok(Lane { views: [draw; 3], ..argument })
     }
 
+    /// Forbids poison and `undef`, and gives the lanes to go on with.
+    pub fn defined(&mut self, lanes: Lanes<'t>) -> Modelled<Lanes<'t>> {
+        let lanes: Lanes = lanes.into_iter().map(|lane| self.definite(Anchor::Value, lane)).collect();
+        self.require_defined(&lanes)?;
+        Ok(lanes)
+    }
+
     /// Forbids poison and `undef`.
     pub fn require_defined(&mut self, lanes: &[Lane<'t>]) -> Modelled<()> {
         if self.guard().is(1) {
             self.required.extend(lanes.iter().map(|lane| split_address(lane.bits()).0));
         }
         for (lane, again) in lanes.iter().zip(self.choose_again(lanes)?) {
-            self.forbid(lane.poison | !lane.bits().equals(again.bits()));
+            self.blame(lane.poison, "a value that must be defined is poison");
+            self.forbid(lane.poison | !lane.bits().equals(again.bits()), "a value that must be defined is undef");
         }
         self.settle(lanes);
         Ok(())

@@ -129,12 +129,20 @@ impl<'t> Execution<'_, 't> {
         }
     }
 
+    fn show_cause(&self, model: &Model<'t>) -> String {
+        let conditions: Vec<_> = self.causes.iter().map(|(hazard, _)| hazard.guard & hazard.condition).collect();
+        match self.causes.iter().zip(model.values(&conditions)).find(|(_, holds)| !holds.is_zero()) {
+            Some(((_, cause), _)) => format!("undefined behaviour: {cause}"),
+            None => "undefined behaviour".to_owned(),
+        }
+    }
+
     fn show_steps(&self, model: &Model<'t>) -> Vec<(Instruction, String)> {
         let conditions: Vec<_> = self.steps.iter().flat_map(|it| [it.reached, it.undefined, it.continues]).collect();
         let (truths, mut shown) = (model.values(&conditions), Vec::new());
         for (step, truths) in self.steps.iter().zip(truths.chunks(3)).filter(|(_, truths)| !truths[0].is_zero()) {
             if !truths[1].is_zero() {
-                shown.push((step.instruction, "undefined behaviour".to_owned()));
+                shown.push((step.instruction, self.show_cause(model)));
                 break;
             }
             shown.extend(self.show_step(step, !truths[2].is_zero(), model).map(|text| (step.instruction, text)));

@@ -65,7 +65,7 @@ pub fn run(paths: &[PathBuf], prover: Prover, options: PairOptions, as_json: boo
 fn pairs<'a>(files: &'a [TextFile], modules: &'a [Module]) -> Result<Vec<Located<'a>>, Error> {
     let has_own = modules.iter().any(|module| Pair::find(module).is_ok_and(|found| !found.is_empty()));
     if let ([source, target], [first, second], false) = (files, modules, has_own) {
-        let found = Pair::across(first, second).map_err(|error| target.invalid(error))?;
+        let found = Pair::across(first, second);
         if found.is_empty() {
             return Err(Error::new(format!(
                 "`{}` and `{}` define no function of the same name",
@@ -83,6 +83,11 @@ fn pairs<'a>(files: &'a [TextFile], modules: &'a [Module]) -> Result<Vec<Located
                     );
                 }
             }
+        }
+        for name in Pair::differing_variables(first, second) {
+            let (source, target) = (&source.name, &target.name);
+            let message = format!("`{source}` and `{target}` differ in the initializer or `thread_local` of `{name}`");
+            streams::report(&Error::new(message).warning());
         }
         return Ok(found.into_iter().map(|pair| (pair, [source, target])).collect());
     }

@@ -2,8 +2,9 @@
 
 use super::{Call, Outcome, Request};
 use crate::pair::execute::Execution;
+use crate::pair::foreign::{FIRST_RESULTS, Foreign};
 use crate::pair::lane::{Lane, Lanes, Leaf, leaves};
-use crate::pair::memory::{Sighting, State, View, Write, foreign_object};
+use crate::pair::memory::{Cell, Sighting, State, View, Write, foreign_object};
 use crate::pair::provenance::{self, OBJECT_BITS, is_one_that};
 use crate::pair::refine::Fault;
 use crate::pair::rights::Rights;
@@ -93,7 +94,7 @@ impl<'t> Execution<'_, 't> {
         }
         let result = call.outcome.result.clone();
         self.calls.push(call);
-        Ok(result)
+        result.into_iter().map(|cell| self.blurred(cell.lane, cell.blank)).collect()
     }
 
     /// What the function's own promises leave of a callee's rights. They say nothing about its local objects.
@@ -212,12 +213,20 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// The unknown result that one of the tables has for a key.
-    fn result(&self, table: u32, key: &[Term<'t>], leaves: &[Leaf], returnable: &[(u32, Term<'t>)]) -> Lanes<'t> {
+    fn result(&self, table: u32, key: &[Term<'t>], leaves: &[Leaf], returnable: &[(u32, Term<'t>)]) -> Vec<Cell<'t>> {
+        let terms = self.setting.terms;
         let lane = |(index, &(ty, is_pointer)): (usize, &Leaf)| {
             let part = |part, width| self.part(table, key, 2 + 3 * index + part, width);
             let provenance =
                 is_pointer.then(|| provenance::of_object(foreign_object(part(2, OBJECT_BITS), returnable)));
-            Lane { provenance, ..Lane::new(ty, part(0, ty.bits)).poisoned_if(part(1, 1)) }
+            let lane = Lane { provenance, ..Lane::new(ty, part(0, ty.bits)).poisoned_if(part(1, 1)) };
+            let key = [&[terms.number(32, index as i64)], key].concat();
+            let blank = match self.setting.foreign {
+                Foreign::Absent => lane.bits().like(0),
+                _ => Table::Undef.nth(FIRST_RESULTS + table, terms, ty.bits, &key),
+            };
+            self.setting.history.has_met_foreign.set(true);
+            Cell { lane, blank, is_integer: terms.truth(!is_pointer) }
         };
         leaves.iter().enumerate().map(lane).collect()
     }
@@ -280,8 +289,12 @@ impl<'t> Execution<'_, 't> {
         if !call.rights.contains(Rights::MISBEHAVE) && !call.is_event {
             return;
         }
-        self.forbid(*is_undefined);
-        self.forbid(halts.select(unwinds.select(lacks(Rights::UNWIND), lacks(Rights::DIVERGE)), lacks(Rights::RETURN)));
+        self.forbid(*is_undefined, "the callee may be undefined on these arguments");
+        self.blame(*halts & unwinds & lacks(Rights::UNWIND), "the callee unwinds, against `nounwind`");
+        self.blame(!*halts & lacks(Rights::RETURN), "the callee returns, against `noreturn`");
+        let is_broken =
+            halts.select(unwinds.select(lacks(Rights::UNWIND), lacks(Rights::DIVERGE)), lacks(Rights::RETURN));
+        self.forbid(is_broken, "the callee does not return, against `willreturn`");
         let reason = "it matters whether a call may unwind although it is `willreturn`";
         self.doubt(lacks(Rights::DIVERGE) & *halts & unwinds, reason, Fault::any);
     }
@@ -317,7 +330,10 @@ impl<'t> Execution<'_, 't> {
         let setting = self.setting;
         let at_entry = State::at_entry(setting.terms, &setting.history);
         for pointer in setting.arguments.iter().flatten().filter(|lane| lane.provenance.is_some()) {
-            self.forbid(at_entry.is_alive(pointer.object()) & !self.state.is_alive(pointer.object()));
+            self.forbid(
+                at_entry.is_alive(pointer.object()) & !self.state.is_alive(pointer.object()),
+                "the callee frees an argument, against `nofree`",
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::pair::execute::Execution;
 use crate::pair::lane::{Lane, Lanes};
-use crate::pair::memory::{Cell, Place, Storage, Write};
+use crate::pair::memory::{Cell, Place, Storage, Version, Write};
 use crate::pair::provenance::{self, by_leaf, is_one_that, numbered};
 use crate::pair::refine::Fault;
 use crate::pair::rights::Rights;
@@ -108,7 +108,7 @@ impl<'t> Execution<'_, 't> {
     /// The `n`th allocation of the source fails when that of the target does. If the target has none, it need not fail.
     fn allocate_on_heap(&mut self, factors: &[Lane<'t>], is_zeroed: bool) -> Modelled<Lane<'t>> {
         let (objects, terms, target) = (self.setting.objects, self.setting.terms, self.setting.objects.sides[1]);
-        self.require_defined(factors)?;
+        let factors = self.defined(factors.to_vec())?;
         let wide = factors.iter().fold(objects.word(1).resize(2 * objects.width), |product, factor| {
             product * factor.bits().resize(product.width())
         });
@@ -126,14 +126,28 @@ impl<'t> Execution<'_, 't> {
         }
         let zeros = self.setting.history.add(Write::Uniform(Cell::of(Lane::integer(terms.number(8, 0)))));
         let contents = if is_zeroed { zeros } else { self.uninitialised() };
-        let align = u64::from(objects.width / 4).next_power_of_two();
-        let pointer = self.allocate(Storage::Heap, size, align, contents)?;
+        let pointer = self.allocate_aligned(size, contents)?;
         Ok(Lane::zero(terms, (pointer.ty, true)).or_else(is_too_large | is_unlucky, pointer))
     }
 
+    /// C promises only the alignment of the types that fit into an allocation. Most allocators give all the largest.
+    fn allocate_aligned(&mut self, size: Term<'t>, contents: Version) -> Modelled<Lane<'t>> {
+        let objects = self.setting.objects;
+        let largest = if objects.width < 32 { 1 } else { u64::from(objects.width / 4).next_power_of_two() };
+        let known = size.known().and_then(|size| size.to_u64());
+        let pointer =
+            self.allocate(Storage::Heap, size, 1 << known.unwrap_or(1).clamp(1, largest).ilog2(), contents)?;
+        let is_aligned = |align: u64| (pointer.bits() & objects.word(align - 1)).is_zero();
+        let aligns = (1..=largest.ilog2()).map(|power| 1 << power);
+        let fits = size.terms().all(aligns.map(|align| size.below(objects.word(align)) | is_aligned(align)));
+        self.facts.extend(provenance::number(pointer.object()).map(|object| (object, fits)));
+        self.doubt(!is_aligned(largest), "it matters how a small allocation is aligned", Fault::any);
+        Ok(pointer)
+    }
+
     fn free(&mut self, pointer: Lane<'t>) -> Modelled<()> {
+        let pointer = self.defined(vec![pointer])?[0];
         let (objects, terms, object) = (self.setting.objects, self.setting.terms, pointer.object());
-        self.require_defined(&[pointer])?;
         self.cut_off(pointer.is_from_integer(), "it frees a pointer that was made from an integer");
         let is_on_heap = by_leaf(object, |leaf| match provenance::number(leaf) {
             Some(known) => terms.truth(self.local(known).is_some_and(|local| local.storage == Storage::Heap)),
@@ -141,11 +155,17 @@ impl<'t> Execution<'_, 't> {
         });
         let (frees, is_outside) = (!pointer.bits().is_zero(), provenance::is_outside(object));
         let is_start = pointer.bits().equals(objects.bounds(object)[0]);
-        self.forbid(frees & !(is_on_heap & is_start & self.state.is_alive(object)));
+        self.forbid(
+            frees & !(is_on_heap & is_start & self.state.is_alive(object)),
+            "the pointer is not the start of a live allocation",
+        );
         let is_denied = terms.truth(!self.rights.contains(Rights::FREE)) | self.lacks(pointer, Rights::FREE);
         self.cut_off_unclear_access(pointer, Rights::WRITE);
         self.cut_off(frees & is_denied & self.may_be_new(pointer), "`nofree` lets it free what a callee has allocated");
-        self.forbid(frees & is_outside & (is_denied | !self.may_access(pointer, Rights::WRITE)));
+        self.forbid(
+            frees & is_outside & (is_denied | !self.may_access(pointer, Rights::WRITE)),
+            "`nofree`, `memory` or the like forbids it",
+        );
         if !self.rights.contains(Rights::HIDDEN) || self.has_exclusive_parameter() {
             return unmodelled("its attributes about memory may forbid `free`");
         }

@@ -64,7 +64,7 @@ pub struct Call<'t> {
 
 #[derive(Clone)]
 pub struct Outcome<'t> {
-    result: Lanes<'t>,
+    result: Vec<Cell<'t>>,
     /// Whether it fails to return.
     pub halts: Term<'t>,
     is_undefined: Term<'t>,
@@ -133,13 +133,16 @@ impl<'t> Execution<'_, 't> {
         };
         for (index, argument) in arguments.iter().enumerate() {
             if lists.iter().any(|list| pools.has_attribute(list.parameter(index), "returned")) {
+                if !self.undefs_in(argument).is_empty() {
+                    return unmodelled("the model does not know what `returned` promises of `undef`");
+                }
                 for (&given, &promised) in lanes.iter().zip(argument).filter(|(given, it)| given.ty == it.ty) {
                     self.cut_off(
                         promised.is_from_integer(),
                         "a callee returns a pointer that was made from an integer",
                     );
                     let is_same = given.bits().equals(promised.bits()) & keeps_provenance(promised, given);
-                    self.forbid(!promised.poison & (given.poison | !is_same));
+                    self.forbid(!promised.poison & (given.poison | !is_same), "`returned` does not hold");
                 }
             }
         }
@@ -159,9 +162,10 @@ impl<'t> Execution<'_, 't> {
         }
         let address = self.operand(value)?[0];
         let address = self.anchored(Anchor::Address, address);
+        let address = self.definite(Anchor::Address, address);
         self.require_defined(&[address])?;
         if module.as_global(value).is_none() {
-            self.forbid(address.bits().is_zero());
+            self.forbid(address.bits().is_zero(), "the callee is null");
         }
         let objects = self.setting.objects;
         let is_misfit = |object| {
@@ -206,8 +210,30 @@ impl<'t> Execution<'_, 't> {
             let regions = self.regions(pointer.object());
             let byte = |at| self.setting.history.read_any(&regions, Place::of(pointer, 1).plus(at), Type::int(8));
             request.arguments.extend((0..size).map(|offset| (byte(offset), Rights::all())));
+            let align = sets().rev().find_map(|set| pools.int_attribute(set, "align"));
+            self.align_copy(request, index, pointer, align, layout.abi_align(pools, copied).bytes());
         }
         Ok(())
+    }
+
+    /// The alignment of a `byval` argument says where the callee finds its copy, so the target must keep it. Without one,
+    /// a code generator may take the pointer to be aligned as its type is. So the target's must be if the source's is,
+    /// which an extra argument says by being poison.
+    fn align_copy(
+        &mut self,
+        request: &mut Request<'t>,
+        index: usize,
+        pointer: Lane<'t>,
+        align: Option<u64>,
+        natural: u64,
+    ) {
+        let written = align.map_or("byval without align".to_owned(), |bytes| format!("byval align {bytes}"));
+        request.claims.insert(format!("{written} on argument {}", index + 1));
+        let assumed = if align.is_some() { 1 } else { natural };
+        let is_misaligned = !(pointer.bits() & self.setting.objects.word(assumed - 1)).is_zero();
+        self.doubt(is_misaligned, "it matters what alignment `byval` assumes without `align`", Fault::any);
+        let flag = Lane::integer(self.setting.terms.number(8, 0)).poisoned_if(is_misaligned);
+        request.arguments.push((Cell::of(flag), Rights::all()));
     }
 
     /// A counterexample lets the callee do anything, which is too much if more is known of it.

@@ -1,12 +1,12 @@
 //! `alloca`, `load` and `store`.
 
-use super::history::{Region, Write};
+use super::history::{Region, Write, foreign_object};
 use super::{Access, Cell, Place, Storage};
 use crate::pair::execute::Execution;
 use crate::pair::instruction::reinterpret;
 use crate::pair::lane::{Lane, Lanes, Leaf, leaves};
 use crate::pair::lockstep::Anchor;
-use crate::pair::provenance::{self, is_one_that};
+use crate::pair::provenance::{self, OBJECT_BITS, is_one_that};
 use crate::pair::refine::Fault;
 use crate::pair::rights::Rights;
 use crate::pair::setting::Role;
@@ -72,11 +72,11 @@ impl<'t> Execution<'_, 't> {
             return unmodelled("its stack slot is scalable, or in another address space");
         }
         let count = self.operand(data.operands[0])?;
-        self.require_defined(&count)?;
+        let count = self.defined(count)?;
         let (count, each) = (count[0].bits(), layout.size(pools, allocated));
         let most = (i64::MAX as u64 >> 64u32.saturating_sub(objects.width)) / each.max(1);
         let wide = count.resize(count.width().max(64));
-        self.forbid(wide.like(most as i64).below(wide));
+        self.forbid(wide.like(most as i64).below(wide), "the stack slot is too large");
         let size = count.resize(objects.width) * objects.word(each);
         let align = align.unwrap_or_else(|| layout.preferred_align(pools, allocated)).bytes();
         let is_marked = self.instruction.is_some_and(|own| self.marked_slots.contains(&own.into()));
@@ -99,18 +99,21 @@ impl<'t> Execution<'_, 't> {
         let (objects, object, writes) = (self.setting.objects, pointer.object(), kind == Rights::WRITE);
         self.require_defined(&[pointer])?;
         self.cut_off(pointer.is_from_integer(), "it accesses memory through a pointer that was made from an integer");
-        self.forbid(!objects.covers(pointer, length));
-        self.forbid(!(pointer.bits() & objects.word(align - 1)).is_zero());
+        self.forbid(!objects.covers(pointer, length), "the access is not within its object");
+        self.forbid(
+            !(pointer.bits() & objects.word(align - 1)).is_zero(),
+            "the address is less aligned than the access says",
+        );
         let is_excused = if writes { object.terms().truth(false) } else { self.is_dormant(pointer) };
-        self.forbid(!self.state.is_alive(object) & !is_excused);
+        self.forbid(!self.state.is_alive(object) & !is_excused, "the object is not alive");
         if writes {
-            self.forbid(!objects.is_writable(object));
+            self.forbid(!objects.is_writable(object), "the object is not writable");
         }
         self.cut_off_unclear_access(pointer, kind);
         let is_denied = !self.may_access(pointer, kind);
         let is_copy = is_one_that(object, provenance::is_local) & !self.lacks(pointer, kind & Rights::ARGUMENT);
         self.cut_off(is_denied & is_copy, "its attributes about memory may forbid it to use a `byval` argument");
-        self.forbid(is_denied);
+        self.forbid(is_denied, "`memory`, `readonly` or the like forbids the access");
         if provenance::locals(object).any(|local| self.local(local).is_some_and(|local| local.align < align)) {
             self.doubt_placement(pointer);
         }
@@ -141,6 +144,7 @@ impl<'t> Execution<'_, 't> {
         if size == 0 {
             return Ok((pointer, Vec::new()));
         }
+        let pointer = self.definite(Anchor::Address, pointer);
         if access.volatile {
             let is_plain = objects.covers(pointer, objects.word(size)) & self.state.is_alive(pointer.object());
             let is_device = !pointer.poison & !is_plain & provenance::is_one_that(pointer.object(), |it| it == 0);
@@ -179,16 +183,30 @@ impl<'t> Execution<'_, 't> {
         }
         for (place, piece) in placed {
             let (ty, is_pointer) = piece.leaf();
-            let cell = self.setting.history.read_any(&regions, place, ty);
+            let mut cell = self.setting.history.read_any(&regions, place, ty);
             if !is_pointer {
                 self.cut_off_pointer_bytes(&regions, place, piece.size());
             } else if cell.lane.object().is(0) {
                 self.cut_off(!cell.lane.poison & !cell.lane.bits().is_zero(), "it loads an integer as a pointer");
+            } else {
+                cell = self.punned(cell);
             }
             let lane = self.drawn_from(cell)?.poisoned_if(is_dormant);
             lanes.extend(self.unpacked(Lane { provenance: lane.provenance.filter(|_| is_pointer), ..lane }, &piece));
         }
         self.annotated(lanes, data.attachments)
+    }
+
+    /// LLVM has not settled what a pointer may access if it was stored as an integer, so it may have any object or none.
+    fn punned(&mut self, cell: Cell<'t>) -> Cell<'t> {
+        let (lane, is_punned) = (cell.lane, cell.is_integer & !cell.lane.bits().is_zero());
+        if is_punned.is(0) {
+            return cell;
+        }
+        self.doubt(is_punned & !lane.poison, "it may load an integer as a pointer", Fault::any);
+        let unknown = Table::Punned.at(self.setting.terms, OBJECT_BITS, &[lane.bits()]);
+        let any = provenance::of_object(foreign_object(unknown, &self.state.escaped()));
+        Cell { lane: Lane { provenance: lane.provenance.map(|own| is_punned.select(any, own)), ..lane }, ..cell }
     }
 
     /// LLVM has not settled whether loading a pointer as an integer exposes its object, as `ptrtoint` does.
@@ -208,13 +226,12 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// What one read of a cell gives: each chooses anew for `undef`.
-    pub fn drawn_from(&mut self, Cell { lane, blank }: Cell<'t>) -> Modelled<Lane<'t>> {
-        let lane = self.choose_again(&[lane])?[0];
-        if blank.is(0) {
+    pub fn drawn_from(&mut self, cell: Cell<'t>) -> Modelled<Lane<'t>> {
+        if let Some(lane) = self.restored(cell)? {
             return Ok(lane);
         }
-        let choice = self.undef(lane.ty.bits)?;
-        Ok(Lane { views: lane.views.map(|bits| bits & !blank | choice & blank), ..lane })
+        let lane = self.choose_again(&[cell.lane])?[0];
+        self.blurred(lane, cell.blank)
     }
 
     /// The bits beyond a value's width are not specified, and only a load of the same width gives the value again.
@@ -279,9 +296,12 @@ impl<'t> Execution<'_, 't> {
             let reason = "the padding of an aggregate is `undef`, which LLVM may treat as poison";
             self.doubt(object.terms().truth(self.role == Role::Source), reason, Fault::is_poison);
         }
+        let is_shown = |local| self.shown.iter().any(|(shown, _)| *shown == local);
+        let is_shared = !provenance::is_outside(object).is(0) || provenance::locals(object).any(is_shown);
         let mut rest = &lanes[..];
         for (at, piece) in placed {
             let cell = self.packed(rest.split_off(..piece.leaves.len()).unwrap_or_default(), &piece);
+            let cell = self.summarised(cell, is_shared);
             self.update(object, |before| history.add(Write::Store { before, at, cell }));
         }
         let pointers = lanes.iter().filter(|lane| lane.provenance.is_some());

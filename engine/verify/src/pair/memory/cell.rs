@@ -11,16 +11,23 @@ pub struct Cell<'t> {
     pub lane: Lane<'t>,
     /// A mask of the bits that are `undef`. They get their choices only when they are loaded.
     pub blank: Term<'t>,
+    /// Whether any of its bytes was stored as an integer or a float.
+    pub is_integer: Term<'t>,
 }
 
 impl<'t> Cell<'t> {
     pub fn of(lane: Lane<'t>) -> Cell<'t> {
         let provenance = lane.provenance.or(Some(no_object(lane.poison.terms())));
-        Cell { lane: Lane { provenance, ..lane }, blank: lane.bits().like(0) }
+        let is_integer = lane.poison.like(lane.provenance.is_none().into());
+        Cell { lane: Lane { provenance, ..lane }, blank: lane.bits().like(0), is_integer }
     }
 
     pub fn uninitialised(terms: &'t Terms, width: u32) -> Cell<'t> {
-        Cell { blank: terms.number(width, -1), ..Cell::of(Lane::integer(terms.number(width, 0))) }
+        Cell {
+            blank: terms.number(width, -1),
+            is_integer: terms.truth(false),
+            ..Cell::of(Lane::integer(terms.number(width, 0)))
+        }
     }
 
     pub fn size(self) -> u64 {
@@ -28,11 +35,15 @@ impl<'t> Cell<'t> {
     }
 
     pub fn or_else(self, condition: Term<'t>, other: Cell<'t>) -> Cell<'t> {
-        Cell { lane: self.lane.or_else(condition, other.lane), blank: condition.select(self.blank, other.blank) }
+        Cell {
+            lane: self.lane.or_else(condition, other.lane),
+            blank: condition.select(self.blank, other.blank),
+            is_integer: condition.select(self.is_integer, other.is_integer),
+        }
     }
 
     fn with_bits(self, ty: Type, take: impl Fn(Term<'t>) -> Term<'t>) -> Cell<'t> {
-        Cell { lane: Lane { ty, views: [take(self.lane.bits()); 3], ..self.lane }, blank: take(self.blank) }
+        Cell { lane: Lane { ty, views: [take(self.lane.bits()); 3], ..self.lane }, blank: take(self.blank), ..self }
     }
 
     /// What is read with a type at an offset.
@@ -71,6 +82,6 @@ impl<'t> Cell<'t> {
             poison: terms.any(bytes.iter().map(|byte| byte.lane.poison)),
             provenance: first.provenance.map(|own| agree.select(own, no_object(terms))),
         };
-        Cell { lane, blank: join(|byte| byte.blank) }
+        Cell { lane, blank: join(|byte| byte.blank), is_integer: terms.any(bytes.iter().map(|byte| byte.is_integer)) }
     }
 }

@@ -11,7 +11,7 @@ use rulec_dsl::Type;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The bytes of a longer copy are left to the probe.
-const MAX_LISTED_BYTES: u64 = 32;
+const MAX_LISTED_BYTES: u64 = 256;
 
 /// How a value of the target can fail to refine that of the source, from the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +52,7 @@ impl<'t> Sighting<'t> {
 
     /// The conditions for each flaw that one use of the value can show.
     pub fn flaws(self) -> Vec<(Flaw, Term<'t>)> {
-        let [Cell { lane: own, blank }, Cell { lane: other, blank: other_blank }] = self.cells;
+        let [Cell { lane: own, blank, .. }, Cell { lane: other, blank: other_blank, .. }] = self.cells;
         let matters = self.when & !own.poison;
         let differs = match blank.is(0) {
             true => !own.bits().equals(other.bits()),

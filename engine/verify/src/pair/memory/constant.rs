@@ -73,7 +73,8 @@ impl<'t> History<'_, 't> {
 
     /// The facts about constants that bear on what some lookups read under a model.
     pub fn constant_facts(&self, lookups: &[Term<'t>], model: &Model<'t>) -> Modelled<Vec<Term<'t>>> {
-        let is_byte = |term| [Table::Byte, Table::ByteIsPoison, Table::ByteObject].iter().any(|it| it.gives(term));
+        let tables = [Table::Byte, Table::ByteIsPoison, Table::ByteObject, Table::Undef];
+        let is_byte = |term| tables.iter().any(|table| table.first_gives(term));
         let keys = lookups.iter().filter(|lookup| is_byte(**lookup)).map(|lookup| lookup.operands());
         let keys: BTreeSet<_> = keys.map(|key| [key[0], key[1], key[2]]).collect();
         let mut facts = Vec::new();
@@ -95,7 +96,8 @@ impl<'t> History<'_, 't> {
         let is = |wanted: Cell<'t>| {
             let (own, other) = (found.lane, wanted.lane);
             let has_value = own.bits().equals(other.bits()) & own.object().equals(other.object());
-            own.poison.equals(other.poison) & (has_value | !wanted.blank.is_zero())
+            let has_mask = if self.has_undef { found.blank.equals(wanted.blank) } else { has_value.like(1) };
+            own.poison.equals(other.poison) & has_mask & (has_value | wanted.blank.equals(wanted.blank.like(-1)))
         };
         let Some(symbol) = objects.symbol(global).filter(|symbol| symbol.contents.is_some()) else {
             return Ok(is(self.tabled_byte([objects.terms.number(TIME_BITS, 0), key[1], key[2]])));

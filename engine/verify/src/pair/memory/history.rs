@@ -76,6 +76,10 @@ pub enum Write<'t> {
 
 pub struct History<'a, 't> {
     pub objects: &'a Objects<'a, 't>,
+    /// Whether unknown bytes may be `undef`.
+    pub(super) has_undef: bool,
+    /// Whether a run has looked at an unknown byte or at a callee's result.
+    pub has_met_foreign: std::cell::Cell<bool>,
     writes: RefCell<Vec<Rc<Write<'t>>>>,
     versions: RefCell<FxHashMap<Rc<Write<'t>>, Version>>,
     /// For each version, a term that selects the number of the one among those merged into it that applies.
@@ -112,9 +116,9 @@ pub fn foreign_object<'t>(unknown: Term<'t>, escaped: &[(u32, Term<'t>)]) -> Ter
 }
 
 impl<'a, 't> History<'a, 't> {
-    pub fn new(objects: &'a Objects<'a, 't>) -> Self {
-        let (writes, versions, selectors, selected, reads, cut_points) = Default::default();
-        History { objects, writes, versions, selectors, selected, reads, cut_points }
+    pub fn new(objects: &'a Objects<'a, 't>, has_undef: bool) -> Self {
+        let (has_met_foreign, writes, versions, selectors, selected, reads, cut_points) = Default::default();
+        History { objects, has_undef, has_met_foreign, writes, versions, selectors, selected, reads, cut_points }
     }
 
     pub fn add(&self, write: Write<'t>) -> Version {
@@ -178,6 +182,9 @@ impl<'a, 't> History<'a, 't> {
             let byte = |offset: u32| self.read(version, place.plus(offset.into()), Type::int(8));
             Cell::joined(&(0..ty.bits / 8).map(byte).collect::<Vec<_>>(), ty, self.is_big_endian())
         });
+        // Null is the same however it was stored.
+        let is_null = ty.bits == self.objects.width && cell.lane.bits().is(0);
+        let cell = if is_null { Cell { is_integer: cell.is_integer.like(0), ..cell } } else { cell };
         self.reads.borrow_mut().insert((version, place, ty), cell);
         cell
     }
@@ -251,6 +258,9 @@ impl<'a, 't> History<'a, 't> {
     pub(super) fn tabled_byte(&self, key: [Term<'t>; 3]) -> Cell<'t> {
         let at = |table: Table, width| table.at(self.objects.terms, width, &key);
         let provenance = Some(provenance::of_object(provenance::outside(at(Table::ByteObject, OBJECT_BITS))));
-        Cell::of(Lane { provenance, ..Lane::integer(at(Table::Byte, 8)).poisoned_if(at(Table::ByteIsPoison, 1)) })
+        let byte =
+            Cell::of(Lane { provenance, ..Lane::integer(at(Table::Byte, 8)).poisoned_if(at(Table::ByteIsPoison, 1)) });
+        self.has_met_foreign.set(true);
+        if self.has_undef { Cell { blank: at(Table::Undef, 8), ..byte } } else { byte }
     }
 }

@@ -51,26 +51,39 @@ impl<'t> Execution<'_, 't> {
                 return unmodelled(format!("the attributes of `llvm.{name}` may forbid what it does"));
             }
             if tail == Some(Tail::Tail) {
-                self.forbid(self.is_on_stack(arguments[index].object()) & !arguments[2].bits().is_zero());
+                self.forbid(
+                    self.is_on_stack(arguments[index].object()) & !arguments[2].bits().is_zero(),
+                    "a `tail` call uses a stack slot",
+                );
             }
         }
         let length = self.anchored(Anchor::Value, arguments[2]);
-        self.require_defined(&[length])?;
-        let (to, width) = (self.anchored(Anchor::Address, arguments[0]), self.setting.objects.width);
-        self.forbid(!length.bits().resize(width).resize(length.ty.bits).equals(length.bits()));
+        let length = self.defined(vec![length])?[0];
+        let (to, width) = (self.end_of_copy(arguments[0], length.bits()), self.setting.objects.width);
+        self.forbid(
+            !length.bits().resize(width).resize(length.ty.bits).equals(length.bits()),
+            "the length is too large",
+        );
         let length = length.bits().resize(width);
         self.provided(!length.is_zero(), |run| run.validate(to, length, 1, Rights::WRITE))?;
         if name.starts_with("memset") {
             let byte = self.cell(arguments[1]);
+            let byte = self.summarised(byte, true);
             if !self.undefs_in(&[byte.lane]).is_empty() && !self.draws.contains_key(&byte.lane.bits()) {
                 return unmodelled("it fills memory with a value that depends on `undef`");
             }
             self.fill(to, length, self.setting.history.add(Write::Uniform(byte)));
         } else {
-            let from = self.anchored(Anchor::Address, arguments[1]);
+            let from = self.end_of_copy(arguments[1], length);
             self.copy(to, from, length, name == "memmove")?;
         }
         Ok(true)
+    }
+
+    /// A pointer to so many bytes. If there are none, it need not be defined.
+    fn end_of_copy(&mut self, pointer: Lane<'t>, length: Term<'t>) -> Lane<'t> {
+        let pointer = self.anchored(Anchor::Address, pointer);
+        if length.is_zero().is(0) { self.definite(Anchor::Address, pointer) } else { pointer }
     }
 
     pub fn is_on_stack(&self, object: Term<'t>) -> Term<'t> {
@@ -101,7 +114,7 @@ impl<'t> Execution<'_, 't> {
         if !may_overlap {
             let [first, second] = [to, from].map(|pointer| [pointer.bits(), pointer.bits() + length]);
             let is_shifted = same_object(to.object(), from.object()) & !to.bits().equals(from.bits());
-            self.forbid(is_shifted & !length.is_zero() & !are_apart(first, second));
+            self.forbid(is_shifted & !length.is_zero() & !are_apart(first, second), "the two ranges overlap");
         }
         self.overwrite(to, length, &self.regions(from.object()), from.bits());
         let holders = provenance::locals(from.object()).filter_map(|object| self.local(object));

@@ -51,7 +51,10 @@ impl<'t> Execution<'_, 't> {
         if let Some(bytes) =
             pools.int_attribute(set, "dereferenceable").filter(|_| pools.has_attribute(set, "writable"))
         {
-            self.forbid(always.like((bytes > 0).into()) & !objects.is_writable(lanes[0].object()));
+            self.forbid(
+                always.like((bytes > 0).into()) & !objects.is_writable(lanes[0].object()),
+                "`writable` does not hold",
+            );
         }
         let Some(ty) = pools.type_attribute(set, "byval") else { return Ok(lanes) };
         let align = pools.int_attribute(set, "align").unwrap_or_else(|| layout.abi_align(pools, ty).bytes());
@@ -181,7 +184,7 @@ impl<'t> Execution<'_, 't> {
                 let are_rivals = !own.basis().equals(other.basis()) & (is_exclusive(&access) | is_exclusive(earlier));
                 earlier.when & are_rivals & access.overlaps(earlier)
             });
-            clashes.collect::<Vec<_>>().into_iter().for_each(|clash| self.forbid(clash));
+            clashes.collect::<Vec<_>>().into_iter().for_each(|clash| self.forbid(clash, "the access breaks `noalias`"));
         }
         self.accesses.push(access);
     }
