@@ -19,6 +19,7 @@ impl<'t> Execution<'_, 't> {
         if let Some(&value) = data.operands.first() {
             let lanes = self.operand(value)?;
             let lanes = self.all_anchored(Anchor::Value, lanes);
+            let lanes = lanes.into_iter().map(|lane| self.imitated(lane)).collect();
             let lanes = self.attributed(lanes, [self.attributes.result])?;
             self.require_returned(value, &lanes)?;
             for &pointer in lanes.iter().filter(|lane| lane.provenance.is_some()) {

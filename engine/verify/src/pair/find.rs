@@ -38,6 +38,11 @@ impl<'m> Pair<'m> {
         Pair { source: Side { module, function: source }, target: Side { module, function: target } }
     }
 
+    pub(super) fn is_in_place(self) -> bool {
+        std::ptr::eq(self.source.module, self.target.module)
+            && self.source.function.global == self.target.function.global
+    }
+
     /// The functions that two checked modules define under the same name.
     pub fn across(first: &'m Module, second: &'m Module) -> Vec<Pair<'m>> {
         let pair = |function| {

@@ -15,7 +15,7 @@ use super::lane::Lane;
 use super::lockstep::Anchor;
 use super::memory::Cell;
 use super::table::Table;
-use crate::solver::Term;
+use crate::solver::{Term, cone};
 use rulec_dsl::Primitive;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -97,6 +97,11 @@ impl<'t> Execution<'_, 't> {
         self.undefs_in(&[lane]).into_iter().filter_map(|choice| Some((choice, *self.origins.get(&choice)?))).collect()
     }
 
+    pub fn base_of(&self, lane: Lane<'t>) -> Lane<'t> {
+        let choices = self.foreign_choices(lane);
+        if choices.is_empty() { lane } else { base(lane, &choices) }
+    }
+
     /// Forbids that a lane depends on foreign `undef`, and gives its base.
     pub fn definite(&mut self, anchor: Anchor, lane: Lane<'t>) -> Lane<'t> {
         let choices = self.foreign_choices(lane);
@@ -116,6 +121,11 @@ impl<'t> Execution<'_, 't> {
 
     /// A lane with unknowns of the pool for its choices, or the source's lane that this refines.
     fn pooled(&mut self, lane: Lane<'t>, choices: &[(Term<'t>, Origin<'t>)]) -> Lane<'t> {
+        let own = self.in_pool(lane, choices);
+        self.anchored(Anchor::Pooled, own)
+    }
+
+    fn in_pool(&self, lane: Lane<'t>, choices: &[(Term<'t>, Origin<'t>)]) -> Lane<'t> {
         let (mut pool, mut counts) = (self.setting.pool.borrow_mut(), FxHashMap::<_, usize>::default());
         let (mut renamed, mut members) = (FxHashMap::default(), Vec::new());
         for &(choice, origin) in choices {
@@ -128,7 +138,7 @@ impl<'t> Execution<'_, 't> {
         }
         let lane = lane.map(|term| term.substitute(&renamed));
         pool.members.entry(lane).or_insert(members);
-        self.anchored(Anchor::Pooled, lane)
+        lane
     }
 
     /// What a store leaves, without the choices for foreign `undef` where that is possible. An object that is not
@@ -142,8 +152,7 @@ impl<'t> Execution<'_, 't> {
         if let Some(blank) = mask_of(cell.lane, &choices) {
             return Cell { lane: base(cell.lane, &choices), blank, ..cell };
         }
-        let is_foreign = |choice: Term<'t>| choices.iter().any(|(foreign, _)| *foreign == choice);
-        if !is_pooled || choices.is_empty() || !cell.lane.terms().flat_map(Term::choices).all(is_foreign) {
+        if !is_pooled || !are_all_of(cell.lane, &choices) {
             return cell;
         }
         let (terms, lane) = (self.setting.terms, self.pooled(cell.lane, &choices));
@@ -162,16 +171,40 @@ impl<'t> Execution<'_, 't> {
 
     /// What was stored, with new choices, if a cell is a summary. The target may have forwarded that to the load.
     pub fn restored(&mut self, cell: Cell<'t>) -> Modelled<Option<Lane<'t>>> {
-        let pool = self.setting.pool.borrow();
-        let Some(lane) = pool.summarised.get(&cell) else { return Ok(None) };
-        let mut renamed = FxHashMap::default();
-        for &(unknown, origin) in &pool.members[lane] {
+        let lane = self.setting.pool.borrow().summarised.get(&cell).copied();
+        lane.map(|lane| self.unpooled(lane)).transpose()
+    }
+
+    /// The source's lane that one with choices for foreign `undef` refines, or else that lane itself.
+    pub fn imitated(&mut self, lane: Lane<'t>) -> Lane<'t> {
+        let choices = if self.setting.foreign == Foreign::Pooled { self.foreign_choices(lane) } else { Vec::new() };
+        if !are_all_of(lane, &choices) {
+            return lane;
+        }
+        let own = self.in_pool(lane, &choices);
+        match self.anchored(Anchor::Pooled, own) {
+            other if other == own => lane,
+            other => self.unpooled(other).unwrap_or(lane),
+        }
+    }
+
+    /// A lane with new choices for its unknowns of the pool.
+    fn unpooled(&mut self, lane: Lane<'t>) -> Modelled<Lane<'t>> {
+        let (pool, mut renamed) = (self.setting.pool.borrow(), FxHashMap::default());
+        for &(unknown, origin) in &pool.members[&lane] {
             let choice = self.undef(unknown.width())?;
             self.origins.insert(choice, origin);
             renamed.insert(unknown, choice);
         }
-        Ok(Some(lane.map(|term| term.substitute(&renamed))))
+        Ok(lane.map(|term| term.substitute(&renamed)))
     }
+}
+
+/// Whether there are some choices, and a lane has no others.
+fn are_all_of<'t>(lane: Lane<'t>, choices: &[(Term<'t>, Origin<'t>)]) -> bool {
+    let roots: Vec<_> = lane.terms().collect();
+    let count = || cone(&roots, Term::has_choice).into_iter().filter(|term| term.is_variable()).count();
+    !choices.is_empty() && count() == choices.len()
 }
 
 /// The mask of a lane that is just as it was loaded or returned.

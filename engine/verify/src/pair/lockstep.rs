@@ -242,7 +242,8 @@ impl<'t> Execution<'_, 't> {
 
     /// Notes the conditions among an instruction's results, and anchors those that depend on the path.
     pub fn anchor_result(&mut self, data: &InstructionData, lanes: Lanes<'t>) -> Lanes<'t> {
-        for truth in lanes.iter().map(|lane| lane.bits()).filter(|bits| bits.width() == 1) {
+        for &lane in lanes.iter().filter(|lane| lane.ty.bits == 1) {
+            let truth = self.base_of(lane).bits();
             let is_logic = matches!(data.kind, Kind::Phi | Kind::Select | Kind::Binary(_));
             if self.truths.insert(truth.as_complement().unwrap_or(truth)) && !is_logic {
                 self.conditions.push(truth);
@@ -270,7 +271,10 @@ impl<'t> Execution<'_, 't> {
     pub fn anchored(&mut self, anchor: Anchor, lane: Lane<'t>) -> Lane<'t> {
         let is_fixed =
             lane.bits().known().is_some() || self.setting.objects.known_offset(lane.object(), lane.bits()).is_some();
-        if is_fixed && lane.poison.is(0) || lane.terms().any(Term::has_choice) {
+        if lane.terms().any(Term::has_choice) {
+            return if anchor == Anchor::Merge { self.imitated(lane) } else { lane };
+        }
+        if is_fixed && lane.poison.is(0) {
             return lane;
         }
         let guard = match anchor {

@@ -8,7 +8,7 @@ use super::memory::History;
 use super::objects::{Objects, TIME_BITS};
 use super::provenance::{self, BASIS_BITS, OBJECT_BITS};
 use super::rights::Rights;
-use super::{Modelled, Obstacle, Options, known, unmodelled};
+use super::{Modelled, Obstacle, Options, Pair, known, unmodelled};
 use crate::solver::{Term, Terms};
 use rulec_dsl::Library;
 use rulec_ir::{Function, Module};
@@ -93,7 +93,7 @@ impl<'a, 't> Setting<'a, 't> {
     /// Whether the target is what a pass made of the source. It then knows no more of a callee than its attributes.
     pub fn is_in_place(&self) -> bool {
         let [source, target] = self.objects.sides;
-        std::ptr::eq(source.module, target.module) && source.function.global == target.function.global
+        Pair { source, target }.is_in_place()
     }
 }
 

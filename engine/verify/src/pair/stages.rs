@@ -14,6 +14,9 @@ use super::{Inputs, Modelled, Obstacle, Options, Pair, Refinement, Witness, attr
 use crate::solver::{ExternalError, Solver, Terms};
 use rulec_dsl::Library;
 
+/// The exact question about foreign `undef` seldom decides a large change by a pass, so it gets this fraction of the terms.
+const EXACT_SHARE: usize = 4;
+
 pub enum Verdict {
     Final(Refinement),
     /// Nothing is wrong within the bound, but a loop may exceed it.
@@ -107,7 +110,8 @@ pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solve
     if !is_proved(&verdict) || options.inputs == Inputs::NeverUndef || !setting.history.has_met_foreign.get() {
         return Ok(verdict);
     }
-    Ok(check_foreign(pair, library, options, &undefs, solver)?.map_or(verdict, undecided))
+    Ok(check_foreign(pair, library, options, &undefs, solver)?
+        .map_or(verdict, |obstacle| Verdict::Final(Refinement::Undecided(obstacle))))
 }
 
 /// Why a pair that is otherwise proved may not hold with [foreign `undef`](super::foreign). It is never refuted by that,
@@ -118,18 +122,23 @@ fn check_foreign(
     options: Options,
     undefs: &[usize],
     solver: &mut Solver,
-) -> Result<Option<&'static str>, ExternalError> {
+) -> Result<Option<Obstacle>, ExternalError> {
     let mut ask = |foreign, undefs: &[usize]| {
-        let terms = &Terms::default();
+        let share = if foreign == Foreign::Exact && pair.is_in_place() { EXACT_SHARE } else { 1 };
+        let (terms, options) = (&Terms::default(), Options { terms: options.terms / share, ..options });
         let objects = &Objects::new(terms, [pair.source, pair.target]);
-        let Ok(setting) = &Setting::new(objects, library, options, foreign) else { return Ok(None) };
-        match setting.ask(undefs, Licences::Unused, &mut Vec::new(), solver) {
-            Ok(Verdict::Final(refinement)) => Ok(Some(refinement)),
-            Ok(Verdict::Bounded(_)) | Err(Stop::Obstacle(_)) => Ok(None),
+        let setting = Setting::new(objects, library, options, foreign);
+        let answer = match &setting {
+            Ok(setting) => setting.ask(undefs, Licences::Unused, &mut Vec::new(), solver),
+            Err(obstacle) => Err(obstacle.clone().into()),
+        };
+        match answer {
+            Ok(Verdict::Final(refinement)) => Ok(refinement),
+            Ok(Verdict::Bounded(obstacle)) | Err(Stop::Obstacle(obstacle)) => Ok(Refinement::Undecided(obstacle)),
             Err(Stop::External(error)) => Err(error),
         }
     };
-    let is_proved = |answer: &Option<Refinement>| matches!(answer, Some(Refinement::Proved { .. }));
+    let is_proved = |answer: &Refinement| matches!(answer, Refinement::Proved { .. });
     let mut answer = ask(Foreign::Pooled, undefs)?;
     if !is_proved(&answer) {
         answer = ask(Foreign::Exact, &[])?;
@@ -138,11 +147,15 @@ fn check_foreign(
         }
     }
     Ok(match answer {
-        Some(Refinement::Proved { .. }) => None,
-        Some(Refinement::Refuted(_)) => {
-            Some("they may differ if memory or a callee's result holds `undef`, and agree otherwise")
+        Refinement::Proved { .. } => None,
+        Refinement::Refuted(_) => {
+            let reason = "they may differ if memory or a callee's result holds `undef`, and agree otherwise";
+            Some(Obstacle { reason: reason.to_owned(), span: None })
         }
-        _ => Some("the solver reached its limit; they agree if neither memory nor a callee's result holds `undef`"),
+        Refinement::Undecided(Obstacle { reason, span }) => {
+            let reason = format!("{reason}; they agree if neither memory nor a callee's result holds `undef`");
+            Some(Obstacle { reason, span })
+        }
     })
 }
 
@@ -171,9 +184,6 @@ impl<'a, 't> Setting<'a, 't> {
             if question.is_obvious(prover) {
                 return question.conclude(is_first, solver);
             }
-        }
-        if self.foreign == Foreign::Pooled {
-            return Ok(undecided("the source cannot imitate the target"));
         }
         let mut target = self.follow(&source, plan, || liberty(Licences::UsedByTarget), false)?;
         if licences == Licences::UsedByTarget {

@@ -16,6 +16,8 @@ pub fn trials() -> Vec<Trial> {
         Trial::test("pairs/mismatches", mismatches),
         Trial::test("pairs/vacuous", vacuous),
         Trial::test("pairs/undef-input", undef_input),
+        Trial::test("pairs/causes", causes),
+        Trial::test("pairs/optnone", optnone),
         Trial::test("pairs/unroll", unroll),
         Trial::test("pairs/two-files", two_files),
         Trial::test("pairs/concrete", concrete::verdicts_hold),
@@ -75,7 +77,37 @@ fn undef_input() -> Result<(), Failed> {
     assert_eq!(status, Some(1));
     mentions(&report, "with %x = undef (")?;
     assert_eq!(verify(pair, &["--disable-undef-input"])?.0, Some(0));
+    let loaded = pair.replace("(i1 %x) {", "(ptr %p) { %v = load i8, ptr %p  %x = trunc i8 %v to i1 ");
+    let (status, report, _) = verify(&loaded, &[])?;
+    assert_eq!(status, Some(3));
+    mentions(&report, "they may differ if memory or a callee's result holds `undef`")?;
+    assert_eq!(verify(&loaded, &["--disable-undef-input"])?.0, Some(0));
     mentions(&rulec(&["verify", "--disable-undef-input"]).refuse()?, "only for pairs")
+}
+
+fn causes() -> Result<(), Failed> {
+    let cases = [
+        ("load i8, ptr %p, align 4", "the address is less aligned than the access says"),
+        ("load i16, ptr %p, align 1", "the access is not within its object"),
+        ("call i8 @f(ptr noundef align 2 %p)", "`align` does not hold"),
+        ("call i8 @f(ptr %p) nounwind", "the callee unwinds, against `nounwind`"),
+    ];
+    for (instruction, cause) in cases {
+        let function = |name, first| {
+            format!("define void @{name}(ptr %p) {{ load i8, ptr %p\n {first}\n call i8 @f(ptr %p)\n ret void }}\n")
+        };
+        let own = if instruction.starts_with("call") { "call i8 @f(ptr %p)" } else { "" };
+        let pair = format!("declare i8 @f(ptr)\n{}{}", function("src", own), function("tgt", instruction));
+        mentions(&verify(&pair, &[])?.1, &format!("undefined behaviour: {cause}"))?;
+    }
+    Ok(())
+}
+
+fn optnone() -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("in.ll"), "define void @f() noinline optnone { ret void }")?;
+    let output = rulec(&["opt", "in.ll", "--validate", "--passes", "sroa"]).current_dir(&folder).output()?;
+    mentions(&String::from_utf8(output.stderr)?, "passes skip the 1 with `optnone`")
 }
 
 fn unroll() -> Result<(), Failed> {
@@ -115,7 +147,20 @@ fn two_files() -> Result<(), Failed> {
     };
     assert_eq!(compare(&indirect(1), &indirect(1))?.0, Some(0));
     mentions(&compare(&indirect(1), &indirect(2))?.1, "the two modules differ in `@inner`")?;
-    mentions(&compare(&source, "define i8 @set() { ret i8 0 }")?.1, "`@set` has another type in the source")?;
+    for changed in ["@g = global i8 1", "@g = thread_local global i8 0"] {
+        let (status, report) = compare(&source, &source.replace("@g = global i8 0", changed))?;
+        assert_eq!(status, Some(3));
+        mentions(&report, "the two modules differ in `@g`")?;
+    }
+    let (status, report) = compare(&source, &source.replace("@h = global i8 0", "@h = global i8 1"))?;
+    assert_eq!(status, Some(0));
+    mentions(&report, "warning: `a.ll` and `b.ll` differ in the initializer or `thread_local` of `@h`")?;
+    assert_eq!(compare(&source, &source.replace("= global", "= local_unnamed_addr global"))?.0, Some(0));
+    let retyped = |ty| format!("define void @first({ty} %x) {{ ret void }}\n{source}");
+    let (status, report) = compare(&retyped("i8"), &retyped("i16"))?;
+    assert_eq!(status, Some(3));
+    mentions(&report, "because they have different types (line 1 of b.ll)")?;
+    mentions(&report, "proved: @set of b.ll")?;
     mentions(&compare(&source, "")?.1, "define no function of the same name")?;
     let pair = "define i8 @src() { ret i8 0 }\ndefine i8 @tgt() { ret i8 1 }";
     mentions(&compare(pair, pair)?.1, "a.ll: refuted: @tgt gives another value")

@@ -5,13 +5,16 @@
 
 use super::history::Write;
 use super::{Cell, History, Place, State, Version};
+use crate::pair::Pair;
 use crate::pair::provenance::{self, OBJECT_BITS, forgets_object, keeps_provenance, numbered, same_object};
 use crate::solver::Term;
 use rulec_dsl::Type;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The bytes of a longer copy are left to the probe.
+/// The bytes of a longer copy are left to the probe. A list makes more terms, but easier ones if the other run has stores
+/// in place of the copy. A pass seldom does that, so it gets the shorter list.
 const MAX_LISTED_BYTES: u64 = 256;
+const MAX_LISTED_BYTES_IN_PLACE: u64 = 32;
 
 /// How a value of the target can fail to refine that of the source, from the gravest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -107,6 +110,8 @@ impl<'t> History<'_, 't> {
         if versions[0] == versions[1] {
             return Vec::new();
         }
+        let [source, target] = self.objects.sides;
+        let most = if (Pair { source, target }).is_in_place() { MAX_LISTED_BYTES_IN_PLACE } else { MAX_LISTED_BYTES };
         let (mut places, mut bases, mut has_long_copy) = (BTreeSet::new(), 0, false);
         let (mut pending, mut seen) = (Vec::from(versions), BTreeSet::from(versions));
         while let Some(version) = pending.pop() {
@@ -125,7 +130,7 @@ impl<'t> History<'_, 't> {
                 }
                 Write::Copy { before, at, length, .. } => {
                     match length.known().and_then(|length| length.to_u64()) {
-                        Some(length @ ..=MAX_LISTED_BYTES) => list(at, length),
+                        Some(length) if length <= most => list(at, length),
                         _ => has_long_copy = true,
                     }
                     [*before; 2]

@@ -59,7 +59,7 @@ impl<'t> Execution<'_, 't> {
         }
         let length = self.anchored(Anchor::Value, arguments[2]);
         let length = self.defined(vec![length])?[0];
-        let (to, width) = (self.end_of_copy(arguments[0], length.bits()), self.setting.objects.width);
+        let (to, width) = (self.end_of_copy(arguments[0], length.bits())?, self.setting.objects.width);
         self.forbid(
             !length.bits().resize(width).resize(length.ty.bits).equals(length.bits()),
             "the length is too large",
@@ -74,16 +74,20 @@ impl<'t> Execution<'_, 't> {
             }
             self.fill(to, length, self.setting.history.add(Write::Uniform(byte)));
         } else {
-            let from = self.end_of_copy(arguments[1], length);
+            let from = self.end_of_copy(arguments[1], length)?;
             self.copy(to, from, length, name == "memmove")?;
         }
         Ok(true)
     }
 
     /// A pointer to so many bytes. If there are none, it need not be defined.
-    fn end_of_copy(&mut self, pointer: Lane<'t>, length: Term<'t>) -> Lane<'t> {
-        let pointer = self.anchored(Anchor::Address, pointer);
-        if length.is_zero().is(0) { self.definite(Anchor::Address, pointer) } else { pointer }
+    fn end_of_copy(&mut self, pointer: Lane<'t>, length: Term<'t>) -> Modelled<Lane<'t>> {
+        let mut pointer = self.anchored(Anchor::Address, pointer);
+        self.provided(!length.is_zero(), |run| {
+            pointer = run.definite(Anchor::Address, pointer);
+            Ok(())
+        })?;
+        Ok(pointer)
     }
 
     pub fn is_on_stack(&self, object: Term<'t>) -> Term<'t> {
