@@ -14,18 +14,19 @@ impl<'t> Execution<'_, 't> {
     /// A `ret`.
     pub fn finish(&mut self, data: &InstructionData) -> Modelled<()> {
         let terms = self.setting.terms;
-        self.forbid(terms.truth(!self.rights.contains(Rights::RETURN)));
+        self.forbid(terms.truth(!self.rights.contains(Rights::RETURN)), "`noreturn` does not hold");
         self.state = self.without_stack();
         if let Some(&value) = data.operands.first() {
             let lanes = self.operand(value)?;
             let lanes = self.all_anchored(Anchor::Value, lanes);
+            let lanes = lanes.into_iter().map(|lane| self.imitated(lane)).collect();
             let lanes = self.attributed(lanes, [self.attributes.result])?;
             self.require_returned(value, &lanes)?;
             for &pointer in lanes.iter().filter(|lane| lane.provenance.is_some()) {
                 let is_kept = self.lacks(pointer, Rights::GIVE_BACK) & !pointer.poison;
                 let reason = "it returns a pointer of which only the address may be captured";
                 self.cut_off(is_kept & !self.lacks(pointer, Rights::OBSERVE), reason);
-                self.forbid(is_kept);
+                self.forbid(is_kept, "`captures` does not hold");
                 self.release(pointer, terms.truth(true));
             }
             self.result = if self.returns.is(0) { lanes } else { either(self.reached, &lanes, &self.result) };
@@ -50,7 +51,7 @@ impl<'t> Execution<'_, 't> {
             for (given, promised) in result.iter().zip(promised) {
                 let is_same = given.bits().equals(promised.bits())
                     & (keeps_provenance(*given, promised) | given.bits().is_zero());
-                self.forbid(!given.poison & !promised.poison & !is_same);
+                self.forbid(!given.poison & !promised.poison & !is_same, "`returned` does not hold");
             }
         }
         Ok(())

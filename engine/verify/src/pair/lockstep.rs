@@ -36,6 +36,8 @@ pub enum Anchor {
     Condition,
     Address,
     Value,
+    /// A value with unknowns of the [pool](super::foreign) for its choices.
+    Pooled,
 }
 
 /// Shows that things are impossible wherever the source is defined.
@@ -161,7 +163,8 @@ impl<'t> Guide<'t> {
 
     fn candidates(&mut self, anchor: Anchor, own: Lane<'t>, path: Term<'t>) -> Vec<Lane<'t>> {
         let is_alike = |it: &Lane| it.ty == own.ty && it.provenance.is_some() == own.provenance.is_some();
-        let may_equal = |it: &Lane<'t>| anchor == Anchor::Condition || !it.bits().equals(own.bits()).is(0);
+        let may_equal =
+            |it: &Lane<'t>| matches!(anchor, Anchor::Condition | Anchor::Pooled) || !it.bits().equals(own.bits()).is(0);
         let alike = self.anchors.iter().filter(|(kind, it, _)| *kind == anchor && is_alike(it) && may_equal(it));
         let alike: Vec<_> = alike.map(|(_, lane, on)| (*lane, *on == path)).collect();
         if anchor == Anchor::Path {
@@ -184,7 +187,7 @@ impl<'t> Guide<'t> {
     /// One of the source's lanes that the target's refines where a guard holds.
     fn follow(&mut self, anchor: Anchor, own: Lane<'t>, path: Term<'t>, guard: Term<'t>) -> Option<Lane<'t>> {
         let opposite = |lane: Lane<'t>| Lane { views: [!lane.bits(); 3], ..lane };
-        let is_truth = anchor == Anchor::Condition && own.ty.bits == 1;
+        let is_truth = matches!(anchor, Anchor::Condition | Anchor::Pooled) && own.ty.bits == 1;
         let senses = |lane| [Some(lane), is_truth.then(|| opposite(lane))].into_iter().flatten();
         if let Some(same) = senses(own).find(|lane| self.known.contains(lane)) {
             self.followed.insert(same);
@@ -239,7 +242,8 @@ impl<'t> Execution<'_, 't> {
 
     /// Notes the conditions among an instruction's results, and anchors those that depend on the path.
     pub fn anchor_result(&mut self, data: &InstructionData, lanes: Lanes<'t>) -> Lanes<'t> {
-        for truth in lanes.iter().map(|lane| lane.bits()).filter(|bits| bits.width() == 1) {
+        for &lane in lanes.iter().filter(|lane| lane.ty.bits == 1) {
+            let truth = self.base_of(lane).bits();
             let is_logic = matches!(data.kind, Kind::Phi | Kind::Select | Kind::Binary(_));
             if self.truths.insert(truth.as_complement().unwrap_or(truth)) && !is_logic {
                 self.conditions.push(truth);
@@ -267,7 +271,10 @@ impl<'t> Execution<'_, 't> {
     pub fn anchored(&mut self, anchor: Anchor, lane: Lane<'t>) -> Lane<'t> {
         let is_fixed =
             lane.bits().known().is_some() || self.setting.objects.known_offset(lane.object(), lane.bits()).is_some();
-        if is_fixed && lane.poison.is(0) || lane.terms().any(Term::has_choice) {
+        if lane.terms().any(Term::has_choice) {
+            return if anchor == Anchor::Merge { self.imitated(lane) } else { lane };
+        }
+        if is_fixed && lane.poison.is(0) {
             return lane;
         }
         let guard = match anchor {

@@ -1,6 +1,7 @@
 //! The questions that decide a pair at one bound on its loops, in the order in which they are asked.
 
 use super::execute::{Execution, Plan};
+use super::foreign::Foreign;
 use super::licence::{Liberty, has_licence};
 use super::lockstep::Guide;
 use super::memory::Twins;
@@ -12,6 +13,9 @@ use super::undef::Sets;
 use super::{Inputs, Modelled, Obstacle, Options, Pair, Refinement, Witness, attribute};
 use crate::solver::{ExternalError, Solver, Terms};
 use rulec_dsl::Library;
+
+/// The exact question about foreign `undef` seldom decides a large change by a pass, so it gets this fraction of the terms.
+const EXACT_SHARE: usize = 4;
 
 pub enum Verdict {
     Final(Refinement),
@@ -52,7 +56,7 @@ fn undecided(reason: impl Into<String>) -> Verdict {
 pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solver) -> Result<Verdict, ExternalError> {
     let terms = &Terms::default();
     let objects = &Objects::new(terms, [pair.source, pair.target]);
-    let setting = &match Setting::new(objects, library, options) {
+    let setting = &match Setting::new(objects, library, options, Foreign::Absent) {
         Ok(setting) => setting,
         Err(obstacle) => return Ok(Verdict::Final(Refinement::Undecided(obstacle))),
     };
@@ -83,7 +87,7 @@ pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solve
         }
     }
     let is_licensed = |side: Side| has_licence(&side.module.pools, side.function);
-    Ok(match verdict {
+    let verdict = match verdict {
         Verdict::Final(Refinement::Refuted(_)) if is_licensed(pair.source) => {
             match ask(&undefs, Licences::UsedBySource, &mut Vec::new())? {
                 refuted @ Verdict::Final(Refinement::Refuted(_)) => refuted,
@@ -102,6 +106,56 @@ pub fn check(pair: Pair, library: &Library, options: Options, solver: &mut Solve
             }
         }
         _ => verdict,
+    };
+    if !is_proved(&verdict) || options.inputs == Inputs::NeverUndef || !setting.history.has_met_foreign.get() {
+        return Ok(verdict);
+    }
+    Ok(check_foreign(pair, library, options, &undefs, solver)?
+        .map_or(verdict, |obstacle| Verdict::Final(Refinement::Undecided(obstacle))))
+}
+
+/// Why a pair that is otherwise proved may not hold with [foreign `undef`](super::foreign). It is never refuted by that,
+/// since LLVM's own passes, and pairs that were written for Alive2, take it that there is none.
+fn check_foreign(
+    pair: Pair,
+    library: &Library,
+    options: Options,
+    undefs: &[usize],
+    solver: &mut Solver,
+) -> Result<Option<Obstacle>, ExternalError> {
+    let mut ask = |foreign, undefs: &[usize]| {
+        let share = if foreign == Foreign::Exact && pair.is_in_place() { EXACT_SHARE } else { 1 };
+        let (terms, options) = (&Terms::default(), Options { terms: options.terms / share, ..options });
+        let objects = &Objects::new(terms, [pair.source, pair.target]);
+        let setting = Setting::new(objects, library, options, foreign);
+        let answer = match &setting {
+            Ok(setting) => setting.ask(undefs, Licences::Unused, &mut Vec::new(), solver),
+            Err(obstacle) => Err(obstacle.clone().into()),
+        };
+        match answer {
+            Ok(Verdict::Final(refinement)) => Ok(refinement),
+            Ok(Verdict::Bounded(obstacle)) | Err(Stop::Obstacle(obstacle)) => Ok(Refinement::Undecided(obstacle)),
+            Err(Stop::External(error)) => Err(error),
+        }
+    };
+    let is_proved = |answer: &Refinement| matches!(answer, Refinement::Proved { .. });
+    let mut answer = ask(Foreign::Pooled, undefs)?;
+    if !is_proved(&answer) {
+        answer = ask(Foreign::Exact, &[])?;
+        if is_proved(&answer) && !undefs.is_empty() {
+            answer = ask(Foreign::Exact, undefs)?;
+        }
+    }
+    Ok(match answer {
+        Refinement::Proved { .. } => None,
+        Refinement::Refuted(_) => {
+            let reason = "they may differ if memory or a callee's result holds `undef`, and agree otherwise";
+            Some(Obstacle { reason: reason.to_owned(), span: None })
+        }
+        Refinement::Undecided(Obstacle { reason, span }) => {
+            let reason = format!("{reason}; they agree if neither memory nor a callee's result holds `undef`");
+            Some(Obstacle { reason, span })
+        }
     })
 }
 
@@ -121,7 +175,7 @@ impl<'a, 't> Setting<'a, 't> {
             !attribute::requires_defined(&source.module.pools, source.attributes.parameter(*index))
                 && !self.arguments[*index].iter().all(|lane| source.required.contains(&lane.bits()))
         }));
-        let is_first = undefs.is_empty() && licences == Licences::Unused;
+        let is_first = undefs.is_empty() && licences == Licences::Unused && self.foreign == Foreign::Absent;
         let is_long = self.is_in_place() || !source.accesses.is_empty() || !source.calls.is_empty();
         if is_long && licences == Licences::Unused {
             let mut target = self.follow(&source, plan, || Liberty::Exact, true)?;
