@@ -16,7 +16,7 @@ mod globals;
 mod sections;
 mod unwind;
 
-pub use dwarf::{Marker, Unit};
+pub use dwarf::{Located, Marker, Unit, Variables};
 pub use function::{Printed, function};
 
 use rulec_ir::Global;

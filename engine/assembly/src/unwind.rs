@@ -1,6 +1,7 @@
 //! Call frame information. The steps of the prologue and the epilogue are interpreted once, which gives the state at
 //! every stage, and the directives say how each instruction's state differs from that of the one printed before it.
 
+use crate::dwarf::registers;
 use rulec_dsl::Register;
 use rulec_machine::Outline;
 use rulec_machine::Request;
@@ -64,15 +65,8 @@ impl<'t> Unwinding<'t> {
 
     /// The register's DWARF number, or else its name, which leaves it to the assembler to find the number.
     fn spelling(&self, register: Register) -> String {
-        let name = |index| {
-            let mut names = self.target.machine().registers.iter();
-            names.find(|(_, members)| members[..] == [Register { index, ..register }]).map(|(name, _)| name.as_str())
-        };
-        let number = (0..=register.index).find_map(|distance| {
-            let listed = self.target.assembly.dwarf_numbers.get(name(register.index - distance)?)?;
-            Some(u32::from(*listed) + u32::from(distance))
-        });
-        number.map_or_else(|| name(register.index).unwrap_or_default().to_owned(), |number| number.to_string())
+        let name = || registers::name(self.target, register).unwrap_or_default().to_owned();
+        registers::number(self.target, register).map_or_else(name, |number| number.to_string())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The table of the passes that a function goes through, and the loop that runs, prints, checks and times them.
 
 use crate::Shared;
-use rulec_assembly::{Marker, Printed};
+use rulec_assembly::{Located, Marker, Printed, Variables};
 use rulec_dsl::Evaluator;
 use rulec_ir::Function;
 use rulec_machine::frame::{self, reserve};
@@ -21,6 +21,7 @@ pub struct Pass {
 
 enum Run {
     Select,
+    Locate,
     Code(fn(&mut Code)),
     Target(fn(&Target, &mut Code)),
     Fallible(fn(&Target, &mut Code) -> Result<(), Error>),
@@ -49,6 +50,7 @@ pub const PASSES: &[Pass] = &[
     row("sink-copies",      Run::Target(regalloc::sink::run),      "Moves copies past the branches that skip their uses"),
     row("frame",            Run::Requests(frame::run),             "Builds the frame, makes tail calls and lowers moves"),
     row("late-windows",     Run::Fallible(window::late::run),      "Joins accesses into lists, and folds reloads"),
+    row("locate-variables", Run::Locate,                           "Finds where the variables are, for a debugger"),
     row("thread-jumps",     Run::Code(flow::thread),               "Removes the blocks that only jump"),
     row("if-convert",       Run::Requests(predicate::run),         "Predicates short blocks"),
     row("merge-tails",      Run::Code(tails::run),                 "Shares the equal ends of blocks"),
@@ -61,6 +63,12 @@ pub const PASSES: &[Pass] = &[
 pub(crate) struct Worker<'t> {
     requests: Requests<'t>,
     evaluator: Evaluator,
+}
+
+/// What is known of a function's variables, if they are to be described.
+struct Debug<'a> {
+    variables: Option<Variables<'a>>,
+    located: Option<Located>,
 }
 
 /// What the checker remembers of a function's earlier passes.
@@ -87,10 +95,11 @@ impl<'t> Worker<'t> {
         let function = &*report.timed("combine", options, || shared.combiner.run(function))?;
         let (mut code, mut checker) =
             (Code::default(), (options.verify_each || cfg!(debug_assertions)).then(Checker::default));
-        let (mut next, mut allocation) = (0, 0);
+        let variables = shared.debug.as_ref().and_then(|unit| Variables::new(context, unit, function));
+        let (mut next, mut allocation, mut debug) = (0, 0, Debug { variables, located: None });
         while let Some(pass) = PASSES.get(next) {
             let phase = code.phase;
-            report.timed(pass.name, options, || self.run(pass, shared, function, &mut code))?;
+            report.timed(pass.name, options, || self.run(pass, shared, function, &mut code, &mut debug))?;
             if options.prints_after(pass.name) {
                 let (name, text) = (context.module.display_global(function.global), dump::text(target, &code));
                 report.say(format!("; *** Machine code after {} on {name} ***\n{}", pass.name, text.trim_end()));
@@ -104,18 +113,28 @@ impl<'t> Worker<'t> {
             allocation = if (phase, code.phase) == (Phase::Ssa, Phase::Allocated) { next } else { allocation };
             next = if code.phase < phase { allocation } else { next + 1 };
         }
-        let marker =
-            shared.debug.as_ref().map(|unit| Marker::new(context, unit, function, std::mem::take(&mut code.locals)));
+        let marker = shared.debug.as_ref().map(|unit| Marker::new(context, unit, function, &code, debug.located));
         let prefix = context.label_prefix(function.global);
         report.timed("print", options, || {
             rulec_assembly::function(target, &code, &prefix, &mut self.evaluator, marker, listing)
         })
     }
 
-    fn run(&mut self, pass: &Pass, shared: &Shared<'_, 't>, function: &Function, code: &mut Code) -> Result<(), Error> {
+    fn run(
+        &mut self,
+        pass: &Pass,
+        shared: &Shared<'_, 't>,
+        function: &Function,
+        code: &mut Code,
+        debug: &mut Debug,
+    ) -> Result<(), Error> {
         let target = shared.context.target;
         match pass.run {
-            Run::Select => *code = rulec_select::select(shared.context, &shared.vocabulary, function)?,
+            Run::Select => {
+                let described = debug.variables.as_ref().and_then(Variables::values);
+                *code = rulec_select::select(shared.context, &shared.vocabulary, function, described.as_deref())?
+            }
+            Run::Locate => debug.located = debug.variables.as_ref().map(|variables| variables.locate(code)),
             Run::Code(run) => run(code),
             Run::Target(run) => run(target, code),
             Run::Fallible(run) => run(target, code)?,

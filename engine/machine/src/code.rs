@@ -1,6 +1,7 @@
 //! A function as machine code: blocks of instructions over virtual registers, and over real ones after allocation.
 
 use crate::analysis::{Flow, Liveness};
+use crate::debug::{Snapshots, Terms};
 use crate::instruction::{Action, Arguments, Instruction, Virtual};
 use crate::ledger::Ledger;
 use crate::note::WindowId;
@@ -9,6 +10,7 @@ use crate::reservation::Reservation;
 use crate::symbol::Symbols;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rulec_ir::{Function, Module};
+use rulec_target::Target;
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -48,13 +50,16 @@ pub struct Code {
     pub symbols: Symbols,
     pub outline: Outline,
     pub placed: Vec<Placed>,
+    /// Only for a debugger: how to get the values of the IR, and later where the variables are.
+    pub terms: Option<Box<Terms>>,
+    pub snapshots: Snapshots,
     /// The virtual registers that stand for spill slots.
     pub(crate) is_slot: SecondaryMap<Virtual, bool>,
     pub(crate) windows: PrimaryMap<WindowId, Window>,
     pub(crate) reservation: Reservation,
     /// The blocks before allocation, until it is known that they need not be allocated again.
     pub(crate) unallocated: Option<(Blocks, Frame)>,
-    /// Kept only if the code is to be checked.
+    /// Kept only if the code is to be checked, or has terms.
     pub(crate) ledger: Option<Ledger>,
     pub(crate) flow: Option<Rc<Flow>>,
     pub(crate) liveness: Option<Rc<Liveness>>,
@@ -133,6 +138,13 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The offset of the spill area from the bottom of the frame.
+    pub fn spill_start(&self, target: &Target) -> u64 {
+        let widest = target.registers.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1);
+        let alignment = if self.spills == 0 { 1 } else { widest.min(target.stack_alignment) };
+        u64::from(self.locals).next_multiple_of(alignment.into())
+    }
+
     /// Adds a slot to the spill area, and gives its offset.
     pub(crate) fn add_slot(&mut self, bytes: u32) -> u32 {
         self.spills = self.spills.next_multiple_of(bytes) + bytes;

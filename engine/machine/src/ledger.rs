@@ -1,4 +1,5 @@
-//! What a function's instructions read and wrote before spilling, which the checker holds the later code to.
+//! What a function's instructions read and wrote before spilling, which the checker holds the later code to, and
+//! by which [values are followed](crate::debug) for a debugger.
 
 use crate::code::{Block, Code};
 use crate::instruction::{Action, Instruction, Virtual};
@@ -24,7 +25,7 @@ pub struct Ledger {
 }
 
 impl Code {
-    /// Starts to keep what the checker needs. The code must be about to be spilled.
+    /// Starts to keep the ledger. The code must be about to be spilled.
     pub fn open_ledger(&mut self) {
         let mut ledger = Ledger::default();
         for (id, block) in self.blocks.iter().filter(|(_, block)| !block.arguments.is_empty()) {

@@ -9,6 +9,7 @@ pub mod check;
 mod code;
 pub mod condition;
 pub mod constraints;
+pub mod debug;
 pub mod dump;
 pub mod frame;
 mod instruction;

@@ -1,5 +1,6 @@
 //! What is known about a machine instruction. Instructions compare without it, so it never keeps two from merging.
 
+use crate::debug::Snapshot;
 use crate::instruction::Footprint;
 use cranelift_entity::entity_impl;
 use cranelift_entity::packed_option::PackedOption;
@@ -29,6 +30,8 @@ pub struct Note {
     pub window: PackedOption<WindowId>,
     /// What the checker expects it to do.
     pub entry: PackedOption<Entry>,
+    /// Where a debugger finds the variables as it starts.
+    pub snapshot: PackedOption<Snapshot>,
 }
 
 /// All notes are equal, so that instructions compare by what they do.

@@ -14,6 +14,7 @@
 //! | [abi], [control] | Calls, entry and return; branches, switches and phis |
 //! | [stack], [assembly] | Allocas, and inline assembly |
 //! | [intrinsic] | Calls of intrinsics |
+//! | [describe] | How a debugger gets the values of the IR |
 //! | [translate], [emit] | The walk over the IR, and the instructions for the chosen tiles |
 
 mod abi;
@@ -21,6 +22,7 @@ mod assembly;
 mod atomic;
 mod builder;
 mod control;
+mod describe;
 mod emit;
 mod error;
 mod indexes;
@@ -38,15 +40,20 @@ mod written;
 pub use emit::Requests;
 pub use vocabulary::Vocabulary;
 
-use rulec_ir::Function;
+use rulec_ir::{Function, Value};
 use rulec_machine::Code;
 use rulec_machine::module::Context;
 use rulec_target::Error;
 
-/// Gives the function's code in SSA form.
-pub fn select<'t>(context: &Context<'t>, vocabulary: &Vocabulary<'t>, function: &Function) -> Result<Code, Error> {
-    let (graph, skeleton) = translate::translate(context, vocabulary, function)?;
-    let mut code = emit::emit(context.target, graph, skeleton)?;
+/// Gives the function's code in SSA form. If it is to be `described`, it has [terms](Code::terms) for those values.
+pub fn select<'t>(
+    context: &Context<'t>,
+    vocabulary: &Vocabulary<'t>,
+    function: &Function,
+    described: Option<&[Value]>,
+) -> Result<Code, Error> {
+    let (graph, skeleton, wanted) = translate::translate(context, vocabulary, function, described)?;
+    let mut code = emit::emit(context.target, graph, skeleton, wanted.map(|wanted| (vocabulary, wanted)))?;
     code.keeps_order = !context.module.is_optimisable(function);
     code.pin_calls(context.module, function);
     Ok(code)

@@ -4,6 +4,7 @@
 use crate::abi::{self, Interface};
 use crate::builder::{Builder, Hooks, Scalars};
 use crate::control::{self, ShortCircuits, Successors};
+use crate::describe::Wanted;
 use crate::error::{Result, unsupported};
 use crate::indexes::{self, Displaced};
 use crate::induction::Induction;
@@ -25,7 +26,8 @@ pub fn translate<'t>(
     context: &Context<'t>,
     vocabulary: &Vocabulary<'t>,
     function: &ir::Function,
-) -> Result<(Graph<'t>, Skeleton)> {
+    described: Option<&[ir::Value]>,
+) -> Result<(Graph<'t>, Skeleton, Option<Wanted>)> {
     let (input, cfg) = (Input::new(context, vocabulary, function), function.cfg());
     let mut outgoing = 0;
     loop {
@@ -35,7 +37,11 @@ pub fn translate<'t>(
         // Library calls appear only as the graph is built, so they can outgrow an area that has locals above it.
         match builder.frame.outgrown() {
             Some(needed) => outgoing = needed,
-            None => return Ok(builder.finish()),
+            None => {
+                let wanted = described.map(|values| Wanted::new(&builder, values));
+                let (graph, skeleton) = builder.finish();
+                return Ok((graph, skeleton, wanted));
+            }
         }
     }
 }

@@ -1,9 +1,11 @@
-//! Writes DWARF's debugging information entries as assembly, with their abbreviations and lists of ranges.
+//! Writes DWARF's debugging information entries as assembly, with their abbreviations and lists of ranges and locations.
 
+use super::expression::Expression;
 use rulec_ir::Metadata;
 use rulec_machine::module::names::Quoted;
 use rustc_hash::FxHashMap;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt::Display;
 
 /// What the labels of this module start with. No symbol does, and no label of a function.
 pub const LABEL: &str = ".L0.";
@@ -37,6 +39,8 @@ pub enum Tag {
     Unspecified = 0x3b,
     RvalueReference = 0x42,
     Atomic = 0x47,
+    CallSite = 0x4109,
+    CallArgument = 0x410a,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,18 +73,9 @@ pub enum Attribute {
     CallLine = 0x59,
     BitOffset = 0x6b,
     LinkageName = 0x6e,
-}
-
-/// The operations of location expressions.
-#[derive(Clone, Copy)]
-pub enum Operation {
-    Address = 0x03,
-    Dereference = 0x06,
-    Signed = 0x11,
-    And = 0x1a,
-    AddUnsigned = 0x23,
-    FromFrameBase = 0x91,
-    CallFrameAddress = 0x9c,
+    CallValue = 0x2111,
+    TailCall = 0x2115,
+    AllTailCalls = 0x2116,
 }
 
 pub enum Datum {
@@ -93,8 +88,9 @@ pub enum Datum {
     Entry(Metadata),
     /// A label in another section of debug information.
     Offset(String),
-    /// Operations, each with a number or an address if it takes one.
-    Expression(Vec<(Operation, Option<Datum>)>),
+    /// The entry that declares a symbol that is called, which is written at the end.
+    Callee(String),
+    Expression(Expression),
 }
 
 pub type Attributes = Vec<(Attribute, Datum)>;
@@ -106,7 +102,7 @@ impl Datum {
             Datum::Text(_) => 0x08,
             Datum::Signed(_) => 0x0d,
             Datum::Unsigned(_) => 0x0f,
-            Datum::Entry(_) => 0x13,
+            Datum::Entry(_) | Datum::Callee(_) => 0x13,
             Datum::Offset(_) => 0x17,
             Datum::Expression(_) => 0x18,
             Datum::True => 0x19,
@@ -120,14 +116,16 @@ type Abbreviation = (Tag, bool, Vec<(Attribute, u8)>);
 #[derive(Default)]
 pub struct Entries {
     pub address_bytes: u32,
-    /// The contents of three sections.
+    /// The contents of four sections.
     pub entries: String,
     pub abbreviations: String,
     pub ranges: String,
+    pub locations: String,
     codes: FxHashMap<Abbreviation, usize>,
     labels: FxHashMap<Metadata, usize>,
     /// The nodes that have been referred to and not written.
     pending: VecDeque<Metadata>,
+    callees: BTreeMap<String, usize>,
     local_labels: usize,
 }
 
@@ -174,6 +172,27 @@ impl Entries {
         (Attribute::Ranges, Datum::Offset(label))
     }
 
+    /// A list of the expressions that hold between some pairs of addresses.
+    pub fn location_list<'e>(&mut self, list: impl Iterator<Item = ([impl Display; 2], &'e Expression)>) -> Datum {
+        let (label, bytes, out) = (self.local_label(), self.address_bytes, &mut self.locations);
+        out.extend([&label, ":\n"]);
+        for ([start, end], expression) in list {
+            directive!(out, ".{bytes}byte {start}, {end}\n\t.2byte {}", expression.size(bytes));
+            expression.write(bytes, out);
+        }
+        directive!(out, ".{bytes}byte 0, 0");
+        Datum::Offset(label)
+    }
+
+    /// Declares the symbols that are called. A debugger finds each by its name.
+    pub fn declare_callees(&mut self) {
+        for (symbol, number) in std::mem::take(&mut self.callees) {
+            self.entries += &format!("{LABEL}callee{number}:\n");
+            let name = Datum::Text(symbol.trim_matches('"').into());
+            self.leaf(Tag::Subprogram, vec![(Attribute::LinkageName, name), (Attribute::Declaration, Datum::True)]);
+        }
+    }
+
     fn local_label(&mut self) -> String {
         self.local_labels += 1;
         format!("{LABEL}{}", self.local_labels)
@@ -183,10 +202,10 @@ impl Entries {
         let forms = attributes.iter().map(|(attribute, datum)| (*attribute, datum.form())).collect();
         let (next, out) = (self.codes.len() + 1, &mut self.abbreviations);
         let code = *self.codes.entry((tag, has_children, forms)).or_insert_with_key(|(_, _, forms)| {
-            let pairs = forms.iter().flat_map(|&(attribute, form)| [attribute as u8, form]);
+            let pairs = forms.iter().flat_map(|&(attribute, form)| [attribute as u16, form.into()]);
             directive!(out, ".uleb128 {next}");
             // Some assemblers take only one number in this directive.
-            for number in [tag as u8, has_children.into()].into_iter().chain(pairs).chain([0, 0]) {
+            for number in [tag as u16, has_children.into()].into_iter().chain(pairs).chain([0, 0]) {
                 directive!(out, ".uleb128 {number}");
             }
             next
@@ -212,23 +231,14 @@ impl Entries {
                 directive!(out, ".4byte {LABEL}entry{number} - {LABEL}unit");
             }
             Datum::Offset(label) => directive!(out, ".4byte {label}"),
-            Datum::Expression(operations) => self.expression(operations),
-        }
-    }
-
-    /// Not every assembler can take the distance between two labels as a number of variable length.
-    fn expression(&mut self, operations: Vec<(Operation, Option<Datum>)>) {
-        let bytes = |operand: &Option<Datum>| match operand {
-            None => 0,
-            Some(Datum::Unsigned(number)) => ((number | 1).ilog2() + 1).div_ceil(7),
-            Some(Datum::Signed(number)) => (i64::BITS + 1 - (number ^ number >> 63).leading_zeros()).div_ceil(7),
-            Some(_) => self.address_bytes,
-        };
-        let length: u32 = operations.iter().map(|(_, operand)| 1 + bytes(operand)).sum();
-        directive!(&mut self.entries, ".uleb128 {length}");
-        for (operation, operand) in operations {
-            directive!(&mut self.entries, ".byte {}", operation as u8);
-            operand.into_iter().for_each(|operand| self.datum(operand));
+            Datum::Callee(symbol) => {
+                let next = self.callees.len();
+                directive!(out, ".4byte {LABEL}callee{} - {LABEL}unit", self.callees.entry(symbol).or_insert(next));
+            }
+            Datum::Expression(expression) => {
+                directive!(out, ".uleb128 {}", expression.size(self.address_bytes));
+                expression.write(self.address_bytes, out);
+            }
         }
     }
 }

@@ -1,14 +1,16 @@
 //! The entries of a function: its inlined calls, its blocks and its variables.
 
-use super::Marks;
-use super::entries::{Attribute, Attributes, Datum, Entries, Operation, Tag};
+use super::entries::{Attribute, Attributes, Datum, Entries, Tag};
+use super::expression::{Expression, Operation};
 use super::files::{Files, text_field};
+use super::lists::Whereabouts;
 use super::scopes::{self, Scope};
 use super::types::{name_and_type, of_type, signature};
+use super::variables::Key;
+use super::{Marks, calls};
 use cranelift_entity::SecondaryMap;
-use rulec_ir::{DebugRecord, Function, Instruction, Metadata, MetadataValue, Pools, RecordKind};
-use rulec_machine::Local;
-use rustc_hash::FxHashMap;
+use rulec_ir::{Function, Metadata, Pools};
+use rustc_hash::FxHashSet;
 
 /// What a `DISubprogram` says of itself, wherever its code is.
 pub fn declaration(pools: &Pools, files: &Files, subprogram: Metadata) -> Attributes {
@@ -36,50 +38,55 @@ pub struct Writer<'a> {
     pools: &'a Pools,
     files: &'a Files<'a>,
     marks: &'a Marks,
-    locals: FxHashMap<Instruction, Local>,
-    /// For each variable of a scope, a record that names it: the one that declares it, if any does.
-    variables: SecondaryMap<Scope, Vec<&'a DebugRecord>>,
+    variables: SecondaryMap<Scope, Vec<Key>>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(pools: &'a Pools, files: &'a Files, function: &'a Function, marks: &'a Marks) -> Self {
-        let (mut variables, mut positions) = (SecondaryMap::<Scope, Vec<_>>::new(), FxHashMap::default());
+    /// A variable that no record names is described too, since it hides any outer one of the same name.
+    pub fn new(
+        pools: &'a Pools,
+        files: &'a Files,
+        function: &Function,
+        subprogram: Metadata,
+        marks: &'a Marks,
+    ) -> Self {
+        let copies = marks.scopes.tree.values().map(|scope| scope.key.unwrap_or((subprogram, None)));
+        let retained =
+            copies.flat_map(|(scope, at)| pools.list_field(scope, "retainedNodes").map(move |own| (own, at)));
         let records = function.placed_instructions().flat_map(|(_, placed)| &function[placed].records);
-        for record in records.filter(|record| record.kind != RecordKind::Label) {
-            let key = scopes::key(pools, record.variable, pools.node_field(record.location, "inlinedAt"));
-            let Some(scope) = key.and_then(|key| marks.scopes.find(pools, key)) else { continue };
-            let known = &mut variables[scope];
-            match *positions.entry((scope, record.variable)).or_insert(known.len()) {
-                position if position == known.len() => known.push(record),
-                position if record.kind == RecordKind::Declare => known[position] = record,
-                _ => {}
+        let named = records.map(|record| (record.variable, pools.node_field(record.location, "inlinedAt")));
+        let (mut variables, mut seen) = (SecondaryMap::<Scope, Vec<Key>>::new(), FxHashSet::default());
+        for key @ (variable, inlined_at) in retained.chain(named).filter(|&key| seen.insert(key)) {
+            if pools.is_node_kind(variable, "DILocalVariable")
+                && let Some(scope) =
+                    scopes::key(pools, variable, inlined_at).and_then(|own| marks.scopes.find(pools, own))
+            {
+                variables[scope].push(key);
             }
         }
         // The parameters come first, in their order.
-        let rank = |record: &&DebugRecord| pools.number_field(record.variable, "arg").wrapping_sub(1);
-        variables.values_mut().for_each(|records| records.sort_by_key(rank));
-        Writer {
-            pools,
-            files,
-            marks,
-            locals: marks.locals.iter().map(|local| (local.alloca, *local)).collect(),
-            variables,
-        }
+        let rank = |&(variable, _): &Key| pools.number_field(variable, "arg").wrapping_sub(1);
+        variables.values_mut().for_each(|variables| variables.sort_by_key(rank));
+        Writer { pools, files, marks, variables }
     }
 
     pub fn write(&self, entries: &mut Entries, subprogram: Metadata) {
-        let mut attributes = declaration(self.pools, self.files, subprogram);
-        attributes.push((Attribute::FrameBase, Datum::Expression(vec![(Operation::CallFrameAddress, None)])));
+        let (mut attributes, mut base) = (declaration(self.pools, self.files, subprogram), Expression::default());
+        base.operation(Operation::CallFrameAddress);
+        attributes.push((Attribute::FrameBase, Datum::Expression(base)));
+        attributes.extend(self.marks.lists.calls.is_some().then_some((Attribute::AllTailCalls, Datum::True)));
         self.scope_entry(entries, Scope::FUNCTION, Tag::Subprogram, attributes);
     }
 
     fn scope_entry(&self, entries: &mut Entries, scope: Scope, tag: Tag, mut attributes: Attributes) {
         attributes.extend(entries.covering(ranges(self.marks, scope)));
-        if self.is_empty(scope) {
+        let calls = self.marks.lists.calls.as_deref().filter(|_| scope == Scope::FUNCTION).unwrap_or_default();
+        if self.is_empty(scope) && calls.is_empty() {
             return entries.leaf(tag, attributes);
         }
         entries.open(tag, attributes);
         self.contents(entries, scope);
+        calls.iter().for_each(|call| calls::write(entries, &self.marks.lists, call));
         entries.close();
     }
 
@@ -96,10 +103,10 @@ impl<'a> Writer<'a> {
 
     fn contents(&self, entries: &mut Entries, scope: Scope) {
         let pools = self.pools;
-        for record in &self.variables[scope] {
-            let mut attributes = name_and_type(pools, record.variable, "type");
-            attributes.extend(self.address(record).map(|address| (Attribute::Location, Datum::Expression(address))));
-            let is_parameter = pools.number_field(record.variable, "arg") != 0;
+        for &key @ (variable, _) in &self.variables[scope] {
+            let mut attributes = name_and_type(pools, variable, "type");
+            attributes.extend(self.location(entries, key).map(|location| (Attribute::Location, location)));
+            let is_parameter = pools.number_field(variable, "arg") != 0;
             entries.leaf(if is_parameter { Tag::Parameter } else { Tag::Variable }, attributes);
         }
         for &child in &self.marks.scopes.tree[scope].children {
@@ -117,25 +124,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Where a variable is, if all of it is declared to lie at a fixed place in the frame, or behind a pointer there.
-    fn address(&self, record: &DebugRecord) -> Option<Vec<(Operation, Option<Datum>)>> {
-        let (RecordKind::Declare, [value]) = (record.kind, &record.values[..]) else { return None };
-        let local = self.locals.get(&value.as_instruction()?)?;
-        let offset = i64::from(local.offset) - i64::from(self.marks.frame_size);
-        let mut operations = vec![(Operation::FromFrameBase, Some(Datum::Signed(offset)))];
-        if let Some(alignment) = local.rounding {
-            operations
-                .extend([(Operation::Signed, Some(Datum::Signed(-i64::from(alignment)))), (Operation::And, None)]);
-        }
-        let mut words = self.pools[record.expression].values();
-        while let Some(word) = words.next() {
-            let MetadataValue::Word(word) = word else { return None };
-            operations.push(match &self.pools[word] {
-                b"DW_OP_deref" => (Operation::Dereference, None),
-                b"DW_OP_plus_uconst" => (Operation::AddUnsigned, Some(Datum::Unsigned(words.next()?.as_unsigned()?))),
-                _ => return None,
-            });
-        }
-        Some(operations)
+    fn location(&self, entries: &mut Entries, variable: Key) -> Option<Datum> {
+        let lists = &self.marks.lists;
+        let expression = |number: u32| &lists.expressions[number as usize];
+        Some(match lists.variables.get(&variable)? {
+            Whereabouts::Fixed(number) => Datum::Expression(expression(*number).clone()),
+            Whereabouts::Moving(stretches) => entries.location_list(
+                stretches.iter().map(|own| (own.ends.map(|end| lists.spelling(end)), expression(own.expression))),
+            ),
+        })
     }
 }

@@ -1,12 +1,14 @@
 //! Writes the directives and labels that go between the instructions of one function.
 
+use super::Located;
 use super::Unit;
+use super::lists::{Lists, Recorder};
 use super::scopes::{Scope, Scopes};
 use crate::unwind::Unwinding;
 use rulec_ir::{Function, Metadata, Pools};
 use rulec_machine::Outline;
 use rulec_machine::module::Context;
-use rulec_machine::{Action, Instruction, Local};
+use rulec_machine::{Action, Code, Instruction};
 use rulec_machine::{Note, Stage};
 
 /// The assembler reads lines and columns as signed numbers of 32 bits.
@@ -17,8 +19,7 @@ pub struct Marks {
     /// Followed by a number, it is the label where a run of instructions in one scope starts.
     pub label_prefix: String,
     pub scopes: Scopes,
-    pub locals: Vec<Local>,
-    pub frame_size: i32,
+    pub lists: Lists,
 }
 
 pub struct Marker<'a> {
@@ -28,6 +29,7 @@ pub struct Marker<'a> {
     subprogram: Option<Metadata>,
     unwinding: Unwinding<'a>,
     marks: Marks,
+    recorder: Option<Recorder<'a>>,
     /// What the next instruction has unless its own note says otherwise.
     location: Option<Metadata>,
     stage: Stage,
@@ -39,7 +41,13 @@ pub struct Marker<'a> {
 }
 
 impl<'a> Marker<'a> {
-    pub fn new(context: &'a Context, unit: &'a Unit, function: &'a Function, locals: Vec<Local>) -> Self {
+    pub fn new(
+        context: &'a Context,
+        unit: &'a Unit,
+        function: &'a Function,
+        code: &'a Code,
+        located: Option<Located>,
+    ) -> Self {
         let label_prefix = format!("{}scope", context.label_prefix(function.global));
         Marker {
             unit,
@@ -47,7 +55,8 @@ impl<'a> Marker<'a> {
             function,
             subprogram: context.module.subprogram(function),
             unwinding: Unwinding::new(context.target),
-            marks: Marks { label_prefix, scopes: Scopes::default(), locals, frame_size: 0 },
+            marks: Marks { label_prefix, scopes: Scopes::default(), lists: Lists::default() },
+            recorder: located.map(|located| Recorder::new(context, code, located, function.global)),
             location: None,
             stage: Stage::Outside,
             row: None,
@@ -59,7 +68,6 @@ impl<'a> Marker<'a> {
     /// Writes what comes before the function's first instruction.
     pub fn open(&mut self, outline: &Outline, out: &mut String) {
         self.unwinding.interpret(outline);
-        self.marks.frame_size = outline.size;
         out.extend([&self.marks.label_prefix, "0:\n"]);
         if let Some((subprogram, file)) = self.subprogram.and_then(|own| Some((own, self.unit.files.of(own)?))) {
             let mut lines = ["scopeLine", "line"].into_iter().map(|field| self.pools.number_field(subprogram, field));
@@ -70,6 +78,9 @@ impl<'a> Marker<'a> {
 
     /// The instructions that open a block without a note belong with those after them, and not with the block above.
     pub fn start_block(&mut self, instructions: &[Instruction], is_entry: bool) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.start_block();
+        }
         self.expect_stage(instructions);
         if !is_entry {
             self.location = instructions.iter().find_map(|own| self.location_of(own.note)).or(self.location);
@@ -83,6 +94,9 @@ impl<'a> Marker<'a> {
 
     /// Writes what must come before an instruction. One that prints nothing hands its note on to the next.
     pub fn mark(&mut self, instruction: &Instruction, out: &mut String) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.mark(instruction, out);
+        }
         self.location = self.location_of(instruction.note).or(self.location);
         self.stage = instruction.note.stage.unwrap_or(self.stage);
         if instruction.template().is_some() || matches!(instruction.action, Action::Assembly { .. }) {
@@ -125,6 +139,9 @@ impl<'a> Marker<'a> {
 
     /// Writes what comes after the last instruction, and tells the unit about the function.
     pub fn close(mut self, out: &mut String) {
+        if let Some(recorder) = self.recorder.take() {
+            self.marks.lists = recorder.close(out);
+        }
         self.end_run(out);
         directive!(out, ".cfi_endproc");
         self.unit.add(self.function.global, self.marks);

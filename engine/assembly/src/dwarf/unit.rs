@@ -1,13 +1,16 @@
 //! The compile unit. The assembler makes one line table for a file, so all units of a module become one.
 
-use super::entries::{Attribute, Attributes, Datum, Entries, LABEL, Operation, Tag};
+use super::entries::{Attribute, Attributes, Datum, Entries, LABEL, Tag};
+use super::expression::Expression;
 use super::files::{Files, text_field};
+use super::registers::Registers;
 use super::scopes::Scope;
 use super::{Marks, functions, types};
 use rulec_ir::{Global, Linkage, Metadata, MetadataValue, Module};
 use rulec_machine::module::Context;
+use rulec_target::Target;
 use rustc_hash::FxHashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 const VERSION: u32 = 4;
 /// The codes of languages, by how their names start. Any other is shown as C.
@@ -20,6 +23,7 @@ pub struct Unit<'m> {
     pub(super) files: Files<'m>,
     /// From the latest compilation of each function, on whatever thread.
     marks: Mutex<FxHashMap<Global, Marks>>,
+    registers: OnceLock<Registers>,
 }
 
 impl<'m> Unit<'m> {
@@ -30,7 +34,17 @@ impl<'m> Unit<'m> {
             pools.field(unit, "emissionKind").is_some() && !pools.field_has_word(unit, "emissionKind", "NoDebug")
         };
         let node = *module.metadata_named("llvm.dbg.cu").iter().find(is_wanted)?;
-        Some(Unit { module, node, files: Files::new(module, node), marks: Mutex::default() })
+        Some(Unit {
+            module,
+            node,
+            files: Files::new(module, node),
+            marks: Mutex::default(),
+            registers: OnceLock::new(),
+        })
+    }
+
+    pub(super) fn registers(&self, target: &Target) -> &Registers {
+        self.registers.get_or_init(|| Registers::new(target))
     }
 
     pub(super) fn add(&self, function: Global, marks: Marks) {
@@ -59,6 +73,7 @@ impl<'m> Unit<'m> {
         section("info", &[&header, &entries.entries, LABEL, "end:\n"]);
         section("abbrev", &[&entries.abbreviations, "\t.byte 0\n"]);
         section("ranges", &[&entries.ranges]);
+        section("loc", &[&entries.locations]);
         // The assembler fills it.
         section("line", &[]);
     }
@@ -78,7 +93,7 @@ impl<'m> Unit<'m> {
         }
         entries.open(Tag::CompileUnit, attributes);
         for (subprogram, function, marks) in described() {
-            functions::Writer::new(pools, &self.files, function, marks).write(entries, subprogram);
+            functions::Writer::new(pools, &self.files, function, subprogram, marks).write(entries, subprogram);
         }
         module.globals.keys().for_each(|global| self.variables(context, global, entries));
         while let Some(node) = entries.next_wanted() {
@@ -90,6 +105,7 @@ impl<'m> Unit<'m> {
                 types::write(pools, entries, node);
             }
         }
+        entries.declare_callees();
         entries.close();
     }
 
@@ -124,8 +140,9 @@ impl<'m> Unit<'m> {
             let mut attributes = types::name_and_type(pools, variable, "type");
             let is_local = pools.field_has_word(variable, "isLocal", "true");
             attributes.extend((!is_local).then_some((Attribute::External, Datum::True)));
-            let address = Some(Datum::Address(context.spelling(global).to_owned()));
-            attributes.push((Attribute::Location, Datum::Expression(vec![(Operation::Address, address)])));
+            let mut address = Expression::default();
+            address.address(context.spelling(global));
+            attributes.push((Attribute::Location, Datum::Expression(address)));
             entries.leaf(Tag::Variable, attributes);
         }
     }

@@ -4,7 +4,7 @@
 
 mod prologue;
 pub mod reserve;
-mod tail_calls;
+pub(crate) mod tail_calls;
 mod wrap;
 
 use crate::code::{Code, MachineBlock, Phase};
@@ -71,9 +71,7 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
 /// What the frame must hold, and where its spill area starts.
 fn needs(target: &Target, code: &Code, shadows: usize) -> (Needs, u64) {
     let (frame, spill_bytes, reservation) = (code.frame, code.frame.spills, code.reservation);
-    let widest =
-        target.registers.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
-    let spill_start = u64::from(frame.locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
+    let spill_start = frame.spill_start(target);
     let (mut written, mut results) = (Units::NONE, Units::NONE);
     for instruction in code.instructions() {
         written |= instruction.units_written(target);

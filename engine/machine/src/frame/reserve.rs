@@ -27,6 +27,9 @@ pub fn prepare(target: &Target, code: &mut Code) {
 
 pub fn spill(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     let target = context.target;
+    if code.terms.is_some() && code.ledger.is_none() {
+        code.open_ledger();
+    }
     let spiller = Spiller::new(target, code, code.reservation.units(target))?;
     let mut plan = spiller.plan(target, code, code.reservation.units(target));
     if plan.is_some() && is_distant(code.frame, context)? {

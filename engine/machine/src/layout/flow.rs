@@ -3,6 +3,7 @@
 use crate::code::Block;
 use crate::code::MachineBlock;
 use crate::code::{Blocks, Code, Phase};
+use crate::debug::Snapshots;
 use crate::instruction::Action;
 use crate::instruction::Argument;
 use crate::instruction::Instruction;
@@ -26,7 +27,7 @@ pub(super) fn count_predecessors(blocks: &Blocks) -> SecondaryMap<Block, u32> {
 
 /// Removes the blocks that only jump, and those that return just as another does.
 pub fn thread(code: &mut Code) {
-    share_returns(&mut code.blocks);
+    share_returns(&mut code.blocks, &mut code.snapshots);
     thread_jumps(&mut code.blocks);
     code.phase = Phase::Threaded;
 }
@@ -66,7 +67,7 @@ pub(super) fn append(block: &mut MachineBlock, tail: MachineBlock) {
 }
 
 /// Makes returning blocks that came out the same into jumps to the last of them, which threading then removes.
-fn share_returns(blocks: &mut Blocks) {
+fn share_returns(blocks: &mut Blocks, snapshots: &mut Snapshots) {
     let mut known = FxHashMap::<Vec<Argument>, Block>::default();
     for id in blocks.keys().skip(1).rev() {
         let block = &blocks[id];
@@ -77,7 +78,8 @@ fn share_returns(blocks: &mut Blocks) {
         let first = *known.entry(key).or_insert(id);
         if first != id && blocks[first].instructions == block.instructions {
             blocks[first].frequency += blocks[id].frequency;
-            blocks[id].instructions = vec![Instruction::new(Action::Jump, [])];
+            let dropped = std::mem::replace(&mut blocks[id].instructions, vec![Instruction::new(Action::Jump, [])]);
+            snapshots.merge(&mut blocks[first].instructions, &dropped);
             blocks[id].successors.push(first);
         }
     }

@@ -40,11 +40,16 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
 
         let successors = blocks[id].successors.clone();
         let mut merged = MachineBlock { successors: [plan.next][..].into(), ..MachineBlock::default() };
-        for &side in plan.arms {
-            let arm = blocks[successors[side]].body().iter();
-            merged.instructions.extend(arm.map(|instruction| predicated(library, instruction, &conditions[side])));
+        // The first arm is skipped in the state of the branch, and the second in the state that the first leaves.
+        let (branch, next) = (&blocks[id].instructions[blocks[id].body().len()], &blocks[plan.next].instructions[0]);
+        for (&side, skipped) in plan.arms.iter().zip([branch, next]) {
+            for instruction in blocks[successors[side]].body() {
+                let mut instruction = predicated(library, instruction, &conditions[side]);
+                code.snapshots.meet(&mut instruction, skipped);
+                merged.instructions.push(instruction);
+            }
         }
-        merged.instructions.push(Instruction::new(Action::Jump, []));
+        merged.instructions.push(next.jump_here());
         flow::append(&mut blocks[id], merged);
         predecessors[plan.next] += 1;
         for to in successors {

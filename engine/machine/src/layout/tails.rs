@@ -3,6 +3,7 @@
 use crate::code::Block;
 use crate::code::MachineBlock;
 use crate::code::{Blocks, Code};
+use crate::debug::Snapshots;
 use crate::instruction::Action;
 use crate::instruction::Instruction;
 use cranelift_entity::EntityRef;
@@ -13,11 +14,11 @@ const JUMPS_PER_INSTRUCTION: f32 = 0.01;
 const MAX_GROUPS: usize = 64;
 
 pub fn run(code: &mut Code) {
-    merge(&mut code.blocks);
+    merge(&mut code.blocks, &mut code.snapshots);
     super::flow::thread_jumps(&mut code.blocks);
 }
 
-fn merge(blocks: &mut Blocks) {
+fn merge(blocks: &mut Blocks, snapshots: &mut Snapshots) {
     // The blocks that jump to each block, then those that return, and last those whose last call never does.
     let mut pending = vec![Vec::new(); blocks.len() + 2];
     // The frequency of the edge that would fall into each block if none of those did.
@@ -43,7 +44,7 @@ fn merge(blocks: &mut Blocks) {
             let rival = others.take(MAX_GROUPS).map(|&other| blocks[other].frequency).fold(rival, f32::max);
             group.sort_by(|&first, &second| blocks[first].frequency.total_cmp(&blocks[second].frequency));
             if let Some(length) = worthwhile(blocks, &mut group, rival) {
-                share(blocks, &group, length);
+                share(blocks, snapshots, &group, length);
                 pending.push((group, 0.0));
             }
         }
@@ -89,15 +90,17 @@ fn worthwhile(blocks: &Blocks, group: &mut Vec<Block>, rival: f32) -> Option<usi
 }
 
 /// Moves the last instructions of some blocks to a new one.
-fn share(blocks: &mut Blocks, group: &[Block], length: usize) {
+fn share(blocks: &mut Blocks, snapshots: &mut Snapshots, group: &[Block], length: usize) {
     let (model, shared) = (&blocks[group[0]], blocks.next_key());
-    let instructions = model.instructions[model.body().len() - length..].to_vec();
+    let mut instructions = model.instructions[model.body().len() - length..].to_vec();
+    group[1..].iter().for_each(|&other| snapshots.merge(&mut instructions, &blocks[other].instructions));
     let frequency = group.iter().map(|&block| blocks[block].frequency).sum();
     blocks.push(MachineBlock { labels: Vec::new(), frequency, ..model.with_instructions(instructions) });
     for &block in group {
         let block = &mut blocks[block];
+        let jump = block.instructions[block.body().len() - length].jump_here();
         block.instructions.truncate(block.body().len() - length);
-        block.instructions.push(Instruction::new(Action::Jump, []));
+        block.instructions.push(jump);
         block.successors = [shared][..].into();
     }
 }

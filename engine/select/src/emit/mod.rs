@@ -7,7 +7,9 @@ mod tile;
 
 pub use request::Requests;
 
+use crate::describe::{self, Wanted};
 use crate::skeleton::{Assembly, Block, BlockData, Bound, Call, Exit, Skeleton, Step};
+use crate::vocabulary::Vocabulary;
 use cranelift_entity::packed_option::PackedOption;
 use rulec_dsl::{InstructionId, Register};
 use rulec_ir::Cfg;
@@ -17,7 +19,12 @@ use rulec_rewrite::{Graph, Id, Selection, Usage};
 use rulec_target::{Error, Target};
 use tile::Emitter;
 
-pub fn emit(target: &Target, mut graph: Graph, mut skeleton: Skeleton) -> Result<Code, Error> {
+pub fn emit(
+    target: &Target,
+    mut graph: Graph,
+    mut skeleton: Skeleton,
+    described: Option<(&Vocabulary, Wanted)>,
+) -> Result<Code, Error> {
     flow::split_edges(&mut skeleton);
     let successors = |block| skeleton.blocks[Block::from_u32(block)].edges.iter().map(|edge| edge.target.as_u32());
     let flow = Flow::new(Cfg::from_successors(skeleton.blocks.len(), successors));
@@ -25,6 +32,7 @@ pub fn emit(target: &Target, mut graph: Graph, mut skeleton: Skeleton) -> Result
     let selection = Selection::new(&mut graph, &usage)?;
     let mut blocks = flow::blocks(&flow, &mut skeleton);
     let mut emitter = Emitter::new(target, &graph, &selection, Some(&flow.dominators));
+    emitter.built = described.is_some().then(Vec::new);
     let mut states = vec![Vec::new(); blocks.len()];
     for &index in flow.dominators.preorder() {
         let block = Block::from_u32(index);
@@ -38,9 +46,17 @@ pub fn emit(target: &Target, mut graph: Graph, mut skeleton: Skeleton) -> Result
             states[index as usize] = emitter.state.clone();
         }
     }
+    let described = described.map(|(vocabulary, wanted)| {
+        let registers = emitter.registers();
+        (wanted.terms(target, vocabulary, &graph, &skeleton, &registers), registers)
+    });
     let banks = emitter.banks;
     let mut code = Code::new(blocks, banks, skeleton.frame, skeleton.symbols, flow);
     code.locals = skeleton.blocks.values().flat_map(|block| &block.locals).copied().collect();
+    if let Some((mut terms, registers)) = described {
+        describe::note_arguments(&mut terms, &code, &registers);
+        code.terms = Some(Box::new(terms));
+    }
     Ok(code)
 }
 

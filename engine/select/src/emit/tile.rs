@@ -2,7 +2,7 @@
 
 use super::instruction::{Computation, State};
 use cranelift_entity::{EntityRef, PrimaryMap};
-use rulec_dsl::{AccessKind, Evaluator, Library, Ordering, Rule, Term};
+use rulec_dsl::{AccessKind, Evaluator, Form, Library, Ordering, Rule, Term};
 use rulec_ir::Dominators;
 use rulec_machine::Cause;
 use rulec_machine::condition::invert;
@@ -53,6 +53,8 @@ pub(super) struct Emitter<'a> {
     era: u32,
     /// The position of the graph's record, if it is traced.
     record: Option<u32>,
+    /// Every instance of a shared tile, if a debugger is to be told.
+    pub built: Option<Vec<(TileId, Held)>>,
 }
 
 /// One tile on its way to instructions.
@@ -98,6 +100,7 @@ impl<'a> Emitter<'a> {
             block: 0,
             era: 0,
             record: graph.publish(Some(selection)),
+            built: None,
         }
     }
 
@@ -193,7 +196,25 @@ impl<'a> Emitter<'a> {
         self.prepare(tile)?;
         let value = self.build(tile)?;
         self.instances[tile.index()] = Some(Instance { block: self.block, era: self.era, value });
+        if let Some(built) = &mut self.built {
+            built.push((tile, value));
+        }
         Ok(value)
+    }
+
+    /// The classes that are in registers of the kind that is usual for their types, each with such a register.
+    pub fn registers(&self) -> Vec<(Id, Virtual)> {
+        let computed = self.built.iter().flatten().filter_map(|&(tile, value)| {
+            let tile = &self.selection.tiles[tile];
+            let home = self.library.machine.home(self.graph.ty(tile.class))?;
+            (tile.form == Form::Register(home)).then_some((tile.class, *self.get(value).first()?))
+        });
+        let given = self.opaques.iter().enumerate().filter_map(|(id, &argument)| Some((Id::from(id), argument?)));
+        let in_register = |(id, argument)| match argument {
+            Argument::Virtual(register, _) => Some((id, register)),
+            _ => None,
+        };
+        given.chain(computed).filter_map(in_register).collect()
     }
 
     /// Computes the registers that a tile reads, also through its inline operands.
