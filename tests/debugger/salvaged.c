@@ -72,7 +72,7 @@ int main(void) { return compute(); }
 // CHECK-DAG: {{^}}is_same = 1{{$}}
 // CHECK-DAG: {{^}}word_is_below = 0{{$}}
 // CHECK-DAG: {{^}}word_is_above = 1{{$}}
-// CHECK-DAG: {{^}}word_rest = 14{{$}}
+// LLC-DAG: {{^}}word_rest = 14{{$}}
 // CHECK-DAG: {{^}}low_byte = 21{{$}}
 // CHECK-DAG: {{^}}low_half = 64533{{$}}
 // CHECK-DAG: {{^}}widened = -3008{{$}}

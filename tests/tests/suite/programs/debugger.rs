@@ -1,8 +1,8 @@
 //! Debug information in assembly. Each program in `debugger/` runs under QEMU while gdb follows its `// gdb:` lines, and
 //! FileCheck judges what gdb prints. Some of `programs/` must give the same code with and without debug information.
 //!
-//! A program with a line `// passes:` tests what those passes leave of its variables. llc compiles it, since only llc
-//! describes values in registers.
+//! A program with a line `// passes:` tests what those passes leave of its variables, so llc compiles it too. Its
+//! `LLC:` checks are for that run alone.
 
 use crate::tools::{Run, TOOLCHAINS, Toolchain, cases, mentions, repository, rulec, same, tool};
 use libtest_mimic::{Failed, Trial};
@@ -20,8 +20,9 @@ pub fn trials() -> Vec<Trial> {
         for (name, path) in cases("debugger", &["c"]) {
             trials.push(Trial::test(format!("{name}/{}", toolchain.name), move || debug(toolchain, &path)));
         }
-        for name in COMPARED {
-            let path = repository("tests/programs").join(name);
+        let compared = COMPARED.map(|name| repository("tests/programs").join(name));
+        for path in compared.into_iter().chain(cases("debugger/stepped", &["c"]).into_iter().map(|(_, path)| path)) {
+            let name = path.file_name().unwrap_or_default().display();
             let name = format!("debugger/same-code/{name}/{}", toolchain.name);
             trials.push(Trial::test(name, move || compare(toolchain, &path)));
         }
@@ -29,7 +30,7 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-fn emit(toolchain: &Toolchain, source: &Path, flags: &str, module: &Path) -> Result<String, Failed> {
+pub fn emit(toolchain: &Toolchain, source: &Path, flags: &str, module: &Path) -> Result<String, Failed> {
     let mut clang = tool(toolchain.clang);
     clang.args(["-w", "-g", "-fno-pic", "-S", "-emit-llvm"]).args(flags.split_whitespace());
     clang.arg(source).arg("-o").arg(module).succeed()
@@ -38,19 +39,29 @@ fn emit(toolchain: &Toolchain, source: &Path, flags: &str, module: &Path) -> Res
 fn debug(toolchain: &Toolchain, source: &Path) -> Result<(), Failed> {
     let (text, folder) = (fs::read_to_string(source)?, tempfile::tempdir()?);
     let lines = |prefix| text.lines().filter_map(move |line| line.strip_prefix(prefix));
-    let [module, assembly, object, program, socket, script, transcript] =
-        ["case.ll", "case.s", "case.o", "case", "socket", "script", "transcript"].map(|name| folder.path().join(name));
+    let [module, assembly, object, transcript] =
+        ["case.ll", "case.s", "case.o", "transcript"].map(|name| folder.path().join(name));
     emit(toolchain, source, lines("// flags:").next().unwrap_or_default(), &module)?;
-    let code = if let Some(passes) = lines("// passes:").next() {
+    let mut builds = vec![(&assembly, "CHECK")];
+    if let Some(passes) = lines("// passes:").next() {
         rulec(&["opt", "--verify-each", "--passes", passes.trim()]).arg(&module).arg("-o").arg(&module).succeed()?;
         tool(&["llc-22", "-O1", "-filetype=obj"]).arg(&module).arg("-o").arg(&object).succeed()?;
-        object
-    } else {
-        rulec(&["compile"]).arg(&module).arg("-o").arg(&assembly).succeed()?;
-        assembly
-    };
-    tool(toolchain.gcc).arg("-static").arg(code).arg("-o").arg(&program).succeed()?;
+        builds.push((&object, "CHECK,LLC"));
+    }
+    rulec(&["compile"]).arg(&module).arg("-o").arg(&assembly).succeed()?;
     let commands: String = lines("// gdb:").flat_map(|command| [command, "\n"]).collect();
+    builds.into_iter().try_for_each(|(code, prefixes)| {
+        fs::write(&transcript, session(toolchain, code, &commands)?)?;
+        let mut judge = tool(&["FileCheck-22", "--check-prefixes", prefixes]);
+        judge.arg(source).arg("--input-file").arg(&transcript).succeed().map(drop)
+    })
+}
+
+/// Links a program, and gives what gdb prints as it follows some commands.
+pub fn session(toolchain: &Toolchain, code: &Path, commands: &str) -> Result<String, Failed> {
+    let folder = tempfile::tempdir()?;
+    let [program, socket, script] = ["case", "socket", "script"].map(|name| folder.path().join(name));
+    tool(toolchain.gcc).arg("-static").arg(code).arg("-o").arg(&program).succeed()?;
     fs::write(&script, format!("target remote {}\n{commands}delete\ncontinue\n", socket.display()))?;
 
     tool(&["gdb-multiarch", "--version"]).succeed()?;
@@ -60,8 +71,7 @@ fn debug(toolchain: &Toolchain, source: &Path) -> Result<(), Failed> {
     }
     let printed = tool(&["gdb-multiarch", "-nx", "-batch", "-x"]).arg(&script).arg(&program).succeed();
     emulator.wait()?;
-    fs::write(&transcript, printed?)?;
-    tool(&["FileCheck-22"]).arg(source).arg("--input-file").arg(&transcript).succeed().map(drop)
+    printed
 }
 
 fn compare(toolchain: &Toolchain, source: &Path) -> Result<(), Failed> {

@@ -6,6 +6,7 @@
 //! `.ll` file, and for C that says `// reference: clang`.
 
 mod debugger;
+mod stepping;
 
 use crate::tools::{Run, SMALL_TOOLCHAINS, TOOLCHAINS, Toolchain, cases, rulec, same, tool};
 use libtest_mimic::{Failed, Trial};
@@ -31,6 +32,7 @@ const C_FLAGS: [&str; 2] = ["-w", "-ffp-contract=off"];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = debugger::trials();
+    trials.extend(stepping::trials());
     for toolchain in TOOLCHAINS.iter().chain(SMALL_TOOLCHAINS) {
         let folders = ["programs/integer".to_owned(), "programs".to_owned(), format!("programs/{}", toolchain.name)];
         let (folders, modes) =

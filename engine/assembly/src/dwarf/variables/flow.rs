@@ -8,7 +8,7 @@
 use super::assignments::{Assignments, Binding, BindingData, Event, Reading};
 use super::order::Order;
 use cranelift_entity::SecondaryMap;
-use rulec_ir::{Block, Function, Value};
+use rulec_ir::{Block, Function, Kind, Value};
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
@@ -47,12 +47,16 @@ impl States {
         let mut flow = Flow { function, order, assignments, exits: SecondaryMap::new() };
         let mut entries = flow.solve().unwrap_or_default();
         for &block in order.cfg.reverse_postorder() {
-            flow.run(block, &mut std::mem::take(&mut entries[block]), |state, end| {
-                states.bindings.extend_from_slice(state);
-                states.ranges.resize(end as usize, states.bindings.len() - state.len()..states.bindings.len());
-            });
+            flow.run(block, &mut std::mem::take(&mut entries[block]), |state, end| states.extend(state, end));
         }
+        states.extend(&flow.prologue(), order.prologue() + 1);
         states
+    }
+
+    /// Gives a state to the numbers up to an end.
+    fn extend(&mut self, state: &State, end: u32) {
+        self.bindings.extend_from_slice(state);
+        self.ranges.resize(end as usize, self.bindings.len() - state.len()..self.bindings.len());
     }
 
     pub fn before(&self, number: u32) -> &[Binding] {
@@ -87,6 +91,22 @@ impl Flow<'_> {
             }
         }
         None
+    }
+
+    /// The first binding of each variable that has one before the function does anything, as its parameters do.
+    fn prologue(&self) -> State {
+        let entry = self.function[Block::ENTRY].instructions.iter();
+        let start = entry.take_while(|&&own| matches!(self.function[own].kind, Kind::Alloca { .. })).count();
+        let events = &self.assignments.events;
+        let mut state = State::new();
+        for (_, event) in events[..events.partition_point(|event| event.0 as usize <= start)].iter().rev() {
+            if !matches!(event, Event::Call) {
+                self.apply(&mut state, event);
+            }
+        }
+        // What lies in memory may not have been stored yet.
+        state.retain(|&own| matches!(self.assignments.bindings[own].reading, Reading::Value(_)));
+        state
     }
 
     fn key(&self, binding: Binding) -> (u32, u64) {
@@ -129,8 +149,7 @@ impl Flow<'_> {
         };
         (self.order.cfg.predecessors(block).len() <= MAX_PHIS).then_some(())?;
         let values: SmallVec<[(Value, Block); 4]> = predecessors.iter().map(value).collect::<Option<_>>()?;
-        let mut phis =
-            instructions.iter().take(MAX_PHIS).filter(|&&own| self.function[own].kind == rulec_ir::Kind::Phi);
+        let mut phis = instructions.iter().take(MAX_PHIS).filter(|&&own| self.function[own].kind == Kind::Phi);
         let phi =
             phis.find(|&&phi| values.iter().all(|&wanted| self.function[phi].incoming().any(|own| own == wanted)))?;
         Some(BindingData { values: smallvec![(*phi).into()], ..model.clone() })

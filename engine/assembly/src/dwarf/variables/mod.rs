@@ -35,7 +35,7 @@ use flow::States;
 use locator::{Locator, Machine};
 use meaning::Meanings;
 use order::Order;
-use rulec_ir::{self as ir, Function, Kind, Metadata};
+use rulec_ir::{self as ir, Function, Metadata};
 use rulec_machine::debug::{Call, CallSnapshot, Follower, Holdings, Row, Snapshot, Snapshots, Terms};
 use rulec_machine::module::Context;
 use rulec_machine::{Block, Code, Stage};
@@ -112,8 +112,9 @@ impl<'a> Variables<'a> {
     }
 
     /// The line table ignores an instruction that has no line, and so do the variables.
-    fn has_line(&self, source: ir::Instruction) -> bool {
-        self.function[source].location.is_some_and(|own| self.context.module.pools.number_field(own, "line") != 0)
+    fn number_with_line(&self, source: ir::Instruction) -> Option<u32> {
+        let line = self.context.module.pools.number_field(self.function[source].location?, "line");
+        (line != 0).then(|| self.order.numbers[source])
     }
 }
 
@@ -129,11 +130,12 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn run(&mut self, code: &Code, follower: &Follower) {
-        let mut inherited = SecondaryMap::<Block, Option<ir::Instruction>>::new();
+        let mut inherited = SecondaryMap::<Block, Option<u32>>::new();
         for ((id, block), mut holdings) in code.blocks.iter().zip(follower.entries()) {
             let mut source = self.first_source(code, id).or(inherited[id]);
             for (position, instruction) in block.instructions.iter().enumerate() {
-                source = instruction.note.source.expand().filter(|&own| self.variables.has_line(own)).or(source);
+                source =
+                    instruction.note.source.expand().and_then(|own| self.variables.number_with_line(own)).or(source);
                 let machine = Machine {
                     holdings: &holdings,
                     lost: follower.written_midway(instruction),
@@ -154,28 +156,26 @@ impl Walk<'_> {
         }
     }
 
-    /// The instruction of the IR whose variables are those of a block's first moves.
-    fn first_source(&self, code: &Code, id: Block) -> Option<ir::Instruction> {
-        let function = self.variables.function;
+    /// The number of the instruction of the IR whose variables are those of a block's first moves.
+    fn first_source(&self, code: &Code, id: Block) -> Option<u32> {
+        let order = &self.variables.order;
         if id.index() == 0 {
-            let mut entry = function[ir::Block::ENTRY].instructions.iter().copied();
-            return entry.find(|&own| !matches!(function[own].kind, Kind::Alloca { .. }));
+            return Some(order.prologue());
         }
         let sources = || code.blocks[id].instructions.iter().filter_map(|own| own.note.source.expand());
-        sources().find(|&source| self.variables.has_line(source)).or_else(|| sources().next_back())
+        let with_line = sources().find_map(|source| self.variables.number_with_line(source));
+        with_line.or_else(|| sources().next_back().map(|source| order.numbers[source]))
     }
 
-    fn fill_rows(&mut self, machine: Machine, source: Option<ir::Instruction>) {
+    fn fill_rows(&mut self, machine: Machine, source: Option<u32>) {
         self.rows.clear();
-        let Some(source) = source else { return };
-        let Variables { assignments, order, states, .. } = self.variables;
-        let number = order.numbers[source];
+        let (Some(number), Variables { assignments, states, .. }) = (source, self.variables) else { return };
         let is_in_scope = |binding: &Binding| assignments.variable(*binding).scope.contains(&number);
         self.locator.variables(machine, states.before(number).iter().copied().filter(is_in_scope), &mut self.rows);
     }
 
     /// After a tail call nothing is left of the caller, but a debugger still shows it.
-    fn during(&mut self, call: &Call, machine: Machine, source: Option<ir::Instruction>) -> CallSnapshot {
+    fn during(&mut self, call: &Call, machine: Machine, source: Option<u32>) -> CallSnapshot {
         let nothing = Machine { holdings: &Holdings::default(), has_frame: false, ..machine };
         let machine = if call.is_tail { nothing } else { machine };
         self.fill_rows(machine, source);

@@ -38,7 +38,7 @@ impl Order {
     }
 
     fn find_ranges(&mut self, pools: &Pools, function: &Function) {
-        self.ranges[Scope::FUNCTION] = Some(0..self.instructions.len() as u32);
+        self.ranges[Scope::FUNCTION] = Some(0..self.prologue() + 1);
         for (number, &instruction) in (0..).zip(&self.instructions) {
             if let Some(location) = function[instruction].location {
                 let scope = self.scopes.of_location(pools, location);
@@ -56,7 +56,7 @@ impl Order {
     }
 
     fn find_horizons(&mut self, function: &Function) {
-        let mut horizons: Vec<u32> = (0..self.instructions.len() as u32).collect();
+        let mut horizons: Vec<u32> = (0..=self.prologue()).collect();
         for &block in self.cfg.reverse_postorder() {
             let Some(last) = function.terminator(block) else { continue };
             for first in self.cfg.successors(block).iter().filter_map(|&to| function[to].instructions.first()) {
@@ -77,6 +77,11 @@ impl Order {
     /// The last number from which control can reach some range of numbers.
     pub fn horizon(&self, range: &Range<u32>) -> u32 {
         self.horizons[range.end as usize - 1]
+    }
+
+    /// The number that stands for the code before the first instruction. Only the function's own scope has it.
+    pub fn prologue(&self) -> u32 {
+        self.instructions.len() as u32
     }
 
     pub fn is_in_entry(&self, instruction: Instruction) -> bool {
