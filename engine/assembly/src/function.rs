@@ -43,7 +43,7 @@ pub fn function(
     let (Code { symbols, blocks, placed, .. }, library) = (code, &target.rules.library);
     let (named, mut out) = (named_blocks(blocks, placed), String::with_capacity(24 * code.instruction_count()));
     if let Some(marker) = &mut marker {
-        marker.open(&code.outline, &mut out);
+        marker.open(&mut out);
     }
     if let Some(unwinder) = &mut unwinder {
         unwinder.open(label_prefix, &mut out);

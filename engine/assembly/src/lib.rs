@@ -16,7 +16,7 @@ mod globals;
 mod sections;
 mod unwind;
 
-pub use dwarf::{Marker, Unit};
+pub use dwarf::{Located, Marker, Unit, Variables};
 pub use function::{Companions, Printed, function};
 pub use unwind::Unwinder;
 

@@ -1,6 +1,7 @@
 //! A function as machine code: blocks of instructions over virtual registers, and over real ones after allocation.
 
 use crate::analysis::{Flow, Liveness};
+use crate::debug::{Snapshots, Terms};
 use crate::instruction::{Action, Arguments, Instruction, Virtual};
 use crate::ledger::Ledger;
 use crate::note::WindowId;
@@ -49,13 +50,16 @@ pub struct Code {
     pub symbols: Symbols,
     pub outline: Outline,
     pub placed: Vec<Placed>,
+    /// Only for a debugger: how to get the values of the IR, and later where the variables are.
+    pub terms: Option<Box<Terms>>,
+    pub snapshots: Snapshots,
     /// The virtual registers that stand for spill slots.
     pub(crate) is_slot: SecondaryMap<Virtual, bool>,
     pub(crate) windows: PrimaryMap<WindowId, Window>,
     pub(crate) reservation: Reservation,
     /// The blocks before allocation, until it is known that they need not be allocated again.
     pub(crate) unallocated: Option<(Blocks, Frame)>,
-    /// Kept only if the code is to be checked.
+    /// Kept only if the code is to be checked, or has terms.
     pub(crate) ledger: Option<Ledger>,
     pub(crate) flow: Option<Rc<Flow>>,
     pub(crate) liveness: Option<Rc<Liveness>>,

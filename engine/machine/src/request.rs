@@ -35,6 +35,8 @@ pub struct Outline {
     pub prologue: Vec<Request>,
     pub epilogue: Vec<Request>,
     pub size: i32,
+    /// The offset of the spill area from the bottom of the frame.
+    pub spill_start: u64,
     /// The stack pointer moves in the body, so only the frame pointer leads to the caller.
     pub is_dynamic: bool,
 }

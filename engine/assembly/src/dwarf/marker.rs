@@ -1,12 +1,13 @@
 //! Writes the directives and labels that go between the instructions of one function.
 
+use super::Located;
 use super::Unit;
+use super::lists::{Lists, Recorder};
 use super::scopes::{Scope, Scopes};
 use rulec_ir::{Function, Metadata, Pools};
 use rulec_machine::Note;
-use rulec_machine::Outline;
 use rulec_machine::module::Context;
-use rulec_machine::{Action, Instruction, Local};
+use rulec_machine::{Action, Code, Instruction};
 
 /// The assembler reads lines and columns as signed numbers of 32 bits.
 const LARGEST_POSITION: u64 = i32::MAX as u64;
@@ -16,8 +17,7 @@ pub struct Marks {
     /// Followed by a number, it is the label where a run of instructions in one scope starts.
     pub label_prefix: String,
     pub scopes: Scopes,
-    pub locals: Vec<Local>,
-    pub frame_size: i32,
+    pub lists: Lists,
 }
 
 pub struct Marker<'a> {
@@ -26,6 +26,7 @@ pub struct Marker<'a> {
     function: &'a Function,
     subprogram: Option<Metadata>,
     marks: Marks,
+    recorder: Option<Recorder<'a>>,
     /// What the next instruction has unless its own note says otherwise.
     location: Option<Metadata>,
     /// The file, line and column of the last row, if one was written after the prologue.
@@ -36,14 +37,21 @@ pub struct Marker<'a> {
 }
 
 impl<'a> Marker<'a> {
-    pub fn new(context: &'a Context, unit: &'a Unit, function: &'a Function, locals: Vec<Local>) -> Self {
+    pub fn new(
+        context: &'a Context,
+        unit: &'a Unit,
+        function: &'a Function,
+        code: &'a Code,
+        located: Option<Located>,
+    ) -> Self {
         let label_prefix = format!("{}scope", context.label_prefix(function.global));
         Marker {
             unit,
             pools: &context.module.pools,
             function,
             subprogram: context.module.subprogram(function),
-            marks: Marks { label_prefix, scopes: Scopes::default(), locals, frame_size: 0 },
+            marks: Marks { label_prefix, scopes: Scopes::default(), lists: Lists::default() },
+            recorder: located.map(|located| Recorder::new(context, code, located, function.global)),
             location: None,
             row: None,
             scope: Scope::FUNCTION,
@@ -52,8 +60,7 @@ impl<'a> Marker<'a> {
     }
 
     /// Writes what comes before the function's first instruction.
-    pub fn open(&mut self, outline: &Outline, out: &mut String) {
-        self.marks.frame_size = outline.size;
+    pub fn open(&mut self, out: &mut String) {
         out.extend([&self.marks.label_prefix, "0:\n"]);
         if let Some((subprogram, file)) = self.subprogram.and_then(|own| Some((own, self.unit.files.of(own)?))) {
             let mut lines = ["scopeLine", "line"].into_iter().map(|field| self.pools.number_field(subprogram, field));
@@ -63,6 +70,9 @@ impl<'a> Marker<'a> {
 
     /// The instructions that open a block without a note belong with those after them, and not with the block above.
     pub fn start_block(&mut self, instructions: &[Instruction], is_entry: bool) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.start_block();
+        }
         if !is_entry {
             self.location = instructions.iter().find_map(|own| self.location_of(own.note)).or(self.location);
         }
@@ -70,6 +80,9 @@ impl<'a> Marker<'a> {
 
     /// Writes what must come before an instruction. One that prints nothing hands its note on to the next.
     pub fn mark(&mut self, instruction: &Instruction, out: &mut String) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.mark(instruction, out);
+        }
         self.location = self.location_of(instruction.note).or(self.location);
         if instruction.template().is_some() || matches!(instruction.action, Action::Assembly { .. }) {
             self.write_row(out);
@@ -110,6 +123,9 @@ impl<'a> Marker<'a> {
 
     /// Writes what comes after the last instruction, and tells the unit about the function.
     pub fn close(mut self, out: &mut String) {
+        if let Some(recorder) = self.recorder.take() {
+            self.marks.lists = recorder.close(out);
+        }
         self.end_run(out);
         self.unit.add(self.function.global, self.marks);
     }

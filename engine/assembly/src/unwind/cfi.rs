@@ -2,6 +2,7 @@
 //! before it, so it is exact at every instruction, whatever the order of the blocks.
 
 use super::state::{State, is_kept};
+use crate::dwarf::registers;
 use rulec_dsl::Register;
 use rulec_target::Target;
 
@@ -21,10 +22,6 @@ pub fn change(target: &Target, old: &State, new: &State, out: &mut String) {
 
 /// The register's DWARF number, or else its name, which leaves it to the assembler to find the number.
 fn spelling(target: &Target, register: Register) -> String {
-    let name = |index| target.machine().register_name(Register { index, ..register });
-    let number = (0..=register.index).find_map(|distance| {
-        let listed = target.assembly.dwarf_numbers.get(name(register.index - distance))?;
-        Some(u32::from(*listed) + u32::from(distance))
-    });
-    number.map_or_else(|| name(register.index).to_owned(), |number| number.to_string())
+    let name = || target.machine().register_name(register).to_owned();
+    registers::number(target, register).map_or_else(name, |number| number.to_string())
 }

@@ -8,7 +8,7 @@
 
 mod prologue;
 pub mod reserve;
-mod tail_calls;
+pub(crate) mod tail_calls;
 mod wrap;
 
 use crate::code::{Block, Chain, Code, Frame, MachineBlock, Phase};
@@ -73,7 +73,7 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
         code.blocks[block].instructions.splice(..0, instructions);
     }
     wrap::insert_prologue(&mut code.blocks, &framed, &prologue);
-    code.outline = shape.outline();
+    code.outline = shape.outline(spill_start);
     Ok(code.reservation.scratch || !lowering.uses_scratch)
 }
 

@@ -143,11 +143,12 @@ impl<'a> Shape<'a> {
         Ok(())
     }
 
-    pub fn outline(&self) -> Outline {
+    pub fn outline(&self, spill_start: u64) -> Outline {
         Outline {
             prologue: self.setting_up(),
             epilogue: self.taking_down(),
             size: self.size,
+            spill_start,
             is_dynamic: self.needs.frame.dynamic,
         }
     }
