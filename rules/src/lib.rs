@@ -10,6 +10,9 @@ use std::sync::LazyLock;
 /// The C library's functions for the operations that have no expansion, as TOML.
 pub const LIBRARY: &str = include_str!("../library.toml");
 
+/// The attributes and module flags that code generation honours or may pass over, as TOML.
+pub const REQUESTS: &str = include_str!("../requests.toml");
+
 static FOLDERS: [(&str, Dir); 5] = [
     ("ops", include_dir!("$CARGO_MANIFEST_DIR/ops")),
     ("peephole", include_dir!("$CARGO_MANIFEST_DIR/peephole")),

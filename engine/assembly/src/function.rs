@@ -116,7 +116,9 @@ impl Printer<'_, '_> {
         for block in blocks.values() {
             let Some(table) = block.table.as_ref().filter(|table| printed.insert(&table.label)) else { continue };
             // With `?` it joins the function's group, if there is one, so the linker keeps or drops both.
-            let _ = writeln!(self.out, "\t.pushsection .rodata,\"a?\"\n\t.balign {bytes}\n{}:", table.label);
+            // In a section with other constants, it would keep an unused function alive.
+            let own = if self.target.own_sections.functions { table.label.as_str() } else { "" };
+            let _ = writeln!(self.out, "\t.pushsection .rodata{own},\"a?\"\n\t.balign {bytes}\n{}:", table.label);
             for &entry in &table.entries {
                 let _ = write!(self.out, "\t.{bytes}byte ");
                 self.label(block.successors[entry as usize]);

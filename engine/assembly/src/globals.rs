@@ -17,6 +17,11 @@ impl File<'_> {
         self.switch_to(self.sections.of(global)?);
         self.align(data.align.map_or(1, Align::bytes).max(context.target.assembly.function_alignment.into()));
         self.describe(global, "function");
+        // `-fsanitize=function` looks before a function for a signature and the hash of its type.
+        let signature = context.module.pools.attachment(data.attachments, "func_sanitize");
+        for word in signature.into_iter().flat_map(|node| context.module.pools[node].values()) {
+            word.as_constant().map_or(Ok(()), |word| data::write(context, word, &mut self.text))?;
+        }
         if let Some(prefix) = header.and_then(|header| header.prefix) {
             data::write(context, prefix, &mut self.text)?;
         }

@@ -13,12 +13,14 @@ mod data;
 mod dwarf;
 mod function;
 mod globals;
+mod modes;
 mod sections;
 mod unwind;
 
 pub use dwarf::{Marker, Unit};
 pub use function::{Printed, function};
 
+use modes::Modes;
 use rulec_ir::Global;
 use rulec_machine::module::Context;
 use rulec_machine::module::names::Quoted;
@@ -33,14 +35,15 @@ pub fn module<'t>(
 ) -> Result<String, Error> {
     let (module, target, sections) = (context.module, context.target, Sections::new(context));
     let text = String::with_capacity(bodies.iter().map(|(_, body)| body.len()).sum());
-    let mut file = File { context, sections, section: String::new(), text };
+    let modes = &Modes::new(module, target);
+    let mut file = File { context, modes, sections, section: String::new(), text };
     file.open()?;
     module.globals.keys().for_each(|global| file.introduce(global));
     if let Some(unit) = debug {
         unit.open(&mut file.text);
     }
     for (global, body) in bodies {
-        file.function(global, &body).map_err(|error| file.blame(global, error))?;
+        file.in_modes_of(global, |file| file.function(global, &body)).map_err(|error| file.blame(global, error))?;
     }
     for global in module.globals.keys() {
         file.global(global).map_err(|error| file.blame(global, error))?;
@@ -49,6 +52,7 @@ pub fn module<'t>(
     if let Some(unit) = debug {
         unit.close(context, &mut file.text);
     }
+    file.command_lines();
     // Without this section, the linker makes the stack executable.
     directive!(&mut file.text, ".section .note.GNU-stack,\"\",{}progbits", target.assembly.type_prefix);
     Ok(file.text)
@@ -57,6 +61,7 @@ pub fn module<'t>(
 /// The assembly file, as far as it is written.
 struct File<'t> {
     context: &'t Context<'t>,
+    modes: &'t Modes<'t>,
     sections: Sections<'t>,
     /// The arguments of the last `.section`.
     section: String,
@@ -82,9 +87,13 @@ impl File<'_> {
         Ok(())
     }
 
-    fn header(&mut self) {
-        for line in &self.context.target.assembly.header {
-            directive!(&mut self.text, "{line}");
+    /// Keeps the command lines that `-frecord-command-line` has put in the module, where GCC keeps its own.
+    fn command_lines(&mut self) {
+        let (module, prefix) = (self.context.module, &self.context.target.assembly.type_prefix);
+        let nodes = module.metadata_named("llvm.commandline").iter();
+        for line in nodes.filter_map(|&node| module.pools[node].values().next()?.as_string()) {
+            directive!(&mut self.text, ".section .GCC.command.line,\"MS\",{prefix}progbits,1");
+            directive!(&mut self.text, ".asciz {}", Quoted(&module.pools[line]));
         }
     }
 

@@ -4,7 +4,7 @@ use crate::data;
 use rulec_ir::{Comdat, ComdatSelection, ConstantKind, Global, GlobalData, GlobalKind, Linkage, Name, UnnamedAddress};
 use rulec_machine::module::names::{self, Quoted};
 use rulec_machine::module::{Context, is_elsewhere};
-use rulec_target::Error;
+use rulec_target::{Error, OwnSections};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a section holds.
@@ -102,7 +102,11 @@ impl<'t> Sections<'t> {
             return self.arguments(name, &format!("{flags}{retain}"), ty, partner, data.comdat);
         }
         let (_, name, flags, ty) = STANDARD[content(self.context, data) as usize];
-        if data.comdat.is_some() || !retain.is_empty() || partner.is_some() {
+        let OwnSections { functions, variables } = self.context.target.own_sections;
+        // Strings stay together, as with LLVM, so that equal ones are still merged.
+        let is_asked =
+            if data.as_function().is_some() { functions } else { variables && !self.is_mergeable_string(data) };
+        if is_asked || data.comdat.is_some() || !retain.is_empty() || partner.is_some() {
             let own = [name.as_bytes(), b".", &pools.symbol(data.name)].concat();
             self.arguments(&own, &format!("{flags}{retain}"), ty, partner, data.comdat)
         } else if self.is_mergeable_string(data) {

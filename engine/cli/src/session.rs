@@ -5,8 +5,8 @@ use crate::pipeline::Pipeline;
 use crate::rule_book::{RuleBook, excerpt};
 use crate::target::Loaded;
 use crate::{Error, TextFile};
-use rulec_codegen::Audience;
 use rulec_codegen::provenance::Observer;
+use rulec_codegen::{Audience, Processor};
 use rulec_dsl::Source;
 use rulec_ir::{Function, Global, Module};
 use rulec_passes::Report;
@@ -84,6 +84,14 @@ impl Session<'_> {
 
     pub fn setting(&self) -> Setting<'_> {
         Setting { input: self.input, module: &self.module, book: self.loaded.book() }
+    }
+
+    /// The setting with the features of one function.
+    pub fn setting_of(&self, function: Global) -> Setting<'_> {
+        let target = &self.loaded.target;
+        let processor = Processor::of(&self.module, function).or(target.processor.as_ref());
+        let book = RuleBook { library: &target.variant_for(&processor).rules.library, ..self.loaded.book() };
+        Setting { book, ..self.setting() }
     }
 
     pub fn optimised(&self) -> Optimised<'_> {

@@ -5,23 +5,29 @@ use crate::provenance::Listing;
 use crate::{Audience, Shared};
 use rulec_ir::{Function, Global, Linkage};
 use rulec_passes::Report;
-use rulec_target::Error;
+use rulec_target::{Error, Processors};
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// The text of each body in the order of the module, or the error of the first function that has one.
-pub fn compile_all(shared: &Shared, audience: Audience, report: &mut Report) -> Result<Vec<(Global, String)>, Error> {
-    let (module, target) = (shared.context.module, shared.context.target);
+/// The text of each body in the order of the module, or the error of the first function that has one. The target
+/// comes first in `all`, and then its variants.
+pub fn compile_all(all: &[Shared], audience: Audience, report: &mut Report) -> Result<Vec<(Global, String)>, Error> {
+    let (module, target) = (all[0].context.module, all[0].context.target);
+    let processors = Processors::new(module, target.processor.as_ref());
+    let position = |variant| all.iter().position(|shared| std::ptr::eq(shared.context.target, variant)).unwrap_or(0);
+    let variants: Vec<_> = processors.distinct.iter().map(|(_, own)| position(target.variant_for(own))).collect();
     let is_emitted = |function: &&Function| module.globals[function.global].linkage != Linkage::AvailableExternally;
     let functions: Vec<_> = module.functions.iter().filter(is_emitted).collect();
     let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
     // Functions are claimed in order, so all those before a failure are finished although no more are started.
     let shares = rayon::broadcast(|_| {
-        let mut worker = None;
+        let mut workers: Vec<_> = all.iter().map(|_| None).collect();
         let mut results = Vec::new();
         loop {
             let index = next.fetch_add(1, Relaxed);
             let Some(function) = functions.get(index) else { return results };
+            let variant = variants[processors.position(function.global)];
+            let (shared, target, worker) = (&all[variant], all[variant].context.target, &mut workers[variant]);
             let own = RefCell::new(Report::default());
             let result = match audience.observer {
                 None => worker.get_or_insert_with(|| Worker::new(target)).compile(

@@ -8,6 +8,7 @@ mod spell;
 
 pub use rulec_machine::{Operand, Statement};
 pub use rulec_target::{Description, DescriptionError, Error, Target, TargetError, Toolchain};
+pub use rulec_target::{OwnSections, Processor, Processors, wildcard};
 pub use spell::Speller;
 
 use provenance::Observer;
@@ -28,12 +29,12 @@ pub struct Audience<'a> {
     pub options: Option<&'a Options>,
 }
 
-/// What all functions of a module share.
+/// What the functions of a module that have the same features share.
 struct Shared<'a, 't> {
     context: &'a Context<'t>,
     combiner: Combiner<'t>,
     vocabulary: Vocabulary<'t>,
-    debug: Option<Unit<'t>>,
+    debug: Option<&'a Unit<'t>>,
     options: &'a Options,
 }
 
@@ -41,13 +42,15 @@ struct Shared<'a, 't> {
 /// Neither the text, the report nor the error depends on the number of threads.
 pub fn compile(module: &Module, target: &Target, audience: Audience, report: &mut Report) -> Result<String, Error> {
     let (context, quiet) = (&Context::new(module, target)?, Options::default());
-    let shared = Shared {
-        context,
-        combiner: Combiner::new(module, &target.rules, target.saturates),
-        vocabulary: Vocabulary::new(module, target)?,
-        debug: Unit::of(module),
-        options: audience.options.unwrap_or(&quiet),
-    };
+    let (debug, options) = (Unit::of(module), audience.options.unwrap_or(&quiet));
+    let variants: Vec<_> = target.variants.iter().map(|variant| context.for_variant(variant)).collect();
+    let mut shared = Vec::new();
+    for context in [context].into_iter().chain(&variants) {
+        let target = context.target;
+        let combiner = Combiner::new(module, &target.rules, target.saturates);
+        let vocabulary = Vocabulary::new(module, target)?;
+        shared.push(Shared { context, combiner, vocabulary, debug: debug.as_ref(), options });
+    }
     let bodies = functions::compile_all(&shared, audience, report)?;
-    rulec_assembly::module(context, shared.debug.as_ref(), bodies)
+    rulec_assembly::module(context, debug.as_ref(), bodies)
 }

@@ -104,8 +104,7 @@ impl<'t> Worker<'t> {
             allocation = if (phase, code.phase) == (Phase::Ssa, Phase::Allocated) { next } else { allocation };
             next = if code.phase < phase { allocation } else { next + 1 };
         }
-        let marker =
-            shared.debug.as_ref().map(|unit| Marker::new(context, unit, function, std::mem::take(&mut code.locals)));
+        let marker = shared.debug.map(|unit| Marker::new(context, unit, function, std::mem::take(&mut code.locals)));
         let prefix = context.label_prefix(function.global);
         report.timed("print", options, || {
             rulec_assembly::function(target, &code, &prefix, &mut self.evaluator, marker, listing)

@@ -58,5 +58,5 @@ pub use num_bigint::BigUint;
 pub use operator::{AtomicOperator, BinaryOperator, CastOperator, Flags, FloatPredicate, IntPredicate, Ordering};
 pub use pools::{Identifier, Name, Pools};
 pub use print::Excerpts;
-pub use read::{is_bitcode, read};
+pub use read::{bitcode_triple, is_bitcode, read};
 pub use types::{FloatKind, FunctionType, Type, TypeKind};

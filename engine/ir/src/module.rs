@@ -100,12 +100,42 @@ impl Module {
         found.map_or(&[], |named| &named.nodes)
     }
 
+    /// The nodes of `!name`, which is added if the module has none.
+    pub fn metadata_named_mut(&mut self, name: &str) -> &mut Vec<Metadata> {
+        let name = self.pools.name(name);
+        let position = self.named_metadata.iter().position(|named| named.name == name).unwrap_or_else(|| {
+            self.named_metadata.push(NamedMetadata { name, nodes: Vec::new() });
+            self.named_metadata.len() - 1
+        });
+        &mut self.named_metadata[position].nodes
+    }
+
+    fn flags(&self) -> impl Iterator<Item = (Name, MetadataValue)> {
+        self.metadata_named("llvm.module.flags").iter().filter_map(|&node| {
+            let [_, key, value] = *self.pools[node].fields else { return None };
+            Some((key.value.as_string()?, value.value))
+        })
+    }
+
     /// The value of a module flag, such as `PIC Level`.
     pub fn flag(&self, name: &str) -> Option<MetadataValue> {
-        self.metadata_named("llvm.module.flags").iter().find_map(|&node| {
-            let [_, key, value] = *self.pools[node].fields else { return None };
-            (self.pools[key.value.as_string()?] == *name.as_bytes()).then_some(value.value)
+        self.flags().find_map(|(key, value)| (self.pools[key] == *name.as_bytes()).then_some(value))
+    }
+
+    /// The name and the value of each module flag. A value that is neither a number nor a string is empty.
+    pub fn stated_flags(&self) -> impl Iterator<Item = (String, String)> {
+        self.flags().map(|(key, value)| {
+            let number = value.as_constant().and_then(|value| self.pools.as_u64(value)).map(|value| value.to_string());
+            let text = number.or_else(|| Some(self.pools.text(value.as_string()?).into_owned()));
+            (self.pools.text(key).into_owned(), text.unwrap_or_default())
         })
+    }
+
+    /// Adds a module flag that is an integer. LLVM's linker warns if another module has another value.
+    pub fn add_flag(&mut self, name: &str, value: u64) {
+        let number = |value: u64| MetadataValue::Constant(self.pools.int(Type::I32, value));
+        let flag = self.pools.tuple([number(2), MetadataValue::String(self.pools.name(name)), number(value)]);
+        self.metadata_named_mut("llvm.module.flags").push(flag);
     }
 
     /// The value of a module flag that is an integer.

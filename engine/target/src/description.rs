@@ -4,16 +4,18 @@ use crate::banks::{BankTable, Name, Names, StateTable};
 use crate::changes::Changes;
 use crate::convention::Convention;
 use crate::dialect::{Dialect, DialectTable};
-use crate::features::{self, Catalogue, Feature, FeatureTable};
+use crate::features::{Catalogue, Feature, FeatureTable};
 use crate::layers;
 use crate::mistake::{DescriptionError, require};
 use crate::pipeline::PipelineTable;
+use crate::processor::{Processor, Processors, reserved_by};
 use crate::registers::RegisterFile;
+use crate::requests::{self, CodeModels, Harmless};
 use crate::wildcard::matches;
 use crate::{Assembly, Routine, Toolchain};
 use rulec_dsl::{Kind, Machine, Register, Type};
 use serde::Deserialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use toml::Spanned;
 
@@ -36,6 +38,10 @@ struct File {
     features: BTreeMap<Name, FeatureTable>,
     #[serde(default)]
     refused_features: Vec<String>,
+    #[serde(default)]
+    harmless: Harmless,
+    #[serde(default = "requests::usual_code_models")]
+    code_models: CodeModels,
     frame: FrameTable,
     bank: Vec<Spanned<BankTable>>,
     #[serde(default)]
@@ -78,9 +84,13 @@ pub struct Description {
     pub toolchain: Toolchain,
     /// The names of the assumptions that the user grants.
     pub granted: Vec<String>,
+    /// The one that the user chose, for module assembly and for the functions that state none.
+    pub processor: Option<Processor>,
     machine: Machine,
     pub(crate) features: Catalogue,
     pub(crate) refused_features: Vec<String>,
+    pub(crate) harmless: Harmless,
+    pub(crate) code_models: CodeModels,
     /// The registers that the frame or the convention needs.
     needed: Vec<Register>,
     pub(crate) changes: Vec<Changes>,
@@ -113,7 +123,7 @@ impl Description {
     /// Reads descriptions of which each extends the one before it.
     pub fn layered(texts: &[&str]) -> Result<Description, DescriptionError> {
         let (file, mut changes): (File, _) = layers::merge(&layers::staggered(texts))?;
-        let features = Catalogue::new(&file.features)?;
+        let mut features = Catalogue::new(&file.features)?;
         let names = Names::new(&file.bank, &file.state, &file.sets, &features)?;
         let mut registers = names.register_file(&file.bank)?;
         let frame = &file.frame;
@@ -128,8 +138,8 @@ impl Description {
             instruction_bytes: *file.instruction_bytes.get_ref(),
             predicate: file.predicate,
             features: rulec_dsl::Features {
-                names: features.0.iter().map(|feature| feature.name.clone()).collect(),
-                enabled: features.fix(features.defaults(), &changes)?,
+                names: features.all.iter().map(|feature| feature.name.clone()).collect(),
+                enabled: features.fix(&changes)?,
                 gates: names.gates.clone(),
             },
         };
@@ -147,9 +157,12 @@ impl Description {
             data_layout: file.data_layout.into_inner(),
             toolchain: file.toolchain,
             granted: Vec::new(),
+            processor: None,
             machine,
             features,
             refused_features: file.refused_features,
+            harmless: file.harmless,
+            code_models: file.code_models,
             needed,
             registers,
             pipeline: file.pipeline,
@@ -173,19 +186,35 @@ impl Description {
     }
 
     pub fn features(&self) -> &[Feature] {
-        &self.features.0
+        &self.features.all
     }
 
-    /// Enables just the features that all functions of a module may use, apart from those that are fixed, and sets
-    /// aside the registers that any function reserves.
+    /// Enables the features of the processor that the user chose, or else those that all functions of a module may use,
+    /// and sets aside the registers that any function reserves.
     pub fn follow(&mut self, module: &rulec_ir::Module) {
-        let common = self.features.common_to(module);
-        self.machine.features.enabled = self.features.fix(common, &self.changes).unwrap_or(common);
-        let names = features::stated(module).filter_map(|(_, entry)| features::reserved_by(entry));
+        let processors = Processors::new(module, self.processor.as_ref()).distinct;
+        let sets = processors.iter().map(|(_, processor)| self.features.chosen_by(processor));
+        let chosen = self.processor.as_ref().map(|processor| self.features.chosen_by(processor));
+        if let Some(set) = chosen.or(sets.reduce(|all, set| all & set)) {
+            self.machine.features.enabled = set;
+        }
+        let names = processors.iter().flat_map(|(_, processor)| processor.entries()).filter_map(reserved_by);
         let reserved = names.filter_map(|name| self.dialect.registers(&self.machine, name)).flatten();
         for register in reserved.filter(|register| !self.needed.contains(register)) {
             self.registers.reserve(register);
         }
+    }
+
+    /// The sets of features other than the enabled one that functions of a module have.
+    pub fn other_feature_sets(&self, module: &rulec_ir::Module) -> BTreeSet<u64> {
+        let processors = Processors::new(module, self.processor.as_ref()).distinct;
+        let sets = processors.iter().map(|(_, processor)| self.features.chosen_by(processor));
+        sets.filter(|set| *set != self.machine.features.enabled).collect()
+    }
+
+    /// Enables one of the [other sets](Self::other_feature_sets) instead.
+    pub fn enable(&mut self, set: u64) {
+        self.machine.features.enabled = set;
     }
 
     /// Turns a feature on or off, as `+name` or `-name` asks. Gives `false` if there is no such feature.

@@ -3,8 +3,8 @@
 use crate::banks::Name;
 use crate::changes::Changes;
 use crate::mistake::{DescriptionError, require};
+use crate::processor::Processor;
 use rulec_dsl::MAX_SWITCHES;
-use rulec_ir::{Global, Module};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -39,16 +39,20 @@ pub struct Feature {
 
 /// The features of a target. Bit `i` of a set stands for feature `i`.
 #[derive(Clone)]
-pub(crate) struct Catalogue(pub Vec<Feature>);
+pub(crate) struct Catalogue {
+    pub all: Vec<Feature>,
+    /// The features that are on or off whatever a module says. A later one wins.
+    overrides: Vec<(usize, bool)>,
+}
 
 impl Catalogue {
     pub fn new(tables: &BTreeMap<Name, FeatureTable>) -> Result<Catalogue, DescriptionError> {
-        let mut catalogue = Catalogue(Vec::new());
+        let mut catalogue = Catalogue { all: Vec::new(), overrides: Vec::new() };
         for (bit, (name, table)) in tables.iter().enumerate() {
             require(bit < MAX_SWITCHES, name, &format!("a target has at most {MAX_SWITCHES} features"))?;
             let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
             require(name.get_ref().split('-').all(is_word), name, "expected letters, digits, `_` and `-`")?;
-            catalogue.0.push(Feature {
+            catalogue.all.push(Feature {
                 name: name.get_ref().clone(),
                 about: table.about.clone(),
                 default: table.default,
@@ -58,11 +62,11 @@ impl Catalogue {
             });
         }
         for (bit, table) in tables.values().enumerate() {
-            catalogue.0[bit].implies |= catalogue.set(&table.implies)?;
+            catalogue.all[bit].implies |= catalogue.set(&table.implies)?;
         }
         for through in 0..tables.len() {
-            let further = catalogue.0[through].implies;
-            let leading = catalogue.0.iter_mut().filter(|feature| feature.implies >> through & 1 == 1);
+            let further = catalogue.all[through].implies;
+            let leading = catalogue.all.iter_mut().filter(|feature| feature.implies >> through & 1 == 1);
             leading.for_each(|feature| feature.implies |= further);
         }
         Ok(catalogue)
@@ -76,42 +80,52 @@ impl Catalogue {
     }
 
     fn find(&self, name: &str) -> Option<usize> {
-        self.0.iter().position(|feature| feature.name == name)
+        self.all.iter().position(|feature| feature.name == name)
     }
 
-    pub fn defaults(&self) -> u64 {
-        self.0.iter().filter(|feature| feature.default).fold(0, |set, feature| set | feature.implies)
+    fn defaults(&self) -> u64 {
+        self.all.iter().filter(|feature| feature.default).fold(0, |set, feature| set | feature.implies)
     }
 
     /// Turns a feature on with all that it implies, or off with all that imply it.
     fn switch(&self, set: u64, bit: usize, on: bool) -> u64 {
         if on {
-            return set | self.0[bit].implies;
+            return set | self.all[bit].implies;
         }
-        let dependent = self.0.iter().enumerate().filter(|(_, feature)| feature.implies >> bit & 1 == 1);
+        let dependent = self.all.iter().enumerate().filter(|(_, feature)| feature.implies >> bit & 1 == 1);
         dependent.fold(set, |set, (other, _)| set & !(1 << other))
     }
 
-    /// The features that every function of a module may use. Those that the target does not know are ignored.
-    pub fn common_to(&self, module: &Module) -> u64 {
-        let of_function = |(_, list): (Global, &[u8])| {
-            entries(list).filter_map(<[u8]>::split_first).fold(self.defaults(), |set, (sign, name)| {
-                let known = self.0.iter().position(|feature| feature.ir_name.as_bytes() == name);
-                known.map_or(set, |bit| self.switch(set, bit, *sign == b'+'))
-            })
-        };
-        lists(module).into_iter().map(of_function).reduce(|all, set| all & set).unwrap_or(self.defaults())
+    /// The feature that an entry of `target-features` is about, and whether it is turned on.
+    pub fn stated_by(&self, entry: &str) -> Option<(usize, bool)> {
+        let name = entry.strip_prefix(['+', '-'])?;
+        Some((self.all.iter().position(|feature| feature.ir_name == name)?, entry.starts_with('+')))
     }
 
-    /// Applies a request such as `+name` or `-name`, if it names a feature.
-    pub fn request(&self, set: u64, request: &str) -> Option<u64> {
-        let bit = self.find(request.strip_prefix(['+', '-']).unwrap_or(request))?;
-        Some(self.switch(set, bit, !request.starts_with('-')))
+    /// The features that code for a processor may use.
+    pub fn chosen_by(&self, processor: &Processor) -> u64 {
+        let stated = processor.entries().filter_map(|entry| self.stated_by(entry));
+        stated.chain(self.overrides.iter().copied()).fold(self.defaults(), |set, (bit, on)| self.switch(set, bit, on))
     }
 
-    /// Applies the `fixed-features` of each layer of a description.
-    pub fn fix(&self, set: u64, changes: &[Changes]) -> Result<u64, DescriptionError> {
-        changes.iter().flat_map(|changes| &changes.fixed_features).try_fold(set, |set, request| {
+    /// The entries of a processor, with those about the target's own features made to agree with a set.
+    pub fn restate(&self, processor: &Processor, set: u64) -> Vec<String> {
+        let sign = |bit: usize| if set >> bit & 1 == 1 { '+' } else { '-' };
+        let own = self.all.iter().enumerate().map(|(bit, feature)| format!("{}{}", sign(bit), feature.ir_name));
+        processor.entries().filter(|entry| self.stated_by(entry).is_none()).map(str::to_owned).chain(own).collect()
+    }
+
+    /// Makes a request such as `+name` or `-name` override what any module says, and applies it to a set. Gives `None`
+    /// if it names no feature.
+    pub fn request(&mut self, set: u64, request: &str) -> Option<u64> {
+        let (bit, on) = (self.find(request.strip_prefix(['+', '-']).unwrap_or(request))?, !request.starts_with('-'));
+        self.overrides.push((bit, on));
+        Some(self.switch(set, bit, on))
+    }
+
+    /// Requests the `fixed-features` of each layer of a description, and gives the features that are then on by default.
+    pub fn fix(&mut self, changes: &[Changes]) -> Result<u64, DescriptionError> {
+        changes.iter().flat_map(|changes| &changes.fixed_features).try_fold(self.defaults(), |set, request| {
             self.request(set, request.get_ref())
                 .ok_or_else(|| DescriptionError::at(request, "there is no such feature"))
         })
@@ -120,33 +134,8 @@ impl Catalogue {
     /// The lines for the assembler. A feature's come after those of the features that it implies, and the lines of
     /// absent features after all, so that the last word is that of the strongest choice.
     pub fn header(&self, set: u64) -> impl Iterator<Item = String> {
-        let mut features: Vec<_> = self.0.iter().enumerate().map(|(bit, each)| (set >> bit & 1 == 1, each)).collect();
+        let mut features: Vec<_> = self.all.iter().enumerate().map(|(bit, each)| (set >> bit & 1 == 1, each)).collect();
         features.sort_by_key(|(on, each)| (!on, if *on { each.implies } else { !each.implies }.count_ones()));
         features.into_iter().flat_map(|(on, feature)| feature.headers[usize::from(on)].clone())
     }
-}
-
-/// The `target-features` of each function, unless they are those of the one before it.
-fn lists(module: &Module) -> Vec<(Global, &[u8])> {
-    let attributes = |global: Global| Some((global, module.globals[global].as_function()?.attributes.function));
-    let mut sets: Vec<_> = module.functions.iter().filter_map(|function| attributes(function.global)).collect();
-    sets.dedup_by_key(|(_, set)| *set);
-    let list = |(global, set)| (global, module.pools.string_attribute(set, "target-features").unwrap_or_default());
-    sets.into_iter().map(list).collect()
-}
-
-fn entries(list: &[u8]) -> impl Iterator<Item = &[u8]> {
-    list.split(|&byte| byte == b',')
-}
-
-/// Each entry such as `+name` or `-name`, with a function that has it.
-pub(crate) fn stated(module: &Module) -> impl Iterator<Item = (Global, &str)> {
-    lists(module).into_iter().flat_map(|(function, list)| {
-        entries(list).filter_map(move |entry| Some((function, str::from_utf8(entry).ok()?)))
-    })
-}
-
-/// The name of the register that an entry keeps from the compiler, as `-ffixed-NAME` does.
-pub(crate) fn reserved_by(entry: &str) -> Option<&str> {
-    entry.strip_prefix("+reserve-")
 }

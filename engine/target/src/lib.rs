@@ -7,28 +7,33 @@ mod description;
 mod dialect;
 mod error;
 mod features;
+mod header;
 mod layers;
 mod mistake;
 mod pipeline;
+mod processor;
 mod registers;
+mod requests;
 mod routine;
 mod toolchain;
 mod units;
-mod wildcard;
+pub mod wildcard;
 
 pub use description::Description;
 pub use dialect::{Dialect, Modifier};
 pub use error::Error;
+pub use header::Header;
 pub use mistake::DescriptionError;
 pub use pipeline::{Pipeline, Timing};
+pub use processor::{Processor, Processors};
 pub use registers::{Bank, BankShape, RegisterFile};
+pub use requests::{Addressing, Harmless};
 pub use routine::Routine;
 pub use toolchain::Toolchain;
 pub use units::{Units, members};
 
 use convention::Convention;
 use rulec_dsl::{Diagnostic, Machine, Register, Source};
-use rulec_ir::Module;
 use rulec_rewrite::RuleSet;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -41,6 +46,11 @@ pub struct Target {
     pub rules: RuleSet,
     /// Whether functions go through equality saturation first.
     pub saturates: bool,
+    pub own_sections: OwnSections,
+    /// The same target with other features, for the functions that have those. Its rules are numbered alike.
+    pub variants: Vec<Target>,
+    /// The one that the user chose, for module assembly and for the functions that state none.
+    pub processor: Option<Processor>,
     pub registers: RegisterFile,
     /// Without one, the code is not scheduled.
     pub pipeline: Option<Pipeline>,
@@ -64,8 +74,18 @@ pub struct Target {
     pub assembly: Assembly,
     /// The entries of `target-features` that ask for what the target cannot do.
     refused_features: Vec<String>,
+    pub harmless: Harmless,
+    features: features::Catalogue,
+    code_models: requests::CodeModels,
     pub dialect: Dialect,
     pub toolchain: Toolchain,
+}
+
+/// The definitions that each get a section of their own, so that the linker can drop those that are not used.
+#[derive(Clone, Copy, Default)]
+pub struct OwnSections {
+    pub functions: bool,
+    pub variables: bool,
 }
 
 /// How the assembler spells what is not an instruction.
@@ -73,7 +93,12 @@ pub struct Target {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Assembly {
     /// Lines that open every file.
-    pub header: Vec<String>,
+    header: Vec<header::Line>,
+    /// Lines around a function that has a header of its own. Without the second, the file's header is repeated.
+    #[serde(default)]
+    pub save_modes: Vec<String>,
+    #[serde(default)]
+    pub restore_modes: Vec<String>,
     /// What precedes `function`, `object` and `progbits` in directives.
     pub type_prefix: String,
     pub function_alignment: u32,
@@ -104,7 +129,7 @@ impl Target {
     /// Checks the rules against the description's machine. `generic_library_toml` names the routines that every target
     /// has, which the description's own table adds to and overrides.
     pub fn new(
-        mut description: Description,
+        description: Description,
         sources: &[Source],
         generic_library_toml: &str,
         cache: Option<&Path>,
@@ -122,7 +147,6 @@ impl Target {
             let bit = known.iter().rposition(|known| *known == name.replace('-', "_"));
             library.granted |= 1 << bit.ok_or_else(|| TargetError::Assumption { name: name.clone(), known })?;
         }
-        description.assembly.header.extend(description.features.header(library.machine.features.enabled));
         routines.extend(description.routines);
         let pipeline = description.pipeline.map(|table| Pipeline::new(&table, &library));
         let pipeline = pipeline.transpose().map_err(TargetError::Description)?;
@@ -131,6 +155,9 @@ impl Target {
             data_layout: description.data_layout,
             rules: RuleSet::new(library),
             saturates: false,
+            own_sections: OwnSections::default(),
+            variants: Vec::new(),
+            processor: description.processor,
             registers: description.registers,
             pipeline,
             stack_pointer: description.stack_pointer,
@@ -145,6 +172,9 @@ impl Target {
             routines,
             assembly: description.assembly,
             refused_features: description.refused_features,
+            harmless: description.harmless,
+            features: description.features,
+            code_models: description.code_models,
             dialect: description.dialect,
             toolchain: description.toolchain,
         })
@@ -172,17 +202,10 @@ impl Target {
         Ok(())
     }
 
-    /// Refuses a module whose functions ask for a lesser machine, or reserve a register that is in use.
-    pub fn check_features(&self, module: &Module) -> Result<(), Error> {
-        for (function, entry) in features::stated(module) {
-            let reserved = features::reserved_by(entry).and_then(|name| self.dialect.registers(self.machine(), name));
-            let is_taken = reserved.into_iter().flatten().any(|register| self.is_allocatable(register));
-            if is_taken || self.refused_features.iter().any(|refused| refused == entry) {
-                let message = format!("`{}` cannot honour `{entry}` in the function's `target-features`", self.name);
-                return Err(Error::new(message).at(module.globals[function].span.start));
-            }
-        }
-        Ok(())
+    /// The target that compiles the functions for a processor: this one, or one of its variants.
+    pub fn variant_for(&self, processor: &Processor) -> &Target {
+        let set = self.features.chosen_by(processor);
+        self.variants.iter().find(|variant| variant.machine().features.enabled == set).unwrap_or(self)
     }
 
     pub fn is_allocatable(&self, register: Register) -> bool {

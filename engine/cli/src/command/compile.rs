@@ -25,6 +25,12 @@ pub struct Arguments {
     /// Search among equal terms for those that cost the target least
     #[arg(long)]
     saturate: bool,
+    /// Put each function in a section of its own, which the linker can drop
+    #[arg(long)]
+    function_sections: bool,
+    /// Put each variable in a section of its own
+    #[arg(long)]
+    data_sections: bool,
     /// Name the rules behind each instruction in a comment
     #[arg(long, conflicts_with = "stats")]
     annotate: bool,
@@ -44,6 +50,7 @@ impl Arguments {
             return Ok(Status::Success);
         }
         let compiler = self.proving.configure(self.statistics.compiler(&self.job).saturate(self.saturate));
+        let compiler = compiler.function_sections(self.function_sections).data_sections(self.data_sections);
         let (compiler, findings) = self.passes.configure(self.rules.configure(compiler)?)?;
         if self.statistics.is_wanted() {
             self.statistics.print(&self.job, |input, counts| compiler.session(input, |it| counts.compile(it)))?;

@@ -18,6 +18,7 @@ mod cc;
 mod check;
 mod compile;
 mod completions;
+mod cxx;
 mod explain;
 mod fmt;
 mod lsp;
@@ -35,10 +36,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 macro_rules! commands {
-    ($($name:ident => $file:ident,)*) => {
+    ($($(#[$attribute:meta])* $name:ident => $file:ident,)*) => {
         #[derive(Subcommand)]
         enum Command {
-            $($name($file::Arguments),)*
+            $($(#[$attribute])* $name($file::Arguments),)*
         }
 
         impl Command {
@@ -57,6 +58,8 @@ commands! {
     Verify => verify,
     Synth => synth,
     Cc => cc,
+    #[command(name = "c++")]
+    Cxx => cxx,
     Target => target,
     Check => check,
     Explain => explain,

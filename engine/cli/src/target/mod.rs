@@ -114,6 +114,28 @@ impl Folder {
         self.load_sources(sources)
     }
 
+    /// Loads the target for the module that it was [varied](Folder::vary) for, and once more for each further set of
+    /// features that a function has.
+    pub fn load_for(
+        self,
+        module: &rulec_ir::Module,
+        variant: &Variant,
+        user_rules: &[TextFile],
+    ) -> Result<Loaded, Error> {
+        let mut folders = Vec::new();
+        for set in self.description.other_feature_sets(module) {
+            let mut folder = Folder::new(self.chain.clone())?.cached_in(self.cache.as_deref());
+            folder.description.processor.clone_from(&self.description.processor);
+            folder = folder.vary(variant, Some(module))?;
+            folder.description.enable(set);
+            folders.push(folder);
+        }
+        let mut loaded = self.load(user_rules)?;
+        let variants = folders.into_iter().map(|folder| Ok(folder.load(user_rules)?.target));
+        loaded.target.variants = variants.collect::<Result<_, Error>>()?;
+        Ok(loaded)
+    }
+
     pub fn load_sources(self, sources: Vec<Source>) -> Result<Loaded, Error> {
         match Target::new(self.description, &sources, rulec_rules::LIBRARY, self.cache.as_deref()) {
             Ok(target) => Loaded { target, sources }.without(&self.disabled),
@@ -140,9 +162,27 @@ impl Loaded {
         &self.sources[span.source as usize]
     }
 
+    /// The rules as the target and each of its variants see them.
+    pub fn books(&self) -> impl Iterator<Item = RuleBook<'_>> {
+        self.targets().map(|target| RuleBook { library: &target.rules.library, sources: &self.sources })
+    }
+
+    fn targets(&self) -> impl Iterator<Item = &Target> {
+        [&self.target].into_iter().chain(&self.target.variants)
+    }
+
+    /// Changes the target and each of its variants.
+    pub fn configure(&mut self, change: impl Fn(&mut Target)) {
+        change(&mut self.target);
+        self.target.variants.iter_mut().for_each(change);
+    }
+
     /// Starts to log what [`Loaded::prove`] needs.
     pub fn watch(&mut self, gate: Gate) {
         gate.watch(&mut self.target.rules, &self.sources);
+        for variant in &mut self.target.variants {
+            gate.watch(&mut variant.rules, &self.sources);
+        }
     }
 
     /// Fails unless the rules that have fired are right.
@@ -150,7 +190,8 @@ impl Loaded {
         let library = |builtin: &Builtin| {
             Ok(Folder::new(vec![Layer::builtin(builtin)])?.cached_in(gate.cache).load(&[])?.target.rules.library)
         };
-        gate.check(&self.target.rules, &self.sources, || rulec_targets::all().par_iter().map(library).collect())
+        let built_in = || rulec_targets::all().par_iter().map(library).collect();
+        self.targets().try_for_each(|target| gate.check(&target.rules, &self.sources, built_in))
     }
 
     /// A name may also be that of a rule which only the `peephole` pass has.

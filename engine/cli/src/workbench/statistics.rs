@@ -43,6 +43,8 @@ impl Statistics {
     pub fn compile(&mut self, session: &Session) -> Result<String, Error> {
         let (assembly, counts) = session.trace(|_, record| Counts::of(record))?;
         self.add_passes(session.optimised());
+        // A rule may be on only for some functions.
+        session.loaded.books().skip(1).for_each(|book| self.add(book, []));
         self.add(session.loaded.book(), counts);
         Ok(assembly)
     }

@@ -1,6 +1,7 @@
 //! The reader of textual IR. It outlines the text, gives every top-level name an id, and then parses the items.
 
 mod attributes;
+mod bitcode;
 mod body;
 mod calls;
 mod constants;
@@ -21,6 +22,7 @@ mod types;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use self::bitcode::{bitcode_triple, is_bitcode};
 pub(crate) use self::lexer::is_name_byte;
 use self::lexer::{Lexer, Token, TokenKind};
 use self::outline::{Item, Outline};
@@ -28,11 +30,6 @@ use self::parser::{Parsed, Parser, defined_twice};
 use self::settings::Setting;
 use self::symbols::{Symbols, decode_identifier};
 use crate::{Block, Cfg, Error, ErrorKind, Global, Identifier, MAX_INPUT_BYTES, Module, NamedMetadata, Span, TypeKind};
-
-/// Whether a file is LLVM bitcode, bare or wrapped, which `llvm-dis` turns into the text that [`read`] takes.
-pub fn is_bitcode(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B")
-}
 
 /// Reads a module, on rayon's current pool. Neither the module nor the error depends on the number of threads.
 ///

@@ -5,22 +5,26 @@ pub mod scalar;
 
 use cranelift_entity::PrimaryMap;
 use rulec_ir::{Block, DataLayout, Global, GlobalData, GlobalKind, Linkage, Module, ThreadLocalModel, Visibility};
-use rulec_target::{Error, Target};
+use rulec_target::{Addressing, Error, Target};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+#[derive(Clone)]
 pub struct Context<'t> {
     pub module: &'t Module,
     pub layout: &'t DataLayout,
     pub target: &'t Target,
     pub position_independent: bool,
+    /// Code reaches a symbol of its own image by the distance to it.
+    pub relative_addresses: bool,
     /// The code is for a program and not a shared library, so nothing can replace its definitions.
     pub executable: bool,
     symbols: PrimaryMap<Global, String>,
     /// For the symbols that operands cannot spell.
     aliases: BTreeMap<Global, String>,
     /// The globals that an operand has named so far, on any thread.
-    mentioned: PrimaryMap<Global, AtomicBool>,
+    mentioned: Arc<PrimaryMap<Global, AtomicBool>>,
 }
 
 impl<'t> Context<'t> {
@@ -59,11 +63,17 @@ impl<'t> Context<'t> {
             layout,
             target,
             position_independent,
+            relative_addresses: target.addressing(module)? == Addressing::Relative || position_independent,
             executable,
             symbols,
             aliases,
-            mentioned: module.globals.keys().map(|_| AtomicBool::new(false)).collect(),
+            mentioned: Arc::new(module.globals.keys().map(|_| AtomicBool::new(false)).collect()),
         })
+    }
+
+    /// The same context for the functions that a variant of the target compiles.
+    pub fn for_variant(&self, target: &'t Target) -> Self {
+        Context { target, ..self.clone() }
     }
 
     /// The symbol of a global, for the directives that define and describe it.
@@ -97,7 +107,10 @@ impl<'t> Context<'t> {
             return in_program || model == ThreadLocalModel::LocalExec;
         }
         // A missing weak symbol is null, which lies at no fixed distance from the code.
-        let is_placed = data.linkage != Linkage::ExternWeak && !matches!(data.kind, GlobalKind::IFunc { .. });
+        if data.linkage == Linkage::ExternWeak {
+            return !self.relative_addresses;
+        }
+        let is_placed = !matches!(data.kind, GlobalKind::IFunc { .. });
         let is_sealed = data.linkage.is_local() || data.visibility != Visibility::Default;
         !self.position_independent || (is_placed && (in_program || is_sealed))
     }

@@ -3,8 +3,8 @@
 use super::Level;
 use crate::expression::word;
 use rulec_ir::{
-    Block, DebugRecord, Function, Identifier, Instruction, Kind, Metadata, MetadataNode, MetadataValue, Module,
-    NamedMetadata, Pools, RecordKind, Tail, Type, Value,
+    Block, DebugRecord, Function, Identifier, Instruction, Kind, Metadata, MetadataNode, MetadataValue, Module, Pools,
+    RecordKind, Tail, Type, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
@@ -43,8 +43,8 @@ pub fn add(module: &mut Module, positions: Range<usize>, level: Level) {
     }
     let number = |count| module.pools.tuple([MetadataValue::Constant(module.pools.int(Type::I32, count))]);
     let totals = [number(counts.lines), number(counts.variables)];
-    named_metadata(module, "llvm.dbg.cu").push(unit);
-    *named_metadata(module, "llvm.debugify") = totals.into();
+    module.metadata_named_mut("llvm.dbg.cu").push(unit);
+    *module.metadata_named_mut("llvm.debugify") = totals.into();
     declare_version(module);
 }
 
@@ -71,20 +71,9 @@ pub fn size_in_bits(module: &Module, ty: Type) -> u64 {
     if module.pools.is_sized(ty) { module.layout.size(&module.pools, ty).saturating_mul(8) } else { 0 }
 }
 
-fn named_metadata<'m>(module: &'m mut Module, name: &str) -> &'m mut Vec<Metadata> {
-    let name = module.pools.name(name);
-    let position = module.named_metadata.iter().position(|named| named.name == name).unwrap_or_else(|| {
-        module.named_metadata.push(NamedMetadata { name, nodes: Vec::new() });
-        module.named_metadata.len() - 1
-    });
-    &mut module.named_metadata[position].nodes
-}
-
 fn declare_version(module: &mut Module) {
     if module.flag(VERSION_FLAG).is_none() {
-        let number = |value: u32| MetadataValue::Constant(module.pools.int(Type::I32, value));
-        let flag = module.pools.tuple([number(2), MetadataValue::String(module.pools.name(VERSION_FLAG)), number(3)]);
-        named_metadata(module, "llvm.module.flags").push(flag);
+        module.add_flag(VERSION_FLAG, 3);
     }
 }
 

@@ -34,9 +34,6 @@ impl Interface {
         let input = builder.input;
         let (function, global) = (input.function, &input.module.globals[input.function.global]);
         let Some(header) = global.as_function() else { return unsupported("a body that belongs to no function") };
-        if input.pools.string_attribute(header.attributes.function, "interrupt").is_some() {
-            return unsupported("an interrupt handler");
-        }
         let types = function.arguments.values().map(|argument| argument.ty);
         let signature =
             signature::plan_signature(input, header.convention, global.value_type, types, [&header.attributes; 2])?;

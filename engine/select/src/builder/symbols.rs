@@ -18,7 +18,7 @@ impl Builder<'_, '_> {
 
     /// The address of a symbol that is in the same image as the code.
     pub(crate) fn label_address(&mut self, spelling: &str) -> Id {
-        let relative = self.input.context.position_independent;
+        let relative = self.input.context.relative_addresses;
         self.apply_to_symbol(if relative { self.operations.symbol_relative } else { self.operations.symbol }, spelling)
     }
 

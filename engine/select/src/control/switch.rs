@@ -89,12 +89,12 @@ fn join_ranges(ranges: &mut Vec<Cases>) {
 }
 
 /// Groups sorted ranges greedily, taking the longest cluster that starts at each.
-fn clusters(mut ranges: &[Cases], word: Type) -> Vec<Cluster<'_>> {
+fn clusters(mut ranges: &[Cases], word: Type, allows_tables: bool) -> Vec<Cluster<'_>> {
     let mut clusters = Vec::new();
     while !ranges.is_empty() {
         let entries = |count: usize| MOST_ENTRIES_PER_RANGE * count as u64;
         let tables = (FEWEST_TABLE_RANGES..=ranges.len())
-            .take_while(|&count| spread(&ranges[..count]) < entries(ranges.len()))
+            .take_while(|&count| allows_tables && spread(&ranges[..count]) < entries(ranges.len()))
             .filter(|&count| spread(&ranges[..count]) < entries(count));
         let tests = (FEWEST_BIT_TEST_RANGES..=ranges.len()).take_while(|&count| is_bit_test(&ranges[..count], word));
         let (cluster, rest) = ranges.split_at(tables.chain(tests).max().unwrap_or(1));
@@ -157,7 +157,8 @@ fn switch_by_ranges(
         default_unreachable: first_default.is_some_and(|&first| input.function[first].kind == Kind::Unreachable),
     };
     let largest = i64::MAX >> (i64::BITS - bits - u32::from(extended));
-    search(builder, &switch, &clusters(&ranges, word), (if extended { 0 } else { !largest }, largest));
+    let clusters = clusters(&ranges, word, !input.is_set("no-jump-tables"));
+    search(builder, &switch, &clusters, (if extended { 0 } else { !largest }, largest));
     Ok(())
 }
 

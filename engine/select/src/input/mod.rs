@@ -110,12 +110,15 @@ impl<'f, 't> Input<'f, 't> {
 
     /// A function that is not optimised keeps its place in backtraces.
     pub(crate) fn allows_tail_calls(&self) -> bool {
-        *self.allows_tail_calls.get_or_init(|| {
-            let header = self.module.globals[self.function.global].as_function();
-            header.and_then(|header| self.pools.string_attribute(header.attributes.function, "disable-tail-calls"))
-                != Some(b"true")
-                && self.module.is_optimisable(self.function)
-        })
+        *self
+            .allows_tail_calls
+            .get_or_init(|| !self.is_set("disable-tail-calls") && self.module.is_optimisable(self.function))
+    }
+
+    /// Whether the function has a quoted attribute with the value `true`.
+    pub(crate) fn is_set(&self, attribute: &str) -> bool {
+        let header = self.module.globals[self.function.global].as_function();
+        header.and_then(|header| self.pools.string_attribute(header.attributes.function, attribute)) == Some(b"true")
     }
 
     pub(crate) fn type_of(&self, value: ir::Value) -> ir::Type {

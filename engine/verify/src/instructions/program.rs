@@ -53,7 +53,8 @@ struct Writer<'t> {
 
 pub fn write(target: &Target, layout: &Layout, base: Register, statements: &[&str]) -> Result<Program, Error> {
     let mut writer = Writer { target, layout, speller: Speller::new(target), base };
-    let mut text: String = target.assembly.header.iter().map(|line| format!("\t{line}\n")).collect();
+    let header = target.header(&Default::default(), &Default::default());
+    let mut text: String = header.plain.iter().map(|line| format!("\t{line}\n")).collect();
     let (alignment, prefix) = (target.assembly.function_alignment, &target.assembly.type_prefix);
     text += &format!("\t.text\n\t.balign {alignment}\n\t.globl rulec_enter\n\t.type rulec_enter, {prefix}function\n");
     text += &format!("rulec_enter:\n{}", writer.enter()?);

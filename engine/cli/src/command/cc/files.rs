@@ -1,7 +1,8 @@
 //! Finds the files that a command line of gcc's reads and writes, so that none is lost.
 
 use super::Driver;
-use super::invocation::{Input, Invocation, Language, Stage};
+use super::input::Input;
+use super::invocation::{Invocation, Stage};
 use crate::Error;
 use crate::command::overwriting::{Inputs, keep_apart};
 use std::collections::BTreeSet;
@@ -10,7 +11,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-const READ_BY_CLANG: [&str; 2] = ["-include", "-imacros"];
+const READ_BY_CLANG: [&str; 3] = ["-include-pch", "-include", "-imacros"];
 const WRITTEN_BY_CLANG: [&str; 5] = ["-MF", "-MJ", "--serialize-diagnostics", "-Wp,-MD,", "-Wp,-MMD,"];
 const READ_BY_LINKER: [&str; 5] = ["-T", "--script", "--version-script", "--dynamic-list", "--retain-symbols-file"];
 const WRITTEN_BY_LINKER: [&str; 5] = ["-Map", "--Map", "--dependency-file", "-o", "--output"];
@@ -44,10 +45,12 @@ impl Driver<'_> {
     /// The files that a source includes, as far as clang gets. The real run reports its errors.
     fn headers(&self, input: &Input) -> Vec<String> {
         // A pipe can be read only once.
-        if matches!(input.language, Language::Ir | Language::Assembly) || !Path::new(&input.path).is_file() {
+        if !input.needs_preprocessing() || !Path::new(&input.path).is_file() {
             return Vec::new();
         }
-        let mut command = self.clang_with(input, without_values(&self.invocation.front, &WRITTEN_BY_CLANG));
+        let options: Vec<_> = without_values(&self.invocation.front, &WRITTEN_BY_CLANG).cloned().collect();
+        let mut command = self.clang(&options);
+        command.args(["-x", &input.language, &input.path]);
         // After the user's `-MD`, the output would be the preprocessed text.
         command.args(["-M", "-MF", "-", "-o", "/dev/null"]).stdin(Stdio::null());
         let rule = command.output().map(|output| output.stdout).unwrap_or_default();
@@ -106,7 +109,7 @@ fn tool_words<'a>(arguments: &'a [String], for_word: &str, for_list: &str) -> Ve
 }
 
 /// The words that are neither one of some options nor its value.
-fn without_values<'a>(words: &'a [String], options: &'a [&str]) -> impl Iterator<Item = &'a String> {
+pub fn without_values<'a>(words: &'a [String], options: &'a [&str]) -> impl Iterator<Item = &'a String> {
     let is_value = |position: usize| position > 0 && options.contains(&words[position - 1].as_str());
     let is_option = |word: &String| options.iter().any(|option| word.starts_with(option));
     words
@@ -117,7 +120,7 @@ fn without_values<'a>(words: &'a [String], options: &'a [&str]) -> impl Iterator
 }
 
 /// The values of some options. Each is joined to its option, perhaps by `=`, or is the next word.
-fn values<'a>(words: &'a [impl AsRef<str>], options: &'a [&str]) -> impl Iterator<Item = &'a str> {
+pub fn values<'a>(words: &'a [impl AsRef<str>], options: &'a [&str]) -> impl Iterator<Item = &'a str> {
     words.iter().enumerate().filter_map(move |(position, word)| {
         match options.iter().find_map(|option| word.as_ref().strip_prefix(option))? {
             "" => words.get(position + 1).map(AsRef::as_ref),

@@ -1,22 +1,14 @@
 //! Sorts gcc's arguments by the program that needs them.
 
+use super::input::{Input, Kind, Mode, language_of};
+use super::options::{self, Parsed, Recipient};
+use crate::requests::calls::Treatment;
 use crate::{Error, TextFile};
+use rulec_codegen::Toolchain;
 use std::path::Path;
 
 /// How deep response files may name each other.
 const MAX_RESPONSE_DEPTH: u32 = 16;
-
-/// The options whose value is the next argument.
-const WITH_VALUE: &str = "-o -x -I -D -U -L -l -B -T -u -z -e -include -imacros -isystem -iquote -idirafter -isysroot \
-    -iprefix -iwithprefix -iwithprefixbefore -MF -MT -MQ -MJ -Xlinker -Xassembler -Xpreprocessor -Xclang --param \
-    --sysroot --serialize-diagnostics";
-const FOR_LINKER: &str = "-static -static-pie -shared -rdynamic -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs \
-    -nolibc -s -r -e -Xlinker -static-libgcc -shared-libgcc";
-const PREFIXES_FOR_LINKER: [&str; 8] = ["-l", "-L", "-Wl,", "-T", "-B", "-u", "-z", "-fuse-ld="];
-/// These need a run-time library of clang's, which the target's linker does not have.
-const PREFIXES_FOR_COUNTERS: [&str; 5] =
-    ["--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate", "-fprofile-instr-generate"];
-const FOR_UNWIND_TABLES: [&str; 2] = ["unwind-tables", "asynchronous-unwind-tables"];
 
 /// The last step to take. An earlier one wins, as in gcc.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,136 +21,173 @@ pub enum Stage {
     Link,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    /// For clang to turn into IR.
-    Source,
-    Ir,
-    Assembly,
-    /// Assembly that must be preprocessed.
-    AssemblySource,
-}
-
-pub struct Input {
-    pub path: String,
-    pub language: Language,
-    /// The `-x` that it was given under, or `none`.
-    pub stated: String,
-    /// Where its object goes among the linker's arguments.
-    pub position: usize,
-}
-
 #[derive(Default)]
 pub struct Invocation {
+    pub mode: Mode,
     pub stage: Stage,
     pub output: Option<String>,
-    /// What follows the last `-O`.
-    pub level: Option<String>,
     pub inputs: Vec<Input>,
     /// The objects and libraries among the linker's arguments.
     pub objects: Vec<String>,
     pub response_files: Vec<String>,
+    /// The arguments of each [`Recipient`].
+    pub own: Vec<String>,
     pub front: Vec<String>,
     pub assembler: Vec<String>,
+    pub users_assembly: Vec<String>,
     pub linker: Vec<String>,
+    pub runtime: Vec<String>,
+    pub questions_for_cc: Vec<String>,
+    pub questions_for_clang: Vec<String>,
 }
 
 impl Invocation {
-    pub fn parse(arguments: &[String]) -> Result<Invocation, Error> {
-        let (mut invocation, mut stated) = (Invocation::default(), "none".to_owned());
+    pub fn parse(arguments: &[String], mode: Mode, toolchain: &Toolchain) -> Result<Invocation, Error> {
+        let (mut invocation, mut stated) = (Invocation { mode, ..Invocation::default() }, None);
         let mut arguments = expand(arguments, 0, &mut invocation.response_files)?.into_iter();
         while let Some(argument) = arguments.next() {
+            if !argument.starts_with('-') || argument == "-" {
+                invocation.input(argument, stated.as_deref());
+                continue;
+            }
             let missing = || Error::new(format!("`{argument}` needs a value"));
-            let takes_value = WITH_VALUE.split_whitespace().any(|option| option == argument);
-            let value = takes_value.then(|| arguments.next().ok_or_else(missing)).transpose()?;
-            match argument.split_at_checked(2) {
-                Some(("-o", joined)) => invocation.output = Some(value.unwrap_or(joined.to_owned())),
-                Some(("-x", joined)) => stated = value.unwrap_or(joined.to_owned()),
-                Some(("-O", level)) => invocation.level = Some(level.to_owned()),
-                _ if argument.starts_with('-') && argument != "-" => invocation.option(argument, value),
-                _ => invocation.input(argument, &stated),
+            let value = options::takes_value(&argument).then(|| arguments.next().ok_or_else(missing)).transpose()?;
+            let option = options::parse(&argument, value, toolchain)?;
+            let value = |joined: &str| Some(option.value.as_deref().unwrap_or(joined).to_owned());
+            match option.name.split_at_checked(2) {
+                Some(("-o", joined)) => invocation.output = value(joined),
+                Some(("-x", joined)) => stated = value(joined).filter(|language| language != "none"),
+                _ => invocation.option(option),
             }
         }
-        if invocation.output.is_some() && invocation.inputs.len() > 1 && invocation.stage != Stage::Link {
-            return Err(Error::new("`-o` names one file, but with `-c`, `-S` or `-E` each input gives its own"));
-        }
-        if let Some(option) = invocation.find(&PREFIXES_FOR_COUNTERS) {
-            return Err(Error::new(format!("`{option}` is not supported: rulec cannot link the library of counters")));
+        let is_header = |input: &Input| input.kind() == Kind::Header;
+        if invocation.objects.is_empty() && !invocation.inputs.is_empty() && invocation.inputs.iter().all(is_header) {
+            invocation.stage = invocation.stage.min(Stage::Object);
         }
         Ok(invocation)
     }
 
-    /// A warning for what is asked of the code and not done, where the IR would not tell that from clang's default.
-    pub fn unmet(&self) -> Option<Error> {
-        let is_about_tables = |option: &&String| {
-            let name = option.strip_prefix("-fno-").or(option.strip_prefix("-f"));
-            name.is_some_and(|name| FOR_UNWIND_TABLES.contains(&name))
-        };
-        let option = self.front.iter().rfind(is_about_tables).filter(|option| !option.starts_with("-fno-"))?;
-        let makes_code = self.stage != Stage::Front && !self.inputs.is_empty();
-        makes_code.then(|| Error::new(format!("rulec emits no unwind tables, so `{option}` is ignored")))
-    }
-
-    fn option(&mut self, option: String, value: Option<String>) {
-        let stage = match option.as_str() {
+    fn option(&mut self, Parsed { name, value, recipients }: Parsed) {
+        self.stage = self.stage.min(match name.as_str() {
             "-E" | "-M" | "-MM" | "-fsyntax-only" | "-###" => Stage::Front,
             "-S" => Stage::Assembly,
             "-c" => Stage::Object,
             _ => Stage::Link,
-        };
-        self.stage = self.stage.min(stage);
-        let lists = match option.as_str() {
-            "-S" | "-c" | "-pipe" => vec![],
-            "-undef" => vec![&mut self.front],
-            // There is no optimiser at link time.
-            _ if option.starts_with("-flto") => vec![],
-            _ if option == "-pthread" || option == "-v" || option.starts_with("--sysroot") => {
-                vec![&mut self.front, &mut self.linker]
-            }
-            _ if option == "-Xassembler" || option.starts_with("-Wa,") => vec![&mut self.assembler],
-            _ if FOR_LINKER.split_whitespace().any(|own| own == option) => vec![&mut self.linker],
-            _ if PREFIXES_FOR_LINKER.iter().any(|prefix| option.starts_with(prefix)) => vec![&mut self.linker],
-            _ => vec![&mut self.front],
-        };
-        lists.into_iter().for_each(|list| list.extend([option.clone()].into_iter().chain(value.clone())));
+        });
+        for recipient in recipients {
+            let list = match recipient {
+                Recipient::Rulec => &mut self.own,
+                Recipient::Clang => &mut self.front,
+                Recipient::Assembler => &mut self.assembler,
+                Recipient::UsersAssembly => &mut self.users_assembly,
+                Recipient::Linker => &mut self.linker,
+                Recipient::Runtime => &mut self.runtime,
+                Recipient::QuestionForCc => &mut self.questions_for_cc,
+                Recipient::QuestionForClang => &mut self.questions_for_clang,
+            };
+            list.extend([name.clone()].into_iter().chain(value.clone()));
+        }
     }
 
-    fn input(&mut self, path: String, stated: &str) {
-        let extension = Path::new(&path).extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-        let language = match (stated, extension) {
-            ("ir", _) | ("none", "ll") => Language::Ir,
-            ("assembler", _) | ("none", "s") => Language::Assembly,
-            ("assembler-with-cpp", _) | ("none", "S" | "sx") => Language::AssemblySource,
-            ("none", "c" | "i" | "cc" | "cpp" | "cxx" | "C" | "ii") => Language::Source,
-            ("none", _) if path != "-" && extension != "h" => {
-                self.objects.push(path.clone());
-                return self.linker.push(path);
-            }
-            _ => Language::Source,
+    fn input(&mut self, path: String, stated: Option<&str>) {
+        let Some(language) = stated.or(language_of(&path, self.mode)) else {
+            self.objects.push(path.clone());
+            return self.linker.push(path);
         };
-        self.inputs.push(Input { path, language, stated: stated.to_owned(), position: self.linker.len() });
+        self.inputs.push(Input { path, language: language.to_owned(), position: self.linker.len() });
         self.linker.push(String::new());
+    }
+
+    /// Refuses a command that would leave out an input or an option, or make nothing.
+    pub fn check(&self) -> Result<(), Error> {
+        let refuse = |message: String| Err(Error::new(message));
+        let links = self.stage == Stage::Link;
+        let has_libraries =
+            self.linker.iter().any(|word| ["-l", "-Wl,", "-Xlinker"].iter().any(|own| word.starts_with(own)));
+        if self.inputs.is_empty() && self.objects.is_empty() && !(links && has_libraries) {
+            return refuse("there are no input files".to_owned());
+        }
+        if let Some(object) = self.objects.first().filter(|_| !links) {
+            let error = Error::new(format!("`{object}` is taken for the linker's, and nothing is linked"));
+            return Err(error.help("if it is a source, name its language with `-x`"));
+        }
+        if self.output.is_some() && self.inputs.len() > 1 && !links {
+            return refuse("`-o` names one file, but with `-c`, `-S` or `-E` each input gives its own".to_owned());
+        }
+        if links && self.emits_ir() {
+            return refuse("`-emit-llvm` needs `-c` or `-S`".to_owned());
+        }
+        let specs = self.linker.iter().find(|word| word.starts_with("-specs="));
+        for input in &self.inputs {
+            let path = &input.path;
+            match (input.kind(), specs) {
+                (Kind::Header, _) if links => return refuse(format!("`{path}` is a header, which cannot be linked")),
+                (Kind::Source | Kind::Header, Some(specs)) => {
+                    let error = Error::new(format!("`{specs}` cannot apply to `{path}`, since clang reads no specs"));
+                    return Err(error.help("give it only to the command that links"));
+                }
+                _ if self.is_given(&["-E"]) && !input.needs_preprocessing() => {
+                    return refuse(format!("`{path}` is not for the preprocessor, so `-E` makes nothing of it"));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Whether `-o` names a file that is written. It does not where clang only checks the sources or shows its
     /// commands, nor where `-MF` takes the only thing that is made.
     pub fn has_output(&self) -> bool {
-        let is_given = |options: &[&str]| self.front.iter().any(|option| options.contains(&option.as_str()));
         match self.stage {
-            Stage::Front if is_given(&["-###"]) => false,
-            Stage::Front if is_given(&["-M", "-MM"]) => !self.has(&["-MF"]),
-            Stage::Front => is_given(&["-E"]),
+            Stage::Front if self.is_given(&["-###"]) => false,
+            Stage::Front if self.is_given(&["-M", "-MM"]) => !self.has(&["-MF"]),
+            Stage::Front => self.is_given(&["-E"]),
             _ => true,
         }
     }
 
-    /// Whether an option for clang starts with one of these.
-    pub fn has(&self, prefixes: &[&str]) -> bool {
-        self.find(prefixes).is_some()
+    pub fn emits_ir(&self) -> bool {
+        self.own.iter().any(|option| option == "-emit-llvm")
     }
 
-    fn find(&self, prefixes: &[&str]) -> Option<&String> {
-        self.front.iter().find(|option| prefixes.iter().any(|prefix| option.starts_with(prefix)))
+    pub fn optimises(&self) -> bool {
+        self.front.iter().rev().find_map(|option| option.strip_prefix("-O")).is_some_and(|level| level != "0")
+    }
+
+    /// Whether rulec was given `-fNAME`, and no `-fno-NAME` after it.
+    pub fn is_on(&self, name: &str) -> bool {
+        let mut switches = self.own.iter().filter_map(|option| option.strip_prefix("-f"));
+        switches.rfind(|switch| switch.strip_prefix("no-").unwrap_or(switch) == name) == Some(name)
+    }
+
+    /// What the options make of the warning that gcc and clang call `attribute-warning`.
+    pub fn attribute_warnings(&self) -> Treatment {
+        let (mut is_on, mut is_error, mut all_are_errors) = (true, None, false);
+        for option in &self.front {
+            match option.as_str() {
+                "-w" => return Treatment::Ignore,
+                "-Werror" | "-Wno-error" => all_are_errors = option == "-Werror",
+                "-Wattribute-warning" | "-Wno-attribute-warning" => is_on = option == "-Wattribute-warning",
+                "-Werror=attribute-warning" => (is_on, is_error) = (true, Some(true)),
+                "-Wno-error=attribute-warning" => is_error = Some(false),
+                _ => {}
+            }
+        }
+        match (is_on, is_error.unwrap_or(all_are_errors)) {
+            (false, _) => Treatment::Ignore,
+            (true, false) => Treatment::Warn,
+            (true, true) => Treatment::Refuse,
+        }
+    }
+
+    /// Whether one of these is an option for clang.
+    pub fn is_given(&self, options: &[&str]) -> bool {
+        self.front.iter().any(|option| options.contains(&option.as_str()))
+    }
+
+    /// Whether an option for clang starts with one of these.
+    pub fn has(&self, prefixes: &[&str]) -> bool {
+        self.front.iter().any(|option| prefixes.iter().any(|prefix| option.starts_with(prefix)))
     }
 }
 

@@ -43,7 +43,7 @@ struct Step<'a> {
 pub fn annotate(session: &Session) -> Result<String, Error> {
     session.compile(Some(&|function, compile| {
         let listing = compile(Watch::default())?;
-        Ok(Explanation::new(session.setting(), function, &listing).annotated())
+        Ok(Explanation::new(session.setting_of(function.global), function, &listing).annotated())
     }))
 }
 
@@ -58,7 +58,7 @@ pub fn explain(
     session.compile(Some(&|function, compile| {
         if function.global == chosen.global {
             let listing = compile(Watch { questioned: questioned.to_vec(), ..Watch::default() })?;
-            let _ = sender.send(tell(&Explanation::new(session.setting(), function, &listing)));
+            let _ = sender.send(tell(&Explanation::new(session.setting_of(function.global), function, &listing)));
         }
         Ok(String::new())
     }))?;

@@ -1,21 +1,20 @@
-//! Drives a module from its text to the output, and ties each stage's errors to their sources.
+//! The settings of a compilation, which are the library's interface.
 
-use crate::peephole::Peephole;
+mod stages;
+
 use crate::pipeline::Pipeline;
-use crate::rule_book::idle_files;
-use crate::session::{Optimised, Session, Setting};
-use crate::target::{Folder, Variant};
-use crate::verification::Gate;
-use crate::{Error, Proofs, TextFile, Warning, unmet};
-use rulec_ir::{DataLayout, Function, Module};
+use crate::requests::calls::Treatment;
+use crate::requests::defaults::Defaults;
+use crate::session::Setting;
+use crate::target::Variant;
+use crate::{Error, Proofs, TextFile, Warning};
+use rulec_codegen::OwnSections;
+use rulec_ir::Function;
 use rulec_passes::{Pass, Report};
 use rulec_rewrite::trace::Watch;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-
-/// Rewriting recurses along chains of operations. Only the pages that it touches take memory.
-const STACK_BYTES: usize = 128 << 20;
 
 type WarningListener = Box<dyn Fn(Warning) + Send + Sync>;
 
@@ -45,6 +44,9 @@ pub struct Compiler {
     cache: Option<PathBuf>,
     proofs: Proofs,
     saturates: bool,
+    own_sections: OwnSections,
+    pub(crate) attribute_warnings: Treatment,
+    pub(crate) defaults: Option<Defaults>,
     /// The process ends next, which frees memory faster than dropping it would.
     last_in_process: bool,
 }
@@ -128,6 +130,27 @@ impl Compiler {
         Compiler { saturates, ..self }
     }
 
+    /// Puts each function in a section of its own, so that the linker's `--gc-sections` can drop the unused ones.
+    ///
+    /// ```
+    /// use rulec::{Compiler, TextFile};
+    ///
+    /// let module = TextFile::new("f.ll", "@count = global i32 1  define void @f() { ret void }");
+    /// let assembly = Compiler::new().target("arm32").function_sections(true).data_sections(true).compile(&module)?;
+    /// assert!(assembly.contains(".text.f") && assembly.contains(".data.count"));
+    /// # Ok::<(), rulec::Error>(())
+    /// ```
+    pub fn function_sections(mut self, are_own: bool) -> Compiler {
+        self.own_sections.functions = are_own;
+        self
+    }
+
+    /// Does for variables what [`Compiler::function_sections`] does for functions.
+    pub fn data_sections(mut self, are_own: bool) -> Compiler {
+        self.own_sections.variables = are_own;
+        self
+    }
+
     pub(crate) fn variant(self, variant: Variant) -> Compiler {
         Compiler { variant, ..self }
     }
@@ -188,120 +211,9 @@ impl Compiler {
         self.session(input, |session| session.compile(None))
     }
 
-    /// Makes a module and its target ready for code generation, and hands them to `work`.
-    pub(crate) fn session<T: Send>(
-        &self,
-        input: &TextFile,
-        work: impl FnOnce(&Session) -> Result<T, Error> + Send,
-    ) -> Result<T, Error> {
-        let passes = self.pipeline.passes()?;
-        self.in_pool(|| {
-            let mut module = input.parse()?;
-            let triple = module.triple.as_deref().filter(|triple| !triple.is_empty());
-            let folder = Folder::find(self.target.as_deref(), triple)?.vary(&self.variant, Some(&module))?;
-            if module.layout.text().is_empty() {
-                let layout = DataLayout::parse(&folder.description.data_layout);
-                module.layout = layout.map_err(|error| Error::new(error.to_string()))?;
-            }
-            let cache = self.cache.as_deref();
-            let (checked, loaded) = rayon::join(|| input.check(&module), || folder.cached_in(cache).load(&self.rules));
-            let mut loaded = checked.and(loaded)?;
-            self.warn(idle_files(&self.rules).into_iter().chain(unmet::warnings(&module, &input.name)));
-            let peephole =
-                passes.iter().any(Pass::uses_rules).then(|| Peephole::load(&[], &module, cache)).transpose()?;
-            let mut peephole = peephole.map(|peephole| peephole.without(&self.variant.disable_rule));
-            self.run_passes(&passes, peephole.as_mut(), input, &mut module)?;
-            let progress = self.progress.as_deref().unwrap_or(&|_, _| ());
-            loaded.watch(self.gate(input));
-            loaded.target.saturates = self.saturates;
-            let session = Session { input, module, peephole, loaded, pipeline: &self.pipeline, progress };
-            let result = work(&session).and_then(|output| session.loaded.prove(self.gate(input)).map(|()| output));
-            self.release(session);
-            result
-        })
-    }
-
     /// Reads and checks a module of LLVM IR, runs the passes on it, and prints it again.
     pub fn optimize(&self, input: &TextFile) -> Result<String, Error> {
         self.optimised(input, |optimised| optimised.text())
-    }
-
-    /// Runs the passes on a module, and hands it to `work`.
-    pub(crate) fn optimised<T: Send>(
-        &self,
-        input: &TextFile,
-        work: impl FnOnce(Optimised) -> Result<T, Error> + Send,
-    ) -> Result<T, Error> {
-        let passes = self.pipeline.passes()?;
-        self.in_pool(|| {
-            let mut module = input.module()?;
-            let mut peephole = passes.iter().any(Pass::uses_rules).then(|| self.peephole(&module)).transpose()?;
-            if peephole.is_none() {
-                self.warn(self.unused_rules());
-            }
-            self.run_passes(&passes, peephole.as_mut(), input, &mut module)?;
-            let result = work(Optimised { input, module: &module, peephole: peephole.as_ref() });
-            self.release((module, peephole));
-            result
-        })
-    }
-
-    pub(crate) fn gate<'a>(&'a self, input: &'a TextFile) -> Gate<'a> {
-        Gate { proofs: self.proofs, cache: self.cache.as_deref(), input }
-    }
-
-    fn run_passes(
-        &self,
-        passes: &[Pass],
-        peephole: Option<&mut Peephole>,
-        input: &TextFile,
-        module: &mut Module,
-    ) -> Result<(), Error> {
-        let (Some(peephole), gate) = (peephole, self.gate(input)) else {
-            return self.pipeline.run(passes, None, input, module);
-        };
-        gate.watch(&mut peephole.rules.set, &peephole.sources);
-        self.pipeline.run(passes, Some(peephole), input, module)?;
-        let built_in = || Ok(vec![Peephole::load(&[], module, gate.cache)?.rules.set.library]);
-        gate.check(&peephole.rules.set, &peephole.sources, built_in)
-    }
-
-    /// The rules of that pass, where there is no target to share the user's files and names with.
-    fn peephole(&self, module: &Module) -> Result<Peephole, Error> {
-        let peephole = Peephole::load(&self.rules, module, self.cache.as_deref())?;
-        let is_left_out = |name: &&String| peephole.rules.left_out.iter().any(|(rule, _)| rule.is_named(name));
-        for name in self.variant.disable_rule.iter().filter(|name| !is_left_out(name)) {
-            peephole.book().named(name)?;
-        }
-        let first_added = peephole.sources.len() - self.rules.len();
-        self.warn(idle_files(&self.rules));
-        self.warn(peephole.refusals(|rule| rule.span.source as usize >= first_added));
-        Ok(peephole.without(&self.variant.disable_rule))
-    }
-
-    /// The warning for passes that apply no rule, if the user has added or left out any.
-    pub(crate) fn unused_rules(&self) -> Option<Error> {
-        let names_rules = !(self.rules.is_empty() && self.variant.disable_rule.is_empty());
-        names_rules
-            .then(|| Error::new("no rule is applied, since neither `peephole` nor `saturate` is among the passes"))
-    }
-
-    pub(crate) fn warn(&self, warnings: impl IntoIterator<Item = Error>) {
-        if let Some(listener) = &self.warnings {
-            warnings.into_iter().for_each(|warning| listener(Warning(warning.warning())));
-        }
-    }
-
-    pub(crate) fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-        let threads = self.threads.map_or(0, NonZeroUsize::get);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-        pool.map_err(|error| Error::new(format!("cannot start the threads: {error}")))?.install(work)
-    }
-
-    fn release<T>(&self, value: T) {
-        if self.last_in_process {
-            std::mem::forget(value);
-        }
     }
 }
 

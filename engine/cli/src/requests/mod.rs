@@ -1,0 +1,123 @@
+//! Refuses the attributes and module flags that are not known to be honoured or harmless, so that no request is ignored.
+
+pub mod calls;
+pub mod defaults;
+
+use crate::{Error, TextFile};
+use rulec_codegen::{Target, wildcard};
+use rulec_ir::{Attribute, AttributeSet, AttributeValue, Function, GlobalKind, Linkage, Module};
+use serde::Deserialize;
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+static KNOWN: LazyLock<Known> =
+    LazyLock::new(|| toml::from_str(rulec_rules::REQUESTS).expect("the built-in table of requests is well formed"));
+
+/// The contents of `rules/requests.toml`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Known {
+    attributes: Lists,
+    module_flags: Lists,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Lists {
+    honoured: Vec<String>,
+    harmless: Vec<String>,
+    #[serde(default)]
+    of_definitions: Vec<String>,
+}
+
+fn is_listed<'a>(patterns: impl IntoIterator<Item = &'a String>, name: &str, value: &str) -> bool {
+    patterns.into_iter().any(|pattern| {
+        let (names, values) = pattern.split_once('=').unwrap_or((pattern, "*"));
+        wildcard::matches(names, name) && wildcard::matches(values, value)
+    })
+}
+
+/// The functions whose code is written.
+fn emitted(module: &Module) -> impl Iterator<Item = &Function> {
+    module.functions.iter().filter(|function| module.globals[function.global].linkage != Linkage::AvailableExternally)
+}
+
+/// Reports each unknown request once, at the first place that makes it.
+pub fn check(module: &Module, target: &Target, input: &TextFile) -> Result<(), Error> {
+    let mut checker =
+        Checker { module, target, input, seen: HashSet::new(), reported: HashSet::new(), errors: Vec::new() };
+    checker.flags();
+    checker.definitions();
+    checker.calls();
+    if checker.errors.is_empty() { Ok(()) } else { Err(Error::all(checker.errors)) }
+}
+
+struct Checker<'a> {
+    module: &'a Module,
+    target: &'a Target,
+    input: &'a TextFile,
+    /// What passes on a definition passes on a call, and definitions are checked first.
+    seen: HashSet<AttributeSet>,
+    reported: HashSet<Attribute>,
+    errors: Vec<Error>,
+}
+
+impl Checker<'_> {
+    fn flags(&mut self) {
+        let Lists { honoured, harmless, .. } = &KNOWN.module_flags;
+        for (name, value) in self.module.stated_flags() {
+            if !is_listed(honoured.iter().chain(harmless).chain(&self.target.harmless.module_flags), &name, &value) {
+                // Metadata keeps no place in the text.
+                let spelt = format!("!\"{name}\"");
+                let place = self.input.text.rfind(&spelt).map(|start| self.input.excerpt(start..start + spelt.len()));
+                self.errors.push(Error::at(format!("rulec cannot honour the module flag `{name}`"), place));
+            }
+        }
+    }
+
+    fn definitions(&mut self) {
+        let module = self.module;
+        for (global, data) in module.globals.iter() {
+            let set = match &data.kind {
+                _ if data.is_declaration() || data.linkage == Linkage::AvailableExternally => continue,
+                GlobalKind::Function(header) => header.attributes.function,
+                GlobalKind::Variable(variable) => variable.attributes,
+                _ => continue,
+            };
+            self.attributes(set, &[], data.span.start, || format!("`{}`", module.display_global(global)));
+        }
+    }
+
+    fn calls(&mut self) {
+        let module = self.module;
+        for function in emitted(module) {
+            for (_, instruction) in function.placed_instructions() {
+                let data = &function[instruction];
+                let Some(call) = data.kind.as_call() else { continue };
+                let callee = data.callee().and_then(|callee| module.globals[module.as_global(callee)?].as_function());
+                let owner = || format!("a call in `{}`", module.display_global(function.global));
+                for list in callee.map(|header| &header.attributes).into_iter().chain([&module.pools[call].attributes])
+                {
+                    self.attributes(list.function, &KNOWN.attributes.of_definitions, data.span.start, owner);
+                }
+            }
+        }
+    }
+
+    fn attributes(&mut self, set: AttributeSet, excused: &[String], offset: u32, owner: impl Fn() -> String) {
+        if !self.seen.insert(set) {
+            return;
+        }
+        let (pools, Lists { honoured, harmless, .. }) = (&self.module.pools, &KNOWN.attributes);
+        for &attribute in &pools[set] {
+            let name = pools.text(attribute.name);
+            let value = if let AttributeValue::String(text) = attribute.value { pools.text(text) } else { "".into() };
+            let known = honoured.iter().chain(harmless).chain(&self.target.harmless.attributes).chain(excused);
+            if !is_listed(known, &name, &value) && self.reported.insert(attribute) {
+                let spelt = if value.is_empty() { name.into_owned() } else { format!("{name}={value}") };
+                let message = format!("rulec cannot honour the attribute `{}` of {}", spelt.escape_debug(), owner());
+                self.errors.push(Error::at(message, [self.input.line_excerpt(offset)]));
+            }
+        }
+    }
+}
