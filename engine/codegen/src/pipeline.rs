@@ -95,7 +95,7 @@ impl<'t> Worker<'t> {
         let function = &*report.timed("combine", options, || shared.combiner.run(function))?;
         let (mut code, mut checker) =
             (Code::default(), (options.verify_each || cfg!(debug_assertions)).then(Checker::default));
-        let variables = shared.debug.as_ref().and_then(|unit| Variables::new(context, unit, function));
+        let variables = shared.debug.and_then(|unit| Variables::new(context, unit, function));
         let (mut next, mut allocation, mut debug) = (0, 0, Debug { variables, located: None });
         while let Some(pass) = PASSES.get(next) {
             let phase = code.phase;
@@ -113,7 +113,7 @@ impl<'t> Worker<'t> {
             allocation = if (phase, code.phase) == (Phase::Ssa, Phase::Allocated) { next } else { allocation };
             next = if code.phase < phase { allocation } else { next + 1 };
         }
-        let marker = shared.debug.as_ref().map(|unit| Marker::new(context, unit, function, &code, debug.located));
+        let marker = shared.debug.map(|unit| Marker::new(context, unit, function, &code, debug.located));
         let prefix = context.label_prefix(function.global);
         report.timed("print", options, || {
             let unwinder = Some(Unwinder::new(context, function, &code, marker.is_some())?);

@@ -110,9 +110,14 @@ impl<'f, 't> Input<'f, 't> {
 
     /// A function that is not optimised keeps its place in backtraces.
     pub(crate) fn allows_tail_calls(&self) -> bool {
-        *self.allows_tail_calls.get_or_init(|| {
-            self.setting("disable-tail-calls") != Some(b"true") && self.module.is_optimisable(self.function)
-        })
+        *self
+            .allows_tail_calls
+            .get_or_init(|| !self.is_set("disable-tail-calls") && self.module.is_optimisable(self.function))
+    }
+
+    /// Whether the function has a quoted attribute with the value `true`.
+    pub(crate) fn is_set(&self, attribute: &str) -> bool {
+        self.setting(attribute) == Some(b"true")
     }
 
     pub(crate) fn header(&self) -> Option<&'t ir::FunctionHeader> {
