@@ -61,11 +61,15 @@ int main(void) { return compute(); }
 // CHECK-DAG: {{^}}shifted_by = -126{{$}}
 // CHECK-DAG: {{^}}high = 14{{$}}
 // CHECK-DAG: {{^}}high_by = 500000000{{$}}
-// CHECK-DAG: {{^}}rest = 3{{$}}
-// CHECK-DAG: {{^}}rest_by = 1{{$}}
+// On whole words LLVM writes these three for the signed and the unsigned operation alike, so rulec shows neither.
+// LLC-DAG: {{^}}rest = 3{{$}}
+// OWN-DAG: {{^}}rest = {{3$|<optimized out>}}
+// LLC-DAG: {{^}}rest_by = 1{{$}}
+// OWN-DAG: {{^}}rest_by = {{1$|<optimized out>}}
 // CHECK-DAG: {{^}}wrapped = 231564544{{$}}
 // CHECK-DAG: {{^}}squared = 7749632{{$}}
-// CHECK-DAG: {{^}}is_less = 1{{$}}
+// LLC-DAG: {{^}}is_less = 1{{$}}
+// OWN-DAG: {{^}}is_less = {{1$|<optimized out>}}
 // CHECK-DAG: {{^}}is_at_least = 0{{$}}
 // CHECK-DAG: {{^}}is_below = 0{{$}}
 // CHECK-DAG: {{^}}is_above = 1{{$}}

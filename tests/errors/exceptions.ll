@@ -1,12 +1,12 @@
 ; rulec compile exceptions.ll --target arm32
 declare void @may_throw()
-declare i32 @__gxx_personality_v0(...)
+declare i32 @__CxxFrameHandler3(...)
 
-define void @catcher() personality ptr @__gxx_personality_v0 {
+define void @catcher() personality ptr @__CxxFrameHandler3 {
   invoke void @may_throw() to label %done unwind label %caught
 caught:
-  %exception = landingpad { ptr, i32 } cleanup
-  resume { ptr, i32 } %exception
+  %pad = cleanuppad within none []
+  cleanupret from %pad unwind to caller
 done:
   ret void
 }

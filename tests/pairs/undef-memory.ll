@@ -326,3 +326,15 @@ define i8 @tgt_forwarded(ptr %p) {
   store i8 %w, ptr %p
   ret i8 %w
 }
+
+; undecided: An argument that may be `undef` does not hide it.
+define i8 @src_beside_argument(ptr %p, i8 %unused) {
+  %v = load i8, ptr %p
+  %r = mul i8 %v, 2
+  ret i8 %r
+}
+define i8 @tgt_beside_argument(ptr %p, i8 %unused) {
+  %v = load i8, ptr %p
+  %r = add i8 %v, %v
+  ret i8 %r
+}

@@ -42,5 +42,5 @@ int main(void) {
     if (setjmp(start)) puts("smashed");
     else functions[round / 2](), puts("intact");
   }
-  return room[0];
+  sink = room[0];
 }

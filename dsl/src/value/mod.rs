@@ -109,6 +109,19 @@ impl Primitive {
         matches!(self, Primitive::Equal | Primitive::SignedLess | Primitive::UnsignedLess)
     }
 
+    /// The width of the result, given that of the operand at each position.
+    pub fn width(self, operand: impl Fn(usize) -> u32) -> u32 {
+        use FloatOperation::{Convert, Equal, FromInteger, Less, ToInteger};
+        match self {
+            Primitive::Equal | Primitive::UnsignedLess | Primitive::SignedLess | Primitive::Float(Less | Equal) => 1,
+            Primitive::Select => operand(1),
+            Primitive::Concat => operand(0) + operand(1),
+            Primitive::Slice { width, .. } | Primitive::ZeroExtend(width) | Primitive::SignExtend(width) => width,
+            Primitive::Float(Convert(width) | ToInteger { width, .. } | FromInteger { width, .. }) => width,
+            _ => operand(0),
+        }
+    }
+
     /// Computes the function on operands whose widths suit it. `None` for a float format that it does not cover.
     pub fn apply(self, operands: &[&Bits]) -> Option<Bits> {
         let first = operands[0];

@@ -79,6 +79,7 @@ KEPT int crowded(int start) {
 KEPT void run(void) {
     int kept = seed;
     sink = sum(table, kept - 4);
+    sink = sum(table, kept - 7);
     sink = tails(kept);
     sink = tails(kept + 1);
     sink = narrow(kept - 100, kept + 60000, kept > 3);

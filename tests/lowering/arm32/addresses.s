@@ -16,39 +16,46 @@
 	.globl neighbours
 	.type neighbours, %function
 neighbours:
+	.fnstart
 	add r0, r0, r1, lsl #3
 	vstr d0, [r0]
 	vstr d0, [r0, #16]
 	vstr d0, [r0, #32]
 	bx lr
+	.fnend
 	.size neighbours, .-neighbours
 
 	.balign 4
 	.globl words
 	.type words, %function
 words:
+	.fnstart
 	add r3, r0, r1, lsl #2
 	str r2, [r0, r1, lsl #2]
 	str r2, [r3, #4]
 	str r2, [r3, #8]
 	bx lr
+	.fnend
 	.size words, .-words
 
 	.balign 4
 	.globl kept_sum
 	.type kept_sum, %function
 kept_sum:
+	.fnstart
 	add r3, r1, #1
 	str r2, [r0, r1, lsl #2]
 	str r2, [r0, r3, lsl #2]
 	mov r0, r3
 	bx lr
+	.fnend
 	.size kept_sum, .-kept_sum
 
 	.balign 4
 	.globl run
 	.type run, %function
 run:
+	.fnstart
 	add r0, r0, #64
 	vld1.8 {d16, d17}, [r0]!
 	vld1.8 {d18, d19}, [r0]!
@@ -59,12 +66,14 @@ run:
 	vst1.8 {d20, d21}, [r1]!
 	vst1.8 {d22, d23}, [r1]
 	bx lr
+	.fnend
 	.size run, .-run
 
 	.balign 4
 	.globl run_in_loop
 	.type run_in_loop, %function
 run_in_loop:
+	.fnstart
 	add r1, r0, r1, lsl #2
 .L4_1:
 	vst1.8 {d0, d1}, [r0]!
@@ -72,24 +81,28 @@ run_in_loop:
 	cmp r0, r1
 	bxeq lr
 	b .L4_1
+	.fnend
 	.size run_in_loop, .-run_in_loop
 
 	.balign 4
 	.globl even_and_odd
 	.type even_and_odd, %function
 even_and_odd:
+	.fnstart
 	vld2.16 {d16, d17}, [r0]
 	vadd.i16 d0, d16, d17
 	vst1.8 {d0}, [r1]
 	vld2.16 {d16, d17}, [r0]
 	vmov d0, d17
 	bx lr
+	.fnend
 	.size even_and_odd, .-even_and_odd
 
 	.balign 4
 	.globl float_pairs
 	.type float_pairs, %function
 float_pairs:
+	.fnstart
 	vld2.32 {d16-d19}, [r0]
 	vmov d0, d16
 	vmov d1, d17
@@ -102,5 +115,6 @@ float_pairs:
 	vstr d0, [r1]
 	vstr d1, [r1, #8]
 	bx lr
+	.fnend
 	.size float_pairs, .-float_pairs
 	.section .note.GNU-stack,"",%progbits

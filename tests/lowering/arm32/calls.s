@@ -16,17 +16,21 @@
 	.globl variadic_call
 	.type variadic_call, %function
 variadic_call:
+	.fnstart
 	push {r2, r3, ip, lr}
 	vmov r2, r3, d0
 	str r1, [sp]
 	bl print
 	pop {r2, r3, ip, pc}
+	.save {r2, r3, ip, lr}
+	.fnend
 	.size variadic_call, .-variadic_call
 
 	.balign 4
 	.globl variadic
 	.type variadic, %function
 variadic:
+	.fnstart
 	sub sp, sp, #16
 	push {r2, r3, ip, lr}
 	add r0, sp, #20
@@ -38,20 +42,26 @@ variadic:
 	pop {r2, r3, ip, lr}
 	add sp, sp, #16
 	bx lr
+	.pad #16
+	.save {r2, r3, ip, lr}
+	.fnend
 	.size variadic, .-variadic
 
 	.balign 4
 	.globl stack_argument
 	.type stack_argument, %function
 stack_argument:
+	.fnstart
 	ldr r0, [sp]
 	bx lr
+	.fnend
 	.size stack_argument, .-stack_argument
 
 	.balign 4
 	.globl large_frame
 	.type large_frame, %function
 large_frame:
+	.fnstart
 	push {lr}
 	sub ip, sp, #380
 	sub sp, ip, #69632
@@ -60,12 +70,16 @@ large_frame:
 	add ip, sp, #380
 	add sp, ip, #69632
 	pop {pc}
+	.save {lr}
+	.pad #70012
+	.fnend
 	.size large_frame, .-large_frame
 
 	.balign 4
 	.globl dynamic_frame
 	.type dynamic_frame, %function
 dynamic_frame:
+	.fnstart
 	push {r11, lr}
 	mov r11, sp
 	mov r1, sp
@@ -75,5 +89,8 @@ dynamic_frame:
 	bl take
 	mov sp, r11
 	pop {r11, pc}
+	.save {r11, lr}
+	.setfp r11, sp, #0
+	.fnend
 	.size dynamic_frame, .-dynamic_frame
 	.section .note.GNU-stack,"",%progbits

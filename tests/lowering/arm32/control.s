@@ -16,15 +16,18 @@
 	.globl select
 	.type select, %function
 select:
+	.fnstart
 	cmp r0, r1
 	movcc r0, r2
 	bx lr
+	.fnend
 	.size select, .-select
 
 	.balign 4
 	.globl sum
 	.type sum, %function
 sum:
+	.fnstart
 	mov r2, #0
 .L2_1:
 	ldr r3, [r0], #4
@@ -33,29 +36,34 @@ sum:
 	bne .L2_1
 	mov r0, r2
 	bx lr
+	.fnend
 	.size sum, .-sum
 
 	.balign 4
 	.globl compare_across_call
 	.type compare_across_call, %function
 compare_across_call:
+	.fnstart
 	push {r4, r5, ip, lr}
 	cmp r0, r1
-	mov r5, r1
-	movlt r1, #1
 	mov r4, r0
 	mov r0, r1
+	movlt r0, #1
+	mov r5, r1
 	bl effect
 	cmp r4, r5
 	movwge r4, #7
 	mov r0, r4
 	pop {r4, r5, ip, pc}
+	.save {r4, r5, ip, lr}
+	.fnend
 	.size compare_across_call, .-compare_across_call
 
 	.balign 4
 	.globl table
 	.type table, %function
 table:
+	.fnstart
 	sub r0, r0, #1
 	cmp r0, #6
 	bcs .L4_6
@@ -84,5 +92,6 @@ table:
 	.4byte .L4_6
 	.4byte .L4_3
 	.popsection
+	.fnend
 	.size table, .-table
 	.section .note.GNU-stack,"",%progbits

@@ -16,17 +16,20 @@
 	.globl at_most_one_bit
 	.type at_most_one_bit, %function
 at_most_one_bit:
+	.fnstart
 	sub r1, r0, #1
 	and r0, r0, r1
 	clz r0, r0
 	lsr r0, r0, #5
 	bx lr
+	.fnend
 	.size at_most_one_bit, .-at_most_one_bit
 
 	.balign 4
 	.globl divisible
 	.type divisible, %function
 divisible:
+	.fnstart
 	movw r1, #28087
 	movt r1, #46811
 	mul r1, r0, r1
@@ -36,13 +39,16 @@ divisible:
 	cmp r1, r2
 	movls r0, #1
 	bx lr
+	.fnend
 	.size divisible, .-divisible
 
 	.balign 4
 	.globl little_endian
 	.type little_endian, %function
 little_endian:
+	.fnstart
 	ldr r0, [r0]
 	bx lr
+	.fnend
 	.size little_endian, .-little_endian
 	.section .note.GNU-stack,"",%progbits

@@ -16,6 +16,7 @@
 	.globl reversed
 	.type reversed, %function
 reversed:
+	.fnstart
 	lsr r1, r0, #8
 	bic r0, r0, #65280
 	bic r1, r1, #65280
@@ -24,16 +25,19 @@ reversed:
 	orr r0, r1, r0, lsl #8
 	ror r0, r0, #16
 	bx lr
+	.fnend
 	.size reversed, .-reversed
 
 	.balign 4
 	.globl third
 	.type third, %function
 third:
+	.fnstart
 	movw r1, #21846
 	movt r1, #21845
 	smull r1, r2, r0, r1
 	add r0, r2, r0, lsr #31
 	bx lr
+	.fnend
 	.size third, .-third
 	.section .note.GNU-stack,"",%progbits

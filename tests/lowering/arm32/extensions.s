@@ -16,15 +16,19 @@
 	.globl with_byte
 	.type with_byte, %function
 with_byte:
+	.fnstart
 	uxtab r0, r0, r1
 	bx lr
+	.fnend
 	.size with_byte, .-with_byte
 
 	.balign 4
 	.globl with_halfword
 	.type with_halfword, %function
 with_halfword:
+	.fnstart
 	uxtah r0, r0, r1
 	bx lr
+	.fnend
 	.size with_halfword, .-with_halfword
 	.section .note.GNU-stack,"",%progbits

@@ -12,4 +12,4 @@ define i32 @both(i32 %a, i32 %b) #0 {
   ret i32 %sum
 }
 
-attributes #0 = { "target-features"="+hwdiv-arm,-neon,+unheard-of" }
+attributes #0 = { "target-features"="+hwdiv-arm,-neon" }

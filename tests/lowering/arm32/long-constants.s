@@ -16,8 +16,10 @@
 	.globl add_negative
 	.type add_negative, %function
 add_negative:
+	.fnstart
 	adds r0, r0, #-8
 	adc r1, r1, #-2
 	bx lr
+	.fnend
 	.size add_negative, .-add_negative
 	.section .note.GNU-stack,"",%progbits

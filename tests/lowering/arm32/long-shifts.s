@@ -16,33 +16,39 @@
 	.globl place_bits
 	.type place_bits, %function
 place_bits:
+	.fnstart
 	and r1, r2, #7
 	lsl r2, r0, r1
 	rsb r1, r1, #32
 	lsr r1, r0, r1
 	mov r0, r2
 	bx lr
+	.fnend
 	.size place_bits, .-place_bits
 
 	.balign 4
 	.globl drop_bits
 	.type drop_bits, %function
 drop_bits:
+	.fnstart
 	and r2, r2, #31
 	rsb r3, r2, #32
 	lsr r0, r0, r2
 	orr r0, r0, r1, lsl r3
 	lsr r1, r1, r2
 	bx lr
+	.fnend
 	.size drop_bits, .-drop_bits
 
 	.balign 4
 	.globl has_tag
 	.type has_tag, %function
 has_tag:
+	.fnstart
 	mov r0, #0
 	cmp r1, #2
 	moveq r0, #1
 	bx lr
+	.fnend
 	.size has_tag, .-has_tag
 	.section .note.GNU-stack,"",%progbits

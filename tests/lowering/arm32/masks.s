@@ -16,6 +16,7 @@
 	.globl bits_of_two
 	.type bits_of_two, %function
 bits_of_two:
+	.fnstart
 	vcgt.s32 q8, q1, q0
 	vshl.i32 q9, q0, #31
 	vclt.s32 q9, q9, #0
@@ -33,12 +34,14 @@ bits_of_two:
 	vpadd.i32 d0, d0, d0
 	vmov.32 r0, d0[0]
 	bx lr
+	.fnend
 	.size bits_of_two, .-bits_of_two
 
 	.balign 4
 	.globl any
 	.type any, %function
 any:
+	.fnstart
 	vcgt.s32 q8, q1, q0
 	vceq.s32 q9, q0, #0
 	vorr q8, q8, q9
@@ -48,12 +51,14 @@ any:
 	orrs r1, r1, r2
 	movne r0, #1
 	bx lr
+	.fnend
 	.size any, .-any
 
 	.balign 4
 	.globl all
 	.type all, %function
 all:
+	.fnstart
 	vcgt.u8 q8, q1, q0
 	vceq.s8 q9, q0, #0
 	vorr q8, q8, q9
@@ -64,16 +69,19 @@ all:
 	cmpeq r1, #-1
 	moveq r0, #1
 	bx lr
+	.fnend
 	.size all, .-all
 
 	.balign 4
 	.globl counted
 	.type counted, %function
 counted:
+	.fnstart
 	vceq.i16 d0, d0, d1
 	vshr.u16 d0, d0, #15
 	vmovl.u16 q8, d0
 	vcvt.f32.u32 q0, q8
 	bx lr
+	.fnend
 	.size counted, .-counted
 	.section .note.GNU-stack,"",%progbits

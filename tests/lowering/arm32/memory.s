@@ -16,52 +16,64 @@
 	.globl offset
 	.type offset, %function
 offset:
+	.fnstart
 	ldr r0, [r0, #12]
 	bx lr
+	.fnend
 	.size offset, .-offset
 
 	.balign 4
 	.globl scaled_index
 	.type scaled_index, %function
 scaled_index:
+	.fnstart
 	str r2, [r0, r1, lsl #2]
 	bx lr
+	.fnend
 	.size scaled_index, .-scaled_index
 
 	.balign 4
 	.globl signed_byte
 	.type signed_byte, %function
 signed_byte:
+	.fnstart
 	ldrsb r0, [r0]
 	bx lr
+	.fnend
 	.size signed_byte, .-signed_byte
 
 	.balign 4
 	.globl load_before_store
 	.type load_before_store, %function
 load_before_store:
+	.fnstart
 	ldrsh r0, [r0]
 	mov r2, #0
 	strh r2, [r1]
 	bx lr
+	.fnend
 	.size load_before_store, .-load_before_store
 
 	.balign 4
 	.globl unaligned
 	.type unaligned, %function
 unaligned:
+	.fnstart
 	ldr r1, [r0]
 	ldr r0, [r0, #4]
 	vmov d0, r1, r0
 	bx lr
+	.fnend
 	.size unaligned, .-unaligned
 
 	.balign 4
 	.globl acquire
 	.type acquire, %function
 acquire:
+	.fnstart
 	ldr r0, [r0]
 	dmb ish
 	bx lr
+	.fnend
 	.size acquire, .-acquire
 	.section .note.GNU-stack,"",%progbits

@@ -63,3 +63,27 @@ define i64 @volatile_pair(ptr %p) {
   %wide = zext i32 %r to i64
   ret i64 %wide
 }
+
+define void @pairs_beside_base(ptr %p, ptr %q) {
+  %below = getelementptr i8, ptr %p, i32 -4
+  %a = load i64, ptr %below, align 4
+  %far = getelementptr i8, ptr %q, i32 40
+  store i64 %a, ptr %far, align 4
+  %b = load i64, ptr %p, align 4
+  %above = getelementptr i8, ptr %p, i32 16
+  %c = load i64, ptr %above, align 4
+  %d = add i64 %b, %c
+  %near = getelementptr i8, ptr %q, i32 -4
+  store i64 %d, ptr %near, align 4
+  ret void
+}
+
+define [4 x float] @load_singles(ptr %p) {
+  %all = load [4 x float], ptr %p, align 4
+  ret [4 x float] %all
+}
+
+define void @store_singles(ptr %p, [4 x float] %all) {
+  store [4 x float] %all, ptr %p, align 4
+  ret void
+}

@@ -17,28 +17,33 @@
 	.balign 4
 	.type local, %function
 local:
+	.fnstart
 	movw r0, #:lower16:(zeros - (1f + 8))
 	movt r0, #:upper16:(zeros - (1f + 8))
 	1: add r0, pc, r0
 	bx lr
+	.fnend
 	.size local, .-local
 
 	.balign 4
 	.globl replaceable
 	.type replaceable, %function
 replaceable:
+	.fnstart
 	ldr r0, 1f
 	ldr r0, [pc, r0]
 	b 2f
 	1: .word pointers(GOT_PREL)
 	2:
 	bx lr
+	.fnend
 	.size replaceable, .-replaceable
 
 	.balign 4
 	.globl thread_local
 	.type thread_local, %function
 thread_local:
+	.fnstart
 	mrc p15, 0, r0, c13, c0, 3
 	ldr r1, 1f
 	ldr r1, [pc, r1]
@@ -47,6 +52,7 @@ thread_local:
 	2:
 	add r0, r1, r0
 	bx lr
+	.fnend
 	.size thread_local, .-thread_local
 
 	.section ".rodata.str1.1","aMS",%progbits,1

@@ -7,6 +7,7 @@
 	.globl constants
 	.type constants, @function
 constants:
+	.cfi_startproc
 	lui t0, 524288
 	li t1, -1
 	li t2, -2048
@@ -22,39 +23,46 @@ constants:
 	sd t1, 0(a0)
 	sd a2, 0(a0)
 	ret
+	.cfi_endproc
 	.size constants, .-constants
 
 	.balign 4
 	.globl tenth
 	.type tenth, @function
 tenth:
+	.cfi_startproc
 	.pushsection .rodata.cst8; .balign 8; 1: .8byte 4591870180066957722; .popsection
 	fld ft0, 1b, t0
 	fmul.d fa0, fa0, ft0
 	ret
+	.cfi_endproc
 	.size tenth, .-tenth
 
 	.balign 4
 	.globl offsets
 	.type offsets, @function
 offsets:
+	.cfi_startproc
 	ld t0, 2040(a0)
 	lui t1, 24
 	add t1, a0, t1
 	ld t1, 1696(t1)
 	add a0, t0, t1
 	ret
+	.cfi_endproc
 	.size offsets, .-offsets
 
 	.balign 4
 	.globl increment
 	.type increment, @function
 increment:
+	.cfi_startproc
 	lui t0, %hi(counter + 0)
 	lw t1, %lo(counter + 0)(t0)
 	addiw t1, t1, 1
 	sw t1, %lo(counter + 0)(t0)
 	ret
+	.cfi_endproc
 	.size increment, .-increment
 
 	.section ".bss","aw",@nobits

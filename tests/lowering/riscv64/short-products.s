@@ -7,6 +7,7 @@
 	.globl unsigned_product
 	.type unsigned_product, @function
 unsigned_product:
+	.cfi_startproc
 	slli t0, a0, 32
 	slli t1, a1, 32
 	srli t0, t0, 32
@@ -28,12 +29,14 @@ unsigned_product:
 	srli t0, t0, 32
 	add a1, t1, t0
 	ret
+	.cfi_endproc
 	.size unsigned_product, .-unsigned_product
 
 	.balign 4
 	.globl unsigned_quotient
 	.type unsigned_quotient, @function
 unsigned_quotient:
+	.cfi_startproc
 	slli t0, a0, 32
 	.pushsection .rodata.cst8; .balign 8; 1: .quad 3435973837; .popsection
 	ld t1, 1b
@@ -56,12 +59,14 @@ unsigned_quotient:
 	add t0, t1, t0
 	srli a0, t0, 3
 	ret
+	.cfi_endproc
 	.size unsigned_quotient, .-unsigned_quotient
 
 	.balign 4
 	.globl signed_product
 	.type signed_product, @function
 signed_product:
+	.cfi_startproc
 	slli t0, a0, 32
 	slli t1, a1, 32
 	srli t0, t0, 32
@@ -89,12 +94,14 @@ signed_product:
 	sub t0, t0, a3
 	sub a1, t0, t2
 	ret
+	.cfi_endproc
 	.size signed_product, .-signed_product
 
 	.balign 4
 	.globl signed_quotient
 	.type signed_quotient, @function
 signed_quotient:
+	.cfi_startproc
 	slli t0, a0, 32
 	lui t1, 419430
 	srli t0, t0, 32
@@ -124,5 +131,6 @@ signed_quotient:
 	srai t0, t0, 2
 	add a0, t0, a0
 	ret
+	.cfi_endproc
 	.size signed_quotient, .-signed_quotient
 	.section .note.GNU-stack,"",@progbits

@@ -30,9 +30,9 @@ APART float32x4_t rotated(float a, float32x4_t b, double c, float d, float32x4_t
 APART void woven(unsigned char *to, const unsigned char *from) {
     uint8x16x4_t first = vld4q_u8(from), second = vld4q_u8(from + 64);
     uint8x16x3_t third = vld3q_u8(from + 128);
-    vst4q_u8(to, (uint8x16x4_t){{second.val[3], first.val[0], third.val[1], first.val[0]}});
-    vst3q_u8(to + 64, (uint8x16x3_t){{first.val[2], second.val[1], third.val[0]}});
-    vst2q_u8(to + 112, (uint8x16x2_t){{first.val[3], first.val[1]}});
+    vst4q_u8(to, ((uint8x16x4_t){{second.val[3], first.val[0], third.val[1], first.val[0]}}));
+    vst3q_u8(to + 64, ((uint8x16x3_t){{first.val[2], second.val[1], third.val[0]}}));
+    vst2q_u8(to + 112, ((uint8x16x2_t){{first.val[3], first.val[1]}}));
 }
 
 APART void words(int *to, const int *from) {

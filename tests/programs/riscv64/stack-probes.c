@@ -1,6 +1,9 @@
 // No frame jumps over the guard page below a stack, wherever in the frame that page would lie.
 // flags: -fstack-clash-protection
 // reference: clang
+// prints: xxxxxxxxxxxxxxxxxxxxxx .
+// prints: xxxxxxxxxxxxxxxxxxxxxx .
+// prints: xxxxxxxxxxxxxxxxxxxxxx .
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>

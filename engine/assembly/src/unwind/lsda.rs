@@ -23,6 +23,9 @@ const ABSOLUTE: u8 = 0;
 /// An assembler cannot encode the length of code in fewer bytes where the linker may shorten that code.
 const FOUR_BYTES: u8 = 3;
 
+/// Some assemblers take only numbers in LEB128, so the one distance that has that form is counted here.
+const DISTANCE_BYTES: usize = 4;
+
 /// Calls that follow each other in the text, and that unwind alike. Its ends are numbers of labels.
 struct Site {
     start: usize,
@@ -83,15 +86,22 @@ impl CallSites {
         let (prefix, name, mut actions) = (&self.prefix, self.name(), Actions::new(scheme));
         let firsts: Vec<usize> = handlers.clauses.values().map(|clauses| actions.list(clauses)).collect();
         let has_types = !handlers.types.is_empty() || !actions.filters.is_empty();
+        let action = |site: &Site| site.landing.map_or(0, |(_, handler)| firsts[handler.as_u32() as usize]);
+        let bytes: usize = self.sites.iter().map(|site| 12 + unsigned_length(action(site) as u64)).sum();
         directive!(out, ".balign 4\n{name}:\n\t.byte {OMITTED}");
         if has_types {
+            // The distance to the base of the types has a fixed length, so that it does not depend on itself.
+            let header = 2 + DISTANCE_BYTES;
+            let tables = 1 + unsigned_length(bytes as u64) + bytes + actions.bytes;
+            let distance = (header + tables).next_multiple_of(4) + 4 * handlers.types.len() - header;
             directive!(out, ".byte {}", if scheme == Scheme::Ehabi { ABSOLUTE } else { INDIRECT });
-            directive!(out, ".uleb128 {name}_types - {name}_header\n{name}_header:");
+            for group in 0..DISTANCE_BYTES {
+                let more = if group + 1 < DISTANCE_BYTES { 0x80 } else { 0 };
+                directive!(out, ".byte {}", distance >> (7 * group) & 0x7f | more);
+            }
         } else {
             directive!(out, ".byte {OMITTED}");
         }
-        let action = |site: &Site| site.landing.map_or(0, |(_, handler)| firsts[handler.as_u32() as usize]);
-        let bytes: usize = self.sites.iter().map(|site| 12 + unsigned_length(action(site) as u64)).sum();
         directive!(out, ".byte {FOUR_BYTES}\n\t.uleb128 {bytes}");
         for (position, site) in self.sites.iter().enumerate() {
             let next = self.sites.get(position + 1).map_or(self.label, |next| next.start);
@@ -105,7 +115,7 @@ impl CallSites {
             directive!(out, ".uleb128 {}", action(site));
         }
         for (clause, link) in &actions.records {
-            directive!(out, ".sleb128 {clause}, {link}");
+            directive!(out, ".sleb128 {clause}\n\t.sleb128 {link}");
         }
         if has_types {
             self.write_types(target, scheme, handlers, &actions.filters, out);
@@ -124,7 +134,6 @@ impl CallSites {
         };
         directive!(out, ".balign 4");
         (1..=handlers.types.len() as u32).rev().for_each(|selector| reference(selector, out));
-        out.extend([&name, "_types:\n"]);
         if scheme == Scheme::Ehabi {
             return filters.iter().for_each(|&selector| reference(selector, out));
         }

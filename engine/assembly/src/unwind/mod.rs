@@ -89,7 +89,9 @@ impl<'a> Unwinder<'a> {
         let mut personality = None;
         let has_pads = !code.symbols.handlers.clauses.is_empty();
         match header.and_then(|header| personality_of(module, header)).filter(|_| needs_table) {
-            None if has_pads => return Err(Error::new("the personality of a function with landing pads must be a symbol")),
+            None if has_pads => {
+                return Err(Error::new("the personality of a function with landing pads must be a symbol"));
+            }
             Some(routine) if has_pads || !IDLE_PERSONALITIES.contains(&context.symbol(routine)) => {
                 personality = Some(match scheme {
                     Some(Scheme::Dwarf) => personality_label(routine),

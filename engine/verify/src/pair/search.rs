@@ -5,6 +5,7 @@
 //! out too. If no solution is left after that, the pair is neither proved nor refuted.
 
 use super::execute::Limit;
+use super::foreign::Foreign;
 use super::lane::Lane;
 use super::provenance::number;
 use super::refine::Question;
@@ -124,7 +125,8 @@ impl<'t> Question<'_, '_, 't> {
     }
 
     /// Looks for inputs within the limits on which no choice of the source avoids all faults. If arguments may be
-    /// `undef`, it takes for granted that there are no such inputs without `undef`.
+    /// `undef`, it takes for granted that there are no such inputs without `undef`, unless the run is pooled,
+    /// which is asked only once.
     pub fn refute(&self, sets: Sets, solver: &mut Solver) -> Result<Finding<'t>, ExternalError> {
         let within = !self.premise().terms().any(self.limits.iter().map(|limit| limit.when));
         let mut finding = Finding::Nothing;
@@ -150,7 +152,7 @@ impl<'t> Question<'_, '_, 't> {
                 return Ok(doubted.map_or_else(|| unsure("it is too large"), Finding::Unsure));
             }
             let picks = Picks::new(formula, draws, sets);
-            if !draws[0].is_empty() && !picks.has_two_draws() {
+            if !draws[0].is_empty() && !picks.has_two_draws() && self.source.setting.foreign != Foreign::Pooled {
                 return Ok(Finding::Nothing);
             }
             let imitations = [false, true].map(|is_reversed| formula.substitute(&self.imitation(formula, is_reversed)));

@@ -98,7 +98,7 @@ impl Terms {
             operands[..2].sort_by_key(|operand| (operand.known().is_some(), operand.index));
         }
         let node = Node::Apply(primitive, operands.iter().map(|operand| operand.index).collect());
-        self.intern(node, result_width(primitive, &operands), || {
+        self.intern(node, primitive.width(|position| operands[position].width()), || {
             if self.verbatim { None } else { simplify::rewrite(primitive, &operands) }
         })
     }
@@ -143,18 +143,6 @@ pub(super) fn is_commutative(primitive: Primitive) -> bool {
     use Primitive::{Add, And, Equal, Multiply, Or, Xor};
     matches!(primitive, Add | Multiply | And | Or | Xor | Equal)
         || matches!(primitive, Primitive::Float(Float::Add | Float::Multiply | Float::MultiplyAdd | Float::Equal))
-}
-
-fn result_width(primitive: Primitive, operands: &[Term]) -> u32 {
-    use FloatOperation::{Convert, Equal, FromInteger, Less, ToInteger};
-    match primitive {
-        Primitive::Equal | Primitive::UnsignedLess | Primitive::SignedLess | Primitive::Float(Less | Equal) => 1,
-        Primitive::Select => operands[1].width(),
-        Primitive::Concat => operands[0].width() + operands[1].width(),
-        Primitive::Slice { width, .. } | Primitive::ZeroExtend(width) | Primitive::SignExtend(width) => width,
-        Primitive::Float(Convert(width) | ToInteger { width, .. } | FromInteger { width, .. }) => width,
-        _ => operands[0].width(),
-    }
 }
 
 impl<'t> Term<'t> {

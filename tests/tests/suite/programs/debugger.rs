@@ -2,7 +2,7 @@
 //! FileCheck judges what gdb prints. Some of `programs/` must give the same code with and without debug information.
 //!
 //! A program with a line `// passes:` tests what those passes leave of its variables, so llc compiles it too. Its
-//! `LLC:` checks are for that run alone.
+//! `LLC:` checks are for that run alone, and its `OWN:` checks for the other.
 
 use crate::tools::{Run, TOOLCHAINS, Toolchain, cases, mentions, repository, rulec, same, tool};
 use libtest_mimic::{Failed, Trial};
@@ -42,7 +42,7 @@ fn debug(toolchain: &Toolchain, source: &Path) -> Result<(), Failed> {
     let [module, assembly, object, transcript] =
         ["case.ll", "case.s", "case.o", "transcript"].map(|name| folder.path().join(name));
     emit(toolchain, source, lines("// flags:").next().unwrap_or_default(), &module)?;
-    let mut builds = vec![(&assembly, "CHECK")];
+    let mut builds = vec![(&assembly, "CHECK,OWN")];
     if let Some(passes) = lines("// passes:").next() {
         rulec(&["opt", "--verify-each", "--passes", passes.trim()]).arg(&module).arg("-o").arg(&module).succeed()?;
         tool(&["llc-22", "-O1", "-filetype=obj"]).arg(&module).arg("-o").arg(&object).succeed()?;
@@ -52,7 +52,7 @@ fn debug(toolchain: &Toolchain, source: &Path) -> Result<(), Failed> {
     let commands: String = lines("// gdb:").flat_map(|command| [command, "\n"]).collect();
     builds.into_iter().try_for_each(|(code, prefixes)| {
         fs::write(&transcript, session(toolchain, code, &commands)?)?;
-        let mut judge = tool(&["FileCheck-22", "--check-prefixes", prefixes]);
+        let mut judge = tool(&["FileCheck-22", "--allow-unused-prefixes", "--check-prefixes", prefixes]);
         judge.arg(source).arg("--input-file").arg(&transcript).succeed().map(drop)
     })
 }

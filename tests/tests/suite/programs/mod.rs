@@ -4,6 +4,7 @@
 //! `NAME.peer.c` is a second file of `NAME.c`. rulec compiles each of the two in turn while gcc compiles the other, so
 //! calls cross between the compilers both ways. clang stands in for gcc where gcc cannot read the program: for an
 //! `.ll` file, and for C that says `// reference: clang`. A line `// flags: …` gives both compilers more options.
+//! Where neither is right, lines `// prints: …` state the output.
 
 mod debugger;
 mod stepping;
@@ -53,10 +54,12 @@ fn is_ir(source: &Path) -> bool {
     source.extension().is_some_and(|extension| extension == "ll")
 }
 
+fn lines_of(source: &Path, prefix: &str) -> Result<Vec<String>, Failed> {
+    Ok(fs::read_to_string(source)?.lines().filter_map(|line| line.strip_prefix(prefix)).map(str::to_owned).collect())
+}
+
 fn flags_of(source: &Path) -> Result<Vec<String>, Failed> {
-    let text = fs::read_to_string(source)?;
-    let lines = text.lines().filter_map(|line| line.strip_prefix("// flags: "));
-    Ok(lines.flat_map(str::split_whitespace).map(str::to_owned).collect())
+    Ok(lines_of(source, "// flags: ")?.iter().flat_map(|line| line.split_whitespace()).map(str::to_owned).collect())
 }
 
 pub fn compare(toolchain: &Toolchain, mode: Mode, program: &Path) -> Result<(), Failed> {
@@ -65,7 +68,8 @@ pub fn compare(toolchain: &Toolchain, mode: Mode, program: &Path) -> Result<(), 
     let sources: Vec<_> =
         [program.to_owned(), program.with_extension("peer.c")].into_iter().filter(|path| path.exists()).collect();
     let objects: Vec<_> = sources.iter().map(|source| build.with_reference(source)).collect::<Result<_, _>>()?;
-    let expected = build.run(&objects)?;
+    let stated = lines_of(program, "// prints: ")?;
+    let expected = if stated.is_empty() { build.run(&objects)? } else { stated.join("\n") + "\n" };
     for (position, source) in sources.iter().enumerate() {
         let mut parts = objects.clone();
         parts[position] = build.with_rulec(source)?;
@@ -89,7 +93,13 @@ impl Build<'_> {
         let needs_clang = is_ir(source) || fs::read_to_string(source)?.contains("// reference: clang");
         let compiler = if needs_clang { self.toolchain.clang } else { self.toolchain.gcc };
         let object = self.product(source, "o");
-        tool(compiler).args(C_FLAGS).args(flags_of(source)?).args(["-c", "-fPIC", "-o"]).arg(&object).arg(source).succeed()?;
+        tool(compiler)
+            .args(C_FLAGS)
+            .args(flags_of(source)?)
+            .args(["-c", "-fPIC", "-o"])
+            .arg(&object)
+            .arg(source)
+            .succeed()?;
         Ok(object)
     }
 
@@ -115,6 +125,7 @@ impl Build<'_> {
     fn run(&self, parts: &[PathBuf]) -> Result<String, Failed> {
         let program = self.folder.join("program");
         let libraries = ["-Wl,--as-needed", "-lstdc++", "-lm", "-latomic", "-pthread"];
+        let libraries = libraries.into_iter().filter(|&name| name != "-lstdc++" || self.toolchain.is_built_in());
         // This linker takes any offset from the thread pointer in a PIE for a relocation of the text, even gcc's.
         let excused = if (self.toolchain.name, self.mode.name) == ("riscv64", "pie") { "-Wl,-z,text" } else { "" };
         let flags = self.mode.link.iter().filter(|&&flag| flag != excused);

@@ -81,7 +81,7 @@ impl Homes {
             let offset = offset?.checked_add(displacement(module, address_expression)?)?;
             let mut stores = stores.get(&id).into_iter().flatten().take(MAX_STORES);
             let is_stored = stores.any(|&store| order.precedes(store, mention.before));
-            let is_plain = mention.bits.start % 8 == 0 && mention.bits.end != UNSIZED;
+            let is_plain = mention.bits.start.is_multiple_of(8) && mention.bits.end != UNSIZED;
             (is_plain && offset.unsigned_abs().max(mention.bits.end) < LARGEST as u64).then(|| Home {
                 alloca,
                 origin: offset - (mention.bits.start / 8).cast_signed(),
@@ -183,7 +183,7 @@ fn intrinsic<'m>(module: &'m Module, data: &InstructionData) -> Option<&'m [u8]>
 }
 
 /// The alloca that an address points into, and the offset if that is constant.
-fn base(module: &Module, function: &Function, mut address: Value) -> Option<(Instruction, Option<i64>)> {
+pub fn base(module: &Module, function: &Function, mut address: Value) -> Option<(Instruction, Option<i64>)> {
     let mut offset = Some(0i64);
     for _ in 0..MAX_STEPS {
         let instruction = address.as_instruction()?;

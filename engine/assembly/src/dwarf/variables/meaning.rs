@@ -239,7 +239,9 @@ impl Interpreter<'_> {
         let (width, number) = (self.width, self.terms.as_number(right.term));
         let bits = left.bits.min(right.bits);
         // Only the expression's own masks and shifts make an entry that is as wide as the stack, and is signed.
-        let is_prepared = left.bits == width && left.is_signed == Some(true);
+        let [is_prepared, is_right_prepared] =
+            [left, right].map(|own| own.bits == width && own.is_signed == Some(true));
+        let are_prepared = is_prepared && (is_right_prepared || number.is_some());
         let (operator, extensions) = match name {
             b"plus" => (Operator::Add, [None, None]),
             b"minus" => (Operator::Subtract, [None, None]),
@@ -251,12 +253,12 @@ impl Interpreter<'_> {
             b"shr" => (Operator::ShiftRight, [Some(false), Some(false)]),
             b"shra" => (Operator::ShiftRightSigned, [Some(true), Some(false)]),
             b"div" => (Operator::Divide, [Some(true), Some(true)]),
-            b"mod" if is_prepared => (Operator::Remainder, [None, Some(false)]),
+            b"mod" if are_prepared => (Operator::Remainder, [None, Some(false)]),
             _ => {
                 let names = [&b"eq"[..], b"ne", b"lt", b"le", b"gt", b"ge"];
                 let position = names.iter().position(|own| *own == name)?;
                 // The operation that pushed a constant tells which order is meant.
-                let is_signed = position < 2 || is_prepared || number.and(right.is_signed)?;
+                let is_signed = position < 2 || are_prepared || number.and(right.is_signed)?;
                 let predicates = if is_signed { [Eq, Ne, Slt, Sle, Sgt, Sge] } else { [Eq, Ne, Ult, Ule, Ugt, Uge] };
                 let term = self.terms.compare(predicates[position], [left.term, right.term], bits);
                 return Some(Operand { term, bits: width, is_signed: None });
@@ -267,7 +269,7 @@ impl Interpreter<'_> {
         });
         let prepares = number.is_some_and(|number| match operator {
             Operator::And => number.checked_shr(left.bits).unwrap_or(0) == 0 && number >> (width - 1) == 0,
-            Operator::ShiftLeft => number.saturating_add(left.bits.into()) == width.into(),
+            Operator::ShiftLeft => is_prepared || number.saturating_add(left.bits.into()) == width.into(),
             Operator::ShiftRightSigned => is_prepared,
             Operator::Xor => left.bits == width && number == 1 << (width - 1),
             _ => false,

@@ -21,6 +21,7 @@
 //! it is never shown with another value than the IR gives it.
 
 mod assignments;
+mod crossing;
 mod flow;
 mod homes;
 mod locator;
@@ -86,6 +87,7 @@ impl<'a> Variables<'a> {
     pub fn locate(&self, code: &mut Code) -> Located {
         let (target, terms) = (self.context.target, code.terms.take());
         let is_followed = terms.is_some();
+        crossing::drop_lines(self.context.module, self.function, &self.order, code);
         let terms = terms.map_or_else(|| Terms::new(target.machine().address_bits), |terms| *terms);
         let assignments = &self.assignments;
         let meanings = Meanings::new(self.context, self.function, &code.locals, terms, assignments);

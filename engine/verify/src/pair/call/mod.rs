@@ -293,6 +293,12 @@ impl<'t> Execution<'_, 't> {
     /// A volatile access is an event, as if a device saw it.
     pub fn volatile(&mut self, name: &str, arguments: &[Lane<'t>], result: ir::Type) -> Modelled<Lanes<'t>> {
         let stalls = if name == "store" { Rights::DIVERGE } else { Rights::empty() };
+        // A device sees the bits of a float, and not its type.
+        let as_bits = |lane: &Lane<'t>| match lane.ty.kind {
+            rulec_dsl::Kind::Float => Lane::integer(lane.bits()).poisoned_if(lane.poison),
+            _ => *lane,
+        };
+        let arguments: &Lanes = &arguments.iter().map(as_bits).collect();
         self.opaque(&format!("volatile {name}"), arguments, Rights::HIDDEN | Rights::RETURN | stalls, result)
     }
 

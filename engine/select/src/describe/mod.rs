@@ -1,17 +1,19 @@
 //! Tells a debugger how to get the values of the IR: each class of the graph becomes a [term](rulec_machine::debug::Terms).
 //!
-//! A term has the registers of the tiles that compute its class, and its operation as a formula. So a value that was
+//! A term has the registers of the tiles that compute its class, and the [meaning] of its operation as a formula. So a value that was
 //! folded into its users, as `i + 1` is into an address, is computed from the values that remain. This only reads the
 //! graph, and so cannot change what is selected.
+
+mod meaning;
 
 use crate::builder::{Builder, Definition, Scalars};
 use crate::skeleton::{Skeleton, Step};
 use crate::vocabulary::Vocabulary;
-use rulec_dsl::Kind;
-use rulec_ir::{self as ir, IntPredicate};
-use rulec_machine::debug::{Formula, Operator, Part, Parts, Term, TermData, Terms};
+use rulec_dsl::{Evaluator, Kind};
+use rulec_ir as ir;
+use rulec_machine::debug::{Formula, Part, Parts, Term, TermData, Terms};
 use rulec_machine::{Access, Code, Virtual};
-use rulec_rewrite::{Graph, Id, Node};
+use rulec_rewrite::{Graph, Id};
 use rulec_target::Target;
 use smallvec::smallvec;
 
@@ -19,11 +21,6 @@ use smallvec::smallvec;
 const MAX_REGISTERS: usize = 8;
 /// The most halvings of a wide integer that are followed.
 const MAX_HALVINGS: u32 = 8;
-
-const PREDICATES: [IntPredicate; 10] = {
-    use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
-    [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle]
-};
 
 /// What translation knows, and emission does not.
 pub(crate) struct Wanted {
@@ -36,6 +33,7 @@ struct Describer<'a, 'g, 'v> {
     target: &'a Target,
     graph: &'a Graph<'g>,
     vocabulary: &'a Vocabulary<'v>,
+    evaluator: Evaluator,
     terms: Terms,
 }
 
@@ -69,7 +67,7 @@ impl Wanted {
     ) -> Terms {
         let mut terms = Terms::new(target.machine().address_bits);
         terms.all = vec![TermData { is_computed: true, ..TermData::default() }; graph.class_count()].into();
-        let mut describer = Describer { target, graph, vocabulary, terms };
+        let mut describer = Describer { target, graph, vocabulary, evaluator: Evaluator::default(), terms };
         for id in (0..graph.class_count()).map(Id::from) {
             describer.terms.all[term(id)].formula = describer.formula(id, skeleton).unwrap_or_default();
         }
@@ -121,46 +119,8 @@ impl Describer<'_, '_, '_> {
         }
         match self.graph.value(id) {
             Some(value) => value.bits()?.to_u64().map(Formula::Number),
-            None if node.ty.kind == Kind::Int => self.arithmetic(node).map(Formula::Same),
+            None if node.ty.kind == Kind::Int => self.computed(node).map(Formula::Same),
             None => None,
-        }
-    }
-
-    fn arithmetic(&mut self, node: &Node) -> Option<Term> {
-        let (operations, &last) = (&self.vocabulary.operations, node.operands().last()?);
-        let (opcode, bits) = (node.opcode, self.graph.ty(last).bits);
-        if !self.is_word_or_less(last) {
-            return None;
-        }
-        match *node.operands() {
-            [value] if opcode == operations.zext || opcode == operations.sext => {
-                Some(self.terms.extend(term(value), bits, opcode == operations.sext))
-            }
-            [predicate, left, right] if opcode == operations.icmp => {
-                let atom = self.graph.value(predicate)?;
-                let predicate = PREDICATES.into_iter().find(|&own| self.vocabulary.predicate(own) == *atom)?;
-                Some(self.terms.compare(predicate, [left, right].map(term), bits))
-            }
-            [left, right] => {
-                // Each with the extension that its operands need, if any.
-                let operators = [
-                    (operations.add, Operator::Add, [None, None]),
-                    (operations.sub, Operator::Subtract, [None, None]),
-                    (operations.mul, Operator::Multiply, [None, None]),
-                    (operations.and, Operator::And, [None, None]),
-                    (operations.or, Operator::Or, [None, None]),
-                    (operations.xor, Operator::Xor, [None, None]),
-                    (operations.shl, Operator::ShiftLeft, [None, Some(false)]),
-                    (operations.lshr, Operator::ShiftRight, [Some(false), Some(false)]),
-                    (operations.ashr, Operator::ShiftRightSigned, [Some(true), Some(false)]),
-                ];
-                let (_, operator, extensions) = operators.into_iter().find(|row| row.0 == opcode)?;
-                let [left, right] = [(left, extensions[0]), (right, extensions[1])].map(|(id, is_signed)| {
-                    is_signed.map_or(term(id), |is_signed| self.terms.extend(term(id), bits, is_signed))
-                });
-                Some(self.terms.binary(operator, left, right))
-            }
-            _ => None,
         }
     }
 
