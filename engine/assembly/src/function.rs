@@ -7,6 +7,7 @@ use rulec_dsl::{ClassId, Evaluator, Form, Library, Piece, Slot, Template, Value}
 use rulec_machine::{
     Action, Argument, Block, Blocks, Cause, Code, Fragment, Instruction, Placed, Statement, Symbols, condition,
 };
+use rulec_rewrite::Constant;
 use rulec_target::{Error, Target};
 use rustc_hash::FxHashSet;
 use std::fmt::Write;
@@ -130,12 +131,11 @@ impl Printer<'_, '_> {
 
     fn label(&mut self, block: Block) {
         self.out.push_str(self.label_prefix);
-        self.number(block.index());
+        self.number(block.as_u32().into());
     }
 
-    fn number(&mut self, number: impl std::fmt::Display) {
-        // Writing to a string cannot fail.
-        let _ = write!(self.out, "{number}");
+    fn number(&mut self, number: i64) {
+        self.out.push_str(itoa::Buffer::new().format(number));
     }
 
     fn tables(&mut self, blocks: &Blocks) {
@@ -286,6 +286,10 @@ impl Printer<'_, '_> {
                 let names = view.map_or(&class.names, |view| &class.views[view].1);
                 names.get(usize::from(register.index)).map(|name| self.out.push_str(name)).is_some()
             }
+            (Some(&Argument::Constant(Constant::Bits { width: 2.., value })), _) => {
+                self.number(value.into());
+                true
+            }
             (Some(&Argument::Constant(constant)), _) => {
                 self.constant(&self.target.rules.constant_table.value(constant))
             }
@@ -299,13 +303,13 @@ impl Printer<'_, '_> {
 
     fn constant(&mut self, value: &Value) -> bool {
         match value {
-            Value::Number(number) => self.number(number),
-            Value::Bits(bits) if bits.width() == 1 => self.number(u8::from(!bits.is_zero())),
+            Value::Number(number) => self.number(*number),
+            Value::Bits(bits) if bits.width() == 1 => self.number((!bits.is_zero()).into()),
             Value::Bits(bits) => return bits.to_i64().map(|number| self.number(number)).is_some(),
             Value::Unknown { id: Symbols::TAKEN, .. } => self.label(self.taken),
             Value::Unknown { id, .. } => self.out.push_str(self.symbols.spelling(*id)),
             Value::Atom(atom) => self.out.push_str(&self.library.atoms[*atom]),
-            Value::Type(ty) => self.number(ty),
+            Value::Type(ty) => self.out.push_str(&ty.to_string()),
             Value::Numeral(_) | Value::Tuple(_) | Value::Nothing => return false,
         }
         true

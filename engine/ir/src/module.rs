@@ -83,15 +83,22 @@ impl Module {
 
     /// Whether a call, or the function that it calls directly, has a function attribute such as `returns_twice`.
     pub fn call_has_attribute(&self, instruction: &InstructionData, name: &str) -> bool {
+        self.call_attributes(instruction).any(|set| self.pools.has_attribute(set, name))
+    }
+
+    /// The function attributes of a call, and those of its callee.
+    fn call_attributes(&self, instruction: &InstructionData) -> impl Iterator<Item = crate::AttributeSet> {
         let own = instruction.kind.as_call().map(|call| &self.pools[call].attributes);
         let callee = instruction.callee().and_then(|callee| self.globals[self.as_global(callee)?].as_function());
-        let mut lists = own.into_iter().chain(callee.map(|header| &header.attributes));
-        lists.any(|list| self.pools.has_attribute(list.function, name))
+        own.into_iter().chain(callee.map(|header| &header.attributes)).map(|list| list.function)
     }
 
     /// Whether an instruction is a call that must be neither merged with another nor copied.
     pub fn is_pinned_call(&self, instruction: &InstructionData) -> bool {
-        ["nomerge", "noduplicate", "convergent"].iter().any(|name| self.call_has_attribute(instruction, name))
+        self.call_attributes(instruction).any(|set| {
+            let mut names = self.pools[set].iter().map(|attribute| &self.pools[attribute.name]);
+            names.any(|name| matches!(name, b"nomerge" | b"noduplicate" | b"convergent"))
+        })
     }
 
     /// The nodes of `!name`, such as `llvm.dbg.cu`.

@@ -6,7 +6,7 @@ use crate::instruction::Instruction;
 use rulec_dsl::{Body, Closed, Evaluator, Library, Register, Template, Value};
 use rulec_rewrite::Constant;
 use rulec_target::{Error, Target};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
 /// The position of each of a template's inputs, given that of the first, and last the position after them all.
@@ -16,24 +16,25 @@ pub fn input_positions(
     arguments: &[Argument],
     start: usize,
 ) -> SmallVec<[usize; 8]> {
-    let mut positions = SmallVec::new();
-    positions.push(start);
-    for index in 0..template.inputs.len() {
-        positions.push(skip(library, arguments, positions[index]));
+    let mut positions: SmallVec<_> = smallvec![start; template.inputs.len() + 1];
+    let all = positions.as_mut_slice();
+    for index in 1..all.len() {
+        all[index] = skip(library, arguments, all[index - 1]);
     }
     positions
 }
 
 /// The position after the input that starts at a position.
+#[inline]
 pub fn skip(library: &Library, arguments: &[Argument], position: usize) -> usize {
-    match arguments.get(position) {
-        Some(&Argument::Variant(variant)) => library.variants[variant]
-            .template
-            .inputs
-            .iter()
-            .fold(position + 1, |next, _| skip(library, arguments, next)),
-        _ => position + 1,
+    let (mut position, mut left) = (position, 1);
+    while left > 0 {
+        if let Some(&Argument::Variant(variant)) = arguments.get(position) {
+            left += library.variants[variant].template.inputs.len();
+        }
+        (position, left) = (position + 1, left - 1);
     }
+    position
 }
 
 /// The positions of the operands' fields that are fixed to a register, each with that register.

@@ -265,7 +265,7 @@ impl Instruction {
                 .collect();
         }
         let Some(template) = self.template() else { return Units::NONE };
-        let listed = target.rules.library.instructions[template].clobbers.iter().map(|own| file.units(*own)).collect();
+        let listed = target.clobbers[template];
         if self.is_call() { target.caller_saved() | listed } else { listed }
     }
 

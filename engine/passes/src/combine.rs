@@ -1,12 +1,14 @@
 //! The first step of code generation: rules rewrite the IR as it is written, before legalisation takes it apart.
 //!
 //! The target's costs decide. Most functions have nothing that such a rule could match, which is found without a graph.
+//! Of the others, only the blocks are walked that a match may reach into.
 
 use crate::editor::Editor;
 use crate::effects::Callees;
 use crate::rewriting::{Outcome, Surroundings, Terms};
 use crate::{dce, saturate};
-use rulec_ir::{Dominators, Function, Module, TypeKind};
+use cranelift_entity::EntitySet;
+use rulec_ir::{Dominators, Function, Instruction, Module, TypeKind, Value};
 use rulec_rewrite::{Builder, Error, Policy, Reader, RuleSet, trace};
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
@@ -32,8 +34,8 @@ impl<'a> Combiner<'a> {
             Surroundings { module, rules, callees: self.callees.get_or_init(|| Callees::new(module)), dominators }
         };
         let mut function = Cow::Borrowed(written);
-        if trace::has_questions() || self.may_rewrite(&function, Policy::TargetCost) {
-            function = rewrite(surroundings(), &function, Policy::TargetCost)?.map_or(function, Cow::Owned);
+        if let Some(needed) = self.needed(&function, Policy::TargetCost) {
+            function = rewrite(surroundings(), &function, Policy::TargetCost, &needed)?.map_or(function, Cow::Owned);
         }
         if self.saturates && module.is_optimisable(written) {
             let mut copy = function.as_ref().clone();
@@ -44,42 +46,66 @@ impl<'a> Combiner<'a> {
         let types =
             written.instructions.values().map(|data| data.ty).chain(written.arguments.values().map(|own| own.ty));
         let has_vectors = types.into_iter().any(|ty| matches!(module.pools[ty], TypeKind::Vector { .. }));
-        if has_vectors && self.may_rewrite(&function, Policy::Expand) {
-            function = rewrite(surroundings(), &function, Policy::Expand)?.map_or(function, Cow::Owned);
+        if has_vectors && let Some(needed) = self.needed(&function, Policy::Expand) {
+            function = rewrite(surroundings(), &function, Policy::Expand, &needed)?.map_or(function, Cow::Owned);
         }
         Ok(function)
     }
 
-    fn may_rewrite(&self, function: &Function, policy: Policy) -> bool {
+    /// The instructions that a rule may match, if there are any, and those that its guards may ask about.
+    fn needed(&self, function: &Function, policy: Policy) -> Option<EntitySet<Instruction>> {
         let reader = Reader { rules: self.rules, module: self.module, function };
-        function.placed_instructions().any(|(_, instruction)| reader.may_rewrite(&function[instruction], policy))
+        let is_questioned = policy == Policy::TargetCost && trace::has_questions();
+        let roots = function.placed_instructions().map(|(_, instruction)| instruction);
+        let mut pending: Vec<_> =
+            roots.filter(|&root| is_questioned || reader.may_rewrite(&function[root], policy)).collect();
+        let mut needed = EntitySet::new();
+        while let Some(instruction) = pending.pop() {
+            if needed.insert(instruction) {
+                pending.extend(function[instruction].operands.iter().filter_map(|operand| operand.as_instruction()));
+            }
+        }
+        (!needed.is_empty()).then_some(needed)
     }
 }
 
 /// A rewritten copy of a function, if any rule fires.
-fn rewrite(surroundings: Surroundings, function: &Function, policy: Policy) -> Result<Option<Function>, Error> {
+fn rewrite(
+    surroundings: Surroundings,
+    function: &Function,
+    policy: Policy,
+    needed: &EntitySet<Instruction>,
+) -> Result<Option<Function>, Error> {
     let (mut terms, mut copy) = (Terms::new(surroundings, policy, function), function.clone());
     // A general rule must not take apart what a target, or its user, has an instruction for.
     let reader = Reader { rules: surroundings.rules, module: surroundings.module, function };
     for (_, root) in function.placed_instructions().filter(|_| policy == Policy::TargetCost) {
         reader.claims(root, |covered, layer| terms.claims[covered] = layer.max(terms.claims[covered]));
     }
-    let (mut editor, mut has_fired, written) = (Editor::new(surroundings.module, &mut copy), false, Cell::new(None));
+    let (mut editor, mut changed, written) =
+        (Editor::new(surroundings.module, &mut copy), EntitySet::new(), Cell::new(None));
     let expand = |terms: &mut Terms, _, class| {
         let expansion = (policy == Policy::Expand).then(|| terms.rewrite_given(class, &[]))??;
         written.set(Some(class));
         Some(expansion)
     };
-    terms.walk(&mut editor, expand, |terms, root, outcome| {
-        has_fired |= terms.rule.is_some();
-        // The pattern of a user must still find the operation that was expanded.
-        if let (Some(class), Outcome::Kept) = (written.take(), outcome) {
-            terms.define(root, class);
+    for &block in surroundings.dominators.preorder() {
+        let uses_changed = |operand: &Value| operand.as_instruction().is_some_and(|own| changed.contains(own));
+        let matters = |&own: &Instruction| needed.contains(own) || function[own].operands.iter().any(uses_changed);
+        if !function[block].instructions.iter().any(matters) {
+            continue;
         }
-    });
+        terms.walk_block(&mut editor, block, expand, |terms, root, outcome| {
+            changed.extend(terms.rule.map(|_| root));
+            // The pattern of a user must still find the operation that was expanded.
+            if let (Some(class), Outcome::Kept) = (written.take(), outcome) {
+                terms.define(root, class);
+            }
+        });
+    }
     editor.finish();
     terms.finish(&copy)?;
-    Ok(has_fired.then(|| {
+    Ok((!changed.is_empty()).then(|| {
         dce::delete_dead(surroundings.module, surroundings.callees, &mut copy);
         copy
     }))

@@ -4,7 +4,7 @@
 use crate::candidates::Candidates;
 use crate::graph::Alternative;
 use crate::matcher::{Match, Search};
-use crate::memo::{Answer, Question};
+use crate::memo::Question;
 use crate::pattern::node_features;
 use crate::trace::Limit;
 use crate::{Dictionary, Graph, Node, Policy, Spelling, Witness};
@@ -472,12 +472,23 @@ impl Graph<'_> {
     }
 
     pub(crate) fn can_lower(&self, id: Id) -> bool {
-        let lowerings = &self.rules.operations[self.node(id).opcode].lowerings;
-        let matches = |form| self.first_match(&lowerings[self.rules.form_index(form)], id, Search::CERTAIN).is_some();
-        match self.class(id).form {
-            Some(home @ (Form::Register(_) | Form::Effect)) => matches(home),
-            _ => self.rules.own_forms(self.ty(id)).any(matches),
+        let (node, is_traced) = (self.node(id), self.trace.is_some());
+        let question = Question::of_lowering(self, node).filter(|_| node.access == AccessKind::Plain && !is_traced);
+        if question.as_ref().is_some_and(|question| self.memo.borrow().recall(question).is_some()) {
+            return true;
         }
+        let lowerings = &self.rules.operations[node.opcode].lowerings;
+        let matches = |form| self.first_match(&lowerings[self.rules.form_index(form)], id, Search::CERTAIN);
+        let found = match self.class(id).form {
+            Some(home @ (Form::Register(_) | Form::Effect)) => matches(home),
+            _ => self.rules.own_forms(self.ty(id)).find_map(matches),
+        };
+        if let (Some(question), Some(found)) = (question, &found)
+            && self.rules.lowerings[found.rule].takes_any_operands
+        {
+            self.memo.borrow_mut().note(question, &[], None);
+        }
+        found.is_some()
     }
 
     /// Whether an operation exists at the types of a node.
@@ -486,17 +497,10 @@ impl Graph<'_> {
         if library.operations[node.opcode].guard.is_none() {
             return true;
         }
-        let question = Question::of_types(self, node);
-        if let Some(Answer::Final(answer)) = question.as_ref().and_then(|question| self.memo.borrow().recall(question))
-        {
-            return answer.is_some();
-        }
-        let types = node.operands().iter().map(|operand| self.ty(*operand));
-        let exists = self.evaluator.borrow_mut().accepts(library, node.opcode, node.ty, types).unwrap_or(false);
-        if let Some(question) = question {
-            self.memo.borrow_mut().note(question, &[], exists.then(Default::default));
-        }
-        exists
+        self.remembered_truth(Question::of_types(self, node), || {
+            let types = node.operands().iter().map(|operand| self.ty(*operand));
+            self.evaluator.borrow_mut().accepts(library, node.opcode, node.ty, types).unwrap_or(false)
+        })
     }
 
     /// Proofs take each lane of a shuffle's mask to be a source or -1, so a rule's other ways to say poison become that.

@@ -1,6 +1,7 @@
 //! Evaluates operations on constants. Poison becomes one of the values that refine it.
 
 use crate::ir::MAX_CONSTANT_LANES;
+use crate::memo::Question;
 use crate::node::Leaf;
 use crate::{Graph, Node, Sort};
 use egg::Id;
@@ -27,7 +28,11 @@ impl Graph<'_> {
         };
         let value = if operands.iter().all(is_uniform) && (operation.lanewise || node.ty.lanes == 1) {
             let lane = |id: &Id| Some(Datum::defined(self.ty(*id).element(), self.value(*id)?.clone()));
-            self.evaluate(node, node.ty.element(), &operands.iter().map(lane).collect::<Option<SmallVec<[_; 4]>>>()?)?
+            let value = self.remembered(Question::of_value(self, node), || {
+                let lanes = operands.iter().map(lane).collect::<Option<SmallVec<[_; 4]>>>()?;
+                Some(vec![self.evaluate(node, node.ty.element(), &lanes)?].into())
+            });
+            value?[0].clone()
         } else {
             self.policy.and_then(|_| self.fold_vectors(node))?
         };

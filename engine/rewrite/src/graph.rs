@@ -116,6 +116,8 @@ pub struct Graph<'r> {
     /// The nodes whose expansions are being added, outermost first.
     pub(crate) expanding: Vec<Node>,
     egraph: EGraph<Node, Classes>,
+    /// The shared forms of the first few types.
+    forms: SmallVec<[(Packed, Option<Form>); 12]>,
     constants: Vec<Value>,
     constant_ids: FxHashMap<(Type, Value), Id>,
     pub(crate) facts: Facts,
@@ -139,6 +141,7 @@ impl<'r> Graph<'r> {
             expanding: Vec::new(),
             subnormals: Default::default(),
             egraph: EGraph::default(),
+            forms: SmallVec::new(),
             constants: Vec::new(),
             constant_ids: FxHashMap::default(),
             facts: Facts::default(),
@@ -158,6 +161,8 @@ impl<'r> Graph<'r> {
     /// Makes room for about so many classes.
     pub fn reserve(&mut self, classes: usize) {
         self.egraph.analysis.table.reserve(classes);
+        self.constants.reserve(classes / 8);
+        self.constant_ids.reserve(classes / 8);
     }
 
     /// A constant. In a vector it fills every lane, unless it is a tuple with a value for each.
@@ -231,7 +236,13 @@ impl<'r> Graph<'r> {
         let id = self.egraph.add_uncanonical(node);
         let is_new = self.class_count() > count;
         if is_new {
-            self.class_mut(id).form = self.rules.shared_form(node.ty);
+            let ty = self.class(id).ty;
+            let known = self.forms.iter().find(|(own, _)| *own == ty).map(|(_, form)| *form);
+            self.class_mut(id).form = known.unwrap_or_else(|| {
+                let form = self.rules.shared_form(node.ty);
+                self.forms.extend((self.forms.len() < self.forms.inline_size()).then_some((ty, form)));
+                form
+            });
         }
         (id, is_new)
     }

@@ -52,6 +52,11 @@ pub(crate) struct Lowering {
     pub builds: bool,
     /// It gives an operand that is built for each use and holds no state, by instructions that overwrite some.
     pub disturbs_state: bool,
+    /// Its clauses look only at the constants and types of a match.
+    pub is_closed: bool,
+    /// Whether it matches depends only on the root's types, and on the operands that must be constants.
+    pub takes_any_operands: bool,
+    pub uses_memory: bool,
 }
 
 impl Lowering {
@@ -66,7 +71,20 @@ impl Lowering {
             !clobbered_state.is_empty() || outputs.iter().any(|output| !library.is_shared(Form::Register(output.class)))
         };
         let reused = rule.reused_operations();
+        let mut is_closed = true;
+        if matches!(rule.role, Role::Lowering(_)) {
+            use Expression::{Defined, Flagged, Known, SingleUse};
+            rule.visit(|part| is_closed &= !matches!(part, Known(..) | SingleUse(_) | Flagged(..) | Defined(_)));
+        }
+        let is_general = |node: usize| match rule.pattern[node].test {
+            Test::Any => true,
+            Test::Constant | Test::Literal(_) => rule.declaration(library, node).is_some_and(|own| own.constant),
+            Test::Operation { .. } | Test::Same(_) => false,
+        };
         Lowering {
+            is_closed,
+            takes_any_operands: is_closed && reused == 0 && (1..rule.pattern.len()).all(is_general),
+            uses_memory: rule.matched_operations().any(|opcode| library.operations[opcode].uses_memory),
             disturbs_state: matches!(rule.role, Role::Lowering(form)
                 if !library.is_shared(form) && rule.terms.iter().any(writes_state) && library.state_in(form).is_empty()),
             price: price(library, &rule.terms).min(1 << 24) as i32,

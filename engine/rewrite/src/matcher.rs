@@ -229,16 +229,17 @@ impl Matcher<'_, '_> {
             return Ok(Some(Locals::default()));
         }
         let question = || Question::of_match(graph, self.id, self.steps, self.classes);
-        let mut world = GraphWorld::new(graph, self.classes, self.search);
+        let world = || GraphWorld::new(graph, self.classes, self.search);
         let mut next = question();
         while let Some(answer) = next.and_then(|next| graph.memo.borrow().recall(&next)) {
             next = match answer {
                 Answer::Final(locals) => return Ok(locals),
                 Answer::Asks(query, turn) => {
-                    word(&world.reply(self.evaluator, query)).map(|reply| Question::after(turn, reply))
+                    word(&world().reply(self.evaluator, query)).map(|reply| Question::after(turn, reply))
                 }
             };
         }
+        let mut world = world();
         let answer = self.evaluator.admit(&graph.rules.library, rule, &mut world)?;
         if let Some((question, dialogue)) = question().zip(world.dialogue) {
             graph.memo.borrow_mut().note(question, &dialogue, answer.clone());

@@ -8,7 +8,7 @@ use crate::pattern::{Check, Packed, Step};
 use crate::{Graph, Node};
 use egg::Id;
 use indexmap::IndexMap;
-use rulec_dsl::{Locals, Opcode, PropertyId, RuleId};
+use rulec_dsl::{Declared, Locals, Opcode, PropertyId, RuleId};
 use rustc_hash::FxBuildHasher;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -27,6 +27,12 @@ enum Subject {
     Rule(RuleId),
     Types(Opcode),
     Reply(Turn),
+    /// Whether a rule's instructions make just the accesses of its pattern.
+    Keeps(RuleId),
+    /// Whether an operation with some flags has a lowering whatever its operands are.
+    Lowers(Opcode, u16),
+    /// What it gives for constants.
+    Folds(Opcode, u16),
 }
 
 /// A point in a dialogue.
@@ -56,6 +62,30 @@ impl Question {
         let operands = words[1..].get_mut(..node.operands().len())?.iter_mut().zip(node.operands());
         operands.for_each(|(word, operand)| *word = graph.class(*operand).ty.0);
         Some(Question { subject: Subject::Types(node.opcode), words })
+    }
+
+    /// About the lowerings of a node, by its types and the operands that must be constants.
+    pub fn of_lowering(graph: &Graph, node: &Node) -> Option<Question> {
+        let Question { mut words, .. } = Question::of_types(graph, node)?;
+        let declared = node.operands().iter().zip(&graph.rules.library.operations[node.opcode].operands);
+        for (word, (&operand, declared)) in words[1..].iter_mut().zip(declared).filter(|(_, (_, own))| own.constant) {
+            *word = graph.class(operand).word.filter(|_| !matches!(declared.ty, Declared::Generic(_)))?;
+        }
+        Some(Question { subject: Subject::Lowers(node.opcode, node.flags), words })
+    }
+
+    /// About the value of a node with one constant operand, or two of one type.
+    pub fn of_value(graph: &Graph, node: &Node) -> Option<Question> {
+        let (&[first] | &[first, _]) = node.operands() else { return None };
+        let [first, last] = [first, *node.operands().last()?].map(|operand| graph.class(operand));
+        let words = [Packed::from(node.ty).0, first.ty.0, first.word?, last.word?];
+        (first.ty == last.ty).then_some(Question { subject: Subject::Folds(node.opcode, node.flags), words })
+    }
+
+    /// About the accesses of a match whose locals follow from its constants and types.
+    pub fn of_accesses(graph: &Graph, rule: RuleId, classes: &[Id]) -> Option<Question> {
+        let question = Question::of_match(graph, rule, graph.rules.steps(rule), classes)?;
+        graph.rules.lowerings[rule].is_closed.then_some(Question { subject: Subject::Keeps(rule), ..question })
     }
 
     pub fn after(turn: Turn, reply: u64) -> Question {
@@ -121,6 +151,29 @@ impl Memo {
             question = Question::after(turn, reply);
         }
         self.answers.insert(question, Answer::Final(end));
+    }
+}
+
+impl Graph<'_> {
+    /// The answer to a question that needs no dialogue. It is worked out unless it is known.
+    pub(crate) fn remembered(
+        &self,
+        question: Option<Question>,
+        work: impl FnOnce() -> Option<Locals>,
+    ) -> Option<Locals> {
+        if let Some(Answer::Final(answer)) = question.as_ref().and_then(|own| self.memo.borrow().recall(own)) {
+            return answer;
+        }
+        let answer = work();
+        if let Some(question) = question {
+            self.memo.borrow_mut().note(question, &[], answer.clone());
+        }
+        answer
+    }
+
+    /// The same for yes or no.
+    pub(crate) fn remembered_truth(&self, question: Option<Question>, work: impl FnOnce() -> bool) -> bool {
+        self.remembered(question, || work().then(Locals::default)).is_some()
     }
 }
 

@@ -66,7 +66,7 @@ impl Translator {
             displaced: Displaced::default(),
             strides: Strides::default(),
             runs: Runs::default(),
-            rewritten: Rewritten::default(),
+            rewritten: Rewritten::new(input.function),
             pads: Pads::default(),
         }
     }

@@ -14,13 +14,18 @@ use smallvec::SmallVec;
 const MAX_DEPTH: u8 = 3;
 
 /// Which instructions are no longer in the graph as they are written.
-#[derive(Default)]
 pub(crate) struct Rewritten {
     /// `MAX_DEPTH` for an instruction in which a rule has replaced something, and one less for each user above it.
     nearness: SecondaryMap<ir::Instruction, u8>,
 }
 
 impl Rewritten {
+    pub fn new(function: &ir::Function) -> Rewritten {
+        let mut nearness = SecondaryMap::new();
+        nearness.resize(function.instructions.len());
+        Rewritten { nearness }
+    }
+
     fn of_operands(&self, data: &ir::InstructionData) -> u8 {
         let instructions = data.operands.iter().filter_map(|operand| operand.as_instruction());
         instructions.map(|operand| self.nearness[operand]).max().unwrap_or(0)

@@ -35,7 +35,9 @@ pub use units::{Units, members};
 pub use unwinding::{Scheme, Unwinding};
 
 use convention::Convention;
+use cranelift_entity::PrimaryMap;
 use rulec_dsl::{Diagnostic, Machine, Register, Source};
+use rulec_dsl::{InstructionId, Template};
 use rulec_rewrite::RuleSet;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -54,6 +56,8 @@ pub struct Target {
     /// The one that the user chose, for module assembly and for the functions that state none.
     pub processor: Option<Processor>,
     pub registers: RegisterFile,
+    /// The units that each instruction lists as clobbered.
+    pub clobbers: PrimaryMap<InstructionId, Units>,
     /// Without one, the code is not scheduled.
     pub pipeline: Option<Pipeline>,
     pub stack_pointer: Register,
@@ -160,7 +164,10 @@ impl Target {
         routines.extend(description.routines);
         let pipeline = description.pipeline.map(|table| Pipeline::new(&table, &library));
         let pipeline = pipeline.transpose().map_err(TargetError::Description)?;
+        let units =
+            |template: &Template| template.clobbers.iter().map(|&own| description.registers.units(own)).collect();
         Ok(Target {
+            clobbers: library.instructions.values().map(units).collect::<Vec<Units>>().into(),
             name: description.name,
             data_layout: description.data_layout,
             rules: RuleSet::new(library),
@@ -240,6 +247,7 @@ impl Target {
     }
 
     /// The units that a call overwrites.
+    #[inline]
     pub fn caller_saved(&self) -> Units {
         (self.registers.allocatable - self.registers.callee_saved) | self.registers.units(self.link)
     }

@@ -87,3 +87,12 @@ define void @store_singles(ptr %p, [4 x float] %all) {
   store [4 x float] %all, ptr %p, align 4
   ret void
 }
+
+; The stack pointer cannot be moved into the order of a list.
+define void @pinned_value(ptr %p, i32 %x) {
+  %slot = alloca i32
+  store ptr %slot, ptr %p, align 4
+  %q = getelementptr i8, ptr %p, i32 4
+  store i32 %x, ptr %q, align 4
+  ret void
+}

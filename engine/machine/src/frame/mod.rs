@@ -133,11 +133,17 @@ impl Lowering<'_> {
         shape: Option<&Shape>,
         incoming: (Register, i32),
     ) -> Result<(), Error> {
+        let stage = if shape.is_some() { Stage::Inside } else { Stage::Outside };
+        let stays = |own: &Instruction| matches!(own.action, Action::Plain(_) | Action::Branch(_) | Action::Jump);
+        if block.instructions.iter().all(stays) {
+            block.instructions.iter_mut().for_each(|own| own.note.stage = own.note.stage.or(Some(stage)));
+            return Ok(());
+        }
         self.out.reserve(block.instructions.len() + 2);
         for instruction in std::mem::take(&mut block.instructions) {
             let (start, source, pin) = (self.out.len(), instruction.note.source, instruction.pinned);
             let returns = instruction.action == Action::Return;
-            let stage = if shape.is_some() && !returns { Stage::Inside } else { Stage::Outside };
+            let stage = if returns { Stage::Outside } else { stage };
             if returns {
                 self.leave(shape, &instruction)?
             } else {

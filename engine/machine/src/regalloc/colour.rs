@@ -99,6 +99,7 @@ pub fn run(
         is_done: vec![false; code.banks.len()],
         pending: Vec::new(),
     };
+    colourer.colours.registers.resize(ranges.pieces.len());
     let mut order = Vec::with_capacity(code.banks.len());
     for leader in code.banks.keys().filter(|&value| !code.is_slot[value]) {
         let pieces = bundles.pieces(leader);

@@ -9,14 +9,19 @@ use rulec_target::{Error, Timing};
 use smallvec::SmallVec;
 
 /// No instruction moves up past this many others, so those further back need no edge to it.
-pub const REACH: usize = 32;
+pub const REACH: usize = Window::BITS as usize;
+
+/// A set of the nodes just before some node. The highest bit is the nearest.
+pub type Window = u32;
 
 pub struct Node {
     pub timing: Timing,
     /// How many instructions of the machine it is.
     pub length: u8,
-    /// The earlier nodes that it follows, each with the cycles that must lie between their starts.
-    pub after: SmallVec<[(u32, u8); 4]>,
+    /// The nodes whose results it reads, each with the cycles that must lie between their starts.
+    pub after: SmallVec<[(u32, u8); 3]>,
+    /// Those of the latest nodes that must start before it does.
+    pub follows: Window,
     /// The longest chain of latencies from its start to the end of the region.
     pub height: u32,
     effect: Ordering,
@@ -34,6 +39,18 @@ pub struct Dependences {
     first: u32,
     /// For each value, a number that the values share that would best be in one register.
     homes: Vec<u32>,
+    /// For each value, whether another has its home.
+    is_shared: Vec<bool>,
+}
+
+/// The nodes of a window that ends before some node.
+fn members(window: Window, end: usize) -> impl Iterator<Item = usize> {
+    rulec_target::members(window.into()).map(move |bit| end + usize::from(bit) - REACH)
+}
+
+/// The window of a node that is so far back, if any.
+fn back(distance: usize) -> Window {
+    REACH.checked_sub(distance).map_or(0, |bit| 1 << bit)
 }
 
 impl Dependences {
@@ -44,18 +61,20 @@ impl Dependences {
                 homes[value.index()] = !(u32::from(register.bank) << 8 | u32::from(register.index));
             }
         }
+        let mut is_shared: Vec<bool> = (0..).zip(&homes).map(|(value, &home)| home != value).collect();
         for block in code.blocks.values().filter(|block| !block.arguments.is_empty()) {
             for (argument, parameter) in block.arguments.iter().zip(&code.blocks[block.successors[0]].parameters) {
-                homes[argument.index()] = homes[parameter.index()];
+                (homes[argument.index()], is_shared[argument.index()]) = (homes[parameter.index()], true);
             }
         }
-        Dependences { nodes: Vec::new(), definers: vec![0; code.banks.len()], first: 1, homes }
+        Dependences { nodes: Vec::new(), definers: vec![0; code.banks.len()], first: 1, homes, is_shared }
     }
 
     /// The last instruction is the barrier that ends the region.
     pub fn find(&mut self, code: &Code, context: &mut Context, instructions: &[Instruction]) -> Result<(), Error> {
         self.first += self.nodes.len() as u32;
         self.nodes.clear();
+        let (mut impure, mut writing, mut with_state): (Window, Window, Window) = (0, 0, 0);
         for (index, instruction) in instructions.iter().enumerate() {
             let mut node = Node::new(code, context, instruction)?;
             // Redefining a register before its last use would take a copy.
@@ -63,7 +82,9 @@ impl Dependences {
             for (value, access) in instruction.virtuals() {
                 if access.is_write() {
                     self.definers[value.index()] = self.first + index as u32;
-                    homes_written.push(self.homes[value.index()]);
+                    if self.is_shared[value.index()] {
+                        homes_written.push(self.homes[value.index()]);
+                    }
                     if let Access::Tied(input) = access
                         && let Argument::Virtual(input, _) = instruction.arguments[usize::from(input)]
                     {
@@ -75,22 +96,39 @@ impl Dependences {
                 if let Some(definer) = self.definers[value.index()].checked_sub(self.first) {
                     let latency = self.nodes[definer as usize].timing.latency;
                     node.after.push((definer, if code.is_slot[value] { 0 } else { latency + node.timing.early }));
+                    node.follows |= back(index - definer as usize);
                 }
             }
-            for (earlier, other) in self.nodes.iter().enumerate().skip(index.saturating_sub(REACH)) {
-                if node.conflicts_with(other) || other.homes_read.iter().any(|home| homes_written.contains(home)) {
-                    node.after.push((earlier as u32, 0));
+            let accesses = match node.effect {
+                Ordering::Pure => 0,
+                Ordering::Writing => impure,
+                _ => writing,
+            };
+            let conflicts = members(accesses, index).filter(|&earlier| !node.is_apart_from(&self.nodes[earlier]));
+            node.follows |= conflicts.fold(0, |all, earlier| all | back(index - earlier));
+            node.follows |= if node.writes_state { with_state } else { 0 };
+            for home in homes_written {
+                let latest = self.nodes.iter().enumerate().skip(index.saturating_sub(REACH));
+                for (earlier, _) in latest.filter(|(_, other)| other.homes_read.contains(&home)) {
+                    node.follows |= back(index - earlier);
                 }
             }
+            let with = |window: Window, is_member: bool| window >> 1 | if is_member { back(1) } else { 0 };
+            impure = with(impure, node.effect != Ordering::Pure);
+            writing = with(writing, node.effect == Ordering::Writing);
+            with_state = with(with_state, node.reads_state || node.writes_state);
             self.nodes.push(node);
         }
-        for index in (0..self.nodes.len()).rev() {
-            let (earlier, rest) = self.nodes.split_at_mut(index);
-            for &(other, cycles) in &rest[0].after {
-                earlier[other as usize].height = earlier[other as usize].height.max(rest[0].height + u32::from(cycles));
-            }
-        }
         Ok(())
+    }
+
+    pub fn measure_heights(&mut self) {
+        for index in (0..self.nodes.len()).rev() {
+            let (earlier, [node, ..]) = self.nodes.split_at_mut(index) else { continue };
+            let mut raise = |other: usize, height: u32| earlier[other].height = earlier[other].height.max(height);
+            node.after.iter().for_each(|&(other, cycles)| raise(other as usize, node.height + u32::from(cycles)));
+            members(node.follows, index).for_each(|other| raise(other, node.height));
+        }
     }
 }
 
@@ -126,8 +164,10 @@ impl Node {
         let length =
             template.map_or(1, |template| template.size.div_ceil(library.machine.instruction_bytes.max(1)).min(200));
         let length = if instruction.action == Action::Define { 0 } else { length as u8 };
-        let state =
-            || instruction.virtuals().filter(|(value, _)| code.banks[*value].is_none()).map(|(_, access)| access);
+        let (mut reads_state, mut writes_state) = (false, template.is_some_and(|own| !own.clobbered_state.is_empty()));
+        for (_, access) in instruction.virtuals().filter(|(value, _)| code.banks[*value].is_none()) {
+            *(if access.is_write() { &mut writes_state } else { &mut reads_state }) = true;
+        }
         Ok(Node {
             timing: if length == 0 { Timing { latency: 0, ..Timing::default() } } else { timing },
             length,
@@ -135,18 +175,15 @@ impl Node {
             height: timing.latency.into(),
             effect,
             footprint: footprint.filter(|_| instruction.access == AccessKind::Plain),
-            reads_state: state().any(|access| !access.is_write()),
-            writes_state: state().any(Access::is_write) || template.is_some_and(|own| !own.clobbered_state.is_empty()),
+            reads_state,
+            writes_state,
+            follows: 0,
             homes_read: SmallVec::new(),
         })
     }
 
-    #[inline]
-    fn conflicts_with(&self, earlier: &Node) -> bool {
-        let effects = [self.effect, earlier.effect];
-        let are_apart = || self.footprint.zip(earlier.footprint).is_some_and(|(own, other)| own.is_apart_from(other));
-        self.writes_state && (earlier.reads_state || earlier.writes_state)
-            || effects.contains(&Ordering::Writing) && !effects.contains(&Ordering::Pure) && !are_apart()
+    fn is_apart_from(&self, other: &Node) -> bool {
+        self.footprint.zip(other.footprint).is_some_and(|(own, other)| own.is_apart_from(other))
     }
 }
 

@@ -15,18 +15,19 @@
 //! ```
 
 mod dependences;
+mod levels;
 mod region;
 
 use crate::code::{Block, Code};
 use crate::constraints::Machine;
-use crate::instruction::{Action, Instruction, Virtual};
-use crate::pressure::Limits;
+use crate::instruction::{Action, Instruction};
+use crate::pressure::{Limit, Limits};
 use crate::request::Context;
 use cranelift_entity::EntityRef;
 use dependences::Dependences;
-use region::{Pressure, Region};
+use levels::{Levels, MAX_LIMITS, Pressure};
+use region::Region;
 use rulec_target::{Error, Target};
-use smallvec::SmallVec;
 
 /// A block that runs less often than this for each run of the function is left alone.
 const COLD: f32 = 0.01;
@@ -37,35 +38,34 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     let target = context.target;
     let Some(pipeline) = target.pipeline.as_ref().filter(|_| !code.keeps_order) else { return Ok(()) };
     let (liveness, limits) = (code.liveness(), Limits::new(&target.registers, code.reservation.units(target)));
-    let mut pressure = Pressure::new(code, &limits);
-    let mut peaks: SmallVec<[i32; 8]> = limits.all.iter().map(|_| 0).collect();
-    for id in code.blocks.keys() {
-        pressure.enter(code, &liveness, id);
-        for instruction in &code.blocks[id].instructions {
-            pressure.step(code, instruction, |limit, level| peaks[limit] = peaks[limit].max(level));
-        }
+    if limits.all.len() > MAX_LIMITS {
+        return Ok(());
     }
-    let costly = target.costly();
-    let free: SmallVec<[i32; 8]> =
-        limits.all.iter().map(|limit| limit.room(&target.registers, costly) as i32).collect();
-    let (mut dependences, mut region) = (Dependences::new(code), Region::new(pipeline));
-    for id in code.blocks.keys().filter(|&id| code.blocks[id].body().len() > 1).collect::<Vec<_>>() {
-        let frequency = code.blocks[id].frequency;
-        if frequency < COLD {
-            continue;
-        }
-        // One register is left over, since colouring needs some room to do without moves.
-        let ceiling = |limit: usize| match limits.all[limit].capacity as i32 - limits.all[limit].heaviest() as i32 {
-            most if frequency > HOT => most,
-            _ if id == Block::new(0) && code.blocks.len() > 1 => free[limit],
-            most => peaks[limit].max(free[limit]).min(most),
+    let mut pressure = Pressure::new(code, &liveness, &limits);
+    let each = |level: &dyn Fn(&Limit) -> u32| {
+        Levels(std::array::from_fn(|limit| limits.all.get(limit).map_or(0, |limit| level(limit) as i16)))
+    };
+    // One register is left over, since colouring needs some room to do without moves.
+    let most = each(&|limit| limit.capacity).minus(each(&Limit::heaviest));
+    let free = each(&|limit| limit.room(&target.registers, target.costly()));
+    let paid = pressure.levels.iter().fold(free, |peaks, &levels| peaks.zip(levels, i16::max)).zip(most, i16::min);
+    let (mut dependences, mut region, mut end) = (Dependences::new(code), Region::new(pipeline), 0);
+    for id in code.blocks.keys() {
+        let (frequency, mut number) = (code.blocks[id].frequency, end);
+        end += code.blocks[id].instructions.len();
+        let ceilings = match frequency {
+            ..COLD => continue,
+            _ if frequency > HOT => most,
+            _ if id == Block::new(0) && code.blocks.len() > 1 => free,
+            _ => paid,
         };
-        let ceilings: SmallVec<[i32; 8]> = (0..limits.all.len()).map(ceiling).collect();
-        pressure.enter(code, &liveness, id);
         let mut instructions = std::mem::take(&mut code.blocks[id].instructions);
         for instructions in instructions.split_inclusive_mut(|instruction| is_barrier(target, instruction)) {
-            dependences.find(code, context, instructions)?;
-            region.schedule(code, instructions, &dependences, &mut pressure, &ceilings);
+            if instructions.len() > 2 {
+                dependences.find(code, context, instructions)?;
+                region.schedule(code, (number, instructions), &mut dependences, &mut pressure, ceilings);
+            }
+            number += instructions.len();
         }
         code.blocks[id].instructions = instructions;
     }
@@ -80,9 +80,4 @@ fn is_barrier(target: &Target, instruction: &Instruction) -> bool {
         Action::Spill(_) | Action::Reload(_) | Action::Incoming { .. } => false,
         _ => true,
     }
-}
-
-/// The bank of a value that takes up a register.
-fn bank_of(code: &Code, value: Virtual) -> Option<u8> {
-    code.banks[value].filter(|_| !code.is_slot[value])
 }

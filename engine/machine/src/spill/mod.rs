@@ -36,7 +36,8 @@ impl Spiller {
         code.liveness = exiled.is_empty().then(|| Rc::new(liveness));
         exile::run(machine.registers(), code, &exiled);
         let (liveness, operands) = (code.liveness(), Operands::new(machine, code, reserved)?);
-        let mut is_rematerialisable = SecondaryMap::with_capacity(code.banks.len());
+        let mut is_rematerialisable = SecondaryMap::new();
+        is_rematerialisable.resize(code.banks.len());
         for (instruction, step) in code.instructions().zip(&operands.steps.items) {
             if let [only] = operands.of(step)
                 && only.access.is_write()

@@ -199,9 +199,10 @@ impl Planner<'_> {
             self.next[input.value.index()] = *after;
         }
         if !step.is_plain {
-            for limit in &limits.all {
-                let extra = operands.iter().enumerate().filter(|&(index, _)| is_extra_at_start(operands, after, index));
-                let extra: u32 = extra.map(|(_, operand)| limit.weight(operand.enclosing)).sum();
+            let extra = (0..operands.len()).filter(|&index| is_extra_at_start(operands, after, index));
+            let extra: SmallVec<[u8; 4]> = extra.map(|index| operands[index].enclosing).collect();
+            for limit in limits.all.iter().filter(|_| !extra.is_empty()) {
+                let extra: u32 = extra.iter().map(|&bank| limit.weight(bank)).sum();
                 self.shrink(at, limit, limit.capacity.saturating_sub(extra), operands);
             }
         }

@@ -16,7 +16,7 @@ use crate::instruction::Instruction;
 use crate::instruction::Virtual;
 use crate::lists::Lists;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_dsl::{MAX_WINDOW, Role, RuleId, Template, Term};
+use rulec_dsl::{MAX_WINDOW, Register, Role, RuleId, Template};
 use rulec_target::{Error, Target};
 use smallvec::{SmallVec, smallvec};
 
@@ -146,7 +146,7 @@ impl<'a> Joiner<'a> {
             Some(own) => nearby.filter(|&place| base(place) == Some(own)).collect(),
             None => SmallVec::new(),
         };
-        for readers in groups.into_iter().chain([&nearby[..]]) {
+        for readers in groups.into_iter().chain([&nearby[..]]).filter(|readers| readers.len() > 1) {
             let is_there = |partner| {
                 readers.iter().any(|&place| {
                     place != here && at(code, place).is_some_and(|it| it.action == Action::Plain(partner))
@@ -167,18 +167,16 @@ impl<'a> Joiner<'a> {
     fn complete(&self, code: &Code, id: RuleId, places: Places, readers: &[Place]) -> Result<Option<Joined>, Error> {
         let rule = &self.target.rules.library.rules[id];
         let (Role::Window(terms), false) = (rule.role, joined::folds(rule)) else { return Ok(None) };
-        let Some(&Term::Instruction { instruction, .. }) = terms.get(places.len()).map(|term| &rule.terms[*term])
-        else {
-            return self.attempt(code, id, places);
-        };
-        let previous = places
-            .last()
-            .and_then(|&last| at(code, last))
-            .filter(|_| joined::has_list(&self.target.rules.library, rule));
+        let Some(&term) = terms.get(places.len()) else { return self.attempt(code, id, places) };
+        let (library, last) = (&self.target.rules.library, places.last().and_then(|&last| at(code, last)));
+        if places.len() == 1 && !last.is_some_and(|first| joined::resembles(library, rule, terms[0], first)) {
+            return Ok(None);
+        }
+        let previous = last.filter(|_| joined::has_list(library, rule));
         let follows =
             |next: &Instruction| next.note.window.is_none() && previous.is_none_or(|own| joined::may_touch(own, next));
         let fits = |place: &&Place| {
-            at(code, **place).is_some_and(|next| next.action == Action::Plain(instruction) && follows(next))
+            at(code, **place).is_some_and(|next| follows(next) && joined::resembles(library, rule, term, next))
         };
         for &next in readers.iter().filter(fits).filter(|place| !places.contains(place)) {
             if let Some(found) = self.complete(code, id, places.iter().copied().chain([next]).collect(), readers)? {
@@ -212,12 +210,14 @@ impl<'a> Joiner<'a> {
         };
         if joined::has_list(&self.target.rules.library, &self.target.rules.library.rules[rule]) {
             let is_free = |own: &&Instruction| {
-                self.target.constraints(own).subsets.is_empty()
-                    && self.target.constraints(own).lists.is_empty()
+                let constraints = self.target.constraints(own);
+                constraints.subsets.is_empty()
+                    && constraints.lists.is_empty()
                     && own.virtuals().all(|(value, access)| {
                         matches!(access, Access::Read | Access::Write)
                             && joined.virtuals().any(|(other, _)| other == value)
                     })
+                    && own.reals().all(|(register, _)| !self.is_listed(&joined, register))
             };
             let to = places.iter().copied().find(works).filter(|_| !code.keeps_order && members.iter().all(is_free));
             return Ok(to.map(|to| (joined, to, places)));
@@ -229,6 +229,13 @@ impl<'a> Joiner<'a> {
             self.target.rules.log([(firing, first.note.origin)]);
         }
         Ok(Some((joined, to, places)))
+    }
+
+    /// Whether a register that is never allocated would be in a list, where nothing could move it into order.
+    fn is_listed(&self, joined: &Instruction, register: Register) -> bool {
+        let lists = self.target.constraints(joined).lists;
+        let mut members = lists.iter().flat_map(|list| &list.members);
+        members.any(|&position| matches!(joined.arguments[position], Argument::Real(own, _) if own == register))
     }
 
     /// Whether the inputs that an instruction overwrites have no other use there or later, which would need a copy.

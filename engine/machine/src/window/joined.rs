@@ -66,6 +66,21 @@ pub fn may_touch(first: &Instruction, second: &Instruction) -> bool {
     one.base == other.base && (distance == one.bytes.into() || -distance == other.bytes.into())
 }
 
+/// Whether an instruction has the kinds of operands that a term of a rule asks for, which is far quicker to see than a match.
+pub fn resembles(library: &Library, rule: &Rule, term: usize, member: &Instruction) -> bool {
+    let Term::Instruction { instruction, inputs, .. } = &rule.terms[term] else { return false };
+    let mut position = library.instructions[*instruction].outputs.len();
+    member.action == Action::Plain(*instruction)
+        && inputs.iter().all(|&input| {
+            let found = member.arguments.get(position);
+            position = condition::skip(library, &member.arguments, position);
+            match rule.terms[input] {
+                Term::Variant { variant, .. } => found == Some(&Argument::Variant(variant)),
+                _ => true,
+            }
+        })
+}
+
 pub fn apply(target: &Target, id: RuleId, members: &[&Instruction]) -> Result<Option<Joined>, Error> {
     let (library, table) = (&target.rules.library, &target.rules.constant_table);
     let rule = &library.rules[id];
@@ -82,6 +97,9 @@ pub fn apply(target: &Target, id: RuleId, members: &[&Instruction]) -> Result<Op
         if member.predicated || !inputs.iter().all(|&input| bindings.bind(input, &mut rest)) {
             return Ok(None);
         }
+    }
+    if bindings.misses_literal() {
+        return Ok(None);
     }
     let locals = Evaluator::default().admit(library, rule, &mut bindings).map_err(|error| Error {
         rule: Some(rule.span),
@@ -139,6 +157,20 @@ impl<'a> Bindings<'a> {
             }
             _ => false,
         }
+    }
+
+    /// Whether a constant differs from the number that the rule spells there, which needs no evaluation.
+    fn misses_literal(&self) -> bool {
+        self.rule.clauses.iter().any(|clause| {
+            let (Clause::Bind(local, Expression::Literal(Value::Number(number)))
+            | Clause::BindTyped(local, Expression::Literal(Value::Number(number)), _)) = clause
+            else {
+                return false;
+            };
+            self.constants.iter().any(|&(own, constant)| {
+                own == *local && matches!(constant, Constant::Bits { width: 32.., value } if value != *number as i32)
+            })
+        })
     }
 
     fn constant(&self, node: usize) -> Option<Value> {

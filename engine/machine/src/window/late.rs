@@ -65,8 +65,12 @@ fn find(
     for is_swapped in [false, true] {
         let Action::Plain(first) = rest[usize::from(is_swapped)].action else { continue };
         let second = rest[usize::from(!is_swapped)].action;
+        let apart = !joined::may_touch(&rest[0], &rest[1]);
         for &(_, id) in target.rules.windows(first).iter().filter(|(partner, _)| second == Action::Plain(*partner)) {
             let (rule, folds) = (&library.rules[id], joined::folds(&library.rules[id]));
+            if apart && !folds {
+                continue;
+            }
             let Some(run) = rest.get(..joined::sequence(rule).count()) else { continue };
             let mut members: Members = run.iter().collect();
             members.swap(0, is_swapped.into());
@@ -78,8 +82,8 @@ fn find(
                         && !(is_swapped && joined::conflict(library, &run[0], &run[1]))
                 }
             };
-            let is_member = |((_, id), member): (_, &&Instruction)| {
-                member.action == Action::Plain(id) && member.note.stage == run[0].note.stage
+            let is_member = |((term, _), member): (_, &&Instruction)| {
+                joined::resembles(library, rule, term, member) && member.note.stage == run[0].note.stage
             };
             if is_suitable
                 && joined::sequence(rule).zip(&members).all(is_member)

@@ -102,18 +102,29 @@ impl<'r> Terms<'r> {
         mut improve: impl FnMut(&mut Terms<'r>, Instruction, Id) -> Option<Id>,
         mut after: impl FnMut(&mut Terms<'r>, Instruction, Outcome),
     ) {
-        for block in self.dominators.preorder() {
-            self.enter(*block);
-            for position in 0..editor.function[*block].instructions.len() {
-                let root = editor.function[*block].instructions[position];
-                let before = self.resolve_operands(editor, root);
-                let outcome = self.rewrite(editor, root, &mut |terms, class| improve(terms, root, class));
-                self.recount(editor, root, &before);
-                if let Outcome::Replaced(value) = outcome {
-                    self.replace(editor, root, value);
-                }
-                after(self, root, outcome);
+        for &block in self.dominators.preorder() {
+            self.walk_block(editor, block, &mut improve, &mut after);
+        }
+    }
+
+    /// The same for one block, after those of its dominators that are walked at all.
+    pub fn walk_block(
+        &mut self,
+        editor: &mut Editor,
+        block: Block,
+        mut improve: impl FnMut(&mut Terms<'r>, Instruction, Id) -> Option<Id>,
+        mut after: impl FnMut(&mut Terms<'r>, Instruction, Outcome),
+    ) {
+        self.enter(block);
+        for position in 0..editor.function[block].instructions.len() {
+            let root = editor.function[block].instructions[position];
+            let before = self.resolve_operands(editor, root);
+            let outcome = self.rewrite(editor, root, &mut |terms, class| improve(terms, root, class));
+            self.recount(editor, root, &before);
+            if let Outcome::Replaced(value) = outcome {
+                self.replace(editor, root, value);
             }
+            after(self, root, outcome);
         }
     }
 }

@@ -6,6 +6,7 @@
 use super::{Tile, Usage};
 use crate::Graph;
 use crate::matcher::{GraphWorld, Match, Search};
+use crate::memo::Question;
 use crate::trace::Refusal;
 use egg::Id;
 use rulec_dsl::{Evaluator, Form, Kept, Test};
@@ -67,9 +68,11 @@ impl Graph<'_> {
         let ((opcode, operands), None) = (accesses.next()?, accesses.next()) else { return None };
         let alignment =
             self.value(found.classes[*operands.get(self.rules.dictionary.access(opcode)?.address + 1)?])?.bits()?;
-        let mut world = GraphWorld::new(self, &found.classes, Search::default());
-        (Evaluator::default().kept(library, rule, &found.locals, &mut world) >= Kept::Meant)
-            .then(|| alignment.trailing_zeros().min(30) as u8)
+        let is_kept = self.remembered_truth(Question::of_accesses(self, found.rule, &found.classes), || {
+            let mut world = GraphWorld::new(self, &found.classes, Search::default());
+            Evaluator::default().kept(library, rule, &found.locals, &mut world) >= Kept::Meant
+        });
+        is_kept.then(|| alignment.trailing_zeros().min(30) as u8)
     }
 }
 

@@ -253,7 +253,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         self.trials += 1;
         let rules = self.graph.rules;
         let rule = &rules.library.rules[found.rule];
-        let Lowering { price, inner_ordered, has_inner, builds, .. } = rules.lowerings[found.rule];
+        let Lowering { price, inner_ordered, has_inner, builds, uses_memory, .. } = rules.lowerings[found.rule];
         let mut folded = SmallVec::new();
         if inner_ordered != 0 {
             let folding = self.graph.folding((id, form), &found, self.usage, self.unfoldable);
@@ -286,7 +286,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let (rule, price) = (Some(found.rule), price.saturating_sub(credit));
         self.graph.note_bid(id, form, &found, price);
         let (doubtful, note) = (found.doubtful, self.graph.note_candidate(&found));
-        let alignment = if rules.asks_alignment { self.graph.alignment(&found).unwrap_or(0) } else { 0 };
+        let alignment = if uses_memory && rules.asks_alignment { self.graph.alignment(&found).unwrap_or(0) } else { 0 };
         Some(Tile { class: id, form, rule, locals: found.locals, operands, folded, alignment, price, doubtful, note })
     }
 

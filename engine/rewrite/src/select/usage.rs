@@ -32,7 +32,9 @@ impl Usage {
 
     /// A value is computed or defined here.
     pub fn define(&mut self, graph: &Graph, id: Id) {
-        self.depths.resize(graph.class_count(), None);
+        if self.depths.len() < graph.class_count() {
+            self.depths.resize(graph.class_count(), None);
+        }
         self.depths[usize::from(id)].get_or_insert(self.depth);
         self.timeline.note(id, graph.has_effect(id), graph.origin(id));
         if graph.has_effect(id) {

@@ -149,6 +149,7 @@ pub(super) fn plan_signature<'t>(
         let passing = Passing { result_address: true, ..Passing::default() };
         plan_scalar(input, &mut plan, input.address, input.address.bytes(), passing);
     }
+    plan.transfers.reserve(arguments.size_hint().0);
     for (index, ty) in arguments.enumerate() {
         let passing = passing_of(input, attributes.map(|list| list.parameter(index)))?;
         plan_value(input, &mut plan, ty, Passing { unnamed: index >= declared.parameters.len(), ..passing })?;

@@ -114,7 +114,11 @@ impl Builder<'_, '_> {
         let Reverse(block) = self.blocks.waiting.pop()?;
         self.blocks.source = None;
         self.blocks.begin(block);
-        Some(self.blocks.sources[block.index()])
+        let (source, data) = (self.blocks.sources[block.index()], &mut self.blocks.data[block]);
+        let count = self.input.function[source].instructions.len() + 2;
+        data.steps.reserve(count);
+        data.sources.reserve(count);
+        Some(source)
     }
 
     pub(crate) fn legal_parameter(&mut self, ty: Type) -> Id {

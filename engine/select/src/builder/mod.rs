@@ -100,7 +100,7 @@ impl<'f, 't> Builder<'f, 't> {
             symbols: Symbols::default(),
             blocks: Blocks::new(cfg),
             frame: FrameBuilder::default(),
-            values: Values::default(),
+            values: Values::new(input.function),
             rule_applied: false,
             hooks,
         }

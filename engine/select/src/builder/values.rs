@@ -34,6 +34,12 @@ pub(crate) struct Values {
 }
 
 impl Values {
+    pub fn new(function: &ir::Function) -> Values {
+        let mut values = Values { scalars: Vec::with_capacity(function.instructions.len()), ..Values::default() };
+        values.instructions.resize(function.instructions.len());
+        values
+    }
+
     fn keep(&mut self, scalars: &[Id]) -> Option<Definition> {
         let start = self.scalars.len() as u32;
         self.scalars.extend_from_slice(scalars);

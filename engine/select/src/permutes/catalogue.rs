@@ -6,7 +6,7 @@ use rulec_dsl::{
 };
 use rulec_rewrite::{Graph, Id, Node, RuleSet};
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 /// The longest vector that is permuted, in bytes.
 pub const LONGEST: usize = 16;
@@ -103,33 +103,39 @@ fn trace(library: &Library, permute: Permute) -> Option<Permute> {
     let (result, _) =
         Evaluator::default().operation(library, (permute.opcode, 0, permute.ty), &operands, &mut world).ok()?;
     let bytes = world.bytes(&result.value).filter(|_| result.poison.bits().is_some_and(Bits::is_zero))?;
-    Some(Permute { bytes: bytes.into(), ..permute })
+    Some(Permute { bytes: SmallVec::from_slice(&bytes), ..permute })
 }
+
+type Places = SmallVec<[u8; 2 * LONGEST]>;
 
 /// A world in which a value is a list of the places that its bytes came from.
 #[derive(Default)]
-struct ByteOrigins(Vec<Vec<u8>>);
+struct ByteOrigins(Vec<Places>);
 
 impl ByteOrigins {
-    fn value(&mut self, bytes: Vec<u8>) -> Value {
+    fn value(&mut self, bytes: Places) -> Value {
         let value = Value::Unknown { id: self.0.len() as u32, width: 8 * bytes.len() as u32 };
         self.0.push(bytes);
         value
     }
 
-    fn bytes(&self, value: &Value) -> Option<Vec<u8>> {
+    fn bytes(&self, value: &Value) -> Option<Places> {
         match value {
-            Value::Unknown { id, .. } => Some(self.0[*id as usize].clone()),
-            _ => Some(vec![FREE; whole_bytes(value.width()?.into())?]),
+            Value::Unknown { id, .. } => Some(Places::from_slice(&self.0[*id as usize])),
+            _ => Some(smallvec![FREE; whole_bytes(value.width()?.into())?]),
         }
     }
 
-    fn moved(&self, primitive: Primitive, operands: &[&Value]) -> Option<Vec<u8>> {
+    fn moved(&self, primitive: Primitive, operands: &[&Value]) -> Option<Places> {
         let first = self.bytes(operands[0])?;
         let window =
             |low: usize, length| first.iter().copied().skip(low).chain(std::iter::repeat(FREE)).take(length).collect();
         match primitive {
-            Primitive::Concat => Some([self.bytes(operands[1])?, first].concat()),
+            Primitive::Concat => {
+                let mut all = self.bytes(operands[1])?;
+                all.extend_from_slice(&first);
+                Some(all)
+            }
             Primitive::Slice { low, width } => Some(window(whole_bytes(low.into())?, whole_bytes(width.into())?)),
             Primitive::ShiftRight => Some(window(whole_bytes(operands[1].bits()?.to_u64()?)?, first.len())),
             _ => None,
