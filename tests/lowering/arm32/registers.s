@@ -158,4 +158,18 @@ store_singles:
 	bx lr
 	.fnend
 	.size store_singles, .-store_singles
+
+	.balign 4
+	.globl pinned_value
+	.type pinned_value, %function
+pinned_value:
+	.fnstart
+	sub sp, sp, #8
+	str sp, [r0]
+	str r1, [r0, #4]
+	add sp, sp, #8
+	bx lr
+	.pad #8
+	.fnend
+	.size pinned_value, .-pinned_value
 	.section .note.GNU-stack,"",%progbits
