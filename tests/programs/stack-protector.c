@@ -33,8 +33,20 @@ APART int neighbour(void) {
   return 1;
 }
 
+// It uses what it has spilled before it checks the canary.
+#define SEVEN(x) x(0) x(1) x(2) x(3) x(4) x(5) x(6)
+#define LOAD(i) int a##i = sink + i, b##i = sink - i, c##i = sink ^ i;
+#define SHOW(i) printf("%d ", a##i + 2 * b##i + 3 * c##i);
+APART int spiller(void) {
+  char bytes[16];
+  SEVEN(LOAD)
+  fill(bytes, sizeof bytes);
+  SEVEN(SHOW)
+  return 1;
+}
+
 int main(void) {
-  static int (*const functions[])(void) = {array, small_array, member, address_taken, tail_call, neighbour};
+  static int (*const functions[])(void) = {array, small_array, member, address_taken, tail_call, neighbour, spiller};
   static unsigned round;
   volatile char room[128] = {0};
   for (round = 0; round < 2 * sizeof functions / sizeof *functions; round++) {

@@ -32,6 +32,10 @@ const fn row(name: &'static str, run: Run, summary: &'static str) -> Pass {
     Pass { name, summary, run }
 }
 
+/// The checker notes the values before the first of these, and the blocks before the second.
+const SPILL: &str = "spill";
+const THREAD_JUMPS: &str = "thread-jumps";
+
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
     row("select",           Run::Select,                           "Lowers the IR to machine code in SSA form, by the rules"),
@@ -44,14 +48,14 @@ pub const PASSES: &[Pass] = &[
     row("order-blocks",     Run::Code(ssa::order::run),            "Puts the blocks in reverse postorder, each loop together"),
     row("copy-returns",     Run::Code(ssa::returns::run),          "Gives paths their own returns"),
     row("reserve",          Run::Target(reserve::prepare),         "Sets aside the registers that the frame needs"),
-    row("spill",            Run::Requests(reserve::spill),         "Stores or rematerialises values until the others fit"),
+    row(SPILL,              Run::Requests(reserve::spill),         "Stores or rematerialises values until the others fit"),
     row("schedule",         Run::Requests(schedule::run),          "Reorders instructions to hide their latencies"),
     row("allocate",         Run::Fallible(reserve::allocate),      "Assigns registers and spill slots"),
     row("sink-copies",      Run::Target(regalloc::sink::run),      "Moves copies past the branches that skip their uses"),
     row("frame",            Run::Requests(frame::run),             "Builds the frame, makes tail calls and lowers moves"),
     row("late-windows",     Run::Fallible(window::late::run),      "Joins accesses into lists, and folds reloads"),
     row("locate-variables", Run::Locate,                           "Finds where the variables are, for a debugger"),
-    row("thread-jumps",     Run::Code(flow::thread),               "Removes the blocks that only jump"),
+    row(THREAD_JUMPS,       Run::Code(flow::thread),               "Removes the blocks that only jump"),
     row("if-convert",       Run::Requests(predicate::run),         "Predicates short blocks"),
     row("merge-tails",      Run::Code(tails::run),                 "Shares the equal ends of blocks"),
     row("copy-dispatches",  Run::Code(flow::duplicate_dispatches), "Gives each handler of an interpreter its own dispatch"),
@@ -100,6 +104,10 @@ impl<'t> Worker<'t> {
         while let Some(pass) = PASSES.get(next) {
             let phase = code.phase;
             report.timed(pass.name, options, || self.run(pass, shared, function, &mut code, &mut debug))?;
+            if code.wanted_spill_room.is_some() {
+                next = 0;
+                continue;
+            }
             if options.prints_after(pass.name) {
                 let (name, text) = (context.module.display_global(function.global), dump::text(target, &code));
                 report.say(format!("; *** Machine code after {} on {name} ***\n{}", pass.name, text.trim_end()));
@@ -139,7 +147,14 @@ impl<'t> Worker<'t> {
         match pass.run {
             Run::Select => {
                 let described = debug.variables.as_ref().and_then(Variables::values);
-                *code = rulec_select::select(shared.context, &shared.vocabulary, function, described.as_deref())?
+                let spill_room = code.wanted_spill_room.unwrap_or(0);
+                *code = rulec_select::select(
+                    shared.context,
+                    &shared.vocabulary,
+                    function,
+                    described.as_deref(),
+                    spill_room,
+                )?
             }
             Run::Locate => debug.located = debug.variables.as_ref().map(|variables| variables.locate(code)),
             Run::Code(run) => run(code),
@@ -161,14 +176,14 @@ impl Checker {
         if each || next.is_none() {
             check::form(code)?;
         }
-        if next == Some("spill") {
+        if next == Some(SPILL) {
             code.open_ledger();
         }
-        if next == Some("thread-jumps") || each && matches!(code.phase, Phase::Allocated | Phase::Framed) {
+        if next == Some(THREAD_JUMPS) || each && matches!(code.phase, Phase::Allocated | Phase::Framed) {
             check::values(target, code)?;
         }
         match (next, &self.framed) {
-            (Some("thread-jumps"), _) => self.framed = Some(code.blocks.clone()),
+            (Some(THREAD_JUMPS), _) => self.framed = Some(code.blocks.clone()),
             (_, Some(framed)) if code.phase == Phase::Placed && (each || next.is_none()) => {
                 check::paths(target, framed, code)?
             }

@@ -46,6 +46,8 @@ pub struct Code {
     /// The bank of each virtual register. Machine state has none.
     pub banks: PrimaryMap<Virtual, Option<u8>>,
     pub frame: Frame,
+    /// The room for spills was too small, so the function must be selected again with this much.
+    pub wanted_spill_room: Option<u32>,
     pub locals: Vec<Local>,
     pub symbols: Symbols,
     pub outline: Outline,
@@ -133,6 +135,8 @@ pub struct Frame {
     pub home: u32,
     /// Bytes of the spill area that are in use so far.
     pub spills: u32,
+    /// Where the spill area starts and ends, if it must lie among the locals, out of the reach of an overflow.
+    pub spill_room: Option<(u32, u32)>,
     /// The stack pointer moves in the body, so the frame register holds the base of the frame.
     pub dynamic: bool,
     pub chain: Chain,

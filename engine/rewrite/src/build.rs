@@ -471,24 +471,19 @@ impl Graph<'_> {
         self.can_lower(id) || matches(&rooted.simplifications) || matches(&rooted.expansions)
     }
 
+    /// The general rules come first. They ask for no facts, so to remember their answer changes nothing else.
     pub(crate) fn can_lower(&self, id: Id) -> bool {
         let (node, is_traced) = (self.node(id), self.trace.is_some());
-        let question = Question::of_lowering(self, node).filter(|_| node.access == AccessKind::Plain && !is_traced);
-        if question.as_ref().is_some_and(|question| self.memo.borrow().recall(question).is_some()) {
-            return true;
-        }
         let lowerings = &self.rules.operations[node.opcode].lowerings;
-        let matches = |form| self.first_match(&lowerings[self.rules.form_index(form)], id, Search::CERTAIN);
-        let found = match self.class(id).form {
-            Some(home @ (Form::Register(_) | Form::Effect)) => matches(home),
-            _ => self.rules.own_forms(self.ty(id)).find_map(matches),
+        let any = |search| {
+            let matches = |form| self.first_match(&lowerings[self.rules.form_index(form)], id, search).is_some();
+            match self.class(id).form {
+                Some(home @ (Form::Register(_) | Form::Effect)) => matches(home),
+                _ => self.rules.own_forms(self.ty(id)).any(matches),
+            }
         };
-        if let (Some(question), Some(found)) = (question, &found)
-            && self.rules.lowerings[found.rule].takes_any_operands
-        {
-            self.memo.borrow_mut().note(question, &[], None);
-        }
-        found.is_some()
+        let question = Question::of_lowering(self, node).filter(|_| node.access == AccessKind::Plain && !is_traced);
+        self.remembered_truth(question, || any(Search::GENERAL)) || any(Search::CERTAIN)
     }
 
     /// Whether an operation exists at the types of a node.

@@ -36,12 +36,15 @@ pub(crate) struct Search {
     pub certain: bool,
     /// A volatile access may be cut into pieces.
     splitting: bool,
+    /// Only the lowerings that [take any operands](crate::index::Lowering::takes_any_operands).
+    general: bool,
     fact_depth: u32,
 }
 
 impl Search {
-    pub const CERTAIN: Search = Search { certain: true, splitting: false, fact_depth: 0 };
-    pub const SPLITTING: Search = Search { certain: false, splitting: true, fact_depth: 0 };
+    pub const CERTAIN: Search = Search { certain: true, splitting: false, general: false, fact_depth: 0 };
+    pub const GENERAL: Search = Search { general: true, ..Search::CERTAIN };
+    pub const SPLITTING: Search = Search { certain: false, splitting: true, general: false, fact_depth: 0 };
 
     pub fn for_facts(fact_depth: u32) -> Search {
         Search { fact_depth, ..Search::default() }
@@ -78,6 +81,9 @@ impl Graph<'_> {
         let (rules, classes) = (self.rules, &mut [root; MAX_PATTERN]);
         // Where any match will do, the smallest patterns are the likeliest, and they come last.
         _ = candidates.sift(&outline, search.certain, |id| {
+            if search.general && !rules.lowerings[id].takes_any_operands {
+                return ControlFlow::Continue(());
+            }
             let (rule, steps) = (&rules.library.rules[id], rules.steps(id));
             let mut matcher = Matcher { graph: self, evaluator, found, search, id, rule, steps, classes, attempts: 0 };
             self.timed(id, || matcher.start())

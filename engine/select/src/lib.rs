@@ -47,13 +47,15 @@ use rulec_machine::module::Context;
 use rulec_target::Error;
 
 /// Gives the function's code in SSA form. If it is to be `described`, it has [terms](Code::terms) for those values.
+/// A frame with a stack protector gets so many bytes of [room for spills](Code::wanted_spill_room).
 pub fn select<'t>(
     context: &Context<'t>,
     vocabulary: &Vocabulary<'t>,
     function: &Function,
     described: Option<&[Value]>,
+    spill_room: u32,
 ) -> Result<Code, Error> {
-    let (graph, skeleton, wanted) = translate::translate(context, vocabulary, function, described)?;
+    let (graph, skeleton, wanted) = translate::translate(context, vocabulary, function, described, spill_room)?;
     let mut code = emit::emit(context.target, graph, skeleton, wanted.map(|wanted| (vocabulary, wanted)))?;
     code.keeps_order = !context.module.is_optimisable(function);
     code.pin_calls(context.module, function);

@@ -28,12 +28,13 @@ pub fn translate<'t>(
     vocabulary: &Vocabulary<'t>,
     function: &ir::Function,
     described: Option<&[ir::Value]>,
+    spill_room: u32,
 ) -> Result<(Graph<'t>, Skeleton, Option<Wanted>)> {
     let (input, cfg) = (Input::new(context, vocabulary, function), function.cfg());
     let mut outgoing = 0;
     loop {
         let mut builder = Builder::new(&input, &cfg, HOOKS);
-        let walked = Translator::new(&input, &cfg).run(&mut builder, outgoing);
+        let walked = Translator::new(&input, &cfg).run(&mut builder, outgoing, spill_room);
         walked.map_err(|error| error.at(context.module.globals[function.global].span.start))?;
         // Library calls appear only as the graph is built, so they can outgrow an area that has locals above it.
         match builder.frame.outgrown() {
@@ -71,9 +72,9 @@ impl Translator {
         }
     }
 
-    fn run(&mut self, builder: &mut Builder, outgoing: u32) -> Result {
+    fn run(&mut self, builder: &mut Builder, outgoing: u32, spill_room: u32) -> Result {
         let input = builder.input;
-        stack::lay_out_frame(builder, outgoing)?;
+        stack::lay_out_frame(builder, outgoing, spill_room)?;
         self.displaced = indexes::find_displacements(input);
         while let Some(block) = builder.begin_next_source_block() {
             if block == ir::Block::ENTRY {

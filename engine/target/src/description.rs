@@ -106,7 +106,7 @@ pub struct Description {
     pub(crate) record_offset: i32,
     pub(crate) guard_offset: Option<i32>,
     pub(crate) thread_register: Option<String>,
-    pub(crate) unwinding: Option<Unwinding>,
+    pub unwinding: Option<Unwinding>,
     pub(crate) link: Register,
     pub(crate) scratch: Register,
     pub(crate) stack_alignment: u32,

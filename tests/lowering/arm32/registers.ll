@@ -96,3 +96,11 @@ define void @pinned_value(ptr %p, i32 %x) {
   store i32 %x, ptr %q, align 4
   ret void
 }
+
+; The table's second register is loaded first, and leaves the other a place that needs no saving.
+define <16 x i8> @reversed_table(ptr %p, ptr %q) {
+  %a = load volatile <16 x i8>, ptr %p
+  %b = load volatile <16 x i8>, ptr %q
+  %r = shufflevector <16 x i8> %a, <16 x i8> %b, <16 x i32> <i32 19, i32 2, i32 30, i32 7, i32 7, i32 21, i32 0, i32 13, i32 28, i32 5, i32 17, i32 9, i32 3, i32 26, i32 11, i32 16>
+  ret <16 x i8> %r
+}

@@ -1,5 +1,5 @@
 //! DWARF's call frame information. Its directives say how each instruction's state differs from that of the one printed
-//! before it, so it is exact at every instruction, whatever the order of the blocks.
+//! before it, so the order of the blocks does not matter. A predicated step is described as if its condition held.
 
 use super::state::{State, is_kept};
 use crate::dwarf::registers;

@@ -25,7 +25,8 @@ impl Compiler {
         let passes = self.pipeline.passes()?;
         self.in_pool(|| {
             let mut module = input.parse()?;
-            let processor = self.defaults.as_ref().map(|defaults| defaults.apply(&mut module)).transpose()?.flatten();
+            let processor =
+                self.defaults.as_ref().map(|defaults| defaults.apply(&mut module, &input.name)).transpose()?.flatten();
             let triple = module.triple.as_deref().filter(|triple| !triple.is_empty());
             let mut folder = Folder::find(self.target.as_deref(), triple)?;
             folder.description.processor = processor;

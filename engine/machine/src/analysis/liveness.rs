@@ -55,16 +55,13 @@ impl Liveness {
         let mut found = vec![(None, 0); code.blocks.len()];
         for value in code.banks.keys() {
             let (definition, first) = (definitions[value], live.len());
-            // Nothing can come between the end of a block and its successors to store such a value.
-            let can_leave = !matches!(definition.site, Site::Instruction(position)
-                if position as usize + 1 == code.blocks[definition.block].instructions.len());
             pending.extend_from_slice(uses.get(value.index()));
             while let Some(block) = pending.pop() {
                 let (latest, count) = &mut found[block.index()];
                 if latest.replace(value) == Some(value) {
                     continue;
                 }
-                if *count >= crowd && live.len() - first >= SHORT_LIFE && can_leave {
+                if *count >= crowd && live.len() - first >= SHORT_LIFE {
                     abandoned.push(value);
                     pending.clear();
                     break;

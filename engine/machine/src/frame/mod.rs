@@ -1,6 +1,7 @@
 //! Lays out the frame, and lowers everything that was waiting for it: copies, spills, incoming arguments and returns.
 //!
 //! From the stack pointer up: locals, the spill area, its shadows, saved registers, the home area, incoming arguments.
+//! Under a stack protector the spill area is the lowest local instead, since a spilled pointer is used before the canary is.
 //!
 //! A *frame record* links a frame into the frame chain. It is the caller's frame pointer and the return address, side by
 //! side, and the frame pointer points at it. Usually it is the places where those two are saved anyway. Where the frame
@@ -27,6 +28,13 @@ use rulec_target::{Error, Target, Units};
 /// allocation, with one more register set aside.
 pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     let unallocated = code.unallocated.take();
+    code.frame.spills = code.frame.spills.next_multiple_of(context.target.machine().address().bytes());
+    let spills = spill_bytes(code);
+    if code.frame.spill_room.is_some_and(|(start, end)| spills > (end - start).into()) {
+        // Other offsets may make for a few more spills.
+        code.wanted_spill_room = Some(u32::try_from(spills + spills / 8).unwrap_or(u32::MAX));
+        return Ok(());
+    }
     if !build(code, context)? {
         code.reservation = code.reservation.next();
     } else if !code.reservation.scratch && relax::may_need_far_jumps(context.target, &code.blocks) {
@@ -43,10 +51,9 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
 /// Gives `false` if the body needs a scratch register that is not reserved.
 fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
     let (target, requests) = (context.target, &mut *context.requests);
-    code.frame.spills = code.frame.spills.next_multiple_of(target.registers.ty(target.link).bytes());
-    let shadows = code.instructions().filter(|call| call.returns_twice()).count();
-    tail_calls::make(target, code, shadows > 0);
-    let (needs, spill_start) = needs(target, code, shadows);
+    let has_shadows = code.instructions().any(Instruction::returns_twice);
+    tail_calls::make(target, code, has_shadows);
+    let (needs, spill_start) = needs(target, code);
     let shape = Shape::new(target, &needs, requests)?;
     let (prologue, uses_scratch) = shape.prologue(requests)?;
     let everywhere = prologue.is_empty() || uses_scratch || code.frame.home > 0 || code.frame.chain == Chain::All;
@@ -77,9 +84,15 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
     Ok(code.reservation.scratch || !lowering.uses_scratch)
 }
 
+/// The size of the spill area, with a shadow for each call that returns twice.
+fn spill_bytes(code: &Code) -> u64 {
+    let shadows = || code.instructions().filter(|call| call.returns_twice()).count() as u64;
+    if code.frame.spills == 0 { 0 } else { u64::from(code.frame.spills) * (1 + shadows()) }
+}
+
 /// What the frame must hold, and where its spill area starts.
-fn needs(target: &Target, code: &Code, shadows: usize) -> (Needs, u64) {
-    let (frame, spill_bytes, reservation) = (code.frame, code.frame.spills, code.reservation);
+fn needs(target: &Target, code: &Code) -> (Needs, u64) {
+    let (frame, spill_bytes, reservation) = (code.frame, spill_bytes(code), code.reservation);
     let widest =
         target.registers.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
     let (mut written, mut results) = (Units::NONE, Units::NONE);
@@ -96,11 +109,13 @@ fn needs(target: &Target, code: &Code, shadows: usize) -> (Needs, u64) {
         record = Some(locals);
         locals += 2 * target.registers.ty(target.link).bytes();
     }
-    let spill_start = u64::from(locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
+    let above = u64::from(locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
+    let (spill_start, bytes) =
+        frame.spill_room.map_or((above, above + spill_bytes), |(start, _)| (start.into(), above));
     let origin = if frame.dynamic || record.is_some() { Frame::origin(record, target) } else { spill_start as i32 };
     let needs = Needs {
         frame,
-        bytes: spill_start + u64::from(spill_bytes) * (1 + shadows as u64),
+        bytes,
         frame_pointer: reservation.frame_pointer.then_some(origin),
         record: record.map(|offset| Record::Copied(offset as i32)).or(is_linked.then_some(Record::Saved)),
         written,

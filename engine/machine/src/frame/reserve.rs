@@ -56,6 +56,9 @@ pub fn allocate(target: &Target, code: &mut Code) -> Result<(), Error> {
 /// Whether one instruction cannot reach even the start of the spill area.
 fn is_distant(frame: Frame, context: &mut Context) -> Result<bool, Error> {
     let Target { link: from, stack_pointer: base, stack_alignment, ref registers, .. } = *context.target;
-    let (ty, offset) = (registers.ty(from), frame.locals.min(1 << 30).next_multiple_of(stack_alignment) as i32);
+    let (ty, offset) = (
+        registers.ty(from),
+        frame.spill_room.map_or(frame.locals, |(start, _)| start).min(1 << 30).next_multiple_of(stack_alignment) as i32,
+    );
     Ok(context.requests.required(Request::Store { ty, from, base, offset })?.uses_scratch)
 }

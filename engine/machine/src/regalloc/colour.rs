@@ -287,9 +287,16 @@ impl Colourer<'_, '_> {
             Order::Consecutive => set >> 1,
             Order::Ascending => (u64::MAX >> 1).checked_shr(set.leading_zeros()).unwrap_or(0),
         };
-        let from_first = sets[..member].iter().fold(u64::MAX, |possible, set| after(possible & set));
-        let from_last = sets[member + 1..].iter().rev().fold(u64::MAX, |possible, set| before(possible & set));
-        sets[member] & from_first & from_last
+        let suiting = |among: u64| {
+            let from_first = sets[..member].iter().fold(u64::MAX, |possible, set| after(possible & set & among));
+            let from_last =
+                sets[member + 1..].iter().rev().fold(u64::MAX, |possible, set| before(possible & set & among));
+            sets[member] & among & from_first & from_last
+        };
+        // If it can be helped, none of them is left only registers that must be saved.
+        let bank = self.operands.all[first_operand + list.members[member]].bank;
+        let paid = self.preference.paid(bank, self.preference.usable(bank));
+        Some(suiting(paid)).filter(|&set| set != 0).unwrap_or_else(|| suiting(u64::MAX))
     }
 
     /// Colours a bundle that no one register is free for.

@@ -96,7 +96,12 @@ impl Text<'_> {
                     true => modifier.memory.as_deref().unwrap_or(&dialect.memory),
                     false => modifier.register.as_deref().unwrap_or("{}"),
                 };
-                (format, Fragment::Register { position: positions.clone().nth(modifier.part)?, class, view })
+                let mut named =
+                    positions.clone().skip(modifier.part).map(|position| Fragment::Register { position, class, view });
+                if !is_memory && format.matches("{}").count() > 1 {
+                    return (named.len() == format.matches("{}").count()).then(|| self.format(format, named));
+                }
+                (format, named.next()?)
             }
         };
         self.format(format, [fragment]);

@@ -30,7 +30,8 @@ pub(crate) struct FrameBuilder {
     pub home: u32,
     /// Some alloca moves the stack pointer.
     pub dynamic: bool,
-    /// These three are those of the [`Frame`].
+    /// These four are those of the [`Frame`].
+    pub spill_room: Option<(u32, u32)>,
     pub chain: Chain,
     pub record: Option<u32>,
     pub probe: Option<u32>,
@@ -48,8 +49,17 @@ impl FrameBuilder {
 
     pub fn finish(&self, alignment: u32) -> Frame {
         let locals = self.top().max(self.outgoing).next_multiple_of(alignment);
-        let FrameBuilder { dynamic, chain, record, probe, .. } = *self;
-        Frame { locals, home: self.home.next_multiple_of(alignment), spills: 0, dynamic, chain, record, probe }
+        let FrameBuilder { dynamic, chain, record, probe, spill_room, .. } = *self;
+        Frame {
+            locals,
+            home: self.home.next_multiple_of(alignment),
+            spills: 0,
+            spill_room,
+            dynamic,
+            chain,
+            record,
+            probe,
+        }
     }
 
     /// The end of all that has room so far.

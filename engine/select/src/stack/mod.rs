@@ -39,8 +39,9 @@ fn element_layout(input: &Input, data: &ir::InstructionData) -> Result<(u64, u64
     }
 }
 
-/// Gives each alloca of a fixed size its offset, above an outgoing area of at least so many bytes.
-pub(crate) fn lay_out_frame(builder: &mut Builder, mut outgoing: u32) -> Result {
+/// Gives each alloca of a fixed size its offset, above an outgoing area of at least so many bytes. A protected frame
+/// also gets room for spills below them.
+pub(crate) fn lay_out_frame(builder: &mut Builder, mut outgoing: u32, spill_room: u32) -> Result {
     let input = builder.input;
     let (function, mut fixed, mut protector) = (input.function, Vec::new(), None);
     if !input.has_attribute("naked") {
@@ -76,6 +77,14 @@ pub(crate) fn lay_out_frame(builder: &mut Builder, mut outgoing: u32) -> Result 
     let word = u64::from(builder.address.bytes());
     if builder.frame.dynamic && builder.frame.chain >= Chain::NonLeaf {
         builder.frame.record = Some(builder.allocate(2 * word, word)?.0.offset);
+    }
+    if is_protected {
+        let room = if spill_room == 0 {
+            0..0
+        } else {
+            builder.allocate(spill_room.into(), builder.target.stack_alignment.into())?.1
+        };
+        builder.frame.spill_room = Some((room.start, room.end));
     }
     fixed.sort_by_key(|slot| slot.risk);
     fixed.chunk_by(|first, second| first.risk == second.risk).try_for_each(|slots| place_slots(builder, slots))?;

@@ -14,21 +14,46 @@ use std::process::{Command, Stdio};
 const FLAGS: [(&[&str], &[&str]); 2] =
     [(&["-fPIC", "-fpic", "-fPIE", "-fpie"], &["PIC Level", "PIE Level"]), (&["-mcmodel="], &["Code Model"])];
 
-/// What the options say of the machine and the model, for a module that does not.
+/// Likewise for the attributes of functions.
+const ATTRIBUTES: [(&[&str], &[&str]); 5] = [
+    (&["-fstack-protector", "-fno-stack-protector"], &["ssp", "sspstrong", "sspreq"]),
+    (&["--param=ssp-buffer-size"], &["stack-protector-buffer-size"]),
+    (&["-fno-omit-frame-pointer", "-fomit-frame-pointer"], &["frame-pointer"]),
+    (&["-fno-jump-tables", "-fjump-tables"], &["no-jump-tables"]),
+    (&["-funwind-tables", "-fasynchronous-unwind-tables", "-fno-unwind-tables"], &["uwtable"]),
+];
+
+/// What the options say of the machine, the model and the frames, for a module that does not.
 pub fn defaults(invocation: &Invocation, toolchain: &Toolchain) -> Defaults {
     let is_relevant = |option: &&String| {
-        ["-m", "-ffixed-", "--target="].iter().chain(FLAGS[0].0).any(|start| option.starts_with(start))
+        ["-m", "-ffixed-", "--target="]
+            .iter()
+            .chain(FLAGS[0].0)
+            .chain(ATTRIBUTES.iter().flat_map(|own| own.0))
+            .any(|start| option.starts_with(start))
     };
     // The word after `-Xclang` is not an option of the driver's.
     let options = super::files::without_values(&invocation.front, &["-Xclang", "-Xpreprocessor"]);
-    let (options, toolchain): (Vec<_>, _) = (options.filter(is_relevant).cloned().collect(), toolchain.clone());
+    let (mut options, toolchain): (Vec<_>, _) = (options.filter(is_relevant).cloned().collect(), toolchain.clone());
+    let mut attributes: Vec<_> = ATTRIBUTES.iter().filter(|own| invocation.has(own.0)).map(|own| own.1).collect();
+    if invocation.is_on("stack-clash-protection") {
+        options.extend(["-Xclang", "-fstack-clash-protection"].map(str::to_owned));
+        attributes.push(&["probe-stack", "stack-probe-size"]);
+    }
     let sample = move || {
         let mut command = tools::clang(&toolchain, &options);
         command.args(["-w", "-S", "-emit-llvm", "-x", "c", "-", "-o", "-"]).stdout(Stdio::piped());
         TextFile::decode("<sample>".to_owned(), Ok(tools::run(command.stdin(tools::input(b"void f(void) {}")?))?))
     };
     let flags = FLAGS.into_iter().filter(|(options, _)| invocation.has(options)).map(|(_, flags)| flags);
-    Defaults { sample: Box::new(sample), flags: flags.collect() }
+    let foreign = invocation.inputs.iter().filter(|input| input.kind() == Kind::Ir);
+    let foreign = foreign.flat_map(|input| [input.path.clone(), name_as_ir(input)]).collect();
+    Defaults { sample: Box::new(sample), flags: flags.collect(), attributes, foreign }
+}
+
+/// What errors call the text that clang makes of an input.
+fn name_as_ir(input: &Input) -> String {
+    format!("{} (as IR)", input.path)
 }
 
 impl Driver<'_> {
@@ -75,7 +100,7 @@ impl Driver<'_> {
 
     /// The IR of a source or of IR, optimised as far as the options ask.
     pub(super) fn module(&self, input: &Input) -> Result<TextFile, Error> {
-        let name = format!("{} (as IR)", input.path);
+        let name = name_as_ir(input);
         if input.kind() != Kind::Ir {
             self.stamp.check(&input.path)?;
             return TextFile::decode(name, Ok(self.run_clang(input, &["-S", "-emit-llvm"])?));

@@ -82,6 +82,12 @@ impl Arguments {
             return Ok(Status::Success);
         }
         invocation.check()?;
+        let mut tables = ["exceptions", "unwind-tables", "asynchronous-unwind-tables"].into_iter();
+        if let Some(switch) =
+            tables.find(|own| invocation.is_on(own)).filter(|_| folder.description.unwinding.is_none())
+        {
+            return Err(Error::new(format!("`-f{switch}` needs unwind tables, and the target has no `[unwinding]`")));
+        }
         let stamp = Stamp { files: [&folder.files_on_disk(), self.rules.files()?].concat() };
         let compiler = self.compiler(&invocation, toolchain)?;
         let runs_passes = !compiler.pipeline.passes()?.is_empty();
