@@ -3,6 +3,7 @@
 // reference: clang
 #include <setjmp.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define APART __attribute__((noinline))
 
@@ -54,5 +55,5 @@ int main(void) {
     if (setjmp(start)) puts("smashed");
     else functions[round / 2](), puts("intact");
   }
-  sink = room[0];
+  exit(room[127]);
 }

@@ -172,4 +172,25 @@ pinned_value:
 	.pad #8
 	.fnend
 	.size pinned_value, .-pinned_value
+
+	.balign 4
+	.globl reversed_table
+	.type reversed_table, %function
+reversed_table:
+	.fnstart
+	vld1.8 {d18, d19}, [r0]
+	vld1.8 {d16, d17}, [r1]
+	.pushsection .rodata
+	.balign 16
+	1: .quad 2094179423456465411, 7610901511345420
+	.popsection
+	movw r0, #:lower16:(1b - (2f + 8))
+	movt r0, #:upper16:(1b - (2f + 8))
+	2: add r0, pc, r0
+	vld1.64 {d20, d21}, [r0]
+	vtbl.8 d0, {d16-d19}, d20
+	vtbl.8 d1, {d16-d19}, d21
+	bx lr
+	.fnend
+	.size reversed_table, .-reversed_table
 	.section .note.GNU-stack,"",%progbits

@@ -223,10 +223,10 @@ chain:
 	.type separate_channels, %function
 separate_channels:
 	.fnstart
-	vld3.32 {d16, d18, d20}, [r0]!
-	vld3.32 {d17, d19, d21}, [r0]
-	vmov q11, q8
-	vst2.32 {d20-d23}, [r1]
+	vld3.32 {d18, d20, d22}, [r0]!
+	vld3.32 {d19, d21, d23}, [r0]
+	vmov q8, q11
+	vst2.32 {d16-d19}, [r1]
 	bx lr
 	.fnend
 	.size separate_channels, .-separate_channels
