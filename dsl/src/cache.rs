@@ -14,15 +14,21 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 /// How many entries a folder holds. Libraries of the same files take the same one, so edits do not fill it.
 const FILES: u64 = 64;
 
-/// The same as [`load`], but it keeps its results in a folder if it is given one.
-pub fn load_cached(sources: &[Source], machine: Machine, folder: Option<&Path>) -> Result<Library, Vec<Diagnostic>> {
+/// What `prepare` makes of the library that [`load`] gives. It is kept in a folder if there is one, so the same sources and
+/// machine must always be prepared in the same way.
+pub fn load_cached<T: Serialize + DeserializeOwned>(
+    sources: &[Source],
+    machine: Machine,
+    folder: Option<&Path>,
+    prepare: impl FnOnce(Library) -> T,
+) -> Result<T, Vec<Diagnostic>> {
     let Some(entry) = folder.and_then(|folder| CacheEntry::new(&folder.join("libraries"), sources, &machine)) else {
-        return load(sources, machine);
+        return load(sources, machine).map(prepare);
     };
-    if let Some(library) = entry.read() {
-        return Ok(library);
+    if let Some(prepared) = entry.read() {
+        return Ok(prepared);
     }
-    load(sources, machine).inspect(|library| _ = entry.write(library))
+    load(sources, machine).map(prepare).inspect(|prepared| _ = entry.write(prepared))
 }
 
 /// A place for one value, which is lost when a rule file, the machine or this program changes.

@@ -1,6 +1,6 @@
 //! Checked expressions of the meaning language, with every name resolved.
 
-use crate::{Atom, FloatOperation, FunctionId, Primitive, PropertyId, Rounding, Value};
+use crate::{Atom, Deferred, FloatOperation, FunctionId, Primitive, PropertyId, Rounding, Value};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Body {
     pub locals: usize,
-    pub expression: Expression,
+    pub expression: Deferred<Expression>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

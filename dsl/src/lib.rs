@@ -4,6 +4,7 @@
 mod access;
 mod cache;
 mod check;
+mod deferred;
 mod evaluate;
 mod expression;
 mod fast_math;
@@ -22,6 +23,7 @@ mod value;
 pub use access::{AccessKind, Atomicity, Kept};
 pub use cache::{CacheEntry, load_cached};
 pub use check::load;
+pub use deferred::Deferred;
 pub use evaluate::{Closed, EvaluationError, Evaluator, Locals, TypeUse, World};
 pub use expression::{Body, Expression};
 pub use library::*;

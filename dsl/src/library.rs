@@ -412,6 +412,6 @@ pub struct Property {
 
 impl Body {
     pub(crate) fn nothing() -> Body {
-        Body { locals: 0, expression: Expression::Literal(crate::Value::Nothing) }
+        Body { locals: 0, expression: Expression::Literal(crate::Value::Nothing).into() }
     }
 }

@@ -77,6 +77,6 @@ impl Scope {
     }
 
     pub fn body(&self, expression: Expression) -> Body {
-        Body { locals: self.locals, expression }
+        Body { locals: self.locals, expression: expression.into() }
     }
 }

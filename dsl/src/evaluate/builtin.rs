@@ -26,6 +26,7 @@ fn width_of(value: &Value) -> Evaluated<u32> {
 }
 
 impl Run<'_> {
+    #[inline(never)]
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: &[Expression]) -> Evaluated {
         let mut values = SmallVec::<[Value; 3]>::new();
         for argument in arguments {

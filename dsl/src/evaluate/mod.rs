@@ -95,7 +95,7 @@ impl Evaluator {
         work: impl FnOnce(&mut Run) -> T,
     ) -> T {
         let base = self.stack.len();
-        self.stack.resize(base + locals, Value::Nothing);
+        self.stack.resize_with(base + locals, || Value::Nothing);
         let result = work(&mut Run { evaluator: self, library, world, base, steps: 0, speculative: false });
         self.stack.truncate(base);
         result
@@ -196,8 +196,38 @@ impl Run<'_> {
         match expression {
             Expression::Literal(value) => Ok(value.clone()),
             Expression::Local(local) => Ok(self.evaluator.stack[self.base + local].clone()),
+            Expression::Binary(operator, parts) => self.operator(*operator, parts),
             _ => self.compound(expression),
         }
+    }
+
+    /// The value of an expression that is a leaf, which is read where it lies.
+    #[inline(always)]
+    fn leaf<'e>(&'e self, expression: &'e Expression) -> Option<&'e Value> {
+        match expression {
+            Expression::Literal(value) => Some(value),
+            Expression::Local(local) => Some(&self.evaluator.stack[self.base + local]),
+            _ => None,
+        }
+    }
+
+    fn operator(&mut self, Operator { primitive, swapped, negated }: Operator, parts: &[Expression; 2]) -> Evaluated {
+        let mut computed = [Value::Nothing, Value::Nothing];
+        for (part, value) in parts.iter().zip(&mut computed) {
+            if self.leaf(part).is_none() {
+                *value = self.evaluate(part)?;
+            }
+        }
+        let side = |side: usize| self.leaf(&parts[side]).unwrap_or(&computed[side]);
+        let (left, right) = (side(swapped.into()), side((!swapped).into()));
+        let result = match (left, right) {
+            (Value::Bits(a), Value::Bits(b)) if a.width() == b.width() && a.width() <= WIDEST_STEP => {
+                a.binary(primitive, b).into()
+            }
+            (Value::Number(a), Value::Number(b)) => arithmetic(primitive, *a, *b)?,
+            _ => self.binary(primitive, left.clone(), right.clone())?,
+        };
+        if negated { self.binary(Primitive::Xor, result, Value::bool(true)) } else { Ok(result) }
     }
 
     fn compound(&mut self, expression: &Expression) -> Evaluated {
@@ -214,12 +244,7 @@ impl Run<'_> {
             Expression::Alignment(member) => self.world.alignment(*member),
             Expression::Accumulate { local, parts } => self.accumulate(*local, parts),
             Expression::SingleUse(node) => Ok(Value::bool(self.world.single_use(*node))),
-            Expression::Binary(Operator { primitive, swapped, negated }, parts) => {
-                let (left, right) = (self.evaluate(&parts[0])?, self.evaluate(&parts[1])?);
-                let (left, right) = if *swapped { (right, left) } else { (left, right) };
-                let result = self.binary(*primitive, left, right)?;
-                if *negated { self.binary(Primitive::Xor, result, Value::bool(true)) } else { Ok(result) }
-            }
+            Expression::Binary(operator, parts) => self.operator(*operator, parts),
             Expression::Within(parts) => self.within(parts),
             Expression::Choice(parts) => match self.condition(&parts[0])? {
                 Value::Bits(truth) => self.evaluate(&parts[if truth.is_zero() { 2 } else { 1 }]),
@@ -254,6 +279,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline]
     fn condition(&mut self, expression: &Expression) -> Evaluated {
         let value = self.evaluate(expression)?;
         if value.width() == Some(1) { Ok(value) } else { expected("a condition", &value) }
@@ -294,6 +320,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline(never)]
     fn within(&mut self, [value, start, end]: &[Expression; 3]) -> Evaluated {
         let (value, start, end) = (self.evaluate(value)?, self.evaluate(start)?, self.evaluate(end)?);
         match (&value, self.binary(Primitive::Subtract, end, start.clone())?) {
@@ -309,6 +336,7 @@ impl Run<'_> {
     }
 
     /// Evaluates both branches of a choice whose condition is unknown.
+    #[inline(never)]
     fn speculate(&mut self, condition: &Value, parts: &[Expression; 3]) -> Evaluated {
         let (outer, height) = (std::mem::replace(&mut self.speculative, true), self.evaluator.stack.len());
         let both = self.evaluate(&parts[1]).and_then(|then| Ok((then, self.evaluate(&parts[2])?)));
@@ -341,7 +369,7 @@ impl Run<'_> {
             let value = self.evaluate(argument)?;
             self.evaluator.stack.push(value);
         }
-        self.evaluator.stack.resize(base + function.locals, Value::Nothing);
+        self.evaluator.stack.resize_with(base + function.locals, || Value::Nothing);
         let outer = std::mem::replace(&mut self.base, base);
         let result = self.evaluate(&function.expression);
         self.base = outer;
@@ -349,6 +377,7 @@ impl Run<'_> {
         result
     }
 
+    #[inline(never)]
     fn accumulate(&mut self, local: usize, [start, end, first, next]: &[Expression; 4]) -> Evaluated {
         let mut total = self.evaluate(first)?;
         for index in self.number(start)?..self.number(end)? {
@@ -360,6 +389,7 @@ impl Run<'_> {
         Ok(total)
     }
 
+    #[inline(never)]
     fn fold(&mut self, combine: Primitive, local: usize, [start, end, body]: &[Expression; 3]) -> Evaluated {
         let mut total = (combine != Primitive::Concat).then(|| Value::bool(combine == Primitive::And));
         for index in self.number(start)?..self.number(end)? {

@@ -224,7 +224,7 @@ impl Printer<'_, '_> {
     /// The arguments start with the template's outputs, and may go on past its inputs.
     fn template(&mut self, template: &Template, arguments: &[Argument], predicated: bool) -> Result<(), Error> {
         let (library, first_input) = (self.library, template.outputs.len());
-        let positions = condition::input_positions(library, template, arguments, first_input);
+        let position = |input: usize| (0..input).fold(first_input, |at, _| condition::skip(library, arguments, at));
         for piece in &template.syntax {
             let printed = match piece {
                 Piece::Text(text) => {
@@ -239,10 +239,10 @@ impl Printer<'_, '_> {
                         Slot::Held(Form::Register(class)) => Some(class),
                         _ => None,
                     };
-                    self.argument(arguments, positions[index], class, view)?
+                    self.argument(arguments, position(index), class, view)?
                 }
                 Piece::Predicate => {
-                    !predicated || self.argument(arguments, positions[template.inputs.len()], None, None)?
+                    !predicated || self.argument(arguments, position(template.inputs.len()), None, None)?
                 }
                 Piece::Computed(body) => {
                     let value =

@@ -35,7 +35,7 @@ impl Listing {
         for text in body?.split_terminator('\n') {
             let position = instructions.partition_point(|printed| printed.text.end <= start);
             let printed = instructions.get(position).filter(|printed| printed.text.contains(&start));
-            let cause = printed.and_then(|printed| printed.cause.0).map(|(record, tile)| (record as usize, tile));
+            let cause = printed.and_then(|printed| printed.cause.get()).map(|(record, tile)| (record as usize, tile));
             lines.push(Line { text: text.to_owned(), cause, instruction: printed.map(|_| position) });
             start += text.len() + 1;
         }

@@ -116,7 +116,8 @@ impl Function {
 
     pub fn phis(&self, block: Block) -> &[Instruction] {
         let instructions = &self[block].instructions;
-        &instructions[..instructions.iter().take_while(|&&instruction| self[instruction].kind == Kind::Phi).count()]
+        &instructions
+            [..instructions.iter().take_while(|&&instruction| matches!(self[instruction].kind, Kind::Phi)).count()]
     }
 
     /// The last instruction of a block, unless the block is unfinished or deleted.
@@ -136,10 +137,8 @@ impl Function {
     /// Rewrites every operand of every instruction and debug record.
     pub fn map_values(&mut self, mut map: impl FnMut(Value) -> Value) {
         for data in self.instructions.values_mut() {
-            let in_records = data.records.iter_mut().flat_map(|record| record.operands_mut());
-            for value in data.operands.iter_mut().chain(in_records) {
-                *value = map(*value);
-            }
+            data.operands.iter_mut().for_each(|value| *value = map(*value));
+            data.records.iter_mut().flat_map(|record| record.operands_mut()).for_each(|value| *value = map(*value));
         }
     }
 }

@@ -40,6 +40,8 @@ macro_rules! pool_id {
 pub(crate) use pool_id;
 
 pub(crate) struct Interner<T> {
+    /// The first items, where they are quicker to reach than the rest.
+    settled: Vec<T>,
     items: boxcar::Vec<T>,
     /// Pairs of hash and index.
     shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
@@ -60,32 +62,38 @@ fn spread(hash: u32) -> u64 {
 impl<T> Default for Interner<T> {
     fn default() -> Self {
         let recent = (0..RECENT_SLOTS).map(|_| AtomicU32::new(0)).collect();
-        Self { items: boxcar::Vec::new(), shards: Default::default(), recent }
+        Self { settled: Vec::new(), items: boxcar::Vec::new(), shards: Default::default(), recent }
     }
 }
 
 impl<T> Interner<T> {
     #[inline]
     pub fn get(&self, index: usize) -> &T {
-        &self.items[index]
+        self.settled.get(index).unwrap_or_else(|| &self.items[index - self.settled.len()])
+    }
+
+    /// Makes all items so far quick to reach.
+    pub fn settle(&mut self) {
+        self.settled.reserve_exact(self.items.count());
+        self.settled.extend(std::mem::take(&mut self.items));
     }
 
     /// Adds an item that no look-up will find.
     pub fn push(&self, item: T) -> usize {
-        self.items.push(item)
+        self.settled.len() + self.items.push(item)
     }
 
     #[inline]
     pub fn intern_with<K>(&self, hash: u32, key: K, same: impl Fn(&K, &T) -> bool, make: impl FnOnce(K) -> T) -> usize {
         let slot = &self.recent[hash as usize % RECENT_SLOTS];
         let recent = slot.load(Ordering::Acquire) as usize;
-        if recent != 0 && same(&key, &self.items[recent - 1]) {
+        if recent != 0 && same(&key, self.get(recent - 1)) {
             return recent - 1;
         }
         let mut shard = self.shards[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
-        let matches = |&(other, index): &(u32, u32)| other == hash && same(&key, &self.items[index as usize]);
+        let matches = |&(other, index): &(u32, u32)| other == hash && same(&key, self.get(index as usize));
         let entry = shard.entry(spread(hash), matches, |&(other, _)| spread(other));
-        let index = entry.or_insert_with(|| (hash, self.items.push(make(key)) as u32)).get().1;
+        let index = entry.or_insert_with(|| (hash, self.push(make(key)) as u32)).get().1;
         slot.store(index + 1, Ordering::Release);
         index as usize
     }

@@ -60,6 +60,16 @@ impl Default for Pools {
 }
 
 impl Pools {
+    /// Speeds up the entries that there are, of the kinds that passes look at all the time.
+    pub(crate) fn settle(&mut self) {
+        self.names.settle();
+        self.types.settle();
+        self.constants.settle();
+        self.calls.settle();
+        self.attribute_sets.settle();
+        self.attachments.settle();
+    }
+
     pub fn name(&self, bytes: impl AsRef<[u8]>) -> Name {
         Name::at(self.names.intern_slice(bytes.as_ref()))
     }

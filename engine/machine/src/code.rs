@@ -197,7 +197,7 @@ pub struct MachineBlock {
     /// For the parameters of the only successor.
     pub arguments: Vec<Virtual>,
     /// Its entries index the successors.
-    pub table: Option<JumpTable>,
+    pub table: Option<Box<JumpTable>>,
     /// Labels that must be defined at the start of this block, or wherever it leads if it is removed.
     pub labels: Vec<String>,
     /// For each successor, the probability of going there.
@@ -210,6 +210,15 @@ impl MachineBlock {
     /// The instructions before the one that ends the block.
     pub fn body(&self) -> &[Instruction] {
         &self.instructions[..self.instructions.len().saturating_sub(1)]
+    }
+
+    /// Moves some instructions to the end of the body.
+    pub(crate) fn insert_before_exit(&mut self, instructions: &mut Vec<Instruction>) {
+        if !instructions.is_empty() {
+            let end = self.body().len();
+            self.instructions.reserve_exact(instructions.len());
+            self.instructions.splice(end..end, instructions.drain(..));
+        }
     }
 
     /// The action that ends the block.

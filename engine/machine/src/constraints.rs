@@ -1,10 +1,10 @@
 //! What instructions ask of their registers, beyond the [`Access`] of each operand.
 
 use crate::code::Code;
-use crate::condition::input_positions;
+use crate::condition::skip;
 use crate::instruction::{Access, Action, Argument, Instruction};
 use cranelift_entity::EntityRef;
-use rulec_dsl::{Order, Port, Register, Template};
+use rulec_dsl::{Library, Order, Output, Port, Register, Template};
 use rulec_target::{Error, RegisterFile, Target, Units};
 use smallvec::SmallVec;
 
@@ -33,7 +33,7 @@ pub struct Constraints {
     pub clobbers: Units,
     /// No input that is free to move may share a register with anything that is written.
     pub reads_late: bool,
-    pub subsets: SmallVec<[Subset; 1]>,
+    pub subsets: SmallVec<[Subset; 3]>,
     pub lists: Vec<List>,
 }
 
@@ -69,6 +69,7 @@ impl Machine for Target {
             constraints.reads_late = exclusive;
             constraints.subsets.extend(arguments.iter().filter_map(|argument| match *argument {
                 Argument::Excluded { position, first, set } => {
+                    let set = u32::from_le_bytes(set);
                     Some(Subset { position: position.into(), within: !(u64::from(set) << first), enclosing: None })
                 }
                 _ => None,
@@ -77,13 +78,13 @@ impl Machine for Target {
         let Some(template) = instruction.template().map(|id| &library.instructions[id]) else { return constraints };
         constraints.reads_late = template.reads_late() && !instruction.is_call();
         if template.is_restricted {
-            constraints.restrict(template, &input_positions(library, template, arguments, template.outputs.len()));
+            constraints.restrict(library, template, arguments, template.outputs.len());
         }
         for (position, argument) in arguments.iter().enumerate() {
             if let Argument::Variant(variant) = *argument
                 && let template @ Template { is_restricted: true, .. } = &library.variants[variant].template
             {
-                constraints.restrict(template, &input_positions(library, template, arguments, position + 1));
+                constraints.restrict(library, template, arguments, position + 1);
             }
         }
         constraints
@@ -121,16 +122,19 @@ impl Machine for Target {
 }
 
 impl Constraints {
-    /// `inputs` are the positions of the template's inputs. Its outputs come first.
-    fn restrict(&mut self, template: &Template, inputs: &[usize]) {
-        let outputs = template.outputs.iter().enumerate();
-        let outputs = outputs.map(|(position, own)| Subset { position, within: own.within, enclosing: own.enclosing });
-        let read = inputs.iter().zip(&template.inputs);
-        let read = read.map(|(&position, own)| Subset { position, within: own.within, enclosing: None });
-        self.subsets
-            .extend(outputs.chain(read).filter(|subset| subset.within != u64::MAX || subset.enclosing.is_some()));
+    /// The template's inputs begin at `start` among the arguments. Its outputs come first.
+    fn restrict(&mut self, library: &Library, template: &Template, arguments: &[Argument], start: usize) {
+        let input = |index: usize| (0..index).fold(start, |position, _| skip(library, arguments, position));
+        for (position, &Output { within, enclosing, .. }) in template.outputs.iter().enumerate() {
+            if within != u64::MAX || enclosing.is_some() {
+                self.subsets.push(Subset { position, within, enclosing });
+            }
+        }
+        for (index, own) in template.inputs.iter().enumerate().filter(|(_, own)| own.within != u64::MAX) {
+            self.subsets.push(Subset { position: input(index), within: own.within, enclosing: None });
+        }
         let position = |port: &Port| match *port {
-            Port::Input(index) => inputs[index],
+            Port::Input(index) => input(index),
             Port::Output(index) => index,
         };
         let lists = template.lists.iter();

@@ -108,7 +108,9 @@ impl Printer<'_> {
                 Value::Atom(atom) => library.atoms[atom].clone(),
                 other => format!("{other:?}"),
             },
-            Argument::Excluded { position, first, set } => format!("{position} outside {:#x}", u64::from(set) << first),
+            Argument::Excluded { position, first, set } => {
+                format!("{position} outside {:#x}", u64::from(u32::from_le_bytes(set)) << first)
+            }
             Argument::Variant(variant) => {
                 let variant = &library.variants[variant];
                 let (class, own) = (&library.operand_classes[variant.class].name, &variant.template.name);

@@ -8,10 +8,26 @@ use rulec_dsl::{AccessKind, Constraint, InstructionId, Output, Register, Variant
 use rulec_rewrite::Constant;
 use rulec_target::{RegisterFile, Target, Units};
 use smallvec::SmallVec;
+use std::fmt;
+use std::num::NonZeroU16;
 
+/// It is unaligned, so that an [`Argument`] takes eight bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(Rust, packed)]
 pub struct Virtual(u32);
-entity_impl!(Virtual, "v");
+entity_impl!(Virtual);
+
+impl fmt::Display for Virtual {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "v{}", self.as_u32())
+    }
+}
+
+impl fmt::Debug for Virtual {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
 
 /// The bytes that an instruction's only access to memory touches.
 #[derive(Clone, Copy, Debug)]
@@ -19,18 +35,22 @@ pub struct Footprint {
     /// Within one block, equal numbers stand for equal addresses.
     pub base: u32,
     pub offset: i32,
-    pub bytes: u16,
+    pub bytes: NonZeroU16,
 }
 
 impl Footprint {
     /// The base of spills and reloads, which no other access reaches.
     pub const SPILL_AREA: u32 = u32::MAX;
 
+    pub fn of_slot(offset: i32, bytes: u32) -> Option<Footprint> {
+        Some(Footprint { base: Footprint::SPILL_AREA, offset, bytes: NonZeroU16::new(bytes as u16)? })
+    }
+
     /// The bytes from the first of either to the last.
     pub fn with(self, other: Footprint) -> Option<Footprint> {
-        let end = |own: Footprint| i64::from(own.offset) + i64::from(own.bytes);
+        let end = |own: Footprint| i64::from(own.offset) + i64::from(own.bytes.get());
         let offset = self.offset.min(other.offset);
-        let bytes = u16::try_from(end(self).max(end(other)) - i64::from(offset)).ok()?;
+        let bytes = u16::try_from(end(self).max(end(other)) - i64::from(offset)).ok().and_then(NonZeroU16::new)?;
         (self.base == other.base).then_some(Footprint { offset, bytes, ..self })
     }
 
@@ -39,7 +59,7 @@ impl Footprint {
             return self.base == Footprint::SPILL_AREA || other.base == Footprint::SPILL_AREA;
         }
         let distance = i64::from(other.offset) - i64::from(self.offset);
-        distance >= i64::from(self.bytes) || -distance >= i64::from(other.bytes)
+        distance >= i64::from(self.bytes.get()) || -distance >= i64::from(other.bytes.get())
     }
 }
 
@@ -61,6 +81,9 @@ pub struct Instruction {
     pub cause: Cause,
     pub note: Note,
 }
+
+// Passes move and scan instructions all the time. A larger one is moved by a call of `memcpy`.
+const _: () = assert!(size_of::<Instruction>() <= 128);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -139,7 +162,8 @@ pub enum Argument {
     Excluded {
         position: u8,
         first: u8,
-        set: u32,
+        /// Little-endian.
+        set: [u8; 4],
     },
 }
 
@@ -236,22 +260,28 @@ impl Instruction {
 
     /// Those of its real results, and all that it overwrites without naming it.
     pub fn units_written(&self, target: &Target) -> Units {
-        let file = &target.registers;
-        let results = self.reals().filter(|(_, access)| access.is_write());
-        let mut written = self.clobbers(target) | results.map(|(register, _)| file.units(register)).collect();
-        if let Some(template) = self.template().map(|template| &target.rules.library.instructions[template])
-            && template.is_restricted
-        {
-            for (output, argument) in template.outputs.iter().zip(&self.arguments) {
+        self.units_used(target).1
+    }
+
+    /// Those that it [reads](Instruction::units_read), and those that it [writes](Instruction::units_written).
+    #[inline(always)]
+    pub fn units_used(&self, target: &Target) -> (Units, Units) {
+        let (file, mut read, mut written) = (&target.registers, Units::NONE, self.clobbers(target));
+        for (register, access) in self.reals() {
+            if access.is_write() { written |= file.units(register) } else { read |= file.units(register) }
+        }
+        if let Some(template) = self.template().filter(|&template| target.widens[template]) {
+            for (output, argument) in target.rules.library.instructions[template].outputs.iter().zip(&self.arguments) {
                 if let (Some(bank), &Argument::Real(register, _)) = (output.enclosing, argument) {
                     written |= file.aligned(register, bank).map_or(Units::NONE, |whole| file.units(whole));
                 }
             }
         }
-        written
+        (read, written)
     }
 
     /// The units that it overwrites wherever its operands are.
+    #[inline]
     pub fn clobbers(&self, target: &Target) -> Units {
         let file = &target.registers;
         if let Action::Assembly { operands, .. } = self.action {

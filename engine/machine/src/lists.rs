@@ -20,17 +20,46 @@ impl<T> Lists<T> {
     where
         T: Copy,
     {
-        let mut ends = vec![0; lists + 2];
-        items.iter().for_each(|&(list, _)| ends[list as usize + 2] += 1);
-        (2..ends.len()).for_each(|list| ends[list] += ends[list - 1]);
-        let mut dealt: Vec<T> = items.iter().map(|&(_, item)| item).collect();
-        for &(list, item) in items {
+        Lists::dealt_from(lists, items.iter().copied())
+    }
+
+    pub fn dealt_from(lists: usize, items: impl Iterator<Item = (u32, T)> + Clone) -> Lists<T>
+    where
+        T: Copy,
+    {
+        let (mut ends, mut total) = (vec![0; lists + 2], 0);
+        items.clone().for_each(|(list, _)| ends[list as usize + 2] += 1);
+        for end in &mut ends {
+            total += *end;
+            *end = total;
+        }
+        let mut dealt = items.clone().next().map_or(Vec::new(), |(_, any)| vec![any; total as usize]);
+        for (list, item) in items {
             let end = &mut ends[list as usize + 1];
             dealt[*end as usize] = item;
             *end += 1;
         }
         ends.pop();
         Lists { items: dealt, ends }
+    }
+
+    /// Turns lists of numbers inside out. `lengths` tells how often each number occurs, and the result has a list for
+    /// each: the items that stand for the lists that it is in.
+    pub fn transposed(source: &Lists<u32>, lengths: impl Iterator<Item = u32>, item: impl Fn(usize) -> T) -> Lists<T>
+    where
+        T: Copy,
+    {
+        let starts = lengths.scan(0, |total, length| Some(std::mem::replace(total, *total + length)));
+        let (mut ends, mut items): (Vec<u32>, _) =
+            ([0].into_iter().chain(starts).collect(), vec![item(0); source.items.len()]);
+        for list in 0..source.ends.len() - 1 {
+            for &number in source.get(list) {
+                let end = &mut ends[number as usize + 1];
+                items[*end as usize] = item(list);
+                *end += 1;
+            }
+        }
+        Lists { items, ends }
     }
 
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {

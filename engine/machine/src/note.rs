@@ -55,7 +55,10 @@ pub enum Stage {
 /// The tile that an instruction comes from, and the position of its graph's record. All causes are equal, so that
 /// observing a function cannot change which of its instructions look alike.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Cause(pub Option<(u32, TileId)>);
+pub struct Cause {
+    record: u32,
+    tile: PackedOption<TileId>,
+}
 
 impl PartialEq for Cause {
     fn eq(&self, _: &Cause) -> bool {
@@ -64,14 +67,23 @@ impl PartialEq for Cause {
 }
 
 impl Cause {
+    /// Only a graph that is traced has a record.
+    pub fn new(record: Option<u32>, tile: TileId) -> Cause {
+        record.map_or_else(Cause::default, |record| Cause { record, tile: tile.into() })
+    }
+
+    pub fn get(self) -> Option<(u32, TileId)> {
+        self.tile.map(|tile| (self.record, tile))
+    }
+
     /// A window rule is about to join this instruction with another. Says whether it may.
     pub fn join(self, rule: RuleId, other: Cause) -> bool {
-        self.0.is_none_or(|(record, tile)| trace::join(record, rule, tile, other.0.map(|(_, tile)| tile)))
+        self.get().is_none_or(|(record, tile)| trace::join(record, rule, tile, other.tile.expand()))
     }
 
     /// The instructions of a window rule, this one among them, are kept apart by what has an origin.
     pub fn separate(self, rule: RuleId, origin: Option<u32>) {
-        if let Some((record, _)) = self.0 {
+        if let Some((record, _)) = self.get() {
             trace::separate(record, rule, origin);
         }
     }

@@ -5,11 +5,12 @@ use crate::candidates::Candidates;
 use crate::graph::Alternative;
 use crate::matcher::{Match, Search};
 use crate::memo::Question;
+use crate::node::Leaf;
 use crate::pattern::node_features;
 use crate::trace::Limit;
 use crate::{Dictionary, Graph, Node, Policy, Spelling, Witness};
 use egg::{Id, Language};
-use rulec_dsl::{AccessKind, Evaluator, Form, Ordering, Role, RuleId, Term, Test, Type};
+use rulec_dsl::{AccessKind, Evaluator, Form, MAX_OPERANDS, Ordering, Role, RuleId, Term, Test, Type};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -154,7 +155,10 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
     let graph = builder.graph();
     let operation = &graph.rules.library.operations[node.opcode];
     if operation.commutative {
-        node.children_mut()[..2].sort_by_key(|id| (graph.value(*id).is_some(), *id));
+        let rank = |id: Id| (graph.node(id).is(Leaf::Constant), id);
+        if rank(node.operands()[1]) < rank(node.operands()[0]) {
+            node.children_mut().swap(0, 1);
+        }
     }
     node.access = match operation.ordering {
         _ if operation.indivisible => AccessKind::Atomic,
@@ -331,8 +335,9 @@ pub(crate) fn instantiate<'r>(builder: &mut impl Builder<'r>, found: &Match, eff
                 graph.constant(ty.resolve(node_type, &found.locals), found.locals[*local].clone())
             }
             Term::Operation { opcode, flags, ty, operands } => {
-                let operands: SmallVec<[Id; 4]> = operands.iter().map(|operand| classes[*operand]).collect();
-                let mut node = Node::new(*opcode, ty.resolve(node_type, &found.locals), &operands);
+                let all: [Id; MAX_OPERANDS] =
+                    std::array::from_fn(|position| operands.get(position).map_or(Id::default(), |own| classes[*own]));
+                let mut node = Node::new(*opcode, ty.resolve(node_type, &found.locals), &all[..operands.len()]);
                 let holds = |(_, condition): &&(u16, Option<usize>)| {
                     condition.is_none_or(|local| found.locals[local].is_true())
                 };

@@ -2,6 +2,7 @@
 
 use crate::pattern::{Check, Features, Fixed, Packed, Step};
 use rulec_dsl::{RuleId, Type};
+use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 
 /// What a search knows of a node before it tries any rule.
@@ -13,31 +14,44 @@ pub(crate) struct Outline {
     pub types: [Packed; 2],
 }
 
+/// What the matcher needs of a rule. Most attempts then never touch the rule itself, which is large and far away.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Brief {
+    pub rule: RuleId,
+    /// Where its pattern lies among the steps of all rules.
+    pub first_step: u32,
+    pub steps: u8,
+    pub has_clauses: bool,
+    /// These two are as in its [`Lowering`](crate::index::Lowering).
+    pub reuses: bool,
+    pub takes_any_operands: bool,
+}
+
 /// A rule, with the outline that a node must have.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Candidate {
-    rule: RuleId,
+    rule: Brief,
     features: Features,
     types: [Fixed; 2],
 }
 
 /// Rules in the order in which they are tried.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Candidates(Vec<Chunk>);
 
 /// Up to 64 candidates, so that a word is a set of them. Each is filed under its rarest feature.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Chunk {
     candidates: Vec<Candidate>,
     featureless: u64,
     /// The features that have a set, the position of each one's, and the sets.
     keys: Features,
-    positions: [u8; Features::BITS as usize],
+    positions: [[u8; 32]; Features::BITS as usize / 32],
     sets: Vec<u64>,
 }
 
 impl Candidates {
-    pub fn push(&mut self, rule: RuleId, steps: &[Step], arity: usize) {
+    pub fn push(&mut self, rule: Brief, steps: &[Step], arity: usize) {
         let operands = match steps[0].check {
             Check::Operation(root) => root.operands,
             _ => Default::default(),
@@ -46,7 +60,13 @@ impl Candidates {
         let first = operands().map(|step| step.fixed).find(|fixed| !fixed.is(Type::ATOM));
         let features = operands().fold(0, |all, step| all | step.features());
         if self.0.last().is_none_or(|chunk| chunk.candidates.len() == u64::BITS as usize) {
-            self.0.push(Chunk { candidates: Vec::new(), featureless: 0, keys: 0, positions: [0; _], sets: Vec::new() });
+            self.0.push(Chunk {
+                candidates: Vec::new(),
+                featureless: 0,
+                keys: 0,
+                positions: Default::default(),
+                sets: Vec::new(),
+            });
         }
         let last = self.0.len() - 1;
         self.0[last].push(Candidate { rule, features, types: [steps[0].fixed, first.unwrap_or_default()] });
@@ -57,7 +77,7 @@ impl Candidates {
     }
 
     pub fn rules(&self) -> impl Iterator<Item = RuleId> {
-        self.0.iter().flat_map(|chunk| &chunk.candidates).map(|candidate| candidate.rule)
+        self.0.iter().flat_map(|chunk| &chunk.candidates).map(|candidate| candidate.rule.rule)
     }
 
     /// Visits the rules that a node of some outline may match.
@@ -66,7 +86,7 @@ impl Candidates {
         &self,
         outline: &Outline,
         backwards: bool,
-        mut visit: impl FnMut(RuleId) -> ControlFlow<()>,
+        mut visit: impl FnMut(&Brief) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         for position in 0..self.0.len() {
             let chunk = &self.0[if backwards { self.0.len() - 1 - position } else { position }];
@@ -79,7 +99,7 @@ impl Candidates {
                     && types[1].admits(outline.types[1])
                     && features & !outline.features == 0
                 {
-                    visit(*rule)?;
+                    visit(rule)?;
                 }
             }
         }
@@ -94,16 +114,16 @@ impl Chunk {
         let Some(key) = candidate.features.checked_ilog2() else { return self.featureless |= member };
         if self.keys >> key & 1 == 0 {
             self.keys |= 1 << key;
-            self.positions[key as usize] = self.sets.len() as u8;
+            self.positions.as_flattened_mut()[key as usize] = self.sets.len() as u8;
             self.sets.push(0);
         }
-        self.sets[usize::from(self.positions[key as usize])] |= member;
+        self.sets[usize::from(self.positions.as_flattened()[key as usize])] |= member;
     }
 
     fn filed_under(&self, features: Features) -> u64 {
         let (mut set, mut keys) = (self.featureless, features & self.keys);
         while keys != 0 {
-            set |= self.sets[usize::from(self.positions[keys.trailing_zeros() as usize])];
+            set |= self.sets[usize::from(self.positions.as_flattened()[keys.trailing_zeros() as usize])];
             keys &= keys - 1;
         }
         set

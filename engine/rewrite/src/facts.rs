@@ -29,6 +29,8 @@ pub(crate) struct Facts {
     descriptions: FxHashMap<Id, Description>,
     supposed: Vec<Witness>,
     known_if_supposed: Known,
+    /// The fact that says nothing, for each property and width that has been asked for.
+    blanks: RefCell<Vec<(PropertyId, u32, Value)>>,
 }
 
 /// What holds for a class wherever it is used.
@@ -37,7 +39,7 @@ pub(crate) struct Description {
     /// Terms that have its value.
     pub witnesses: SmallVec<[Id; 2]>,
     pub is_defined: bool,
-    masks: SmallVec<[(PropertyId, Bits); 2]>,
+    masks: Vec<(PropertyId, Bits)>,
 }
 
 impl Graph<'_> {
@@ -76,7 +78,7 @@ impl Graph<'_> {
             return fact.clone();
         }
         let (node, rules, library) = (self.node(id), self.rules, &self.rules.library);
-        let nothing = evaluator.no_fact(library, property, node.ty.bits).unwrap_or(Value::Nothing);
+        let nothing = self.no_fact(evaluator, property, node.ty.bits);
         let description = self.described(id);
         if node.is(Leaf::Opaque) && description.is_none() && !is_local {
             return nothing;
@@ -123,6 +125,16 @@ impl Graph<'_> {
             remembered.borrow_mut().insert((id, property), fact.clone());
         }
         fact
+    }
+
+    fn no_fact(&self, evaluator: &mut Evaluator, property: PropertyId, bits: u32) -> Value {
+        let mut blanks = self.facts.blanks.borrow_mut();
+        if let Some((.., blank)) = blanks.iter().find(|own| (own.0, own.1) == (property, bits)) {
+            return blank.clone();
+        }
+        let blank = evaluator.no_fact(&self.rules.library, property, bits).unwrap_or(Value::Nothing);
+        blanks.push((property, bits, blank.clone()));
+        blank
     }
 
     /// Whether a match has an `nsz` that its pattern does not ask for. A fact is proved without the choice that it leaves.

@@ -12,10 +12,11 @@ use crate::timeline::Timeline;
 use crate::trace::Trace;
 use crate::{Error, Node, Policy, RuleSet, Sort};
 use egg::{Analysis, DidMerge, EGraph, Id};
-use rulec_dsl::{AccessKind, Bits, Evaluator, Form, Ordering, Register, Span, Type, Value};
+use rulec_dsl::{AccessKind, Bits, Evaluator, Form, Kind, Ordering, Register, Span, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
+use thin_vec::ThinVec;
 
 /// The most operations deep that a value made of constants may be, and still be computed again wherever it is used.
 const MAX_REMATERIALISED_HEIGHT: u8 = 2;
@@ -44,7 +45,7 @@ pub(crate) struct Class {
     pub is_sealed: bool,
     /// Its [context](crate::context) tells something about it.
     pub is_described: bool,
-    pub alternatives: Vec<Alternative>,
+    pub alternatives: ThinVec<Alternative>,
 }
 
 /// Another node that may stand for a class.
@@ -90,7 +91,7 @@ impl Analysis<Node> for Classes {
             is_implicit: false,
             is_sealed: false,
             is_described: false,
-            alternatives: Vec::new(),
+            alternatives: ThinVec::new(),
         };
         classes.table.push(class);
     }
@@ -161,8 +162,8 @@ impl<'r> Graph<'r> {
     /// Makes room for about so many classes.
     pub fn reserve(&mut self, classes: usize) {
         self.egraph.analysis.table.reserve(classes);
-        self.constants.reserve(classes / 8);
-        self.constant_ids.reserve(classes / 8);
+        self.constants.reserve(16 + classes / 8);
+        self.constant_ids.reserve(16 + classes / 8);
     }
 
     /// A constant. In a vector it fills every lane, unless it is a tuple with a value for each.
@@ -181,6 +182,8 @@ impl<'r> Graph<'r> {
         let class = self.class_mut(id);
         class.features |= value_features(&key.1);
         class.word = match &key.1 {
+            Value::Unknown { id, width } if ty.kind == Kind::Symbol && *width == ty.bits => Some((*id).into()),
+            _ if ty.kind == Kind::Symbol => None,
             Value::Bits(bits) => bits.to_u64(),
             Value::Atom(atom) => Some(atom.as_u32().into()),
             _ => None,
@@ -236,6 +239,9 @@ impl<'r> Graph<'r> {
         let id = self.egraph.add_uncanonical(node);
         let is_new = self.class_count() > count;
         if is_new {
+            // Only rebuilding and egg's own search read this copy of the node. Freed now, its memory serves the next
+            // node while it is still in the processor's cache.
+            self.egraph[id].nodes = Vec::new();
             let ty = self.class(id).ty;
             let known = self.forms.iter().find(|(own, _)| *own == ty).map(|(_, form)| *form);
             self.class_mut(id).form = known.unwrap_or_else(|| {
@@ -354,12 +360,12 @@ impl<'r> Graph<'r> {
     pub fn describe(&self, id: Id, depth: u32) -> String {
         let (node, library) = (self.node(id), &self.rules.library);
         match self.value(id) {
-            Some(Value::Bits(bits)) if node.ty.kind == rulec_dsl::Kind::Int => bits.to_string(),
-            Some(mask) if node.ty.kind == rulec_dsl::Kind::Mask => {
+            Some(Value::Bits(bits)) if node.ty.kind == Kind::Int => bits.to_string(),
+            Some(mask) if node.ty.kind == Kind::Mask => {
                 let sources = crate::Dictionary::sources(mask, u16::MAX / 2).into_iter();
                 format!("{:?}", sources.map(|source| source.map_or(-1, i64::from)).collect::<Vec<_>>())
             }
-            Some(Value::Tuple(lanes)) if node.ty.kind == rulec_dsl::Kind::Int => {
+            Some(Value::Tuple(lanes)) if node.ty.kind == Kind::Int => {
                 format!("<{}>", lanes.iter().flat_map(Value::bits).map(Bits::to_string).collect::<Vec<_>>().join(", "))
             }
             Some(Value::Atom(atom)) => library.atoms[*atom].clone(),

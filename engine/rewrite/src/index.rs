@@ -1,22 +1,26 @@
 //! A library's rules, sorted by what they do and indexed by the operation at their root.
 
 use crate::Dictionary;
-use crate::candidates::Candidates;
+use crate::candidates::{Brief, Candidates};
 use crate::constant::Constants;
 use crate::estimate::Estimates;
 use crate::firing::Log;
 use crate::memo::Memos;
 use crate::pattern::Step;
 use crate::saturate::Laws;
+use crate::window_memo::WindowMemo;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Role, Rule, RuleId, Term, Test, Type};
-use rulec_dsl::{InstructionId, Members, Template};
+use rulec_dsl::{Deferred, Diagnostic, InstructionId, Machine, Members, Source, Template};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
+use std::ops::{Index, IndexMut};
+use std::path::Path;
 use std::sync::OnceLock;
 
 /// The rules whose root is one operation.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Rooted {
     /// Rules whose result is never worse than what they match, best first.
     pub simplifications: Candidates,
@@ -36,8 +40,40 @@ pub(crate) struct Rooted {
     pub lowerings: Vec<Candidates>,
 }
 
+/// The rules of each operation. A run meets few operations, so each is decoded from the cache only then.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Roots {
+    each: Vec<Option<Deferred<Box<Rooted>>>>,
+    /// For the operations without rules, and for leaves.
+    empty: Rooted,
+}
+
+impl Roots {
+    pub fn values(&self) -> impl Iterator<Item = &Rooted> {
+        self.each.iter().flatten().map(|rooted| &***rooted)
+    }
+}
+
+impl Index<Opcode> for Roots {
+    type Output = Rooted;
+
+    #[inline]
+    fn index(&self, opcode: Opcode) -> &Rooted {
+        match self.each.get(opcode.index()) {
+            Some(Some(rooted)) => rooted,
+            _ => &self.empty,
+        }
+    }
+}
+
+impl IndexMut<Opcode> for Roots {
+    fn index_mut(&mut self, opcode: Opcode) -> &mut Rooted {
+        self.each[opcode.index()].get_or_insert_with(|| Box::new(self.empty.clone()).into())
+    }
+}
+
 /// What selection needs to know of a rule.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Lowering {
     /// What its instructions cost.
     pub price: i32,
@@ -57,10 +93,30 @@ pub(crate) struct Lowering {
     /// Whether it matches depends only on the root's types, and on the operands that must be constants.
     pub takes_any_operands: bool,
     pub uses_memory: bool,
+    /// How many nodes its pattern has.
+    steps: u8,
+    /// Where its needs start and end among those of all rules.
+    needs: [u32; 2],
+}
+
+/// A [held](Term::Held) term of a lowering: a value that another tile must give.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Need {
+    /// The term of the value, and the node of the pattern that gives its class if the rule builds nothing.
+    pub term: u32,
+    pub node: u8,
+    pub form: Form,
+    pub is_shared: bool,
 }
 
 impl Lowering {
-    fn new(library: &Library, rule: &Rule) -> Lowering {
+    fn new(library: &Library, rule: &Rule, needs: &mut Vec<Need>) -> Lowering {
+        let first_need = needs.len() as u32;
+        needs.extend(rule.terms.iter().filter_map(|term| {
+            let Term::Held { value, form } = *term else { return None };
+            let node = if let Term::Matched(node) = rule.terms[value] { node as u8 } else { 0 };
+            Some(Need { term: value as u32, node, form, is_shared: library.is_shared(form) })
+        }));
         let inner = (0u32..).zip(&rule.pattern).skip(1).filter_map(|(index, node)| match node.test {
             Test::Operation { opcode, .. } => Some((index, library.operations[opcode].ordering)),
             _ => None,
@@ -82,6 +138,8 @@ impl Lowering {
             Test::Operation { .. } | Test::Same(_) => false,
         };
         Lowering {
+            steps: rule.pattern.len() as u8,
+            needs: [first_need, needs.len() as u32],
             is_closed,
             takes_any_operands: is_closed && reused == 0 && (1..rule.pattern.len()).all(is_general),
             uses_memory: rule.matched_operations().any(|opcode| library.operations[opcode].uses_memory),
@@ -97,30 +155,44 @@ impl Lowering {
     }
 }
 
+/// What is not [cached](RuleSet::load_cached) is quick to make again, or is found out while compiling.
+#[derive(Serialize, Deserialize)]
 pub struct RuleSet {
     pub library: Library,
+    #[serde(skip)]
     pub dictionary: Dictionary,
+    #[serde(skip)]
     pub constant_table: Constants,
     /// Some window rule asks for the alignment of an access.
     pub(crate) asks_alignment: bool,
     /// Some operand fixes a field to a register, which few targets need.
     pub has_fixed_fields: bool,
-    pub(crate) operations: SecondaryMap<Opcode, Rooted>,
+    pub(crate) operations: Roots,
     pub(crate) constants: Rooted,
     /// Rules whose pattern is a variable: they turn one form of a value into another.
     pub(crate) conversions: Rooted,
+    /// For each form, whether the rules that match a constant depend only on its type and value.
+    pub(crate) loads_by_value: Vec<bool>,
     pub(crate) lowerings: SecondaryMap<RuleId, Lowering>,
     /// The patterns of all rules, and where each starts.
     steps: Vec<Step>,
     first_steps: SecondaryMap<RuleId, u32>,
+    needs: Vec<Need>,
     homes: FxHashMap<Type, Form>,
     /// By their first instruction, each with its second.
     windows: SecondaryMap<InstructionId, Vec<(InstructionId, RuleId)>>,
+    #[serde(skip)]
+    pub window_memo: WindowMemo,
+    #[serde(skip)]
     pub(crate) memos: Memos,
+    #[serde(skip)]
     pub(crate) log: Log,
+    #[serde(skip)]
     pub(crate) estimates: Estimates,
+    #[serde(skip)]
     pub(crate) laws: OnceLock<Laws>,
     /// Whether each rule treats every lane alone. It is found when a constant with different lanes first meets the rule.
+    #[serde(skip)]
     pub(crate) lanewise: Vec<OnceLock<bool>>,
 }
 
@@ -128,6 +200,17 @@ pub struct RuleSet {
 pub(crate) const COST_WEIGHT: u32 = 64;
 
 impl RuleSet {
+    /// Checks some rule files and indexes their rules, unless a folder has the result of that.
+    pub fn load_cached(
+        sources: &[Source],
+        machine: Machine,
+        folder: Option<&Path>,
+    ) -> Result<RuleSet, Vec<Diagnostic>> {
+        let set = rulec_dsl::load_cached(sources, machine, folder, RuleSet::new)?;
+        let (dictionary, lanewise) = (Dictionary::new(&set.library), vec![OnceLock::new(); set.library.rules.len()]);
+        Ok(RuleSet { dictionary, lanewise, ..set })
+    }
+
     pub fn new(library: Library) -> RuleSet {
         let forms = 1 + library.machine.classes.len() + library.operand_classes.len();
         let mut homes = FxHashMap::from_iter([(Type::VOID, Form::Effect)]);
@@ -135,14 +218,17 @@ impl RuleSet {
         let lists = |count| vec![Candidates::default(); count];
         let empty = Rooted { lowerings: lists(forms), facts: lists(library.properties.len()), ..Rooted::default() };
         let mut set = RuleSet {
-            operations: SecondaryMap::with_default(empty.clone()),
+            operations: Roots { each: vec![None; library.operations.len()], empty: empty.clone() },
             constants: empty.clone(),
             conversions: empty,
+            loads_by_value: vec![true; forms],
             lowerings: SecondaryMap::with_capacity(library.rules.len()),
             steps: Vec::with_capacity(library.rules.values().map(|rule| rule.pattern.len()).sum()),
             first_steps: SecondaryMap::with_capacity(library.rules.len()),
+            needs: Vec::new(),
             homes,
             windows: SecondaryMap::new(),
+            window_memo: WindowMemo::default(),
             memos: Memos::default(),
             log: Log::default(),
             estimates: Estimates::default(),
@@ -158,6 +244,8 @@ impl RuleSet {
                 .any(|input| input.fixed.is_some()),
             library,
         };
+        set.lowerings.resize(set.library.rules.len());
+        set.first_steps.resize(set.library.rules.len());
         let mut order: Vec<RuleId> = set.library.rules.keys().collect();
         order.retain(|id| set.library.meets(set.library.rules[*id].requires));
         order.sort_by_cached_key(|id| match &set.library.rules[*id] {
@@ -175,9 +263,10 @@ impl RuleSet {
         });
         for id in order {
             let (rule, steps) = (&set.library.rules[id], &set.steps[set.first_steps[id] as usize..]);
+            let brief = set.brief(id);
             if let Test::Operation { opcode, operands, .. } = &rule.pattern[0].test {
                 for opcode in [*opcode].into_iter().chain(set.dictionary.at_constant_index(*opcode)) {
-                    set.operations[opcode].written.push(id, steps, operands.len());
+                    set.operations[opcode].written.push(brief, steps, operands.len());
                 }
             }
         }
@@ -192,20 +281,23 @@ impl RuleSet {
         let form = if let Role::Lowering(form) = rule.role { self.form_index(form) } else { 0 };
         let first = self.steps.len();
         self.first_steps[id] = first as u32;
-        self.lowerings[id] = Lowering::new(library, rule);
+        self.lowerings[id] = Lowering::new(library, rule, &mut self.needs);
         self.steps.extend((0..rule.pattern.len()).map(|index| Step::new(library, &self.dictionary, rule, index)));
         let arity = rule.pattern.iter().filter(|node| node.parent == Some(0)).count();
         let is_deep = matches!(rule.role, Role::Lowering(_))
             && self.lowerings[id].has_inner
             && rule.matched_operations().all(|opcode| self.dictionary.spelling(opcode).is_some());
-        let is_written_only = self.is_written_only(rule);
+        let (is_written_only, brief) = (self.is_written_only(rule), self.brief(id));
+        if matches!(rule.role, Role::Lowering(_)) && !matches!(rule.pattern[0].test, Test::Operation { .. }) {
+            self.loads_by_value[form] &= self.lowerings[id].is_closed;
+        }
         let rooted = match rule.pattern[0].test {
             Test::Operation { opcode, .. } => &mut self.operations[opcode],
             Test::Constant | Test::Literal(_) => &mut self.constants,
             Test::Any | Test::Same(_) => &mut self.conversions,
         };
         if is_deep {
-            rooted.deep.push(id, &self.steps[first..], arity);
+            rooted.deep.push(brief, &self.steps[first..], arity);
         }
         let list = match rule.role {
             _ if is_written_only => return,
@@ -222,11 +314,32 @@ impl RuleSet {
             }
             _ => return,
         };
-        list.push(id, &self.steps[first..], arity);
+        list.push(brief, &self.steps[first..], arity);
+    }
+
+    fn brief(&self, id: RuleId) -> Brief {
+        let (rule, lowering) = (&self.library.rules[id], &self.lowerings[id]);
+        Brief {
+            rule: id,
+            first_step: self.first_steps[id],
+            steps: lowering.steps,
+            has_clauses: !rule.clauses.is_empty(),
+            reuses: lowering.reused != 0,
+            takes_any_operands: lowering.takes_any_operands,
+        }
+    }
+
+    pub(crate) fn needs(&self, rule: RuleId) -> &[Need] {
+        let [start, end] = self.lowerings[rule].needs;
+        &self.needs[start as usize..end as usize]
+    }
+
+    pub(crate) fn steps_of(&self, brief: &Brief) -> &[Step] {
+        &self.steps[brief.first_step as usize..][..brief.steps.into()]
     }
 
     pub(crate) fn steps(&self, rule: RuleId) -> &[Step] {
-        &self.steps[self.first_steps[rule] as usize..][..self.library.rules[rule].pattern.len()]
+        &self.steps[self.first_steps[rule] as usize..][..self.lowerings[rule].steps.into()]
     }
 
     fn insert_window(&mut self, id: RuleId, members: Members) {

@@ -27,9 +27,11 @@ mod reuse;
 mod saturate;
 mod select;
 mod subnormals;
+mod table;
 mod timeline;
 pub mod trace;
 mod verbatim;
+mod window_memo;
 mod written;
 
 pub use build::{Builder, Detached};
@@ -45,6 +47,7 @@ pub use overlap::Overlap;
 pub use saturate::Group;
 pub use select::{Selection, Tile, TileId, Usage};
 pub use subnormals::Subnormals;
+pub use window_memo::{WindowMemo, WindowQuestion};
 pub use written::{Policy, Sort};
 
 /// A term that no rule lowers, or a rule that went wrong on a term.

@@ -1,6 +1,6 @@
 //! Matches a rule's pattern on the graph and runs its guards, which may ask for facts about what it matched.
 
-use crate::candidates::{Candidates, Outline};
+use crate::candidates::{Brief, Candidates, Outline};
 use crate::memo::{Answer, Query, Question};
 use crate::node::Leaf;
 use crate::pattern::{Check, Operation, Packed, Step};
@@ -78,34 +78,59 @@ impl Graph<'_> {
                 outline.types[1] = operand.ty;
             }
         }
-        let (rules, classes) = (self.rules, &mut [root; MAX_PATTERN]);
+        let mut matcher = Matcher {
+            graph: self,
+            evaluator,
+            found,
+            search,
+            brief: Brief {
+                rule: RuleId::from_u32(0),
+                first_step: 0,
+                steps: 0,
+                has_clauses: false,
+                reuses: false,
+                takes_any_operands: false,
+            },
+            steps: &[],
+            classes: [root; MAX_PATTERN],
+            attempts: 0,
+        };
         // Where any match will do, the smallest patterns are the likeliest, and they come last.
-        _ = candidates.sift(&outline, search.certain, |id| {
-            if search.general && !rules.lowerings[id].takes_any_operands {
+        _ = candidates.sift(&outline, search.certain, |brief| {
+            if search.general && !brief.takes_any_operands {
                 return ControlFlow::Continue(());
             }
-            let (rule, steps) = (&rules.library.rules[id], rules.steps(id));
-            let mut matcher = Matcher { graph: self, evaluator, found, search, id, rule, steps, classes, attempts: 0 };
-            self.timed(id, || matcher.start())
+            (matcher.brief, matcher.steps, matcher.attempts) = (*brief, self.rules.steps_of(brief), 0);
+            if self.trace.is_some() { matcher.start_timed() } else { matcher.start() }
         });
     }
 }
 
-/// One rule being tried on one node.
+/// Tries one rule after another on one node.
 struct Matcher<'g, 'r> {
     graph: &'g Graph<'r>,
     evaluator: &'g mut Evaluator,
     found: Found<'g>,
     search: Search,
-    id: RuleId,
-    rule: &'r Rule,
+    brief: Brief,
     steps: &'r [Step],
-    classes: &'g mut [Id; MAX_PATTERN],
+    classes: [Id; MAX_PATTERN],
     attempts: u32,
 }
 
-impl Matcher<'_, '_> {
+impl<'r> Matcher<'_, 'r> {
+    fn rule(&self) -> &'r Rule {
+        &self.graph.rules.library.rules[self.brief.rule]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn start_timed(&mut self) -> ControlFlow<()> {
+        self.graph.timed(self.brief.rule, || self.start())
+    }
+
     /// The root is one node and not a class, and sifting has checked its type.
+    #[inline(always)]
     fn start(&mut self) -> ControlFlow<()> {
         match &self.steps[0].check {
             Check::Operation(operation) => self.operation(0, operation, self.graph.node(self.classes[0]), true),
@@ -151,7 +176,7 @@ impl Matcher<'_, '_> {
         }
         for alternative in &graph.class(id).alternatives {
             // A fact about an alternative need not hold for the term itself.
-            if alternative.equal || !matches!(self.rule.role, Role::Fact(_)) {
+            if alternative.equal || !matches!(self.rule().role, Role::Fact(_)) {
                 self.operation(index, operation, graph.node(alternative.node), exact && alternative.equal)?;
             }
         }
@@ -184,26 +209,32 @@ impl Matcher<'_, '_> {
     /// Hands on a match of the whole pattern, if the guards hold.
     #[inline(never)]
     fn finish(&mut self, exact: bool) -> ControlFlow<()> {
-        let (graph, rule, root) = (self.graph, self.rule, self.classes[0]);
+        let (graph, root) = (self.graph, self.classes[0]);
         let classes = &self.classes[..self.steps.len()];
-        let stale = match graph.stale_nodes(self.id, classes) {
+        let stale = match if self.brief.reuses { graph.stale_nodes(self.brief.rule, classes) } else { Ok(0) } {
             Ok(stale) => stale,
             Err(node) => {
-                graph.note(|record| record.refusals.push((self.id, classes.to_vec(), Refusal::Flagged(node))));
+                graph.note(|record| record.refusals.push((self.brief.rule, classes.to_vec(), Refusal::Flagged(node))));
                 return ControlFlow::Continue(());
             }
         };
         match self.admit() {
             Ok(Some(locals))
                 if let Some(doubtful) = self.doubt(&locals)
-                    && graph.note_match(self.id, root) =>
+                    && graph.note_match(self.brief.rule, root) =>
             {
-                let classes = SmallVec::from_slice(&self.classes[..self.steps.len()]);
-                return (self.found)(Match { rule: self.id, classes, locals, exact, stale, doubtful });
+                // A copy of a fixed length needs no call.
+                let classes = match self.classes.first_chunk() {
+                    Some(first) if self.steps.len() <= first.len() => {
+                        SmallVec::from_buf_and_len(*first, self.steps.len())
+                    }
+                    _ => SmallVec::from_slice(&self.classes[..self.steps.len()]),
+                };
+                return (self.found)(Match { rule: self.brief.rule, classes, locals, exact, stale, doubtful });
             }
             Ok(_) => {}
-            Err(error) => graph.report(root, Some(rule.span), || {
-                format!("rule `{}` fails on `{}`: {error}", rule.name, graph.describe(root, 2))
+            Err(error) => graph.report(root, Some(self.rule().span), || {
+                format!("rule `{}` fails on `{}`: {error}", self.rule().name, graph.describe(root, 2))
             }),
         }
         ControlFlow::Continue(())
@@ -212,11 +243,11 @@ impl Matcher<'_, '_> {
     /// Whether the match is [doubtful](Match::doubtful). `None` if it would change a volatile or atomic access.
     fn doubt(&mut self, locals: &[Value]) -> Option<bool> {
         let (graph, access) = (self.graph, self.graph.node(self.classes[0]).access);
-        if access == AccessKind::Plain || matches!(self.rule.role, Role::Fact(_)) {
+        if access == AccessKind::Plain || matches!(self.rule().role, Role::Fact(_)) {
             return Some(false);
         }
-        let mut world = GraphWorld::new(graph, self.classes, self.search);
-        let kept = self.evaluator.kept(&graph.rules.library, self.rule, locals, &mut world);
+        let mut world = GraphWorld::new(graph, &self.classes, self.search);
+        let kept = self.evaluator.kept(&graph.rules.library, self.rule(), locals, &mut world);
         let least = match access {
             AccessKind::Volatile if self.search.splitting => Kept::Bytes,
             AccessKind::Volatile => Kept::Meant,
@@ -226,28 +257,36 @@ impl Matcher<'_, '_> {
     }
 
     /// Runs the rule's clauses, unless their result is remembered.
+    #[inline(always)]
     fn admit(&mut self) -> Result<Option<Locals>, EvaluationError> {
-        let (graph, rule) = (self.graph, self.rule);
-        if graph.has_lanes && graph.binds_lanes(rule, self.classes) {
-            return graph.admit_lanes(self.evaluator, self.id, self.classes, self.search);
+        let graph = self.graph;
+        if graph.has_lanes && graph.binds_lanes(self.rule(), &self.classes) {
+            return graph.admit_lanes(self.evaluator, self.brief.rule, &self.classes, self.search);
         }
-        if rule.clauses.is_empty() {
+        if !self.brief.has_clauses {
             return Ok(Some(Locals::default()));
         }
-        let question = || Question::of_match(graph, self.id, self.steps, self.classes);
-        let world = || GraphWorld::new(graph, self.classes, self.search);
-        let mut next = question();
-        while let Some(answer) = next.and_then(|next| graph.memo.borrow().recall(&next)) {
-            next = match answer {
-                Answer::Final(locals) => return Ok(locals),
-                Answer::Asks(query, turn) => {
-                    word(&world().reply(self.evaluator, query)).map(|reply| Question::after(turn, reply))
-                }
+        let mut next = Question::of_match(graph, self.brief.rule, self.steps, &self.classes);
+        while let Some(question) = &next {
+            let (query, turn) = match graph.memo.borrow().recall(question) {
+                Some(Answer::Final(locals)) => return Ok(locals.clone()),
+                Some(&Answer::Asks(query, turn)) => (query, turn),
+                _ => break,
             };
+            let reply = GraphWorld::new(graph, &self.classes, self.search).reply(self.evaluator, query);
+            next = word(&reply).map(|reply| Question::after(turn, reply));
         }
-        let mut world = world();
+        self.evaluate()
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self) -> Result<Option<Locals>, EvaluationError> {
+        let (graph, rule) = (self.graph, self.rule());
+        let mut world = GraphWorld::new(graph, &self.classes, self.search);
         let answer = self.evaluator.admit(&graph.rules.library, rule, &mut world)?;
-        if let Some((question, dialogue)) = question().zip(world.dialogue) {
+        if let Some((question, dialogue)) =
+            Question::of_match(graph, self.brief.rule, self.steps, &self.classes).zip(world.dialogue)
+        {
             graph.memo.borrow_mut().note(question, &dialogue, answer.clone());
         }
         Ok(answer)

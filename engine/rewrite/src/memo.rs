@@ -5,34 +5,42 @@
 //! question may be what they asked for next, and the reply to that makes the next question.
 
 use crate::pattern::{Check, Packed, Step};
+use crate::table::Table;
 use crate::{Graph, Node};
 use egg::Id;
-use indexmap::IndexMap;
-use rulec_dsl::{Declared, Locals, Opcode, PropertyId, RuleId};
-use rustc_hash::FxBuildHasher;
+use rulec_dsl::{Declared, Locals, PropertyId, RuleId};
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// A memo that grows past this many answers takes no more, and starts again with the next graph.
 const MAX_ANSWERS: usize = 1 << 15;
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, Copy, Eq)]
 pub(crate) struct Question {
-    subject: Subject,
+    /// A [`Topic`], a number and some flags.
+    subject: u64,
     words: [u64; 4],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Subject {
-    Rule(RuleId),
-    Types(Opcode),
-    Reply(Turn),
+enum Topic {
+    Rule,
+    Types,
+    Reply,
     /// Whether a rule's instructions make just the accesses of its pattern.
-    Keeps(RuleId),
+    Keeps,
     /// Whether an operation with some flags has a lowering whatever its operands are.
-    Lowers(Opcode, u16),
+    Lowers,
     /// What it gives for constants.
-    Folds(Opcode, u16),
+    Folds,
+    /// The rules that give a constant in a form.
+    Loads,
+}
+
+impl Topic {
+    /// `number` is that of a rule, an operation, a turn or a form.
+    fn about(self, number: u32, flags: u16) -> u64 {
+        (self as u64) << 48 | u64::from(flags) << 32 | u64::from(number)
+    }
 }
 
 /// A point in a dialogue.
@@ -48,11 +56,12 @@ pub(crate) enum Query {
     Defined(u8),
 }
 
-#[derive(Clone)]
 pub(crate) enum Answer {
     /// The rule's locals, if its guards hold.
     Final(Option<Locals>),
     Asks(Query, Turn),
+    /// The rules that match, in order, with their locals.
+    Matches(Box<[(RuleId, Locals)]>),
 }
 
 impl Question {
@@ -61,7 +70,7 @@ impl Question {
         let mut words = [Packed::from(node.ty).0, 0, 0, 0];
         let operands = words[1..].get_mut(..node.operands().len())?.iter_mut().zip(node.operands());
         operands.for_each(|(word, operand)| *word = graph.class(*operand).ty.0);
-        Some(Question { subject: Subject::Types(node.opcode), words })
+        Some(Question { subject: Topic::Types.about(node.opcode.as_u32(), 0), words })
     }
 
     /// About the lowerings of a node, by its types and the operands that must be constants.
@@ -71,7 +80,7 @@ impl Question {
         for (word, (&operand, declared)) in words[1..].iter_mut().zip(declared).filter(|(_, (_, own))| own.constant) {
             *word = graph.class(operand).word.filter(|_| !matches!(declared.ty, Declared::Generic(_)))?;
         }
-        Some(Question { subject: Subject::Lowers(node.opcode, node.flags), words })
+        Some(Question { subject: Topic::Lowers.about(node.opcode.as_u32(), node.flags), words })
     }
 
     /// About the value of a node with one constant operand, or two of one type.
@@ -79,22 +88,32 @@ impl Question {
         let (&[first] | &[first, _]) = node.operands() else { return None };
         let [first, last] = [first, *node.operands().last()?].map(|operand| graph.class(operand));
         let words = [Packed::from(node.ty).0, first.ty.0, first.word?, last.word?];
-        (first.ty == last.ty).then_some(Question { subject: Subject::Folds(node.opcode, node.flags), words })
+        (first.ty == last.ty)
+            .then_some(Question { subject: Topic::Folds.about(node.opcode.as_u32(), node.flags), words })
     }
 
     /// About the accesses of a match whose locals follow from its constants and types.
     pub fn of_accesses(graph: &Graph, rule: RuleId, classes: &[Id]) -> Option<Question> {
         let question = Question::of_match(graph, rule, graph.rules.steps(rule), classes)?;
-        graph.rules.lowerings[rule].is_closed.then_some(Question { subject: Subject::Keeps(rule), ..question })
+        graph.rules.lowerings[rule]
+            .is_closed
+            .then_some(Question { subject: Topic::Keeps.about(rule.as_u32(), 0), ..question })
+    }
+
+    /// About the lowerings of a constant to the form with some index.
+    pub fn of_constant(graph: &Graph, id: Id, form: usize) -> Option<Question> {
+        let class = graph.class(id);
+        Some(Question { subject: Topic::Loads.about(form as u32, 0), words: [class.ty.0, class.word?, 0, 0] })
     }
 
     pub fn after(turn: Turn, reply: u64) -> Question {
-        Question { subject: Subject::Reply(turn), words: [reply, 0, 0, 0] }
+        Question { subject: Topic::Reply.about(turn.0, 0), words: [reply, 0, 0, 0] }
     }
 
     /// About a rule, with the constants and types that its pattern leaves free. `None` if those are too many.
+    #[inline(always)]
     pub fn of_match(graph: &Graph, rule: RuleId, steps: &[Step], classes: &[Id]) -> Option<Question> {
-        let mut question = Question { subject: Subject::Rule(rule), words: [0; 4] };
+        let mut question = Question { subject: Topic::Rule.about(rule.as_u32(), 0), words: [0; 4] };
         let mut words = question.words.iter_mut();
         for (step, &class) in steps.iter().zip(classes) {
             if step.is_generic {
@@ -108,15 +127,23 @@ impl Question {
     }
 }
 
+/// Word by word, as a question was just written so. A wider load would have to wait for those stores.
+impl PartialEq for Question {
+    #[inline(always)]
+    fn eq(&self, other: &Question) -> bool {
+        self.subject == other.subject && self.words.iter().zip(&other.words).all(|(own, other)| own == other)
+    }
+}
+
 impl Hash for Question {
+    #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.subject.hash(hasher);
         self.words.iter().for_each(|word| word.hash(hasher));
     }
 }
 
-/// In the order of first asking, so that the answers which are used together share the processor's cache.
-type Answers = IndexMap<Question, Answer, FxBuildHasher>;
+type Answers = Table<Question, Answer>;
 
 /// The memos that no graph is using. Each thread ends up with one.
 #[derive(Clone, Default)]
@@ -135,9 +162,15 @@ pub(crate) struct Memo {
 }
 
 impl Memo {
-    #[inline]
-    pub fn recall(&self, question: &Question) -> Option<Answer> {
-        self.answers.get(question).cloned()
+    #[inline(always)]
+    pub fn recall(&self, question: &Question) -> Option<&Answer> {
+        self.answers.get(question)
+    }
+
+    pub fn note_matches(&mut self, question: Question, matches: Box<[(RuleId, Locals)]>) {
+        if self.answers.len() <= MAX_ANSWERS {
+            self.answers.get_or_insert(question, Answer::Matches(matches));
+        }
     }
 
     /// Notes how a rule ended, after some queries with their replies.
@@ -147,10 +180,10 @@ impl Memo {
         }
         for &(query, reply) in dialogue {
             let next = Answer::Asks(query, Turn(self.answers.len() as u32));
-            let &mut Answer::Asks(_, turn) = self.answers.entry(question).or_insert(next) else { return };
+            let &Answer::Asks(_, turn) = self.answers.get_or_insert(question, next) else { return };
             question = Question::after(turn, reply);
         }
-        self.answers.insert(question, Answer::Final(end));
+        self.answers.get_or_insert(question, Answer::Final(end));
     }
 }
 
@@ -161,8 +194,10 @@ impl Graph<'_> {
         question: Option<Question>,
         work: impl FnOnce() -> Option<Locals>,
     ) -> Option<Locals> {
-        if let Some(Answer::Final(answer)) = question.as_ref().and_then(|own| self.memo.borrow().recall(own)) {
-            return answer;
+        if let Some(question) = &question
+            && let Some(Answer::Final(answer)) = self.memo.borrow().recall(question)
+        {
+            return answer.clone();
         }
         let answer = work();
         if let Some(question) = question {
@@ -181,7 +216,7 @@ impl Drop for Memo {
     fn drop(&mut self) {
         // Not sooner: an answer that is added then could take the turn of a dialogue that is under way.
         if self.answers.len() > MAX_ANSWERS {
-            self.answers.clear();
+            self.answers = Answers::default();
         }
         self.owner.0.lock().unwrap_or_else(PoisonError::into_inner).push(std::mem::take(&mut self.answers));
     }

@@ -42,8 +42,8 @@ impl Leaf {
 
 impl Node {
     pub fn new(opcode: Opcode, ty: Type, operands: &[Id]) -> Node {
-        let mut all = [Id::default(); MAX_OPERANDS];
-        all[..operands.len()].copy_from_slice(operands);
+        assert!(operands.len() <= MAX_OPERANDS);
+        let all = std::array::from_fn(|position| operands.get(position).copied().unwrap_or_default());
         Node {
             opcode,
             flags: 0,

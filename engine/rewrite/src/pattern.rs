@@ -4,6 +4,7 @@ use crate::node::Leaf;
 use crate::{Dictionary, Node};
 use cranelift_entity::EntityRef;
 use rulec_dsl::{Atom, Declared, Library, MAX_OPERANDS, Opcode, Origin, PatternNode, Rule, Test, Type, Value};
+use serde::{Deserialize, Serialize};
 
 /// A type in one word, so that any of its parts can be compared at once.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -20,7 +21,7 @@ impl From<Type> for Packed {
 }
 
 /// The parts of a type that a pattern fixes.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Fixed {
     mask: u64,
     value: u64,
@@ -47,7 +48,7 @@ impl Fixed {
 }
 
 /// One node of a pattern. The nodes that it names are positions in that pattern.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Step {
     pub check: Check,
     pub fixed: Fixed,
@@ -55,9 +56,11 @@ pub(crate) struct Step {
     related: Option<[u8; 2]>,
     /// The pattern leaves a part of its type open.
     pub is_generic: bool,
+    /// The root is its own parent.
+    pub parent: u8,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Check {
     Any,
     Same(u8),
@@ -67,7 +70,7 @@ pub(crate) enum Check {
     Operation(Operation),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Operation {
     pub opcode: Opcode,
     pub flags: u16,
@@ -145,7 +148,8 @@ impl Step {
         let origins = [node.ty.element, node.ty.lanes];
         let sources = origins.map(|origin| if let Origin::Node(other) = origin { other as u8 } else { index as u8 });
         let related = Some(sources).filter(|sources| *sources != [index as u8; 2]);
-        Step { check, fixed: Fixed::new(node), related, is_generic: origins.contains(&Origin::Node(index)) }
+        let parent = node.parent.unwrap_or(0) as u8;
+        Step { check, fixed: Fixed::new(node), related, parent, is_generic: origins.contains(&Origin::Node(index)) }
     }
 
     pub fn admits(&self, ty: Packed, type_of: impl Fn(u8) -> Packed) -> bool {

@@ -34,12 +34,21 @@ impl Timeline {
         self.effects.push(Effect { class: None, origin });
     }
 
+    /// Makes room for the times of so many classes.
+    pub fn cover(&mut self, classes: usize) {
+        if self.times.len() < classes {
+            self.times.resize(classes, None);
+        }
+    }
+
     /// A class is computed now.
     pub fn note(&mut self, id: Id, has_effect: bool, origin: Option<u32>) {
         let index = usize::from(id);
-        self.times.resize(self.times.len().max(index + 1), None);
+        self.cover(index + 1);
         self.times[index] = Some(self.now());
-        self.effects.extend(has_effect.then_some(Effect { class: Some(id), origin }));
+        if has_effect {
+            self.effects.push(Effect { class: Some(id), origin });
+        }
     }
 
     pub fn now(&self) -> u32 {

@@ -107,7 +107,7 @@ pub enum Exit {
     /// A `jump_indirect` operation, which reaches one of the edges. A jump table lists indexes of edges.
     Indirect {
         operation: Id,
-        table: Option<JumpTable>,
+        table: Option<Box<JumpTable>>,
     },
     /// A call with a landing, which is the first edge. It returns along the second.
     Invoke(Box<Call>),

@@ -54,6 +54,11 @@ impl Changes {
         Ok(())
     }
 
+    /// Whether it leaves the rules and instructions as they are.
+    pub fn keeps_library(&self) -> bool {
+        self.remove.is_empty() && self.cost.is_empty() && self.size.is_empty()
+    }
+
     pub fn apply(&self, library: &mut Library) -> Result<(), DescriptionError> {
         for (amounts, unit, is_cost) in [(&self.cost, COST_UNIT, true), (&self.size, 1, false)] {
             for (name, amount) in amounts {

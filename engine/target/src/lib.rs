@@ -36,7 +36,7 @@ pub use unwinding::{Scheme, Unwinding};
 
 use convention::Convention;
 use cranelift_entity::PrimaryMap;
-use rulec_dsl::{Diagnostic, Machine, Register, Source};
+use rulec_dsl::{Diagnostic, Library, Machine, Register, Source};
 use rulec_dsl::{InstructionId, Template};
 use rulec_rewrite::RuleSet;
 use rustc_hash::FxHashMap;
@@ -58,6 +58,8 @@ pub struct Target {
     pub registers: RegisterFile,
     /// The units that each instruction lists as clobbered.
     pub clobbers: PrimaryMap<InstructionId, Units>,
+    /// Whether each has an output that overwrites all of a wider register.
+    pub widens: PrimaryMap<InstructionId, bool>,
     /// Without one, the code is not scheduled.
     pub pipeline: Option<Pipeline>,
     pub stack_pointer: Register,
@@ -139,6 +141,17 @@ pub enum TargetError {
     Assumption { name: String, known: Vec<String> },
 }
 
+/// A library with the changes that a description makes, and the assumptions that it grants.
+fn changed(mut library: Library, description: &Description) -> Result<Library, TargetError> {
+    description.changes.iter().try_for_each(|changes| changes.apply(&mut library)).map_err(TargetError::Description)?;
+    for name in &description.granted {
+        let known: Vec<_> = library.assumptions.iter().map(|assumption| assumption.name.clone()).collect();
+        let bit = known.iter().rposition(|known| *known == name.replace('-', "_"));
+        library.granted |= 1 << bit.ok_or_else(|| TargetError::Assumption { name: name.clone(), known })?;
+    }
+    Ok(library)
+}
+
 impl Target {
     /// Checks the rules against the description's machine. `generic_library_toml` names the routines that every target
     /// has, which the description's own table adds to and overrides.
@@ -150,27 +163,23 @@ impl Target {
     ) -> Result<Target, TargetError> {
         let mut routines: FxHashMap<String, Routine> =
             toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
-        let mut library = rulec_dsl::load_cached(sources, description.machine(), cache).map_err(TargetError::Rules)?;
-        description
-            .changes
-            .iter()
-            .try_for_each(|changes| changes.apply(&mut library))
-            .map_err(TargetError::Description)?;
-        for name in &description.granted {
-            let known: Vec<_> = library.assumptions.iter().map(|assumption| assumption.name.clone()).collect();
-            let bit = known.iter().rposition(|known| *known == name.replace('-', "_"));
-            library.granted |= 1 << bit.ok_or_else(|| TargetError::Assumption { name: name.clone(), known })?;
+        let mut rules = RuleSet::load_cached(sources, description.machine(), cache).map_err(TargetError::Rules)?;
+        if !(description.granted.is_empty() && description.changes.iter().all(changes::Changes::keeps_library)) {
+            rules = RuleSet::new(changed(rules.library, &description)?);
         }
+        let library = &rules.library;
         routines.extend(description.routines);
-        let pipeline = description.pipeline.map(|table| Pipeline::new(&table, &library));
+        let pipeline = description.pipeline.map(|table| Pipeline::new(&table, library));
         let pipeline = pipeline.transpose().map_err(TargetError::Description)?;
         let units =
             |template: &Template| template.clobbers.iter().map(|&own| description.registers.units(own)).collect();
+        let widens = |template: &Template| template.outputs.iter().any(|output| output.enclosing.is_some());
         Ok(Target {
+            widens: library.instructions.values().map(widens).collect(),
             clobbers: library.instructions.values().map(units).collect::<Vec<Units>>().into(),
             name: description.name,
             data_layout: description.data_layout,
-            rules: RuleSet::new(library),
+            rules,
             saturates: false,
             own_sections: OwnSections::default(),
             variants: Vec::new(),
@@ -215,6 +224,7 @@ impl Target {
         };
         for (term, span) in rule.terms.iter().zip(&rule.term_spans) {
             if let rulec_dsl::Term::Instruction { instruction, .. } = term
+                && !self.clobbers[*instruction].is_empty()
                 && self.rules.library.instructions[*instruction].clobbers.iter().any(is_kept)
             {
                 return refuse(*span, &"clobbers the stack pointer, or a register that the module reserves");

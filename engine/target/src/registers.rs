@@ -160,6 +160,10 @@ impl RegisterFile {
         &self.bank(register.bank).sequences[usize::from(register.index)]
     }
 
+    pub fn unit_count(&self) -> usize {
+        self.unit_bytes.len()
+    }
+
     pub fn unit_bytes(&self, unit: u8) -> u32 {
         self.unit_bytes[usize::from(unit)]
     }

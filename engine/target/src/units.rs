@@ -30,6 +30,17 @@ impl Units {
         (other - self).is_empty()
     }
 
+    /// A bit for each unit, the lowest first.
+    #[inline]
+    pub fn words(self) -> [u64; 4] {
+        self.0
+    }
+
+    #[inline]
+    pub fn from_words(words: [u64; 4]) -> Units {
+        Units(words)
+    }
+
     /// In ascending order.
     pub fn iter(self) -> impl Iterator<Item = u8> {
         (0..4).flat_map(move |word| members(self.0[usize::from(word)]).map(move |bit| 64 * word + bit))

@@ -82,7 +82,8 @@ pub struct Cfg<N = usize> {
 impl<N: Node> Cfg<N> {
     pub fn from_successors<I: IntoIterator<Item = N>>(count: usize, mut successors_of: impl FnMut(N) -> I) -> Self {
         let nodes = (0..count).map(N::from_position);
-        let mut successors = Adjacency { starts: Vec::with_capacity(count + 1), targets: Vec::new() };
+        let mut successors =
+            Adjacency { starts: Vec::with_capacity(count + 1), targets: Vec::with_capacity(2 * count) };
         successors.starts.push(0);
         for node in nodes.clone() {
             successors.targets.extend(successors_of(node));
@@ -107,7 +108,8 @@ impl<N: Node> Cfg<N> {
         let entry = N::from_position(0);
         self.preorder_numbers[0] = 0;
         self.preorder.push((entry, 0));
-        let mut stack = vec![(entry, self.successors.of(entry).iter())];
+        let mut stack = Vec::with_capacity(self.node_count());
+        stack.push((entry, self.successors.of(entry).iter()));
         while let Some((node, remaining)) = stack.last_mut() {
             // Visiting the last successor first puts the first one first in reverse postorder.
             match remaining.rfind(|next| self.preorder_numbers[next.position()] == UNREACHED) {
@@ -141,6 +143,15 @@ impl<N: Node> Cfg<N> {
     /// The reachable nodes. Each comes after its dominators.
     pub fn reverse_postorder(&self) -> &[N] {
         &self.reverse_postorder
+    }
+
+    /// Whether some reachable node leads back to itself.
+    pub fn has_cycle(&self) -> bool {
+        let mut is_passed = vec![false; self.node_count()];
+        self.reverse_postorder.iter().any(|&node| {
+            is_passed[node.position()] = true;
+            self.successors(node).iter().any(|next| is_passed[next.position()])
+        })
     }
 
     pub fn is_reachable(&self, node: N) -> bool {

@@ -28,10 +28,12 @@ impl Checker<'_> {
         let has_parameters = function.arguments.values().map(|data| &data.ty).eq(&signature.parameters);
         require(has_parameters, ErrorKind::Type, "the arguments differ from the type of the function")?;
         let mut places = SecondaryMap::with_capacity(function.instructions.len());
+        places.resize(function.instructions.len());
         self.place_instructions(function, &mut places)?;
         let cfg = function.cfg();
         let dominators = Dominators::new(&cfg);
         let mut entering_edges = SecondaryMap::new();
+        entering_edges.resize(function.blocks.len());
         for &block in &function.layout {
             let sources = cfg.predecessors(block).iter();
             entering_edges[block] = sources.filter(|&&source| !dominators.dominates(block, source)).count();
@@ -50,6 +52,7 @@ impl Checker<'_> {
         let structure = |condition, message| require(condition, ErrorKind::Structure, message);
         structure(function.layout.first() == Some(&Block::ENTRY), "the layout must start with the entry block")?;
         let mut is_placed = SecondaryMap::<Block, bool>::new();
+        is_placed.resize(function.blocks.len());
         for &block in &function.layout {
             is_placed[block] = true;
             let instructions = &function[block].instructions;
@@ -87,15 +90,16 @@ impl Checker<'_> {
 
 impl Flow<'_> {
     fn instruction(&self, block: Block, instruction: Instruction, data: &InstructionData) -> Checked {
-        let in_records = data.records.iter().flat_map(|record| record.operands());
-        let exists = data.operands.iter().copied().chain(in_records).all(|value| match value {
+        let exists = |value| match value {
             Value::Instruction(definition) => self.places[definition].is_some(),
             Value::Argument(argument) => self.function.arguments.is_valid(argument),
             Value::Constant(_) => true,
-        });
+        };
+        let exists = data.operands.iter().copied().all(exists)
+            && data.records.iter().all(|record| record.operands().all(exists));
         require(exists, ErrorKind::Structure, "an operand has been deleted")?;
         self.checker.instruction(self.function, data)?;
-        if data.kind == Kind::Phi {
+        if matches!(data.kind, Kind::Phi) {
             return self.phi(block, data);
         }
         let position = self.places[instruction].map_or(0, |place| place.position);
@@ -107,7 +111,7 @@ impl Flow<'_> {
         require(target != Block::ENTRY, ErrorKind::Structure, "nothing can branch to the entry block")?;
         // A binary search keeps many edges into a block of many phis from being quadratic.
         let instructions = &self.function[target].instructions;
-        let phi_count = instructions.partition_point(|&own| self.function[own].kind == Kind::Phi);
+        let phi_count = instructions.partition_point(|&own| matches!(self.function[own].kind, Kind::Phi));
         let Some(&first) = instructions.get(phi_count) else {
             return fail(ErrorKind::Structure, "a target has been deleted");
         };

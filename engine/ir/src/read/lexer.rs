@@ -75,7 +75,7 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
     NAME_BYTES[byte as usize]
 }
 
-#[inline]
+#[inline(always)]
 fn bare_name(input: &[u8]) -> Lexed<'_, &[u8]> {
     take_while1(is_name_byte)(input)
 }
@@ -92,7 +92,7 @@ fn comment(input: &[u8]) -> Lexed<'_, &[u8]> {
     delimited(tag("/*"), take_until("*/"), tag("*/")).parse(input)
 }
 
-#[inline]
+#[inline(always)]
 fn skip_trivia(mut input: &[u8]) -> &[u8] {
     loop {
         match input {
@@ -103,7 +103,7 @@ fn skip_trivia(mut input: &[u8]) -> &[u8] {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn sigil_name(input: &[u8], kind: TokenKind) -> Lexed<'_, TokenKind> {
     let (rest, _) = if input.starts_with(b"\"") { string(input) } else { bare_name(input) }?;
     Ok((rest, kind))
@@ -126,7 +126,7 @@ fn float(input: &[u8]) -> Lexed<'_, TokenKind> {
 }
 
 /// Keywords, numbers and labels all start as a run of the same bytes.
-#[inline]
+#[inline(always)]
 fn bare(input: &[u8]) -> Lexed<'_, TokenKind> {
     let (rest, run) = bare_name(input)?;
     match (run, rest) {
@@ -143,7 +143,7 @@ fn bare(input: &[u8]) -> Lexed<'_, TokenKind> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn token(input: &[u8]) -> Lexed<'_, TokenKind> {
     let Some((first, rest)) = input.split_first() else { return Ok((input, TokenKind::End)) };
     match first {
@@ -180,7 +180,7 @@ impl<'a> Lexer<'a> {
         &self.text.as_bytes()[self.position..]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next_token(&mut self) -> Token<'a> {
         let input = skip_trivia(self.rest());
         let start = self.text.len() - input.len();
@@ -200,16 +200,13 @@ impl<'a> Lexer<'a> {
 
     /// Moves past the bracket that closes the one just read, far faster than tokens would. It is false if none does.
     pub fn skip_group(&mut self, open: u8, close: u8) -> bool {
-        const STOPS: [bool; 256] = {
-            let (mut table, mut stops) = ([false; 256], b"(){}[]\";/".as_slice());
-            while let [stop, rest @ ..] = stops {
-                (table[*stop as usize], stops) = (true, rest);
-            }
-            table
-        };
+        // Without branches, a whole chunk is tested by a few vector instructions.
+        let is_stop = |&byte: &u8| (byte == open) | (byte == close) | (byte == b'"') | (byte == b';') | (byte == b'/');
+        let is_plain = |chunk: &&[u8; 16]| !chunk.iter().fold(false, |any, byte| any | is_stop(byte));
         let (mut input, mut depth) = (self.rest(), 1u32);
         while depth > 0 {
-            let Some(stop) = input.iter().position(|&byte| STOPS[byte as usize]) else { return false };
+            input = &input[16 * input.as_chunks().0.iter().take_while(is_plain).count()..];
+            let Some(stop) = input.iter().position(is_stop) else { return false };
             input = &input[stop..];
             input = match input[0] {
                 b'"' if let Ok((rest, _)) = string(input) => rest,

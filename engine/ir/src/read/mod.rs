@@ -56,12 +56,14 @@ impl<'a> Reader<'a> {
         self.declare_addressed_blocks(&outline);
         self.read_types(&outline.types)?;
         self.read_settings(&outline.settings)?;
+        self.module.pools.settle();
         self.read_globals(&outline.globals)?;
         let define = |item| self.parser(item).whole(Parser::metadata_definition).err();
         if let Some(error) = outline.metadata.par_iter().find_map_first(define) {
             return Err(error);
         }
         self.read_named_metadata(&outline.named_metadata)?;
+        self.module.pools.settle();
         Ok(self.module)
     }
 

@@ -53,6 +53,8 @@ impl<'a> Parser<'a> {
         if self.at(TokenKind::End) { Ok(item) } else { self.expected("the end of the definition") }
     }
 
+    /// The lexer is inlined here, so that it writes the token straight into its place.
+    #[inline(never)]
     pub fn advance(&mut self) {
         self.previous_end = self.token.span().end;
         self.token = self.lexer.next_token();

@@ -6,6 +6,7 @@
 use crate::code::{Block, Code, MachineBlock};
 use crate::instruction::Virtual;
 use crate::lists::Lists;
+use cranelift_entity::packed_option::ReservedValue;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use std::ops::Range;
 
@@ -46,34 +47,42 @@ impl Liveness {
     }
 
     fn without_crowds(code: &Code, crowd: u32) -> (Liveness, Vec<Virtual>) {
-        let edges =
-            code.blocks.iter().flat_map(|(from, block)| block.successors.iter().map(move |to| (to.as_u32(), from)));
-        let predecessors = Lists::dealt(code.blocks.len(), &edges.collect::<Vec<_>>());
+        let blocks = (0..code.blocks.len()).map(Block::new);
+        let edges = blocks.flat_map(|from| code.blocks[from].successors.iter().map(move |to| (to.as_u32(), from)));
+        let predecessors = Lists::dealt_from(code.blocks.len(), edges);
         let (definitions, uses) = definitions_and_uses(code);
-        let (mut live, mut pending, mut abandoned) = (Vec::with_capacity(4 * uses.items.len()), Vec::new(), Vec::new());
+        // For each value, the blocks where it is live.
+        let mut live = Lists::with_capacity(code.banks.len(), 4 * uses.items.len());
+        let (mut pending, mut abandoned) = (Vec::with_capacity(32), Vec::new());
         // For each block, the last value that was found live there, and how many were.
-        let mut found = vec![(None, 0); code.blocks.len()];
+        let mut found = vec![(Virtual::reserved_value(), 0); code.blocks.len()];
         for value in code.banks.keys() {
-            let (definition, first) = (definitions[value], live.len());
-            pending.extend_from_slice(uses.get(value.index()));
+            let (definition, first) = (definitions[value], live.items.len());
+            uses.get(value.index()).iter().for_each(|&block| pending.push(block));
             while let Some(block) = pending.pop() {
                 let (latest, count) = &mut found[block.index()];
-                if latest.replace(value) == Some(value) {
+                if std::mem::replace(latest, value) == value {
                     continue;
                 }
-                if *count >= crowd && live.len() - first >= SHORT_LIFE {
+                if *count >= crowd && live.items.len() - first >= SHORT_LIFE {
                     abandoned.push(value);
                     pending.clear();
                     break;
                 }
                 *count += 1;
-                live.push((block.as_u32(), value));
+                live.items.push(block.as_u32());
                 if block != definition.block {
-                    pending.extend(predecessors.get(block.index()).iter().filter(|from| definition.precedes(**from)));
+                    for &from in predecessors.get(block.index()) {
+                        if found[from.index()].0 != value && definition.precedes(from) {
+                            pending.push(from);
+                        }
+                    }
                 }
             }
+            live.push([]);
         }
-        (Liveness { live: Lists::dealt(code.blocks.len(), &live), predecessors, definitions }, abandoned)
+        let live = Lists::transposed(&live, found.iter().map(|&(_, count)| count), Virtual::new);
+        (Liveness { live, predecessors, definitions }, abandoned)
     }
 
     /// How many live values all blocks have between them.
@@ -91,6 +100,7 @@ impl Liveness {
     }
 
     /// Where a value is among those that are live at the start of a block.
+    #[inline]
     pub fn position(&self, block: Block, value: Virtual) -> Option<usize> {
         self.at_entry(block).binary_search(&value).ok()
     }
@@ -147,7 +157,7 @@ impl Definition {
 fn definitions_and_uses(code: &Code) -> (SecondaryMap<Virtual, Definition>, Lists<Block>) {
     let mut definitions = SecondaryMap::with_default(Definition { block: Block::new(0), site: Site::Instruction(0) });
     definitions.resize(code.banks.len());
-    let mut uses = Vec::with_capacity(2 * code.instruction_count());
+    let mut uses = Vec::with_capacity(code.instruction_count());
     for (block, data) in &code.blocks {
         for (position, &parameter) in (0..).zip(&data.parameters) {
             definitions[parameter] = Definition { block, site: Site::Parameter(position) };
@@ -156,7 +166,7 @@ fn definitions_and_uses(code: &Code) -> (SecondaryMap<Virtual, Definition>, List
             for (value, access) in instruction.virtuals() {
                 if access.is_write() {
                     definitions[value] = Definition { block, site: Site::Instruction(position) };
-                } else if code.banks[value].is_some() {
+                } else if definitions[value].precedes(block) && code.banks[value].is_some() {
                     uses.push((value.as_u32(), block));
                 }
             }

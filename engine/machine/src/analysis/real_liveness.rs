@@ -14,6 +14,7 @@ impl RealLiveness {
     /// A move that is dead keeps nothing alive, so chains and cycles of moves die together.
     pub fn new(target: &Target, blocks: &Blocks) -> RealLiveness {
         let mut liveness = RealLiveness { entries: SecondaryMap::with_capacity(blocks.len()) };
+        liveness.entries.resize(blocks.len());
         // What was live at the end of each block when it was last visited.
         let mut seen = vec![None; blocks.len()];
         let mut changed = true;
@@ -44,7 +45,8 @@ impl RealLiveness {
         if instruction.action == Action::Return && instruction.note.stage.is_some() {
             return instruction.units_read(&target.registers) | target.costly();
         }
-        (after - instruction.units_written(target)) | instruction.units_read(&target.registers)
+        let (read, written) = instruction.units_used(target);
+        (after - written) | read
     }
 
     /// Whether anything that an instruction writes to a register is used.

@@ -192,7 +192,7 @@ impl Lowering<'_> {
             && let Request::Load { ty, offset, .. } | Request::Store { ty, offset, .. } = request
             && matches!(instruction.action, Action::Spill(_) | Action::Reload(_))
         {
-            only.note.footprint = Some(Footprint { base: Footprint::SPILL_AREA, offset, bytes: ty.bytes() as u16 });
+            only.note.footprint = Footprint::of_slot(offset, ty.bytes());
         }
         if let Some(last) = self.out[start..].last_mut() {
             ledger::stands_for(self.ledger, last, &[instruction]);

@@ -49,6 +49,7 @@ impl<'a> Bundles<'a> {
     }
 
     /// The pieces of the bundle that a value leads, in the order of their points. None, if it leads none.
+    #[inline]
     pub fn pieces(&self, leader: Virtual) -> &[PieceId] {
         match &self.merged[leader.index()][..] {
             [] if self.leaders[leader.index()] == leader => self.ranges.of(leader),
@@ -72,10 +73,17 @@ impl<'a> Bundles<'a> {
             self.merged[large.index()] = self.ranges.of(large).to_vec();
         }
         let mut merged = std::mem::take(&mut self.merged[large.index()]);
-        // Only the pieces after the first new one move, and the sort just merges two runs.
-        let unmoved = self.pieces(small).first().map_or(merged.len(), |&piece| place(&merged, piece));
-        merged.extend_from_slice(self.pieces(small));
-        merged[unmoved..].sort_by_key(|&piece| all[piece].start);
+        // They are merged from the end, so only the pieces after the first new one move.
+        let (added, mut unmoved) = (self.pieces(small), merged.len());
+        merged.extend_from_slice(added);
+        for (position, &piece) in added.iter().enumerate().rev() {
+            let end = unmoved;
+            if end > 0 && all[merged[end - 1]].start > all[piece].start {
+                unmoved = place(&merged[..end], piece);
+                merged.copy_within(unmoved..end, unmoved + position + 1);
+            }
+            merged[unmoved + position] = piece;
+        }
         (self.merged[large.index()], self.merged[small.index()]) = (merged, Vec::new());
         self.leaders[small.index()] = large;
     }

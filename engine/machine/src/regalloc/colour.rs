@@ -10,6 +10,7 @@
 //! one that keeps its hottest edges free of moves, and the pieces that this leaves out try again.
 
 use super::coalesce::Bundles;
+use super::points::PointUnits;
 use super::preference::Preference;
 use super::ranges::{PieceId, Ranges};
 use crate::analysis::Liveness;
@@ -31,7 +32,7 @@ const MAX_PARTNER: usize = 32;
 pub struct Colours {
     pub registers: SecondaryMap<PieceId, Option<Register>>,
     /// For each point, the units that are clobbered, fixed or promised there.
-    pub taken: Vec<Units>,
+    pub taken: PointUnits,
     hints: Lists<Hint>,
 }
 
@@ -68,7 +69,7 @@ struct Colourer<'a, 'p> {
     file: &'a RegisterFile,
     colours: Colours,
     /// For each point, the units that some bundle would like, which others avoid if they can.
-    wished: Vec<Units>,
+    wished: PointUnits,
     /// For each leader of a bundle.
     is_done: Vec<bool>,
     /// The bundles that are next, last first.
@@ -93,31 +94,33 @@ pub fn run(
         ranges,
         bundles,
         file: preference.file,
+        wished: PointUnits::new(preference.file, 2 * operands.steps.items.len()),
         preference,
-        wished: vec![Units::NONE; taken.len()],
         colours: Colours { registers: SecondaryMap::with_capacity(ranges.pieces.len()), taken, hints },
         is_done: vec![false; code.banks.len()],
         pending: Vec::new(),
     };
     colourer.colours.registers.resize(ranges.pieces.len());
-    let mut order = Vec::with_capacity(code.banks.len());
+    // Each bundle is a rank above the number of its leader, since plain numbers sort fastest.
+    let (mut global, mut local) = (Vec::new(), Vec::with_capacity(code.banks.len()));
     for leader in code.banks.keys().filter(|&value| !code.is_slot[value]) {
         let pieces = bundles.pieces(leader);
         let (Some(&first), Some(&last)) = (pieces.first(), pieces.last()) else { continue };
         colourer.note_wish(pieces);
         let (first, last) = (&ranges.pieces[first], &ranges.pieces[last]);
-        order.push(if first.block == last.block && !first.is_live_in {
-            (true, first.start, leader)
+        let ranked = |rank: u32| u64::from(rank) << 32 | u64::from(leader.as_u32());
+        if first.block == last.block && !first.is_live_in {
+            local.push(ranked(first.start));
         } else {
-            (
-                false,
+            global.push(ranked(
                 !pieces.iter().map(|&piece| ranges.pieces[piece].end - ranges.pieces[piece].start).sum::<u32>(),
-                leader,
-            )
-        });
+            ));
+        }
     }
-    order.sort_unstable();
-    colourer.pending.extend(order.iter().rev().map(|&(.., leader)| leader));
+    for mut order in [local, global] {
+        order.sort_unstable();
+        colourer.pending.extend(order.iter().rev().map(|&ranked| Virtual::from_u32(ranked as u32)));
+    }
     while let Some(leader) = colourer.pending.pop() {
         if !std::mem::replace(&mut colourer.is_done[leader.index()], true) {
             colourer.bundle(leader);
@@ -127,16 +130,17 @@ pub fn run(
 }
 
 /// The units that instructions take at each point, and the hints of each piece.
-fn demands(preference: &mut Preference, operands: &Operands, ranges: &Ranges) -> (Vec<Units>, Lists<Hint>) {
-    let (mut taken, mut hints) = (vec![Units::NONE; 2 * operands.steps.items.len()], Vec::new());
+fn demands(preference: &mut Preference, operands: &Operands, ranges: &Ranges) -> (PointUnits, Lists<Hint>) {
+    let (mut taken, mut hints) =
+        (PointUnits::new(preference.file, 2 * operands.steps.items.len()), Vec::with_capacity(64));
     for (number, step) in (0u32..).zip(&operands.steps.items).filter(|(_, step)| !step.is_plain) {
-        taken[2 * number as usize + 1] = step.clobbers;
+        taken.add(2 * number as usize + 1..2 * number as usize + 2, step.clobbers);
         preference.note_use(step.clobbers);
         let pieces = &ranges.operands[step.operands.clone()];
         for (operand, (piece, _)) in operands.of(step).iter().zip(pieces) {
             if let Access::ReadFrom(register) | Access::WriteTo(register) = operand.access {
                 let point = 2 * number + u32::from(operand.access.is_write());
-                taken[point as usize] |= preference.file.units(register);
+                taken.add(point as usize..point as usize + 1, preference.file.units(register));
                 hints.push((piece.as_u32(), Hint::Fixed { point, register }));
             } else if operand.within != u64::MAX {
                 hints.push((piece.as_u32(), Hint::Within(operand.within)));
@@ -175,15 +179,22 @@ impl Colourer<'_, '_> {
                 _ => None,
             })
         };
-        own().for_each(|(point, units)| taken[point] -= units);
-        let conflicts = taken[points].iter().copied().collect();
-        own().for_each(|(point, units)| taken[point] |= units);
+        own().for_each(|(point, units)| taken.remove(point, units));
+        let conflicts = taken.any(points);
+        own().for_each(|(point, units)| taken.add(point..point + 1, units));
         conflicts
     }
 
     /// The registers that are free for all of some pieces of one bank.
     fn free(&mut self, pieces: &[PieceId]) -> u64 {
-        let (bank, conflicts) = (self.bank(pieces[0]), pieces.iter().map(|&piece| self.conflicts(piece)).collect());
+        let (bank, mut conflicts) = (self.bank(pieces[0]), Units::NONE);
+        let mut rest = pieces;
+        while let Some(hinted) = rest.iter().position(|&piece| self.colours.has_hints(piece)) {
+            spans(self.ranges, &rest[..hinted]).for_each(|points| conflicts |= self.colours.taken.any(points));
+            conflicts |= self.conflicts(rest[hinted]);
+            rest = &rest[hinted + 1..];
+        }
+        spans(self.ranges, rest).for_each(|points| conflicts |= self.colours.taken.any(points));
         self.file.avoiding(bank, self.preference.usable(bank), conflicts)
     }
 
@@ -198,10 +209,7 @@ impl Colourer<'_, '_> {
         if let Some((_, register)) = fixed.max_by(|first, second| first.0.total_cmp(&second.0))
             && self.free(pieces) >> register.index & 1 == 1
         {
-            for &piece in pieces {
-                let points = self.points(piece);
-                self.wished[points].iter_mut().for_each(|wished| *wished |= self.file.units(register));
-            }
+            spans(self.ranges, pieces).for_each(|points| self.wished.add(points, self.file.units(register)));
         }
     }
 
@@ -212,16 +220,16 @@ impl Colourer<'_, '_> {
             free => {
                 let scores = self.scores(pieces, |_| u64::MAX);
                 if let Some(register) = self.choose(pieces, free, scores.as_ref()) {
-                    pieces.iter().for_each(|&piece| self.promise(piece, register));
+                    self.promise(pieces, register);
                 }
             }
         }
     }
 
-    fn promise(&mut self, piece: PieceId, register: Register) {
-        let (points, units) = (self.points(piece), self.file.units(register));
-        self.colours.taken[points].iter_mut().for_each(|taken| *taken |= units);
-        self.colours.registers[piece] = Some(register);
+    fn promise(&mut self, pieces: &[PieceId], register: Register) {
+        let units = self.file.units(register);
+        spans(self.ranges, pieces).for_each(|points| self.colours.taken.add(points, units));
+        pieces.iter().for_each(|&piece| self.colours.registers[piece] = Some(register));
         self.preference.note_use(units);
     }
 
@@ -237,7 +245,7 @@ impl Colourer<'_, '_> {
         }
         let wished = match set.count_ones() {
             0 | 1 => Units::NONE,
-            _ => pieces.iter().flat_map(|&piece| &self.wished[self.points(piece)]).copied().collect(),
+            _ => spans(self.ranges, pieces).map(|points| self.wished.any(points)).collect(),
         };
         self.preference.choose(bank, set, self.file.avoiding(bank, set, wished))
     }
@@ -318,7 +326,7 @@ impl Colourer<'_, '_> {
             let mut left = 0;
             for position in 0..pieces.len() {
                 if fits[position] >> register.index & 1 == 1 {
-                    self.promise(pieces[position], register);
+                    self.promise(&pieces[position..=position], register);
                 } else if fits[position] != 0 {
                     (pieces[left], fits[left], positions[position]) = (pieces[position], fits[position], Some(left));
                     left += 1;
@@ -355,6 +363,13 @@ impl Colourer<'_, '_> {
         }
         edges
     }
+}
+
+/// The points of some pieces. Those that adjoin make one span, which is quicker to sweep than its parts.
+fn spans(ranges: &Ranges, pieces: &[PieceId]) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let all = &ranges.pieces;
+    let runs = pieces.chunk_by(|&first, &second| all[first].end == all[second].start);
+    runs.map(|run| all[run[0]].start as usize..all[run[run.len() - 1]].end as usize)
 }
 
 /// The positions of two pieces, and how often control passes between them.

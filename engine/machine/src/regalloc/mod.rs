@@ -21,6 +21,7 @@
 mod coalesce;
 mod colour;
 mod parallel;
+mod points;
 mod preference;
 mod ranges;
 pub mod sink;

@@ -120,8 +120,8 @@ impl Ranges {
             }
             entries.extend(liveness.at_entry(block).iter().map(|&value| builder.reach(value, first_point + 1, false)));
         }
-        let owners: Vec<_> = pieces.iter().map(|(id, piece)| (piece.value.as_u32(), id)).collect();
-        Ranges { of_value: Lists::dealt(code.banks.len(), &owners), pieces, entries, operands: of_operand }
+        let owners = (0..pieces.len()).map(PieceId::new).map(|id| (pieces[id].value.as_u32(), id));
+        Ranges { of_value: Lists::dealt_from(code.banks.len(), owners), pieces, entries, operands: of_operand }
     }
 
     pub fn of(&self, value: Virtual) -> &[PieceId] {

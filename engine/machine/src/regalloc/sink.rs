@@ -43,11 +43,18 @@ fn sink(target: &Target, blocks: &mut Blocks, liveness: &mut RealLiveness) {
             let successor = &blocks[[first, second][side]];
             successor.exit() != Action::Jump || !successor.body().is_empty() || blocks[id].probability(side) < UNLIKELY
         });
+        // A result that only one side needs is live on just that side.
+        let is_one_sided = |side: usize| {
+            open[side] && !liveness.entries[[second, first][side]].covers(liveness.entries[[first, second][side]])
+        };
+        if !is_one_sided(0) && !is_one_sided(1) {
+            continue;
+        }
         // What the instructions that stay behind do, from the current one to the branch.
         let (mut read, mut written, mut slots) = (Units::NONE, Units::NONE, SmallVec::<[u32; 8]>::new());
         for position in (0..blocks[id].instructions.len()).rev().take(WINDOW) {
             let instruction = &blocks[id].instructions[position];
-            let (reads, writes) = (instruction.units_read(&target.registers), instruction.units_written(target));
+            let (reads, writes) = instruction.units_used(target);
             let passes = !writes.meets(read | written)
                 && !reads.meets(written)
                 && !matches!(instruction.action, Action::Reload(slot) if slots.contains(&slot))

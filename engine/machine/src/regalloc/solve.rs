@@ -277,9 +277,8 @@ impl<'a> Solver<'a> {
             (*self.problem, self.problem.state.residents[position]);
         let (Some(colour), Some(now)) = (advice.colour(piece), location.register()) else { return false };
         let is_wanted = || {
-            let taken = &advice.colours.taken
-                [point as usize..advice.ranges.pieces[piece].end.clamp(point, point + LOOKAHEAD) as usize];
-            taken.iter().any(|taken| taken.meets(self.file.units(now)))
+            let end = advice.ranges.pieces[piece].end.clamp(point, point + LOOKAHEAD);
+            advice.colours.taken.any(point as usize..end as usize).meets(self.file.units(now))
         };
         !self.file.units(colour).meets(state.occupied) && (advice.ranges.pieces[piece].is_live_out || is_wanted())
     }

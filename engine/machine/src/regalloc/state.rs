@@ -46,8 +46,9 @@ pub struct State {
 }
 
 impl State {
+    /// It looks from the end, since most values that are used are young.
     pub fn find(&self, value: Virtual) -> Option<&Resident> {
-        self.residents.iter().find(|resident| resident.value == value)
+        self.residents.iter().rfind(|resident| resident.value == value)
     }
 
     pub fn holds(&self, value: Virtual, register: Register) -> bool {
@@ -55,13 +56,14 @@ impl State {
             || self.find(value).is_some_and(|resident| resident.location == Location::Register(register))
     }
 
+    #[inline]
     pub fn add(&mut self, file: &RegisterFile, resident: Resident) {
         self.occupied |= resident.location.units(file);
         self.residents.push(resident);
     }
 
     pub fn remove(&mut self, file: &RegisterFile, value: Virtual) {
-        if let Some(position) = self.residents.iter().position(|resident| resident.value == value) {
+        if let Some(position) = self.residents.iter().rposition(|resident| resident.value == value) {
             self.occupied -= self.residents.swap_remove(position).location.units(file);
         }
         if !self.copies.is_empty() {
@@ -91,8 +93,8 @@ impl Advice<'_> {
     /// Those of a set of registers that nothing wants for longest after a point, and whether that is for all of a piece.
     pub fn longest_free(&self, piece: PieceId, point: u32, bank: u8, mut set: u64) -> (u64, bool) {
         let end = self.ranges.pieces[piece].end.min(point + LOOKAHEAD).max(point);
-        for taken in &self.colours.taken[point as usize..end as usize] {
-            match self.preference.file.avoiding(bank, set, *taken) {
+        for point in point..end {
+            match self.preference.file.avoiding(bank, set, self.colours.taken.at(point as usize)) {
                 0 => return (set, false),
                 rest => set = rest,
             }

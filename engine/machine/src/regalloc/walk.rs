@@ -58,7 +58,10 @@ pub fn run<'a>(
                 joins.push((id, walker.state.residents.clone()));
             }
         }
-        walker.out.reserve(block.instructions.len() + 2);
+        // Calls need moves, and a block that only jumps needs none until it is connected.
+        walker
+            .out
+            .reserve_exact(block.instructions.len() + block.instructions.len().div_ceil(4).min(block.body().len()));
         for (number, instruction) in operands.steps.range(id.index()).zip(&block.instructions) {
             if block.successors.len() > 1 && number + 1 == operands.steps.range(id.index()).end {
                 walker.settle();
@@ -73,8 +76,7 @@ pub fn run<'a>(
     for (to, residents) in &joins {
         for &from in liveness.predecessors(*to) {
             walker.connect(from, *to, residents);
-            let end = blocks[from].body().len();
-            blocks[from].instructions.splice(end..end, walker.out.drain(..));
+            blocks[from].insert_before_exit(&mut walker.out);
         }
     }
     Ok(blocks)
@@ -174,6 +176,7 @@ impl<'a> Walker<'a> {
     }
 
     /// The register of each operand of an instruction, after any moves that it needs.
+    #[inline]
     fn step(&mut self, number: usize) -> Option<Registers> {
         let step = &self.operands.steps.items[number];
         if let Some(registers) = step.is_plain.then(|| self.step_simply(step)).flatten() {
@@ -272,7 +275,15 @@ impl<'a> Walker<'a> {
         if original.action == Action::Define {
             return;
         }
-        let mut instruction = Instruction { arguments: SmallVec::from_slice(&original.arguments), ..*original };
+        self.out.push(Instruction { arguments: SmallVec::new(), ..*original });
+        let Some(instruction) = self.out.last_mut() else { return };
+        // State loses its name, so that instructions that print alike are equal.
+        for &argument in &original.arguments {
+            instruction.arguments.push(match argument {
+                Argument::Virtual(_, access) => Argument::Virtual(Virtual::new(0), access),
+                other => other,
+            });
+        }
         if let (Action::Spill(offset) | Action::Reload(offset), &[_, Argument::Virtual(slot, _)]) =
             (&mut instruction.action, &original.arguments[..])
         {
@@ -285,13 +296,6 @@ impl<'a> Walker<'a> {
                 *argument = Argument::Real(register, access);
             }
         }
-        // State loses its name, so that instructions that print alike are equal.
-        for argument in &mut instruction.arguments {
-            if let Argument::Virtual(state, _) = argument {
-                *state = Virtual::new(0);
-            }
-        }
-        self.out.push(instruction);
     }
 
     /// Emits the moves that take the values from the end of a block to where a join has them.

@@ -67,7 +67,7 @@ impl Dependences {
                 (homes[argument.index()], is_shared[argument.index()]) = (homes[parameter.index()], true);
             }
         }
-        Dependences { nodes: Vec::new(), definers: vec![0; code.banks.len()], first: 1, homes, is_shared }
+        Dependences { nodes: Vec::with_capacity(32), definers: vec![0; code.banks.len()], first: 1, homes, is_shared }
     }
 
     /// The last instruction is the barrier that ends the region.
@@ -139,7 +139,7 @@ impl Node {
         let (template, effect) = match instruction.action {
             Action::Spill(offset) | Action::Reload(offset) => {
                 let is_store = matches!(instruction.action, Action::Spill(_));
-                footprint = Some(Footprint { base: Footprint::SPILL_AREA, offset: offset as i32, bytes: 1 });
+                footprint = Footprint::of_slot(offset as i32, 1);
                 // A slot that has a name is ordered like any other value.
                 let effect = if is_store { Ordering::Writing } else { Ordering::Reading };
                 (
@@ -161,8 +161,10 @@ impl Node {
         let timing =
             template.zip(target.pipeline.as_ref()).map(|(id, pipeline)| pipeline.timings[id]).unwrap_or_default();
         let template = template.map(|id| &library.instructions[id]);
-        let length =
-            template.map_or(1, |template| template.size.div_ceil(library.machine.instruction_bytes.max(1)).min(200));
+        let length = template.map_or(1, |template| match (template.size, library.machine.instruction_bytes) {
+            (size @ 1.., usual) if size <= usual => 1,
+            (size, usual) => size.div_ceil(usual.max(1)).min(200),
+        });
         let length = if instruction.action == Action::Define { 0 } else { length as u8 };
         let (mut reads_state, mut writes_state) = (false, template.is_some_and(|own| !own.clobbered_state.is_empty()));
         for (_, access) in instruction.virtuals().filter(|(value, _)| code.banks[*value].is_none()) {

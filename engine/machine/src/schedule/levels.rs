@@ -37,8 +37,10 @@ impl Levels {
 }
 
 pub struct Pressure {
-    /// What one value of each bank adds.
+    /// What one value of each bank adds, and then nothing, for state and spill slots.
     weights: Vec<Levels>,
+    /// For each value, the position of its weight.
+    kinds: Vec<u8>,
     /// For each instruction of the function, the highest levels on the way through it.
     pub levels: Vec<Levels>,
     /// For each, a bit for each of its first reads that is the last of its value.
@@ -52,9 +54,13 @@ impl Pressure {
         let weights = (0..limits.of_bank.len() as u8).map(|bank| {
             Levels(std::array::from_fn(|limit| limits.all.get(limit).map_or(0, |limit| limit.weight(bank) as i16)))
         });
+        let kind = |(value, bank): (Virtual, &Option<u8>)| {
+            bank.filter(|_| !code.is_slot[value]).unwrap_or(limits.of_bank.len() as u8)
+        };
         let count = code.instruction_count();
         let mut pressure = Pressure {
-            weights: weights.collect(),
+            weights: weights.chain([Levels::default()]).collect(),
+            kinds: code.banks.iter().map(kind).collect(),
             levels: vec![Levels::default(); count],
             last_reads: vec![0; count],
             uses: vec![0; code.banks.len()],
@@ -65,14 +71,14 @@ impl Pressure {
             let (mark, mut live) = (id.as_u32() + 1, Levels::default());
             liveness.at_exit(block, |value| {
                 if std::mem::replace(&mut live_in[value.index()], mark) != mark {
-                    live = live.plus(pressure.weight(code, value));
+                    live = live.plus(pressure.weight(value));
                 }
             });
             end += block.instructions.len();
             for (number, instruction) in (0..end).rev().zip(block.instructions.iter().rev()) {
                 let (mut at_end, mut early) = (live, Levels::default());
                 for (value, access) in instruction.virtuals().filter(|(_, access)| access.is_write()) {
-                    let weight = pressure.weight(code, value);
+                    let weight = pressure.weight(value);
                     match std::mem::take(&mut live_in[value.index()]) == mark {
                         true => live = live.minus(weight),
                         false => at_end = at_end.plus(weight),
@@ -81,7 +87,7 @@ impl Pressure {
                 }
                 for (position, value) in (0..).zip(instruction.reads()) {
                     if std::mem::replace(&mut live_in[value.index()], mark) != mark {
-                        live = live.plus(pressure.weight(code, value));
+                        live = live.plus(pressure.weight(value));
                         pressure.last_reads[number] |= 1u64.checked_shl(position).unwrap_or(0);
                     }
                 }
@@ -91,12 +97,10 @@ impl Pressure {
         pressure
     }
 
-    /// What a value adds while it is live. State and spill slots add nothing.
+    /// What a value adds while it is live.
     #[inline]
-    fn weight(&self, code: &Code, value: Virtual) -> Levels {
-        code.banks[value]
-            .filter(|_| !code.is_slot[value])
-            .map_or(Levels::default(), |bank| self.weights[usize::from(bank)])
+    fn weight(&self, value: Virtual) -> Levels {
+        self.weights[usize::from(self.kinds[value.index()])]
     }
 
     /// Starts a region, whose first instruction has some number.
@@ -111,10 +115,10 @@ impl Pressure {
     }
 
     /// What running an instruction now would add to each level.
-    pub fn gain(&self, code: &Code, instruction: &Instruction) -> Levels {
+    pub fn gain(&self, instruction: &Instruction) -> Levels {
         instruction.virtuals().fold(Levels::default(), |gain, (value, access)| match access.is_write() {
-            true => gain.plus(self.weight(code, value)),
-            false if self.uses[value.index()] == 1 => gain.minus(self.weight(code, value)),
+            true => gain.plus(self.weight(value)),
+            false if self.uses[value.index()] == 1 => gain.minus(self.weight(value)),
             false => gain,
         })
     }

@@ -63,7 +63,7 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
         for instructions in instructions.split_inclusive_mut(|instruction| is_barrier(target, instruction)) {
             if instructions.len() > 2 {
                 dependences.find(code, context, instructions)?;
-                region.schedule(code, (number, instructions), &mut dependences, &mut pressure, ceilings);
+                region.schedule((number, instructions), &mut dependences, &mut pressure, ceilings);
             }
             number += instructions.len();
         }

@@ -6,7 +6,6 @@
 
 use super::dependences::{Dependences, Node, REACH, Window};
 use super::levels::{Levels, MAX_LIMITS, Pressure};
-use crate::code::Code;
 use crate::instruction::Instruction;
 use rulec_target::Pipeline;
 use smallvec::{SmallVec, smallvec};
@@ -31,9 +30,14 @@ impl Clock<'_> {
         self.starts.resize(nodes, 0);
     }
 
+    /// The first cycle that has room for a node.
+    fn next_slot(&self, node: &Node) -> u32 {
+        self.cycle + u32::from(self.issued >= self.pipeline.issue_width.into() && node.length > 0)
+    }
+
     /// The first cycle in which a node can start, once those that it follows have.
     fn earliest(&self, node: &Node) -> u32 {
-        let mut cycle = self.cycle + u32::from(self.issued >= self.pipeline.issue_width.into() && node.length > 0);
+        let mut cycle = self.next_slot(node);
         for &(earlier, cycles) in &node.after {
             cycle = cycle.max(self.starts[earlier as usize] + u32::from(cycles));
         }
@@ -44,7 +48,7 @@ impl Clock<'_> {
     fn issue(&mut self, index: usize, node: &Node, cycle: u32) {
         let width = u32::from(self.pipeline.issue_width);
         let issued = u32::from(node.length) + if cycle == self.cycle { self.issued } else { 0 };
-        let full_cycles = issued.saturating_sub(1) / width;
+        let full_cycles = if issued <= width { 0 } else { (issued - 1) / width };
         (self.cycle, self.issued, self.starts[index]) = (cycle + full_cycles, issued - full_cycles * width, cycle);
         if let Some(idle) = node.timing.unit.and_then(|unit| self.idle[usize::from(unit)].iter_mut().min()) {
             *idle = cycle + u32::from(node.timing.busy);
@@ -80,7 +84,6 @@ impl<'a> Region<'a> {
     /// `first` is the number of the first instruction in the function.
     pub fn schedule(
         &mut self,
-        code: &Code,
         (first, instructions): (usize, &mut [Instruction]),
         dependences: &mut Dependences,
         pressure: &mut Pressure,
@@ -100,7 +103,7 @@ impl<'a> Region<'a> {
         self.slack.clear();
         self.slack.extend(pressure.levels[first..][..nodes.len()].iter().map(|&levels| ceilings.minus(levels)));
         pressure.enter(first, instructions);
-        self.choose_order(code, instructions, nodes, pressure);
+        self.choose_order(instructions, nodes, pressure);
         if self.clock.duration(nodes) < old {
             // Each cycle of the permutation is walked once.
             for first in 0..self.order.len() {
@@ -116,28 +119,37 @@ impl<'a> Region<'a> {
         }
     }
 
-    fn choose_order(&mut self, code: &Code, instructions: &[Instruction], nodes: &[Node], pressure: &mut Pressure) {
+    fn choose_order(&mut self, instructions: &[Instruction], nodes: &[Node], pressure: &mut Pressure) {
         self.clock.reset(nodes.len());
         self.order.clear();
         // The first node that is left, and a bit for each from there on that has started.
         let (mut first, mut started): (usize, Window) = (0, 0);
         while first < nodes.len() {
-            // The least slack of the instructions that the current candidate would pass.
-            let (mut room, mut best) = (Levels([i16::MAX; MAX_LIMITS]), None);
+            // The least slack of the instructions that are left before `passed`.
+            let (mut room, mut passed) = (Levels([i16::MAX; MAX_LIMITS]), 0);
+            let mut best = (self.clock.earliest(&nodes[first]), !nodes[first].height, first);
             let reach = REACH.min(nodes.len() - 1 - first).max(1);
-            for distance in rulec_target::members((!started).into()).map(usize::from).take_while(|&own| own < reach) {
-                let (index, waiting) = (first + distance, (u64::from(!started) << (REACH - distance)) as Window);
-                if nodes[index].follows & waiting == 0 {
-                    let rank = (self.clock.earliest(&nodes[index]), !nodes[index].height, index);
-                    if best.is_none_or(|best| rank < best && pressure.gain(code, &instructions[index]).fits(room)) {
-                        best = Some(rank);
+            let left = u64::from(!started) & ((1 << reach) - 1);
+            for distance in rulec_target::members(left & !1).map(usize::from) {
+                let (index, waiting) = (first + distance, (left << (REACH - distance)) as Window);
+                let node = &nodes[index];
+                if node.follows & waiting != 0 || (self.clock.next_slot(node), !node.height, index) >= best {
+                    continue;
+                }
+                let rank = (self.clock.earliest(node), !node.height, index);
+                if rank < best {
+                    for earlier in rulec_target::members(left & ((1 << distance) - (1 << passed))) {
+                        room = room.zip(self.slack[first + usize::from(earlier)], i16::min);
+                    }
+                    passed = distance;
+                    if pressure.gain(&instructions[index]).fits(room) {
+                        best = rank;
                     }
                 }
-                room = room.zip(self.slack[index], i16::min);
             }
-            let (cycle, _, chosen) = best.expect("the first instruction that is left can always run");
+            let (cycle, _, chosen) = best;
             if chosen > first {
-                let gain = pressure.gain(code, &instructions[chosen]);
+                let gain = pressure.gain(&instructions[chosen]);
                 self.slack[first..chosen].iter_mut().for_each(|slack| *slack = slack.minus(gain));
             }
             pressure.run(&instructions[chosen]);

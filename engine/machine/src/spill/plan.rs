@@ -25,11 +25,15 @@ pub enum Event {
 
 #[derive(Clone, Default)]
 pub struct BlockPlan {
-    /// The values in registers at the start, as positions among those that are live.
+    /// The values in registers at the start of a join, as positions among those that are live.
     pub entry: Vec<usize>,
-    exit: SmallVec<[Virtual; 16]>,
+    exit: Vec<Virtual>,
     /// Each happens before the instruction at its position, which may still read a value that is evicted there.
     pub events: Vec<(usize, Event)>,
+    /// It evicts nothing, so it is the same in the next round if its entry is.
+    is_calm: bool,
+    /// The current round has given it another exit.
+    has_changed: bool,
 }
 
 pub struct Plan {
@@ -48,9 +52,11 @@ pub fn make(spiller: &Spiller, file: &RegisterFile, code: &Code, reserved: Units
         unwelcome: FxHashSet::default(),
         next: vec![NextUse::NONE; code.banks.len()],
         arriving: vec![0.0; code.banks.len()],
-        held: vec![Vec::new(); file.banks.len()],
+        held: file.banks.iter().map(|bank| Vec::with_capacity(bank.count().into())).collect(),
         events: Vec::new(),
+        entry: Vec::new(),
     };
+    planner.plan.blocks.resize(code.blocks.len());
     for round in 1..=ROUNDS {
         planner.plan.displaced.fill(false);
         code.blocks.keys().for_each(|block| planner.block(block));
@@ -81,8 +87,9 @@ struct Planner<'a> {
     arriving: Vec<f32>,
     /// The values in the registers of each bank.
     held: Vec<Vec<Virtual>>,
-    /// Those of the current block.
+    /// These two are those of the current block.
     events: Vec<(usize, Event)>,
+    entry: Vec<usize>,
 }
 
 impl Planner<'_> {
@@ -92,30 +99,50 @@ impl Planner<'_> {
 
     fn block(&mut self, id: Block) {
         let Spiller { liveness, next_uses, operands, .. } = self.spiller;
-        let mut plan = std::mem::take(&mut self.plan.blocks[id]);
-        plan.entry.clear();
-        plan.events.clear();
-        self.events = plan.events;
-        match liveness.continues(self.code, id) {
+        let (from, is_calm) = (liveness.continues(self.code, id), self.plan.blocks[id].is_calm);
+        self.plan.blocks[id].has_changed = false;
+        if is_calm && from.is_some_and(|from| !self.plan.blocks[from].has_changed) {
+            return;
+        }
+        let mut entry = std::mem::take(&mut self.entry);
+        entry.clear();
+        match from {
             Some(from) => {
-                let inherited = self.plan.blocks[from].exit.iter();
-                plan.entry.extend(inherited.filter_map(|&value| liveness.position(id, value)));
+                entry.extend(self.plan.blocks[from].exit.iter().filter_map(|&value| liveness.position(id, value)))
             }
-            None => self.choose_entry(id, &mut plan.entry),
+            None => self.choose_entry(id, &mut entry),
         }
-        let (live, next) = (liveness.at_entry(id), &next_uses.at_entry[liveness.range(id)]);
-        for &position in plan.entry.iter().filter(|&&position| next[position].is_live()) {
-            let (value, bank) = (live[position], self.bank(live[position]));
-            self.next[value.index()] = next[position];
-            self.held[usize::from(bank)].push(value);
+        if !(is_calm && from.is_none() && entry == self.plan.blocks[id].entry) {
+            let (live, next) = (liveness.at_entry(id), &next_uses.at_entry[liveness.range(id)]);
+            for &position in entry.iter().filter(|&&position| next[position].is_live()) {
+                let (value, bank) = (live[position], self.bank(live[position]));
+                self.next[value.index()] = next[position];
+                self.held[usize::from(bank)].push(value);
+            }
+            for (position, step) in operands.of_block(id).iter().enumerate() {
+                self.instruction((id, position), step);
+            }
+            self.leave(id);
+            // Only a join's entry is looked at again.
+            if from.is_none() {
+                self.plan.blocks[id].entry.clone_from(&entry);
+            }
         }
-        for (position, step) in operands.of_block(id).iter().enumerate() {
-            self.instruction((id, position), step);
-        }
+        self.entry = entry;
+    }
+
+    /// Moves the events and the values that are held into the plan of a block.
+    fn leave(&mut self, id: Block) {
+        let plan = &mut self.plan.blocks[id];
+        let is_same = |rest: &[Virtual], held: &Vec<Virtual>| rest.starts_with(held).then(|| held.len());
+        let kept = self.held.iter().try_fold(0, |start, held| Some(start + is_same(&plan.exit[start..], held)?));
+        plan.has_changed = kept != Some(plan.exit.len());
         plan.exit.clear();
-        self.held.iter_mut().for_each(|held| plan.exit.extend(held.drain(..)));
-        plan.events = std::mem::take(&mut self.events);
-        self.plan.blocks[id] = plan;
+        plan.exit.reserve_exact(self.held.iter().map(Vec::len).sum());
+        self.held.iter_mut().filter(|held| !held.is_empty()).for_each(|held| plan.exit.append(held));
+        plan.is_calm = self.events.iter().all(|(_, event)| matches!(event, Event::Reload(_)));
+        plan.events.clone_from(&self.events);
+        self.events.clear();
     }
 
     /// Some of a block's predecessors, and how often each runs.
@@ -139,7 +166,7 @@ impl Planner<'_> {
         for &(from, frequency) in &edges {
             self.plan.blocks[from].exit.iter().for_each(|value| self.arriving[value.index()] += frequency);
         }
-        let mut candidates = SmallVec::<[(f32, usize); 32]>::new();
+        let mut candidates = SmallVec::<[u64; 64]>::new();
         for (position, (&value, nearness)) in live.iter().zip(&next_uses.nearness[liveness.range(id)]).enumerate() {
             let is_parameter = liveness.parameter(id, value).is_some();
             let held = if is_parameter { self.arrivals(&edges, id, value) } else { self.arriving[value.index()] };
@@ -148,7 +175,7 @@ impl Planner<'_> {
             let stores = if is_parameter { held / all } else { 0.0 };
             let gain = (nearness + stores) * if is_header { 0.7 } else { held / all } - missing;
             if (held == all || gain > 0.0) && !(is_header && self.unwelcome.contains(&(id, value))) {
-                candidates.push((gain, position));
+                candidates.push(u64::from(descending(gain)) << 32 | position as u64);
             } else {
                 self.plan.displaced[value.index()] = true;
             }
@@ -156,10 +183,10 @@ impl Planner<'_> {
         for &(from, _) in &edges {
             self.plan.blocks[from].exit.iter().for_each(|value| self.arriving[value.index()] = 0.0);
         }
-        candidates.sort_by(|first, second| second.0.total_cmp(&first.0));
+        candidates.sort_unstable();
         let Limits { all: limits, of_bank } = self.limits;
         let mut room: SmallVec<[u32; 8]> = limits.iter().map(|limit| limit.capacity).collect();
-        for &(_, position) in &candidates {
+        for position in candidates.iter().map(|&ranked| ranked as u32 as usize) {
             let bank = self.bank(live[position]);
             let own = of_bank[usize::from(bank)].iter().map(|&limit| (limit, limits[limit].weight(bank)));
             if own.clone().all(|(limit, weight)| room[limit] >= weight) {
@@ -191,7 +218,7 @@ impl Planner<'_> {
         let limits = self.limits;
         let (operands, after) = (self.spiller.operands.of(step), &self.spiller.next_uses.after[step.operands.clone()]);
         for (input, after) in operands.iter().zip(after).filter(|(operand, _)| !operand.access.is_write()) {
-            if !self.held[usize::from(input.bank)].contains(&input.value) {
+            if !self.held[usize::from(input.bank)].iter().rev().any(|value| *value == input.value) {
                 self.make_room(at, input.bank, operands);
                 self.held[usize::from(input.bank)].push(input.value);
                 self.events.push((at.1, Event::Reload(input.value)));
@@ -207,7 +234,12 @@ impl Planner<'_> {
             }
         }
         for (input, _) in operands.iter().zip(after).filter(|(own, after)| !own.access.is_write() && !after.is_live()) {
-            self.held[usize::from(input.bank)].retain(|value| *value != input.value);
+            // Values that die are mostly young, so they are near the end.
+            let held = &mut self.held[usize::from(input.bank)];
+            if let Some(position) = held.iter().rposition(|value| *value == input.value) {
+                (position + 1..held.len()).for_each(|later| held[later - 1] = held[later]);
+                held.pop();
+            }
         }
         let mut results = operands.iter().filter(|operand| operand.access.is_write());
         match (results.next(), results.next()) {
@@ -288,6 +320,11 @@ impl Planner<'_> {
         });
         candidates.min_by(|first, second| first.1.total_cmp(&second.1)).map(|(place, _)| place)
     }
+}
+
+/// A number that sorts floats in the reverse of their total order. Plain numbers sort fastest.
+fn descending(number: f32) -> u32 {
+    if number.is_sign_negative() { number.to_bits() } else { !number.to_bits() ^ 1 << 31 }
 }
 
 /// Whether an operand needs a register when its instruction starts, beyond one for each value that is read.

@@ -2,15 +2,17 @@
 
 use crate::code::{Block, Code};
 use crate::instruction::{Action, Argument, Instruction, Virtual};
+use crate::lists::Lists;
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 /// Virtual registers that have been replaced by others.
 #[derive(Default)]
-pub struct Aliases(SecondaryMap<Virtual, Option<Virtual>>);
+pub struct Aliases(SecondaryMap<Virtual, PackedOption<Virtual>>);
 
 impl Aliases {
     pub fn replace(&mut self, old: Virtual, new: Virtual) {
-        self.0[old] = Some(new);
+        self.0[old] = new.into();
     }
 
     fn is_replaced(&self, value: Virtual) -> bool {
@@ -19,11 +21,11 @@ impl Aliases {
 
     fn resolve(&mut self, start: Virtual) -> Virtual {
         let mut value = start;
-        while let Some(next) = self.0[value] {
+        while let Some(next) = self.0[value].expand() {
             value = next;
         }
         if value != start {
-            self.0[start] = Some(value);
+            self.0[start] = value.into();
         }
         value
     }
@@ -35,18 +37,18 @@ enum Source {
     #[default]
     Other,
     Transfer(Virtual),
-    Parameter(Block, usize),
+    Parameter(Block, u32),
 }
 
 /// Those that pass arguments.
-type Predecessors = SecondaryMap<Block, Vec<Block>>;
+type Predecessors = Lists<Block>;
 
 /// `is_rematerialised` tells the original values whose definitions have no effect.
 pub fn run(code: &mut Code, mut aliases: Aliases, is_rematerialised: impl Fn(Virtual) -> bool) {
-    let mut predecessors = Predecessors::new();
-    for (from, block) in code.blocks.iter().filter(|(_, block)| !block.arguments.is_empty()) {
-        predecessors[block.successors[0]].push(from);
-    }
+    let passing = code.blocks.iter().filter(|(_, block)| !block.arguments.is_empty());
+    let edges: Vec<_> = passing.map(|(from, block)| (block.successors[0].as_u32(), from)).collect();
+    let predecessors = Lists::dealt(code.blocks.len(), &edges);
+    aliases.0.resize(code.banks.len());
     while replace_trivial_parameters(code, &predecessors, &mut aliases) {}
     let used = resolve_and_mark(code, &predecessors, &mut aliases);
     sweep(code, &predecessors, &used, is_rematerialised);
@@ -55,10 +57,10 @@ pub fn run(code: &mut Code, mut aliases: Aliases, is_rematerialised: impl Fn(Vir
 /// Replaces each alias that is read, and tells for each value whether anything needs it.
 fn resolve_and_mark(code: &mut Code, predecessors: &Predecessors, aliases: &mut Aliases) -> Vec<bool> {
     let mut sources = vec![Source::Other; code.banks.len()];
-    let mut pending = Vec::new();
+    let mut pending = Vec::with_capacity(2 * code.banks.len());
     for (id, block) in code.blocks.iter_mut() {
         for (position, parameter) in block.parameters.iter().enumerate() {
-            sources[parameter.index()] = Source::Parameter(id, position);
+            sources[parameter.index()] = Source::Parameter(id, position as u32);
         }
         block.arguments.iter_mut().for_each(|argument| *argument = aliases.resolve(*argument));
         for instruction in &mut block.instructions {
@@ -85,7 +87,9 @@ fn resolve_and_mark(code: &mut Code, predecessors: &Predecessors, aliases: &mut 
             Source::Other => {}
             Source::Transfer(input) => pending.push(input),
             Source::Parameter(block, position) => {
-                pending.extend(predecessors[block].iter().map(|&from| code.blocks[from].arguments[position]));
+                pending.extend(
+                    predecessors.get(block.index()).iter().map(|&from| code.blocks[from].arguments[position as usize]),
+                );
             }
         }
     }
@@ -95,7 +99,7 @@ fn resolve_and_mark(code: &mut Code, predecessors: &Predecessors, aliases: &mut 
 fn sweep(code: &mut Code, predecessors: &Predecessors, used: &[bool], is_rematerialised: impl Fn(Virtual) -> bool) {
     for id in code.blocks.keys() {
         let kept: Vec<bool> = code.blocks[id].parameters.iter().map(|parameter| used[parameter.index()]).collect();
-        for &from in &predecessors[id] {
+        for &from in predecessors.get(id.index()) {
             let mut kept = kept.iter();
             code.blocks[from].arguments.retain(|_| kept.next() == Some(&true));
         }
@@ -124,7 +128,8 @@ fn replace_trivial_parameters(code: &Code, predecessors: &Predecessors, aliases:
             if aliases.is_replaced(parameter) {
                 continue;
             }
-            let arguments = predecessors[id].iter().map(|&from| aliases.resolve(code.blocks[from].arguments[position]));
+            let arguments =
+                predecessors.get(id.index()).iter().map(|&from| aliases.resolve(code.blocks[from].arguments[position]));
             let mut others = arguments.filter(|&argument| argument != parameter);
             if let Some(first) = others.next()
                 && others.all(|other| other == first)

@@ -6,6 +6,7 @@ use super::prune::Aliases;
 use crate::analysis::Site;
 use crate::code::{Block, Code};
 use crate::instruction::{Access, Action, Argument, Instruction, Virtual};
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -13,8 +14,8 @@ use smallvec::SmallVec;
 /// The virtual registers that stand for a value at some point.
 #[derive(Clone, Copy, Default)]
 struct Names {
-    register: Option<Virtual>,
-    slot: Option<Virtual>,
+    register: PackedOption<Virtual>,
+    slot: PackedOption<Virtual>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +25,7 @@ enum Home {
 }
 
 impl Names {
-    fn get(&mut self, home: Home) -> &mut Option<Virtual> {
+    fn get(&mut self, home: Home) -> &mut PackedOption<Virtual> {
         if home == Home::Register { &mut self.register } else { &mut self.slot }
     }
 }
@@ -78,6 +79,7 @@ pub fn run(spiller: &Spiller, code: &mut Code, plan: &Plan) -> Aliases {
         frequency: 0.0,
         out: Vec::new(),
     };
+    rewriter.starts.resize(code.blocks.len());
     let mut parameters = PrimaryMap::<Block, Vec<Parameter>>::with_capacity(code.blocks.len());
     for id in code.blocks.keys() {
         parameters.push(rewriter.enter(code, id));
@@ -101,6 +103,21 @@ fn spill(register: Virtual, slot: Virtual) -> Instruction {
         Action::Spill(0),
         [Argument::Virtual(register, Access::Read), Argument::Virtual(slot, Access::Write)],
     )
+}
+
+/// Puts each new instruction before the old one at its position. The positions must be in order.
+fn interleaved(old: Vec<Instruction>, new: impl ExactSizeIterator<Item = (usize, Instruction)>) -> Vec<Instruction> {
+    if new.len() == 0 {
+        return old;
+    }
+    let (mut all, mut old, mut done) = (Vec::with_capacity(old.len() + new.len()), old.into_iter(), 0);
+    for (position, instruction) in new {
+        all.extend(old.by_ref().take(position - done));
+        all.push(instruction);
+        done = position;
+    }
+    all.extend(old);
+    all
 }
 
 impl Rewriter<'_> {
@@ -144,13 +161,16 @@ impl Rewriter<'_> {
             let in_slot = (stored || !held) && !spiller.is_rematerialisable[value];
             let mut names = Names::default();
             for (home, _) in [(Home::Register, held), (Home::Slot, in_slot)].into_iter().filter(|&(_, wanted)| wanted) {
-                let mut supplied = starts.iter().map(|start| *self.supplies[start + position].get(home));
+                let mut supplied = starts.iter().map(|start| self.supplies[start + position].get(home).expand());
                 let common = supplied.next().flatten().filter(|&first| supplied.all(|other| other == Some(first)));
-                *names.get(home) = common.filter(|_| !is_header && !is_parameter).or_else(|| {
-                    let name = if is_parameter && home == Home::Register { value } else { self.fresh(value, home) };
-                    parameters.push(Parameter { name, position, home });
-                    Some(name)
-                });
+                *names.get(home) = common
+                    .filter(|_| !is_header && !is_parameter)
+                    .or_else(|| {
+                        let name = if is_parameter && home == Home::Register { value } else { self.fresh(value, home) };
+                        parameters.push(Parameter { name, position, home });
+                        Some(name)
+                    })
+                    .into();
             }
             self.names[value.index()] = names;
         }
@@ -161,8 +181,10 @@ impl Rewriter<'_> {
         self.frequency = code.blocks[id].frequency;
         let events = &self.plan.blocks[id].events;
         let mut groups = events.chunk_by(|first, second| first.0 == second.0).peekable();
-        self.out.reserve(code.blocks[id].instructions.len() + events.len());
-        for (position, mut instruction) in std::mem::take(&mut code.blocks[id].instructions).into_iter().enumerate() {
+        let mut instructions = std::mem::take(&mut code.blocks[id].instructions);
+        // For each new instruction, the position of the one that it comes before.
+        let mut places = SmallVec::<[usize; 16]>::new();
+        for (position, instruction) in instructions.iter_mut().enumerate() {
             let events = groups.next_if(|group| group[0].0 == position).unwrap_or_default();
             for &(_, event) in events {
                 match event {
@@ -175,20 +197,20 @@ impl Rewriter<'_> {
                 match argument {
                     Argument::Virtual(value, _) if !self.is_displaced(*value) => {}
                     Argument::Virtual(value, access) if access.is_write() => {
-                        self.names[value.index()] = Names { register: Some(*value), slot: None };
+                        self.names[value.index()] = Names { register: (*value).into(), slot: None.into() };
                     }
                     Argument::Virtual(value, _) => *value = self.demand(*value, Home::Register),
                     _ => {}
                 }
             }
-            self.out.push(instruction);
+            (places.len()..self.out.len()).for_each(|_| places.push(position));
             for &(_, event) in events {
                 if let Event::Evict(value) = event {
-                    self.names[value.index()].register = None;
+                    self.names[value.index()].register = None.into();
                 }
             }
         }
-        code.blocks[id].instructions = std::mem::take(&mut self.out);
+        code.blocks[id].instructions = interleaved(instructions, places.into_iter().zip(self.out.drain(..)));
         self.leave(code, id);
     }
 
@@ -201,7 +223,7 @@ impl Rewriter<'_> {
             self.supplies.extend(liveness.at_entry(to).iter().map(
                 |&value| match liveness.supplied(block, to, value) {
                     value if self.plan.displaced[value.index()] => self.names[value.index()],
-                    value => Names { register: Some(value), slot: None },
+                    value => Names { register: value.into(), slot: None.into() },
                 },
             ));
         }
@@ -210,7 +232,7 @@ impl Rewriter<'_> {
     /// The name of a value in a home, where it is put if it is not there yet.
     fn demand(&mut self, value: Virtual, home: Home) -> Virtual {
         let mut names = self.names[value.index()];
-        if let Some(name) = *names.get(home) {
+        if let Some(name) = names.get(home).expand() {
             return name;
         }
         let name = self.fresh(value, home);
@@ -230,12 +252,12 @@ impl Rewriter<'_> {
             }
             (Home::Register, None) => {
                 // A live value is always in a register or a slot.
-                let slot = Argument::Virtual(names.slot.unwrap_or(value), Access::Read);
+                let slot = Argument::Virtual(names.slot.expand().unwrap_or(value), Access::Read);
                 Instruction::new(Action::Reload(0), [Argument::Virtual(name, Access::Write), slot])
             }
         };
         self.out.push(instruction);
-        *self.names[value.index()].get(home) = Some(name);
+        *self.names[value.index()].get(home) = name.into();
         name
     }
 
@@ -257,8 +279,7 @@ impl Rewriter<'_> {
                 *argument = self.demand(*argument, home);
             }
         }
-        let end = block.body().len();
-        block.instructions.splice(end..end, self.out.drain(..));
+        block.insert_before_exit(&mut self.out);
     }
 
     /// Stores a value once, where it is defined, if that runs less often than the stores where it is evicted.
@@ -287,13 +308,11 @@ impl Rewriter<'_> {
         for id in blocks {
             let block = &mut code.blocks[id];
             let store = |value: Virtual| Some(spill(value, *slots.get(&value)?));
-            let mut instructions: Vec<Instruction> = block.parameters.iter().copied().filter_map(store).collect();
-            for instruction in block.instructions.drain(..) {
-                self.out.extend(instruction.writes().filter_map(store));
-                instructions.push(instruction);
-                instructions.append(&mut self.out);
+            let mut stores: Vec<_> = block.parameters.iter().filter_map(|&value| Some((0, store(value)?))).collect();
+            for (next, instruction) in (1..).zip(&block.instructions) {
+                stores.extend(instruction.writes().filter_map(|value| Some((next, store(value)?))));
             }
-            block.instructions = instructions;
+            block.instructions = interleaved(std::mem::take(&mut block.instructions), stores.into_iter());
         }
         aliases
     }

@@ -8,8 +8,8 @@ use cranelift_entity::EntityRef;
 #[derive(Clone, Copy)]
 enum Source {
     None,
-    Instruction(Block, usize),
-    Parameter(Block, usize),
+    Instruction(Block, u32),
+    Parameter(Block, u32),
 }
 
 pub fn run(code: &mut Code) {
@@ -33,10 +33,10 @@ pub fn run(code: &mut Code) {
 
 fn live(code: &Code, flow: &Flow) -> Vec<bool> {
     let mut sources = vec![Source::None; code.banks.len()];
-    let mut pending = Vec::new();
+    let mut pending = Vec::with_capacity(code.banks.len());
     for (block, data) in &code.blocks {
         for (index, parameter) in data.parameters.iter().enumerate() {
-            sources[parameter.index()] = Source::Parameter(block, index);
+            sources[parameter.index()] = Source::Parameter(block, index as u32);
         }
         for (index, instruction) in data.instructions.iter().enumerate() {
             if instruction.keep {
@@ -44,7 +44,7 @@ fn live(code: &Code, flow: &Flow) -> Vec<bool> {
                 continue;
             }
             for register in instruction.writes() {
-                sources[register.index()] = Source::Instruction(block, index);
+                sources[register.index()] = Source::Instruction(block, index as u32);
             }
         }
     }
@@ -55,10 +55,12 @@ fn live(code: &Code, flow: &Flow) -> Vec<bool> {
         }
         match sources[register.index()] {
             Source::None => {}
-            Source::Instruction(block, index) => pending.extend(code.blocks[block].instructions[index].reads()),
+            Source::Instruction(block, index) => {
+                pending.extend(code.blocks[block].instructions[index as usize].reads())
+            }
             Source::Parameter(block, index) => {
                 let predecessors = flow.cfg.predecessors(block.as_u32()).iter();
-                pending.extend(predecessors.map(|from| code.blocks[Block::from_u32(*from)].arguments[index]));
+                pending.extend(predecessors.map(|from| code.blocks[Block::from_u32(*from)].arguments[index as usize]));
             }
         }
     }

@@ -11,8 +11,12 @@ use rulec_target::Target;
 const MAX_DISTANCE: usize = 48;
 
 pub fn run(target: &Target, code: &mut Code) {
+    if code.blocks.values().all(|block| block.arguments.is_empty()) {
+        return;
+    }
     // The parameter that each value is passed to.
     let mut successors = SecondaryMap::<Virtual, Option<Virtual>>::new();
+    successors.resize(code.banks.len());
     for block in code.blocks.values().filter(|block| !block.arguments.is_empty()) {
         for (&argument, &parameter) in block.arguments.iter().zip(&code.blocks[block.successors[0]].parameters) {
             successors[argument] = Some(parameter);

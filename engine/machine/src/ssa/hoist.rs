@@ -40,7 +40,7 @@ pub fn run(target: &Target, code: &mut Code) {
         let (block, in_loop) = (Block::from_u32(index), flow.loops.loop_of(index).is_some());
         let mut instructions = std::mem::take(&mut code.blocks[block].instructions);
         instructions.retain_mut(|instruction| {
-            for argument in &mut instruction.arguments {
+            for argument in instruction.arguments.iter_mut().filter(|_| !hoister.moved.is_empty()) {
                 if let Argument::Virtual(value, _) = argument {
                     hoister.rename(value);
                 }
@@ -55,6 +55,7 @@ pub fn run(target: &Target, code: &mut Code) {
 impl<'a> Hoister<'a> {
     fn new(target: &'a Target, code: &Code, flow: &'a Flow) -> Self {
         let (mut homes, mut copied) = (SecondaryMap::with_capacity(code.banks.len()), vec![false; code.banks.len()]);
+        homes.resize(code.banks.len());
         for (id, block) in &code.blocks {
             block.parameters.iter().for_each(|&parameter| homes[parameter] = id.as_u32());
             block.arguments.iter().for_each(|argument| copied[argument.index()] = true);

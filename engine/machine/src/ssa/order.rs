@@ -13,7 +13,8 @@ enum Member {
 
 pub fn run(code: &mut Code) {
     let flow = code.flow();
-    let (mut outermost, mut members) = (Vec::new(), SecondaryMap::<Loop, Vec<Member>>::new());
+    let (mut outermost, mut members) =
+        (Vec::with_capacity(code.blocks.len()), SecondaryMap::<Loop, Vec<Member>>::new());
     for &block in flow.cfg.reverse_postorder() {
         let Some(inner) = flow.loops.loop_of(block) else {
             outermost.push(Member::Block(Block::from_u32(block)));
@@ -24,14 +25,17 @@ pub fn run(code: &mut Code) {
         }
         members[inner].push(Member::Block(Block::from_u32(block)));
     }
-    let (mut pending, mut order): (Vec<Member>, _) = (outermost.into_iter().rev().collect(), Vec::new());
+    let (mut pending, mut order): (Vec<Member>, _) =
+        (outermost.into_iter().rev().collect(), Vec::with_capacity(code.blocks.len()));
     while let Some(member) = pending.pop() {
         match member {
             Member::Block(block) => order.push(block),
             Member::Loop(inner) => pending.extend(members[inner].iter().rev()),
         }
     }
-    renumber(code, &order);
+    if !order.iter().copied().eq(code.blocks.keys()) {
+        renumber(code, &order);
+    }
 }
 
 /// Keeps just some blocks, in a new order.

@@ -24,9 +24,10 @@ struct Sinker<'a> {
 pub fn run(target: &Target, code: &mut Code) {
     let flow = &code.flow();
     let mut sinker = Sinker { target, flow, needed: SecondaryMap::with_capacity(code.banks.len()) };
+    sinker.needed.resize(code.banks.len());
     // What each block gains, last first. Going backwards, every use is placed before its definition is.
     let mut gained = SecondaryMap::<Block, Vec<Instruction>>::new();
-    let mut destinations = Vec::new();
+    let mut destinations = Vec::with_capacity(64);
     for &index in flow.cfg.reverse_postorder().iter().rev() {
         let block = Block::from_u32(index);
         code.blocks[block].arguments.iter().for_each(|&value| sinker.need(value, index));
@@ -37,11 +38,11 @@ pub fn run(target: &Target, code: &mut Code) {
         }
         if destinations.iter().any(|&destination| destination != index) {
             let instructions = &mut code.blocks[block].instructions;
-            for (instruction, &destination) in std::mem::take(instructions).into_iter().rev().zip(&destinations) {
-                if destination == index { &mut *instructions } else { &mut gained[Block::from_u32(destination)] }
-                    .push(instruction);
+            let mut backwards = destinations.iter().rev();
+            let moved: Vec<_> = instructions.extract_if(.., |_| backwards.next() != Some(&index)).collect();
+            for (instruction, &to) in moved.into_iter().rev().zip(destinations.iter().filter(|&&to| to != index)) {
+                gained[Block::from_u32(to)].push(instruction);
             }
-            instructions.reverse();
         }
         destinations.clear();
     }

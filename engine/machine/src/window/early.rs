@@ -50,12 +50,19 @@ struct Joiner<'a> {
 }
 
 pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
+    let starts_window =
+        |each: &Instruction| matches!(each.action, Action::Plain(id) if !target.rules.windows(id).is_empty());
+    if !code.instructions().any(starts_window) {
+        return Ok(());
+    }
     let flow = &code.flow();
     let mut joiner = Joiner::new(target, code, flow);
     let mut changed = false;
     for block in code.blocks.keys() {
         for position in 0..code.blocks[block].instructions.len() {
-            changed |= joiner.join(code, Place { block, position })?;
+            if starts_window(&code.blocks[block].instructions[position]) {
+                changed |= joiner.join(code, Place { block, position })?;
+            }
         }
     }
     if changed {
@@ -147,11 +154,10 @@ impl<'a> Joiner<'a> {
             None => SmallVec::new(),
         };
         for readers in groups.into_iter().chain([&nearby[..]]).filter(|readers| readers.len() > 1) {
-            let is_there = |partner| {
-                readers.iter().any(|&place| {
-                    place != here && at(code, place).is_some_and(|it| it.action == Action::Plain(partner))
-                })
-            };
+            let others = readers.iter().filter(|&&place| place != here).filter_map(|&place| at(code, place));
+            let plain = |other: &Instruction| if let Action::Plain(id) = other.action { Some(id) } else { None };
+            let partners: SmallVec<[_; MAX_READERS]> = others.filter_map(plain).collect();
+            let is_there = |partner| partners.contains(&partner);
             for rules in windows.chunk_by(|first, second| first.0 == second.0).filter(|rules| is_there(rules[0].0)) {
                 for &(_, rule) in rules {
                     if let Some(found) = self.complete(code, rule, smallvec![here], readers)? {

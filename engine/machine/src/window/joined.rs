@@ -9,7 +9,7 @@ use crate::instruction::Instruction;
 use crate::note::Note;
 use rulec_dsl::{AccessKind, Bits, InstructionId, Ordering, Term, Type, Value, World};
 use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
-use rulec_rewrite::{Constant, Constants, Firing};
+use rulec_rewrite::{Constant, Constants, Firing, WindowQuestion};
 use rulec_target::{Error, Target};
 use smallvec::SmallVec;
 
@@ -63,7 +63,7 @@ pub fn conflict(library: &Library, first: &Instruction, second: &Instruction) ->
 pub fn may_touch(first: &Instruction, second: &Instruction) -> bool {
     let (Some(one), Some(other)) = (first.note.footprint, second.note.footprint) else { return true };
     let distance = i64::from(other.offset) - i64::from(one.offset);
-    one.base == other.base && (distance == one.bytes.into() || -distance == other.bytes.into())
+    one.base == other.base && (distance == one.bytes.get().into() || -distance == other.bytes.get().into())
 }
 
 /// Whether an instruction has the kinds of operands that a term of a rule asks for, which is far quicker to see than a match.
@@ -101,7 +101,14 @@ pub fn apply(target: &Target, id: RuleId, members: &[&Instruction]) -> Result<Op
     if bindings.misses_literal() {
         return Ok(None);
     }
-    let locals = Evaluator::default().admit(library, rule, &mut bindings).map_err(|error| Error {
+    let constant = |variable: &&[Argument]| if let [Argument::Constant(own)] = variable { Some(*own) } else { None };
+    let question = WindowQuestion {
+        rule: id,
+        constants: bindings.variables[..rule.pattern.len()].iter().map(constant).collect(),
+        alignments: members.iter().map(|member| member.alignment).collect(),
+    };
+    let admit = || Evaluator::default().admit(library, rule, &mut bindings);
+    let locals = target.rules.window_memo.answer(question, admit).map_err(|error| Error {
         rule: Some(rule.span),
         ..Error::new(format!("rule `{}` fails: {error}", rule.name))
     })?;

@@ -64,9 +64,10 @@ fn find(
     // Two accesses that are apart may come in either order.
     for is_swapped in [false, true] {
         let Action::Plain(first) = rest[usize::from(is_swapped)].action else { continue };
-        let second = rest[usize::from(!is_swapped)].action;
-        let apart = !joined::may_touch(&rest[0], &rest[1]);
-        for &(_, id) in target.rules.windows(first).iter().filter(|(partner, _)| second == Action::Plain(*partner)) {
+        let Action::Plain(second) = rest[usize::from(!is_swapped)].action else { continue };
+        let (windows, apart) = (target.rules.windows(first), !joined::may_touch(&rest[0], &rest[1]));
+        let start = windows.partition_point(|(partner, _)| *partner < second);
+        for &(_, id) in windows[start..].iter().take_while(|(partner, _)| *partner == second) {
             let (rule, folds) = (&library.rules[id], joined::folds(&library.rules[id]));
             if apart && !folds {
                 continue;

@@ -17,7 +17,7 @@ const RENAMED_INTRINSICS: [(&str, &str); 5] =
 macro_rules! named_operations {
     ($($name:ident)*) => {
         /// The general operations that the engine knows by name.
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Default)]
         pub(crate) struct Named {
             $(pub $name: Option<Opcode>,)*
         }
@@ -43,6 +43,7 @@ pub(crate) struct AccessShape {
 }
 
 /// The names of a library, looked up once. What the library does not define has no entry.
+#[derive(Default)]
 pub struct Dictionary {
     opcodes: FxHashMap<Kind, Opcode>,
     spellings: SecondaryMap<Opcode, Option<Spelling>>,

@@ -73,10 +73,10 @@ impl Reader<'_> {
             outline.types[1] = if ty == Type::ATOM { outline.types[1] } else { ty.into() };
         }
         let mut found = None;
-        _ = candidates.sift(&outline, false, |rule| {
+        _ = candidates.sift(&outline, false, |brief| {
             let mut sketch =
-                Sketch { reader: *self, steps: self.rules.steps(rule), cover: Cover::new(), has_vector: false };
-            if !sketch.operation(0, &reading) || !is_wanted(rule, &sketch) {
+                Sketch { reader: *self, steps: self.rules.steps_of(brief), cover: Cover::new(), has_vector: false };
+            if !sketch.operation(0, &reading) || !is_wanted(brief.rule, &sketch) {
                 return ControlFlow::Continue(());
             }
             found = Some(sketch.cover);
@@ -115,11 +115,14 @@ impl Sketch<'_> {
             && match (step.check, operand) {
                 (Check::Any | Check::Same(_), _) | (_, Operand::Scaled { .. } | Operand::Poison(_)) => true,
                 (
-                    Check::Operation(_),
+                    Check::Operation(operation),
                     &(Operand::Value(ir::Value::Instruction(inner)) | Operand::Token(ir::Value::Instruction(inner), _)),
                 ) => {
                     self.cover.push(inner);
-                    reader.read(&reader.function[inner]).is_ok_and(|reading| self.operation(index, &reading))
+                    let data = &reader.function[inner];
+                    // To read an instruction takes far longer than to find its operation.
+                    reader.opcode(data).is_some_and(|opcode| operation.admits(opcode, u16::MAX))
+                        && reader.read(data).is_ok_and(|reading| self.operation(index, &reading))
                 }
                 (Check::Operation(_), &Operand::Value(ir::Value::Constant(constant))) => {
                     reader.read_constant(constant).is_some_and(|reading| self.operation(index, &reading))

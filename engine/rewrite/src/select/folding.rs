@@ -13,6 +13,7 @@ use rulec_dsl::{Evaluator, Form, Kept, Test};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::ops::Range;
+use thin_vec::ThinVec;
 
 impl Graph<'_> {
     /// The ordered operations below the root of a match, the last first.
@@ -22,7 +23,7 @@ impl Graph<'_> {
         found: &Match,
         usage: &Usage,
         unfoldable: &FxHashSet<Id>,
-    ) -> Result<SmallVec<[Id; 2]>, Refusal> {
+    ) -> Result<ThinVec<Id>, Refusal> {
         let (pattern, inner) =
             (&self.rules.library.rules[found.rule].pattern, self.rules.lowerings[found.rule].inner_ordered);
         let mut nodes: SmallVec<[usize; 4]> =

@@ -1,5 +1,6 @@
 //! Extraction: covers the graph with tiles, each a lowering rule that gives one class in one form.
 
+mod choices;
 mod folding;
 mod price;
 mod usage;
@@ -13,6 +14,7 @@ use price::Pricer;
 use rulec_dsl::{Form, Library, Locals, RuleId, Term};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TileId(u32);
@@ -27,12 +29,10 @@ pub struct Tile {
     /// The tile of each [`Held`](rulec_dsl::Term::Held) term of the rule, in order.
     pub operands: SmallVec<[TileId; 4]>,
     /// The ordered operations inside the pattern, the last first.
-    folded: SmallVec<[Id; 2]>,
+    folded: ThinVec<Id>,
     /// The base-2 logarithm of what is known to divide the address of its access, if a window rule may ask.
     pub alignment: u8,
     price: i32,
-    /// See [`Match::doubtful`](crate::matcher::Match::doubtful).
-    doubtful: bool,
     /// Where the graph noted its match, if its rule is [watched](crate::RuleSet::watch).
     note: Option<u32>,
 }
@@ -42,8 +42,9 @@ pub struct Selection {
     pub tiles: PrimaryMap<TileId, Tile>,
     /// For each class that the skeleton uses, its tile.
     own: Vec<Option<TileId>>,
-    /// For each class, the shared tiles that belong where the class is computed.
-    placed: Vec<SmallVec<[TileId; 2]>>,
+    /// The shared tiles, by the class where each belongs, and for each class where its tiles start among them.
+    placed: Vec<TileId>,
+    starts: Vec<u32>,
 }
 
 impl Selection {
@@ -56,8 +57,7 @@ impl Selection {
             let own = pricer.cover();
             let tiles = pricer.tiles;
             graph.status()?;
-            let placed = std::iter::repeat_with(SmallVec::new).take(graph.class_count()).collect();
-            let mut selection = Selection { tiles, own, placed };
+            let mut selection = Selection { tiles, own, placed: Vec::new(), starts: Vec::new() };
             // Use counts are estimates, so a load may turn out to be wanted twice. It is then computed by itself.
             let (needed, repeated) = selection.place(graph, usage);
             if repeated.is_empty() {
@@ -78,12 +78,13 @@ impl Selection {
             self.tiles.values().any(|tile| !tile.folded.is_empty() && !graph.rules.library.is_shared(tile.form));
         let (mut performed, mut repeated) = (vec![false; graph.class_count()], Vec::new());
         let mut pending: Vec<TileId> = usage.roots.iter().map(|(id, _)| self.tile(*id)).collect();
+        let mut places = Vec::with_capacity(self.tiles.len());
         while let Some(id) = pending.pop() {
             if std::mem::replace(&mut needed[id.as_u32() as usize], true) {
                 continue;
             }
             let tile = &self.tiles[id];
-            pending.extend(&tile.operands);
+            tile.operands.iter().for_each(|operand| pending.push(*operand));
             let ordered = graph.is_ordered(tile.class);
             let itself = (ordered && self.own[usize::from(tile.class)] == Some(id)).then_some(tile.class);
             for operation in itself.into_iter().chain(tile.folded.iter().copied()) {
@@ -93,13 +94,30 @@ impl Selection {
             }
             if graph.rules.library.is_shared(tile.form) && !graph.is_rematerialisable(tile.class) {
                 let place = tile.folded.first().copied().filter(|_| !ordered).unwrap_or(tile.class);
-                self.placed[usize::from(place)].push(id);
+                places.push((place, id));
                 if has_inline_loads {
                     self.find_stale_loads(id, usage.timeline.time(place), graph, usage, &mut repeated);
                 }
             }
         }
+        self.sort_by_place(graph.class_count(), &places);
         (needed, repeated)
+    }
+
+    /// A counting sort, which keeps the order of the tiles at each class.
+    fn sort_by_place(&mut self, classes: usize, places: &[(Id, TileId)]) {
+        let (mut starts, mut total) = (vec![0; classes + 1], 0);
+        places.iter().for_each(|&(place, _)| starts[usize::from(place)] += 1);
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        self.placed = vec![TileId(0); places.len()];
+        for &(place, tile) in places.iter().rev() {
+            starts[usize::from(place)] -= 1;
+            self.placed[starts[usize::from(place)] as usize] = tile;
+        }
+        self.starts = starts;
     }
 
     /// An operand that is built for each use loads where its user runs, which is known only now.
@@ -141,6 +159,6 @@ impl Selection {
 
     /// The tiles to compute where the input computed a class. A folded load's user is computed at the load.
     pub fn placed(&self, id: Id) -> &[TileId] {
-        &self.placed[usize::from(id)]
+        &self.placed[self.starts[usize::from(id)] as usize..self.starts[usize::from(id) + 1] as usize]
     }
 }

@@ -4,19 +4,23 @@
 //! pays for its instructions and for what it needs beyond that, and is credited with the operations that it covers.
 //! A covered operation with several users is still computed for the others, so each of them gets only a share.
 
+use super::choices::{Choice, Choices};
 use super::{Tile, TileId, Usage};
 use crate::build::{Detached, Effort, instantiate};
 use crate::graph::Graph;
-use crate::index::Lowering;
+use crate::index::{Lowering, Need};
 use crate::matcher::{Match, Search};
+use crate::memo::{Answer, Question};
 use crate::node::Leaf;
+use crate::pattern::Check;
 use crate::trace::Limit;
 use cranelift_entity::PrimaryMap;
 use egg::Id;
-use rulec_dsl::{Form, MAX_PATTERN, Term, Test};
+use rulec_dsl::{Form, MAX_PATTERN};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
+use thin_vec::ThinVec;
 
 /// How deep the search for one tile may go. Rules whose results keep building new terms reach it.
 const MAX_DEPTH: u32 = 64;
@@ -25,29 +29,11 @@ const POSTPONING_DEPTH: u32 = MAX_DEPTH / 2;
 /// The most tiles that the search for one class's tile may try.
 const MAX_TRIALS: u32 = 100_000;
 
-#[derive(Clone, Copy)]
-enum Choice {
-    Unasked,
-    /// Being chosen, at this depth. A tile that needs it would need itself.
-    Open(u32),
-    Made(Option<TileId>),
-}
-
-/// The forms that a class has been asked for.
-#[derive(Default)]
-struct Choices(SmallVec<[(Form, Choice); 2]>);
-
-impl Choices {
-    fn get(&self, form: Form) -> Choice {
-        self.0.iter().find(|(known, _)| *known == form).map_or(Choice::Unasked, |(_, choice)| *choice)
-    }
-
-    fn set(&mut self, form: Form, choice: Choice) {
-        match self.0.iter_mut().find(|(known, _)| *known == form) {
-            Some(entry) => entry.1 = choice,
-            None => self.0.push((form, choice)),
-        }
-    }
+/// What a match would cost as a tile.
+struct Bid {
+    price: i32,
+    operands: SmallVec<[TileId; 4]>,
+    folded: ThinVec<Id>,
 }
 
 pub(super) struct Pricer<'a, 'r> {
@@ -55,10 +41,9 @@ pub(super) struct Pricer<'a, 'r> {
     usage: &'a Usage,
     unfoldable: &'a FxHashSet<Id>,
     pub tiles: PrimaryMap<TileId, Tile>,
-    /// By class.
-    choices: Vec<Choices>,
+    choices: Choices,
     /// Matches that wait to be priced, each with the alternative that it starts at.
-    pending: Vec<(Match, Option<usize>)>,
+    pending: Vec<(Match, Option<u8>)>,
     depth: u32,
     /// The least depth of an open choice that the current one ran into.
     blocked_at: u32,
@@ -70,7 +55,9 @@ pub(super) struct Pricer<'a, 'r> {
 
 impl<'a, 'r> Pricer<'a, 'r> {
     pub fn new(graph: &'a mut Graph<'r>, usage: &'a Usage, unfoldable: &'a FxHashSet<Id>) -> Self {
-        let (tiles, choices, pending) = (PrimaryMap::with_capacity(2 * graph.class_count()), Vec::new(), Vec::new());
+        let classes = graph.class_count();
+        let (tiles, choices, pending) =
+            (PrimaryMap::with_capacity(3 * classes / 2), Choices::new(classes), Vec::with_capacity(32));
         let (depth, trials, interruption, postponed) = Default::default();
         Pricer {
             graph,
@@ -160,7 +147,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
 
     #[inline]
     fn choose(&mut self, id: Id, form: Form) -> Option<TileId> {
-        match self.choices.get(usize::from(id)).map_or(Choice::Unasked, |choices| choices.get(form)) {
+        match self.choices.get(id, form) {
             Choice::Made(tile) => tile,
             Choice::Open(depth) => {
                 self.blocked_at = self.blocked_at.min(depth);
@@ -172,10 +159,6 @@ impl<'a, 'r> Pricer<'a, 'r> {
 
     #[inline(never)]
     fn choose_anew(&mut self, id: Id, form: Form) -> Option<TileId> {
-        let slot = usize::from(id);
-        if slot >= self.choices.len() {
-            self.choices.resize_with(self.graph.class_count(), Choices::default);
-        }
         if self.depth >= POSTPONING_DEPTH && self.interruption.is_none() && self.graph.class(id).uses > 0 {
             self.interruption = self.postponed.insert((id, form)).then_some((id, form));
         }
@@ -189,25 +172,60 @@ impl<'a, 'r> Pricer<'a, 'r> {
             return None;
         }
         self.depth += 1;
-        self.choices[slot].set(form, Choice::Open(self.depth));
+        let choice = self.choices.open(id, form, self.depth);
         let outer = std::mem::replace(&mut self.blocked_at, u32::MAX);
-        let tile = self.cheapest(id, form).map(|tile| self.tiles.push(tile));
+        let tile = self.cheapest(id, form);
         // A choice that was narrowed by a cycle through an outer one is right only inside that one.
         let provisional = self.blocked_at < self.depth;
-        self.choices[slot].set(form, if provisional { Choice::Unasked } else { Choice::Made(tile) });
+        self.choices.close(choice, if provisional { Choice::Unasked } else { Choice::Made(tile) });
         self.blocked_at = if provisional { outer.min(self.blocked_at) } else { outer };
         self.depth -= 1;
         tile
     }
 
-    fn cheapest(&mut self, id: Id, form: Form) -> Option<Tile> {
-        let (graph, rules) = (&*self.graph, self.graph.rules);
-        let (node, index, own) = (graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
-        if own && node.is_leaf() && !node.is(Leaf::Constant) {
-            let (rule, locals, operands, folded, alignment, price, doubtful, note) = Default::default();
-            return Some(Tile { class: id, form, rule, locals, operands, folded, alignment, price, doubtful, note });
+    fn cheapest(&mut self, id: Id, form: Form) -> Option<TileId> {
+        let (node, rules) = (self.graph.node(id), self.graph.rules);
+        if node.is_leaf() && !node.is(Leaf::Constant) && self.own_form(id) == Some(form) {
+            let (rule, locals, operands, folded, alignment, price, note) = Default::default();
+            return Some(self.tiles.push(Tile {
+                class: id,
+                form,
+                rule,
+                locals,
+                operands,
+                folded,
+                alignment,
+                price,
+                note,
+            }));
         }
         let first = self.pending.len();
+        if node.is(Leaf::Constant) {
+            self.gather_for_constant(id, form)
+        } else {
+            self.gather(id, form)
+        }
+        // Taken from the end, so among equal prices the last that is seen is the first rule.
+        let mut best: Option<(Match, Bid)> = None;
+        while self.pending.len() > first {
+            let (found, alternative) = self.pending.pop()?;
+            if let Some(bid) = self.price(id, form, &found, alternative)
+                && best.as_ref().is_none_or(|best| self.rank(id, &found, &bid) <= self.rank(id, &best.0, &best.1))
+            {
+                best = Some((found, bid));
+            }
+        }
+        let (found, Bid { price, operands, folded }) = best?;
+        let asks_alignment = rules.asks_alignment && rules.lowerings[found.rule].uses_memory;
+        let alignment = if asks_alignment { self.graph.alignment(&found).unwrap_or(0) } else { 0 };
+        let (rule, note, locals) = (Some(found.rule), self.graph.note_candidate(&found), found.locals);
+        Some(self.tiles.push(Tile { class: id, form, rule, locals, operands, folded, alignment, price, note }))
+    }
+
+    /// Adds the matches that give a class in a form to those that wait.
+    fn gather(&mut self, id: Id, form: Form) {
+        let (graph, rules) = (&*self.graph, self.graph.rules);
+        let (node, index, own) = (graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
         let mut gather = |candidates, root, alternative| {
             graph.search(candidates, root, Search::default(), &mut |found| {
                 self.pending.push((found, alternative));
@@ -220,7 +238,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
             gather(&rules.constants.lowerings[index], id, None);
         } else if !node.is_leaf() && (own || !ordered) {
             gather(&rules.operations[node.opcode].lowerings[index], id, None);
-            for (position, alternative) in graph.class(id).alternatives.iter().enumerate() {
+            for (position, alternative) in (0..).zip(&graph.class(id).alternatives) {
                 gather(
                     &rules.operations[graph.node(alternative.node).opcode].lowerings[index],
                     alternative.node,
@@ -231,63 +249,69 @@ impl<'a, 'r> Pricer<'a, 'r> {
         if !(own && ordered) {
             gather(&rules.conversions.lowerings[index], id, None);
         }
-        // Taken from the end, so among equal prices the last that is seen is the first rule.
-        let mut best: Option<Tile> = None;
-        while self.pending.len() > first {
-            let (found, alternative) = self.pending.pop()?;
-            if let Some(tile) = self.price(id, form, found, alternative)
-                && best.as_ref().is_none_or(|best| self.rank(&tile) <= self.rank(best))
-            {
-                best = Some(tile);
-            }
+    }
+
+    /// Functions share their constants, and many rules are tried on each, so its matches are remembered together.
+    fn gather_for_constant(&mut self, id: Id, form: Form) {
+        let (first, index) = (self.pending.len(), self.graph.rules.form_index(form));
+        let may_remember = self.graph.rules.loads_by_value[index] && self.graph.trace.is_none();
+        let Some(question) = Question::of_constant(self.graph, id, index).filter(|_| may_remember) else {
+            return self.gather(id, form);
+        };
+        if let Some(Answer::Matches(matches)) = self.graph.memo.borrow().recall(&question) {
+            return self.pending.extend(matches.iter().map(|(rule, locals)| {
+                let (classes, locals) = (SmallVec::from_buf_and_len([id; 8], 1), locals.clone());
+                (Match { rule: *rule, classes, locals, exact: true, stale: 0, doubtful: false }, None)
+            }));
         }
-        best
+        self.gather(id, form);
+        // A guard that fails must be reported in every graph.
+        if !self.graph.has_failed() {
+            let matches = self.pending[first..].iter().map(|(found, _)| (found.rule, found.locals.clone()));
+            self.graph.memo.borrow_mut().note_matches(question, matches.collect());
+        }
     }
 
     /// Less is better. A withheld rule is the last choice.
-    fn rank(&self, tile: &Tile) -> (bool, bool, i32) {
-        (tile.rule.is_some_and(|rule| self.graph.withholds(rule, tile.class)), tile.doubtful, tile.price)
+    fn rank(&self, id: Id, found: &Match, bid: &Bid) -> (bool, bool, i32) {
+        (self.graph.withholds(found.rule, id), found.doubtful, bid.price)
     }
 
-    fn price(&mut self, id: Id, form: Form, found: Match, alternative: Option<usize>) -> Option<Tile> {
+    fn price(&mut self, id: Id, form: Form, found: &Match, alternative: Option<u8>) -> Option<Bid> {
         self.trials += 1;
         let rules = self.graph.rules;
-        let rule = &rules.library.rules[found.rule];
-        let Lowering { price, inner_ordered, has_inner, builds, uses_memory, .. } = rules.lowerings[found.rule];
-        let mut folded = SmallVec::new();
+        let Lowering { price, inner_ordered, has_inner, builds, .. } = rules.lowerings[found.rule];
+        let mut folded = ThinVec::new();
         if inner_ordered != 0 {
-            let folding = self.graph.folding((id, form), &found, self.usage, self.unfoldable);
-            folded = folding.map_err(|refusal| self.graph.note_refusal(&found, refusal)).ok()?;
+            let folding = self.graph.folding((id, form), found, self.usage, self.unfoldable);
+            folded = folding.map_err(|refusal| self.graph.note_refusal(found, refusal)).ok()?;
         }
         let runs_at = folded.first().copied().filter(|_| !self.graph.is_ordered(id) && rules.library.is_shared(form));
-        let effort = Effort::new(self.graph);
-        let built = (builds || found.stale != 0).then(|| instantiate(&mut Detached::new(self.graph), &found, effort));
+        let mut built = SmallVec::new();
+        if builds || found.stale != 0 {
+            let effort = Effort::new(self.graph);
+            built = instantiate(&mut Detached::new(self.graph), found, effort);
+        }
         let (mut price, mut operands) = (price, SmallVec::<[TileId; 4]>::new());
-        for term in &rule.terms {
-            let Term::Held { value, form } = *term else { continue };
-            let class = match (&built, &rule.terms[value]) {
-                (Some(classes), _) => classes[value],
-                (None, Term::Matched(node)) => found.classes[*node],
-                (None, _) => found.classes[0],
-            };
+        for &Need { term, node, form, is_shared } in rules.needs(found.rule) {
+            let class = built.get(term as usize).copied().unwrap_or_else(|| found.classes[usize::from(node)]);
             let operand = self.choose(class, form)?;
             // The tile runs where the load is, so all that it needs must be there already.
             let scope = |id| self.graph.class(id).scope;
             if runs_at.is_some_and(|load| scope(class) >= scope(load)) {
                 return None;
             }
-            if !(rules.library.is_shared(form) && operands.contains(&operand)) {
+            if !(is_shared && operands.contains(&operand)) {
                 price = price.saturating_add(self.extra(operand, class == id));
             }
             operands.push(operand);
         }
         let covers_more = has_inner || alternative.is_some() || self.own_form(id) != Some(form);
-        let credit = if covers_more { self.credit(id, form, &found, alternative, &operands) } else { 0 };
-        let (rule, price) = (Some(found.rule), price.saturating_sub(credit));
-        self.graph.note_bid(id, form, &found, price);
-        let (doubtful, note) = (found.doubtful, self.graph.note_candidate(&found));
-        let alignment = if uses_memory && rules.asks_alignment { self.graph.alignment(&found).unwrap_or(0) } else { 0 };
-        Some(Tile { class: id, form, rule, locals: found.locals, operands, folded, alignment, price, doubtful, note })
+        if covers_more {
+            price = price.saturating_sub(self.credit(id, form, found, alternative, &operands));
+        }
+        self.graph.note_bid(id, form, found, price);
+        Some(Bid { price, operands, folded })
     }
 
     /// What one use of a tile adds to a function that computes every used value in its own form.
@@ -303,24 +327,25 @@ impl<'a, 'r> Pricer<'a, 'r> {
     }
 
     /// What a tile saves by covering operations that would otherwise be computed in their own form.
-    fn credit(&self, id: Id, form: Form, found: &Match, alternative: Option<usize>, operands: &[TileId]) -> i32 {
+    fn credit(&self, id: Id, form: Form, found: &Match, alternative: Option<u8>, operands: &[TileId]) -> i32 {
         let saving = |class: Id, sharers: u32| {
             let still_needed = operands.iter().any(|operand| self.tiles[*operand].class == class);
             let tile = (self.graph.class(class).uses > 0 && !still_needed).then(|| self.chosen(class)).flatten();
             tile.map_or(0, |tile| self.tiles[tile].price / sharers.min(1 << 16) as i32)
         };
-        let (own, pattern) = (self.own_form(id) == Some(form), &self.graph.rules.library.rules[found.rule].pattern);
-        let (mut sharers, mut credit) = ([1; MAX_PATTERN], 0i32);
-        for (index, node) in pattern.iter().enumerate().filter(|(_, node)| matches!(node.test, Test::Operation { .. }))
-        {
+        let (own, steps) = (self.own_form(id) == Some(form), self.graph.rules.steps(found.rule));
+        let (mut sharers, mut credit) = ([1u32; MAX_PATTERN], 0i32);
+        for (index, step) in steps.iter().enumerate().filter(|(_, step)| matches!(step.check, Check::Operation(_))) {
             let class = if index == 0 { id } else { found.classes[index] };
             let uses = if index == 0 && own { 1 } else { self.graph.class(class).uses.max(1) };
-            sharers[index] = node.parent.map_or(1u32, |parent| sharers[parent]).saturating_mul(uses);
+            sharers[index] = sharers[usize::from(step.parent)].saturating_mul(uses);
             if index > 0 || !own {
                 credit = credit.saturating_add(saving(class, sharers[index]));
             }
         }
-        for &freed in alternative.iter().flat_map(|position| &self.graph.class(id).alternatives[*position].frees) {
+        for &freed in
+            alternative.iter().flat_map(|position| &self.graph.class(id).alternatives[usize::from(*position)].frees)
+        {
             credit =
                 credit.saturating_add(saving(freed, sharers[0].saturating_mul(self.graph.class(freed).uses.max(1))));
         }
@@ -329,7 +354,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
 
     /// The tile of a class in its own form, if that is settled.
     fn chosen(&self, id: Id) -> Option<TileId> {
-        match self.choices.get(usize::from(id))?.get(self.own_form(id)?) {
+        match self.choices.get(id, self.own_form(id)?) {
             Choice::Made(tile) => tile,
             _ => None,
         }

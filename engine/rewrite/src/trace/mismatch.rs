@@ -81,7 +81,7 @@ impl Graph<'_> {
         let Mismatch::Clause(last) = mismatch else { return Vec::new() };
         let (evaluator, mut facts) = (&mut Evaluator::default(), Vec::new());
         let name = |node: usize| rule.pattern[node].name.as_deref().unwrap_or("_");
-        Rule { clauses: rule.clauses[..=last].to_vec(), ..rule.clone() }.visit(|part| {
+        Rule { clauses: rule.clauses[..=last].to_vec().into(), ..rule.clone() }.visit(|part| {
             let fact = match *part {
                 Expression::Known(id, node) => {
                     let (property, fact) =
@@ -180,7 +180,7 @@ impl Probe<'_, '_> {
 
     /// Runs ever more of the clauses, until one of them refuses.
     fn clauses(&mut self) -> bool {
-        let mut rule = Rule { clauses: Vec::new(), ..self.rule.clone() };
+        let mut rule = Rule { clauses: Default::default(), ..self.rule.clone() };
         let mut world = GraphWorld::new(self.graph, &self.classes, Default::default());
         let has_lanes = self.graph.binds_lanes(self.rule, &self.classes);
         if has_lanes && !self.rule.type_use(&self.graph.rules.library).is_lanewise {

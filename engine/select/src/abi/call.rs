@@ -11,21 +11,47 @@ use crate::skeleton::{Bound, Call, Edge, Exit, Landing, Manner, Step};
 use rulec_dsl::{Register, Type};
 use rulec_ir::{self as ir, Tail};
 use rulec_rewrite::{Builder as _, Id, Node};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// What goes into each register, by the position of its bits there.
 type Contents = SmallVec<[(Register, Field); 8]>;
 
+/// The signatures that have been planned. A module calls few functions, each many times.
+#[derive(Default)]
+pub(crate) struct Signatures<'t>(Mutex<FxHashMap<CallShape, Arc<Signature<'t>>>>);
+
+/// All that a signature depends on.
+#[derive(PartialEq, Eq, Hash)]
+struct CallShape {
+    call: Option<ir::Call>,
+    /// The function whose attributes count too.
+    callee: Option<ir::Global>,
+    /// The types of the arguments beyond the parameters.
+    unnamed: SmallVec<[ir::Type; 4]>,
+}
+
+/// `call` must be that of the instruction.
 pub(crate) fn call_signature<'t>(
     input: &Input<'_, 't>,
     data: &ir::InstructionData,
     call: &ir::CallData,
-) -> Result<Signature<'t>> {
-    let callee = input.module.as_global(data.operands[0]).map(|global| &input.module.globals[global]);
+) -> Result<Arc<Signature<'t>>> {
+    let (callee, arguments) = (input.module.as_global(data.operands[0]), data.arguments(input.pools));
+    let types = arguments.iter().map(|&argument| input.type_of(argument));
+    let unnamed = types.clone().skip(input.pools.signature(call.function_type).parameters.len()).collect();
+    let shape = CallShape { call: data.kind.as_call(), callee, unnamed };
+    let known = || input.vocabulary.signatures.0.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(signature) = known().get(&shape) {
+        return Ok(signature.clone());
+    }
+    let callee = callee.map(|global| &input.module.globals[global]);
     let header = callee.filter(|callee| callee.value_type == call.function_type).and_then(|own| own.as_function());
     let attributes = [header.map_or(&call.attributes, |header| &header.attributes), &call.attributes];
-    let types = data.arguments(input.pools).iter().map(|&argument| input.type_of(argument));
-    signature::plan_signature(input, call.convention, call.function_type, types, attributes)
+    let signature = Arc::new(signature::plan_signature(input, call.convention, call.function_type, types, attributes)?);
+    known().insert(shape, signature.clone());
+    Ok(signature)
 }
 
 /// The bytes of stack that an instruction passes to a function. Its errors wait until it is translated.
@@ -63,11 +89,11 @@ pub(crate) fn call(
         scalars.extend(value::scalars(builder, argument)?);
     }
     copy_arguments(builder, &signature.arguments, &mut scalars)?;
-    let (node, result) = (call_node(builder, callee)?, signature.result.unwrap_or_default());
+    let (node, result) = (call_node(builder, callee)?, signature.result.as_deref().unwrap_or_default());
     let stays = call.tail == Some(Tail::NoTail) || tail::may_be_absent(input, callee);
     let manner =
         Manner { returns_twice: input.returns_twice(callee, call), tail: stays.then_some(Tail::NoTail), landing };
-    let results = make_call(builder, node, &signature.arguments, &scalars, &result, manner);
+    let results = make_call(builder, node, &signature.arguments, &scalars, result, manner);
     memory.map_or(Ok(results), |place| memory::load_value(builder, data.ty, place))
 }
 

@@ -35,9 +35,9 @@ pub(crate) fn register_intrinsic(
         ("eh.sjlj.setjmp", &[buffer]) if rules.has_lowering(operations.save_context) => {
             let (signature, buffer) = (abi::call_signature(input, data, call)?, value::scalar(builder, buffer)?);
             let (node, result) =
-                (Node::new(operations.save_context, Type::VOID, &[]), signature.result.unwrap_or_default());
+                (Node::new(operations.save_context, Type::VOID, &[]), signature.result.as_deref().unwrap_or_default());
             let twice = Manner { returns_twice: true, ..Manner::default() };
-            return Ok(abi::make_call(builder, node, &signature.arguments, &[buffer], &result, twice));
+            return Ok(abi::make_call(builder, node, &signature.arguments, &[buffer], result, twice));
         }
         ("eh.sjlj.longjmp", &[buffer]) if rules.has_lowering(operations.restore_context) => {
             let buffer = value::scalar(builder, buffer)?;

@@ -37,11 +37,14 @@ pub(crate) fn edge_to(target: Block) -> Edge {
 impl Blocks {
     pub fn new(cfg: &ir::Cfg<ir::Block>) -> Blocks {
         let sources = cfg.reverse_postorder().to_vec();
-        let (mut data, mut starts) = (PrimaryMap::new(), SecondaryMap::new());
+        let (mut data, mut starts) = (PrimaryMap::with_capacity(sources.len() + 2), SecondaryMap::new());
+        starts.resize(cfg.node_count());
         sources.iter().for_each(|&source| starts[source] = Some(data.push(BlockData::default())));
         let (reached, waiting, order, labelled) = Default::default();
         let mut blocks =
             Blocks { data, sources, starts, reached, waiting, order, current: Block::new(0), source: None, labelled };
+        blocks.reached.resize(blocks.sources.len());
+        blocks.order.reserve(blocks.sources.len());
         blocks.reach(blocks.current);
         blocks
     }
@@ -99,7 +102,10 @@ impl Blocks {
             data.edges.iter_mut().for_each(|edge| edge.target = numbers[edge.target.index()]);
             data
         };
-        self.order.iter().map(renumber).collect()
+        // Splitting edges adds about as many blocks again.
+        let mut blocks = Vec::with_capacity(2 * self.order.len());
+        blocks.extend(self.order.iter().map(renumber));
+        blocks.into()
     }
 }
 
@@ -161,6 +167,6 @@ impl Builder<'_, '_> {
 
     pub(crate) fn jump_indirectly(&mut self, address: Id, table: Option<JumpTable>, edges: Vec<Edge>) {
         let operation = self.add_unplaced(Node::new(self.operations.jump_indirect, Type::VOID, &[address]));
-        self.blocks.end(Exit::Indirect { operation, table }, edges);
+        self.blocks.end(Exit::Indirect { operation, table: table.map(Box::new) }, edges);
     }
 }

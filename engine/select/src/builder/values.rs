@@ -42,7 +42,7 @@ impl Values {
 
     fn keep(&mut self, scalars: &[Id]) -> Option<Definition> {
         let start = self.scalars.len() as u32;
-        self.scalars.extend_from_slice(scalars);
+        scalars.iter().for_each(|&scalar| self.scalars.push(scalar));
         Some(Definition::Scalars { start, end: self.scalars.len() as u32 })
     }
 
@@ -71,7 +71,10 @@ impl Values {
 
     /// The classes that a definition lists.
     pub fn classes(&self, start: u32, end: u32) -> Scalars {
-        Scalars::from_slice(&self.scalars[start as usize..end as usize])
+        match self.scalars[start as usize..end as usize] {
+            [only] => Scalars::from_buf_and_len([only; 4], 1),
+            ref several => Scalars::from_slice(several),
+        }
     }
 
     /// The pieces of a value that was computed as such.

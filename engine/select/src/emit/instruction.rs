@@ -100,7 +100,7 @@ impl Emitter<'_> {
                 let register = self.allocatable(self.get(value)[0]);
                 arguments.push(Argument::Virtual(register, input.fixed.map_or(Access::Read, Access::ReadFrom)));
             } else {
-                arguments.extend_from_slice(self.get(value));
+                self.get(value).iter().for_each(|&part| arguments.push(part));
             }
         }
         if self.target.rules.has_fixed_fields {

@@ -241,7 +241,7 @@ impl Emitter<'_> {
             let excluded = if is_fixed { 0 } else { !within & u64::MAX >> (64 - count) };
             let halves =
                 [0, 32].map(|first| (first, (excluded >> first) as u32)).into_iter().filter(|(_, set)| *set != 0);
-            arguments.extend(halves.map(|(first, set)| Argument::Excluded { position, first, set }));
+            arguments.extend(halves.map(|(first, set)| Argument::Excluded { position, first, set: set.to_le_bytes() }));
         }
         let &Assembly { statement, bytes, exclusive, .. } = assembly;
         self.push(Action::Assembly { statement, bytes, exclusive, operands }, arguments);

@@ -89,12 +89,12 @@ impl<'a> Emitter<'a> {
             graph,
             selection,
             dominators,
-            instructions: Vec::new(),
+            instructions: Vec::with_capacity(16),
             banks: PrimaryMap::with_capacity(graph.class_count()),
             state: Vec::new(),
             opaques: vec![None; graph.class_count()],
             parts: Vec::with_capacity(2 * graph.class_count()),
-            terms: Vec::new(),
+            terms: Vec::with_capacity(32),
             instances: vec![None; selection.tiles.len()],
             several: VecDeque::new(),
             block: 0,
@@ -125,7 +125,8 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn hold(&mut self, parts: &[Argument]) -> Held {
-        self.parts.extend_from_slice(parts);
+        // They are so few that a call of `memcpy` would take longer.
+        parts.iter().for_each(|&part| self.parts.push(part));
         self.since(self.parts.len() - parts.len())
     }
 
@@ -249,7 +250,7 @@ impl<'a> Emitter<'a> {
         Some(Footprint {
             base: usize::from(base) as u32,
             offset: offset.try_into().ok()?,
-            bytes: bytes.try_into().ok()?,
+            bytes: u16::try_from(bytes).ok()?.try_into().ok()?,
         })
     }
 
@@ -259,7 +260,7 @@ impl<'a> Emitter<'a> {
             let leaf = self.leaf(tile.class);
             return Ok(self.hold(&[leaf]));
         };
-        let cause = Cause(self.record.map(|record| (record, id)));
+        let cause = Cause::new(self.record, id);
         self.target.check_usable(rule)?;
         let (keep, access) = (self.graph.has_effect(tile.class), self.graph.node(tile.class).access);
         let progress = Progress {
@@ -290,7 +291,7 @@ impl<'a> Emitter<'a> {
                     let mut parts = SmallVec::<[Argument; 8]>::from_slice(&[Argument::Variant(*variant)]);
                     for input in inputs {
                         let value = self.term(&progress, *input)?;
-                        parts.extend_from_slice(self.get(value));
+                        self.get(value).iter().for_each(|&part| parts.push(part));
                     }
                     self.hold(&parts)
                 }

@@ -90,7 +90,7 @@ impl Reduction {
         uses: &SecondaryMap<Instruction, u32>,
     ) -> Reduction {
         let mut plan = Reduction::default();
-        if function.layout.iter().all(|&block| function.phis(block).is_empty()) {
+        if function.layout.iter().all(|&block| function.phis(block).is_empty()) || !cfg.has_cycle() {
             return plan;
         }
         let dominators = Dominators::new(cfg);
@@ -99,6 +99,7 @@ impl Reduction {
             return plan;
         }
         let mut homes = SecondaryMap::with_default(Block::ENTRY);
+        homes.resize(function.instructions.len());
         function.placed_instructions().for_each(|(block, instruction)| homes[instruction] = block);
         let bodies = bodies(function, cfg, &loops);
         for id in loops.iter() {

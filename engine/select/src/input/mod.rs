@@ -41,6 +41,7 @@ impl<'f, 't> Input<'f, 't> {
     pub fn new(context: &'f Context<'t>, vocabulary: &'f Vocabulary<'t>, function: &'f ir::Function) -> Self {
         let (module, target) = (context.module, context.target);
         let mut uses = SecondaryMap::with_capacity(function.instructions.len());
+        uses.resize(function.instructions.len());
         let operands = function.placed_instructions().flat_map(|(_, placed)| &function[placed].operands);
         operands.filter_map(|operand| operand.as_instruction()).for_each(|used| uses[used] += 1);
         Input {

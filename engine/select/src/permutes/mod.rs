@@ -8,3 +8,4 @@ pub(crate) mod catalogue;
 pub(crate) mod plan;
 pub(crate) mod planner;
 mod search;
+mod shelf;

@@ -24,7 +24,7 @@ impl Goal {
     /// The sources that it names, in ascending order.
     pub fn sources(&self) -> SmallVec<[u8; 4]> {
         let set = self.wanted().fold(0u16, |set, (_, byte)| set | 1 << source_of(byte));
-        (0..16).filter(|source| set >> source & 1 == 1).collect()
+        rulec_target::members(set.into()).collect()
     }
 
     pub fn keeping(&self, kept: impl Fn(u8, u8) -> bool) -> Goal {

@@ -5,6 +5,7 @@
 
 use super::catalogue::{FREE, LONGEST, Permute};
 use super::plan::{Goal, Plan, PlanInput, PlanStep, source_of};
+use super::shelf::Shelf;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -12,23 +13,14 @@ use std::sync::Arc;
 /// The search among the permutes that keep units of some size together, for sources of one length.
 pub struct Search {
     permutes: Arc<[Permute]>,
-    usable: Arc<[Usable]>,
+    usable: Shelf,
     /// Those that overwrite two inputs.
-    twins: Arc<[Usable]>,
+    twins: Shelf,
     source_length: u8,
     /// The length of the vectors that are halves of others, if the target has any.
     half_length: Option<u8>,
     /// By goal and limit on the work.
     known: FxHashMap<(Goal, u32), Option<Arc<Plan>>>,
-}
-
-/// A permute, with what rules it out at a glance.
-#[derive(Clone, Copy)]
-struct Usable {
-    bytes: u128,
-    index: usize,
-    cost: u32,
-    length: u8,
 }
 
 /// Whether every aligned group of so many bytes comes from one such group, in order.
@@ -63,27 +55,11 @@ pub fn at_hand(goal: Goal, source_length: u8, half_length: Option<u8>) -> Option
 
 impl Search {
     pub fn new(permutes: Arc<[Permute]>, unit: usize, source_length: u8, half_length: Option<u8>) -> Search {
-        let describe = |(index, permute): (usize, &Permute)| {
-            let bytes = permute.bytes.iter().rev().fold(0, |all, &byte| all << 8 | u128::from(byte));
-            Usable { bytes, index, cost: permute.cost, length: permute.bytes.len() as u8 }
-        };
+        let period = half_length.unwrap_or(source_length);
         let usable = permutes.iter().enumerate().filter(|(_, permute)| moves_units(&permute.bytes, unit));
-        let twins = usable.clone().filter(|(_, permute)| permute.overwritten() > 1).map(describe).collect();
-        let usable = usable.map(describe).collect();
+        let twins = Shelf::new(usable.clone().filter(|(_, permute)| permute.overwritten() > 1), period);
+        let usable = Shelf::new(usable, period);
         Search { permutes, usable, twins, source_length, half_length, known: FxHashMap::default() }
-    }
-
-    /// The permutes that may be the last step to a goal. If one leaves nothing to spend on its inputs, every byte
-    /// must lie where it looks for that.
-    fn candidates<'a>(&self, among: &'a [Usable], goal: Goal, limit: u32) -> impl Iterator<Item = usize> + use<'a> {
-        let period = self.half_length.unwrap_or(self.source_length);
-        let matters = u128::from_le_bytes(goal.bytes.map(|byte| if byte == FREE { 0 } else { period - 1 }));
-        let in_place = move |permute: &Usable| (permute.bytes ^ u128::from_le_bytes(goal.bytes)) & matters == 0;
-        let affordable = move |permute: &Usable| permute.cost < limit || permute.cost == limit && in_place(permute);
-        among
-            .iter()
-            .filter(move |permute| permute.length == goal.length && affordable(permute))
-            .map(|permute| permute.index)
     }
 
     /// The cheapest plan whose permutes cost no more than the limit.
@@ -101,8 +77,7 @@ impl Search {
 
     /// One permute that overwrites two sources. It has a second result, which another shuffle may share.
     pub fn shareable(&mut self, goal: Goal) -> Option<Arc<Plan>> {
-        let twins = self.twins.clone();
-        let mut candidates = self.candidates(&twins, goal, 1);
+        let mut candidates = self.twins.candidates(goal, 1).into_iter();
         candidates.find_map(|index| self.through(index, goal, 1).filter(|plan| plan.cost == 1).map(Arc::new))
     }
 
@@ -141,8 +116,8 @@ impl Search {
     }
 
     fn by_permute(&mut self, goal: Goal, limit: u32) -> Option<Plan> {
-        let (mut best, usable) = (None, self.usable.clone());
-        for index in self.candidates(&usable, goal, limit) {
+        let mut best = None;
+        for index in self.usable.candidates(goal, limit) {
             keep_better(&mut best, self.through(index, goal, limit));
         }
         best

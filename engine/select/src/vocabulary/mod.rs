@@ -4,6 +4,7 @@ mod intrinsics;
 
 pub(crate) use intrinsics::{Addressing, Intrinsic, Rearrangement};
 
+use crate::abi::Signatures;
 use crate::error::Result;
 use crate::permutes::planner::Permutes;
 use cranelift_entity::SecondaryMap;
@@ -71,6 +72,7 @@ pub struct Vocabulary<'t> {
     /// The types that registers hold, with the narrower of each kind first.
     pub(crate) legal_types: Vec<Type>,
     pub(crate) permutes: Permutes,
+    pub(crate) signatures: Signatures<'t>,
     dictionary: &'t Dictionary,
     /// For each operator of `atomicrmw`, the operation that gives the new value.
     updates: FxHashMap<AtomicOperator, Opcode>,
@@ -132,6 +134,7 @@ impl<'t> Vocabulary<'t> {
             word: library.machine.word(),
             legal_types,
             permutes: Default::default(),
+            signatures: Default::default(),
             dictionary: &target.rules.dictionary,
             updates: library.operations.iter().filter_map(update).rev().collect(),
             pairwise: library.operations.iter().filter_map(pairwise).collect(),

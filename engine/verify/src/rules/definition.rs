@@ -160,5 +160,11 @@ pub(super) fn exchange(library: &Library, opcode: Opcode, flags: u16) -> Rule {
     let operands = [1, 0].into_iter().chain(2..count).collect();
     let exchanged = rulec_dsl::Term::Operation { opcode, flags: kept, ty: pattern[0].ty, operands };
     let terms = (1..=count).map(rulec_dsl::Term::Matched).chain([exchanged]).collect();
-    Rule { pattern, terms, term_spans: vec![operation.span; count + 1], result: count, ..Rule::default() }
+    Rule {
+        pattern: pattern.into(),
+        terms,
+        term_spans: vec![operation.span; count + 1],
+        result: count,
+        ..Rule::default()
+    }
 }
