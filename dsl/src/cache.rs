@@ -15,25 +15,30 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 const FILES: u64 = 64;
 
 /// What `prepare` makes of the library that [`load`] gives. It is kept in a folder if there is one, so the same sources and
-/// machine must always be prepared in the same way.
+/// machine must always be prepared in the same way. With it comes a place for one more value that follows from it.
 pub fn load_cached<T: Serialize + DeserializeOwned>(
     sources: &[Source],
     machine: Machine,
     folder: Option<&Path>,
     prepare: impl FnOnce(Library) -> T,
-) -> Result<T, Vec<Diagnostic>> {
-    let Some(entry) = folder.and_then(|folder| CacheEntry::new(&folder.join("libraries"), sources, &machine)) else {
-        return load(sources, machine).map(prepare);
-    };
-    if let Some(prepared) = entry.read() {
-        return Ok(prepared);
+) -> Result<(T, Option<CacheEntry>), Vec<Diagnostic>> {
+    let entry = folder.and_then(|folder| CacheEntry::new(&folder.join("libraries"), sources, &machine));
+    let appendix = entry.as_ref().map(CacheEntry::appendix);
+    if let Some(prepared) = entry.as_ref().and_then(CacheEntry::read) {
+        return Ok((prepared, appendix));
     }
-    load(sources, machine).map(prepare).inspect(|prepared| _ = entry.write(prepared))
+    let prepared = prepare(load(sources, machine)?);
+    if let Some(entry) = entry {
+        entry.write(&prepared);
+    }
+    Ok((prepared, appendix))
 }
 
 /// A place for one value, which is lost when a rule file, the machine or this program changes.
 pub struct CacheEntry {
-    path: PathBuf,
+    folder: PathBuf,
+    /// The name of its file.
+    number: u64,
     origin: [u8; 16],
 }
 
@@ -42,12 +47,22 @@ impl CacheEntry {
         let (program, mut digest) = (std::env::current_exe().ok()?, Xxh3::new());
         (&program, postcard::to_allocvec(machine).ok()?).hash(&mut digest);
         sources.iter().for_each(|source| (&source.namespace, &source.path).hash(&mut digest));
-        let path = folder.join((digest.digest() % FILES).to_string());
+        let number = digest.digest() % FILES;
         // Another build of the program may check the same text differently.
         let build = program.metadata().ok()?;
         (build.len(), build.modified().ok()?).hash(&mut digest);
         sources.iter().for_each(|source| source.text.hash(&mut digest));
-        Some(CacheEntry { path, origin: digest.digest128().to_le_bytes() })
+        Some(CacheEntry { folder: folder.to_owned(), number, origin: digest.digest128().to_le_bytes() })
+    }
+
+    /// Another place that is lost together with this one, and that never has the same file.
+    fn appendix(&self) -> CacheEntry {
+        let origin = xxh3_128(&self.origin).to_le_bytes();
+        CacheEntry { folder: self.folder.clone(), number: (self.number + 1) % FILES, origin }
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join(self.number.to_string())
     }
 
     /// It depends on the origin, so that one process's header never vouches for the bytes of another.
@@ -56,14 +71,14 @@ impl CacheEntry {
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
-        let file = std::fs::read(&self.path).ok()?;
+        let file = std::fs::read(self.path()).ok()?;
         let (digest, bytes) = file.strip_prefix(&self.origin)?.split_first_chunk()?;
         (self.seal(bytes) == *digest).then(|| postcard::from_bytes(bytes).ok())?
     }
 
     pub fn write(&self, value: &impl Serialize) -> Option<()> {
         let bytes = postcard::to_allocvec(value).ok()?;
-        std::fs::create_dir_all(self.path.parent()?).ok()?;
-        std::fs::write(&self.path, [&self.origin[..], &self.seal(&bytes), &bytes].concat()).ok()
+        std::fs::create_dir_all(&self.folder).ok()?;
+        std::fs::write(self.path(), [&self.origin[..], &self.seal(&bytes), &bytes].concat()).ok()
     }
 }

@@ -1,6 +1,6 @@
 //! Checked definitions: operations, instructions, the forms that values are held in, and the rules over them.
 
-use crate::{Assumption, Atomicity, Diagnostic, Requirement};
+use crate::{Assumption, Atomicity, Deferred, Diagnostic, Requirement};
 use crate::{Atom, Body, ClassId, Expression, Machine, Register, Rule, Span, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -355,7 +355,7 @@ pub struct Template {
     pub is_restricted: bool,
     /// A result may overlap a part of an input that is in another bank.
     pub crosses_banks: bool,
-    pub syntax: Vec<Piece>,
+    pub syntax: Deferred<Vec<Piece>>,
     pub cost: u32,
     /// In bytes.
     pub size: u32,

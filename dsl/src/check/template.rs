@@ -83,7 +83,7 @@ impl Checker<'_> {
             lists: Vec::new(),
             is_restricted: false,
             crosses_banks: false,
-            syntax: Vec::new(),
+            syntax: Default::default(),
             cost: lines * COST_UNIT,
             size: lines * self.library.machine.instruction_bytes,
             ordering: Ordering::Pure,

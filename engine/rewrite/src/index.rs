@@ -10,8 +10,8 @@ use crate::pattern::Step;
 use crate::saturate::Laws;
 use crate::window_memo::WindowMemo;
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rulec_dsl::{CacheEntry, Deferred, Diagnostic, InstructionId, Machine, Members, Source, Template};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Role, Rule, RuleId, Term, Test, Type};
-use rulec_dsl::{Deferred, Diagnostic, InstructionId, Machine, Members, Source, Template};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -181,6 +181,9 @@ pub struct RuleSet {
     homes: FxHashMap<Type, Form>,
     /// By their first instruction, each with its second.
     windows: SecondaryMap<InstructionId, Vec<(InstructionId, RuleId)>>,
+    /// A place on disk for the catalogue of permutes, if these rules are just what their files say.
+    #[serde(skip)]
+    pub permute_cache: Option<CacheEntry>,
     #[serde(skip)]
     pub window_memo: WindowMemo,
     #[serde(skip)]
@@ -206,9 +209,9 @@ impl RuleSet {
         machine: Machine,
         folder: Option<&Path>,
     ) -> Result<RuleSet, Vec<Diagnostic>> {
-        let set = rulec_dsl::load_cached(sources, machine, folder, RuleSet::new)?;
+        let (set, permute_cache) = rulec_dsl::load_cached(sources, machine, folder, RuleSet::new)?;
         let (dictionary, lanewise) = (Dictionary::new(&set.library), vec![OnceLock::new(); set.library.rules.len()]);
-        Ok(RuleSet { dictionary, lanewise, ..set })
+        Ok(RuleSet { dictionary, lanewise, permute_cache, ..set })
     }
 
     pub fn new(library: Library) -> RuleSet {
@@ -228,6 +231,7 @@ impl RuleSet {
             needs: Vec::new(),
             homes,
             windows: SecondaryMap::new(),
+            permute_cache: None,
             window_memo: WindowMemo::default(),
             memos: Memos::default(),
             log: Log::default(),

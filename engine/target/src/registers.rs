@@ -169,7 +169,8 @@ impl RegisterFile {
     }
 
     pub fn bytes(&self, units: Units) -> u32 {
-        units.iter().map(|unit| self.unit_bytes(unit)).sum()
+        let of_word = |(first, word): (u8, u64)| members(word).map(|bit| self.unit_bytes(first + bit)).sum::<u32>();
+        [0, 64, 128, 192].into_iter().zip(units.words()).map(of_word).sum()
     }
 
     /// How many bytes into a register another one lies, if it is a part of that or the same.

@@ -73,8 +73,16 @@ impl Symbols {
 /// Decodes a number, a bare name or a quoted name, without its sigil or colon.
 #[inline]
 pub(super) fn decode_identifier(pools: &Pools, spelling: &str, span: Span) -> Parsed<Identifier> {
+    let add_digit = |number: u32, byte: &u8| byte.is_ascii_digit().then(|| 10 * number + u32::from(byte - b'0'));
     match spelling.as_bytes() {
         [b'"', .., b'"'] => Ok(Identifier::Named(pools.name(unescape(&spelling[1..spelling.len() - 1])))),
+        // So few digits cannot overflow.
+        digits @ [b'0'..=b'9', ..]
+            if digits.len() <= 9
+                && let Some(number) = digits.iter().try_fold(0, add_digit) =>
+        {
+            Ok(Identifier::Numbered(number))
+        }
         [b'0'..=b'9', ..] if let Ok(number) = spelling.parse() => Ok(Identifier::Numbered(number)),
         [b'0'..=b'9', rest @ ..] if rest.iter().all(u8::is_ascii_digit) => {
             fail(ErrorKind::Limit, span, "this number does not fit 32 bits")

@@ -20,6 +20,7 @@ const RARE: f32 = 0.05;
 /// How many edges lead to each block. Entering the function counts as one.
 pub(super) fn count_predecessors(blocks: &Blocks) -> SecondaryMap<Block, u32> {
     let mut counts = SecondaryMap::with_capacity(blocks.len());
+    counts.resize(blocks.len());
     counts[Block::new(0)] = 1;
     blocks.values().flat_map(|block| &block.successors).for_each(|&to| counts[to] += 1);
     counts

@@ -29,12 +29,18 @@ impl PointUnits {
     /// The units that any of some points has.
     #[inline]
     pub fn any(&self, points: Range<usize>) -> Units {
+        if self.rows == 1 {
+            return Units::from_words([self.words[points].iter().fold(0, |all, word| all | word), 0, 0, 0]);
+        }
         let union = |row| self.words[self.in_row(row, &points)].iter().fold(0, |all, word| all | word);
         Units::from_words(std::array::from_fn(|row| if row < self.rows { union(row) } else { 0 }))
     }
 
     #[inline]
     pub fn add(&mut self, points: Range<usize>, units: Units) {
+        if self.rows == 1 {
+            return self.words[points].iter_mut().for_each(|word| *word |= units.words()[0]);
+        }
         for (row, added) in units.words().into_iter().enumerate().filter(|(_, added)| *added != 0) {
             let range = self.in_row(row, &points);
             self.words[range].iter_mut().for_each(|word| *word |= added);

@@ -166,8 +166,9 @@ impl<'a> Solver<'a> {
             Access::Tied(input) => Some(&operands[usize::from(input)]),
             _ => None,
         };
-        let banks = read.map(|read| read.bank).into_iter().chain([own.enclosing]);
-        let bank = banks.max_by_key(|&bank| self.file.bank(bank).ty.bytes()).unwrap_or(own.bank);
+        let bytes = |bank| self.file.bank(bank).ty.bytes();
+        let is_wider = |&bank: &u8| bank != own.enclosing && bytes(bank) > bytes(own.enclosing);
+        let bank = read.map(|read| read.bank).filter(is_wider).unwrap_or(own.enclosing);
         let mut allowed = advice.preference.usable(bank);
         for operand in read.into_iter().chain([own]) {
             let within = if step.is_tentative { u64::MAX } else { operand.within };
@@ -251,18 +252,20 @@ impl<'a> Solver<'a> {
 
     /// The waiting residents that would have to leave a register for a demand.
     fn displaced_by(&self, demand: &Demand, register: Register) -> impl Iterator<Item = usize> {
-        let (units, input) = (self.file.units(register), self.input(demand, register));
-        (0..self.occupants.len()).filter(move |&position| {
-            let (occupant, resident) = (&self.occupants[position], &self.problem.state.residents[position]);
+        let units = self.file.units(register);
+        let occupants = if units.meets(self.problem.state.occupied) { &self.occupants[..] } else { &[] };
+        let in_the_way =
+            (0..occupants.len()).filter(move |&own| occupants[own].is_waiting && occupants[own].units.meets(units));
+        in_the_way.filter(move |&position| {
+            let (occupant, resident) = (&occupants[position], &self.problem.state.residents[position]);
+            let input = self.input(demand, register);
             let is_read_there = || {
                 input.is_some_and(|(value, at)| (resident.value, resident.location) == (value, Location::Register(at)))
             };
-            occupant.is_waiting
-                && occupant.units.meets(units)
-                && match occupant.survives {
-                    true => (demand.overwrites || !is_read_there()) && !self.is_displaced(position),
-                    false => demand.at_start && !is_read_there(),
-                }
+            match occupant.survives {
+                true => (demand.overwrites || !is_read_there()) && !self.is_displaced(position),
+                false => demand.at_start && !is_read_there(),
+            }
         })
     }
 

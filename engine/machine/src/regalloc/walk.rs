@@ -94,6 +94,7 @@ impl<'a> Walker<'a> {
 
     fn inherit(&mut self, id: Block, from: Block) {
         let (exit, pieces) = (&self.exits[from.index()], &self.advice.ranges.entries[self.liveness.range(id)]);
+        self.state.residents.reserve(exit.residents.len());
         for resident in &exit.residents {
             if let Some(position) = self.liveness.position(id, resident.value) {
                 self.state.add(self.file, Resident { piece: pieces[position], ..*resident });
@@ -236,6 +237,7 @@ impl<'a> Walker<'a> {
 
     fn carry_out(&mut self, step: &Step, solution: &Solution) {
         let (file, old) = (self.file, std::mem::take(&mut self.state));
+        self.state.residents.reserve(old.residents.len());
         let (mut moves, mut kept) = (Moves::new(), Units::NONE);
         for &(value, register) in &solution.inputs {
             match old.find(value).filter(|_| !old.holds(value, register)) {

@@ -28,8 +28,6 @@ pub struct Node {
     footprint: Option<Footprint>,
     reads_state: bool,
     writes_state: bool,
-    /// For each value that it reads, the register that the value is likely to get, if any.
-    homes_read: SmallVec<[u32; 3]>,
 }
 
 pub struct Dependences {
@@ -41,6 +39,8 @@ pub struct Dependences {
     homes: Vec<u32>,
     /// For each value, whether another has its home.
     is_shared: Vec<bool>,
+    /// For each value that the region has read so far, its home and the node that reads it.
+    homes_read: Vec<(u32, u32)>,
 }
 
 /// The nodes of a window that ends before some node.
@@ -67,17 +67,26 @@ impl Dependences {
                 (homes[argument.index()], is_shared[argument.index()]) = (homes[parameter.index()], true);
             }
         }
-        Dependences { nodes: Vec::with_capacity(32), definers: vec![0; code.banks.len()], first: 1, homes, is_shared }
+        Dependences {
+            nodes: Vec::with_capacity(32),
+            definers: vec![0; code.banks.len()],
+            first: 1,
+            homes,
+            is_shared,
+            homes_read: Vec::with_capacity(64),
+        }
     }
 
     /// The last instruction is the barrier that ends the region.
     pub fn find(&mut self, code: &Code, context: &mut Context, instructions: &[Instruction]) -> Result<(), Error> {
         self.first += self.nodes.len() as u32;
         self.nodes.clear();
+        self.homes_read.clear();
         let (mut impure, mut writing, mut with_state): (Window, Window, Window) = (0, 0, 0);
         for (index, instruction) in instructions.iter().enumerate() {
             let mut node = Node::new(code, context, instruction)?;
             // Redefining a register before its last use would take a copy.
+            let read_before = self.homes_read.len();
             let mut homes_written = SmallVec::<[u32; 2]>::new();
             for (value, access) in instruction.virtuals() {
                 if access.is_write() {
@@ -92,7 +101,7 @@ impl Dependences {
                     }
                     continue;
                 }
-                node.homes_read.push(self.homes[value.index()]);
+                self.homes_read.push((self.homes[value.index()], index as u32));
                 if let Some(definer) = self.definers[value.index()].checked_sub(self.first) {
                     let latency = self.nodes[definer as usize].timing.latency;
                     node.after.push((definer, if code.is_slot[value] { 0 } else { latency + node.timing.early }));
@@ -107,10 +116,10 @@ impl Dependences {
             let conflicts = members(accesses, index).filter(|&earlier| !node.is_apart_from(&self.nodes[earlier]));
             node.follows |= conflicts.fold(0, |all, earlier| all | back(index - earlier));
             node.follows |= if node.writes_state { with_state } else { 0 };
-            for home in homes_written {
-                let latest = self.nodes.iter().enumerate().skip(index.saturating_sub(REACH));
-                for (earlier, _) in latest.filter(|(_, other)| other.homes_read.contains(&home)) {
-                    node.follows |= back(index - earlier);
+            for &home in &homes_written {
+                let latest = self.homes_read[..read_before].iter().rev();
+                for &(read, earlier) in latest.take_while(|(_, earlier)| *earlier as usize + REACH >= index) {
+                    node.follows |= if read == home { back(index - earlier as usize) } else { 0 };
                 }
             }
             let with = |window: Window, is_member: bool| window >> 1 | if is_member { back(1) } else { 0 };
@@ -180,7 +189,6 @@ impl Node {
             reads_state,
             writes_state,
             follows: 0,
-            homes_read: SmallVec::new(),
         })
     }
 

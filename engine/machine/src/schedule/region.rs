@@ -8,7 +8,8 @@ use super::dependences::{Dependences, Node, REACH, Window};
 use super::levels::{Levels, MAX_LIMITS, Pressure};
 use crate::instruction::Instruction;
 use rulec_target::Pipeline;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
+use std::ops::Range;
 
 /// The state of the pipeline, as instructions are issued to it.
 struct Clock<'a> {
@@ -16,8 +17,9 @@ struct Clock<'a> {
     cycle: u32,
     /// How many instructions have started in this cycle.
     issued: u32,
-    /// For each kind of functional unit, the cycle from which each of them is idle.
-    idle: Vec<SmallVec<[u32; 4]>>,
+    /// The cycle from which each functional unit is idle, and where those of each kind lie among them.
+    idle: Vec<u32>,
+    kinds: SmallVec<[Range<usize>; 8]>,
     /// The cycle in which each node started.
     starts: Vec<u32>,
 }
@@ -25,7 +27,7 @@ struct Clock<'a> {
 impl Clock<'_> {
     fn reset(&mut self, nodes: usize) {
         (self.cycle, self.issued) = (0, 0);
-        self.idle.iter_mut().for_each(|units| units.fill(0));
+        self.idle.fill(0);
         self.starts.clear();
         self.starts.resize(nodes, 0);
     }
@@ -41,7 +43,8 @@ impl Clock<'_> {
         for &(earlier, cycles) in &node.after {
             cycle = cycle.max(self.starts[earlier as usize] + u32::from(cycles));
         }
-        let idle = node.timing.unit.and_then(|unit| self.idle[usize::from(unit)].iter().copied().min());
+        let idle =
+            node.timing.unit.and_then(|unit| self.idle[self.kinds[usize::from(unit)].clone()].iter().copied().min());
         cycle.max(idle.unwrap_or(0))
     }
 
@@ -50,7 +53,9 @@ impl Clock<'_> {
         let issued = u32::from(node.length) + if cycle == self.cycle { self.issued } else { 0 };
         let full_cycles = if issued <= width { 0 } else { (issued - 1) / width };
         (self.cycle, self.issued, self.starts[index]) = (cycle + full_cycles, issued - full_cycles * width, cycle);
-        if let Some(idle) = node.timing.unit.and_then(|unit| self.idle[usize::from(unit)].iter_mut().min()) {
+        if let Some(idle) =
+            node.timing.unit.and_then(|unit| self.idle[self.kinds[usize::from(unit)].clone()].iter_mut().min())
+        {
             *idle = cycle + u32::from(node.timing.busy);
         }
     }
@@ -73,9 +78,14 @@ pub struct Region<'a> {
 
 impl<'a> Region<'a> {
     pub fn new(pipeline: &'a Pipeline) -> Region<'a> {
-        let idle = pipeline.units.iter().map(|&count| smallvec![0; count.into()]).collect();
+        let mut idle = Vec::new();
+        let add = |&count: &u8| {
+            idle.extend((0..count).map(|_| 0));
+            idle.len() - usize::from(count)..idle.len()
+        };
+        let kinds = pipeline.units.iter().map(add).collect();
         Region {
-            clock: Clock { pipeline, cycle: 0, issued: 0, idle, starts: Vec::new() },
+            clock: Clock { pipeline, cycle: 0, issued: 0, idle, kinds, starts: Vec::with_capacity(32) },
             slack: Vec::new(),
             order: Vec::new(),
         }

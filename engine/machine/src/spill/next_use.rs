@@ -5,7 +5,7 @@
 //! branch that is taken one time in four has 0.5 × 0.25.
 
 use crate::analysis::Liveness;
-use crate::code::{Block, Code};
+use crate::code::{Block, Code, MachineBlock};
 use crate::instruction::Virtual;
 use crate::operands::Operands;
 use cranelift_entity::EntityRef;
@@ -79,9 +79,20 @@ impl NextUses {
                 *nearness = nearness.max(scratch[value.index()]);
             }
         }
+        // Many blocks only split an edge. Their values are those of the next block, and none is used.
+        let is_passage = |(id, block): (Block, &MachineBlock)| {
+            matches!(block.successors[..], [to] if to != id && liveness.at_entry(to) == liveness.at_entry(id))
+                && block.arguments.is_empty()
+                && operands.of_block(id).iter().all(|step| step.operands.is_empty())
+        };
+        let is_passage: Vec<bool> = code.blocks.iter().map(is_passage).collect();
         let has_loops = code.blocks.keys().any(|id| liveness.is_header(id));
         for _ in 0..if has_loops { SWEEPS } else { 1 } {
             for (id, block) in code.blocks.iter().rev() {
+                if is_passage[id.index()] {
+                    self.pass_through(liveness, id, block);
+                    continue;
+                }
                 liveness.at_entry(id).iter().for_each(|value| scratch[value.index()] = 0.0);
                 self.at_exit(code, liveness, id, |value, nearness| scratch[value.index()] += nearness);
                 let discount = discounted(block.body().len());
@@ -91,6 +102,14 @@ impl NextUses {
                     }
                 }
             }
+        }
+    }
+
+    fn pass_through(&mut self, liveness: &Liveness, id: Block, block: &MachineBlock) {
+        let (probability, discount) = (block.probability(0).max(1e-6), discounted(block.body().len()));
+        self.nearness.copy_within(liveness.range(block.successors[0]), liveness.range(id).start);
+        for nearness in &mut self.nearness[liveness.range(id)] {
+            *nearness = (*nearness * probability * discount).clamp(FAINT, 1.0);
         }
     }
 

@@ -134,7 +134,7 @@ impl Planner<'_> {
     /// Moves the events and the values that are held into the plan of a block.
     fn leave(&mut self, id: Block) {
         let plan = &mut self.plan.blocks[id];
-        let is_same = |rest: &[Virtual], held: &Vec<Virtual>| rest.starts_with(held).then(|| held.len());
+        let is_same = |rest: &[Virtual], held: &Vec<Virtual>| rest.starts_with(held).then_some(held.len());
         let kept = self.held.iter().try_fold(0, |start, held| Some(start + is_same(&plan.exit[start..], held)?));
         plan.has_changed = kept != Some(plan.exit.len());
         plan.exit.clear();

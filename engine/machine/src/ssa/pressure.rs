@@ -112,7 +112,7 @@ impl Stretch {
                         &target.registers.banks[usize::from(self.banks[value])],
                         &mut held[usize::from(self.banks[value])],
                     );
-                    if !held.contains(&value) {
+                    if !held.iter().rev().any(|other| *other == value) {
                         held.retain(|other: &usize| !uses[*other].is_empty());
                         spills += usize::from(stored[value]);
                         let is_full = held.len() as u32 + ELSEWHERE >= bank.allocatable.count_ones();

@@ -14,7 +14,7 @@ pub struct Rules {
 impl Rules {
     /// Reads rule files for the size of a module's pointers.
     pub fn load(sources: &[Source], module: &Module, cache: Option<&Path>) -> Result<Rules, Vec<Diagnostic>> {
-        let mut library = rulec_dsl::load_cached(
+        let (mut library, _) = rulec_dsl::load_cached(
             sources,
             Machine::abstract_machine(module.layout.pointer_bits(0)),
             cache,

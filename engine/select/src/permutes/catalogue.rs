@@ -6,6 +6,7 @@ use rulec_dsl::{
 };
 use rulec_rewrite::{Graph, Id, Node, RuleSet};
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 /// The longest vector that is permuted, in bytes.
@@ -18,6 +19,7 @@ const CONSTANT_BITS: u32 = 8;
 pub const FREE: u8 = u8::MAX;
 
 /// One operation with one value for each of its constants, which are its last operands.
+#[derive(Serialize, Deserialize)]
 pub struct Permute {
     pub opcode: Opcode,
     pub ty: Type,
@@ -42,6 +44,15 @@ pub fn bytes_type(length: u8) -> Type {
 
 /// Every permute that the target can lower, except those that do just what an earlier one does.
 pub fn catalogue(rules: &RuleSet) -> Vec<Permute> {
+    let Some(entry) = &rules.permute_cache else { return find_permutes(rules) };
+    entry.read().unwrap_or_else(|| {
+        let permutes = find_permutes(rules);
+        entry.write(&permutes);
+        permutes
+    })
+}
+
+fn find_permutes(rules: &RuleSet) -> Vec<Permute> {
     let (library, mut graph, mut permutes) = (&rules.library, Graph::new(rules), Vec::new());
     let length = |declared| match declared {
         Declared::Fixed(ty) if ty.element() == Type::int(8) && rules.home(ty).is_some() => {

@@ -46,7 +46,7 @@ fn digest(text: &str) -> Digest {
 }
 
 fn blanked(template: &Template) -> Template {
-    Template { syntax: Vec::new(), cost: 0, size: 0, requires: Requirement::default(), ..template.clone() }
+    Template { syntax: Default::default(), cost: 0, size: 0, requires: Requirement::default(), ..template.clone() }
 }
 
 impl<'a> Fingerprints<'a> {
