@@ -18,9 +18,6 @@ pub(crate) struct Outline {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Brief {
     pub rule: RuleId,
-    /// Where its pattern lies among the steps of all rules.
-    pub first_step: u32,
-    pub steps: u8,
     pub has_clauses: bool,
     /// These two are as in its [`Lowering`](crate::index::Lowering).
     pub reuses: bool,
@@ -31,6 +28,8 @@ pub(crate) struct Brief {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Candidate {
     rule: Brief,
+    /// Where its pattern lies among the steps of its chunk.
+    steps: [u16; 2],
     features: Features,
     types: [Fixed; 2],
 }
@@ -43,6 +42,7 @@ pub(crate) struct Candidates(Vec<Chunk>);
 #[derive(Clone, Serialize, Deserialize)]
 struct Chunk {
     candidates: Vec<Candidate>,
+    steps: Vec<Step>,
     featureless: u64,
     /// The features that have a set, the position of each one's, and the sets.
     keys: Features,
@@ -62,6 +62,7 @@ impl Candidates {
         if self.0.last().is_none_or(|chunk| chunk.candidates.len() == u64::BITS as usize) {
             self.0.push(Chunk {
                 candidates: Vec::new(),
+                steps: Vec::new(),
                 featureless: 0,
                 keys: 0,
                 positions: Default::default(),
@@ -69,7 +70,14 @@ impl Candidates {
             });
         }
         let last = self.0.len() - 1;
-        self.0[last].push(Candidate { rule, features, types: [steps[0].fixed, first.unwrap_or_default()] });
+        let start = self.0[last].steps.len() as u16;
+        self.0[last].steps.extend_from_slice(steps);
+        self.0[last].push(Candidate {
+            rule,
+            steps: [start, start + steps.len() as u16],
+            features,
+            types: [steps[0].fixed, first.unwrap_or_default()],
+        });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -80,13 +88,13 @@ impl Candidates {
         self.0.iter().flat_map(|chunk| &chunk.candidates).map(|candidate| candidate.rule.rule)
     }
 
-    /// Visits the rules that a node of some outline may match.
+    /// Visits the rules that a node of some outline may match, each with its pattern.
     #[inline]
-    pub fn sift(
-        &self,
+    pub fn sift<'c>(
+        &'c self,
         outline: &Outline,
         backwards: bool,
-        mut visit: impl FnMut(&Brief) -> ControlFlow<()>,
+        mut visit: impl FnMut(&Brief, &'c [Step]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         for position in 0..self.0.len() {
             let chunk = &self.0[if backwards { self.0.len() - 1 - position } else { position }];
@@ -94,12 +102,12 @@ impl Candidates {
             while set != 0 {
                 let member = if backwards { set.ilog2() } else { set.trailing_zeros() };
                 set ^= 1 << member;
-                let Candidate { rule, features, types } = &chunk.candidates[member as usize];
+                let Candidate { rule, steps: [start, end], features, types } = &chunk.candidates[member as usize];
                 if types[0].admits(outline.types[0])
                     && types[1].admits(outline.types[1])
                     && features & !outline.features == 0
                 {
-                    visit(rule)?;
+                    visit(rule, &chunk.steps[usize::from(*start)..usize::from(*end)])?;
                 }
             }
         }

@@ -93,8 +93,6 @@ pub(crate) struct Lowering {
     /// Whether it matches depends only on the root's types, and on the operands that must be constants.
     pub takes_any_operands: bool,
     pub uses_memory: bool,
-    /// How many nodes its pattern has.
-    steps: u8,
     /// Where its needs start and end among those of all rules.
     needs: [u32; 2],
 }
@@ -138,7 +136,6 @@ impl Lowering {
             Test::Operation { .. } | Test::Same(_) => false,
         };
         Lowering {
-            steps: rule.pattern.len() as u8,
             needs: [first_need, needs.len() as u32],
             is_closed,
             takes_any_operands: is_closed && reused == 0 && (1..rule.pattern.len()).all(is_general),
@@ -174,9 +171,9 @@ pub struct RuleSet {
     /// For each form, whether the rules that match a constant depend only on its type and value.
     pub(crate) loads_by_value: Vec<bool>,
     pub(crate) lowerings: SecondaryMap<RuleId, Lowering>,
-    /// The patterns of all rules, and where each starts.
-    steps: Vec<Step>,
-    first_steps: SecondaryMap<RuleId, u32>,
+    /// The pattern of each rule, made when it is asked for. The matcher has its own, among the candidates.
+    #[serde(skip)]
+    steps: Vec<OnceLock<Box<[Step]>>>,
     needs: Vec<Need>,
     homes: FxHashMap<Type, Form>,
     /// By their first instruction, each with its second.
@@ -211,7 +208,8 @@ impl RuleSet {
     ) -> Result<RuleSet, Vec<Diagnostic>> {
         let (set, permute_cache) = rulec_dsl::load_cached(sources, machine, folder, RuleSet::new)?;
         let (dictionary, lanewise) = (Dictionary::new(&set.library), vec![OnceLock::new(); set.library.rules.len()]);
-        Ok(RuleSet { dictionary, lanewise, permute_cache, ..set })
+        let steps = vec![OnceLock::new(); set.library.rules.len()];
+        Ok(RuleSet { dictionary, lanewise, steps, permute_cache, ..set })
     }
 
     pub fn new(library: Library) -> RuleSet {
@@ -226,8 +224,7 @@ impl RuleSet {
             conversions: empty,
             loads_by_value: vec![true; forms],
             lowerings: SecondaryMap::with_capacity(library.rules.len()),
-            steps: Vec::with_capacity(library.rules.values().map(|rule| rule.pattern.len()).sum()),
-            first_steps: SecondaryMap::with_capacity(library.rules.len()),
+            steps: vec![OnceLock::new(); library.rules.len()],
             needs: Vec::new(),
             homes,
             windows: SecondaryMap::new(),
@@ -249,7 +246,6 @@ impl RuleSet {
             library,
         };
         set.lowerings.resize(set.library.rules.len());
-        set.first_steps.resize(set.library.rules.len());
         let mut order: Vec<RuleId> = set.library.rules.keys().collect();
         order.retain(|id| set.library.meets(set.library.rules[*id].requires));
         order.sort_by_cached_key(|id| match &set.library.rules[*id] {
@@ -266,11 +262,11 @@ impl RuleSet {
             (rule.role == Role::Expansion, rule.built_operations().count(), Reverse(rule.layer), *id)
         });
         for id in order {
-            let (rule, steps) = (&set.library.rules[id], &set.steps[set.first_steps[id] as usize..]);
+            let (rule, steps) = (&set.library.rules[id], set.make_steps(id));
             let brief = set.brief(id);
             if let Test::Operation { opcode, operands, .. } = &rule.pattern[0].test {
                 for opcode in [*opcode].into_iter().chain(set.dictionary.at_constant_index(*opcode)) {
-                    set.operations[opcode].written.push(brief, steps, operands.len());
+                    set.operations[opcode].written.push(brief, &steps, operands.len());
                 }
             }
         }
@@ -283,10 +279,8 @@ impl RuleSet {
             return self.insert_window(id, members);
         }
         let form = if let Role::Lowering(form) = rule.role { self.form_index(form) } else { 0 };
-        let first = self.steps.len();
-        self.first_steps[id] = first as u32;
         self.lowerings[id] = Lowering::new(library, rule, &mut self.needs);
-        self.steps.extend((0..rule.pattern.len()).map(|index| Step::new(library, &self.dictionary, rule, index)));
+        let steps = self.make_steps(id);
         let arity = rule.pattern.iter().filter(|node| node.parent == Some(0)).count();
         let is_deep = matches!(rule.role, Role::Lowering(_))
             && self.lowerings[id].has_inner
@@ -301,7 +295,7 @@ impl RuleSet {
             Test::Any | Test::Same(_) => &mut self.conversions,
         };
         if is_deep {
-            rooted.deep.push(brief, &self.steps[first..], arity);
+            rooted.deep.push(brief, &steps, arity);
         }
         let list = match rule.role {
             _ if is_written_only => return,
@@ -318,15 +312,13 @@ impl RuleSet {
             }
             _ => return,
         };
-        list.push(brief, &self.steps[first..], arity);
+        list.push(brief, &steps, arity);
     }
 
     fn brief(&self, id: RuleId) -> Brief {
         let (rule, lowering) = (&self.library.rules[id], &self.lowerings[id]);
         Brief {
             rule: id,
-            first_step: self.first_steps[id],
-            steps: lowering.steps,
             has_clauses: !rule.clauses.is_empty(),
             reuses: lowering.reused != 0,
             takes_any_operands: lowering.takes_any_operands,
@@ -338,12 +330,13 @@ impl RuleSet {
         &self.needs[start as usize..end as usize]
     }
 
-    pub(crate) fn steps_of(&self, brief: &Brief) -> &[Step] {
-        &self.steps[brief.first_step as usize..][..brief.steps.into()]
+    fn make_steps(&self, id: RuleId) -> Box<[Step]> {
+        let rule = &self.library.rules[id];
+        (0..rule.pattern.len()).map(|index| Step::new(&self.library, &self.dictionary, rule, index)).collect()
     }
 
     pub(crate) fn steps(&self, rule: RuleId) -> &[Step] {
-        &self.steps[self.first_steps[rule] as usize..][..self.lowerings[rule].steps.into()]
+        self.steps[rule.index()].get_or_init(|| self.make_steps(rule))
     }
 
     fn insert_window(&mut self, id: RuleId, members: Members) {

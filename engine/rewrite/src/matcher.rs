@@ -83,24 +83,17 @@ impl Graph<'_> {
             evaluator,
             found,
             search,
-            brief: Brief {
-                rule: RuleId::from_u32(0),
-                first_step: 0,
-                steps: 0,
-                has_clauses: false,
-                reuses: false,
-                takes_any_operands: false,
-            },
+            brief: Brief { rule: RuleId::from_u32(0), has_clauses: false, reuses: false, takes_any_operands: false },
             steps: &[],
             classes: [root; MAX_PATTERN],
             attempts: 0,
         };
         // Where any match will do, the smallest patterns are the likeliest, and they come last.
-        _ = candidates.sift(&outline, search.certain, |brief| {
+        _ = candidates.sift(&outline, search.certain, |brief, steps| {
             if search.general && !brief.takes_any_operands {
                 return ControlFlow::Continue(());
             }
-            (matcher.brief, matcher.steps, matcher.attempts) = (*brief, self.rules.steps_of(brief), 0);
+            (matcher.brief, matcher.steps, matcher.attempts) = (*brief, steps, 0);
             if self.trace.is_some() { matcher.start_timed() } else { matcher.start() }
         });
     }
@@ -113,7 +106,7 @@ struct Matcher<'g, 'r> {
     found: Found<'g>,
     search: Search,
     brief: Brief,
-    steps: &'r [Step],
+    steps: &'g [Step],
     classes: [Id; MAX_PATTERN],
     attempts: u32,
 }

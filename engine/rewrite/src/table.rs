@@ -10,8 +10,8 @@ use std::hash::{BuildHasher, Hash};
 /// The bits of a slot that hold one more than a position. A slot of zero is vacant.
 const POSITION: u32 = (1 << 20) - 1;
 const LEAST_SLOTS: usize = 1 << 13;
-/// Room that is not touched costs nothing, and growing would touch twice the memory.
-const LEAST_ENTRIES: usize = 1 << 15;
+/// Enough for most modules, since growing touches twice the memory.
+const LEAST_ENTRIES: usize = 1 << 14;
 
 /// A small entry lies in one cache line.
 #[repr(align(64))]

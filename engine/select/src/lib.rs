@@ -6,7 +6,7 @@
 //! | Modules | Job |
 //! |---|---|
 //! | [skeleton], [error], [permutes] | What translation gives, how it fails, and plans for shuffles |
-//! | [vocabulary] | Operations, intrinsics and routines, looked up once for a module |
+//! | [vocabulary] | Operations, intrinsics and routines, looked up once for a module. It also keeps the signatures that [abi] has planned |
 //! | [input] | The function of the IR, and questions about it |
 //! | [builder] | The graph, the blocks, the frame and the symbols under construction |
 //! | [legalize] | Values and operations of the IR as scalars and vector pieces |

@@ -73,9 +73,8 @@ impl Reader<'_> {
             outline.types[1] = if ty == Type::ATOM { outline.types[1] } else { ty.into() };
         }
         let mut found = None;
-        _ = candidates.sift(&outline, false, |brief| {
-            let mut sketch =
-                Sketch { reader: *self, steps: self.rules.steps_of(brief), cover: Cover::new(), has_vector: false };
+        _ = candidates.sift(&outline, false, |brief, steps| {
+            let mut sketch = Sketch { reader: *self, steps, cover: Cover::new(), has_vector: false };
             if !sketch.operation(0, &reading) || !is_wanted(brief.rule, &sketch) {
                 return ControlFlow::Continue(());
             }
