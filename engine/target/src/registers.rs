@@ -160,12 +160,17 @@ impl RegisterFile {
         &self.bank(register.bank).sequences[usize::from(register.index)]
     }
 
+    pub fn unit_count(&self) -> usize {
+        self.unit_bytes.len()
+    }
+
     pub fn unit_bytes(&self, unit: u8) -> u32 {
         self.unit_bytes[usize::from(unit)]
     }
 
     pub fn bytes(&self, units: Units) -> u32 {
-        units.iter().map(|unit| self.unit_bytes(unit)).sum()
+        let of_word = |(first, word): (u8, u64)| members(word).map(|bit| self.unit_bytes(first + bit)).sum::<u32>();
+        [0, 64, 128, 192].into_iter().zip(units.words()).map(of_word).sum()
     }
 
     /// How many bytes into a register another one lies, if it is a part of that or the same.
