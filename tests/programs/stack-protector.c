@@ -55,5 +55,6 @@ int main(void) {
     if (setjmp(start)) puts("smashed");
     else functions[round / 2](), puts("intact");
   }
-  exit(room[127]);
+  sink = room[0];
+  exit(0);
 }
