@@ -3,5 +3,6 @@
 fn main() {
     println!("cargo::rerun-if-changed=arm32");
     println!("cargo::rerun-if-changed=riscv64");
+    println!("cargo::rerun-if-changed=x86_64");
     println!("cargo::rerun-if-changed=starter");
 }

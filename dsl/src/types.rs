@@ -38,6 +38,8 @@ impl Type {
     /// One lane of a mask.
     pub const MASK: Type = Type::scalar(Kind::Mask, 16);
     pub const BOOL: Type = Type::int(1);
+    /// The bits of an 80-bit float. Only the operations that are named `extended_…` take them for a number.
+    pub const EXTENDED: Type = Type::int(80);
 
     pub const fn scalar(kind: Kind, bits: u32) -> Type {
         Type { kind, lanes: 1, bits }

@@ -2,8 +2,11 @@
 
 use include_dir::{Dir, File, include_dir};
 
-static FOLDERS: [(&str, Dir); 2] =
-    [("arm32", include_dir!("$CARGO_MANIFEST_DIR/arm32")), ("riscv64", include_dir!("$CARGO_MANIFEST_DIR/riscv64"))];
+static FOLDERS: &[(&str, Dir)] = &[
+    ("arm32", include_dir!("$CARGO_MANIFEST_DIR/arm32")),
+    ("riscv64", include_dir!("$CARGO_MANIFEST_DIR/riscv64")),
+    ("x86_64", include_dir!("$CARGO_MANIFEST_DIR/x86_64")),
+];
 
 /// The files of one target's folder.
 pub struct Builtin {

@@ -1,5 +1,5 @@
-//! Checks a window rule: `(FIRST(…), SECOND(…), …) => JOINED(…)`, or `USER(…, FEEDER(…)) => FOLDED(…)`. Both sides become
-//! terms, over a pattern that holds only their variables.
+//! Checks a window rule: `(FIRST(…), SECOND(…), …) => JOINED(…)`, `USER(…, FEEDER(…)) => FOLDED(…)`, or the
+//! substitution `ONE(…) => OTHER(…)`. Both sides become terms, over a pattern that holds only their variables.
 
 use super::Checked;
 use super::names::{Definition, Space};
@@ -9,7 +9,7 @@ use crate::syntax::{self, RuleKeyword, Shape, Syntax};
 use crate::{Declared, Form, Input, MAX_WINDOW, Members, Role, Slot, Template, Term};
 
 impl RuleChecker<'_, '_> {
-    /// The members of a window, if a pattern is one: a tuple, or one instruction with others inside it.
+    /// The members of a window, if a pattern is one: a tuple, or one instruction, perhaps with others inside it.
     pub fn window_members<'s>(&self, pattern: &'s Syntax) -> Option<&'s [Syntax]> {
         let is_instruction =
             |name| matches!(self.checker.names.get(Space::Term, name), Some(Definition::Instruction(_)));
@@ -83,20 +83,17 @@ impl RuleChecker<'_, '_> {
             _ => None,
         };
         let feeders = if let &[user] = members { 0..user } else { 0..0 };
-        if members.len() == 1 && feeders.clone().all(|term| template(term).is_none()) {
-            return self
-                .fail(rule.pattern.span, "a rule on instructions matches several: in a tuple, or one inside another");
-        }
         let misfit = self.terms.iter().enumerate().find(|(index, (term, ..))| match term {
             _ if terms.contains(index) => !template(*index).is_some_and(is_plain),
             Term::Instruction { .. } if feeders.contains(index) => {
                 !template(*index).is_some_and(|feeder| is_plain(feeder) && feeder.results > 0)
             }
+            Term::Inverse(_) if members.iter().any(|member| index < member) => true,
             Term::Held { value, form } => self.forms_of(*value).any(|other| other != *form),
-            _ => !matches!(term, Term::Matched(_) | Term::Immediate { .. } | Term::Variant { .. }),
+            _ => !matches!(term, Term::Matched(_) | Term::Immediate { .. } | Term::Variant { .. } | Term::Inverse(_)),
         });
         if let Some(&(_, &(.., span))) = misfit.as_ref() {
-            let message = "a window rule takes single instructions without temporaries, clobbers or fixed inputs, \
+            let message = "a window rule takes single instructions without temporaries, clobbered registers or fixed inputs, \
                            whose inputs are operands, constants and variables that keep one form";
             return self.fail(span, message);
         }
@@ -131,6 +128,5 @@ fn named(member: &Syntax) -> (Option<&str>, &Syntax) {
 fn is_plain(template: &Template) -> bool {
     template.results == template.outputs.len()
         && template.clobbers.is_empty()
-        && template.clobbered_state.is_empty()
         && template.inputs.iter().all(|input| input.fixed.is_none())
 }

@@ -1,8 +1,8 @@
-//! IEEE 754 arithmetic on bits. The width picks the format, and every NaN result is the default quiet NaN.
+//! IEEE 754 arithmetic on bits. The width picks the format, of which that of 80 bits stores its integer bit, and every NaN result is the default quiet NaN.
 
 use super::{Bits, Primitive};
 use num_bigint::BigUint;
-use rustc_apfloat::ieee::{Double, Half, Quad, Single};
+use rustc_apfloat::ieee::{Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round};
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +46,7 @@ pub enum FloatOperation {
 /// Evaluates the body with `$format` naming the format of a width.
 macro_rules! in_format {
     ($width:expr, $format:ident => $body:expr) => {
-        in_format!($width, $format, $body, 16 Half, 32 Single, 64 Double, 128 Quad)
+        in_format!($width, $format, $body, 16 Half, 32 Single, 64 Double, 80 X87DoubleExtended, 128 Quad)
     };
     ($width:expr, $format:ident, $body:expr, $($bits:literal $name:ident),*) => {
         match $width {

@@ -6,7 +6,7 @@ pub mod pipeline;
 pub mod provenance;
 mod spell;
 
-pub use rulec_machine::{Operand, Statement};
+pub use rulec_machine::{Operand, Request, Statement};
 pub use rulec_target::{Description, DescriptionError, Error, Target, TargetError, Toolchain};
 pub use rulec_target::{OwnSections, Processor, Processors, wildcard};
 pub use spell::Speller;

@@ -46,6 +46,7 @@ pub const PASSES: &[Pass] = &[
     row("reduce-pressure",  Run::Target(ssa::pressure::run),       "Reorders long blocks so that they spill less"),
     row("delay-steps",      Run::Target(ssa::delay::run),          "Steps induction variables after their last uses"),
     row("order-blocks",     Run::Code(ssa::order::run),            "Puts the blocks in reverse postorder, each loop together"),
+    row("two-address",      Run::Fallible(window::untie::run),     "Substitutes instructions that overwrite a dying input"),
     row("copy-returns",     Run::Code(ssa::returns::run),          "Gives paths their own returns"),
     row("reserve",          Run::Target(reserve::prepare),         "Sets aside the registers that the frame needs"),
     row(SPILL,              Run::Requests(reserve::spill),         "Stores or rematerialises values until the others fit"),

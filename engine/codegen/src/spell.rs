@@ -40,11 +40,6 @@ impl<'t> Speller<'t> {
         self.request(Request::Jump, prefix)
     }
 
-    /// Jumps to the address in the link register.
-    pub fn return_to_link(&mut self) -> Result<String, Error> {
-        self.request(Request::Return, "")
-    }
-
     /// A symbol in the request is `label_prefix` followed by a zero.
     pub fn request(&mut self, request: Request, label_prefix: &str) -> Result<String, Error> {
         let instructions = self.requests.required(request)?.instructions.clone();

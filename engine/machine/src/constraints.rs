@@ -59,7 +59,7 @@ impl Machine for Target {
     }
 
     fn costly(&self) -> Units {
-        self.registers.callee_saved | self.registers.units(self.link)
+        self.registers.callee_saved | self.link_units()
     }
 
     fn constraints(&self, instruction: &Instruction) -> Constraints {

@@ -223,6 +223,11 @@ impl Instruction {
         matches!(self.action, Action::Call { .. })
     }
 
+    /// Whether its text overwrites machine state that is none of its results.
+    pub fn clobbers_state(&self, target: &Target) -> bool {
+        self.template().is_some_and(|id| !target.rules.library.instructions[id].clobbered_state.is_empty())
+    }
+
     pub fn returns_twice(&self) -> bool {
         matches!(self.action, Action::Call { returns_twice: true, .. })
     }

@@ -1,7 +1,7 @@
 //! A flat table of the operands that need registers, and of what each instruction asks of them.
 
 use crate::code::{Block, Code};
-use crate::constraints::{List, Machine};
+use crate::constraints::{List, Machine, Subset};
 use crate::instruction::{Access, Argument, Instruction, Virtual};
 use crate::lists::Lists;
 use cranelift_entity::EntityRef;
@@ -84,7 +84,12 @@ impl Operands {
                 self.all.push(Operand { value, position, bank, enclosing: bank, access, within: u64::MAX });
             }
         }
-        is_plain &= constraints.subsets.is_empty() && constraints.lists.is_empty();
+        let restricts = |subset: &Subset| {
+            let operand = self.all[first..].iter().find(|own| usize::from(own.position) == subset.position);
+            subset.enclosing.is_some()
+                || operand.is_some_and(|own| file.bank(own.bank).allocatable & !subset.within != 0)
+        };
+        is_plain &= !constraints.subsets.iter().any(restricts) && constraints.lists.is_empty();
         if !is_plain {
             if code.reservation.frame_pointer && constraints.clobbers.meets(reserved & file.callee_saved) {
                 return Err("the frame pointer is clobbered, but this function must keep it for its frame");

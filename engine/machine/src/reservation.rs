@@ -9,7 +9,7 @@ pub struct Reservation {
     /// The frame pointer heads the frame chain. The function itself does not depend on it.
     pub chain: bool,
     pub scratch: bool,
-    /// It carries the spill area to its shadows and back.
+    /// It carries the spill area to its shadows and back. Without one, the scratch register does.
     pub link: bool,
 }
 
@@ -20,15 +20,8 @@ impl Reservation {
     }
 
     pub fn units(self, target: &Target) -> Units {
-        let roles = [
-            (self.frame_pointer || self.chain, target.frame_pointer),
-            (self.scratch, target.scratch),
-            (self.link, target.link),
-        ];
-        roles
-            .into_iter()
-            .filter(|(reserved, _)| *reserved)
-            .map(|(_, register)| target.registers.units(register))
-            .collect()
+        let roles = [(self.frame_pointer || self.chain, target.frame_pointer), (self.scratch, target.scratch)];
+        let reserved = roles.into_iter().filter(|(reserved, _)| *reserved).map(|(_, register)| register);
+        reserved.chain(target.link.filter(|_| self.link)).map(|register| target.registers.units(register)).collect()
     }
 }

@@ -205,7 +205,7 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
         Some(Policy::Expand) if effort.depth == 1 => None,
         Some(_) => graph.choose(id, effort.depth),
         None if node.access == AccessKind::Plain => {
-            let is_wanted = |found: &Match| !graph.multiplies_in_vain(node, found);
+            let is_wanted = |found: &Match| !graph.multiplies_in_vain(node, found) && !graph.leads_back(found);
             graph.first_match_where(&rooted.simplifications, id, Search::default(), is_wanted)
         }
         None => None,
@@ -412,7 +412,7 @@ impl Graph<'_> {
             && !self.rules.has_multiplier()
     }
 
-    /// Whether an expansion builds a node that is itself being expanded. `umulh` and `umul_wide` each expand to the
+    /// Whether a rule builds a node that is itself being expanded. `umulh` and `umul_wide` each expand to the
     /// other, since a target may have either. If it has neither, the next cheapest expansion must end the circle.
     fn leads_back(&self, found: &Match) -> bool {
         let library = &self.rules.library;

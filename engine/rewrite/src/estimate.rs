@@ -100,6 +100,24 @@ impl RuleSet {
         self.load_adds(ty, alignment, |sample| Some(sample.push(Part::number(self.library.machine.address(), offset))))
     }
 
+    /// Whether it costs less to set just the first lane of a vector to a scalar than to set them all.
+    pub fn prefers_lone_lane(&self, ty: Type, scalar: Type) -> bool {
+        let named = &self.dictionary.named;
+        let cost = |is_lone: bool| {
+            let mut sample = Sample::default();
+            let lane = sample.push(Part::Input(scalar));
+            let node = if is_lone {
+                let rest = sample.push(Part::Operation(Node::new(named.undefined?, ty, &[])));
+                Node::new(named.set_lane?, ty, &[rest, lane, sample.push(Part::number(Type::int(32), 0))])
+            } else {
+                Node::new(named.splat?, ty, &[lane])
+            };
+            sample.root = sample.push(Part::Operation(node));
+            self.estimate(sample)
+        };
+        cost(true).zip(cost(false)).is_some_and(|(lone, all)| lone < all)
+    }
+
     /// Whether a load adds a term to its address for at most half the cost of an instruction.
     fn load_adds(&self, ty: Type, alignment: i64, term: impl Fn(&mut Sample) -> Option<Id>) -> bool {
         let (named, address) = (&self.dictionary.named, self.library.machine.address());

@@ -178,6 +178,7 @@ pub struct RuleSet {
     homes: FxHashMap<Type, Form>,
     /// By their first instruction, each with its second.
     windows: SecondaryMap<InstructionId, Vec<(InstructionId, RuleId)>>,
+    substitutions: SecondaryMap<InstructionId, Vec<(RuleId, bool)>>,
     /// A place on disk for the catalogue of permutes, if these rules are just what their files say.
     #[serde(skip)]
     pub permute_cache: Option<CacheEntry>,
@@ -228,6 +229,7 @@ impl RuleSet {
             needs: Vec::new(),
             homes,
             windows: SecondaryMap::new(),
+            substitutions: SecondaryMap::new(),
             permute_cache: None,
             window_memo: WindowMemo::default(),
             memos: Memos::default(),
@@ -345,9 +347,11 @@ impl RuleSet {
             Term::Instruction { instruction, .. } => Some(instruction),
             _ => None,
         });
-        if let (Some(first), Some(second)) = (instructions.next(), instructions.next())
-            && window_pays(&self.library, rule, members)
-        {
+        let (first, second, pays) =
+            (instructions.next(), instructions.next(), window_pays(&self.library, rule, members));
+        if let (Some(only), None) = (first, second) {
+            self.substitutions[*only].push((id, pays));
+        } else if let (Some(first), Some(second), true) = (first, second, pays) {
             // Those with one partner stay together, the longest first.
             let length =
                 |id: RuleId| if let Role::Window(members) = self.library.rules[id].role { members.len() } else { 0 };
@@ -362,6 +366,11 @@ impl RuleSet {
     /// The window rules that start with an instruction, each with its second instruction.
     pub fn windows(&self, first: InstructionId) -> &[(InstructionId, RuleId)] {
         &self.windows[first]
+    }
+
+    /// The rules that put another instruction in the place of one, each with whether that costs less.
+    pub fn substitutions(&self, instruction: InstructionId) -> &[(RuleId, bool)] {
+        &self.substitutions[instruction]
     }
 
     pub(crate) fn form_index(&self, form: Form) -> usize {
@@ -405,6 +414,16 @@ impl RuleSet {
 pub(crate) fn window_pays(library: &Library, rule: &Rule, members: Members) -> bool {
     let (old, new) = rule.terms.split_at(members.end());
     price(library, new) < price(library, old)
+}
+
+/// Whether a window rule matches a single instruction that overwrites an input, which another may not have to.
+pub(crate) fn window_unties(library: &Library, rule: &Rule, members: Members) -> bool {
+    let mut matched = rule.terms[..members.end()].iter().filter_map(|term| match term {
+        Term::Instruction { instruction, .. } => Some(&library.instructions[*instruction]),
+        _ => None,
+    });
+    let is_tied = |output: &rulec_dsl::Output| matches!(output.constraint, rulec_dsl::Constraint::Tied(_));
+    matches!((matched.next(), matched.next()), (Some(only), None) if only.outputs.iter().any(is_tied))
 }
 
 /// What the instructions and operands among some terms cost.

@@ -1,6 +1,6 @@
 //! Where each rule is tried, and which rules are tried nowhere.
 
-use crate::index::{simplifies, window_pays};
+use crate::index::{simplifies, window_pays, window_unties};
 use crate::{RuleSet, Spelling};
 use rulec_dsl::{Opcode, Ordering, Origin, Role, Rule, Test, Type};
 use rulec_ir::{CastOperator, Kind};
@@ -76,7 +76,9 @@ impl RuleSet {
         };
         let reason = match rule.role {
             Role::Fact(_) => return None,
-            Role::Window(members) if window_pays(library, rule, members) => return None,
+            Role::Window(members) if window_pays(library, rule, members) || window_unties(library, rule, members) => {
+                return None;
+            }
             Role::Window(_) => "its result costs no less than the instructions that it joins".to_owned(),
             _ if rule.needs_written_ir(library) => {
                 format!("it can match only IR as that is written, which has no `{}`", name(self.unspelled(rule)?))

@@ -1,8 +1,9 @@
-//! Atomic instructions, built from relaxed accesses to integers, a compare-and-exchange, and fences.
+//! Atomic instructions, built from accesses to integers, a compare-and-exchange, and fences.
 //!
 //! libatomic makes the accesses that are too wide for the target, or are aligned to less than their size.
 //!
-//! An ordering becomes a fence before an access that releases, and one after an access that acquires. An `atomicrmw`
+//! An access has its ordering as an operand if the target lowers such an operation. Otherwise there is a fence before
+//! an access that releases, and one after an access that acquires. An `atomicrmw`
 //! that the target has no operation for becomes a loop. For `nand`:
 //!
 //! ```text
@@ -16,7 +17,7 @@ use crate::builder::{Builder, Extension, Scalars, edge_to};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
 use crate::legalize::{bits, library, value};
-use rulec_dsl::{Opcode, Type};
+use rulec_dsl::{Opcode, Type, Value};
 use rulec_ir::{self as ir, AtomicOperator, IntPredicate, Ordering};
 use rulec_rewrite::{Builder as _, Detached, Graph, Id, Node, Selection, Usage};
 use smallvec::smallvec;
@@ -33,7 +34,13 @@ struct Cell {
     needs_library: bool,
 }
 
-pub(crate) fn fence(builder: &mut Builder) {
+pub(crate) fn fence_instruction(builder: &mut Builder, ordering: Ordering) {
+    if build_ordered(builder, builder.operations.ordered_fence, Type::VOID, &[], Some(ordering)).is_none() {
+        fence(builder);
+    }
+}
+
+fn fence(builder: &mut Builder) {
     builder.build(builder.operations.fence, Type::VOID, &[]);
 }
 
@@ -49,6 +56,39 @@ fn fence_if_acquiring(builder: &mut Builder, ordering: Option<Ordering>) {
     }
 }
 
+fn ordering_value(input: &Input, ordering: Option<Ordering>) -> Option<Value> {
+    let name = match ordering {
+        Some(Ordering::Acquire) => "acquire",
+        Some(Ordering::Release) => "release",
+        Some(Ordering::AcqRel) => "acq_rel",
+        Some(Ordering::SeqCst) => "seq_cst",
+        _ => "relaxed",
+    };
+    input.target.rules.library.atom(name).map(Value::Atom)
+}
+
+/// Whether the target can lower an operation whose last operand is an ordering.
+fn has_ordered(input: &Input, opcode: Opcode, ty: Type, operands: &[Type], ordering: Option<Ordering>) -> bool {
+    let (rules, operations) = (&input.target.rules, input.operations);
+    let kinds = [opcode, operations.ordered_cmpxchg];
+    kinds.iter().any(|&own| rules.has_lowering(own))
+        && ordering_value(input, ordering).is_some_and(|order| is_lowered(input, opcode, ty, operands, Some(order)))
+}
+
+fn build_ordered(
+    builder: &mut Builder,
+    opcode: Opcode,
+    ty: Type,
+    operands: &[Id],
+    ordering: Option<Ordering>,
+) -> Option<Id> {
+    let types: Vec<Type> = operands.iter().map(|&operand| builder.graph.ty(operand)).collect();
+    let order =
+        ordering_value(builder.input, ordering).filter(|_| has_ordered(builder.input, opcode, ty, &types, ordering))?;
+    let operands: Scalars = operands.iter().copied().chain([builder.graph.constant(Type::ATOM, order)]).collect();
+    Some(builder.build(opcode, ty, &operands))
+}
+
 fn accessed_cell(builder: &mut Builder, ty: ir::Type, address: ir::Value, access: ir::Access) -> Result<Cell> {
     let input = builder.input;
     let bits = input.layout.size_in_bits(input.pools, ty);
@@ -60,6 +100,7 @@ fn accessed_cell(builder: &mut Builder, ty: ir::Type, address: ir::Value, access
     let is_too_wide = ty.bits > builder.vocabulary.word.bits && {
         let operands = [builder.address, ty, ty].map(|ty| builder.graph.opaque(ty));
         !builder.graph.can_compute(Node::new(builder.operations.cmpxchg, ty, &operands))
+            && !has_ordered(input, builder.operations.ordered_cmpxchg, ty, &[builder.address, ty, ty], access.ordering)
     };
     Ok(Cell { ty, address, needs_library: is_misaligned || is_too_wide })
 }
@@ -93,12 +134,20 @@ fn load_cell(builder: &mut Builder, cell: Cell) -> Result<Id> {
     Ok(builder.build(builder.operations.atomic_load, cell.ty, &[cell.address]))
 }
 
+/// Whether a compare-and-exchange gives an ordering without fences.
+fn orders_exchange(builder: &Builder, cell: Cell, ordering: Option<Ordering>) -> bool {
+    let (opcode, types) = (builder.operations.ordered_cmpxchg, [builder.address, cell.ty, cell.ty]);
+    !cell.needs_library && has_ordered(builder.input, opcode, cell.ty, &types, ordering)
+}
+
 /// Gives the old value.
-fn exchange_if(builder: &mut Builder, cell: Cell, expected: Id, new: Id) -> Result<Id> {
+fn exchange_if(builder: &mut Builder, cell: Cell, [expected, new]: [Id; 2], ordering: Option<Ordering>) -> Result<Id> {
     if cell.needs_library {
         return access_by_library(builder, "exchange_atomically", cell, &[expected, new], 2);
     }
-    Ok(builder.build(builder.operations.cmpxchg, cell.ty, &[cell.address, expected, new]))
+    let operands = [cell.address, expected, new];
+    let ordered = build_ordered(builder, builder.operations.ordered_cmpxchg, cell.ty, &operands, ordering);
+    Ok(ordered.unwrap_or_else(|| builder.build(builder.operations.cmpxchg, cell.ty, &operands)))
 }
 
 fn pack(builder: &mut Builder, lanes: &[Id], ty: Type) -> Id {
@@ -112,6 +161,12 @@ fn unpack(builder: &mut Builder, integer: Id, ty: ir::Type) -> Result<Scalars> {
 
 pub(crate) fn atomic_load(builder: &mut Builder, data: &ir::InstructionData, access: ir::Access) -> Result<Scalars> {
     let cell = accessed_cell(builder, data.ty, data.operands[0], access)?;
+    if !cell.needs_library
+        && let Some(loaded) =
+            build_ordered(builder, builder.operations.ordered_load, cell.ty, &[cell.address], access.ordering)
+    {
+        return unpack(builder, loaded, data.ty);
+    }
     if access.ordering == Some(Ordering::SeqCst) && builder.target.convention.fence_before_loads {
         fence(builder);
     }
@@ -126,6 +181,11 @@ pub(crate) fn atomic_store(builder: &mut Builder, data: &ir::InstructionData, ac
     let value = pack(builder, &lanes, cell.ty);
     if cell.needs_library {
         return access_by_library(builder, "store_atomically", cell, &[value], 1).map(drop);
+    }
+    if build_ordered(builder, builder.operations.ordered_store, Type::VOID, &[value, cell.address], access.ordering)
+        .is_some()
+    {
+        return Ok(());
     }
     fence_if_releasing(builder, access.ordering);
     builder.build(builder.operations.atomic_store, Type::VOID, &[value, cell.address]);
@@ -146,9 +206,10 @@ pub(crate) fn compare_and_exchange(
         (_, Ordering::SeqCst) | (Some(Ordering::Release), Ordering::Acquire) => Some(Ordering::SeqCst),
         (success, _) => success.max(Some(failure)),
     };
-    fence_if_releasing(builder, ordering);
-    let old = exchange_if(builder, cell, expected, replacement)?;
-    fence_if_acquiring(builder, ordering);
+    let fenced = ordering.filter(|_| !orders_exchange(builder, cell, ordering));
+    fence_if_releasing(builder, fenced);
+    let old = exchange_if(builder, cell, [expected, replacement], ordering)?;
+    fence_if_acquiring(builder, fenced);
     Ok(smallvec![old, builder.compare(IntPredicate::Eq, old, expected)])
 }
 
@@ -160,15 +221,23 @@ pub(crate) fn read_modify_write(
 ) -> Result<Scalars> {
     let cell = accessed_cell(builder, data.ty, data.operands[0], access)?;
     let (ty, operands) = (cell.ty, value::scalars(builder, data.operands[1])?);
-    fence_if_releasing(builder, access.ordering);
-    if let (&[operand], false) = (&operands[..], cell.needs_library)
-        && let Some((opcode, ty)) = modification(builder.input, operator, ty)
-    {
-        let operand = builder.reinterpret(operand, ty);
-        let old = builder.build(opcode, ty, &[cell.address, operand]);
-        fence_if_acquiring(builder, access.ordering);
-        return unpack(builder, old, data.ty);
+    if let (&[operand], false) = (&operands[..], cell.needs_library) {
+        if let Some(opcode) = builder.vocabulary.ordered(operator)
+            && let operands = [cell.address, builder.reinterpret(operand, ty)]
+            && let Some(old) = build_ordered(builder, opcode, ty, &operands, access.ordering)
+        {
+            return unpack(builder, old, data.ty);
+        }
+        if let Some((opcode, ty)) = modification(builder.input, operator, ty) {
+            fence_if_releasing(builder, access.ordering);
+            let operand = builder.reinterpret(operand, ty);
+            let old = builder.build(opcode, ty, &[cell.address, operand]);
+            fence_if_acquiring(builder, access.ordering);
+            return unpack(builder, old, data.ty);
+        }
     }
+    let fenced = access.ordering.filter(|_| !orders_exchange(builder, cell, access.ordering));
+    fence_if_releasing(builder, fenced);
     let first = load_cell(builder, cell)?;
     let (attempt, done) = (builder.blocks.create(), builder.blocks.create());
     let enter = bits::edge_with(builder, attempt, &[first]);
@@ -180,25 +249,33 @@ pub(crate) fn read_modify_write(
     let update = builder.vocabulary.update(operator);
     let new: Scalars = old.iter().zip(operands).map(|(&old, operand)| builder.binary(update, old, operand)).collect();
     let new = pack(builder, &new, ty);
-    let seen = exchange_if(builder, cell, expected, new)?;
+    let seen = exchange_if(builder, cell, [expected, new], access.ordering)?;
     let retry = bits::edge_with(builder, attempt, &[seen]);
     let succeeded = builder.compare(IntPredicate::Eq, seen, expected);
     builder.branch(succeeded, edge_to(done), retry);
 
     builder.blocks.begin(done);
-    fence_if_acquiring(builder, access.ordering);
+    fence_if_acquiring(builder, fenced);
     Ok(old)
 }
 
 /// The operation that does it all at once on a cell, and its type, if the target can lower that.
 fn modification(input: &Input, operator: AtomicOperator, cell: Type) -> Option<(Opcode, Type)> {
-    let (rules, mut usage) = (&input.target.rules, Usage::default());
+    let rules = &input.target.rules;
     let opcode = rules.dictionary.modification(operator).filter(|_| cell.bits <= input.vocabulary.word.bits)?;
     let ty = Type { kind: rules.library.operations[opcode].generics[0]?, ..cell };
-    let mut graph = Graph::new(rules);
+    is_lowered(input, opcode, ty, &[input.address, ty], None).then_some((opcode, ty))
+}
+
+/// Whether selection covers an operation on inputs of some types and perhaps a constant, or all that it expands to.
+fn is_lowered(input: &Input, opcode: Opcode, ty: Type, operands: &[Type], last: Option<Value>) -> bool {
+    let (mut graph, mut usage) = (Graph::new(&input.target.rules), Usage::default());
     let mut builder = Detached::new(&mut graph);
-    let operands = [builder.input(input.address)?, builder.input(ty)?];
+    let Some(mut operands) = operands.iter().map(|&ty| builder.input(ty)).collect::<Option<Scalars>>() else {
+        return false;
+    };
+    operands.extend(last.map(|value| builder.graph.constant(Type::ATOM, value)));
     builder.add(Node::new(opcode, ty, &operands));
     builder.placed.into_iter().for_each(|id| usage.define(&graph, id));
-    Selection::new(&mut graph, &usage).is_ok().then_some((opcode, ty))
+    Selection::new(&mut graph, &usage).is_ok()
 }

@@ -66,7 +66,7 @@ struct File {
 struct FrameTable {
     stack_pointer: Name,
     frame_pointer: Name,
-    link: Name,
+    link: Option<Name>,
     scratch: Name,
     alignment: Spanned<u32>,
     #[serde(default)]
@@ -107,7 +107,7 @@ pub struct Description {
     pub(crate) guard_offset: Option<i32>,
     pub(crate) thread_register: Option<String>,
     pub unwinding: Option<Unwinding>,
-    pub(crate) link: Register,
+    pub(crate) link: Option<Register>,
     pub(crate) scratch: Register,
     pub(crate) stack_alignment: u32,
     pub(crate) general_stack_pointer: bool,
@@ -136,7 +136,7 @@ impl Description {
         let names = Names::new(&file.bank, &file.state, &file.sets, &features)?;
         let mut registers = names.register_file(&file.bank)?;
         let frame = &file.frame;
-        let [stack_pointer, frame_pointer, link, scratch] = frame.roles(&names, &registers)?;
+        let ([stack_pointer, frame_pointer, scratch], link) = frame.roles(&names, &registers)?;
         file.check_sizes(registers.ty(stack_pointer))?;
         file.assembly.get_ref().dwarf_numbers.keys().try_for_each(|name| names.find(name).map(drop))?;
         let machine = Machine {
@@ -154,9 +154,10 @@ impl Description {
         };
         let span = Some(file.convention.span());
         let mut convention = file.convention.into_inner();
-        convention.resolve(&machine).map_err(|message| DescriptionError { message, span })?;
-        let unwinding = file.unwinding.map(|table| table.resolve(&names, &registers, link.bank)).transpose()?;
-        let mut needed: Vec<_> = convention.registers().chain([stack_pointer, frame_pointer, link, scratch]).collect();
+        convention.resolve(&machine, link.is_some()).map_err(|message| DescriptionError { message, span })?;
+        let unwinding = file.unwinding.map(|table| table.resolve(&names, &registers, scratch.bank)).transpose()?;
+        let mut needed: Vec<_> =
+            convention.registers().chain([stack_pointer, frame_pointer, scratch]).chain(link).collect();
         needed.extend(unwinding.iter().flat_map(|unwinding| unwinding.registers));
         changes.iter_mut().try_for_each(|changes| changes.remove_registers(&names, &mut registers, &needed))?;
         Ok(Description {
@@ -276,26 +277,27 @@ impl File {
 }
 
 impl FrameTable {
-    /// The stack pointer, frame pointer, link register and scratch register.
-    fn roles(&self, registers: &Names, file: &RegisterFile) -> Result<[Register; 4], DescriptionError> {
-        let names = [&self.stack_pointer, &self.frame_pointer, &self.link, &self.scratch];
-        let mut roles = [registers.find(&self.stack_pointer)?; 4];
-        for (position, name) in names.into_iter().enumerate().skip(1) {
+    /// The stack pointer, frame pointer and scratch register, and the link register.
+    fn roles(
+        &self,
+        registers: &Names,
+        file: &RegisterFile,
+    ) -> Result<([Register; 3], Option<Register>), DescriptionError> {
+        let mut roles = vec![registers.find(&self.stack_pointer)?];
+        for name in [&self.frame_pointer].into_iter().chain(&self.link).chain([&self.scratch]) {
             let register = registers.find(name)?;
             require(register.bank == roles[0].bank, name, "this register must be in the bank of the stack pointer")?;
-            require(!roles[..position].contains(&register), name, "this register has another role already")?;
-            roles[position] = register;
+            require(!roles.contains(&register), name, "this register has another role already")?;
+            roles.push(register);
         }
-        let bank = file.bank(roles[0].bank);
-        let [stack, frame, link, scratch] = roles.map(|register| 1u64 << register.index);
-        require(bank.allocatable & stack == 0, &self.stack_pointer, "the stack pointer must be `reserved`")?;
-        require(bank.callee_saved & frame != 0, &self.frame_pointer, "the frame pointer must be `callee-saved`")?;
-        require(
-            bank.callee_saved & link == 0,
-            &self.link,
-            "calls overwrite this register, so it is not `callee-saved`",
-        )?;
-        require(bank.callee_saved & scratch == 0, &self.scratch, "the scratch register must not be `callee-saved`")?;
-        Ok(roles)
+        let (stack, frame, scratch) = (roles[0], roles[1], roles[roles.len() - 1]);
+        let is_kept = |register: Register| file.bank(register.bank).callee_saved >> register.index & 1 == 1;
+        require(!file.is_allocatable(stack), &self.stack_pointer, "the stack pointer must be `reserved`")?;
+        require(is_kept(frame), &self.frame_pointer, "the frame pointer must be `callee-saved`")?;
+        if let Some(link) = &self.link {
+            require(!is_kept(roles[2]), link, "calls overwrite this register, so it is not `callee-saved`")?;
+        }
+        require(!is_kept(scratch), &self.scratch, "the scratch register must not be `callee-saved`")?;
+        Ok(([stack, frame, scratch], self.link.as_ref().map(|_| roles[2])))
     }
 }

@@ -11,7 +11,11 @@ use std::collections::BTreeMap;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct DialectTable {
     constant: Option<String>,
+    symbol: Option<String>,
     memory: Option<String>,
+    condition: Option<String>,
+    /// By the bits of an operand.
+    views: BTreeMap<u32, String>,
     comment: Option<String>,
     jump: Option<String>,
     set: Option<String>,
@@ -21,6 +25,7 @@ pub(crate) struct DialectTable {
     modifiers: BTreeMap<String, Modifier>,
     aliases: BTreeMap<String, Vec<Name>>,
     absent: Vec<String>,
+    register_prefix: String,
     /// Prefixes that name a register of a class when its index follows.
     numbered: BTreeMap<String, Name>,
 }
@@ -67,8 +72,15 @@ pub struct Dialect {
     /// The formats of a constant, and of memory whose address is in a register.
     pub constant: String,
     pub memory: String,
+    /// The format of a constant that is an address.
+    pub symbol: String,
+    /// For a flag output: text in LLVM's notation that sets operand 0 to whether the condition `{code}` holds.
+    pub condition: Option<String>,
+    /// The view in which a register prints by default, by the bits of its operand.
+    pub views: BTreeMap<u32, String>,
     pub comment: String,
-    /// For `asm goto`: the formats of a jump to a label, and of setting a register to a small number.
+    /// For `asm goto`: the formats of a jump to a label, and of setting a register to a small number. That is the
+    /// second field, unless `{value}` stands for it.
     pub jump: Option<String>,
     pub set: Option<String>,
     pub constant_letters: Vec<String>,
@@ -78,6 +90,8 @@ pub struct Dialect {
     aliases: BTreeMap<String, Vec<Register>>,
     /// Patterns for the names of registers that the machine may have, but that the target never uses.
     absent: Vec<String>,
+    /// What the assembler's names of registers start with, but those in constraints do not.
+    register_prefix: String,
 }
 
 impl Dialect {
@@ -123,6 +137,9 @@ impl Dialect {
         Ok(Dialect {
             constant: table.constant.unwrap_or("{}".to_owned()),
             memory,
+            symbol: table.symbol.unwrap_or("{}".to_owned()),
+            condition: table.condition,
+            views: table.views,
             comment: table.comment.unwrap_or("#".to_owned()),
             jump: table.jump,
             set: table.set,
@@ -136,6 +153,7 @@ impl Dialect {
                 .collect(),
             aliases,
             absent: table.absent,
+            register_prefix: table.register_prefix,
         })
     }
 
@@ -144,7 +162,8 @@ impl Dialect {
         let own = machine.registers.iter().find(|(known, _)| known == name).map(|(_, members)| members);
         let spelt = machine.classes.values().find_map(|class| {
             let mut lists = class.views.iter().map(|(_, names)| names).chain([&class.names]);
-            let index = lists.find_map(|names| names.iter().position(|known| known == name))?;
+            let is_named = |known: &String| known.strip_prefix(&self.register_prefix) == Some(name);
+            let index = lists.find_map(|names| names.iter().position(is_named))?;
             Some(vec![Register { bank: class.bank?, index: index as u8 }])
         });
         self.aliases

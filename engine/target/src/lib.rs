@@ -73,8 +73,9 @@ pub struct Target {
     pub thread_register: Option<String>,
     /// Without it, there are no unwind tables and no exceptions.
     pub unwinding: Option<Unwinding>,
-    /// Where a call leaves its return address. A function that overwrites it saves it.
-    pub link: Register,
+    /// Where a call leaves its return address. A function that overwrites it saves it. Without one, a call pushes
+    /// the address, and a return pops it.
+    pub link: Option<Register>,
     /// Kept out of allocation in the functions whose requests need a temporary.
     pub scratch: Register,
     pub stack_alignment: u32,
@@ -259,7 +260,17 @@ impl Target {
     /// The units that a call overwrites.
     #[inline]
     pub fn caller_saved(&self) -> Units {
-        (self.registers.allocatable - self.registers.callee_saved) | self.registers.units(self.link)
+        (self.registers.allocatable - self.registers.callee_saved) | self.link_units()
+    }
+
+    #[inline]
+    pub fn link_units(&self) -> Units {
+        self.link.map_or(Units::NONE, |link| self.registers.units(link))
+    }
+
+    /// The bytes that a call pushes.
+    pub fn pushed_by_call(&self) -> u32 {
+        if self.link.is_some() { 0 } else { self.machine().address().bytes() }
     }
 
     pub fn machine(&self) -> &Machine {

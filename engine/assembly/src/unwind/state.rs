@@ -23,7 +23,8 @@ pub struct States {
 
 impl States {
     pub fn new(target: &Target, outline: &Outline) -> States {
-        let (mut state, mut all) = (State::default(), vec![State::default()]);
+        let mut state = State { stack: target.pushed_by_call() as i32, ..State::default() };
+        let mut all = vec![state.clone()];
         for &step in outline.prologue.iter().chain(&outline.epilogue) {
             state.perform(target, step);
             state.frame = state.frame.filter(|_| outline.is_dynamic);
@@ -93,5 +94,5 @@ impl State {
 
 /// Whether the caller needs a register back.
 pub fn is_kept(target: &Target, register: Register) -> bool {
-    register == target.link || target.registers.bank(register.bank).callee_saved >> register.index & 1 != 0
+    Some(register) == target.link || target.registers.bank(register.bank).callee_saved >> register.index & 1 != 0
 }

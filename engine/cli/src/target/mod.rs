@@ -16,6 +16,9 @@ use std::path::{Path, PathBuf};
 /// The namespace of the rules that every target shares.
 pub const GENERAL: &str = "core";
 
+/// The triple of the machine that this program was built for.
+const HOST: &str = env!("RULEC_HOST");
+
 /// A target whose rules have not been read yet.
 pub struct Folder {
     pub description: Description,
@@ -67,6 +70,21 @@ impl Folder {
             return Err(error.help(format!("`{name}` serves {}", triples.join(", "))));
         }
         Ok(folder)
+    }
+
+    /// The built-in target for the machine that this program runs on.
+    pub fn native() -> Result<Folder, Error> {
+        let error = || Error::new(format!("no built-in target serves this machine, which is `{HOST}`"));
+        Folder::find(None, Some(HOST)).map_err(|_| error().help(format!("`--target` takes {}", layer::choices())))
+    }
+
+    /// The words before the path of a program of the target that run it. There are none on a machine that it serves.
+    pub fn runner(&self) -> Result<Vec<String>, Error> {
+        match &self.description.toolchain.run[..] {
+            _ if self.description.serves(HOST) => Ok(Vec::new()),
+            [] => Err(Error::new("the target's description has no `run` in its `[toolchain]`")),
+            words => Ok(words.to_vec()),
+        }
     }
 
     pub fn new(chain: Vec<Layer>) -> Result<Folder, Error> {

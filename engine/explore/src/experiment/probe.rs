@@ -29,7 +29,7 @@ impl Area {
         let file = &target.registers;
         let of_bank = |(bank, own): (u8, &Bank)| (0..own.count()).map(move |index| Register { bank, index });
         let mut all: Vec<_> = (0..).zip(&file.banks).flat_map(of_bank).collect();
-        all.sort_by_key(|&register| (register.bank != target.link.bank, Reverse(file.ty(register).bytes())));
+        all.sort_by_key(|&register| (register.bank != target.stack_pointer.bank, Reverse(file.ty(register).bytes())));
         let mut registers = BTreeMap::new();
         for register in all {
             let inside = registers.iter().find_map(|(&whole, start)| Some(start + file.offset_in(register, whole)?));
@@ -68,7 +68,7 @@ fn registers_of(operands: &[Operand], found: &mut Vec<(ClassId, Register)>) {
 
 impl<'t> Prober<'t> {
     pub fn new(target: &'t Target) -> Result<Self, Error> {
-        let mut arguments = target.convention.registers().filter(|register| register.bank == target.link.bank);
+        let mut arguments = target.convention.registers().filter(|register| register.bank == target.stack_pointer.bank);
         let (Some(first), Some(second)) = (arguments.next(), arguments.next()) else {
             return Err(Error::new("emulation needs a convention that passes two arguments in registers"));
         };

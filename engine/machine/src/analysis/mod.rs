@@ -2,9 +2,11 @@
 
 mod liveness;
 mod real_liveness;
+mod state;
 
 pub(crate) use liveness::{Liveness, Site};
 pub(crate) use real_liveness::RealLiveness;
+pub(crate) use state::StateLiveness;
 
 use crate::code::{Block, Blocks};
 use rulec_ir::{Cfg, Dominators, Loops};

@@ -176,6 +176,11 @@ impl<M: Machine> Checker<'_, M> {
                 let meant: Units = others.iter().map(|other| self.written(other)).collect();
                 let written = self.written(instruction);
                 self.clear((written - meant) | if others.len() > 1 { meant - written } else { Units::NONE });
+                self.machine.overwritten_state(instruction, &mut |class, result| {
+                    if result.is_none() {
+                        self.contents.cells.remove(&Cell::State(class));
+                    }
+                });
             }
             _ if let Some((to, from)) = instruction.as_copy() => self.copy(&self.register(to), &self.register(from)),
             (_, Action::Spill(offset), Some(from)) => self.copy(&self.slot(offset, from), &self.register(from)),

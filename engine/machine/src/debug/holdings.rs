@@ -184,7 +184,7 @@ impl<'a> Follower<'a> {
         match instruction.template().map(|template| &library.instructions[template]) {
             Some(template) if template.size <= library.machine.instruction_bytes => Units::NONE,
             Some(template) if instruction.is_call() => {
-                template.clobbers.iter().chain([&self.target.link]).map(|&register| file.units(register)).collect()
+                template.clobbers.iter().chain(&self.target.link).map(|&register| file.units(register)).collect()
             }
             _ => self.written(instruction),
         }

@@ -1,6 +1,7 @@
 //! Lays out the frame, and lowers everything that was waiting for it: copies, spills, incoming arguments and returns.
 //!
 //! From the stack pointer up: locals, the spill area, its shadows, saved registers, the home area, incoming arguments.
+//! Where a call pushes its return address, that takes the place of the home area.
 //! Under a stack protector the spill area is the lowest local instead, since a spilled pointer is used before the canary is.
 //!
 //! A *frame record* links a frame into the frame chain. It is the caller's frame pointer and the return address, side by
@@ -73,7 +74,11 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
     };
     for (id, block) in code.blocks.iter_mut() {
         // A block outside the frame still sees the stack pointer that the caller left.
-        let incoming = if framed[id] { (base, shape.size - origin) } else { (target.stack_pointer, 0) };
+        let incoming = if framed[id] {
+            (base, shape.size - origin)
+        } else {
+            (target.stack_pointer, target.pushed_by_call() as i32)
+        };
         lowering.block(block, framed[id].then_some(&shape), incoming)?;
     }
     for (block, instructions) in std::mem::take(&mut lowering.continuations) {
@@ -95,19 +100,20 @@ fn needs(target: &Target, code: &Code) -> (Needs, u64) {
     let (frame, spill_bytes, reservation) = (code.frame, spill_bytes(code), code.reservation);
     let widest =
         target.registers.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
-    let (mut written, mut results) = (Units::NONE, Units::NONE);
+    let (mut written, mut results, mut calls) = (Units::NONE, Units::NONE, false);
     for instruction in code.instructions() {
         written |= instruction.units_written(target);
+        calls |= instruction.is_call();
         if instruction.action == Action::Return {
             results |= instruction.units_read(&target.registers);
         }
     }
-    let is_leaf = !written.meets(target.registers.units(target.link));
+    let is_leaf = !calls && !written.meets(target.link_units());
     let is_linked = frame.chain == Chain::All || frame.chain == Chain::NonLeaf && !is_leaf;
     let (mut locals, mut record) = (frame.locals, frame.record);
     if is_linked && reservation.frame_pointer && !frame.dynamic {
         record = Some(locals);
-        locals += 2 * target.registers.ty(target.link).bytes();
+        locals += 2 * target.machine().address().bytes();
     }
     let above = u64::from(locals).next_multiple_of(if spill_bytes == 0 { 1 } else { widest.into() });
     let (spill_start, bytes) =
@@ -118,6 +124,7 @@ fn needs(target: &Target, code: &Code) -> (Needs, u64) {
         bytes,
         frame_pointer: reservation.frame_pointer.then_some(origin),
         record: record.map(|offset| Record::Copied(offset as i32)).or(is_linked.then_some(Record::Saved)),
+        is_leaf,
         written,
         results,
     };
@@ -239,11 +246,15 @@ impl Lowering<'_> {
     }
 
     fn copy_spills(&mut self, source: i32, destination: i32) -> Result<(), Error> {
-        let (carrier, base) = (self.target.link, self.base);
+        let (carrier, base) = (self.target.link.unwrap_or(self.target.scratch), self.base);
         let ty = self.target.registers.ty(carrier);
         (0..self.spill_bytes).step_by(ty.bytes() as usize).try_for_each(|offset| {
+            let store = Request::Store { ty, from: carrier, base, offset: destination + offset };
+            if carrier == self.target.scratch && self.requests.required(store)?.uses_scratch {
+                return Err(Error::new("this frame is too large for a function that calls `setjmp`"));
+            }
             self.request(Request::Load { ty, to: carrier, base, offset: source + offset })?;
-            self.request(Request::Store { ty, from: carrier, base, offset: destination + offset })
+            self.request(store)
         })
     }
 

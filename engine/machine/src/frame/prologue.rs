@@ -19,6 +19,7 @@ pub struct Needs {
     /// Where the frame pointer points, from the bottom of the frame.
     pub frame_pointer: Option<i32>,
     pub record: Option<Record>,
+    pub is_leaf: bool,
     pub written: Units,
     /// The registers that are live when the function leaves.
     pub results: Units,
@@ -36,7 +37,7 @@ pub enum Record {
 pub struct Shape<'a> {
     target: &'a Target,
     needs: &'a Needs,
-    /// Banks and their sets, in the order of the prologue.
+    /// Banks and their sets, in the order of the prologue. A machine without lists has one register in each.
     pushes: Vec<(u8, u64)>,
     /// The saved registers that cannot be pushed, and their offsets from the bottom of the frame.
     stores: Vec<(Register, i32)>,
@@ -53,16 +54,18 @@ impl<'a> Shape<'a> {
     pub fn new(target: &'a Target, needs: &'a Needs, requests: &mut dyn Lower) -> Result<Shape<'a>, Error> {
         let file = &target.registers;
         let frame_pointer = needs.frame_pointer.map_or(Units::NONE, |_| file.units(target.frame_pointer));
-        let linked = file.units(target.frame_pointer) | file.units(target.link);
+        let linked = file.units(target.frame_pointer) | target.link_units();
         let written = needs.written | frame_pointer | needs.record.map_or(Units::NONE, |_| linked);
-        let (word, mut record, mut stores_record) = (u64::from(file.ty(target.link).bytes()), needs.record, false);
+        let (word, mut record, mut stores_record) =
+            (u64::from(target.machine().address().bytes()), needs.record, false);
+        let (general, link) = (target.stack_pointer.bank, target.link.map_or(0, |link| 1 << link.index));
         let (mut pushes, mut stores) = (Vec::new(), Vec::new());
-        let (mut below, mut above) = (needs.bytes, u64::from(needs.frame.home));
+        let (mut below, mut above) = (needs.bytes, u64::from(needs.frame.home + target.pushed_by_call()));
         // The link register's bank is pushed first, so that its pop comes last and can return.
-        let others = (0..file.banks.len() as u8).filter(|&bank| bank != target.link.bank);
-        for bank in [target.link.bank].into_iter().chain(others) {
+        let others = (0..file.banks.len() as u8).filter(|&bank| bank != general);
+        for bank in [general].into_iter().chain(others) {
             let description = file.bank(bank);
-            let guarded = description.callee_saved | u64::from(bank == target.link.bank) << target.link.index;
+            let guarded = description.callee_saved | if bank == general { link } else { 0 };
             let mut saved = guarded & !file.avoiding(bank, guarded, written);
             let mut set = saved;
             if set == 0 {
@@ -72,20 +75,21 @@ impl<'a> Shape<'a> {
                 set = (u64::MAX >> set.leading_zeros()) & (u64::MAX << set.trailing_zeros());
             }
             let bytes = u64::from(description.ty.bytes());
-            let has_record = record == Some(Record::Saved) && bank == target.link.bank;
-            if can_push(requests, bank, set)? {
-                let after_frame_pointer = members(set).find(|&index| index > target.frame_pointer.index);
-                if has_record && after_frame_pointer != Some(target.link.index) {
+            let has_record = record == Some(Record::Saved) && bank == general;
+            if let Some(sets) = pushable(target, requests, bank, set, has_record)? {
+                let pushed = sets.iter().flat_map(|&set| (0..64).rev().filter(move |index| set >> index & 1 == 1));
+                let above_pointer = pushed.take_while(|&index| index != target.frame_pointer.index).last();
+                if has_record && above_pointer != target.link.map(|link| link.index) {
                     below = below.next_multiple_of(word);
                     record = Some(Record::Copied(below as i32));
                     below += 2 * word;
                 }
-                pushes.push((bank, set));
+                pushes.extend(sets.into_iter().map(|set| (bank, set)));
                 above += u64::from(set.count_ones()) * bytes;
                 continue;
             }
             if has_record {
-                saved &= !(1 << target.frame_pointer.index | 1 << target.link.index);
+                saved &= !(1 << target.frame_pointer.index | link);
                 stores_record = true;
             }
             for register in members(saved).map(|index| Register { bank, index }) {
@@ -94,17 +98,14 @@ impl<'a> Shape<'a> {
                 below += bytes;
             }
         }
-        below += if stores_record { 2 * word } else { 0 };
-        let aligned = below > 0 || needs.frame.dynamic || written.meets(file.units(target.link));
+        let stored_record = if stores_record { [Some(target.frame_pointer), target.link] } else { [None; 2] };
+        below += stored_record.iter().flatten().count() as u64 * word;
+        let aligned = below > 0 || needs.frame.dynamic || !needs.is_leaf || written.meets(target.link_units());
         let size = (below + above).next_multiple_of(if aligned { target.stack_alignment.into() } else { 1 });
         let size = i32::try_from(size).map_err(|_| Error::new("the stack frame is larger than 2 GiB"))?;
         let adjustment = size - above as i32;
-        if stores_record {
-            stores.extend([
-                (target.frame_pointer, adjustment - 2 * word as i32),
-                (target.link, adjustment - word as i32),
-            ]);
-        }
+        let record_start = adjustment + target.pushed_by_call() as i32 - 2 * word as i32;
+        stores.extend(stored_record.into_iter().flatten().zip([record_start, record_start + word as i32]));
         let mut shape = Shape { target, needs, pushes, stores, adjustment, late: 0, record, size };
         if let (Some(&(_, first)), Some(&(from, offset))) = (shape.stores.first(), shape.stores.last())
             && requests
@@ -120,7 +121,9 @@ impl<'a> Shape<'a> {
     /// Makes a small adjustment of the stack pointer by pushing registers whose values do not matter.
     fn absorb_adjustment(&mut self, only_padding: bool, requests: &mut dyn Lower) -> Result<(), Error> {
         let target = self.target;
-        let Some(&(bank, set)) = self.pushes.first().filter(|_| only_padding || self.pushes.len() == 1) else {
+        let Some(&(bank, set)) =
+            self.pushes.first().filter(|first| only_padding || self.pushes.iter().all(|own| own.0 == first.0))
+        else {
             return Ok(());
         };
         let description = target.registers.bank(bank);
@@ -129,8 +132,18 @@ impl<'a> Shape<'a> {
         {
             return Ok(());
         }
-        let busy = target.registers.callee_saved | self.needs.results | target.registers.units(target.link);
+        let busy = target.registers.callee_saved | self.needs.results | target.link_units();
         let idle = target.registers.avoiding(bank, description.allocatable, busy);
+        let lowest = idle & idle.wrapping_neg();
+        if adjustment == bytes
+            && lowest != 0
+            && !can_push(requests, bank, set | lowest)?
+            && can_push(requests, bank, lowest)?
+        {
+            self.pushes.push((bank, lowest));
+            self.adjustment = 0;
+            return Ok(());
+        }
         // Space that is used must lie below every saved register.
         let idle = idle & if only_padding { !set } else { (1 << set.trailing_zeros()) - 1 };
         let idle = idle & if self.record.is_some() { (1 << target.frame_pointer.index) - 1 } else { u64::MAX };
@@ -172,7 +185,7 @@ impl<'a> Shape<'a> {
     ) -> Result<bool, Error> {
         let (link, mut steps, mut returns) = (self.target.link, self.taking_down(), false);
         if let Some(last @ &mut Request::Pop { bank, set }) = steps.last_mut()
-            && (may_return && bank == link.bank && set >> link.index & 1 != 0)
+            && (may_return && link.is_some_and(|link| bank == link.bank && set >> link.index & 1 != 0))
             && requests.lower(Request::PopReturn { bank, set })?.is_some()
         {
             (*last, returns) = (Request::PopReturn { bank, set }, true);
@@ -191,9 +204,12 @@ impl<'a> Shape<'a> {
         steps.extend(self.slots().map(|(from, ty, offset)| Request::Store { ty, from, base, offset }));
         self.descend(self.late, &mut steps);
         if let Some(Record::Copied(offset)) = self.record {
-            let ty = self.ty(target.link);
+            let (ty, from) = (self.ty(target.frame_pointer), target.link.unwrap_or(target.scratch));
             steps.push(Request::Store { ty, from: target.frame_pointer, base, offset });
-            steps.push(Request::Store { ty, from: target.link, base, offset: offset + ty.bytes() as i32 });
+            if target.link.is_none() {
+                steps.push(Request::Load { ty, to: from, base, offset: self.size - ty.bytes() as i32 });
+            }
+            steps.push(Request::Store { ty, from, base, offset: offset + ty.bytes() as i32 });
         }
         let origin = self.record_offset().map(|record| record - target.record_offset).or(self.needs.frame_pointer);
         steps.extend(origin.and_then(|offset| add(target.frame_pointer, base, offset)));
@@ -208,8 +224,11 @@ impl<'a> Shape<'a> {
         }
         let stored = self.stores.iter().find(|(register, _)| *register == pointer).map(|(_, offset)| *offset);
         stored.or_else(|| {
-            let from_top = (self.pushes.first()?.1 >> pointer.index).count_ones() * self.ty(pointer).bytes();
-            Some(self.size - (self.needs.frame.home + from_top) as i32)
+            let position = self.pushes.iter().position(|(_, set)| set >> pointer.index & 1 == 1)?;
+            let earlier: u32 = self.pushes[..position].iter().map(|(_, set)| set.count_ones()).sum();
+            let from_top =
+                (earlier + (self.pushes[position].1 >> pointer.index).count_ones()) * self.ty(pointer).bytes();
+            Some(self.size - (self.needs.frame.home + self.target.pushed_by_call() + from_top) as i32)
         })
     }
 
@@ -249,7 +268,8 @@ impl<'a> Shape<'a> {
 
     /// How far the stack pointer moves before the pushes, and after them.
     fn adjustments(&self) -> (i32, i32) {
-        if self.pushes.is_empty() { (0, self.size) } else { (self.needs.frame.home as i32, self.adjustment) }
+        let home = self.needs.frame.home as i32;
+        if self.pushes.is_empty() { (0, home + self.adjustment) } else { (home, self.adjustment) }
     }
 
     /// The stored registers, with their offsets from the stack pointer at the time.
@@ -260,6 +280,27 @@ impl<'a> Shape<'a> {
     fn ty(&self, register: Register) -> rulec_dsl::Type {
         self.target.registers.ty(register)
     }
+}
+
+/// The sets in which some registers can be pushed: all at once, or else one by one. Those of a frame record then go first.
+fn pushable(
+    target: &Target,
+    requests: &mut dyn Lower,
+    bank: u8,
+    set: u64,
+    has_record: bool,
+) -> Result<Option<Vec<u64>>, Error> {
+    if can_push(requests, bank, set)? {
+        return Ok(Some(vec![set]));
+    }
+    let mut all: Vec<_> = members(set).map(|index| Register { bank, index }).collect();
+    all.sort_by_key(|&own| (has_record && Some(own) != target.link, has_record && own != target.frame_pointer));
+    for register in &all {
+        if !can_push(requests, bank, 1 << register.index)? {
+            return Ok(None);
+        }
+    }
+    Ok(Some(all.into_iter().map(|register| 1 << register.index).collect()))
 }
 
 fn can_push(requests: &mut dyn Lower, bank: u8, set: u64) -> Result<bool, Error> {

@@ -18,14 +18,15 @@ pub fn prepare(target: &Target, code: &mut Code) {
         link: returns_twice,
     };
     // The allocator cannot receive the return address in a reserved link register, so it is copied from there.
-    let Some(entry) = code.blocks.values_mut().next().filter(|_| returns_twice) else { return };
+    let Some((entry, link)) = code.blocks.values_mut().next().zip(target.link).filter(|_| returns_twice) else {
+        return;
+    };
     let received = &mut entry.instructions[0].arguments;
-    let is_link =
-        |argument: &Argument| matches!(*argument, Argument::Virtual(_, Access::WriteTo(to)) if to == target.link);
+    let is_link = |argument: &Argument| matches!(*argument, Argument::Virtual(_, Access::WriteTo(to)) if to == link);
     if let Some(position) = received.iter().position(is_link)
         && let Argument::Virtual(value, _) = received.remove(position)
     {
-        let arguments = [Argument::Virtual(value, Access::Write), Argument::Real(target.link, Access::Read)];
+        let arguments = [Argument::Virtual(value, Access::Write), Argument::Real(link, Access::Read)];
         entry.instructions.insert(1, Instruction { keep: true, ..Instruction::new(Action::Copy, arguments) });
     }
 }
@@ -55,7 +56,7 @@ pub fn allocate(target: &Target, code: &mut Code) -> Result<(), Error> {
 
 /// Whether one instruction cannot reach even the start of the spill area.
 fn is_distant(frame: Frame, context: &mut Context) -> Result<bool, Error> {
-    let Target { link: from, stack_pointer: base, stack_alignment, ref registers, .. } = *context.target;
+    let Target { frame_pointer: from, stack_pointer: base, stack_alignment, ref registers, .. } = *context.target;
     let (ty, offset) = (
         registers.ty(from),
         frame.spill_room.map_or(frame.locals, |(start, _)| start).min(1 << 30).next_multiple_of(stack_alignment) as i32,

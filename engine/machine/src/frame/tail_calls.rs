@@ -49,7 +49,7 @@ fn make_call(target: &Target, ledger: &mut Option<Ledger>, block: &mut MachineBl
     let mut copy = None;
     if let Argument::Real(address, _) = to {
         let (file, bank) = (&target.registers, address.bank);
-        let busy = file.callee_saved | file.units(target.link) | leave.units_read(file);
+        let busy = file.callee_saved | target.link_units() | leave.units_read(file);
         let free =
             members(file.avoiding(bank, file.bank(bank).allocatable, busy)).map(|index| Register { bank, index });
         let usable = free.filter(|&register| may_use_scratch || register != target.scratch);

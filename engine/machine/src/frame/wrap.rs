@@ -19,10 +19,11 @@ pub fn framed_blocks(target: &Target, blocks: &Blocks, everywhere: bool) -> Seco
         return all;
     }
     let file = &target.registers;
-    let guarded = file.callee_saved | file.units(target.link) | file.units(target.stack_pointer);
+    let guarded = file.callee_saved | target.link_units() | file.units(target.stack_pointer);
     let needs_frame = |instruction: &Instruction| {
         let touched = instruction.units_read(file) | instruction.units_written(target);
-        matches!(instruction.action, Action::Spill(_) | Action::Reload(_)) || touched.meets(guarded)
+        matches!(instruction.action, Action::Spill(_) | Action::Reload(_) | Action::Call { .. })
+            || touched.meets(guarded)
     };
     let mut framed = SecondaryMap::<Block, bool>::new();
     let mut pending = Vec::new();

@@ -94,7 +94,16 @@ impl<'a> Hoister<'a> {
         if template.outputs.len() != 1 || !pays {
             return None;
         }
-        let to = self.destination(code, from, instruction).filter(|_| code.floats(self.target, instruction))?;
+        let to = self.destination(code, from, instruction)?;
+        // State enters no block that has several predecessors, such as a header.
+        let before = &code.blocks[Block::from_u32(to)];
+        let is_state_dead =
+            before.exit() == Action::Jump && self.flow.cfg.predecessors(before.successors[0].as_u32()).len() > 1;
+        if !code.floats_where_state_is_dead(self.target, instruction)
+            || instruction.clobbers_state(self.target) && !is_state_dead
+        {
+            return None;
+        }
         let first = *self.moved.entry((to, id, instruction.arguments[1..].into())).or_insert(result);
         if first == result {
             self.homes[result] = to;

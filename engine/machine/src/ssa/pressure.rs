@@ -62,13 +62,13 @@ impl Stretch {
         for (index, values) in reads.iter().enumerate() {
             values.iter().for_each(|value: &usize| readers[*value].push(index));
         }
-        Stretch {
-            reads,
-            writes,
-            floats: instructions.iter().map(|each| code.floats(target, each)).collect(),
-            banks,
-            readers,
-        }
+        // Instructions only move up, and no state is live above one that clobbers it until some is set or read.
+        let stateless = instructions.iter().take_while(|each| !code.names_state(each)).count();
+        let floats = |(index, each): (usize, &Instruction)| match each.clobbers_state(target) {
+            true => index < stateless && code.floats_where_state_is_dead(target, each),
+            false => code.floats(target, each),
+        };
+        Stretch { reads, writes, floats: instructions.iter().enumerate().map(floats).collect(), banks, readers }
     }
 
     fn better_order(&self, target: &Target) -> Option<Vec<usize>> {

@@ -1,6 +1,6 @@
 //! Moves an instruction down to the block that needs its results, if that runs less often.
 
-use crate::analysis::Flow;
+use crate::analysis::{Flow, StateLiveness};
 use crate::code::Block;
 use crate::code::Code;
 use crate::instruction::Action;
@@ -8,6 +8,7 @@ use crate::instruction::Instruction;
 use crate::instruction::Virtual;
 use cranelift_entity::SecondaryMap;
 use rulec_target::Target;
+use std::cell::OnceCell;
 
 /// A block that only jumps vanishes unless it gains an instruction, so it must take less than this share of the runs.
 const UNLIKELY: f32 = 0.4;
@@ -19,11 +20,13 @@ struct Sinker<'a> {
     flow: &'a Flow,
     /// For each value, the last block that dominates the uses seen so far.
     needed: SecondaryMap<Virtual, Option<u32>>,
+    state: OnceCell<StateLiveness>,
 }
 
 pub fn run(target: &Target, code: &mut Code) {
     let flow = &code.flow();
-    let mut sinker = Sinker { target, flow, needed: SecondaryMap::with_capacity(code.banks.len()) };
+    let mut sinker =
+        Sinker { target, flow, needed: SecondaryMap::with_capacity(code.banks.len()), state: OnceCell::new() };
     sinker.needed.resize(code.banks.len());
     // What each block gains, last first. Going backwards, every use is placed before its definition is.
     let mut gained = SecondaryMap::<Block, Vec<Instruction>>::new();
@@ -63,7 +66,8 @@ impl Sinker<'_> {
     fn destination(&self, code: &Code, from: u32, instruction: &Instruction) -> Option<u32> {
         let needs = instruction.writes().filter_map(|value| self.needed[value]);
         let lowest = needs.reduce(|first, second| self.common(first, second)).filter(|&lowest| lowest != from)?;
-        let floats = code.floats(self.target, instruction);
+        let floats = code.floats_where_state_is_dead(self.target, instruction);
+        let is_state_live = |block| self.state.get_or_init(|| StateLiveness::new(self.target, code)).at_entry(block);
         let Flow { loops, dominators, .. } = self.flow;
         let frequency = code.blocks[Block::from_u32(from)].frequency;
         let pays = |&block: &u32| {
@@ -71,6 +75,7 @@ impl Sinker<'_> {
             let only_jumps = matches!(&data.instructions[..], [only] if only.action == Action::Jump);
             loops.loop_of(block) == loops.loop_of(from)
                 && data.frequency < frequency * if only_jumps { UNLIKELY } else { 0.99 }
+                && !(instruction.clobbers_state(self.target) && is_state_live(Block::from_u32(block)))
         };
         let path = std::iter::successors(Some(lowest), |&block| dominators.immediate_dominator(block));
         path.take_while(|&block| floats && block != from).take(MAX_CLIMB).find(pays)

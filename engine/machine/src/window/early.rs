@@ -204,7 +204,7 @@ impl<'a> Joiner<'a> {
             let is_in_order = earlier.block == later.block && earlier.position < later.position;
             !feeds(one, other)
                 && !feeds(other, one)
-                && !self.share_state(code, one, other)
+                && !(code.names_state(one) && code.names_state(other))
                 && (is_in_order || !self.conflict(one, other))
         };
         if !pairs.all(is_as_proved) {
@@ -213,6 +213,8 @@ impl<'a> Joiner<'a> {
         let works = |to: &Place| {
             places.iter().all(|from| from == to || self.can_move(code, rule, &places, *from, *to))
                 && self.ends_inputs(&joined, *to, &places)
+                && (!joined.clobbers_state(self.target)
+                    || at(code, *to).is_some_and(|own| own.clobbers_state(self.target)))
         };
         if joined::has_list(&self.target.rules.library, &self.target.rules.library.rules[rule]) {
             let is_free = |own: &&Instruction| {

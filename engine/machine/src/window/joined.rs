@@ -7,7 +7,7 @@ use crate::instruction::Argument;
 use crate::instruction::Arguments;
 use crate::instruction::Instruction;
 use crate::note::Note;
-use rulec_dsl::{AccessKind, Bits, InstructionId, Ordering, Term, Type, Value, World};
+use rulec_dsl::{AccessKind, Bits, Constraint, InstructionId, Ordering, Output, Term, Type, Value, World};
 use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
 use rulec_rewrite::{Constant, Constants, Firing, WindowQuestion};
 use rulec_target::{Error, Target};
@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 
 /// What the variables of a rule stand for.
 struct Bindings<'a> {
+    target: &'a Target,
     library: &'a Library,
     table: &'a Constants,
     rule: &'a Rule,
@@ -36,7 +37,7 @@ pub fn sequence(rule: &Rule) -> impl Iterator<Item = (usize, InstructionId)> {
     })
 }
 
-/// Whether one of a rule's instructions takes the result of another.
+/// Whether a rule has one instruction, in which any others are nested.
 pub fn folds(rule: &Rule) -> bool {
     matches!(rule.role, Role::Window(members) if members.len() == 1)
 }
@@ -81,12 +82,21 @@ pub fn resembles(library: &Library, rule: &Rule, term: usize, member: &Instructi
         })
 }
 
+/// A quick test of a substitution after allocation: a result that overwrites an input must be in the register of one.
+pub fn may_fit(library: &Library, rule: &Rule, old: &Instruction) -> bool {
+    let Term::Instruction { instruction, .. } = rule.terms[rule.result] else { return false };
+    let is_tied = |output: &Output| matches!(output.constraint, Constraint::Tied(_));
+    let is_read = |result| old.reals().any(|(register, access)| register == result && !access.is_write());
+    sequence(rule).all(|(term, _)| resembles(library, rule, term, old))
+        && (!library.instructions[instruction].outputs.iter().any(is_tied) || old.first_register().is_some_and(is_read))
+}
+
 pub fn apply(target: &Target, id: RuleId, members: &[&Instruction]) -> Result<Option<Joined>, Error> {
     let (library, table) = (&target.rules.library, &target.rules.constant_table);
     let rule = &library.rules[id];
     let Role::Window(terms) = rule.role else { return Ok(None) };
     let mut bindings =
-        Bindings { library, table, rule, members, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };
+        Bindings { target, library, table, rule, members, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };
     let mut results = Arguments::new();
     for ((term, instruction), member) in sequence(rule).zip(members) {
         let Term::Instruction { inputs, .. } = &rule.terms[term] else { return Ok(None) };
@@ -191,7 +201,7 @@ impl<'a> Bindings<'a> {
         let mut positions = SmallVec::<[u8; 4]>::new();
         for &input in inputs {
             positions.push(arguments.len() as u8);
-            self.push(input, locals, &mut arguments);
+            self.push(input, locals, &mut arguments)?;
         }
         for (output, argument) in self.library.instructions[*instruction].outputs.iter().zip(&mut arguments) {
             let (Argument::Virtual(_, access) | Argument::Real(_, access)) = argument else { return None };
@@ -204,17 +214,23 @@ impl<'a> Bindings<'a> {
         Some((Action::Plain(*instruction), arguments))
     }
 
-    fn push(&self, term: usize, locals: &[Value], arguments: &mut Arguments) {
+    fn push(&self, term: usize, locals: &[Value], arguments: &mut Arguments) -> Option<()> {
         match &self.rule.terms[term] {
-            &Term::Held { value, .. } => self.push(value, locals, arguments),
+            &Term::Held { value, .. } => self.push(value, locals, arguments)?,
+            &Term::Inverse(condition) => {
+                let start = arguments.len();
+                self.push(condition, locals, arguments)?;
+                condition::invert(self.target, &mut Evaluator::default(), &mut arguments[start..]).ok()?;
+            }
             &Term::Matched(node) => arguments.extend_from_slice(self.variables[node]),
             &Term::Immediate { local, .. } => arguments.push(Argument::Constant(self.table.intern(&locals[local]))),
             Term::Variant { variant, inputs } => {
                 arguments.push(Argument::Variant(*variant));
-                inputs.iter().for_each(|&input| self.push(input, locals, arguments));
+                inputs.iter().try_for_each(|&input| self.push(input, locals, arguments))?;
             }
             _ => {}
         }
+        Some(())
     }
 }
 

@@ -1,8 +1,9 @@
 //! Joins neighbouring instructions once they have real registers: those that fit a list, and those that fold into their
-//! users, as a reload does into an instruction that can read memory.
+//! users, as a reload does into an instruction that can read memory. It also substitutes cheaper instructions, such as one
+//! that clobbers the flags where nothing needs them.
 
 use super::joined;
-use crate::analysis::RealLiveness;
+use crate::analysis::{RealLiveness, StateLiveness};
 use crate::code::Code;
 use crate::constraints::Machine;
 use crate::instruction::{Action, Instruction};
@@ -13,18 +14,32 @@ use smallvec::SmallVec;
 
 type Members<'a> = SmallVec<[&'a Instruction; MAX_WINDOW]>;
 
+/// What is live after a number of instructions. Each is worked out only if it is asked for.
+struct Afterwards<'a> {
+    units: &'a mut dyn FnMut(usize) -> Units,
+    state: &'a mut dyn FnMut(usize) -> bool,
+}
+
 pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
-    let (mut liveness, keeps_order) = (None, code.keeps_order);
+    let (mut liveness, mut state, keeps_order) = (None, None, code.keeps_order);
     for id in code.blocks.keys().filter(|_| !keeps_order) {
         // The instructions before `kept` are done, and those from `next` on are still to do.
         let (mut kept, mut next) = (0, 0);
         let mut replacements = Vec::new();
-        while let rest @ [_, _, ..] = code.blocks[id].body().get(next..).unwrap_or_default() {
+        while let rest @ [_, ..] = code.blocks[id].body().get(next..).unwrap_or_default() {
             let mut live_after = |count: usize| {
                 let liveness = liveness.get_or_insert_with(|| RealLiveness::new(target, &code.blocks));
                 live_before(target, &code.blocks[id].instructions[next + count..], liveness.at_exit(&code.blocks[id]))
             };
-            match find(target, rest, &mut live_after)? {
+            let mut is_state_live = |count: usize| {
+                state.get_or_insert_with(|| StateLiveness::new(target, code)).before(target, code, id, next + count)
+            };
+            let after = &mut Afterwards { units: &mut live_after, state: &mut is_state_live };
+            let found = match find(target, rest, after)? {
+                None => substitute(target, &rest[0], after)?.map(|other| (other, 1)),
+                found => found,
+            };
+            match found {
                 Some((joined, count)) => {
                     replacements.push((next..next + count, joined));
                     next += count;
@@ -54,15 +69,23 @@ fn live_before(target: &Target, rest: &[Instruction], at_exit: Units) -> Units {
     rest.iter().take(LOOKAHEAD).rev().fold(beyond, |live, instruction| RealLiveness::before(target, instruction, live))
 }
 
+fn substitute(target: &Target, old: &Instruction, after: &mut Afterwards) -> Result<Option<Instruction>, Error> {
+    let (Action::Plain(instruction), library) = (old.action, &target.rules.library) else { return Ok(None) };
+    for &(id, _) in target.rules.substitutions(instruction).iter().filter(|(_, pays)| *pays) {
+        if joined::may_fit(library, &library.rules[id], old)
+            && let Some(new) = attempt(target, id, std::slice::from_ref(old), &[old], after)?
+        {
+            return Ok(Some(new));
+        }
+    }
+    Ok(None)
+}
+
 /// An instruction that can replace the first few of some, and how many.
-fn find(
-    target: &Target,
-    rest: &[Instruction],
-    live_after: &mut impl FnMut(usize) -> Units,
-) -> Result<Option<(Instruction, usize)>, Error> {
+fn find(target: &Target, rest: &[Instruction], after: &mut Afterwards) -> Result<Option<(Instruction, usize)>, Error> {
     let library = &target.rules.library;
     // Two accesses that are apart may come in either order.
-    for is_swapped in [false, true] {
+    for is_swapped in [false, true].into_iter().filter(|_| rest.len() > 1) {
         let Action::Plain(first) = rest[usize::from(is_swapped)].action else { continue };
         let Action::Plain(second) = rest[usize::from(!is_swapped)].action else { continue };
         let (windows, apart) = (target.rules.windows(first), !joined::may_touch(&rest[0], &rest[1]));
@@ -88,7 +111,7 @@ fn find(
             };
             if is_suitable
                 && joined::sequence(rule).zip(&members).all(is_member)
-                && let Some(joined) = attempt(target, id, run, &members, live_after)?
+                && let Some(joined) = attempt(target, id, run, &members, after)?
             {
                 return Ok(Some((joined, run.len())));
             }
@@ -103,7 +126,7 @@ fn attempt(
     id: RuleId,
     run: &[Instruction],
     members: &[&Instruction],
-    live_after: &mut impl FnMut(usize) -> Units,
+    after: &mut Afterwards,
 ) -> Result<Option<Instruction>, Error> {
     let (file, folds) = (&target.registers, joined::folds(&target.rules.library.rules[id]));
     // Each instruction that is folded feeds exactly one input, and the members of a list feed none.
@@ -130,8 +153,9 @@ fn attempt(
     let loses_state = run.iter().filter(|member| member.writes().next().is_some()).count() > joined.writes().count();
     let fits = target.constraints(&joined).violation(file, &joined).is_none()
         && !loses_state
-        && (lost.is_empty() || !lost.meets(live_after(run.len())))
-        && members[0].cause.join(id, members[1].cause);
+        && (lost.is_empty() || !lost.meets((after.units)(run.len())))
+        && !(joined.clobbers_state(target) && (after.state)(run.len()))
+        && members[0].cause.join(id, members[1.min(run.len() - 1)].cause);
     if let Some(firing) = firing.filter(|_| fits) {
         target.rules.log([(firing, members[0].note.origin)]);
     }

@@ -4,10 +4,14 @@
 //! the joined instruction keeps its members together, and tells the allocator which registers it would like. After
 //! allocation it is split again, and the [late] pass joins whatever has turned out to be in suitable registers. So a list
 //! never costs a move. The late pass also sees spills and reloads, and folds those into their users.
+//!
+//! A rule for a single instruction is a *substitution*. It is applied before allocation to [untie] an input that lives on, and
+//! late if its result costs less.
 
 pub mod early;
 mod joined;
 pub mod late;
+pub mod untie;
 
 use crate::code::Code;
 use crate::instruction::{Argument, Instruction, Virtual};

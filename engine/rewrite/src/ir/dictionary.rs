@@ -33,6 +33,7 @@ macro_rules! named_operations {
 named_operations! {
     add mul umulh smulh zext trunc icmp select freeze given ptradd ptrtoint inttoptr shuffle undefined load store
     atomic_load atomic_store extractelement insertelement get_lane set_lane splat extractvalue insertvalue
+    bitcast sign_bits
 }
 
 /// Where a plain load or store has its address and its alignment, and how many bytes it touches if its type does not say.

@@ -74,7 +74,9 @@ impl Graph<'_> {
         let (policy, mut chosen) = (self.policy.filter(|policy| *policy != Policy::Keep)?, None);
         self.search(&self.rules.operations[self.node(id).opcode].written, id, Search::default(), &mut |found| {
             let rule = &self.rules.library.rules[found.rule];
-            if (rule.role == Role::Expansion) != (policy == Policy::Expand) {
+            if (rule.role == Role::Expansion) != (policy == Policy::Expand)
+                || policy == Policy::Expand && self.gathers_signs(&found)
+            {
                 return ControlFlow::Continue(());
             }
             let refusal = self.conflict(rule, &found).or_else(|| self.inexpressible(rule, &found));
@@ -85,6 +87,16 @@ impl Graph<'_> {
             if chosen.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         chosen
+    }
+
+    /// Whether a match has a cast of a mask to an integer, which the target does better with `sign_bits`.
+    fn gathers_signs(&self, found: &Match) -> bool {
+        let named = &self.rules.dictionary.named;
+        let is_cast = |node: &crate::Node| {
+            Some(node.opcode) == named.bitcast && node.ty.lanes == 1 && self.ty(node.operands()[0]).bits == 1
+        };
+        named.sign_bits.is_some_and(|own| self.rules.has_lowering(own))
+            && found.classes.iter().any(|&class| is_cast(self.node(class)))
     }
 
     /// The result takes the place of the root, so all that the pattern reads must still be in memory there.

@@ -40,6 +40,7 @@ pub(crate) fn call_signature<'t>(
 ) -> Result<Arc<Signature<'t>>> {
     let (callee, arguments) = (input.module.as_global(data.operands[0]), data.arguments(input.pools));
     let types = arguments.iter().map(|&argument| input.type_of(argument));
+    signature::check_vectors(input, call.convention, types.clone().chain([data.ty]))?;
     let unnamed = types.clone().skip(input.pools.signature(call.function_type).parameters.len()).collect();
     let shape = CallShape { call: data.kind.as_call(), callee, unnamed };
     let known = || input.vocabulary.signatures.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -116,7 +117,7 @@ pub(crate) fn make_call(
     mut manner: Manner,
 ) -> Scalars {
     builder.frame.outgoing = builder.frame.outgoing.max(arguments.assigner.outgoing());
-    let arguments = send(builder, &arguments.transfers, scalars, None);
+    let arguments = send_arguments(builder, arguments, scalars, None);
     let (operation, results) = (builder.add_unplaced(node), define_registers(builder, result));
     let defined = SmallVec::<[Bound; 4]>::from_slice(&results);
     if !builder.input.allows_tail_calls() {
@@ -167,6 +168,20 @@ pub(super) fn copy_by_value(builder: &mut Builder, plan: &CallPlan, scalars: &[I
     Ok(())
 }
 
+/// Like [`send`], and also tells a variadic callee how many registers it must store.
+pub(super) fn send_arguments(
+    builder: &mut Builder,
+    plan: &CallPlan,
+    scalars: &[Id],
+    area: Option<MemoryRef>,
+) -> Vec<Bound> {
+    let mut registers = send(builder, &plan.transfers, scalars, area);
+    if let Some((register, pool)) = builder.target.convention.counter().filter(|_| plan.is_variadic) {
+        registers.push((builder.graph.number(builder.address, plan.assigner.next_slot(pool).into()), register));
+    }
+    registers
+}
+
 /// Stores the pieces that go on the stack, by default in the outgoing area, and gives the value of each register.
 pub(super) fn send(
     builder: &mut Builder,
@@ -174,7 +189,7 @@ pub(super) fn send(
     mut scalars: &[Id],
     mut stack: Option<MemoryRef>,
 ) -> Vec<Bound> {
-    let mut contents = Contents::new();
+    let (mut contents, mut extended) = (Contents::new(), Scalars::new());
     for transfer in transfers {
         let own;
         (own, scalars) = scalars.split_at(transfer.scalar_count());
@@ -204,8 +219,13 @@ pub(super) fn send(
                     let area = *stack.get_or_insert_with(|| outgoing_area(builder));
                     builder.store(value, area.plus(offset));
                 }
+                Location::Extended => extended.push(value),
             }
         }
+    }
+    // The first is to be received first, so it goes on top.
+    for &value in extended.iter().rev() {
+        builder.build(builder.operations.send_extended, Type::VOID, &[value]);
     }
     contents.sort_unstable_by_key(|&(register, (at, _))| (register, at));
     let fill = |shared: &[(Register, Field)]| match *shared {
@@ -255,6 +275,7 @@ pub(super) fn gather(builder: &mut Builder, transfer: &Transfer, registers: &[Bo
                     held => bits::extract(builder, &held, at, piece.ty),
                 }
             }
+            Location::Extended => builder.build(builder.operations.receive_extended, piece.ty, &[]),
             Location::Stack(offset) if builder.frame.are_arguments_overwritten => {
                 let area = tail::incoming_area(builder);
                 builder.load(piece.ty, area.plus(offset))
@@ -278,7 +299,8 @@ pub(super) fn receive(builder: &mut Builder, transfer: &Transfer, registers: &[B
             .then(|| pieces::received_lane(builder, &fields, carried.offset, carried.carrier));
         let carrier =
             lane.flatten().unwrap_or_else(|| bits::extract(builder, &fields, carried.offset, carried.carrier));
-        scalars.push(builder.narrow(carrier, carried.ty, transfer.extension));
+        let extension = if builder.target.convention.partial_extension { Extension::Any } else { transfer.extension };
+        scalars.push(builder.narrow(carrier, carried.ty, extension));
     }
     scalars
 }

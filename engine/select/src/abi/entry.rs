@@ -35,12 +35,14 @@ impl Interface {
         let (function, global) = (input.function, &input.module.globals[input.function.global]);
         let Some(header) = global.as_function() else { return unsupported("a body that belongs to no function") };
         let types = function.arguments.values().map(|argument| argument.ty);
+        let result = input.pools.signature(global.value_type).result;
+        signature::check_vectors(input, header.convention, types.clone().chain([result]))?;
         let signature =
             signature::plan_signature(input, header.convention, global.value_type, types, [&header.attributes; 2])?;
         let plan = &signature.arguments;
         self.stack = plan.assigner.stack;
         builder.frame.are_arguments_overwritten = plan.assigner.stack > 0 && tail::may_overwrite_arguments(input);
-        let registers = self.receive_registers(builder, plan, input.pools.signature(global.value_type).variadic);
+        let registers = self.receive_registers(builder, plan, input.pools.signature(global.value_type).variadic)?;
         let scalars: Scalars =
             plan.transfers.iter().flat_map(|each| self.receive_argument(builder, each, &registers)).collect();
         let mut scalars = scalars.into_iter();
@@ -62,7 +64,7 @@ impl Interface {
     }
 
     /// Defines all the registers that the function reads at its entry, and stores those of variadic arguments.
-    fn receive_registers(&mut self, builder: &mut Builder, plan: &CallPlan, is_variadic: bool) -> Vec<Bound> {
+    fn receive_registers(&mut self, builder: &mut Builder, plan: &CallPlan, is_variadic: bool) -> Result<Vec<Bound>> {
         let (function, mut starts_list, mut reads_link) = (builder.input.function, false, false);
         for (_, instruction) in function.placed_instructions() {
             match builder.input.called_intrinsic(&function[instruction]) {
@@ -72,20 +74,24 @@ impl Interface {
             }
         }
         let mut registers = call::define_registers(builder, &plan.transfers);
-        let unnamed = starts_list.then(|| variadic::unnamed_arguments(builder, &plan.assigner));
-        let homes = || unnamed.iter().flat_map(|unnamed| &unnamed.registers);
-        registers.extend(homes().flat_map(|(_, values)| values));
-        if reads_link {
+        let mut unnamed = starts_list.then(|| variadic::unnamed_arguments(builder, &plan.assigner));
+        registers.extend(unnamed.iter().flat_map(|unnamed| &unnamed.registers).flat_map(|(_, values)| values));
+        if let Some(link) = builder.target.link.filter(|_| reads_link) {
             let address = builder.graph.opaque(builder.address);
             self.return_address = Some(address);
-            registers.push((address, builder.target.link));
+            registers.push((address, link));
         }
         builder.step(Step::Receive(registers.clone()));
-        for (offset, values) in homes() {
-            store_at_home(builder, *offset, values.iter().map(|&(value, _)| value));
+        if reads_link && builder.target.link.is_none() {
+            let (value, offset) = (builder.graph.opaque(builder.address), -(builder.address.bytes() as i32));
+            builder.step(Step::Incoming { value, offset, load: true });
+            self.return_address = Some(value);
+        }
+        if let Some(unnamed) = &mut unnamed {
+            unnamed.store(builder)?;
         }
         self.unnamed = unnamed;
-        registers
+        Ok(registers)
     }
 
     /// The scalars of an argument, or the address of one that is passed `byval`.
@@ -141,7 +147,7 @@ pub(super) fn argument_address(builder: &mut Builder, offset: i32) -> Id {
 }
 
 /// Stores argument registers one after another below the stack arguments, and gives the address of the first.
-fn store_at_home(builder: &mut Builder, offset: i32, words: impl Iterator<Item = Id>) -> Id {
+pub(super) fn store_at_home(builder: &mut Builder, offset: i32, words: impl Iterator<Item = Id>) -> Id {
     let own = offset.unsigned_abs().saturating_sub(builder.target.convention.reserved_stack);
     builder.frame.home = builder.frame.home.max(own);
     let address = argument_address(builder, offset);

@@ -5,7 +5,7 @@ use crate::builder::{Extension, LARGEST_FRAME};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
 use rulec_dsl::{Kind, Register, Type};
-use rulec_ir::{self as ir, AttributeValue, TypeKind};
+use rulec_ir::{self as ir, AttributeValue, FloatKind, TypeKind};
 use rulec_target::convention::{Assigner, Assignment, Item, ItemKind, Variant};
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
@@ -33,6 +33,8 @@ pub(crate) enum Location {
     /// With the position of its lowest bit in the register.
     Register(Register, u32),
     Stack(u32),
+    /// The stack of registers on which 80-bit floats are returned.
+    Extended,
 }
 
 /// An item of the convention: some scalars laid side by side, and cut into pieces.
@@ -46,6 +48,11 @@ pub(crate) struct Transfer {
 }
 
 impl Transfer {
+    /// Whether it is a result that its receiver must take, even if it has no use for it.
+    pub fn is_extended(&self) -> bool {
+        self.pieces.iter().any(|piece| matches!(piece.location, Location::Extended))
+    }
+
     /// How many of a call's scalars it takes.
     pub fn scalar_count(&self) -> usize {
         self.scalars.len().max(1)
@@ -65,6 +72,7 @@ pub(crate) struct CallPlan<'t> {
     pub assigner: Assigner<'t>,
     /// A result never travels by reference.
     is_for_arguments: bool,
+    pub is_variadic: bool,
 }
 
 impl CallPlan<'_> {
@@ -122,12 +130,35 @@ fn convention_variant<'t>(input: &Input<'_, 't>, convention: Option<ir::Name>, v
     found.map_or_else(|| unsupported(format!("the calling convention `{}`", name())), Ok)
 }
 
+/// Refuses a vector that other compilers would pass in a longer register, unless the call stays within the module.
+pub(super) fn check_vectors(
+    input: &Input,
+    convention: Option<ir::Name>,
+    mut types: impl Iterator<Item = ir::Type>,
+) -> Result {
+    let own = &input.target.convention;
+    let longest = own.vector_sizes.last().filter(|_| !own.longer_vectors_with.is_empty());
+    let is_long = |ty: &ir::Type| {
+        matches!(input.pools[*ty], TypeKind::Vector { scalable: false, .. })
+            && longest.is_some_and(|&bytes| input.layout.size(input.pools, *ty) > bytes.into())
+    };
+    let Some(ty) = types.find(is_long).filter(|_| convention.is_none_or(|name| &input.pools[name] != b"fastcc")) else {
+        return Ok(());
+    };
+    let mut stated = input.setting("target-features").unwrap_or_default().split(|&byte| byte == b',');
+    match stated.find_map(|entry| own.longer_vectors_with.iter().find(|feature| feature.as_bytes() == entry)) {
+        Some(feature) => unsupported(format!("passing `{}` with `{feature}`", input.pools.display_type(ty))),
+        None => Ok(()),
+    }
+}
+
 /// For the arguments, and for the result.
 pub(super) fn empty_plans<'t>(input: &Input<'_, 't>, variant: &'t Variant) -> (CallPlan<'t>, CallPlan<'t>) {
     let plan = |clauses, is_for_arguments| CallPlan {
         transfers: Vec::new(),
         assigner: Assigner::new(&input.target.convention, clauses),
         is_for_arguments,
+        is_variadic: false,
     };
     (plan(&variant.arguments, true), plan(&variant.results, false))
 }
@@ -143,6 +174,7 @@ pub(super) fn plan_signature<'t>(
     let declared = input.pools.signature(function_type);
     let variant = convention_variant(input, convention, declared.variadic)?;
     let (mut plan, mut result) = empty_plans(input, variant);
+    plan.is_variadic = declared.variadic;
     plan_value(input, &mut result, declared.result, passing_of(input, attributes.map(|list| list.result))?)?;
     let result = (result.assigner.stack == 0).then_some(result.transfers);
     if result.is_none() {
@@ -168,6 +200,7 @@ fn plan_value(input: &Input, plan: &mut CallPlan, ty: ir::Type, passing: Passing
     let alignment = alignment.clamp(1, input.target.convention.maximum_alignment.into()) as u32;
     match input.pools[ty] {
         TypeKind::Void => {}
+        TypeKind::Float(FloatKind::Extended) => plan_extended(input, plan, passing)?,
         TypeKind::Vector { lanes, .. } => plan_vector(input, plan, input.lane_type(ty)?, lanes, alignment, passing),
         TypeKind::Struct { .. } | TypeKind::Array { .. } => {
             let types = input.scalar_types(ty)?;
@@ -230,6 +263,22 @@ pub(super) fn plan_scalar(input: &Input, plan: &mut CallPlan, ty: Type, alignmen
     plan_item(input, plan, kind, side_by_side([(ty, carrier)]), None, alignment, passing);
 }
 
+/// An 80-bit float is an argument of sixteen bytes, and a result that has a way of its own.
+pub(super) fn plan_extended(input: &Input, plan: &mut CallPlan, passing: Passing) -> Result {
+    let (ty, most) = (Type::EXTENDED, input.target.convention.extended_results as usize);
+    if most == 0 {
+        return unsupported("passing an 80-bit float, in a convention without `extended-results`,");
+    }
+    if plan.is_for_arguments || plan.transfers.iter().filter(|own| own.is_extended()).count() == most {
+        plan_item(input, plan, ItemKind::Extended, side_by_side([(ty, Type::int(128))]), None, 16, passing);
+    } else {
+        let (scalars, extension) = (side_by_side([(ty, ty)]), Extension::Any);
+        let pieces = smallvec![ArgumentPiece { offset: 0, ty, location: Location::Extended }];
+        plan.transfers.push(Transfer { scalars, pieces, extension, memory: None, reference: None });
+    }
+    Ok(())
+}
+
 fn plan_reference(input: &Input, plan: &mut CallPlan, reference: Reference, passing: Passing) {
     let (scalars, position) = (side_by_side([(input.address, input.address)]), plan.transfers.len());
     let passing = Passing { unnamed: passing.unnamed, ..Passing::default() };
@@ -249,6 +298,9 @@ fn plan_vector(input: &Input, plan: &mut CallPlan, lane: Type, lanes: u32, align
         return (0..lanes).for_each(|_| plan_scalar(input, plan, lane, alignment, passing));
     }
     let carrier = match lane.kind {
+        Kind::Int if input.target.convention.padded_vectors && lane.bits >= 8 => {
+            Type::int(lane.bits.next_power_of_two())
+        }
         Kind::Int => Type::int(lane.bits.next_power_of_two().max(8).max(smallest / lanes.next_power_of_two())),
         _ => lane,
     };
@@ -331,11 +383,12 @@ fn join_vector_pieces(input: &Input, pieces: &mut SmallVec<[ArgumentPiece; 2]>, 
         let is_in_place = |part: &ArgumentPiece| {
             register(part).and_then(|own| file.offset_in(own, whole)) == Some(part.offset % bits / 8)
         };
-        let fits = ty.lanes > 1 && parts.len() > 1 && file.ty(whole).bytes() == member_size;
+        let is_vector = parts.len() > 1 || file.ty(whole).lanes > 1;
+        let fits = ty.lanes > 1 && is_vector && file.ty(whole).bytes() == member_size;
         (fits && parts.iter().all(is_in_place) && lanes().all(|lane| lane.carrier == element))
             .then_some(ArgumentPiece { offset: parts[0].offset, ty, location: Location::Register(whole, 0) })
     };
-    if pieces.len() > 1 && scalars.len() > 1 {
+    if scalars.len() > 1 {
         let members = pieces.chunk_by(|first, second| first.offset / bits == second.offset / bits);
         let members = members.map(|parts| joined(parts).map_or(SmallVec::from_slice(parts), |whole| smallvec![whole]));
         *pieces = members.flat_map(|pieces: SmallVec<[ArgumentPiece; 2]>| pieces).collect();
@@ -355,7 +408,9 @@ pub(super) fn register_pieces(
         let pool = &pools[pool];
         let register = pool.registers[(slot / pool.slots_per_register) as usize];
         let whole = input.target.registers.ty(register);
-        let ty = if whole.kind == Kind::Int { whole } else { Type::float(whole.bits.min(member_size * 8)) };
+        let float = Type::float(whole.total_bits().min(member_size * 8));
+        let is_whole = if whole.lanes > 1 { !input.vocabulary.is_legal(float) } else { whole.kind == Kind::Int };
+        let ty = if is_whole { whole } else { float };
         let (machine, offset) = (input.target.machine(), slot % pool.slots_per_register * pool.slot);
         let narrower =
             machine.home(ty).and_then(|class| machine.classes[class].bank).filter(|&bank| bank != register.bank);

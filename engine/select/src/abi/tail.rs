@@ -68,7 +68,8 @@ impl Interface {
         let same_result = match &signature.result {
             Some(result) => {
                 let extends_alike = own.iter().zip(result).all(|(own, other)| own.extension == other.extension);
-                self.result_address.is_none() && (own.is_empty() || extends_alike && places(own) == places(result))
+                let is_ignored = own.is_empty() && !result.iter().any(Transfer::is_extended);
+                self.result_address.is_none() && (is_ignored || extends_alike && places(own) == places(result))
             }
             None => self.result_address.is_some(),
         };
@@ -129,7 +130,7 @@ impl Interface {
         self.reuse_references(builder, plan, &mut scalars)?;
         let area = (plan.assigner.stack > 0).then(|| incoming_area(builder));
         call::copy_by_value(builder, plan, &scalars, area)?;
-        let arguments = call::send(builder, &plan.transfers, &scalars, area);
+        let arguments = call::send_arguments(builder, plan, &scalars, area);
         // An indirect call stays a call if no register is left for its address.
         let tail = if is_forced || is_direct { Tail::MustTail } else { Tail::Tail };
         let results = match &signature.result {

@@ -3,7 +3,7 @@
 use super::entry::{self, Interface};
 use super::reference;
 use super::signature::{self, ArgumentPiece, Location};
-use crate::builder::{Builder, MemoryRef, Scalars};
+use crate::builder::{Builder, FrameObject, MemoryRef, Scalars};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
 use crate::legalize::{memory, value};
@@ -18,8 +18,9 @@ pub(crate) struct Unnamed {
     /// For each pool, its first free slot.
     slots: SmallVec<[u32; 4]>,
     stack: u32,
-    /// For each pool that has a home, the offset there of its free registers, and their values.
-    pub registers: Vec<(i32, Vec<Bound>)>,
+    /// Each pool that has a home or is saved, and the values of its free registers.
+    pub registers: Vec<(usize, Vec<Bound>)>,
+    save_area: Option<FrameObject>,
 }
 
 /// Defines the registers that may hold variadic arguments.
@@ -28,17 +29,38 @@ pub(super) fn unnamed_arguments(builder: &mut Builder, assigner: &Assigner) -> U
     let slots: SmallVec<_> = (0..pools.len()).map(|pool| assigner.next_slot(pool)).collect();
     let mut registers = Vec::new();
     for (index, (pool, &first)) in pools.iter().zip(&slots).enumerate() {
-        if pool.home && first < pool.slots() {
+        if (pool.home || pool.saved) && first < pool.slots() {
             let pieces: SmallVec<[_; 8]> =
                 signature::register_pieces(builder.input, index, first..pool.slots(), pool.slot).collect();
             let define = |piece: ArgumentPiece| match piece.location {
                 Location::Register(register, _) => Some((builder.graph.opaque(piece.ty), register)),
-                Location::Stack(_) => None,
+                _ => None,
             };
-            registers.push((pool.home_offset(first), pieces.into_iter().filter_map(define).collect()));
+            registers.push((index, pieces.into_iter().filter_map(define).collect()));
         }
     }
-    Unnamed { slots, stack: assigner.stack, registers }
+    Unnamed { slots, stack: assigner.stack, registers, save_area: None }
+}
+
+impl Unnamed {
+    /// Stores the registers where a `va_list` finds them.
+    pub(super) fn store(&mut self, builder: &mut Builder) -> Result {
+        let convention = &builder.target.convention;
+        let (bytes, alignment) = (convention.save_area_bytes(), convention.maximum_alignment.into());
+        self.save_area = (bytes > 0).then(|| builder.allocate(bytes.into(), alignment)).transpose()?.map(|own| own.0);
+        for (index, values) in &self.registers {
+            let (pool, first) = (&convention.pools[*index], self.slots[*index]);
+            let Some(area) = self.save_area.filter(|_| pool.saved) else {
+                entry::store_at_home(builder, pool.home_offset(first), values.iter().map(|&(value, _)| value));
+                continue;
+            };
+            let start = MemoryRef::new(builder.local_address(area), alignment).plus(pool.save_offset);
+            for (slot, &(value, _)) in (first..).step_by(pool.slots_per_register as usize).zip(values) {
+                builder.store(value, start.plus(slot * pool.slot));
+            }
+        }
+        Ok(())
+    }
 }
 
 fn list_place(builder: &mut Builder, list: ir::Value) -> Result<MemoryRef> {
@@ -57,7 +79,7 @@ fn list_layout(input: &Input) -> SmallVec<[(u32, Type); 5]> {
 
 impl Interface {
     pub(crate) fn start_variadic_list(&self, builder: &mut Builder, list: ir::Value) -> Result {
-        let Some(Unnamed { slots, stack, .. }) = &self.unnamed else {
+        let Some(Unnamed { slots, stack, save_area, .. }) = &self.unnamed else {
             return unsupported("`va_start` in a function that is not variadic");
         };
         let (slots, stack, convention) = (slots.clone(), *stack as i32, &builder.target.convention);
@@ -73,7 +95,11 @@ impl Interface {
                 Holds::Next | Holds::Stack => entry::argument_address(builder, stack),
                 Holds::HomeEnd => entry::argument_address(builder, end),
                 Holds::HomeOffset => builder.graph.number(ty, (next - end).into()),
-                Holds::Zero => builder.zero(ty),
+                Holds::SaveArea if let Some(area) = *save_area => builder.local_address(area),
+                Holds::SaveOffset if let Some((pool, first)) = home => {
+                    builder.graph.number(ty, (pool.save_offset + first * pool.slot).into())
+                }
+                Holds::SaveArea | Holds::SaveOffset | Holds::Zero => builder.zero(ty),
             };
             let value = builder.resize(value, ty, Default::default());
             builder.store(value, list.plus(at));

@@ -23,6 +23,8 @@ pub(super) struct Constraint<'a> {
     pub tie: Option<usize>,
     /// What is between braces.
     pub register: Option<&'a str>,
+    /// The condition of a flag output, such as `z` for `={@ccz}`.
+    pub condition: Option<&'a str>,
     letters: Vec<&'a str>,
 }
 
@@ -37,6 +39,8 @@ impl<'a> Constraint<'a> {
             _ => Role::Input,
         };
         let register = codes.strip_prefix('{').and_then(|rest| rest.split_once('}')).map(|(name, _)| name);
+        let condition = register.and_then(|name| name.strip_prefix("@cc"));
+        let (register, codes) = if condition.is_some() { (None, "r") } else { (register, codes) };
         let (mut letters, mut rest) = (Vec::new(), if register.is_some() { "" } else { codes });
         while let Some(first) = rest.chars().next() {
             // A caret introduces a name of two letters.
@@ -46,7 +50,16 @@ impl<'a> Constraint<'a> {
         }
         let tie = codes.trim_matches(|letter: char| !letter.is_ascii_digit()).parse().ok();
         let (indirect, early) = (marks.contains('*'), marks.contains('&'));
-        Constraint { text, role, indirect, early, tie: tie.filter(|_| register.is_none()), register, letters }
+        Constraint {
+            text,
+            role,
+            indirect,
+            early,
+            tie: tie.filter(|_| register.is_none()),
+            register,
+            condition,
+            letters,
+        }
     }
 
     fn has(&self, standard: &str, own: &[String]) -> bool {
@@ -78,6 +91,8 @@ pub(super) struct Seat {
     pub class: ClassId,
     /// The type of each.
     pub carrier: Type,
+    /// Those of the operand.
+    pub bits: u32,
     pub count: usize,
     /// Empty if the allocator chooses.
     pub fixed: Vec<Register>,
@@ -92,7 +107,7 @@ impl Seat {
         let count = |carrier: Type| ty.total_bits().div_ceil(carrier.total_bits()).max(1) as usize;
         let usable = offered.filter(|(carrier, _)| *carrier == ty || carrier.lanes == 1);
         let (carrier, class) = usable.min_by_key(|&(carrier, _)| (carrier != ty, count(carrier), carrier.bits))?;
-        Some(Seat { class, carrier, count: count(carrier), fixed: Vec::new(), within: u64::MAX })
+        Some(Seat { class, carrier, bits: ty.total_bits(), count: count(carrier), fixed: Vec::new(), within: u64::MAX })
     }
 
     pub fn for_address(target: &Target) -> Result<Seat> {

@@ -35,6 +35,9 @@ pub(crate) fn inline_assembly(
     let Ok(source) = str::from_utf8(&pools[assembly.text]) else {
         return unsupported("inline assembly that is not UTF-8");
     };
+    if assembly.alternate_dialect {
+        return unsupported("inline assembly in another dialect");
+    }
     let list = pools.text(assembly.constraints);
     let all = list.split(',').filter(|each| !each.is_empty()).map(Constraint::parse);
     let (clobbers, constraints): (Vec<_>, Vec<_>) = all.partition(|each| each.role == Role::Clobber);
@@ -50,11 +53,12 @@ pub(crate) fn inline_assembly(
     let mut operands = operand::assembly_operands(builder, &constraints, &clobbered, data, call)?;
     let labels = constraints.iter().filter(|each| each.role == Role::Label).count();
     let pads: Vec<_> = (0..=labels).map(|number| format!(".Lgoto{unique}_{number}")).collect();
-    operands.printed.extend(pads[1..].iter().cloned().map(Printed::Symbol));
+    operands.printed.extend(pads[1..].iter().cloned().map(Printed::Name));
 
     let printed = std::mem::take(&mut operands.printed);
     let mut text = Text { target, operands: &printed, unique: &unique, fragments: Vec::new() };
     text.add(source)?;
+    text.set_flag_outputs(&constraints)?;
     let taken = (labels > 0).then(|| landing_pads(builder, &pads, &mut operands, &mut text)).transpose()?;
     for fragment in &text.fragments {
         if let &Fragment::Register { position, class, view: Some(view) } = fragment {
@@ -62,7 +66,8 @@ pub(crate) fn inline_assembly(
             operands.within[position] &= names.fold(0, |set, (index, name)| set | u64::from(!name.is_empty()) << index);
         }
     }
-    let lines = source.matches(['\n', ';']).count() + 1 + 2 * labels;
+    let flags = constraints.iter().filter(|each| each.condition.is_some()).count();
+    let lines = source.matches(['\n', ';']).count() + 1 + 2 * (labels + flags);
     let is_early = |each: &Constraint| each.early;
     builder.step(Step::Assembly(Box::new(Assembly {
         statement: builder.symbols.statements.len() as u32,
@@ -91,7 +96,10 @@ fn landing_pads(builder: &mut Builder, pads: &[String], operands: &mut Operands,
             text.literal(&format!("\n{pad}:"));
         }
         text.literal("\n\t");
-        text.format(set, [Fragment::Register { position, class, view: None }, Fragment::Text(number.to_string())]);
+        text.format(
+            &set.replace("{value}", &number.to_string()),
+            [Fragment::Register { position, class, view: None }, Fragment::Text(number.to_string())],
+        );
     }
     text.literal(&format!("\n{}:", pads[0]));
     Ok(taken)

@@ -51,7 +51,8 @@ impl Operands {
         self.registers.extend(parts.iter().copied().zip(accesses));
         self.within.resize(self.registers.len(), seat.within);
         self.taken.extend(&seat.fixed);
-        self.printed.push(Printed::Registers { positions: start..self.registers.len(), class: seat.class, is_memory });
+        let positions = start..self.registers.len();
+        self.printed.push(Printed::Registers { positions, class: seat.class, is_memory, bits: seat.bits });
     }
 }
 
@@ -150,7 +151,7 @@ fn reserved_seat(input: &Input, seat: &Seat) -> Option<Register> {
 }
 
 fn name_of(input: &Input, seat: &Seat, register: Register) -> Printed {
-    Printed::Symbol(input.target.machine().classes[seat.class].names[usize::from(register.index)].clone())
+    Printed::Name(input.target.machine().classes[seat.class].names[usize::from(register.index)].clone())
 }
 
 /// A register that the machine always reserves, such as the stack pointer, is passed as it stands.

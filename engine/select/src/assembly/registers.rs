@@ -72,7 +72,9 @@ fn save_every_register(builder: &mut Builder) {
 fn reserved_register(input: &Input, argument: ir::Value) -> Result<Register> {
     let name = register_name(input, argument).unwrap_or_default();
     match named_registers(input.target, &name)?[..] {
-        [register] if !input.target.is_allocatable(register) && register.bank == input.target.link.bank => Ok(register),
+        [register] if !input.target.is_allocatable(register) && register.bank == input.target.stack_pointer.bank => {
+            Ok(register)
+        }
         _ => unsupported(format!("a global variable in the register `{name}`, which is not reserved,")),
     }
 }

@@ -1,5 +1,6 @@
 //! Fills the operands into the text of inline assembly, as far as they are known before registers are allocated.
 
+use super::constraint::Constraint;
 use crate::error::{Result, unsupported};
 use rulec_dsl::ClassId;
 use rulec_machine::Fragment;
@@ -14,9 +15,14 @@ pub(super) enum Printed {
         positions: Range<usize>,
         class: ClassId,
         is_memory: bool,
+        /// Those of the operand.
+        bits: u32,
     },
     Number(i64),
+    /// A constant address.
     Symbol(String),
+    /// A label, or a register that is never allocated.
+    Name(String),
 }
 
 pub(super) struct Text<'a> {
@@ -59,6 +65,22 @@ impl Text<'_> {
         Ok(())
     }
 
+    /// Adds the instructions that turn the conditions of flag outputs into numbers.
+    pub fn set_flag_outputs(&mut self, constraints: &[Constraint]) -> Result {
+        for (number, constraint) in constraints.iter().enumerate() {
+            let Some(condition) = constraint.condition else { continue };
+            let Some(format) = &self.target.dialect.condition else {
+                return unsupported("a flag output, on a target without `condition` in `[inline-assembly]`,");
+            };
+            if !condition.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+                return unsupported(format!("the constraint `{}`", constraint.text));
+            }
+            self.literal("\n\t");
+            self.add(&format.replace("{code}", condition).replace("${0:", &format!("${{{number}:")))?;
+        }
+        Ok(())
+    }
+
     fn reference(&mut self, number: &str, name: &str) -> Result {
         let (dialect, operands) = (&self.target.dialect, self.operands);
         match (number, name) {
@@ -79,18 +101,24 @@ impl Text<'_> {
     fn operand(&mut self, operand: &Printed, modifier: &Modifier) -> Option<()> {
         let dialect = &self.target.dialect;
         let (format, fragment) = match operand {
-            Printed::Symbol(spelling) => ("{}", Fragment::Text(spelling.clone())),
+            Printed::Symbol(spelling) if modifier.constant.is_none() => {
+                (dialect.symbol.as_str(), Fragment::Text(spelling.clone()))
+            }
+            Printed::Symbol(spelling) | Printed::Name(spelling) => ("{}", Fragment::Text(spelling.clone())),
             &Printed::Number(number) => {
                 let number = if modifier.negate { number.wrapping_neg() } else { number };
                 let number = if modifier.invert { !number } else { number } & modifier.mask.unwrap_or(-1);
                 let own = modifier.zero.as_ref().filter(|_| number == 0).or(modifier.constant.as_ref());
                 (own.unwrap_or(&dialect.constant).as_str(), Fragment::Text(number.to_string()))
             }
-            &Printed::Registers { ref positions, class, is_memory } => {
-                let mut views = self.target.machine().classes[class].views.iter();
+            &Printed::Registers { ref positions, class, is_memory, bits } => {
+                let views = &self.target.machine().classes[class].views;
+                let find = |view: &String| views.iter().position(|(name, _)| name == view);
                 let view = match &modifier.view {
-                    Some(view) => Some(views.position(|(name, _)| name == view)?),
-                    None => None,
+                    _ if is_memory => None,
+                    Some(view) => Some(find(view)?),
+                    None if modifier.register.is_some() => None,
+                    None => dialect.views.range(bits..).next().and_then(|(_, view)| find(view)),
                 };
                 let format = match is_memory {
                     true => modifier.memory.as_deref().unwrap_or(&dialect.memory),

@@ -33,6 +33,9 @@ use values::Values;
 /// The scalars of one value of the IR, in the order of their addresses.
 pub(crate) type Scalars = SmallVec<[Id; 4]>;
 
+/// An operation that makes a call, and the symbol that it takes.
+pub(crate) type Callee<'a> = (Opcode, &'a str);
+
 /// The only calls that go upward. Any operation may turn out to need a library routine or a search over permutes, and
 /// both of those build operations in turn.
 #[derive(Clone, Copy)]
@@ -42,7 +45,7 @@ pub(crate) struct Hooks {
     /// See [`rulec_rewrite::Builder::last_resort`].
     pub last_resort: fn(&mut Builder, &Node) -> Option<Id>,
     /// See [`Builder::call_routine`].
-    pub call_routine: fn(&mut Builder, &Routine, Type, &[Id]) -> Option<Id>,
+    pub call_routine: fn(&mut Builder, Callee, Type, Scalars) -> Option<Id>,
 }
 
 /// One attempt to translate a function.
@@ -156,7 +159,13 @@ impl<'f, 't> Builder<'f, 't> {
 
     /// Calls a library routine, and gives its result unless it has none, or one that registers cannot hold.
     pub(crate) fn call_routine(&mut self, routine: &Routine, ty: Type, operands: &[Id]) -> Option<Id> {
-        (self.hooks.call_routine)(self, routine, ty, operands)
+        let mut arguments = Scalars::from_slice(operands);
+        arguments.extend(routine.extra_arguments().iter().map(|&extra| self.graph.number(self.vocabulary.word, extra)));
+        self.call_by((self.operations.call, routine.name()), ty, arguments)
+    }
+
+    pub(crate) fn call_by(&mut self, callee: Callee, ty: Type, arguments: Scalars) -> Option<Id> {
+        (self.hooks.call_routine)(self, callee, ty, arguments)
     }
 
     /// Whether the rules have a way to compute an operation, short of taking its lanes apart.

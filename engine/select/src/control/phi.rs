@@ -12,6 +12,7 @@ fn phi_extension(input: &Input, phi: ir::Instruction) -> Extension {
     match input.pools.int_width(input.function[phi].ty) {
         Some(1) => Extension::Zero,
         Some(bits) if input.stays_signed(bits) => Extension::Sign,
+        Some(bits) if input.target.convention.zero_extended.contains(&rulec_dsl::Type::int(bits)) => Extension::Zero,
         Some(bits) if bits < input.vocabulary.word.bits && input.only_hands_on(phi) => Extension::Zero,
         _ => Extension::Any,
     }

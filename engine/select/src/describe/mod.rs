@@ -142,7 +142,7 @@ impl Describer<'_, '_, '_> {
     fn add_origin(&mut self, step: &Step, are_arguments_kept: bool) {
         match *step {
             Step::Receive(ref values) => {
-                for &(id, register) in values.iter().filter(|(_, register)| *register != self.target.link) {
+                for &(id, register) in values.iter().filter(|(_, register)| Some(*register) != self.target.link) {
                     self.terms.all[term(id)].formula = Formula::Received(register);
                 }
             }

@@ -53,7 +53,7 @@ impl Emitter<'_> {
         let states = template.outputs.iter().filter(|output| classes[output.class].bank.is_none()).count();
         let is_pure = template.ordering == Ordering::Pure;
         let is_test = is_pure && predicate.is_none() && states == 1 && outputs.len() == 1;
-        let has_several = is_pure && template.results > 1 && states == 0;
+        let has_several = template.ordering <= Ordering::Trapping && template.results > 1 && states == 0;
         if (is_test || has_several)
             && let Some(results) = self.recall(id, read)
         {
@@ -95,6 +95,7 @@ impl Emitter<'_> {
         for (index, (term, input)) in inputs.iter().zip(&template.inputs).enumerate() {
             positions.push(arguments.len() as u8);
             let value = self.term(progress, *term)?;
+            let value = self.within(value, input.within);
             let is_tied = template.outputs.iter().any(|output| output.constraint == Constraint::Tied(index));
             if input.fixed.is_some() || is_tied {
                 let register = self.allocatable(self.get(value)[0]);

@@ -46,7 +46,7 @@ pub(super) struct Emitter<'a> {
     terms: Vec<Made>,
     /// By tile.
     instances: Vec<Option<Instance>>,
-    /// The latest pure instructions of this era that have several results.
+    /// The latest instructions of this era that have several results, and no effect but perhaps a trap.
     pub several: VecDeque<Computation>,
     block: u32,
     /// Changes with each block and call. A rematerialisable value is not kept beyond that.
@@ -161,6 +161,17 @@ impl<'a> Emitter<'a> {
                 copy
             }
             _ => unreachable!("the rule checker lets only a register fill a register's place"),
+        }
+    }
+
+    /// A value for an input that only some registers may fill. A pinned register that is none of those is copied.
+    pub fn within(&mut self, value: Held, registers: u64) -> Held {
+        match *self.get(value) {
+            [pinned @ Argument::Real(register, _)] if registers >> register.index & 1 == 0 => {
+                let copy = Argument::Virtual(self.allocatable(pinned), Access::Read);
+                self.hold(&[copy])
+            }
+            _ => value,
         }
     }
 
@@ -289,8 +300,9 @@ impl<'a> Emitter<'a> {
                 }
                 Term::Variant { variant, inputs } => {
                     let mut parts = SmallVec::<[Argument; 8]>::from_slice(&[Argument::Variant(*variant)]);
-                    for input in inputs {
+                    for (input, field) in inputs.iter().zip(&self.library.variants[*variant].template.inputs) {
                         let value = self.term(&progress, *input)?;
+                        let value = self.within(value, field.within);
                         self.get(value).iter().for_each(|&part| parts.push(part));
                     }
                     self.hold(&parts)

@@ -22,6 +22,7 @@ impl Input<'_, '_> {
             TypeKind::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double | FloatKind::Quad)) => {
                 Ok(Type::float(kind.bits()))
             }
+            TypeKind::Float(FloatKind::Extended) => Ok(Type::EXTENDED),
             TypeKind::Vector { element, scalable: false, .. } => self.lane_type(element),
             TypeKind::Vector { .. } => unsupported(format!("the scalable vector `{}`", self.pools.display_type(ty))),
             _ => unsupported(format!("a value of type `{}`", self.pools.display_type(ty))),
@@ -106,6 +107,11 @@ impl Input<'_, '_> {
             element => self.piece_type(element, lanes)?,
         };
         Some((lanes, piece))
+    }
+
+    /// Whether a type is the float of 80 bits, or a vector of those.
+    pub(crate) fn is_extended(&self, ty: ir::Type) -> bool {
+        self.pools[self.pools.scalar_type(ty)] == TypeKind::Float(FloatKind::Extended)
     }
 
     pub(crate) fn is_mask(&self, ty: ir::Type) -> bool {

@@ -123,21 +123,30 @@ pub(super) fn cover(input: &Input, size: u32, widest: Type, overlap: bool) -> Ch
     chunks
 }
 
-/// The widest legal scalar. Only a word is trusted to be accessed cheaply with less than a word's alignment.
+/// The widest legal scalar that can be loaded at an alignment.
 fn widest_chunk(input: &Input, alignment: u64) -> Type {
     let word = input.vocabulary.word;
     let wider = input.vocabulary.legal_types.iter().filter(|ty| ty.lanes == 1 && ty.bits > word.bits);
-    wider.copied().max().filter(|_| alignment >= word.bytes().into()).unwrap_or(word)
+    let is_whole = |&ty: &Type| {
+        alignment >= word.bytes().into()
+            || !is_split(input, ty, alignment)
+                && input.target.rules.has_offset_load(ty, alignment.cast_signed(), ty.bytes().into())
+    };
+    wider.copied().max().filter(is_whole).unwrap_or(word)
 }
 
 /// The widest access at an alignment, if a word would be split there.
 fn strict_chunk(input: &Input, alignment: u64) -> Option<Type> {
-    let (word, load) = (input.vocabulary.word, input.operations.load);
-    let bytes = u32::try_from(alignment).ok().filter(|&bytes| bytes < word.bytes())?;
-    let mut graph = Graph::new(&input.target.rules);
-    let operands = [graph.opaque(input.address), graph.number(Type::int(32), bytes.into())];
-    let loaded = Detached::new(&mut graph).add(Node::new(load, word, &operands));
-    (graph.node(loaded).opcode != load).then_some(Type::int(8 * bytes))
+    let word = input.vocabulary.word;
+    (alignment < word.bytes().into() && is_split(input, word, alignment)).then(|| Type::int(8 * alignment as u32))
+}
+
+/// Whether a load becomes something else.
+fn is_split(input: &Input, ty: Type, alignment: u64) -> bool {
+    let (mut graph, load) = (Graph::new(&input.target.rules), input.operations.load);
+    let operands = [graph.opaque(input.address), graph.number(Type::int(32), alignment.cast_signed())];
+    let loaded = Detached::new(&mut graph).add(Node::new(load, ty, &operands));
+    graph.node(loaded).opcode != load
 }
 
 /// The accesses for a block of up to `limit` bytes. Narrow ones may be twice as many as words would be.

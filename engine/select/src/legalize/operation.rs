@@ -1,6 +1,6 @@
 //! The instructions that only compute, and constant expressions, lane by lane.
 
-use super::{bits, value, vector};
+use super::{bits, extended, value, vector};
 use crate::builder::{Builder, Extension, Scalars};
 use crate::error::{Result, unsupported};
 use rulec_dsl::{Opcode, Type};
@@ -91,6 +91,16 @@ pub(crate) fn lanewise(
     let mut values = SmallVec::<[Scalars; 3]>::new();
     for &operand in operands {
         values.push(value::scalars(builder, operand)?);
+    }
+    let input = builder.input;
+    let are_extended = || operands.iter().map(|&operand| input.is_extended(input.type_of(operand)));
+    if opcode != builder.operations.select && (input.is_extended(ty) || are_extended().any(|own| own)) {
+        let apply = |(index, lane_type)| {
+            let lanes = values.iter().map(|value| lane(value, index)).zip(are_extended());
+            let lanes: SmallVec<[_; 4]> = predicate.map(|own| (own, false)).into_iter().chain(lanes).collect();
+            extended::compute(builder, opcode, (lane_type, input.is_extended(ty)), &lanes)
+        };
+        return types.into_iter().enumerate().map(apply).collect();
     }
     let apply = |(index, ty)| {
         let lanes: Scalars = predicate.into_iter().chain(values.iter().map(|value| lane(value, index))).collect();

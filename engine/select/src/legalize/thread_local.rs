@@ -10,6 +10,12 @@ pub(super) fn thread_local_address(builder: &mut Builder, global: ir::Global, mo
     // A library that is loaded late has no fixed place beside the thread pointer.
     let is_dynamic = !is_local && !context.executable && model != ThreadLocalModel::InitialExec;
     if is_dynamic
+        && builder.target.rules.has_lowering(operations.thread_call)
+        && let Some(address) = builder.call_by((operations.thread_call, spelling), builder.address, Default::default())
+    {
+        return address;
+    }
+    if is_dynamic
         && builder.target.rules.has_lowering(operations.thread_descriptor)
         && let Some(routine) = builder.vocabulary.routine("thread_address", [])
     {

@@ -8,7 +8,7 @@ use crate::abi::Signatures;
 use crate::error::Result;
 use crate::permutes::planner::Permutes;
 use cranelift_entity::SecondaryMap;
-use rulec_dsl::{Kind, Library, Opcode, Operation, Type, Value};
+use rulec_dsl::{Kind, Library, Opcode, Type, Value};
 use rulec_ir::{self as ir, AtomicOperator, BinaryOperator, Flags, FloatPredicate, IntPredicate};
 use rulec_rewrite::Dictionary;
 use rulec_target::{Error, Routine, Target};
@@ -35,13 +35,14 @@ operations! {
     add sub mul udiv sdiv urem srem shl lshr ashr and or xor icmp fcmp select freeze usub_sat
     trunc zext sext anyext bitcast pair low high
     get_lane set_lane splat lower_half upper_half concat icmp_mask fcmp_mask select_mask
-    undefined shuffle set_lower set_upper lookup lookup_in_two
+    sign_bits undefined shuffle set_lower set_upper lookup lookup_in_two
     load_interleaved2 load_interleaved3 load_interleaved4 store_interleaved2 store_interleaved3 store_interleaved4
     fmul fmuladd fadd_flushing fsub_flushing fmul_flushing fmuladd_flushing fcmp_mask_flushing
-    fadd fsub fneg fpext fptrunc fptosi fptoui sitofp uitofp
+    fadd fsub fdiv sqrt fma fneg fpext fptrunc fptosi fptoui sitofp uitofp
     load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap
     symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got thread_descriptor
-    save_context restore_context
+    ordered_load ordered_store ordered_cmpxchg ordered_fence
+    thread_call save_context restore_context send_extended receive_extended
     branch jump_indirect call call_indirect
 }
 
@@ -76,6 +77,10 @@ pub struct Vocabulary<'t> {
     dictionary: &'t Dictionary,
     /// For each operator of `atomicrmw`, the operation that gives the new value.
     updates: FxHashMap<AtomicOperator, Opcode>,
+    /// Likewise, the one that does it all with an ordering.
+    ordered: FxHashMap<AtomicOperator, Opcode>,
+    /// For an operation on floats, the one that takes or gives those of 80 bits.
+    extended: FxHashMap<Opcode, Opcode>,
     /// For a binary operation, the one that applies it to neighbouring lanes.
     pairwise: FxHashMap<Opcode, Opcode>,
     routines: FxHashMap<(&'t str, RoutineTypes), &'t Routine>,
@@ -103,7 +108,7 @@ impl<'t> Vocabulary<'t> {
                 None => (key.as_str(), &mut routines),
             };
             let mut parts = key.split('.');
-            if let (Some(name), Some(types)) = (parts.next(), parts.map(Type::from_name).collect()) {
+            if let (Some(name), Some(types)) = (parts.next(), parts.map(routine_type).collect()) {
                 table.insert((name, types), routine);
                 if let Some(opcode) = library.opcode(name) {
                     has_routine[opcode] = true;
@@ -112,12 +117,13 @@ impl<'t> Vocabulary<'t> {
         }
         let mut legal_types: Vec<Type> = library.machine.legal_types().map(|(ty, _)| ty).collect();
         legal_types.sort_unstable();
-        let update =
-            |(opcode, operation): (_, &Operation)| Some((operation.name.strip_prefix("after_")?.parse().ok()?, opcode));
-        let pairwise = |(opcode, operation): (_, &Operation)| {
-            let plain = library.opcode(operation.name.strip_suffix("_pairs")?)?;
-            (library.opcode(&operation.name) == Some(opcode)).then_some((plain, opcode))
+        // An operation that hides another of its name may mean anything, so the first counts.
+        let named = |affix: fn(&str) -> Option<&str>| {
+            let all = library.operations.iter().rev();
+            all.filter_map(move |(opcode, operation)| Some((affix(&operation.name)?, opcode)))
         };
+        let by_operator = |affix| named(affix).filter_map(|(stem, own)| Some((stem.parse().ok()?, own))).collect();
+        let by_operation = |affix| named(affix).filter_map(|(stem, own)| Some((library.opcode(stem)?, own))).collect();
         let foreign = ["inalloca", "preallocated", "nest", "swiftself", "swiftasync", "swifterror", "byref"];
         Ok(Vocabulary {
             operations,
@@ -136,8 +142,10 @@ impl<'t> Vocabulary<'t> {
             permutes: Default::default(),
             signatures: Default::default(),
             dictionary: &target.rules.dictionary,
-            updates: library.operations.iter().filter_map(update).rev().collect(),
-            pairwise: library.operations.iter().filter_map(pairwise).collect(),
+            updates: by_operator(|name| name.strip_prefix("after_")),
+            ordered: by_operator(|name| name.strip_prefix("ordered_")),
+            extended: by_operation(|name| name.strip_prefix("extended_")),
+            pairwise: by_operation(|name| name.strip_suffix("_pairs")),
             routines,
             fallbacks,
             has_routine,
@@ -155,6 +163,14 @@ impl<'t> Vocabulary<'t> {
 
     pub(crate) fn update(&self, operator: AtomicOperator) -> Opcode {
         *self.updates.get(&operator).expect("the general rules define every operator")
+    }
+
+    pub(crate) fn ordered(&self, operator: AtomicOperator) -> Option<Opcode> {
+        self.ordered.get(&operator).copied()
+    }
+
+    pub(crate) fn extended(&self, opcode: Opcode) -> Option<Opcode> {
+        self.extended.get(&opcode).copied()
     }
 
     pub(crate) fn pairwise(&self, opcode: Opcode) -> Option<Opcode> {
@@ -210,6 +226,11 @@ impl<'t> Vocabulary<'t> {
     pub(crate) fn is_piece(&self, ty: Type) -> bool {
         ty.lanes > 1 && self.is_legal(ty)
     }
+}
+
+/// A type in the key of a routine.
+fn routine_type(name: &str) -> Option<Type> {
+    if name == "f80" { Some(Type::EXTENDED) } else { Type::from_name(name) }
 }
 
 fn distinct(types: impl IntoIterator<Item = Type>) -> RoutineTypes {

@@ -32,6 +32,25 @@ pub struct Convention {
     sign_extended_names: Vec<String>,
     #[serde(skip)]
     pub sign_extended: Vec<Type>,
+    /// Likewise those that have zeros above them.
+    #[serde(default, rename = "zero-extended")]
+    zero_extended_names: Vec<String>,
+    #[serde(skip)]
+    pub zero_extended: Vec<Type>,
+    /// Other compilers do not fill the whole register of a `zeroext` or `signext` value, so its receiver relies on nothing.
+    #[serde(default)]
+    pub partial_extension: bool,
+    /// A short vector keeps the width of its lanes, and leaves the rest of its register unused.
+    #[serde(default)]
+    pub padded_vectors: bool,
+    /// With any of these entries of `target-features`, longer vectors travel in registers that the target lacks.
+    #[serde(default)]
+    pub longer_vectors_with: Vec<String>,
+    /// How many results of 80-bit floats travel through `send_extended` and `receive_extended`. Without any, that type has
+    /// no convention.
+    #[serde(default)]
+    pub extended_results: u32,
+    pub variadic_count: Option<VariadicCount>,
     /// The register in which a function gives back the address that it was given for its result.
     #[serde(rename = "result-address-register")]
     result_address_name: Option<String>,
@@ -52,6 +71,18 @@ pub struct Convention {
     pub pools: Vec<Pool>,
     /// The first is the convention of C.
     variants: Vec<Variant>,
+}
+
+/// A register that tells a variadic callee how many registers of a pool hold arguments.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VariadicCount {
+    #[serde(rename = "register")]
+    register_name: String,
+    #[serde(rename = "pool")]
+    pool_name: String,
+    #[serde(skip)]
+    pub place: Option<(Register, usize)>,
 }
 
 /// The arguments in whose place the address of a copy travels.
@@ -87,6 +118,12 @@ pub struct Pool {
     /// From the first stack argument.
     #[serde(skip)]
     pub home_end: i32,
+    /// A variadic callee stores these registers in a *save area* among its locals, after those of the pools before.
+    #[serde(default)]
+    pub saved: bool,
+    /// From the start of the save area.
+    #[serde(skip)]
+    pub save_offset: u32,
 }
 
 #[derive(Deserialize)]
@@ -95,7 +132,7 @@ pub struct ListField {
     pub holds: Holds,
     /// By default, those of a pointer.
     pub bytes: Option<u32>,
-    /// By default, the first that has a home.
+    /// By default, the first that has a home or is saved.
     #[serde(rename = "pool")]
     pool_name: Option<String>,
     #[serde(skip)]
@@ -113,6 +150,9 @@ pub enum Holds {
     HomeEnd,
     /// From the end of the home to its first unnamed argument.
     HomeOffset,
+    SaveArea,
+    /// From the start of the save area to the pool's first unnamed argument.
+    SaveOffset,
     Zero,
 }
 
@@ -175,6 +215,8 @@ pub enum ItemKind {
     Memory,
     /// An `sret` argument, or the hidden one for a result that registers cannot hold.
     ResultAddress,
+    /// An 80-bit float.
+    Extended,
 }
 
 /// What the position of an item's first slot is a multiple of.
@@ -229,7 +271,7 @@ impl Convention {
     }
 
     /// Looks up the names of registers and pools, and checks the numbers.
-    pub fn resolve(&mut self, machine: &Machine) -> Result<(), String> {
+    pub fn resolve(&mut self, machine: &Machine, has_link: bool) -> Result<(), String> {
         let pool_sizes = self.pools.iter().flat_map(|pool| [pool.slot, pool.slots_per_register]);
         let pool_sizes = pool_sizes.chain(self.list.iter().filter_map(|field| field.bytes));
         let mut sizes = pool_sizes.chain([self.stack_slot, self.maximum_alignment]).chain(self.vector_sizes.clone());
@@ -246,16 +288,18 @@ impl Convention {
             return Err("`integers-above` must be at least the size of a pointer".into());
         }
         self.vector_sizes.sort_unstable();
-        for name in &self.sign_extended_names {
+        let narrow = |name: &String| {
             let integer = Type::from_name(name).filter(|ty| *ty == Type::int(ty.bits) && ty.bits < machine.word().bits);
-            self.sign_extended
-                .push(integer.ok_or_else(|| format!("`{name}` is not an integer that a register extends"))?);
-        }
-        if let Some(name) = &self.result_address_name {
-            let &[register] = registers(machine, name)? else { return Err(format!("`{name}` is not one register")) };
-            self.result_address = Some(register);
-        }
+            integer.ok_or_else(|| format!("`{name}` is not an integer that a register extends"))
+        };
+        self.sign_extended = self.sign_extended_names.iter().map(narrow).collect::<Result<_, _>>()?;
+        self.zero_extended = self.zero_extended_names.iter().map(narrow).collect::<Result<_, _>>()?;
+        self.result_address = self.result_address_name.as_ref().map(|name| register(machine, name)).transpose()?;
         self.resolve_pools(machine)?;
+        let is_beyond = |pool: &&Pool| pool.home && pool.home_offset(0).unsigned_abs() > self.reserved_stack;
+        if let Some(pool) = self.pools.iter().find(is_beyond).filter(|_| !has_link) {
+            return Err(format!("the return address lies where the pool `{}` would have its home", pool.name));
+        }
         let find = |name: &String| {
             let found = self.pools.iter().position(|pool| pool.name == *name);
             found.ok_or_else(|| format!("the convention has no pool `{name}`"))
@@ -263,19 +307,37 @@ impl Convention {
         for clause in self.variants.iter_mut().flat_map(|each| each.arguments.iter_mut().chain(&mut each.results)) {
             clause.pool = find(&clause.pool_name)?;
         }
+        if let Some(count) = &mut self.variadic_count {
+            count.place = Some((register(machine, &count.register_name)?, find(&count.pool_name)?));
+        }
         for field in &mut self.list {
+            let is_saved = matches!(field.holds, Holds::SaveArea | Holds::SaveOffset);
+            let suits = |pool: &Pool| if is_saved { pool.saved } else { pool.home };
             let named = field.pool_name.as_ref().map(find).transpose()?;
-            if let Some(pool) = named.map(|pool| &self.pools[pool]).filter(|pool| !pool.home) {
-                return Err(format!("`variadic-list` names the pool `{}`, which has no home", pool.name));
+            let lack = if is_saved { "is not `saved`" } else { "has no home" };
+            if let Some(pool) = named.map(|pool| &self.pools[pool]).filter(|pool| !suits(pool)) {
+                return Err(format!("`variadic-list` names the pool `{}`, which {lack}", pool.name));
             }
-            field.pool = named.or(self.pools.iter().position(|pool| pool.home));
+            field.pool = named.or(self.pools.iter().position(suits));
+            if is_saved && field.pool.is_none() {
+                return Err("`variadic-list` has a save area, but no pool is `saved`".into());
+            }
         }
         Ok(())
     }
 
     /// The registers that carry arguments or results.
     pub fn registers(&self) -> impl Iterator<Item = Register> {
-        self.pools.iter().flat_map(|pool| pool.registers.iter().copied())
+        self.pools.iter().flat_map(|pool| pool.registers.iter().copied()).chain(self.counter().map(|own| own.0))
+    }
+
+    /// The register of the [`VariadicCount`], and its pool.
+    pub fn counter(&self) -> Option<(Register, usize)> {
+        self.variadic_count.as_ref()?.place
+    }
+
+    pub fn save_area_bytes(&self) -> u32 {
+        self.pools.iter().rfind(|pool| pool.saved).map_or(0, |last| last.save_offset + last.slots() * last.slot)
     }
 
     /// Whether an integer of so many bits is passed by reference.
@@ -288,7 +350,7 @@ impl Convention {
     }
 
     fn resolve_pools(&mut self, machine: &Machine) -> Result<(), String> {
-        let mut home_end = 0;
+        let (mut home_end, mut saved) = (0, 0u32);
         for pool in &mut self.pools {
             pool.registers.clear();
             for name in &pool.register_names {
@@ -296,6 +358,10 @@ impl Convention {
             }
             if !(1..u64::BITS).contains(&pool.slots()) {
                 return Err(format!("the pool `{}` must have between 1 and 63 slots", pool.name));
+            }
+            if pool.saved {
+                pool.save_offset = saved.next_multiple_of(pool.slot);
+                saved = pool.save_offset + pool.slots() * pool.slot;
             }
             if pool.home {
                 pool.home_end = home_end;
@@ -324,6 +390,14 @@ impl Convention {
     pub fn routine_variant(&self, routine: &str) -> &Variant {
         let claims = |variant: &&Variant| variant.routine_prefixes.iter().any(|prefix| routine.starts_with(prefix));
         self.variants.iter().find(claims).unwrap_or(&self.variants[0])
+    }
+}
+
+fn register(machine: &Machine, name: &str) -> Result<Register, String> {
+    if let &[register] = registers(machine, name)? {
+        Ok(register)
+    } else {
+        Err(format!("`{name}` is not one register"))
     }
 }
 

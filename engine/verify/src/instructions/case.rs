@@ -1,8 +1,9 @@
 //! Draws the inputs for one run of a probe, and compares what the run left with the prediction.
 
+use super::layout::Layout;
 use super::predict::{Flow, Prediction, Probe, word};
 use crate::random::Random;
-use rulec_codegen::Operand;
+use rulec_codegen::{Operand, Target};
 use rulec_dsl::{Bits, EvaluationError, Evaluator, Kind, Type};
 use std::ops::Range;
 
@@ -28,6 +29,17 @@ fn hexadecimal(bytes: &[u8]) -> String {
     bytes.iter().rev().fold("0x".to_owned(), |text, byte| text + &format!("{byte:02x}"))
 }
 
+/// Random registers, state and memory for the probe at an address.
+pub fn blank_record(target: &Target, layout: &Layout, entry: u64, random: &mut Random) -> Vec<u8> {
+    let mut record: Vec<_> = (0..layout.bytes() / 8).flat_map(|_| random.number().to_le_bytes()).collect();
+    put(&mut record, layout.entry.clone(), entry);
+    put(&mut record, layout.landed.clone(), 0);
+    for (class, slot) in &layout.state {
+        put(&mut record, slot.clone(), random.number() >> (64 - target.machine().classes[*class].bits));
+    }
+    record
+}
+
 impl Probe<'_> {
     /// `None` if the behaviour is undefined for what was drawn, or an address could not be steered to a safe place.
     pub fn draw(&self, random: &mut Random, evaluator: &mut Evaluator) -> Result<Option<Case>, EvaluationError> {
@@ -42,13 +54,16 @@ impl Probe<'_> {
         let place = self.linked.memory + 32 + u64::from(random.below(32) >> random.below(6) << random.below(6) & 31);
         if let Some(distance) = self.correction(&prediction, place) {
             let inputs = leaves(&self.statement.inputs).into_iter().filter_map(|input| self.slot(input));
-            let slots = inputs.chain(self.layout.register(self.target.link)).filter(|slot| slot.len() == word_bytes);
-            for slot in slots {
+            let slots = inputs.chain(self.layout.register(self.layout.carrier)).filter(|slot| slot.len() == word_bytes);
+            'slots: for slot in slots {
                 let old = word(&before[slot.clone()]);
-                put(&mut before, slot.clone(), old.wrapping_add(distance));
-                prediction = self.predict(&before, false, evaluator)?;
-                if self.correction(&prediction, place).is_none() {
-                    break;
+                // The register is a base, or else perhaps an index that is scaled and added to a symbol.
+                for new in [old.wrapping_add(distance), old % 4] {
+                    put(&mut before, slot.clone(), new);
+                    prediction = self.predict(&before, false, evaluator)?;
+                    if self.correction(&prediction, place).is_none() {
+                        break 'slots;
+                    }
                 }
                 put(&mut before, slot, old);
             }
@@ -67,13 +82,7 @@ impl Probe<'_> {
     }
 
     fn draw_record(&self, random: &mut Random) -> Vec<u8> {
-        let mut record: Vec<_> = (0..self.layout.bytes() / 8).flat_map(|_| random.number().to_le_bytes()).collect();
-        put(&mut record, self.layout.entry.clone(), self.addresses.entry);
-        put(&mut record, self.layout.landed.clone(), 0);
-        for (class, slot) in &self.layout.state {
-            let unused = 64 - self.target.machine().classes[*class].bits;
-            put(&mut record, slot.clone(), random.number() >> unused);
-        }
+        let mut record = blank_record(self.target, self.layout, self.addresses.entry, random);
         let inputs = leaves(&self.statement.inputs);
         let constants = inputs.iter().filter_map(|input| match input {
             Operand::Constant(value) => value.bits().cloned(),

@@ -14,7 +14,7 @@ const ASSEMBLY_FILE: &str = "probes.s";
 
 pub struct Executable<'a> {
     folder: &'a Path,
-    /// The command that runs a program of the target.
+    /// The command that runs a program of the target, or nothing if this machine does.
     runner: &'a [String],
 }
 
@@ -79,8 +79,13 @@ impl<'a> Executable<'a> {
         file.write_all(input)?;
         file.rewind()?;
         let program = self.folder.join("probes");
-        let output = run(self.runner, |command| command.arg(program).stdin(Stdio::from(file)))?;
+        let words = [self.runner, &[program.to_string_lossy().into_owned()]].concat();
+        let output = run(&words, |command| command.stdin(Stdio::from(file)))?;
         let complete = output.status.success() && output.stdout.len() == answer_bytes;
-        if complete { Ok(output.stdout) } else { Err(failure(self.runner, &output)) }
+        if complete {
+            Ok(output.stdout)
+        } else {
+            Err(failure(if self.runner.is_empty() { &words } else { self.runner }, &output))
+        }
     }
 }

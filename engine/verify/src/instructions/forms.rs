@@ -51,6 +51,12 @@ pub fn constants(library: &Library, template: &Template, form: &[Choice], random
     let ends = varying.iter().flat_map(|&index| [(index, Primitive::Add), (index, Primitive::Subtract)]);
     let ends = ends.zip(accepted.iter().cycle());
     let mut all: Vec<_> = ends.map(|(way, start)| climb(start.clone(), way, &mut accepts)).collect();
+    // Zeros keep an address near its symbol, and aligned.
+    let zero = |input: &Value| input.bits().map_or_else(|| input.clone(), |bits| Bits::new(bits.width(), 0).into());
+    let zeros: Vec<_> = first.iter().map(zero).collect();
+    let has_symbol =
+        template.inputs.iter().any(|own| matches!(own.slot, Slot::Constant(ty) if ty.kind == Kind::Symbol));
+    all.splice(..0, (has_symbol && !varying.is_empty() && accepts(&zeros)).then_some(zeros));
     all.extend(accepted);
     all
 }

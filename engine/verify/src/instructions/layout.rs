@@ -20,6 +20,9 @@ pub struct Layout {
     /// Not zero after a probe has jumped to its landing.
     pub landed: Range<usize>,
     pub memory: Range<usize>,
+    /// It moves values between the record and the frame, and holds where a return leads. That is the link register if
+    /// there is one.
+    pub carrier: Register,
 }
 
 impl Layout {
@@ -37,8 +40,9 @@ impl Layout {
         });
         let state = reachable.map(|(id, _)| (id, take(word))).collect();
         let mut all = target.outermost_registers();
-        all.extend([target.link, target.scratch]);
-        all.sort_by_key(|register| (register.bank != target.link.bank, *register != target.scratch, *register));
+        let carrier = target.link.unwrap_or(target.frame_pointer);
+        all.extend([carrier, target.scratch]);
+        all.sort_by_key(|register| (register.bank != carrier.bank, *register != target.scratch, *register));
         all.dedup();
         let size = |register: Register| target.registers.ty(register).bytes() as usize;
         let registers: Vec<_> = all.into_iter().map(|register| (register, take(size(register)))).collect();
@@ -50,7 +54,7 @@ impl Layout {
         };
         let parts = target.registers.all_allocatable().filter_map(slot_of).collect();
         let start = end.next_multiple_of(64);
-        Layout { registers, parts, state, entry, landed, memory: start..start + MEMORY_BYTES }
+        Layout { registers, parts, state, entry, landed, memory: start..start + MEMORY_BYTES, carrier }
     }
 
     /// `None` for a reserved register.

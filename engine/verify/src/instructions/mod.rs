@@ -12,6 +12,7 @@ mod predict;
 mod program;
 mod statements;
 
+use crate::random::Random;
 use case::Case;
 use executable::Executable;
 use layout::Layout;
@@ -20,7 +21,8 @@ use predict::{Linked, Probe, word};
 use program::Addresses;
 use rayon::prelude::*;
 use rulec_codegen::{Operand, Target};
-use rulec_dsl::{EvaluationError, Evaluator, InstructionId, Library, Span};
+use rulec_dsl::{Bits, EvaluationError, Evaluator, InstructionId, Library, Span};
+use std::ops::Range;
 use std::path::Path;
 
 /// The runs that are wanted of each form, and the least that are wanted of each statement.
@@ -63,6 +65,11 @@ pub enum RunError {
     CannotStart { program: String, cause: std::io::Error },
     #[error("`{command}` failed on the test program with {message}")]
     Failed { command: String, message: String },
+    #[error(
+        "the test harness itself fails, with no instruction in it: {0}. It is made of the target's loads, stores and \
+         jumps, and of the lines of `toolchain.state`"
+    )]
+    Harness(String),
     #[error("cannot write the test program: {0}")]
     Files(#[from] std::io::Error),
     #[error("cannot make the test program: {0}")]
@@ -103,13 +110,40 @@ pub fn test_instructions(
     let layout = &Layout::new(target);
     let mut plans: Vec<_> = instructions.par_iter().map(|&id| plan::plan(target, layout, id)).collect();
     let executable = &build(target, layout, &mut plans, runner, folder)?;
-    let (linked, addresses) = executable.addresses(layout, plans.iter().map(|plan| plan.statements.len()).sum())?;
+    let probes: usize = plans.iter().map(|plan| plan.statements.len()).sum();
+    let (linked, addresses) = executable.addresses(layout, probes + 1)?;
+    check_harness(target, layout, executable, addresses[probes].entry)?;
     let mut addresses = addresses.into_iter();
     let place = |plan: Plan| (addresses.by_ref().take(plan.statements.len()).collect(), plan);
     let mut placed: Vec<_> = plans.into_iter().map(place).collect();
     let bench = Bench { target, layout, executable, linked };
     placed.par_chunks_mut(BATCH).try_for_each(|batch| bench.run(batch))?;
     Ok(placed.into_iter().map(|(_, plan)| plan.tested).collect())
+}
+
+/// Runs the empty probe, which must give back the registers and the state that it was given. Otherwise every instruction
+/// would get the blame.
+fn check_harness(target: &Target, layout: &Layout, executable: &Executable, entry: u64) -> Result<(), RunError> {
+    let mut random = Random(0);
+    let records: Vec<_> =
+        (0..RUNS_PER_STATEMENT).map(|_| case::blank_record(target, layout, entry, &mut random)).collect();
+    let answers = executable.answers(&records.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+    for (before, answer) in records.iter().zip(answers.chunks(4 + layout.bytes())) {
+        let (signal, after) = (word(&answer[..4]), &answer[4..]);
+        let machine = target.machine();
+        let differs = |slot: &Range<usize>, bits| {
+            Bits::from_bytes(bits, &before[slot.clone()]) != Bits::from_bytes(bits, &after[slot.clone()])
+        };
+        let register = layout.registers.iter().find(|(_, slot)| differs(slot, 8 * slot.len() as u32));
+        let state = layout.state.iter().find(|(class, slot)| differs(slot, machine.classes[*class].bits));
+        return Err(RunError::Harness(match (signal, register, state) {
+            (1.., ..) => format!("it is stopped by signal {signal}"),
+            (_, Some((register, _)), _) => format!("`{}` changes", machine.register_name(*register)),
+            (.., Some((class, _))) => format!("`{}` changes", machine.classes[*class].name),
+            _ => continue,
+        }));
+    }
+    Ok(())
 }
 
 /// Builds the program, without the instructions that the assembler refuses.
@@ -120,19 +154,21 @@ fn build<'a>(
     runner: &'a [String],
     folder: &'a Path,
 ) -> Result<Executable<'a>, RunError> {
-    let base = target.convention.first_address(target.link.bank).ok_or(RunError::NoArgumentRegister)?;
+    let base = target.convention.first_address(target.stack_pointer.bank).ok_or(RunError::NoArgumentRegister)?;
     loop {
         let owners =
             plans.iter().enumerate().flat_map(|(owner, plan)| (0..plan.statements.len()).map(move |n| (owner, n)));
         let owners: Vec<_> = owners.collect();
-        let texts: Vec<_> = owners.iter().map(|&(owner, n)| plans[owner].statements[n].text.as_str()).collect();
+        let planned = owners.iter().map(|&(owner, n)| &plans[owner].statements[n]);
+        // The last probe is empty, and tests the harness.
+        let texts: Vec<_> = planned.map(|own| (own.text.as_str(), own.pushes)).chain([("", 0)]).collect();
         let program = program::write(target, layout, base, &texts)?;
         let refusals = match Executable::build(&target.toolchain.cc, runner, folder, layout, &program)? {
             Ok(executable) => return Ok(executable),
             Err(refusals) => refusals,
         };
         for (probe, message) in refusals {
-            let (owner, n) = owners[probe];
+            let &(owner, n) = owners.get(probe).ok_or(RunError::Harness(format!("the assembler says: {message}")))?;
             let statements = std::mem::take(&mut plans[owner].statements);
             if let Some(planned) = statements.get(n) {
                 plans[owner].tested.wrong(planned, format!("the assembler says: {message}"));

@@ -18,6 +18,8 @@ pub struct Planned {
     pub text: String,
     /// Which of the instruction's forms it has.
     pub form: usize,
+    /// How many return addresses it pushes, if a call does that.
+    pub pushes: i32,
 }
 
 pub struct Plan {
@@ -43,11 +45,12 @@ pub fn plan(target: &Target, layout: &Layout, instruction: InstructionId) -> Pla
         let statements = filler.statements(choices);
         plan.tested.forms += usize::from(!statements.is_empty());
         for mut statement in statements {
-            if let Err(reason) = prepare(target, layout, &mut statement) {
+            let pushes = prepare(target, layout, &mut statement).unwrap_or_else(|reason| {
                 plan.tested.note(Finding::NotRun(reason));
-            }
+                0
+            });
             match speller.statement(&statement) {
-                Ok(text) => plan.statements.push(Planned { statement, text, form }),
+                Ok(text) => plan.statements.push(Planned { statement, text, form, pushes }),
                 Err(error) => plan.tested.note(Finding::Wrong { assembly: String::new(), how: error.message }),
             }
         }
@@ -71,8 +74,9 @@ fn is_thread_local(library: &Library, instruction: InstructionId) -> bool {
     users(true) && !users(false)
 }
 
-/// Points the symbols of a jump at the probe's landing, or says why the statement cannot be run.
-fn prepare(target: &Target, layout: &Layout, statement: &mut Statement) -> Result<(), String> {
+/// Points the symbols of a jump at the probe's landing, and gives how many return addresses the statement pushes. Or else it
+/// says why the statement cannot be run.
+fn prepare(target: &Target, layout: &Layout, statement: &mut Statement) -> Result<i32, String> {
     let addresses = Addresses { entry: 0, size: 0, landing: 0 };
     let always = Statement { predicate: None, ..statement.clone() };
     let probe = Probe { target, layout, linked: Linked::default(), statement: &always, addresses };
@@ -93,16 +97,14 @@ fn prepare(target: &Target, layout: &Layout, statement: &mut Statement) -> Resul
         }
         Ok(prediction) if prediction.has_destination => {
             statement.inputs.iter_mut().for_each(aim);
-            Ok(())
+            Ok(prediction.pushes)
         }
-        _ => Ok(()),
+        _ => Ok(prediction.map_or(0, |own| own.pushes)),
     }
 }
 
 fn aim(operand: &mut Operand) {
-    match operand {
-        Operand::Symbol(name) => *name = LANDING_SYMBOL.to_owned(),
-        Operand::Variant(_, inputs) => inputs.iter_mut().for_each(aim),
-        _ => {}
+    if let Operand::Symbol(name) = operand {
+        *name = LANDING_SYMBOL.to_owned();
     }
 }

@@ -32,6 +32,8 @@ pub struct Prediction {
     pub flow: Flow,
     /// It can jump, even if it does not this time.
     pub has_destination: bool,
+    /// How many return addresses it pushes, if a call does that. A return takes one off.
+    pub pushes: i32,
     pub undefined: bool,
     /// The first address that is outside the memory.
     pub stray: Option<u64>,
@@ -65,8 +67,15 @@ impl Probe<'_> {
         let (memory, memory_address) = (before[self.layout.memory.clone()].to_vec(), self.linked.memory);
         let mut world = Surroundings { values: vec![], ones, memory, memory_address, stray: None, events: vec![] };
         let (record, known) = (before.to_vec(), vec![u8::MAX; before.len()]);
-        let mut prediction =
-            Prediction { record, known, flow: Flow::Next, has_destination: false, undefined: false, stray: None };
+        let mut prediction = Prediction {
+            record,
+            known,
+            flow: Flow::Next,
+            has_destination: false,
+            pushes: 0,
+            undefined: false,
+            stray: None,
+        };
         prediction.forget(Some(self.layout.landed.clone()));
         for (class, slot) in &self.layout.state {
             let bits = library.machine.classes[*class].bits;
@@ -118,10 +127,11 @@ impl Probe<'_> {
         prediction: &mut Prediction,
     ) -> Evaluated<()> {
         let Some((&Value::Atom(name), values)) = event.split_first() else { return Ok(()) };
-        let link = self.layout.register(self.target.link);
+        let link = self.layout.register(self.layout.carrier);
         let to = |address| Ok(Flow::Jump(world.address(address)?));
         let name = self.target.rules.library.atoms[name].trim_matches('"');
         prediction.has_destination |= matches!(name, "jump" | "call" | "branch");
+        prediction.pushes = i32::from(name == "call") - i32::from(name == "return");
         prediction.flow = match (name, values) {
             ("jump", [address]) => to(address)?,
             ("call", [address]) => {
@@ -131,7 +141,7 @@ impl Probe<'_> {
             ("branch", [condition, address]) if !world.bits(condition)?.is_zero() => to(address)?,
             ("return", []) => Flow::Jump(word(&before[link.unwrap_or_default()])),
             ("trap" | "debugtrap", _) => Flow::Trap,
-            ("branch", [_, _]) | ("fence" | "prefetch", _) => return Ok(()),
+            ("branch", [_, _]) | ("fence" | "ordering" | "prefetch", _) => return Ok(()),
             (name, _) => Flow::Other(name.to_owned()),
         };
         Ok(())

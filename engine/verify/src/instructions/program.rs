@@ -4,7 +4,7 @@
 //! is lowered by the target's own rules for loads, stores and jumps.
 
 use super::layout::{Layout, MEMORY_BYTES};
-use rulec_codegen::{Error, Speller, Target};
+use rulec_codegen::{Error, Request, Speller, Target};
 use rulec_dsl::Register;
 
 /// Symbols for data, with their distances from the start of the memory. They lie on both sides of a multiple of 2048,
@@ -51,27 +51,35 @@ struct Writer<'t> {
     base: Register,
 }
 
-pub fn write(target: &Target, layout: &Layout, base: Register, statements: &[&str]) -> Result<Program, Error> {
+/// Each statement comes with how many return addresses it pushes.
+pub fn write(target: &Target, layout: &Layout, base: Register, statements: &[(&str, i32)]) -> Result<Program, Error> {
     let mut writer = Writer { target, layout, speller: Speller::new(target), base };
     let header = target.header(&Default::default(), &Default::default());
     let mut text: String = header.plain.iter().map(|line| format!("\t{line}\n")).collect();
     let (alignment, prefix) = (target.assembly.function_alignment, &target.assembly.type_prefix);
     text += &format!("\t.text\n\t.balign {alignment}\n\t.globl rulec_enter\n\t.type rulec_enter, {prefix}function\n");
     text += &format!("rulec_enter:\n{}", writer.enter()?);
+    let stack = target.stack_pointer;
     let (fall, land) = (writer.leave(false)?, writer.leave(true)?);
-    let restore_link = writer.speller.load(target.link, target.stack_pointer, writer.spare(2))?;
+    let restore_link = writer.speller.load(layout.carrier, stack, writer.spare(2))?;
     let (mut first_lines, mut lines, mut counted) = (Vec::new(), 1, 0);
     for (group, statements) in statements.chunks(PROBES_PER_EXIT).enumerate() {
         let (fell, landed) = (format!(".Lfell{group}_"), format!(".Llanded{group}_"));
         let (to_fell, to_landed) = (writer.speller.jump(&fell)?, writer.speller.jump(&landed)?);
-        for statement in statements {
-            let number = first_lines.len();
-            text += &format!(".Lentry{number}:\n{restore_link}.Lstart{number}:\n");
+        for &(statement, pushes) in statements {
+            let (number, pushed) = (first_lines.len(), pushes * target.pushed_by_call() as i32);
+            let (mut before, mut after) = (String::new(), String::new());
+            if pushed < 0 {
+                before = writer.speller.add(stack, pushed)? + &writer.speller.store(layout.carrier, stack, 0)?;
+            } else if pushed > 0 {
+                after = writer.speller.add(stack, pushed)?;
+            }
+            text += &format!(".Lentry{number}:\n{restore_link}{before}.Lstart{number}:\n");
             lines += text[counted..].matches('\n').count();
             counted = text.len();
             first_lines.push(lines);
             text += &statement.replace(LANDING_SYMBOL, &format!(".Llanding{number}"));
-            text += &format!(".Lend{number}:\n{to_fell}.Llanding{number}:\n{to_landed}");
+            text += &format!(".Lend{number}:\n{to_fell}.Llanding{number}:\n{after}{to_landed}");
         }
         text += &format!("{fell}0:\n{fall}{landed}0:\n{land}");
     }
@@ -97,13 +105,14 @@ fn data(target: &Target, probes: usize) -> String {
 }
 
 impl Writer<'_> {
-    /// The offset of a word of the frame: the record's address, the base register's value, the link register's value.
+    /// The offset of a word of the frame: the record's address, the base register's value, the carrier's value.
     fn spare(&self, index: usize) -> i32 {
         (index * self.layout.entry.len()) as i32
     }
 
     fn frame_bytes(&self) -> i32 {
-        ((SPARE_BYTES + self.layout.memory.start) as u32).next_multiple_of(self.target.stack_alignment) as i32
+        let (bytes, pushed) = ((SPARE_BYTES + self.layout.memory.start) as u32, self.target.pushed_by_call());
+        ((bytes + pushed).next_multiple_of(self.target.stack_alignment) - pushed) as i32
     }
 
     /// The registers that pass a test, each with its offset.
@@ -115,13 +124,13 @@ impl Writer<'_> {
     fn callers_registers(&self) -> Vec<(Register, i32)> {
         let file = &self.target.registers;
         let slots =
-            self.slots(|register| file.units(register).meets(file.callee_saved) || register == self.target.link);
+            self.slots(|register| file.units(register).meets(file.callee_saved) || register == self.layout.carrier);
         slots.into_iter().map(|(register, offset)| (register, offset + SPARE_BYTES as i32)).collect()
     }
 
-    /// Moves each piece of state between the machine and the record, through the link register.
+    /// Moves each piece of state between the machine and the record, through the carrier.
     fn state(&mut self, reading: bool) -> Result<String, Error> {
-        let (link, mut text) = (self.target.link, String::new());
+        let (link, mut text) = (self.layout.carrier, String::new());
         let machine = self.target.machine();
         let spelling =
             machine.home(machine.address()).map_or("", |class| &machine.classes[class].names[usize::from(link.index)]);
@@ -139,7 +148,7 @@ impl Writer<'_> {
     }
 
     fn enter(&mut self) -> Result<String, Error> {
-        let (stack, link, base) = (self.target.stack_pointer, self.target.link, self.base);
+        let (stack, link, base) = (self.target.stack_pointer, self.layout.carrier, self.base);
         let mut text = self.speller.add(stack, -self.frame_bytes())?;
         for (register, offset) in self.callers_registers().into_iter().chain([(base, self.spare(0))]) {
             text += &self.speller.store(register, stack, offset)?;
@@ -154,11 +163,12 @@ impl Writer<'_> {
         for (register, offset) in others.chain([entry]).chain(self.slots(|register| register == base)) {
             text += &self.speller.load(register, base, offset)?;
         }
-        Ok(text + &self.speller.return_to_link()?)
+        let jump = if self.target.link.is_some() { Request::Return } else { Request::JumpIndirect { base: link } };
+        Ok(text + &self.speller.request(jump, "")?)
     }
 
     fn leave(&mut self, landed: bool) -> Result<String, Error> {
-        let (stack, link, base) = (self.target.stack_pointer, self.target.link, self.base);
+        let (stack, link, base) = (self.target.stack_pointer, self.layout.carrier, self.base);
         let mut text = self.speller.store(base, stack, self.spare(1))?;
         text += &self.speller.load(base, stack, self.spare(0))?;
         let mark = landed.then_some((base, self.layout.landed.start as i32));
@@ -173,6 +183,6 @@ impl Writer<'_> {
         for (register, offset) in self.callers_registers() {
             text += &self.speller.load(register, stack, offset)?;
         }
-        Ok(text + &self.speller.add(stack, self.frame_bytes())? + &self.speller.return_to_link()?)
+        Ok(text + &self.speller.add(stack, self.frame_bytes())? + &self.speller.request(Request::Return, "")?)
     }
 }

@@ -8,6 +8,10 @@ use rulec_dsl::{FloatOperation, Primitive, Rounding, Type};
 /// Enough for the exponent of any product, and of any integer.
 const EXPONENT_WIDTH: u32 = 19;
 
+/// The format that stores its integer bit. It is computed in one that is a bit narrower, and does not.
+const EXTENDED: u32 = Type::EXTENDED.bits;
+const EXTENDED_FRACTION: u32 = 63;
+
 #[derive(Clone, Copy)]
 struct Format {
     width: u32,
@@ -24,7 +28,7 @@ struct Number<'t> {
 
 impl Format {
     fn of(width: u32) -> Format {
-        let fraction = Type::float(width).fraction_bits();
+        let fraction = if width == EXTENDED - 1 { Some(EXTENDED_FRACTION) } else { Type::float(width).fraction_bits() };
         Format { width, fraction: fraction.expect("the evaluator accepts only floats of a known format") }
     }
 
@@ -85,7 +89,23 @@ impl<'t> Term<'t> {
 
     /// Whether these bits, which are as wide as a float, are a NaN.
     pub fn is_nan(self) -> Term<'t> {
-        (!self.field()).is_zero() & !self.fraction().is_zero()
+        let bits = self.implicit();
+        (!bits.field()).is_zero() & !bits.fraction().is_zero()
+    }
+
+    /// An extended float without its integer bit. It is a NaN if that is clear in a number that is not subnormal.
+    fn implicit(self) -> Term<'t> {
+        if self.width() != EXTENDED {
+            return self;
+        }
+        let (field, integer) = (self.slice(EXTENDED_FRACTION + 1, 15), self.bit(EXTENDED_FRACTION));
+        let stored = field.is_zero().select(integer.resize(15), field);
+        let number = self.sign().concat(stored).concat(self.slice(0, EXTENDED_FRACTION));
+        (integer | field.is_zero()).select(number, number.like(-1))
+    }
+
+    fn explicit(self) -> Term<'t> {
+        self.slice(EXTENDED_FRACTION, 16).concat(!self.field().is_zero()).concat(self.fraction())
     }
 
     fn is_infinite(self) -> Term<'t> {
@@ -299,6 +319,19 @@ fn to_integer(a: Term<'_>, width: u32, signed: bool) -> Term<'_> {
 }
 
 pub(super) fn expansion<'t>(operation: FloatOperation, operands: &[Term<'t>]) -> Term<'t> {
+    use FloatOperation::{Convert, FromInteger, ToInteger};
+    let takes_floats = !matches!(operation, FromInteger { .. });
+    let operands: Vec<_> = operands.iter().map(|&own| if takes_floats { own.implicit() } else { own }).collect();
+    let narrowed = match operation {
+        Convert(EXTENDED) => Convert(EXTENDED - 1),
+        FromInteger { width: EXTENDED, signed } => FromInteger { width: EXTENDED - 1, signed },
+        _ => operation,
+    };
+    let result = with_hidden_bit(narrowed, &operands);
+    if result.width() == EXTENDED - 1 && !matches!(operation, ToInteger { .. }) { result.explicit() } else { result }
+}
+
+fn with_hidden_bit<'t>(operation: FloatOperation, operands: &[Term<'t>]) -> Term<'t> {
     let (a, b) = (operands[0], operands[operands.len().min(2) - 1]);
     match operation {
         FloatOperation::Add | FloatOperation::Subtract => {

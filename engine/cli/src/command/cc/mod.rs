@@ -26,7 +26,7 @@ use std::process::Stdio;
 
 /// Compile and link C programs, with the options of gcc
 #[derive(Args)]
-#[command(mut_arg("target", |target| target.required(true).help("A built-in target, or a folder with a target.toml")))]
+#[command(mut_arg("target", |target| target.help("A built-in target, or a folder with a target.toml [default: the one for this machine]")))]
 pub struct Arguments {
     #[command(flatten)]
     rules: RuleSet,
@@ -69,7 +69,10 @@ impl Arguments {
         self.run_as(Mode::C)
     }
 
-    pub fn run_as(self, mode: Mode) -> Result<Status, Error> {
+    pub fn run_as(mut self, mode: Mode) -> Result<Status, Error> {
+        if self.rules.target.is_none() {
+            self.rules.target = Some(Folder::native()?.description.name.into());
+        }
         let target = self.rules.target.as_deref();
         let folder = Folder::find(target, None)?;
         let toolchain = &folder.description.toolchain;

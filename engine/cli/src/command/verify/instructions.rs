@@ -11,10 +11,14 @@ use serde_json::json;
 use std::path::PathBuf;
 
 /// `runner` is a program and its arguments. Given files of the user's, it tests only those.
-pub fn run(paths: &[PathBuf], rules: &RuleSet, runner: &[String], as_json: bool) -> Result<Status, Error> {
+pub fn run(paths: &[PathBuf], rules: &RuleSet, runner: Option<&[String]>, as_json: bool) -> Result<Status, Error> {
     let [scope] = &rules.scopes(paths, Fit::First)?[..] else {
         return Err(Error::new("`--run` tests one target").help("choose it with `--target`"));
     };
+    if runner.is_some_and(<[String]>::is_empty) {
+        return Err(Error::new(rulec_verify::RunError::NoCommand.to_string()));
+    }
+    let runner = &runner.map_or_else(|| scope.folder(&rules.variant)?.runner(), |given| Ok(given.to_vec()))?;
     let mut loaded = load(scope, &rules.variant, '+')?;
     let all = loaded.library().instructions.iter();
     let mut waiting: Vec<_> = all.filter(|(_, it)| scope.includes(loaded.source(it.span))).map(|(id, _)| id).collect();

@@ -21,9 +21,9 @@ pub struct Arguments {
     inputs: Vec<PathBuf>,
     #[command(flatten)]
     rules: RuleSet,
-    /// Instead, test the instructions' meanings by running them with a command, such as an emulator
+    /// Instead, test the instructions' meanings by running them with a command, such as an emulator [default: this machine, or the target's `toolchain.run`]
     #[arg(long, value_name = "COMMAND")]
-    run: Option<Words>,
+    run: Option<Option<Words>>,
     /// Take it that no argument of a pair is `undef`
     #[arg(long)]
     disable_undef_input: bool,
@@ -60,7 +60,9 @@ impl Arguments {
         let inputs = if self.disable_undef_input { Inputs::NeverUndef } else { Inputs::Any };
         let options = PairOptions { inputs, unroll: self.unroll.unwrap_or(DEFAULT_UNROLL), ..PairOptions::default() };
         self.threads.compiler().in_pool(|| match &self.run {
-            Some(Words(runner)) => instructions::run(&self.inputs, &self.rules, runner, as_json),
+            Some(runner) => {
+                instructions::run(&self.inputs, &self.rules, runner.as_ref().map(|own| &own.0[..]), as_json)
+            }
             None if has_pairs => pairs::run(&self.inputs, self.proofs.prover(), options, as_json),
             None => self.proofs.run(&self.inputs, &self.rules, as_json),
         })

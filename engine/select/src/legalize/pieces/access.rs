@@ -76,6 +76,7 @@ pub(super) fn load_vector(
                 let lane = builder.load(view.element(), place.plus(at));
                 match so_far {
                     Some(so_far) => lanes::set_lane(builder, so_far, lane, at * 8 / view.bits),
+                    None if at == 0 => lanes::piece_with(builder, view, lane, 0),
                     None => lanes::splat(builder, view, lane),
                 }
             }

@@ -33,7 +33,9 @@ pub(super) fn splat(builder: &mut Builder, ty: Type, scalar: Id) -> Id {
 
 /// A piece with one lane that matters. A splat depends on no earlier value, but takes a move for each wide lane.
 pub(super) fn piece_with(builder: &mut Builder, ty: Type, scalar: Id, index: u32) -> Id {
-    if ty.bits <= builder.vocabulary.word.bits || builder.graph.value(scalar).is_some() {
+    let is_cheaper =
+        || index == 0 && builder.target.rules.prefers_lone_lane(ty, lane_carrier(builder.input, ty.element()));
+    if builder.graph.value(scalar).is_some() || ty.bits <= builder.vocabulary.word.bits && !is_cheaper() {
         return splat(builder, ty, scalar);
     }
     let rest = builder.undefined(ty);

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::builder::{Builder, Extension, Scalars};
 use crate::error::Result;
-use crate::legalize::{memory, value};
+use crate::legalize::{bits, memory, value};
 use crate::vocabulary::Intrinsic;
 use rulec_dsl::{Kind, Opcode, Ordering, Type};
 use rulec_ir::BinaryOperator::{And, Or, Xor};
@@ -68,6 +68,9 @@ pub(crate) fn vector_consumer(
     let input = builder.input;
     let (first, intrinsic) = match data.kind {
         ir::Kind::Store(_) | ir::Kind::ExtractElement => (data.operands[0], None),
+        ir::Kind::Cast(CastOperator::BitCast) if input.is_mask(input.type_of(data.operands[0])) => {
+            return mask_as_integer(builder, data);
+        }
         ir::Kind::Call(_) => match input.called_intrinsic(data) {
             Some(Intrinsic::Reduce(opcode)) if data.operands.len() == 2 => (data.operands[1], Some(opcode)),
             Some(Intrinsic::Other(name, Some(opcode))) if name.contains('.') => {
@@ -95,6 +98,27 @@ pub(crate) fn vector_consumer(
     };
     let Some(scalar) = scalar else { return Ok(None) };
     Ok(Some(smallvec![builder.resize(scalar, input.lane_type(data.ty)?, Extension::Zero)]))
+}
+
+/// A `bitcast` of a mask, if the target gathers the signs of a piece at once.
+fn mask_as_integer(builder: &mut Builder, data: &ir::InstructionData) -> Result<Option<Scalars>> {
+    let (opcode, word, mask) = (builder.operations.sign_bits, builder.vocabulary.word, data.operands[0]);
+    let (Some(bits), Some(pieces)) = (builder.input.pools.int_width(data.ty), builder.values.pieces(mask)) else {
+        return Ok(None);
+    };
+    let lanes = u32::from(builder.graph.ty(pieces[0]).lanes);
+    if !builder.target.rules.has_lowering(opcode)
+        || lanes > word.bits
+        || !builder.can_compute(opcode, word, &pieces[..1])
+    {
+        return Ok(None);
+    }
+    let field = |(index, piece): (u32, Id)| {
+        let signs = builder.build(opcode, word, &[piece]);
+        (index * lanes, builder.resize(signs, Type::int(lanes), Extension::Any))
+    };
+    let fields: bits::Fields = (0..).zip(pieces).map(field).collect();
+    Ok(Some(smallvec![bits::extract(builder, &fields, 0, Type::int(bits))]))
 }
 
 /// Early expansions have left only the casts that keep the width of a lane, or change nothing else.

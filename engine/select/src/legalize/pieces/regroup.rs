@@ -1,11 +1,13 @@
 //! Changes the pieces that a vector is held in: their length, the width of their lanes, or their type.
 
+use super::permute::{self, LaneSource};
 use super::{Vector, concat, doubled, half_of, halved, lanes, piece_of, vector_from};
-use crate::builder::{Builder, Extension};
+use crate::builder::{Builder, Extension, Scalars};
 use crate::error::Result;
 use crate::legalize::value;
 use rulec_dsl::{Opcode, Type};
 use rulec_ir::{self as ir, Flags};
+use rulec_rewrite::Id;
 use smallvec::smallvec;
 
 /// The same lanes in pieces of another length. Every length in between must be legal.
@@ -68,10 +70,51 @@ pub(super) fn resize_lanes(
             _ => (from * 2, operations.zext),
         };
         let lanes = builder.vocabulary.legal_vectors(Type::int(from.max(to))).next_back()?.lanes;
-        vector = map_pieces(builder, vector, opcode, Flags::empty(), Type { lanes, ..Type::int(to) })?;
+        let has_halves = builder.vocabulary.is_piece(Type { lanes, ..Type::int(from.min(to)) });
+        vector = match has_halves {
+            true => map_pieces(builder, vector, opcode, Flags::empty(), Type { lanes, ..Type::int(to) })?,
+            false if from > to => narrow_by_shuffles(builder, &vector)?,
+            false => widen_by_shuffles(builder, &vector, extension)?,
+        };
     }
     let usual = builder.input.piece_type(Type::int(bits), vector.lanes)?;
     regroup(builder, vector, usual.lanes)
+}
+
+/// Where all registers have one size, a truncation takes the even lanes of two pieces.
+fn narrow_by_shuffles(builder: &mut Builder, vector: &Vector) -> Option<Vector> {
+    let from = piece_of(builder, vector);
+    let to = Some(Type { bits: from.bits / 2, ..doubled(from) }).filter(|to| builder.vocabulary.is_piece(*to))?;
+    let views: Scalars = vector.pieces.iter().map(|&piece| builder.reinterpret(piece, to)).collect();
+    let length = u32::from(from.lanes);
+    let source = |lane: u32| (lane < vector.lanes).then(|| (views[(lane / length) as usize], lane % length * 2));
+    Some(Vector { lanes: vector.lanes, pieces: permuted(builder, to, vector.lanes, source) })
+}
+
+/// Likewise, an extension interleaves the lanes with zeros, or with their signs.
+fn widen_by_shuffles(builder: &mut Builder, vector: &Vector, extension: Extension) -> Option<Vector> {
+    let from = piece_of(builder, vector);
+    let to = Some(Type { bits: from.bits * 2, ..halved(from) }).filter(|to| builder.vocabulary.is_piece(*to))?;
+    let (zero, less) = (builder.zero(from), builder.vocabulary.predicate(ir::IntPredicate::Slt));
+    let above = |&piece: &Id| match extension {
+        Extension::Sign => {
+            let less = builder.graph.constant(Type::ATOM, less.clone());
+            builder.build(builder.operations.icmp_mask, from, &[less, piece, zero])
+        }
+        _ => zero,
+    };
+    let (halves, length) = ([vector.pieces.clone(), vector.pieces.iter().map(above).collect()], u32::from(from.lanes));
+    let source = |lane: u32| {
+        (lane / 2 < vector.lanes).then(|| (halves[lane as usize % 2][(lane / 2 / length) as usize], lane / 2 % length))
+    };
+    let pieces = permuted(builder, from, 2 * vector.lanes, source).into_iter();
+    Some(Vector { lanes: vector.lanes, pieces: pieces.map(|piece| builder.reinterpret(piece, to)).collect() })
+}
+
+/// The pieces that hold so many lanes, each from its source.
+fn permuted(builder: &mut Builder, ty: Type, lanes: u32, source: impl Fn(u32) -> LaneSource) -> Scalars {
+    let sources: Vec<_> = (0..lanes.next_multiple_of(ty.lanes.into())).map(source).collect();
+    sources.chunks(ty.lanes.into()).map(|sources| permute::permute(builder, ty, sources)).collect()
 }
 
 /// The bits of a vector, as one with so many lanes.
