@@ -86,18 +86,14 @@ impl RuleSet {
         self.estimate(sample)
     }
 
-    /// Whether a load from `p + i * scale` costs hardly more than one from `p`.
-    pub fn has_indexed_load(&self, ty: Type, scale: i64) -> bool {
-        let (address, mul) = (self.library.machine.address(), self.dictionary.named.mul);
-        self.load_adds(ty, ty.bytes().next_power_of_two().into(), |sample| {
-            let factors = [Part::Input(address), Part::number(address, scale)].map(|part| sample.push(part));
-            Some(sample.push(Part::Operation(Node::new(mul?, address, &factors))))
-        })
+    /// Whether a load from `p + i * scale + offset` costs hardly more than one from `p`.
+    pub fn has_indexed_load(&self, ty: Type, scale: i64, offset: i64) -> bool {
+        self.load_adds(ty, ty.bytes().next_power_of_two().into(), scale, offset)
     }
 
     /// Whether a load from `p + offset` costs hardly more than one from `p`.
     pub fn has_offset_load(&self, ty: Type, alignment: i64, offset: i64) -> bool {
-        self.load_adds(ty, alignment, |sample| Some(sample.push(Part::number(self.library.machine.address(), offset))))
+        self.load_adds(ty, alignment, 0, offset)
     }
 
     /// Whether it costs less to set just the first lane of a vector to a scalar than to set them all.
@@ -118,14 +114,19 @@ impl RuleSet {
         cost(true).zip(cost(false)).is_some_and(|(lone, all)| lone < all)
     }
 
-    /// Whether a load adds a term to its address for at most half the cost of an instruction.
-    fn load_adds(&self, ty: Type, alignment: i64, term: impl Fn(&mut Sample) -> Option<Id>) -> bool {
+    /// Whether a load adds a scaled index and an offset to its address for at most half the cost of an instruction.
+    fn load_adds(&self, ty: Type, alignment: i64, scale: i64, offset: i64) -> bool {
         let (named, address) = (&self.dictionary.named, self.library.machine.address());
-        let cost = |has_term: bool| {
+        let cost = |has_terms: bool| {
             let mut sample = Sample::default();
             let mut place = sample.push(Part::Input(address));
-            if has_term {
-                let operands = [place, term(&mut sample)?];
+            if has_terms && scale != 0 {
+                let factors = [Part::Input(address), Part::number(address, scale)].map(|part| sample.push(part));
+                let operands = [place, sample.push(Part::Operation(Node::new(named.mul?, address, &factors)))];
+                place = sample.push(Part::Operation(Node::new(named.add?, address, &operands)));
+            }
+            if has_terms && offset != 0 {
+                let operands = [place, sample.push(Part::number(address, offset))];
                 place = sample.push(Part::Operation(Node::new(named.add?, address, &operands)));
             }
             let alignment = sample.push(Part::number(Type::int(32), alignment));

@@ -350,7 +350,14 @@ impl RuleSet {
         let (first, second, pays) =
             (instructions.next(), instructions.next(), window_pays(&self.library, rule, members));
         if let (Some(only), None) = (first, second) {
-            self.substitutions[*only].push((id, pays));
+            // The cheapest result comes first.
+            let library = &self.library;
+            let result = |id: RuleId| match library.rules[id].role {
+                Role::Window(members) => price(library, &library.rules[id].terms[members.end()..]),
+                _ => 0,
+            };
+            let position = self.substitutions[*only].partition_point(|&(other, _)| result(other) <= result(id));
+            self.substitutions[*only].insert(position, (id, pays));
         } else if let (Some(first), Some(second), true) = (first, second, pays) {
             // Those with one partner stay together, the longest first.
             let length =

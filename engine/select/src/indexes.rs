@@ -109,7 +109,7 @@ fn adds_index(input: &Input, access: Instruction, terms: &[Term]) -> bool {
     let data = &input.function[access];
     let accessed = if matches!(data.kind, Kind::Store(_)) { input.type_of(data.operands[0]) } else { data.ty };
     let (Some(ty), [term]) = (input.reader().ty(accessed), terms) else { return false };
-    input.target.rules.has_indexed_load(ty, term.factor)
+    input.target.rules.has_indexed_load(ty, term.factor, 0)
 }
 
 /// A `getelementptr` with a variable index, followed through the instructions that pass a test, and whether that

@@ -63,7 +63,7 @@ impl Translator {
     fn new(input: &Input, cfg: &ir::Cfg<ir::Block>) -> Self {
         Translator {
             interface: Interface::default(),
-            induction: Induction::new(input.module, input.function, cfg, &input.uses),
+            induction: Induction::new(input, cfg),
             displaced: Displaced::default(),
             strides: Strides::default(),
             runs: Runs::default(),

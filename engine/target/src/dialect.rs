@@ -26,6 +26,7 @@ pub(crate) struct DialectTable {
     aliases: BTreeMap<String, Vec<Name>>,
     absent: Vec<String>,
     register_prefix: String,
+    stack: Vec<String>,
     /// Prefixes that name a register of a class when its index follows.
     numbered: BTreeMap<String, Name>,
 }
@@ -91,7 +92,9 @@ pub struct Dialect {
     /// Patterns for the names of registers that the machine may have, but that the target never uses.
     absent: Vec<String>,
     /// What the assembler's names of registers start with, but those in constraints do not.
-    register_prefix: String,
+    pub register_prefix: String,
+    /// The names of the registers that `send_extended` pushes to, from the top.
+    pub stack: Vec<String>,
 }
 
 impl Dialect {
@@ -154,6 +157,7 @@ impl Dialect {
             aliases,
             absent: table.absent,
             register_prefix: table.register_prefix,
+            stack: table.stack,
         })
     }
 

@@ -29,6 +29,12 @@ pub const TOOLCHAINS: &[Toolchain] = &[
         gcc: &["riscv64-linux-gnu-gcc"],
         qemu: &["qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"],
     },
+    Toolchain {
+        name: "x86_64",
+        clang: &["clang-22", "--target=x86_64-linux-gnu", "-march=x86-64"],
+        gcc: &["x86_64-linux-gnu-gcc"],
+        qemu: if cfg!(target_arch = "x86_64") { &["env"] } else { &["qemu-x86_64", "-L", "/usr/x86_64-linux-gnu"] },
+    },
 ];
 
 /// For the targets in `tests/targets/`, which have only integers.

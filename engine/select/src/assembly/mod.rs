@@ -3,6 +3,7 @@
 mod constraint;
 mod operand;
 mod registers;
+mod stacked;
 mod text;
 
 pub(crate) use registers::register_intrinsic;
@@ -68,6 +69,7 @@ pub(crate) fn inline_assembly(
     }
     let flags = constraints.iter().filter(|each| each.condition.is_some()).count();
     let lines = source.matches(['\n', ';']).count() + 1 + 2 * (labels + flags);
+    operands.stacked.push(builder, &clobbers)?;
     let is_early = |each: &Constraint| each.early;
     builder.step(Step::Assembly(Box::new(Assembly {
         statement: builder.symbols.statements.len() as u32,

@@ -1,6 +1,7 @@
 //! Moves the operands of inline assembly into the places that their constraints ask for, and its results out of them.
 
 use super::constraint::{Constraint, Role, Seat, named_registers};
+use super::stacked::{self, Stacked};
 use super::text::Printed;
 use crate::builder::{Builder, Extension, MemoryRef, Scalars};
 use crate::error::{Result, unsupported};
@@ -35,6 +36,7 @@ pub(super) struct Operands {
     /// For each of those, the registers of its bank that it may be in.
     pub within: Vec<u64>,
     outputs: Vec<Output>,
+    pub stacked: Stacked,
     /// The registers that no further group may have.
     taken: Vec<Register>,
 }
@@ -91,6 +93,16 @@ pub(super) fn assembly_operands(
     .into_iter();
     let mut arguments = data.arguments(pools).iter().enumerate();
     for (number, constraint) in constraints.iter().enumerate().filter(|(_, each)| each.role != Role::Label) {
+        if let Some(depth) = stacked::depth(dialect, constraints, constraint) {
+            if is_result(constraint) {
+                operands.stacked.add_output(depth, number, results.next().ok_or_else(mismatch)?);
+            } else {
+                let (_, &value) = arguments.next().ok_or_else(mismatch)?;
+                operands.stacked.add_input(builder, depth, value, constraint.tie.is_some())?;
+            }
+            operands.printed.push(Printed::Name(format!("{}{}", dialect.register_prefix, dialect.stack[depth])));
+            continue;
+        }
         if is_result(constraint) {
             assembly_output(builder, number, constraint, results.next().ok_or_else(mismatch)?, None, &mut operands)?;
             continue;
@@ -246,8 +258,8 @@ fn end_to_end(builder: &Builder, scalars: &[Id]) -> Vec<(u32, Id)> {
 
 /// Stores the outputs that have an address, and gives the scalars of the others.
 pub(super) fn assembly_results(builder: &mut Builder, operands: Operands) -> Result<Scalars> {
-    let mut results = Scalars::new();
-    for Output { seat, mut parts, ty, address, .. } in operands.outputs {
+    let mut results = operands.stacked.pop(builder)?;
+    for Output { number, seat, mut parts, ty, address, .. } in operands.outputs {
         let carrier = seat.carrier;
         if let Some(register) = reserved_seat(builder.input, &seat) {
             builder.step(Step::ReadRegister((parts[0], register)));
@@ -263,8 +275,9 @@ pub(super) fn assembly_results(builder: &mut Builder, operands: Operands) -> Res
         }
         match address {
             Some(address) => memory::store_value(builder, ty, &mut scalars.as_slice(), MemoryRef::new(address, 1))?,
-            None => results.extend(scalars),
+            None => results.extend(scalars.into_iter().map(|scalar| (number, scalar))),
         }
     }
-    Ok(results)
+    results.sort_by_key(|(number, _)| *number);
+    Ok(results.into_iter().map(|(_, scalar)| scalar).collect())
 }

@@ -11,6 +11,8 @@
 //!        br i + 1 != n, loop                     br q + 4 != p + 4 * n, loop
 //! ```
 //!
+//! Where an access adds a scaled index and an offset by itself, several families keep the counter as their index instead.
+//!
 //! The IR is not changed. The [plan] is made first, and the walk asks it about each address and comparison.
 
 mod linear;
@@ -18,10 +20,10 @@ mod plan;
 
 use crate::builder::Builder;
 use crate::error::Result;
+use crate::input::Input;
 use crate::legalize::pieces::Runs;
 use crate::legalize::value;
 use crate::skeleton::Edge;
-use cranelift_entity::SecondaryMap;
 use linear::Linear;
 use plan::{Reduction, Replacement};
 use rulec_ir as ir;
@@ -34,13 +36,10 @@ pub(crate) struct Induction {
 }
 
 impl Induction {
-    pub fn new(
-        module: &ir::Module,
-        function: &ir::Function,
-        cfg: &ir::Cfg<ir::Block>,
-        uses: &SecondaryMap<ir::Instruction, u32>,
-    ) -> Induction {
-        let plan = Reduction::new(module, function, cfg, uses);
+    pub fn new(input: &Input, cfg: &ir::Cfg<ir::Block>) -> Induction {
+        let (word, rules) = (input.vocabulary.word, &input.target.rules);
+        let is_indexable = |scale| rules.has_indexed_load(word, scale, word.bytes().into());
+        let plan = Reduction::new(input.module, input.function, cfg, &input.uses, &is_indexable);
         Induction { parameters: vec![Id::default(); plan.variables.len()], plan }
     }
 
@@ -90,8 +89,15 @@ impl Induction {
     ) -> Result<Option<Id>> {
         let Induction { plan, parameters } = &self;
         Ok(match plan.replacements.get(&instruction).cloned() {
-            None => None,
+            None | Some(Replacement::Indexed(Linear { counter: None, .. })) => None,
             Some(Replacement::Address(position, offset)) => Some(builder.offset(parameters[position], offset)),
+            Some(Replacement::Indexed(Linear { counter: Some(counter), scale, terms, constant, .. })) => {
+                let (base, counter) =
+                    (invariant(builder, &Linear { terms, ..Linear::default() })?, value::scalar(builder, counter.into())?);
+                let index = builder.with_number(builder.operations.mul, counter, scale);
+                let address = builder.binary(builder.operations.add, base, index);
+                Some(builder.offset(address, constant))
+            }
             Some(Replacement::Test(position, offset, predicate, end)) => {
                 let (reached, end) =
                     (runs.offset_by_step(builder, parameters[position], offset), invariant(builder, &end)?);

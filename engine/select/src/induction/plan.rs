@@ -24,6 +24,8 @@ pub struct InductionVariable {
 #[derive(Clone)]
 pub enum Replacement {
     Address(usize, i64),
+    /// An address that its access computes from the counter itself, and from one base outside the loop.
+    Indexed(Linear),
     Test(usize, i64, IntPredicate, Linear),
 }
 
@@ -80,14 +82,17 @@ struct LoopReducer<'a> {
     dominators: &'a Dominators<Block>,
     uses: &'a SecondaryMap<Instruction, u32>,
     body: &'a Body,
+    is_indexable: &'a dyn Fn(i64) -> bool,
 }
 
 impl Reduction {
+    /// `is_indexable` tells whether an access adds an index times some scale, and an offset too, at no cost.
     pub fn new(
         module: &Module,
         function: &Function,
         cfg: &Cfg<Block>,
         uses: &SecondaryMap<Instruction, u32>,
+        is_indexable: &dyn Fn(i64) -> bool,
     ) -> Reduction {
         let mut plan = Reduction::default();
         if function.layout.iter().all(|&block| function.phis(block).is_empty()) || !cfg.has_cycle() {
@@ -105,7 +110,7 @@ impl Reduction {
         for id in loops.iter() {
             let scope = Scope { module, function, loops: &loops, homes: &homes, id };
             let first = plan.variables.len();
-            LoopReducer { scope, dominators: &dominators, uses, body: &bodies[id] }.run(&mut plan);
+            LoopReducer { scope, dominators: &dominators, uses, body: &bodies[id], is_indexable }.run(&mut plan);
             if first < plan.variables.len() {
                 plan.headers.insert(loops.header(id), first..plan.variables.len());
             }
@@ -227,6 +232,14 @@ impl LoopReducer<'_> {
         let members = families.iter().flat_map(|family| &family.members).map(|&(address, _)| address);
         let replaced: FxHashSet<_> = members.chain(test.iter().map(|exit| exit.test)).collect();
         let is_spent = self.is_spent(counter, &replaced);
+        // Each pointer takes a step, and saves none where the counter would do as an index.
+        if (families.len() > 1 || !is_spent) && families.iter().all(|family| (self.is_indexable)(family.value.scale)) {
+            for Family { value, members, .. } in families.iter().filter(|family| family.certain) {
+                let indexed = |&(address, constant)| (address, Replacement::Indexed(Linear { constant, ..value.clone() }));
+                plan.replacements.extend(members.iter().map(indexed));
+            }
+            return;
+        }
         let idle = families.iter().filter(|family| !family.certain).count();
         if families.len() > MAX_POINTERS || idle > usize::from(is_spent) {
             return;

@@ -15,7 +15,7 @@ const QUAD: Type = Type::float(128);
 const QUAD_DIGITS: u32 = 113;
 
 /// The result's type and each operand come with whether they are such floats.
-pub(super) fn compute(
+pub(crate) fn compute(
     builder: &mut Builder,
     opcode: Opcode,
     (ty, gives): (Type, bool),

@@ -7,7 +7,7 @@
 
 pub(crate) mod bits;
 pub(crate) mod division;
-mod extended;
+pub(crate) mod extended;
 pub(crate) mod library;
 pub(crate) mod memory;
 pub(crate) mod operation;
