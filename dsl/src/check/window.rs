@@ -87,7 +87,17 @@ impl RuleChecker<'_, '_> {
             return self
                 .fail(rule.pattern.span, "a rule on instructions matches several: in a tuple, or one inside another");
         }
+        // Dropping a clobber is harmless, and a folded instruction takes the place of its user. But the members of a list
+        // may be put back where state is live.
+        let clobbered = |term: usize| template(term).map_or(&[][..], |own| &own.clobbered_state);
+        let has_list = template(result).is_some_and(|own| !own.lists.is_empty());
+        let may_clobber = |term: usize, state| match members {
+            _ if term != result => !has_list,
+            &[user] => clobbered(user).contains(state),
+            _ => false,
+        };
         let misfit = self.terms.iter().enumerate().find(|(index, (term, ..))| match term {
+            _ if !clobbered(*index).iter().all(|state| may_clobber(*index, state)) => true,
             _ if terms.contains(index) => !template(*index).is_some_and(is_plain),
             Term::Instruction { .. } if feeders.contains(index) => {
                 !template(*index).is_some_and(|feeder| is_plain(feeder) && feeder.results > 0)
@@ -131,6 +141,5 @@ fn named(member: &Syntax) -> (Option<&str>, &Syntax) {
 fn is_plain(template: &Template) -> bool {
     template.results == template.outputs.len()
         && template.clobbers.is_empty()
-        && template.clobbered_state.is_empty()
         && template.inputs.iter().all(|input| input.fixed.is_none())
 }

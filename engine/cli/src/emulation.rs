@@ -4,29 +4,38 @@ use crate::session::{Session, uncompilable};
 use crate::target::{Folder, Loaded, Variant};
 use crate::{Compiler, Error, TextFile};
 use rulec_codegen::Toolchain;
-use rulec_dsl::{COST_UNIT, Library, Piece, Template};
-use rulec_explore::experiment::{self, Emulation, Entry};
+use rulec_dsl::{COST_UNIT, Library};
+use rulec_explore::experiment::{self, Emulation, Entry, Profile, Timeline};
+use rulec_explore::suggest::{Limits, Sites};
 use std::path::Path;
 
 #[derive(Clone, Copy)]
 pub enum Purpose<'a> {
     Measure,
     Emulate,
-    /// The program also leaves its counters in a file.
-    Count(&'a Path),
+    /// The program also leaves its counters in a file. With limits, the sites of possible instructions are noted too.
+    Count(&'a Path, Option<Limits>),
 }
 
 pub struct Experiment {
     pub assembly: String,
-    pub items: Vec<Item>,
+    pub functions: Vec<Body>,
     pub target: String,
     pub toolchain: Toolchain,
     pub counter_bytes: usize,
 }
 
+/// The code of one function.
+pub struct Body {
+    pub name: String,
+    pub items: Vec<Item>,
+    /// A target without a pipeline has none.
+    pub timeline: Option<Timeline>,
+    pub sites: Option<Sites>,
+}
+
 /// An instruction of the code, with its operands.
 pub struct Item {
-    pub function: String,
     pub name: String,
     pub rule: Option<String>,
     /// How many instructions of the machine it stands for.
@@ -39,14 +48,13 @@ pub struct Item {
 }
 
 impl Item {
-    fn new(library: &Library, function: &str, entry: &Entry) -> Item {
+    fn new(library: &Library, entry: &Entry) -> Item {
         let template = &library.instructions[entry.instruction];
         let parts = || entry.variants.iter().map(|&variant| &library.variants[variant].template).chain([template]);
         Item {
-            function: function.to_owned(),
             name: template.name.clone(),
             rule: entry.rule.map(|rule| library.rules[rule].name.clone()),
-            length: length(library, template),
+            length: entry.length,
             bytes: parts().map(|part| part.size).sum(),
             cost: f64::from(parts().map(|part| part.cost).sum::<u32>()) / f64::from(COST_UNIT),
             frequency: entry.frequency.into(),
@@ -55,35 +63,32 @@ impl Item {
     }
 }
 
-/// A line may be a label or a directive, and a made-up instruction may be longer than the others.
-fn length(library: &Library, template: &Template) -> u32 {
-    let texts =
-        template.syntax.iter().filter_map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None });
-    let lines = 1 + texts.map(|text| text.matches('\n').count()).sum::<usize>() as u32;
-    template.size.div_ceil(library.machine.instruction_bytes.max(1)).min(lines.max(template.cost / COST_UNIT))
-}
-
 impl Compiler {
     pub(crate) fn experiment(&self, input: &TextFile, purpose: Purpose) -> Result<Experiment, Error> {
         self.session(input, |session| {
             let base = if let Purpose::Measure = purpose { None } else { Some(self.base_target(session)?) };
-            let counts =
-                if let Purpose::Count(path) = purpose { Some(path.as_os_str().as_encoded_bytes()) } else { None };
+            let (counts, limits) = match purpose {
+                Purpose::Count(path, limits) => (Some(path.as_os_str().as_encoded_bytes()), limits),
+                _ => (None, None),
+            };
             let emulation = base.as_ref().map(|base| Emulation {
                 base: &base.target,
                 first_source: base.sources.len() as u32,
                 counts,
             });
             let (target, sources) = (&session.loaded.target, &session.loaded.sources);
-            let outcome = experiment::run(&session.module, target, emulation.as_ref());
+            let outcome = experiment::run(&session.module, target, emulation.as_ref(), |variant, listing, entries| {
+                limits.map(|limits| Sites::new(variant, listing, entries, limits))
+            });
             let (assembly, profiles) = outcome.map_err(|error| uncompilable(input, sources, error))?;
             base.iter().try_for_each(|base| base.prove(self.gate(input)))?;
-            let items = profiles.iter().flat_map(|profile| {
-                profile.entries.iter().map(|entry| Item::new(&target.rules.library, &profile.function, entry))
-            });
+            let body = |(Profile { function: name, entries, timeline }, sites)| {
+                let items = entries.iter().map(|entry| Item::new(&target.rules.library, entry)).collect();
+                Body { name, items, timeline, sites }
+            };
             Ok(Experiment {
                 assembly,
-                items: items.collect(),
+                functions: profiles.into_iter().map(body).collect(),
                 target: target.name.clone(),
                 toolchain: target.toolchain.clone(),
                 counter_bytes: target.machine().address().bytes() as usize,
@@ -96,8 +101,9 @@ impl Compiler {
         let triple = session.module.triple.as_deref().filter(|triple| !triple.is_empty());
         let mut chain = Folder::find(self.target.as_deref(), triple)?.chain;
         chain.truncate(1);
-        let mut base = Folder::new(chain)?.vary(&Variant::default(), Some(&session.module))?.load(&[])?;
-        base.watch(self.gate(session.input));
+        let (folder, gate) = (Folder::new(chain)?, self.gate(session.input));
+        let mut base = folder.vary(&Variant::default(), Some(&session.module))?.cached_in(gate.cache).load(&[])?;
+        base.watch(gate);
         Ok(base)
     }
 }

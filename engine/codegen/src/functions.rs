@@ -39,8 +39,8 @@ pub fn compile_all(all: &[Shared], audience: Audience, report: &mut Report) -> R
                 // A new worker remembers no request, so each is lowered within this function's trace.
                 Some(observer) => observer(function, &|watch| {
                     own.take();
-                    Listing::record(watch, |listing| {
-                        Worker::new(target).compile(shared, function, &mut own.borrow_mut(), Some(listing))
+                    Listing::record(watch, |stages| {
+                        Worker::new(target).compile(shared, function, &mut own.borrow_mut(), Some(stages))
                     })
                 }),
             }

@@ -1,11 +1,13 @@
 //! The table of the passes that a function goes through, and the loop that runs, prints, checks and times them.
 
 use crate::Shared;
-use rulec_assembly::{Companions, Located, Marker, Printed, Unwinder, Variables};
+use crate::provenance::Stages;
+use rulec_assembly::{Companions, Located, Marker, Unwinder, Variables};
 use rulec_dsl::Evaluator;
 use rulec_ir::Function;
 use rulec_machine::frame::{self, reserve};
 use rulec_machine::layout::{flow, place, predicate, relax, tails};
+use rulec_machine::window::survey::Ssa;
 use rulec_machine::{Blocks, Code, Context, Phase, check, dump, regalloc, schedule, ssa, window};
 use rulec_passes::Report;
 use rulec_select::Requests;
@@ -35,6 +37,8 @@ const fn row(name: &'static str, run: Run, summary: &'static str) -> Pass {
 /// The checker notes the values before the first of these, and the blocks before the second.
 const SPILL: &str = "spill";
 const THREAD_JUMPS: &str = "thread-jumps";
+/// An observer gets the code after this one, and the final code.
+const FOLD: &str = "fold";
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
@@ -43,6 +47,7 @@ pub const PASSES: &[Pass] = &[
     row("machine-sink",     Run::Target(ssa::sink::run),           "Moves instructions to the rarer blocks that need them"),
     row("machine-licm",     Run::Target(ssa::hoist::run),          "Moves invariant instructions out of loops"),
     row("windows",          Run::Fallible(window::early::run),     "Joins instructions by window rules"),
+    row(FOLD,               Run::Fallible(window::fold::run),      "Folds instructions into their users by window rules"),
     row("reduce-pressure",  Run::Target(ssa::pressure::run),       "Reorders long blocks so that they spill less"),
     row("delay-steps",      Run::Target(ssa::delay::run),          "Steps induction variables after their last uses"),
     row("order-blocks",     Run::Code(ssa::order::run),            "Puts the blocks in reverse postorder, each loop together"),
@@ -93,7 +98,7 @@ impl<'t> Worker<'t> {
         shared: &Shared<'_, 't>,
         function: &Function,
         report: &mut Report,
-        listing: Option<&mut Vec<Printed>>,
+        mut stages: Option<&mut Stages>,
     ) -> Result<String, Error> {
         let (Shared { context, options, .. }, target) = (shared, shared.context.target);
         let function = &*report.timed("combine", options, || shared.combiner.run(function))?;
@@ -112,6 +117,9 @@ impl<'t> Worker<'t> {
                 let (name, text) = (context.module.display_global(function.global), dump::text(target, &code));
                 report.say(format!("; *** Machine code after {} on {name} ***\n{}", pass.name, text.trim_end()));
             }
+            if let Some(stages) = stages.as_mut().filter(|_| pass.name == FOLD) {
+                stages.ssa = Ssa::of(&code);
+            }
             if let Some(checker) = &mut checker {
                 let invalid =
                     |fault| Error::new(format!("the pass `{}` left invalid machine code: {fault}", pass.name));
@@ -123,7 +131,8 @@ impl<'t> Worker<'t> {
         }
         let marker = shared.debug.map(|unit| Marker::new(context, unit, function, &code, debug.located));
         let prefix = context.label_prefix(function.global);
-        report.timed("print", options, || {
+        let listing = stages.as_mut().map(|stages| &mut stages.instructions);
+        let body = report.timed("print", options, || {
             let unwinder = Some(Unwinder::new(context, function, &code, marker.is_some())?);
             rulec_assembly::function(
                 target,
@@ -132,7 +141,11 @@ impl<'t> Worker<'t> {
                 &mut self.evaluator,
                 Companions { marker, unwinder, listing },
             )
-        })
+        });
+        if let Some(stages) = stages {
+            (stages.blocks, stages.placed) = (code.blocks, code.placed);
+        }
+        body
     }
 
     fn run(

@@ -3,6 +3,8 @@
 pub use rulec_assembly::Printed;
 
 use rulec_ir::Function;
+use rulec_machine::window::survey::Ssa;
+use rulec_machine::{Blocks, Placed};
 use rulec_rewrite::TileId;
 use rulec_rewrite::trace::{self, Record, Watch};
 use rulec_target::Error;
@@ -14,6 +16,20 @@ pub struct Listing {
     /// The graphs of the IR as it is written, then the function's own, and then those of the moves, spills and jumps that
     /// were asked for.
     pub records: Vec<Record>,
+    /// The code once the window rules have been applied to its SSA form.
+    pub ssa: Ssa,
+    /// The final code, and the order of its blocks.
+    pub blocks: Blocks,
+    pub placed: Vec<Placed>,
+}
+
+/// What the pipeline keeps for a listing.
+#[derive(Default)]
+pub(crate) struct Stages {
+    pub ssa: Ssa,
+    pub blocks: Blocks,
+    pub placed: Vec<Placed>,
+    pub instructions: Vec<Printed>,
 }
 
 pub struct Line {
@@ -27,10 +43,11 @@ pub struct Line {
 impl Listing {
     pub(crate) fn record(
         watch: Watch,
-        compile: impl FnOnce(&mut Vec<Printed>) -> Result<String, Error>,
+        compile: impl FnOnce(&mut Stages) -> Result<String, Error>,
     ) -> Result<Listing, Error> {
-        let mut instructions = Vec::new();
-        let (body, records) = trace::record(watch, || compile(&mut instructions));
+        let mut stages = Stages::default();
+        let (body, records) = trace::record(watch, || compile(&mut stages));
+        let Stages { ssa, blocks, placed, instructions } = stages;
         let (mut lines, mut start) = (Vec::new(), 0);
         for text in body?.split_terminator('\n') {
             let position = instructions.partition_point(|printed| printed.text.end <= start);
@@ -39,7 +56,7 @@ impl Listing {
             lines.push(Line { text: text.to_owned(), cause, instruction: printed.map(|_| position) });
             start += text.len() + 1;
         }
-        Ok(Listing { lines, instructions, records })
+        Ok(Listing { lines, instructions, records, ssa, blocks, placed })
     }
 
     /// The position of the record that the function's instructions were selected from.

@@ -3,4 +3,5 @@
 #![allow(clippy::mutable_key_type, reason = "a term is hashed and compared by its index alone")]
 
 pub mod experiment;
+pub mod suggest;
 pub mod synthesis;

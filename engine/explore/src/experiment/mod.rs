@@ -5,11 +5,14 @@ mod meaning;
 mod probe;
 mod routine;
 
+pub use rulec_machine::schedule::Timeline;
+
 use probe::Prober;
 use rulec_codegen::provenance::{Compile, Listing};
-use rulec_codegen::{Audience, Error, Operand, Target, compile};
-use rulec_dsl::{InstructionId, RuleId, VariantId};
+use rulec_codegen::{Audience, Error, Operand, Processor, Statement, Target, compile};
+use rulec_dsl::{COST_UNIT, InstructionId, Library, Piece, RuleId, VariantId};
 use rulec_ir::{DataLayout, Function, Module};
+use rulec_machine::Cause;
 use std::fmt::Write;
 use std::sync::{Mutex, PoisonError};
 
@@ -32,6 +35,9 @@ pub struct Entry {
     /// Those of its operands.
     pub variants: Vec<VariantId>,
     pub rule: Option<RuleId>,
+    pub cause: Cause,
+    /// How many instructions of the machine it stands for.
+    pub length: u32,
     /// How often it runs for each run of its function, as an estimate.
     pub frequency: f32,
     /// The position of its counter among those of the module.
@@ -41,6 +47,8 @@ pub struct Entry {
 pub struct Profile {
     pub function: String,
     pub entries: Vec<Entry>,
+    /// It has a step for each entry. A target without a pipeline has none.
+    pub timeline: Option<Timeline>,
 }
 
 /// What one function adds to the module.
@@ -51,8 +59,16 @@ struct Share {
     routines: String,
 }
 
-/// Gives the assembly, and what each function is made of.
-pub fn run(module: &Module, target: &Target, emulation: Option<&Emulation>) -> Result<(String, Vec<Profile>), Error> {
+/// The assembly, what each function is made of, and what the caller has seen in it.
+pub type Outcome<T> = (String, Vec<(Profile, T)>);
+
+/// `inspect` is shown each function, with the variant of the target that has compiled it.
+pub fn run<T: Send>(
+    module: &Module,
+    target: &Target,
+    emulation: Option<&Emulation>,
+    inspect: impl Fn(&Target, &Listing, &[Entry]) -> T + Sync,
+) -> Result<Outcome<T>, Error> {
     let shape = |target: &Target| -> Vec<_> {
         target.machine().classes.values().map(|class| (class.bank, class.bits, class.names.len())).collect()
     };
@@ -65,13 +81,16 @@ pub fn run(module: &Module, target: &Target, emulation: Option<&Emulation>) -> R
     let shares = Mutex::new(Vec::new());
     let observer = |function: &Function, compile: Compile| {
         let (listing, number) = (compile(Default::default())?, function.global.as_u32());
-        let profile = Profile { function: module.display_global(function.global), entries: entries(&listing) };
+        let variant = target.variant_for(&Processor::of(module, function.global).or(target.processor.as_ref()));
+        let (entries, timeline) = (entries(&target.rules.library, &listing), timeline(variant, &listing));
+        let seen = inspect(variant, &listing, &entries);
+        let profile = Profile { function: module.display_global(function.global), entries, timeline };
         let mut share = Share { number, profile, counters: Vec::new(), routines: String::new() };
         let body = match emulation {
             Some(emulation) => instrument(target, emulation, &listing, &mut share)?,
             None => listing.body(),
         };
-        shares.lock().unwrap_or_else(PoisonError::into_inner).push(share);
+        shares.lock().unwrap_or_else(PoisonError::into_inner).push((share, seen));
         Ok(body)
     };
     let mut assembly = compile(
@@ -81,7 +100,8 @@ pub fn run(module: &Module, target: &Target, emulation: Option<&Emulation>) -> R
         &mut Default::default(),
     )?;
     let mut shares = shares.into_inner().unwrap_or_else(PoisonError::into_inner);
-    shares.sort_by_key(|share| share.number);
+    shares.sort_by_key(|(share, _)| share.number);
+    let (mut shares, seen): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
     let mut first = 0;
     for share in &mut shares {
         share.profile.entries.iter_mut().for_each(|entry| entry.counter += first);
@@ -90,10 +110,28 @@ pub fn run(module: &Module, target: &Target, emulation: Option<&Emulation>) -> R
     if let Some(emulation) = emulation {
         assembly += &support(module, emulation, &shares)?;
     }
-    Ok((assembly, shares.into_iter().map(|share| share.profile).collect()))
+    Ok((assembly, shares.into_iter().map(|share| share.profile).zip(seen).collect()))
 }
 
-fn entries(listing: &Listing) -> Vec<Entry> {
+/// A line may be a label or a directive, and a made-up instruction may be longer than the others.
+fn length(library: &Library, instruction: InstructionId) -> u32 {
+    let template = &library.instructions[instruction];
+    let texts =
+        template.syntax.iter().filter_map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None });
+    let lines = 1 + texts.map(|text| text.matches('\n').count()).sum::<usize>() as u32;
+    template.size.div_ceil(library.machine.instruction_bytes.max(1)).min(lines.max(template.cost / COST_UNIT))
+}
+
+/// Like the entries, it leaves out what prints nothing.
+fn timeline(target: &Target, listing: &Listing) -> Option<Timeline> {
+    let mut printed = listing.instructions.iter();
+    Timeline::new(target, &listing.blocks, &listing.placed, |instruction| {
+        let own = Statement::of(target, instruction).and_then(|_| printed.next())?;
+        (!own.text.is_empty()).then(|| length(&target.rules.library, own.statement.instruction))
+    })
+}
+
+fn entries(library: &Library, listing: &Listing) -> Vec<Entry> {
     let (mut entries, mut runs, mut last) = (Vec::new(), 0, None);
     for line in &listing.lines {
         let Some(position) = line.instruction.filter(|&position| last.replace(position) != Some(position)) else {
@@ -105,7 +143,8 @@ fn entries(listing: &Listing) -> Vec<Entry> {
         let (instruction, rule) = (printed.statement.instruction, bid.map(|bid| bid.rule));
         let variant = |input: &Operand| if let Operand::Variant(variant, _) = input { Some(*variant) } else { None };
         let variants = printed.statement.inputs.iter().filter_map(variant).collect();
-        entries.push(Entry { instruction, variants, rule, frequency: printed.frequency, counter: runs - 1 });
+        let (cause, length, frequency) = (printed.cause, length(library, instruction), printed.frequency);
+        entries.push(Entry { instruction, variants, rule, cause, length, frequency, counter: runs - 1 });
     }
     entries
 }

@@ -14,9 +14,13 @@
 //! d = c + b       cycle 6        d = c + b       cycle 4
 //! ```
 
+mod clock;
 mod dependences;
 mod levels;
 mod region;
+mod timeline;
+
+pub use timeline::Timeline;
 
 use crate::code::{Block, Code};
 use crate::constraints::Machine;

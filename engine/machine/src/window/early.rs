@@ -23,15 +23,15 @@ use smallvec::{SmallVec, smallvec};
 /// The most instructions that one may move past.
 const MAX_DISTANCE: usize = 24;
 /// A register with more readers than this brings none of them together.
-const MAX_READERS: usize = 16;
+pub(super) const MAX_READERS: usize = 16;
 /// How far away the neighbours of an access are looked for, if its address has no register with few readers.
 const NEARBY: usize = 8;
 
 /// The position of an instruction. Parameters come before position 0, and block arguments after the last.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
-    block: Block,
-    position: usize,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Place {
+    pub block: Block,
+    pub position: usize,
 }
 
 /// The places of a window's members, in the order of its rule.
@@ -40,13 +40,13 @@ type Places = SmallVec<[Place; MAX_WINDOW]>;
 /// The instruction that replaces the members, the place for it, and theirs.
 type Joined = (Instruction, Place, Places);
 
-struct Joiner<'a> {
+pub(super) struct Joiner<'a> {
     target: &'a Target,
     flow: &'a Flow,
     /// `None` for a parameter of the block.
     definitions: SecondaryMap<Virtual, (u32, Option<u32>)>,
     /// For each value. Those of an instruction that has moved keep its old place too.
-    reads: Lists<Place>,
+    pub reads: Lists<Place>,
 }
 
 pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
@@ -81,7 +81,7 @@ fn at(code: &Code, place: Place) -> Option<&Instruction> {
 }
 
 impl<'a> Joiner<'a> {
-    fn new(target: &'a Target, code: &Code, flow: &'a Flow) -> Self {
+    pub fn new(target: &'a Target, code: &Code, flow: &'a Flow) -> Self {
         let mut definitions = SecondaryMap::new();
         definitions.resize(code.banks.len());
         let mut reads = Vec::with_capacity(2 * code.instruction_count());
@@ -198,20 +198,11 @@ impl<'a> Joiner<'a> {
         let Some((joined, firing)) = joined::apply(self.target, rule, &members)? else { return Ok(None) };
         let (first, mut pairs) =
             (members[0], (0..members.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later])));
-        let is_as_proved = |pair: [usize; 2]| {
-            let ([one, other], [earlier, later]) =
-                (pair.map(|member| members[member]), pair.map(|member| places[member]));
-            let is_in_order = earlier.block == later.block && earlier.position < later.position;
-            !feeds(one, other)
-                && !feeds(other, one)
-                && !self.share_state(code, one, other)
-                && (is_in_order || !self.conflict(one, other))
-        };
-        if !pairs.all(is_as_proved) {
+        if !pairs.all(|pair| self.are_independent(code, pair.map(|member| places[member]))) {
             return Ok(None);
         }
         let works = |to: &Place| {
-            places.iter().all(|from| from == to || self.can_move(code, rule, &places, *from, *to))
+            places.iter().all(|from| from == to || self.can_move(code, Some(rule), &places, *from, *to))
                 && self.ends_inputs(&joined, *to, &places)
         };
         if joined::has_list(&self.target.rules.library, &self.target.rules.library.rules[rule]) {
@@ -235,6 +226,16 @@ impl<'a> Joiner<'a> {
             self.target.rules.log([(firing, first.note.origin)]);
         }
         Ok(Some((joined, to, places)))
+    }
+
+    /// Whether two members, in the order of their rule, do together what the rule is proved for.
+    pub fn are_independent(&self, code: &Code, [earlier, later]: [Place; 2]) -> bool {
+        let (Some(one), Some(other)) = (at(code, earlier), at(code, later)) else { return false };
+        let is_in_order = earlier.block == later.block && earlier.position < later.position;
+        !feeds(one, other)
+            && !feeds(other, one)
+            && !self.share_state(code, one, other)
+            && (is_in_order || !self.conflict(one, other))
     }
 
     /// Whether a register that is never allocated would be in a list, where nothing could move it into order.
@@ -264,7 +265,8 @@ impl<'a> Joiner<'a> {
         })
     }
 
-    fn can_move(&self, code: &Code, rule: RuleId, members: &[Place], from: Place, to: Place) -> bool {
+    /// A trace is told what keeps the members of a `rule` apart.
+    pub fn can_move(&self, code: &Code, rule: Option<RuleId>, members: &[Place], from: Place, to: Place) -> bool {
         let Some(moving) = at(code, from) else { return false };
         let dominators = &self.flow.dominators;
         let is_ready = |value: Virtual| match self.definitions[value] {
@@ -291,7 +293,10 @@ impl<'a> Joiner<'a> {
                 && (feeds(moving, other) || self.conflict(moving, other) || self.share_state(code, moving, other))
         };
         let obstacle = between.filter_map(|place| at(code, place)).find(blocks);
-        obstacle.inspect(|obstacle| moving.cause.separate(rule, obstacle.note.origin)).is_none()
+        if let (Some(rule), Some(obstacle)) = (rule, obstacle) {
+            moving.cause.separate(rule, obstacle.note.origin);
+        }
+        obstacle.is_none()
     }
 
     fn conflict(&self, first: &Instruction, second: &Instruction) -> bool {

@@ -153,10 +153,14 @@ impl<'a> Bindings<'a> {
                 self.constants.push((local, value));
                 true
             }
-            (Term::Instruction { .. }, &[Argument::Real(register, _)]) => {
+            (Term::Instruction { .. }, [input]) => {
                 let feeder =
                     sequence(self.rule).position(|(own, _)| own == term).map(|position| self.members[position]);
-                feeder.and_then(Instruction::first_register) == Some(register)
+                match (feeder.and_then(|feeder| feeder.arguments.first()), input) {
+                    (Some(Argument::Real(result, _)), Argument::Real(input, _)) => result == input,
+                    (Some(&Argument::Virtual(result, _)), &Argument::Virtual(input, _)) => result == input,
+                    _ => false,
+                }
             }
             (Term::Variant { variant, inputs }, [Argument::Variant(found), parts @ ..]) => {
                 let mut parts = parts;

@@ -130,6 +130,7 @@ fn attempt(
     let loses_state = run.iter().filter(|member| member.writes().next().is_some()).count() > joined.writes().count();
     let fits = target.constraints(&joined).violation(file, &joined).is_none()
         && !loses_state
+        && file.allocatable.covers(lost)
         && (lost.is_empty() || !lost.meets(live_after(run.len())))
         && members[0].cause.join(id, members[1].cause);
     if let Some(firing) = firing.filter(|_| fits) {

@@ -4,10 +4,15 @@
 //! the joined instruction keeps its members together, and tells the allocator which registers it would like. After
 //! allocation it is split again, and the [late] pass joins whatever has turned out to be in suitable registers. So a list
 //! never costs a move. The late pass also sees spills and reloads, and folds those into their users.
+//!
+//! A rule with one instruction inside another is also applied in SSA form, by the pass that [folds](fold).
 
 pub mod early;
+pub mod fold;
 mod joined;
 pub mod late;
+pub mod survey;
+pub mod tree;
 
 use crate::code::Code;
 use crate::instruction::{Argument, Instruction, Virtual};

@@ -2,14 +2,16 @@
 
 mod compare;
 mod figures;
+mod launch;
 mod new;
 mod show;
+mod suggest;
 
 use super::Status;
 use crate::Error;
 use clap::{Args, Subcommand};
 
-/// Start, inspect and compare targets
+/// Start, inspect, compare and extend targets
 #[derive(Args)]
 pub struct Arguments {
     #[command(subcommand)]
@@ -23,6 +25,7 @@ enum Action {
     List,
     Show(show::Arguments),
     Compare(compare::Arguments),
+    Suggest(suggest::Arguments),
 }
 
 impl Arguments {
@@ -32,6 +35,7 @@ impl Arguments {
             Action::List => show::list(),
             Action::Show(arguments) => arguments.run(),
             Action::Compare(arguments) => return arguments.run(),
+            Action::Suggest(arguments) => return arguments.run(),
         }
         .map(|()| Status::Success)
     }

@@ -31,27 +31,47 @@ impl Arguments {
                 Error::new(format!("there is no built-in target `{name}`")).help("`rulec target list` shows them")
             })?,
         };
-        let failure = |error: io::Error| Error::new(format!("cannot write `{}`: {error}", self.folder.display()));
-        if fs::read_dir(&self.folder).is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Error::new(format!("`{}` is not empty", self.folder.display())));
-        }
-        let whole = std::path::absolute(&self.folder).map_err(failure)?;
-        let name = whole.file_name().unwrap_or_default().to_string_lossy();
-        check_name(&name)?;
+        let name = name_for(&self.folder)?;
         let mut description = with_key(model.description, "name", &name);
         if let Some(base) = &self.extends {
             description = with_key(&description, "extends", &base_name(base)?);
         }
         let files = model.rules.iter().copied().chain([(DESCRIPTION, description.as_str())]);
-        interruption::postponed(|| fill(&self.folder, files)).map_err(failure)?;
-        let prefix = if layer::builtin(&self.folder).is_some() { "./" } else { "" };
-        let choice = format!("{prefix}{}", self.folder.display());
+        write(&self.folder, files)?;
+        let choice = choice_of(&self.folder);
         let quoted = shlex::try_quote(&choice).unwrap_or_default();
         streams::print(&format!("Wrote {choice}. Use it with `rulec compile IN.ll --target {quoted}`.\n"))
     }
 }
 
+fn unwritable(folder: &Path, error: io::Error) -> Error {
+    Error::new(format!("cannot write `{}`: {error}", folder.display()))
+}
+
+/// The name of a new target in a folder, which must not exist yet or be empty.
+pub(super) fn name_for(folder: &Path) -> Result<String, Error> {
+    match fs::read_dir(folder).map(|mut entries| entries.next()) {
+        Ok(Some(_)) => return Err(Error::new(format!("`{}` is not empty", folder.display()))),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(unwritable(folder, error)),
+        _ => {}
+    }
+    let whole = std::path::absolute(folder).map_err(|error| unwritable(folder, error))?;
+    let name = whole.file_name().unwrap_or_default().to_string_lossy();
+    check_name(&name).map(|()| name.into_owned())
+}
+
+/// How a folder is given to `--target`.
+pub(super) fn choice_of(folder: &Path) -> String {
+    let prefix = if layer::builtin(folder).is_some() { "./" } else { "" };
+    format!("{prefix}{}", folder.display())
+}
+
 /// Writes all the files into an empty folder, or none.
+pub(super) fn write<'a>(folder: &Path, files: impl Iterator<Item = (&'a str, &'a str)>) -> Result<(), Error> {
+    name_for(folder)?;
+    interruption::postponed(|| fill(folder, files)).map_err(|error| unwritable(folder, error))
+}
+
 fn fill<'a>(folder: &Path, files: impl Iterator<Item = (&'a str, &'a str)>) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let staging = tempfile::tempdir_in(folder)?;
@@ -65,7 +85,7 @@ fn fill<'a>(folder: &Path, files: impl Iterator<Item = (&'a str, &'a str)>) -> i
 }
 
 /// What `extends` must say for a target, wherever the new one lies.
-fn base_name(choice: &Path) -> Result<String, Error> {
+pub(super) fn base_name(choice: &Path) -> Result<String, Error> {
     let missing = || Error::new(format!("there is no target `{}`", choice.display()));
     let found = Layer::find(choice, Path::new(""))?
         .ok_or_else(|| missing().help(format!("`--extends` takes {}", layer::choices())))?;
