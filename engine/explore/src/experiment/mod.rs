@@ -10,9 +10,11 @@ pub use rulec_machine::schedule::Timeline;
 use probe::Prober;
 use rulec_codegen::provenance::{Compile, Listing};
 use rulec_codegen::{Audience, Error, Operand, Processor, Statement, Target, compile};
-use rulec_dsl::{COST_UNIT, InstructionId, Library, Piece, RuleId, VariantId};
+use rulec_dsl::{COST_UNIT, InstructionId, Library, Piece, RuleId, Term, VariantId};
 use rulec_ir::{DataLayout, Function, Module};
 use rulec_machine::Cause;
+use rulec_rewrite::TileId;
+use rulec_rewrite::trace::Record;
 use std::fmt::Write;
 use std::sync::{Mutex, PoisonError};
 
@@ -131,6 +133,16 @@ fn timeline(target: &Target, listing: &Listing) -> Option<Timeline> {
     })
 }
 
+/// The window rule that has made an instruction of a tile, or else the tile's own rule.
+fn rule_of(library: &Library, record: &Record, tile: TileId, instruction: InstructionId) -> Option<RuleId> {
+    let gives_it = |&id: &RuleId| {
+        let rule = &library.rules[id];
+        matches!(rule.terms[rule.result], Term::Instruction { instruction: own, .. } if own == instruction)
+    };
+    let window = record.joins.get(&tile).map(|&(rule, _)| rule).filter(gives_it);
+    window.or_else(|| Some(record.tiles.get(&tile)?.bid.as_ref()?.rule))
+}
+
 fn entries(library: &Library, listing: &Listing) -> Vec<Entry> {
     let (mut entries, mut runs, mut last) = (Vec::new(), 0, None);
     for line in &listing.lines {
@@ -139,8 +151,8 @@ fn entries(library: &Library, listing: &Listing) -> Vec<Entry> {
         };
         let printed = &listing.instructions[position];
         runs += usize::from(printed.starts_run || runs == 0);
-        let bid = line.cause.and_then(|(record, tile)| listing.records[record].tiles.get(&tile)?.bid.as_ref());
-        let (instruction, rule) = (printed.statement.instruction, bid.map(|bid| bid.rule));
+        let instruction = printed.statement.instruction;
+        let rule = line.cause.and_then(|(record, tile)| rule_of(library, &listing.records[record], tile, instruction));
         let variant = |input: &Operand| if let Operand::Variant(variant, _) = input { Some(*variant) } else { None };
         let variants = printed.statement.inputs.iter().filter_map(variant).collect();
         let (cause, length, frequency) = (printed.cause, length(library, instruction), printed.frequency);

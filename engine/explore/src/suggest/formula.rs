@@ -2,7 +2,7 @@
 
 use super::shape::{Part, Shape};
 use rulec_dsl::{Bits, EvaluationError, Evaluator, FloatOperation, Library, Ordering, Primitive, Value, World};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use std::fmt::Write;
 
 type Evaluated<T = Value> = Result<T, EvaluationError>;
@@ -155,6 +155,29 @@ impl Formula {
         }
     }
 
+    /// Some bits of a node, from the deepest node that has them all. So a lane of a vector is what was computed for it.
+    fn slice(&mut self, index: usize, low: u32, width: u32) -> Evaluated {
+        let has_all = |part: usize, low: u32| (low + width <= self.nodes[part].1).then_some((part, low));
+        let deeper = match &self.nodes[index] {
+            (Node::Constant(bits), _) => return Ok(bits.slice(low, width).into()),
+            (_, whole) if *whole == width => return Ok(Value::Unknown { id: index as u32, width }),
+            (Node::Apply(Primitive::Slice { low: start, .. }, parts), _) => has_all(parts[0], start + low),
+            (Node::Apply(Primitive::ZeroExtend(_) | Primitive::SignExtend(_), parts), _) => has_all(parts[0], low),
+            (Node::Apply(Primitive::Concat, parts), _) => match low.checked_sub(self.nodes[parts[1]].1) {
+                Some(rest) => has_all(parts[0], rest),
+                None => has_all(parts[1], low),
+            },
+            (Node::Apply(Primitive::ShiftRight, parts), _) if let Node::Constant(by) = &self.nodes[parts[1]].0 => {
+                by.to_u64().and_then(|by| has_all(parts[0], u32::from(u16::try_from(by).ok()?) + low))
+            }
+            _ => None,
+        };
+        match deeper {
+            Some((part, low)) => self.slice(part, low, width),
+            None => self.unknown(Node::Apply(Primitive::Slice { low, width }, smallvec![index]), width),
+        }
+    }
+
     fn add_access(&mut self, node: Node, width: u32) -> Evaluated {
         let index = self.add(node, width)?;
         match self.access.replace(index) {
@@ -176,6 +199,7 @@ impl World for Formula {
             {
                 Ok(kept.clone())
             }
+            (Primitive::Slice { low, width }, &[&Value::Unknown { id, .. }]) => self.slice(id as usize, low, width),
             _ => {
                 let nodes = operands.iter().map(|operand| self.node_of(operand)).collect::<Evaluated<_>>()?;
                 let width = primitive.width(|position| operands[position].width().unwrap_or(0));

@@ -63,7 +63,7 @@ pub fn rank(
         if best.len() == count && best.last().is_some_and(|last| last.estimate > candidate.bound) {
             break;
         }
-        let Some((fields, estimate)) = candidate.settle(census, limits) else { continue };
+        let Some(Plan { fields, estimate, .. }) = candidate.settle(census, limits) else { continue };
         let Some(mut proposal) = Proposal::new(target, &candidate, &fields, estimate) else { continue };
         proposal.estimate = ceilings.get(&proposal.identity).map_or(estimate, |ceiling| ceiling.min(estimate));
         if proposal.estimate > 0.0 && best.iter().all(|own| own.identity != proposal.identity) {
@@ -137,19 +137,50 @@ impl<'a> Candidate<'a> {
     }
 
     /// Chooses the fields, drops the uses that have no site in them, and estimates the gain.
-    fn settle(&mut self, census: &Census, limits: Limits) -> Option<(Vec<Field>, f64)> {
+    ///
+    /// A part of a site is often a site too, with a zero in some hole. That is no reason for a field. So the fields are
+    /// chosen once more, without the sites that the first choice has covered with others.
+    fn settle(&mut self, census: &Census, limits: Limits) -> Option<Plan> {
+        let sites: Vec<_> = self.uses.iter().flat_map(Use::sites).collect();
+        let first = Plan::new(census, &sites, limits, |_| true)?;
+        let chosen: FxHashSet<usize> = first.chosen.iter().copied().collect();
+        let covered: FxHashSet<u32> = chosen.iter().flat_map(|&site| sites[site].0.members()).collect();
+        let is_own = |site: usize| chosen.contains(&site) || !covered.contains(&sites[site].0.root);
+        let second = Plan::new(census, &sites, limits, is_own).filter(|second| second.estimate >= first.estimate);
+        let plan = second.unwrap_or(first);
+        self.uses.retain(|own| own.sites().any(|(_, constants)| fields::hold(&plan.fields, &constants)));
+        Some(plan)
+    }
+}
+
+/// The fields of a candidate, and what comes of them.
+struct Plan {
+    fields: Vec<Field>,
+    /// The positions of the sites that would be replaced.
+    chosen: Vec<usize>,
+    estimate: f64,
+}
+
+impl Plan {
+    /// The fields suit the sites at the positions that `counts` accepts.
+    fn new(
+        census: &Census,
+        sites: &[(&Tree, Constants)],
+        limits: Limits,
+        counts: impl Fn(usize) -> bool,
+    ) -> Option<Plan> {
         let mut weights = BTreeMap::new();
-        for (tree, constants) in self.uses.iter().flat_map(Use::sites) {
-            *weights.entry(constants).or_default() += census.share(tree).max(0.0);
+        for (_, (tree, constants)) in sites.iter().enumerate().filter(|&(site, _)| counts(site)) {
+            *weights.entry(constants.clone()).or_default() += census.share(tree).max(0.0);
         }
         let fields = fields::choose(&weights, limits.immediate_bits)?;
-        let fits = |(_, constants): &(&Tree, Constants)| fields::hold(&fields, constants);
-        self.uses.retain(|own| own.sites().any(|site| fits(&site)));
-        let trees: Vec<_> = self.uses.iter().flat_map(Use::sites).filter(fits).map(|(tree, _)| tree).collect();
-        let chosen: Vec<_> = choose(&trees).into_iter().map(|index| trees[index]).collect();
-        let feeders: BTreeSet<_> = chosen.iter().flat_map(|tree| &tree.feeds).map(|feed| feed.feeder).collect();
+        let fitting: Vec<_> = (0..sites.len()).filter(|&site| fields::hold(&fields, &sites[site].1)).collect();
+        let chosen = choose(&fitting.iter().map(|&site| sites[site].0).collect::<Vec<_>>());
+        let chosen: Vec<_> = chosen.into_iter().map(|index| fitting[index]).collect();
+        let trees = chosen.iter().map(|&site| sites[site].0);
+        let feeders: BTreeSet<_> = trees.clone().flat_map(|tree| &tree.feeds).map(|feed| feed.feeder).collect();
         let feeders = feeders.into_iter().map(|feeder| census.counts[feeder as usize].executed);
-        let estimate = feeders.chain(chosen.iter().map(|tree| census.saving_at_root(tree))).sum();
-        Some((fields, estimate))
+        let estimate = feeders.chain(trees.map(|tree| census.saving_at_root(tree))).sum();
+        Some(Plan { fields, chosen, estimate })
     }
 }

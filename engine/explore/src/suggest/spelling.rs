@@ -6,6 +6,8 @@ use rulec_dsl::{Bits, FloatOperation, Primitive, Rounding};
 
 /// Numbers up to this are counts and offsets, which read best in decimal. Larger ones are masks.
 const LARGEST_DECIMAL: u64 = 4096;
+/// Steps with more characters than this get a line each.
+const LONGEST_LINE: usize = 70;
 
 /// A constant that takes its width from its place.
 pub fn number(bits: &Bits) -> String {
@@ -50,7 +52,11 @@ pub fn meaning(formula: &Formula, inputs: &[String], holes: &[String]) -> String
         [only] => steps.push(only.clone()),
         several => steps.push(format!("({})", several.join(", "))),
     }
-    if let [only] = &steps[..] { only.clone() } else { format!("{{ {} }}", steps.join("; ")) }
+    match &steps[..] {
+        [only] => only.clone(),
+        _ if steps.iter().map(String::len).sum::<usize>() <= LONGEST_LINE => format!("{{ {} }}", steps.join("; ")),
+        _ => format!("{{\n  {}\n}}", steps.join(";\n  ")),
+    }
 }
 
 struct Speller<'a> {
@@ -74,6 +80,14 @@ impl Speller<'_> {
             Node::Apply(Primitive::Select, parts) => {
                 let [condition, then, otherwise] = [0, 1, 2].map(|part| self.text(parts[part]));
                 format!("if {condition} then {then} else {otherwise}")
+            }
+            Node::Apply(Primitive::Concat, parts) => {
+                let (high, low) = (self.text(parts[0]), self.text(parts[1]));
+                let is_list = matches!(self.formula.nodes[parts[1]].0, Node::Apply(Primitive::Concat, _));
+                match low.strip_prefix("concat(").filter(|_| is_list) {
+                    Some(rest) => format!("concat({high}, {rest}"),
+                    None => format!("concat({high}, {low})"),
+                }
             }
             Node::Apply(primitive, operands) if let Some(sign) = operator(*primitive) => {
                 format!("{} {sign} {}", self.operand(operands[0]), self.operand(operands[1]))

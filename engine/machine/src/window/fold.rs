@@ -84,16 +84,17 @@ fn attempt(target: &Target, dataflow: &Dataflow, id: RuleId, root: u32) -> Resul
     let (library, user) = (&target.rules.library, dataflow.instruction(root));
     let rule = &library.rules[id];
     let mut matcher = Matcher { target, dataflow, rule, feeds: SmallVec::new() };
-    let (Some((term, _)), Term::Instruction { instruction: result, .. }) =
+    let (Some((term, old)), Term::Instruction { instruction: result, .. }) =
         (joined::sequence(rule).last(), &rule.terms[rule.result])
     else {
         return Ok(None);
     };
-    let found = matcher.instruction(term, root).filter(|()| user.note.window.is_none());
-    let Some(tree) = found.and_then(|()| dataflow.tree(root, &matcher.feeds, library.instructions[*result].cost))
-    else {
-        return Ok(None);
-    };
+    // State is known to be dead here only if the user overwrites it anyway.
+    let (old, new) = (&library.instructions[old], &library.instructions[*result]);
+    let can_replace =
+        user.note.window.is_none() && new.clobbered_state.iter().all(|state| old.clobbered_state.contains(state));
+    let found = matcher.instruction(term, root).filter(|()| can_replace);
+    let Some(tree) = found.and_then(|()| dataflow.tree(root, &matcher.feeds, new.cost)) else { return Ok(None) };
     let members: SmallVec<[_; MAX_WINDOW]> = tree.members().map(|member| dataflow.instruction(member)).collect();
     let Some((mut joined, firing)) = joined::apply(target, id, &members)? else { return Ok(None) };
     let is_tied_to_real = |(_, access)| matches!(access, Access::Tied(input) if matches!(joined.arguments[usize::from(input)], Argument::Real(..)));

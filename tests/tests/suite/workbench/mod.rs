@@ -37,8 +37,9 @@ pub fn trials() -> Vec<Trial> {
     ];
     let tests =
         tests.map(|(name, test)| Trial::test(format!("workbench/{name}"), move || test(tempfile::tempdir()?.path())));
-    let tutorial = ("workbench/tutorial".to_owned(), repository("docs/writing-rules.md"));
-    let transcripts = cases("workbench", &["md"]).into_iter().chain([tutorial]);
+    let tutorials = [("tutorial", "writing-rules"), ("exploring", "exploring")]
+        .map(|(name, page)| (format!("workbench/{name}"), repository(&format!("docs/{page}.md"))));
+    let transcripts = cases("workbench", &["md"]).into_iter().chain(tutorials);
     transcripts.map(|(name, path)| Trial::test(name, move || transcript::replay(&path))).chain(tests).collect()
 }
 

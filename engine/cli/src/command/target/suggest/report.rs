@@ -2,7 +2,7 @@
 
 use super::search::Outcome;
 use crate::command::table;
-use crate::command::target::figures::{number, row};
+use crate::command::target::figures::{Figures, number, row};
 use crate::command::target::launch::{Run, verdict};
 use crate::workbench::counted;
 use rulec_explore::suggest::Proposal;
@@ -16,6 +16,8 @@ struct Suggestion<'a> {
     proposal: &'a Proposal,
     /// How many fewer instructions run than with only the suggestions before it.
     gain: f64,
+    /// Likewise, if the target has a pipeline. It may be negative.
+    cycles: Option<f64>,
     /// In the program with all suggestions: how often it ran, and its sites in each function, the most first.
     times: f64,
     sites: Vec<(&'a str, usize)>,
@@ -39,27 +41,36 @@ fn suggestions(outcome: &Outcome) -> Vec<Suggestion<'_>> {
         sites.sort_by_key(|&(_, count)| Reverse(count));
         let times = last.figures.count_by_instruction.get(name).copied().unwrap_or_default();
         let gain = before.figures.instructions - step.run.figures.instructions;
-        all.push(Suggestion { proposal: &step.proposal, gain, times, sites });
+        let cycles = before.figures.cycles.zip(step.run.figures.cycles).map(|(old, new)| (old - new).round());
+        all.push(Suggestion { proposal: &step.proposal, gain, cycles, times, sites });
         before = &step.run;
     }
     all
 }
 
-fn describe(suggestion: &Suggestion, total: f64) -> String {
-    let Suggestion { proposal, gain, times, sites } = suggestion;
-    let mut rows = vec![("means", proposal.meaning.clone())];
+/// Rows of which the first has a label.
+fn labelled<'a>(label: &'a str, lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = (&'a str, String)> {
+    [label].into_iter().chain(std::iter::repeat("")).zip(lines.map(str::to_owned))
+}
+
+fn describe(suggestion: &Suggestion, base: &Figures) -> String {
+    let Suggestion { proposal, gain, cycles, times, sites } = suggestion;
+    let mut rows = Vec::from_iter(labelled("means", proposal.meaning.lines()));
     if !proposal.guard.is_empty() {
         rows.push(("if", proposal.guard.clone()));
     }
-    for (index, (_, pattern)) in proposal.rules.iter().enumerate() {
-        rows.push((if index == 0 { "replaces" } else { "" }, pattern.clone()));
-    }
+    rows.extend(labelled("replaces", proposal.rules.iter().map(|(_, pattern)| pattern.as_str())));
     let mut places: Vec<_> = sites.iter().take(FUNCTIONS).map(|(name, count)| format!("{count} in {name}")).collect();
     if sites.len() > FUNCTIONS {
         places.push(format!("and in {}", counted(sites.len() - FUNCTIONS, "more function")));
     }
     rows.push(("sites", format!("{}, run {} times: {}", suggestion.site_count(), number(*times), places.join(", "))));
-    rows.push(("saves", format!("{} instructions, {:.1}%", number(*gain), 100.0 * gain / total)));
+    let share = |part: f64, what: &str, whole: f64| format!("{} {what} ({:.1}%)", number(part), 100.0 * part / whole);
+    let cycles = cycles.zip(base.cycles).map(|(cycles, whole)| match cycles < 0.0 {
+        true => format!(", but costs {}", share(-cycles, "cycles", whole)),
+        false => format!(" and {}", share(cycles, "cycles", whole)),
+    });
+    rows.push(("saves", share(*gain, "instructions", base.instructions) + &cycles.unwrap_or_default()));
     let rows: Vec<_> = rows.into_iter().map(|(label, text)| vec![format!("  {label}"), text]).collect();
     format!("{}{}\n{}\n", proposal.name, proposal.signature, table::render(&rows, 2))
 }
@@ -70,7 +81,7 @@ pub fn text(outcome: &Outcome, base: &str, folder: Option<&str>, wanted: usize) 
         return "No instruction within the limits was found to save anything, so nothing is written.\n".to_owned();
     };
     let figures = [&outcome.base.figures, &outcome.last().figures];
-    let mut text: String = suggestions(outcome).iter().map(|own| describe(own, figures[0].instructions)).collect();
+    let mut text: String = suggestions(outcome).iter().map(|own| describe(own, figures[0])).collect();
     if outcome.steps.len() < wanted {
         text += "No further instruction within the limits was found to save anything.\n\n";
     }
@@ -103,7 +114,7 @@ pub fn json(outcome: &Outcome, base: &str, folder: Option<&str>) -> String {
             "sites": own.site_count(),
             "functions": functions,
             "times_executed": own.times as u64,
-            "gain": own.gain as u64,
+            "gain": { "instructions": own.gain as u64, "cycles": own.cycles.map(|cycles| cycles as i64) },
         })
     };
     let report = json!({
