@@ -6,6 +6,9 @@
 //! never costs a move. The late pass also sees spills and reloads, and folds those into their users.
 //!
 //! A rule with one instruction inside another is also applied in SSA form, by the pass that [folds](fold).
+//!
+//! A rule for a single instruction is a *substitution*. It is applied before allocation to [untie] an input that lives on, and
+//! late if its result costs less.
 
 pub mod early;
 pub mod fold;
@@ -13,6 +16,7 @@ mod joined;
 pub mod late;
 pub mod survey;
 pub mod tree;
+pub mod untie;
 
 use crate::code::Code;
 use crate::instruction::{Argument, Instruction, Virtual};
