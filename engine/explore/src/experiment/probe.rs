@@ -19,8 +19,11 @@ pub(super) struct Area {
 impl Area {
     fn new(target: &Target) -> Area {
         let (machine, mut end) = (target.machine(), target.convention.reserved_stack());
+        // A call that pushes its return address leaves the stack aligned only to a word. A request takes its alignment
+        // from its offset, so wider registers then lie at odd multiples of a word.
+        let word = machine.address().bytes();
         let mut take = |bytes: u32, count: u32| {
-            let start = end.next_multiple_of(bytes);
+            let start = end.next_multiple_of(bytes) + if target.link.is_none() && bytes > word { word } else { 0 };
             end = start + bytes * count;
             start
         };
