@@ -82,12 +82,7 @@ impl Speller<'_> {
                 format!("if {condition} then {then} else {otherwise}")
             }
             Node::Apply(Primitive::Concat, parts) => {
-                let (high, low) = (self.text(parts[0]), self.text(parts[1]));
-                let is_list = matches!(self.formula.nodes[parts[1]].0, Node::Apply(Primitive::Concat, _));
-                match low.strip_prefix("concat(").filter(|_| is_list) {
-                    Some(rest) => format!("concat({high}, {rest}"),
-                    None => format!("concat({high}, {low})"),
-                }
+                format!("concat({}, {})", self.joined(parts[0]), self.joined(parts[1]))
             }
             Node::Apply(primitive, operands) if let Some(sign) = operator(*primitive) => {
                 format!("{} {sign} {}", self.operand(operands[0]), self.operand(operands[1]))
@@ -97,6 +92,16 @@ impl Speller<'_> {
                 let operands = operands.iter().map(|&operand| self.text(operand));
                 format!("{name}({})", operands.chain(numbers.iter().map(u32::to_string)).collect::<Vec<_>>().join(", "))
             }
+        }
+    }
+
+    /// A part of a concatenation, which lists the parts of another among its own.
+    fn joined(&self, index: usize) -> String {
+        match &self.formula.nodes[index].0 {
+            Node::Apply(Primitive::Concat, parts) if self.names[index].is_none() => {
+                format!("{}, {}", self.joined(parts[0]), self.joined(parts[1]))
+            }
+            _ => self.text(index),
         }
     }
 
