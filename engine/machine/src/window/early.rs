@@ -235,10 +235,9 @@ impl<'a> Joiner<'a> {
     pub fn are_independent(&self, code: &Code, [earlier, later]: [Place; 2]) -> bool {
         let (Some(one), Some(other)) = (at(code, earlier), at(code, later)) else { return false };
         let is_in_order = earlier.block == later.block && earlier.position < later.position;
-        !feeds(one, other)
-            && !feeds(other, one)
-            && !(code.names_state(one) && code.names_state(other))
-            && (is_in_order || !self.conflict(one, other))
+        let both_name_state = code.names_state(one) && code.names_state(other);
+        let are_linked = feeds(one, other) || feeds(other, one) || both_name_state;
+        !are_linked && (is_in_order || !self.conflict(one, other))
     }
 
     /// Whether a register that is never allocated would be in a list, where nothing could move it into order.
