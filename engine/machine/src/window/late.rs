@@ -153,6 +153,7 @@ fn attempt(
     let loses_state = run.iter().filter(|member| member.writes().next().is_some()).count() > joined.writes().count();
     let fits = target.constraints(&joined).violation(file, &joined).is_none()
         && !loses_state
+        && file.allocatable.covers(lost)
         && (lost.is_empty() || !lost.meets((after.units)(run.len())))
         && !(joined.clobbers_state(target) && (after.state)(run.len()))
         && members[0].cause.join(id, members[1.min(run.len() - 1)].cause);
