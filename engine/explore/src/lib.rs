@@ -2,5 +2,7 @@
 
 #![allow(clippy::mutable_key_type, reason = "a term is hashed and compared by its index alone")]
 
+pub mod derive;
 pub mod experiment;
 pub mod synthesis;
+mod tape;

@@ -9,7 +9,8 @@ use crate::workbench::counted;
 use clap::{ArgGroup, Args};
 use rayon::prelude::*;
 use rulec_dsl::{COST_UNIT, Type};
-use rulec_explore::synthesis::{DEFAULT_BUDGET, Harvest, Shuffle, Subject, Synthesis, SynthesisError, Synthesizer};
+use rulec_explore::derive::{Deriver, Learnt};
+use rulec_explore::synthesis::{DEFAULT_BUDGET, Harvest, Shuffle, Subject, SynthesisError, Synthesizer, Written};
 use std::path::PathBuf;
 
 const MILLION: u64 = 1_000_000;
@@ -42,6 +43,9 @@ pub struct Arguments {
     /// How many of the most frequent patterns to search for
     #[arg(long, value_name = "N", default_value_t = 100, requires = "from")]
     top: usize,
+    /// Propose rewrites to lighter IR terms, and not lowerings
+    #[arg(long, requires = "from")]
+    ir: bool,
     /// The work of a search, in millions of steps; with --from, each search gets a tenth
     #[arg(long, value_name = "N", default_value_t = (DEFAULT_BUDGET / MILLION) as u32)]
     budget: u32,
@@ -61,6 +65,7 @@ impl Arguments {
         let triple =
             modules.first().and_then(|module| module.triple.as_deref()).filter(|_| self.rules.target.is_none());
         let folder = Folder::find(self.rules.target.as_deref(), triple)?;
+        let chain = folder.chain.clone();
         let loaded = folder.vary(&self.rules.variant, modules.first())?.load(self.rules.files()?)?;
         let budget = u64::from(self.budget) * MILLION;
         let synthesizer = Synthesizer { target: &loaded.target, sources: &loaded.sources, budget, must_improve: false };
@@ -69,11 +74,27 @@ impl Arguments {
         else {
             let mut harvest = Harvest::new(&loaded.target.rules.library);
             modules.iter().for_each(|module| harvest.add(module));
-            return self.improve(harvest, &Synthesizer { budget: budget / SHARE, must_improve: true, ..synthesizer });
+            let (patterns, budget) = (harvest.patterns(), budget / SHARE);
+            let frequent = &patterns[..self.top.min(patterns.len())];
+            let load = |sources| {
+                Ok(Folder::new(chain.clone())?
+                    .vary(&self.rules.variant, modules.first())?
+                    .load_sources(sources)?
+                    .target)
+            };
+            let (target, sources) = (&loaded.target, &loaded.sources[..]);
+            let deriver = Deriver { target, sources, load: &load, first_source: 0, is_thorough: true, budget };
+            let findings = match self.ir {
+                true => rewrites(frequent, &deriver)?,
+                false => Self::improve(frequent, &Synthesizer { budget, must_improve: true, ..synthesizer }, &deriver)?,
+            };
+            return streams::print(&report(findings, frequent.len(), patterns.len())).map(|()| Status::Success);
         };
         let synthesis = synthesizer.synthesize(subject).map_err(refusal)?;
         let tried = format!("The search was complete up to length {}", synthesis.complete_to);
-        let (text, status) = match describe(&synthesis, &mut Vec::new()) {
+        let described =
+            synthesis.rule.map(|(rule, cost)| describe(&rule, cost, synthesis.current_cost, &mut Vec::new()));
+        let (text, status) = match described {
             Some((costs, rule)) => (format!("// Proved. {costs}. {tried}.\n{rule}"), Status::Success),
             None => {
                 (format!("// Nothing was found that is as cheap as the current rules. {tried}.\n"), Status::Undecided)
@@ -82,39 +103,79 @@ impl Arguments {
         streams::print(&text).map(|()| status)
     }
 
-    fn improve(&self, harvest: Harvest, synthesizer: &Synthesizer) -> Result<Status, Error> {
-        let patterns = harvest.patterns();
-        let frequent = &patterns[..self.top.min(patterns.len())];
+    /// The frequent patterns on which the current rules lose, each with a rule that is as general as can be found.
+    fn improve(
+        patterns: &[(String, usize)],
+        synthesizer: &Synthesizer,
+        deriver: &Deriver<Error>,
+    ) -> Result<Vec<Finding>, Error> {
         let search = |(pattern, count): &(String, usize)| {
-            Some((*count, synthesizer.synthesize(Subject::Pattern(pattern)).ok()?))
+            let synthesis = synthesizer.synthesize(Subject::Pattern(pattern)).ok()?;
+            let (rule, cost) = synthesis.rule?;
+            Some((pattern.clone(), Finding { count: *count, rule, cost, current: synthesis.current_cost }))
         };
-        let searched: Vec<_> = frequent.par_iter().filter_map(search).collect();
-        let (mut text, mut names) = (String::new(), Vec::new());
-        for (count, synthesis) in &searched {
-            if let Some((costs, rule)) = describe(synthesis, &mut names) {
-                text += &format!("// Seen {}. {costs}.\n{rule}\n", counted(*count, "time"));
+        let found: Vec<_> = patterns.par_iter().filter_map(search).collect();
+        let limits: Vec<_> = found.iter().map(|(pattern, finding)| (pattern.as_str(), finding.cost + 1)).collect();
+        let general = deriver.lowerings(&limits)?;
+        let generalised = |((_, finding), general): ((String, Finding), Option<Learnt>)| match general {
+            Some(Learnt { name, body, cost, .. }) => {
+                Finding { rule: Written { name, body, ..finding.rule }, cost, ..finding }
             }
-        }
-        let (found, all) = (names.len(), patterns.len());
-        text += &format!(
-            "// The current rules lose on {found} of the {} patterns searched, out of {all}.\n",
-            searched.len()
-        );
-        streams::print(&text).map(|()| Status::Success)
+            None => finding,
+        };
+        Ok(found.into_iter().zip(general).map(generalised).collect())
     }
 }
 
+/// A rule for a pattern of programs.
+struct Finding {
+    count: usize,
+    rule: Written,
+    cost: u32,
+    current: Option<u32>,
+}
+
+fn rewrites(patterns: &[(String, usize)], deriver: &Deriver<Error>) -> Result<Vec<Finding>, Error> {
+    let texts: Vec<&str> = patterns.iter().map(|(pattern, _)| pattern.as_str()).collect();
+    let finding = |((_, count), learnt): (&(String, usize), Option<Learnt>)| {
+        let Learnt { name, body, cost, limit } = learnt?;
+        Some(Finding {
+            count: *count,
+            rule: Written { definition: String::new(), name, body },
+            cost,
+            current: Some(limit),
+        })
+    };
+    Ok(patterns.iter().zip(deriver.rewrites(&texts)?).filter_map(finding).collect())
+}
+
+/// Patterns that lead to one general rule count together.
+fn report(findings: Vec<Finding>, searched: usize, all: usize) -> String {
+    let (lost, mut distinct) = (findings.len(), Vec::<Finding>::new());
+    for finding in findings {
+        match distinct.iter_mut().find(|earlier| earlier.rule.body == finding.rule.body) {
+            Some(earlier) => earlier.count += finding.count,
+            None => distinct.push(finding),
+        }
+    }
+    distinct.sort_by_key(|finding| std::cmp::Reverse(finding.count));
+    let (mut text, mut names) = (String::new(), Vec::new());
+    for Finding { count, rule, cost, current } in &distinct {
+        let (costs, rule) = describe(rule, *cost, *current, &mut names);
+        text += &format!("// Seen {}. {costs}.\n{rule}\n", counted(*count, "time"));
+    }
+    text + &format!("// The current rules lose on {lost} of the {searched} patterns searched, out of {all}.\n")
+}
+
 /// A sentence on the costs, and the rule. Its name is added to those that are taken.
-fn describe(synthesis: &Synthesis, taken: &mut Vec<String>) -> Option<(String, String)> {
-    let (rule, cost) = synthesis.rule.as_ref()?;
+fn describe(rule: &Written, cost: u32, current: Option<u32>, taken: &mut Vec<String>) -> (String, String) {
     let shown = |cost: u32| f64::from(cost) / f64::from(COST_UNIT);
-    let current =
-        synthesis.current_cost.map(|cost| format!(", and the current rules {}", shown(cost))).unwrap_or_default();
+    let current = current.map(|cost| format!(", and the current rules {}", shown(cost))).unwrap_or_default();
     let earlier = taken.iter().filter(|name| **name == rule.name).count();
     let suffix = if earlier == 0 { String::new() } else { format!("_{}", earlier + 1) };
     taken.push(rule.name.clone());
     let text = format!("{}rule {}{suffix}: {}\n", rule.definition, rule.name, rule.body);
-    Some((format!("It costs {}{current}", shown(*cost)), text))
+    (format!("It costs {}{current}", shown(cost)), text)
 }
 
 fn read_shuffle((mask, ty): (&str, &str)) -> Result<Shuffle, Error> {

@@ -2,7 +2,7 @@
 
 use super::goal::Goal;
 use super::moves::{FIRST_INPUT, MAX_OPERANDS, Move, NOISE, Piece};
-use super::tape::Tape;
+use crate::tape::Tape;
 use rulec_dsl::ClassId;
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};

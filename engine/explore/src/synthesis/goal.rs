@@ -1,6 +1,6 @@
 //! What a search must find: the values of a rule's pattern on edge and random inputs.
 
-use super::tape::{WORD_BITS, mask, word};
+use crate::tape::{WORD_BITS, mask, word};
 use rulec_dsl::{
     Bits, ClassId, Datum, EvaluationError, Evaluator, Kind, Library, Ordering, Origin, Rule, Test, Type, Value, World,
 };

@@ -8,7 +8,6 @@ mod harvest;
 mod moves;
 mod search;
 mod shuffle;
-mod tape;
 
 pub use harvest::Harvest;
 pub use shuffle::Shuffle;

@@ -2,7 +2,7 @@
 
 use super::constants::{Constant, candidates};
 use super::goal::Goal;
-use super::tape::{Tape, WORD_BITS};
+use crate::tape::{Tape, WORD_BITS};
 use rulec_dsl::{ClassId, Evaluator, Form, Kind, Library, Slot, Template, Type, Value, VariantId};
 use rulec_verify::solver::{Symbolic, Term, Terms};
 use rulec_verify::{Choice, choices, forms};

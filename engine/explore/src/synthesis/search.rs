@@ -251,7 +251,7 @@ impl<'a> Search<'a> {
 
     fn add_ending(&mut self, action: &'a Move, arguments: Arguments) -> bool {
         let (ending, goal) = (Ending { action, arguments }, self.bank.goal);
-        let (wanted, bits) = (goal.samples[0].wanted(), super::tape::mask(goal.types[0].total_bits()));
+        let (wanted, bits) = (goal.samples[0].wanted(), crate::tape::mask(goal.types[0].total_bits()));
         let base = self.finish(&ending, 0, 0);
         let guesses = [wanted.wrapping_sub(base), base.wrapping_sub(wanted), wanted ^ base].map(|guess| guess & bits);
         // A move that ignores a change of its argument would make any value look right.

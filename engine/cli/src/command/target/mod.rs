@@ -1,6 +1,7 @@
 //! `rulec target`.
 
 mod compare;
+mod derive;
 mod figures;
 mod new;
 mod show;
@@ -22,6 +23,7 @@ enum Action {
     /// List the built-in targets
     List,
     Show(show::Arguments),
+    Derive(derive::Arguments),
     Compare(compare::Arguments),
 }
 
@@ -31,6 +33,7 @@ impl Arguments {
             Action::New(arguments) => arguments.run(),
             Action::List => show::list(),
             Action::Show(arguments) => arguments.run(),
+            Action::Derive(arguments) => return arguments.run(),
             Action::Compare(arguments) => return arguments.run(),
         }
         .map(|()| Status::Success)

@@ -33,7 +33,11 @@ pub fn word(bits: &Bits) -> u128 {
     bits.to_bytes().iter().rev().fold(0, |high, &byte| high << 8 | u128::from(byte))
 }
 
-fn signed(value: u128, width: u32) -> i128 {
+pub fn bits(width: u32, value: u128) -> Bits {
+    Bits::from_bytes(width, &(value & mask(width)).to_le_bytes())
+}
+
+pub fn signed(value: u128, width: u32) -> i128 {
     (value << (WORD_BITS - width)) as i128 >> (WORD_BITS - width)
 }
 
@@ -59,13 +63,16 @@ fn quickly(primitive: Primitive, [a, b, c]: [u128; 3], [width, second_width, _]:
         Primitive::Slice { low, .. } => a >> low,
         Primitive::ZeroExtend(_) => a,
         Primitive::SignExtend(_) => signed(a, width) as u128,
+        Primitive::CountOnes => a.count_ones().into(),
+        Primitive::LeadingZeros => (a.leading_zeros() - (WORD_BITS - width)).into(),
+        Primitive::TrailingZeros => a.trailing_zeros().min(width).into(),
         _ => return None,
     })
 }
 
 #[cold]
 fn slowly(primitive: Primitive, values: &[u128], widths: [u32; 3]) -> u128 {
-    let operands = values.iter().zip(widths).map(|(value, width)| Bits::from_bytes(width, &value.to_le_bytes()));
+    let operands = values.iter().zip(widths).map(|(value, width)| bits(width, *value));
     let operands: Vec<_> = operands.collect();
     primitive.apply(&operands.iter().collect::<Vec<_>>()).map_or(0, |bits| word(&bits))
 }
@@ -93,6 +100,10 @@ impl Tape {
             tape.work += 1;
         }
         Some(tape)
+    }
+
+    pub fn has_floats(&self) -> bool {
+        self.steps.iter().any(|(step, _)| matches!(step, Step::Apply(Primitive::Float(_), ..)))
     }
 
     /// Whether it only moves bits about.

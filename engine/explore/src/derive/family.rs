@@ -1,0 +1,244 @@
+//! Names derived rules, gathers those of one shape into families, and lays them out as a rule file.
+//!
+//! Rules whose words differ only in operations, types, instructions, members and numbers are the rows of one table. The
+//! columns that follow from the types become an outer family where several rows share them, so twelve vector types and
+//! ten operations take 22 rows and not 120.
+
+use super::spelling::{Role, Words};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+const LINE_LENGTH: usize = 120;
+
+/// A rule, and what its place in the file and its name depend on.
+pub struct Entry {
+    pub words: Words,
+    pub topic: Topic,
+    /// The operand that it makes, if it makes one.
+    pub operand: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Topic {
+    Operands,
+    Constants,
+    Integers,
+    Conditions,
+    Floats,
+    Memory,
+    Control,
+    Vectors,
+}
+
+impl Topic {
+    fn heading(self) -> &'static str {
+        match self {
+            Topic::Operands => "What operands absorb",
+            Topic::Constants => "Constants",
+            Topic::Integers => "Integers",
+            Topic::Conditions => "Comparisons and selects",
+            Topic::Floats => "Floats",
+            Topic::Memory => "Loads and stores",
+            Topic::Control => "Control flow",
+            Topic::Vectors => "Vectors",
+        }
+    }
+}
+
+/// Items in groups, in the order in which each key first occurs.
+fn grouped<T, K: Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let (mut places, mut groups) = (FxHashMap::default(), Vec::<Vec<T>>::new());
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(item);
+    }
+    groups
+}
+
+/// No rule gets a name among `taken`.
+pub fn write(entries: &[Entry], mut taken: FxHashSet<String>) -> String {
+    let mut topics = grouped(entries, |entry| entry.topic);
+    topics.sort_by_key(|entries| entries[0].topic);
+    let mut text = String::new();
+    for entries in &topics {
+        if topics.len() > 1 {
+            text += &format!("\n// {}.\n", entries[0].topic.heading());
+        }
+        text += "\n";
+        let shape = |entry: &&Entry| {
+            let words = entry
+                .words
+                .0
+                .iter()
+                .map(|(role, text)| (*role, if *role == Role::Text { text.clone() } else { String::new() }));
+            words.collect::<Vec<_>>()
+        };
+        for table in grouped(entries.iter().copied(), shape).iter().flat_map(|rules| factored(rules)) {
+            text += &table.text(&mut taken);
+        }
+    }
+    text
+}
+
+/// Rules of one shape that are every combination of the rows of their levels.
+struct Table<'a> {
+    first: &'a Entry,
+    /// From the outermost: the positions of some words, and the rules that give their rows.
+    levels: Vec<(Vec<usize>, Vec<&'a Entry>)>,
+}
+
+fn cells<'a>(entry: &'a Entry, columns: &[usize]) -> Vec<&'a str> {
+    columns.iter().map(|column| entry.words.0[*column].1.as_str()).collect()
+}
+
+fn factored<'a>(rules: &[&'a Entry]) -> Vec<Table<'a>> {
+    let all: Vec<usize> = (0..rules[0].words.0.len()).collect();
+    let types: Vec<usize> = all.iter().copied().filter(|column| rules[0].words.0[*column].0 == Role::Type).collect();
+    let by_types = grouped(rules.iter().copied(), |rule| cells(rule, &types));
+    let follows_types = |column: &usize| {
+        let is_uniform =
+            |group: &Vec<&Entry>| group.iter().all(|rule| rule.words.0[*column] == group[0].words.0[*column]);
+        by_types.iter().all(is_uniform)
+    };
+    let (outer, inner): (Vec<usize>, Vec<usize>) = all.iter().copied().partition(follows_types);
+    let rows = grouped(rules.iter().copied(), |rule| cells(rule, &inner));
+    let alike = grouped(rows, |row| row.iter().map(|rule| cells(rule, &outer)).collect::<Vec<_>>());
+    let table = |rows: &Vec<Vec<&'a Entry>>| Table {
+        first: rows[0][0],
+        levels: vec![(outer.clone(), rows[0].clone()), (inner.clone(), rows.iter().map(|row| row[0]).collect())],
+    };
+    // Many small tables are harder to read than one list.
+    if 3 * alike.len() > rules.len() {
+        return vec![Table { first: rules[0], levels: vec![(all, rules.to_vec())] }];
+    }
+    alike.iter().map(table).collect()
+}
+
+fn variable(role: Role, count: usize) -> String {
+    let stem = match role {
+        Role::Operation => "op",
+        Role::Type => "T",
+        Role::Move => "NAME",
+        Role::Member => "member",
+        Role::Number | Role::Text => "k",
+    };
+    if count == 1 { stem.to_owned() } else { format!("{stem}{count}") }
+}
+
+fn identifier(text: &str) -> String {
+    let letters = text.replace('-', "minus").to_lowercase().replace(" x ", "x");
+    letters
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
+}
+
+impl Table<'_> {
+    fn text(&self, taken: &mut FxHashSet<String>) -> String {
+        let (mut words, mut counts) = (self.first.words.clone(), FxHashMap::default());
+        let (mut text, mut indent, mut varying) = (String::new(), String::new(), Vec::new());
+        for (columns, rules) in self.levels.iter().filter(|(_, rules)| rules.len() > 1) {
+            let values = |column: &usize| rules.iter().map(|rule| rule.words.0[*column].1.clone()).collect::<Vec<_>>();
+            let differing =
+                columns.iter().copied().filter(|column| values(column).iter().any(|own| *own != values(column)[0]));
+            let mut table: Vec<(String, Vec<String>)> = Vec::new();
+            for same in grouped(differing, |column| (self.first.words.0[*column].0, values(column))) {
+                let count = counts.entry(words.0[same[0]].0).or_insert(0);
+                *count += 1;
+                let name = variable(words.0[same[0]].0, *count);
+                same.iter().for_each(|column| words.0[*column].1.clone_from(&name));
+                table.push((name, values(&same[0])));
+                varying.extend(same);
+            }
+            text += &family(labelled(table), &indent);
+            indent += "  ";
+        }
+        let name = self.name(&varying, taken);
+        text += &wrapped(&format!("{indent}rule {name}: {}", words.joined()), &indent);
+        while let Some(outer) = indent.strip_prefix("  ") {
+            text += &format!("{outer}}}\n");
+            indent = outer.to_owned();
+        }
+        text
+    }
+
+    /// The operations of the pattern, and as many of its types and members as set it apart.
+    fn name(&self, varying: &[usize], taken: &mut FxHashSet<String>) -> String {
+        let words = &self.first.words.0;
+        let arrow = words.iter().position(|(_, text)| text.contains("=>")).unwrap_or(0);
+        let pattern: String = self.first.words.joined().split("=>").take(1).collect();
+        let fixed = |wanted: Role| {
+            (0..arrow)
+                .filter(move |at| words[*at].0 == wanted && !varying.contains(at))
+                .map(|at| identifier(&words[at].1))
+        };
+        let mut parts: Vec<String> = self.first.operand.iter().map(|operand| identifier(operand)).collect();
+        if words[0].0 == Role::Operation && varying.contains(&0) {
+            let nested = words[1..arrow].iter().any(|(role, _)| *role == Role::Operation);
+            let arity = ["unary", "binary", "ternary"][pattern.matches(',').count().min(2)];
+            parts.push(if nested { "fused" } else { arity }.to_owned());
+        }
+        parts.extend(fixed(Role::Operation).chain(fixed(Role::Member)));
+        match () {
+            _ if pattern.contains('#') && self.first.topic != Topic::Control => parts.push("constant".to_owned()),
+            _ if words[0].0 != Role::Operation => parts.push("value".to_owned()),
+            _ => parts.extend(fixed(Role::Number)),
+        }
+        let plain = parts.join("_");
+        let first_type = words[..arrow].iter().find(|(role, _)| *role == Role::Type).map(|(_, ty)| identifier(ty));
+        let typed = first_type.map_or(plain.clone(), |ty| format!("{plain}_{ty}"));
+        let mut names = [plain, typed.clone()].into_iter().chain((2..).map(|count| format!("{typed}_{count}")));
+        names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+    }
+}
+
+/// A rule takes the first entry of its row into its name, so that column must tell the rows apart.
+fn labelled(mut table: Vec<(String, Vec<String>)>) -> Vec<(String, Vec<String>)> {
+    let is_key = |values: &Vec<String>| values.iter().collect::<FxHashSet<_>>().len() == values.len();
+    if let Some(key) = table.iter().position(|(name, values)| !name.starts_with('k') && is_key(values)) {
+        table[..=key].rotate_right(1);
+        return table;
+    }
+    let labels = |count: usize| {
+        let label = |row: usize| {
+            table[..count].iter().map(|(_, values)| identifier(&values[row])).collect::<Vec<_>>().join("_")
+        };
+        let named =
+            |label: String| if label.starts_with(char::is_alphabetic) { label } else { format!("with_{label}") };
+        (0..table[0].1.len()).map(label).map(named).collect::<Vec<_>>()
+    };
+    let shortest = (1..table.len()).map(labels).find(is_key).unwrap_or_else(|| labels(table.len()));
+    table.insert(0, ("name".to_owned(), shortest));
+    table
+}
+
+fn family(table: Vec<(String, Vec<String>)>, indent: &str) -> String {
+    let tuple = |cells: Vec<&str>| if cells.len() == 1 { cells.concat() } else { format!("({})", cells.join(", ")) };
+    let start = format!("{indent}for {} in [", tuple(table.iter().map(|(name, _)| name.as_str()).collect()));
+    let rows: Vec<String> = (0..table[0].1.len())
+        .map(|row| tuple(table.iter().map(|(_, values)| values[row].as_str()).collect()))
+        .collect();
+    let line = format!("{start}{}] {{\n", rows.join(", "));
+    if line.len() <= LINE_LENGTH {
+        return line;
+    }
+    let mut lines = vec![start];
+    for (index, row) in rows.iter().enumerate() {
+        match lines.last_mut() {
+            Some(line) if index > 0 && line.len() + row.len() + 2 <= LINE_LENGTH => *line += &format!(" {row},"),
+            _ => lines.push(format!("{indent}  {row},")),
+        }
+    }
+    format!("{}\n{indent}] {{\n", lines.join("\n"))
+}
+
+/// A long rule goes on after its arrow, or before its guard.
+fn wrapped(line: &str, indent: &str) -> String {
+    if line.len() <= LINE_LENGTH {
+        return format!("{line}\n");
+    }
+    let guard = line.rfind(") if ").map(|at| at + 1).filter(|at| *at <= LINE_LENGTH);
+    let (first, second) = line.split_at(guard.or(line.find("=> ").map(|at| at + 2)).unwrap_or(line.len()));
+    format!("{first}\n{indent} {second}\n")
+}

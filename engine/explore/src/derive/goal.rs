@@ -1,0 +1,154 @@
+//! What rules are looked for: patterns, each with the form that its value is wanted in.
+
+use super::moves::Move;
+use super::pattern::Pattern;
+use super::{idiom, lift, price};
+use rulec_dsl::{Declared, Evaluator, Form, Kind, Library, Opcode, Operation, Type};
+
+/// Examples of constants by themselves, from those that one instruction can make to those that none can.
+const INTEGERS: [i128; 8] = [0, 5, -5, 0x1234, 0x1234_0000, -0x1235, 0x1234_5678, 0x1234_5678_9abc_def1];
+/// Zero, 1.5 and 0.1, by the width of the float.
+const FLOATS: [(u32, [i128; 3]); 2] =
+    [(32, [0, 0x3fc0_0000, 0x3dcc_cccd]), (64, [0, 0x3ff8 << 48, 0x3fb9_9999_9999_999a])];
+/// An operation with more type parameters than this has too many instances.
+const MAX_GENERICS: usize = 2;
+
+#[derive(Clone)]
+pub struct Goal<'a> {
+    pub pattern: Pattern,
+    pub form: Form,
+    /// The move whose meaning it is, and the immediates for which that is so.
+    pub origin: Option<(&'a Move, Vec<i128>)>,
+}
+
+/// A pattern in each form that a value of its type can be kept in.
+pub fn in_own_forms(library: &Library, pattern: Pattern) -> Vec<Goal<'static>> {
+    let (ty, home) = (pattern.ty(), library.machine.home(pattern.ty()));
+    let forms = match home {
+        Some(class) => vec![Form::Register(class)],
+        None if ty == Type::VOID => vec![Form::Effect],
+        None => price::forms(library)
+            .into_iter()
+            .filter(|form| ty == Type::BOOL && price::holds(library, *form, ty))
+            .collect(),
+    };
+    forms.into_iter().map(|form| Goal { pattern: pattern.clone(), form, origin: None }).collect()
+}
+
+fn legal_types(library: &Library) -> Vec<Type> {
+    library.machine.legal_types().map(|(ty, _)| ty).collect()
+}
+
+/// Each legal value in each operand that can hold it.
+pub fn plain_operands(library: &Library) -> Vec<Goal<'static>> {
+    let operands = library.operand_classes.keys().map(Form::Operand);
+    let pairs = operands.flat_map(|form| legal_types(library).into_iter().map(move |ty| (form, ty)));
+    let held = pairs.filter(|(form, ty)| price::holds(library, *form, *ty));
+    held.map(|(form, ty)| Goal { pattern: Pattern::Input(0, ty), form, origin: None }).collect()
+}
+
+/// Constants of the scalars and vectors of one kind, in each form that holds them.
+pub fn constants(library: &Library, wanted: impl Fn(Type) -> bool) -> Vec<Goal<'static>> {
+    let mut goals = Vec::new();
+    for ty in legal_types(library).into_iter().chain([Type::BOOL]).filter(|ty| wanted(*ty)) {
+        let floats = FLOATS.iter().filter(|(bits, _)| *bits == ty.bits).flat_map(|(_, values)| *values);
+        let values: Vec<i128> = if ty.kind == Kind::Float { floats.collect() } else { INTEGERS.to_vec() };
+        for form in price::forms(library).into_iter().filter(|form| price::holds(library, *form, ty)) {
+            let patterns = values.iter().map(|value| Pattern::Example(ty, *value as u128 & crate::tape::mask(ty.bits)));
+            goals.extend(patterns.map(|pattern| Goal { pattern, form, origin: None }));
+        }
+    }
+    goals
+}
+
+/// Whether the meaning of an operation says all that its lowering must do. That of a symbol's address does not
+/// say which relocation reaches it.
+fn is_derivable(operation: &Operation) -> bool {
+    let has = |wanted: fn(Declared) -> bool| operation.operands.iter().any(|operand| wanted(operand.ty));
+    let has_symbol = has(|ty| matches!(ty, Declared::Fixed(Type { kind: Kind::Symbol, .. })));
+    let has_mask = has(|ty| matches!(ty, Declared::Fixed(Type::MASK)));
+    let is_address = has_symbol && operation.result != Declared::Fixed(Type::VOID);
+    !(is_address || has_mask) && operation.generics.len() <= MAX_GENERICS
+}
+
+/// Each operation that selection can meet, on inputs of legal types.
+pub fn operations(library: &Library, is_usable: impl Fn(&Operation) -> bool) -> Vec<Goal<'static>> {
+    let types = [legal_types(library), vec![Type::BOOL]].concat();
+    let mut goals = Vec::new();
+    for (opcode, operation) in library.operations.iter().filter(|(_, own)| is_usable(own) && is_derivable(own)) {
+        let mut lists = vec![Vec::new()];
+        for kind in &operation.generics {
+            let fitting = types.iter().filter(|ty| kind.is_none_or(|kind| kind == ty.kind));
+            lists = fitting.flat_map(|ty| lists.iter().map(move |list| [&list[..], &[*ty]].concat())).collect();
+        }
+        // Logic on conditions is done in registers, so a condition is only made or extended.
+        let converts = operation.generics.len() == 2 && operation.operands.len() == 1 && operation.lanewise;
+        lists.retain(|list| !list.contains(&Type::BOOL) || converts && list.iter().all(|ty| ty.kind == Kind::Int));
+        let patterns = lists.iter().flat_map(|list| instances(library, opcode, list));
+        goals.extend(patterns.flat_map(|pattern| in_own_forms(library, pattern)));
+    }
+    goals
+}
+
+/// An operation with some types for its parameters, once for each member of its enums.
+fn instances(library: &Library, opcode: Opcode, types: &[Type]) -> Vec<Pattern> {
+    let operation = &library.operations[opcode];
+    let lanes = if operation.lanewise { types.first().map_or(1, |ty| ty.lanes) } else { 1 };
+    let resolve = |declared: Declared| match declared {
+        Declared::Fixed(ty) if ty.lanes == 1 => Type { lanes, ..ty },
+        Declared::Fixed(ty) => ty,
+        Declared::Generic(index) => types[index],
+        Declared::Enum(_) => Type::ATOM,
+    };
+    let (ty, operand_types) = (resolve(operation.result), operation.operands.iter().map(|operand| resolve(operand.ty)));
+    let has_masks = operand_types.clone().any(|ty| ty.bits == 1 && ty.lanes > 1);
+    let is_accepted = Evaluator::default().accepts(library, opcode, ty, operand_types).unwrap_or(false);
+    if has_masks || !is_accepted || operation.lanewise && types.iter().any(|ty| ty.lanes != lanes) {
+        return Vec::new();
+    }
+    let mut lists = vec![Vec::new()];
+    for (number, operand) in operation.operands.iter().enumerate() {
+        let choices = match (operand.ty, resolve(operand.ty)) {
+            (Declared::Enum(members), _) => library.enums[members].iter().copied().map(Pattern::Member).collect(),
+            // An alignment that suits any access, and a lane that any vector has.
+            (_, ty) if operand.constant && ty.kind != Kind::Symbol => {
+                let bytes = types.first().map_or(library.machine.word(), |ty| *ty).bytes();
+                vec![Pattern::Example(
+                    ty,
+                    if operation.uses_memory { accessed_bytes(&operation.name, bytes).into() } else { 1 },
+                )]
+            }
+            (_, ty) => vec![Pattern::Input(number, ty)],
+        };
+        lists = choices
+            .iter()
+            .flat_map(|choice| lists.iter().map(move |list| [&list[..], std::slice::from_ref(choice)].concat()))
+            .collect();
+    }
+    lists.into_iter().map(|operands| Pattern::Apply { opcode, flags: 0, ty, operands }.renumbered()).collect()
+}
+
+/// The narrow accesses end in the number of their bits.
+fn accessed_bytes(name: &str, whole: u32) -> u32 {
+    name.trim_start_matches(char::is_alphabetic).parse::<u32>().map_or(whole, |bits| bits / 8)
+}
+
+/// The meanings of some moves, in the forms of their results.
+pub fn meanings<'a>(library: &Library, moves: impl Iterator<Item = &'a Move>) -> Vec<Goal<'a>> {
+    let mut goals = Vec::new();
+    for own in moves {
+        let Some((patterns, numbers)) = lift::lift(library, own) else { continue };
+        for pattern in patterns {
+            let all = [vec![pattern.clone()], idiom::variations(library, &pattern)].concat();
+            // A constant by itself is no shape.
+            let opened =
+                all.into_iter().map(|own| own.value().map_or(own.clone(), |value| Pattern::Example(own.ty(), value)));
+            goals.extend(opened.map(|pattern| Goal {
+                pattern,
+                form: own.output,
+                origin: Some((own, numbers.clone())),
+            }));
+        }
+    }
+    goals
+}
