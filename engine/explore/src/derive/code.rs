@@ -42,6 +42,23 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// For each constant, whether selection loads it.
+    pub fn loaded(&self) -> Vec<bool> {
+        match self {
+            Code::Apply(_, arguments) => arguments.iter().flat_map(Code::loaded).collect(),
+            _ => self.constants().iter().map(|_| matches!(self, Code::Loaded(..))).collect(),
+        }
+    }
+
+    /// The numbers of the inputs that it reads, from the left.
+    pub fn inputs(&self) -> Vec<usize> {
+        match self {
+            Code::Given(given) => vec![given.term.inputs().len().saturating_sub(1)],
+            Code::Apply(_, arguments) => arguments.iter().flat_map(Code::inputs).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn moves(&self) -> Vec<&'a Move> {
         let Code::Apply(own, arguments) = self else { return Vec::new() };
         std::iter::once(*own).chain(arguments.iter().flat_map(Code::moves)).collect()

@@ -8,6 +8,7 @@ use super::spelling::{Role, Words};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const LINE_LENGTH: usize = 120;
+const MAX_NAME_PARTS: usize = 3;
 
 /// A rule, and what its place in the file and its name depend on.
 pub struct Entry {
@@ -71,7 +72,7 @@ pub fn write(entries: &[Entry], mut taken: FxHashSet<String>) -> String {
                 .0
                 .iter()
                 .map(|(role, text)| (*role, if *role == Role::Text { text.clone() } else { String::new() }));
-            words.collect::<Vec<_>>()
+            (entry.operand.clone(), words.collect::<Vec<_>>())
         };
         for table in grouped(entries.iter().copied(), shape).iter().flat_map(|rules| factored(rules)) {
             text += &table.text(&mut taken);
@@ -114,15 +115,16 @@ fn factored<'a>(rules: &[&'a Entry]) -> Vec<Table<'a>> {
     alike.iter().map(table).collect()
 }
 
-fn variable(role: Role, count: usize) -> String {
-    let stem = match role {
+/// What the variable for a word is called. `is_matched` tells whether the word is in the pattern.
+fn stem(role: Role, is_matched: bool) -> &'static str {
+    match role {
         Role::Operation => "op",
         Role::Type => "T",
         Role::Move => "NAME",
+        Role::Member if is_matched => "predicate",
         Role::Member => "member",
-        Role::Number | Role::Text => "k",
-    };
-    if count == 1 { stem.to_owned() } else { format!("{stem}{count}") }
+        Role::Number | Role::Text => "number",
+    }
 }
 
 fn identifier(text: &str) -> String {
@@ -144,9 +146,10 @@ impl Table<'_> {
                 columns.iter().copied().filter(|column| values(column).iter().any(|own| *own != values(column)[0]));
             let mut table: Vec<(String, Vec<String>)> = Vec::new();
             for same in grouped(differing, |column| (self.first.words.0[*column].0, values(column))) {
-                let count = counts.entry(words.0[same[0]].0).or_insert(0);
+                let stem = stem(words.0[same[0]].0, same[0] < self.arrow());
+                let count = counts.entry(stem).or_insert(0);
                 *count += 1;
-                let name = variable(words.0[same[0]].0, *count);
+                let name = if *count == 1 { stem.to_owned() } else { format!("{stem}{count}") };
                 same.iter().for_each(|column| words.0[*column].1.clone_from(&name));
                 table.push((name, values(&same[0])));
                 varying.extend(same);
@@ -163,10 +166,35 @@ impl Table<'_> {
         text
     }
 
+    /// The position of the word that ends the pattern.
+    fn arrow(&self) -> usize {
+        self.first.words.0.iter().position(|(_, text)| text.contains("=>")).unwrap_or(0)
+    }
+
+    /// What the roots of the rules have in common.
+    fn kind(&self, pattern: &str) -> &'static str {
+        let words = &self.first.words.0[..self.arrow()];
+        let count = |wanted: Role| words.iter().filter(|(role, _)| *role == wanted).count();
+        match () {
+            _ if self.first.topic == Topic::Memory => {
+                if words[0].1.contains("store") {
+                    "store"
+                } else {
+                    "access"
+                }
+            }
+            _ if self.first.topic == Topic::Control => "control",
+            _ if count(Role::Operation) > 1 => "fused",
+            _ if count(Role::Member) > 0 => "compare",
+            _ if count(Role::Type) > 1 => "convert",
+            _ => ["unary", "binary", "ternary"][pattern.matches(',').count().min(2)],
+        }
+    }
+
     /// The operations of the pattern, and as many of its types and members as set it apart.
     fn name(&self, varying: &[usize], taken: &mut FxHashSet<String>) -> String {
         let words = &self.first.words.0;
-        let arrow = words.iter().position(|(_, text)| text.contains("=>")).unwrap_or(0);
+        let arrow = self.arrow();
         let pattern: String = self.first.words.joined().split("=>").take(1).collect();
         let fixed = |wanted: Role| {
             (0..arrow)
@@ -175,15 +203,13 @@ impl Table<'_> {
         };
         let mut parts: Vec<String> = self.first.operand.iter().map(|operand| identifier(operand)).collect();
         if words[0].0 == Role::Operation && varying.contains(&0) {
-            let nested = words[1..arrow].iter().any(|(role, _)| *role == Role::Operation);
-            let arity = ["unary", "binary", "ternary"][pattern.matches(',').count().min(2)];
-            parts.push(if nested { "fused" } else { arity }.to_owned());
+            parts.push(self.kind(&pattern).to_owned());
         }
-        parts.extend(fixed(Role::Operation).chain(fixed(Role::Member)));
+        parts.extend(fixed(Role::Operation).chain(fixed(Role::Member)).take(MAX_NAME_PARTS));
         match () {
             _ if pattern.contains('#') && self.first.topic != Topic::Control => parts.push("constant".to_owned()),
             _ if words[0].0 != Role::Operation => parts.push("value".to_owned()),
-            _ => parts.extend(fixed(Role::Number)),
+            _ => parts.extend(fixed(Role::Number).take(1)),
         }
         let plain = parts.join("_");
         let first_type = words[..arrow].iter().find(|(role, _)| *role == Role::Type).map(|(_, ty)| identifier(ty));
@@ -196,7 +222,7 @@ impl Table<'_> {
 /// A rule takes the first entry of its row into its name, so that column must tell the rows apart.
 fn labelled(mut table: Vec<(String, Vec<String>)>) -> Vec<(String, Vec<String>)> {
     let is_key = |values: &Vec<String>| values.iter().collect::<FxHashSet<_>>().len() == values.len();
-    if let Some(key) = table.iter().position(|(name, values)| !name.starts_with('k') && is_key(values)) {
+    if let Some(key) = table.iter().position(|(name, values)| !name.starts_with("number") && is_key(values)) {
         table[..=key].rotate_right(1);
         return table;
     }

@@ -148,10 +148,13 @@ impl Formula {
         all
     }
 
-    /// The formulas that give a number for the examples, and last the number itself.
+    /// A number itself, and the formulas that give it for the examples.
     pub fn giving(examples: &Examples, (width, example): (u32, u128)) -> Vec<Formula> {
         let number = Formula { function: None, operands: (0, 0), widths: (width, width), is_signed: false, example };
-        Formula::all(examples, width).into_iter().filter(|own| own.example == example).chain([number]).collect()
+        [number]
+            .into_iter()
+            .chain(Formula::all(examples, width).into_iter().filter(|own| own.example == example))
+            .collect()
     }
 
     /// The numbers that formulas give for the examples, from the likeliest.

@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 /// How many cases are drawn, and how many samples for each. A sample of vectors has many lanes, so fewer do.
 const CASES: (usize, usize) = (768, 14);
 const VECTOR_CASES: (usize, usize) = (256, 3);
-const MAX_CHOICES: usize = 48;
+const MAX_CHOICES: usize = 64;
 /// How many rules are offered to the prover, before the one with the examples themselves.
 const MAX_DRAFTS: usize = 5;
 /// How many values are drawn in search of one that meets a condition.
@@ -96,8 +96,9 @@ pub fn drafts<'a>(
 /// The lists of formulas for the constants of some code.
 fn choices(code: &Code, examples: &Examples) -> Vec<Vec<Formula>> {
     let mut lists = vec![Vec::new()];
-    for constant in code.constants() {
-        let formulas = Formula::giving(examples, constant);
+    for (constant, is_loaded) in code.constants().into_iter().zip(code.loaded()) {
+        // What a loaded zero gains, no other value would.
+        let formulas = Formula::giving(if is_loaded && constant.1 == 0 { &[] } else { examples }, constant);
         let longer = lists.iter().flat_map(|list| formulas.iter().map(move |own| [&list[..], &[*own]].concat()));
         lists = longer.take(MAX_CHOICES).collect();
     }
@@ -155,6 +156,7 @@ fn cases(
         let (width, example) = examples[index];
         match random.below(8) {
             0 => example,
+            1 if example.is_power_of_two() => 1 << random.below(5.min(width)),
             1..5 if example <= width.into() => u128::from(random.below(width + 1)) & mask(width),
             _ => word(&random.value(Type::int(width), &hints)),
         }
@@ -166,6 +168,13 @@ fn cases(
             cases.extend((!samples.is_empty()).then_some((constants, samples)));
         }
         constants = (0..examples.len()).map(|index| draw(index, random)).collect();
+        if random.one_in(4) {
+            let changed = random.below(examples.len() as u32) as usize;
+            (0..examples.len())
+                .filter(|index| *index != changed)
+                .for_each(|index| constants[index] = examples[index].1);
+            continue;
+        }
         let rarity = 1 + random.below(4);
         for condition in conditions.iter().filter(|condition| condition.pins().is_none()) {
             match *condition {

@@ -6,7 +6,19 @@ use super::{idiom, lift, price};
 use rulec_dsl::{Declared, Evaluator, Form, Kind, Library, Opcode, Operation, Type};
 
 /// Examples of constants by themselves, from those that one instruction can make to those that none can.
-const INTEGERS: [i128; 8] = [0, 5, -5, 0x1234, 0x1234_0000, -0x1235, 0x1234_5678, 0x1234_5678_9abc_def1];
+const INTEGERS: [i128; 11] = [
+    0,
+    5,
+    -5,
+    0x1234,
+    0x1234_0000,
+    -0x1235,
+    0x1234_5678,
+    -0x1234_5678,
+    0x1234_5678_9abc,
+    0x1234 << 48 | 5,
+    0x1234_5678_9abc_def1,
+];
 /// Zero, 1.5 and 0.1, by the width of the float.
 const FLOATS: [(u32, [i128; 3]); 2] =
     [(32, [0, 0x3fc0_0000, 0x3dcc_cccd]), (64, [0, 0x3ff8 << 48, 0x3fb9_9999_9999_999a])];
@@ -81,9 +93,13 @@ pub fn operations(library: &Library, is_usable: impl Fn(&Operation) -> bool) -> 
             let fitting = types.iter().filter(|ty| kind.is_none_or(|kind| kind == ty.kind));
             lists = fitting.flat_map(|ty| lists.iter().map(move |list| [&list[..], &[*ty]].concat())).collect();
         }
-        // Logic on conditions is done in registers, so a condition is only made or extended.
+        // Logic on conditions is done in registers, so a condition is only compared for or extended.
         let converts = operation.generics.len() == 2 && operation.operands.len() == 1 && operation.lanewise;
-        lists.retain(|list| !list.contains(&Type::BOOL) || converts && list.iter().all(|ty| ty.kind == Kind::Int));
+        lists.retain(|list| {
+            !list.contains(&Type::BOOL) || converts && list[0] == Type::BOOL && list[1].kind == Kind::Int
+        });
+        // A mask of one lane is left to the expansions.
+        lists.retain(|list| !operation.name.ends_with("_mask") || list.iter().all(|ty| ty.lanes > 1));
         let patterns = lists.iter().flat_map(|list| instances(library, opcode, list));
         goals.extend(patterns.flat_map(|pattern| in_own_forms(library, pattern)));
     }
@@ -136,8 +152,8 @@ fn accessed_bytes(name: &str, whole: u32) -> u32 {
 /// The meanings of some moves, in the forms of their results.
 pub fn meanings<'a>(library: &Library, moves: impl Iterator<Item = &'a Move>) -> Vec<Goal<'a>> {
     let mut goals = Vec::new();
-    for own in moves {
-        let Some((patterns, numbers)) = lift::lift(library, own) else { continue };
+    for (own, numbers) in moves.flat_map(|own| lift::immediates(own).into_iter().map(move |numbers| (own, numbers))) {
+        let Some((patterns, numbers)) = lift::lift(library, own, numbers) else { continue };
         for pattern in patterns {
             let all = [vec![pattern.clone()], idiom::variations(library, &pattern)].concat();
             // A constant by itself is no shape.

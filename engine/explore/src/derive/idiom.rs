@@ -70,6 +70,9 @@ pub fn as_front_ends_write(library: &Library, pattern: Pattern) -> Option<Patter
     };
     let amount = pattern.operands().get(1).and_then(Pattern::value).filter(|amount| *amount < ty.bits.into());
     match (name, pattern.operands()) {
+        ("add" | "sub" | "or" | "xor" | "shl" | "lshr" | "ashr", [value, Pattern::Literal(_, 0)]) => {
+            Some(value.clone())
+        }
         ("sub", [value, Pattern::Example(_, taken)]) => {
             apply("add", vec![value.clone(), constant(taken.wrapping_neg())])
         }

@@ -75,8 +75,9 @@ impl World for Trace {
     }
 }
 
-/// Immediates that the move admits, at the positions of their ports.
-fn immediates(own: &Move) -> Option<[u128; MAX_PORTS]> {
+/// Lists of immediates that the move admits, at the positions of their ports. An operand that shifts or adds by zero
+/// has a pattern of its own.
+pub fn immediates(own: &Move) -> Vec<[u128; MAX_PORTS]> {
     let (random, scratch) = (&mut Random(0), &mut Vec::new());
     let attempt = |attempt: usize| {
         let mut count = 0;
@@ -87,12 +88,15 @@ fn immediates(own: &Move) -> Option<[u128; MAX_PORTS]> {
             (if attempt < EXAMPLES.len().pow(2) { listed } else { word(&random.integer(width)) }) & mask(width)
         })
     };
-    (0..ATTEMPTS).map(attempt).find(|values| own.admits(values, scratch))
+    let typical = (0..ATTEMPTS).map(attempt).find(|values| own.admits(values, scratch));
+    let zeros =
+        Some([0; MAX_PORTS]).filter(|zeros| own.is_operand() && typical != Some(*zeros) && own.admits(zeros, scratch));
+    typical.into_iter().chain(zeros).collect()
 }
 
 /// The patterns that a move may compute, one for each type of its result that fits, and the immediates for which it does.
-pub fn lift(library: &Library, own: &Move) -> Option<(Vec<Pattern>, Vec<i128>)> {
-    let (numbers, template, mut trace) = (immediates(own)?, own.template(library)?, Trace::default());
+pub fn lift(library: &Library, own: &Move, numbers: [u128; MAX_PORTS]) -> Option<(Vec<Pattern>, Vec<i128>)> {
+    let (template, mut trace) = (own.template(library)?, Trace::default());
     let input = |(position, port): (usize, &Port)| match *port {
         Port::Held(form) => Some(trace.push(Step::Port(position), width(library, form))),
         Port::Immediate(width) => Some(bits(width, numbers[position]).into()),

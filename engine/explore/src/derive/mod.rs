@@ -134,23 +134,36 @@ impl<E> Deriver<'_, E> {
         let is_integer = |ty: Type| ty.kind == Kind::Int && ty.lanes == 1 && ty != Type::BOOL;
         // These are for IR as it is written, and selection never sees them.
         let is_early = |name: &str| {
-            ["ptradd", "extractelement", "insertelement", "given", "anyext", "ucmp", "scmp"].contains(&name)
+            ["ptradd", "extractelement", "insertelement", "given", "ptrtoint", "inttoptr", "anyext", "ucmp", "scmp"]
+                .contains(&name)
                 || name.starts_with("after_")
                 || name.ends_with("_flushing")
         };
         let operations = [goal::operations(library, |operation| !is_early(&operation.name)), section("casts")].concat();
-        let (with_conditions, plain): (Vec<_>, Vec<_>) =
-            operations.iter().cloned().partition(|goal| goal.pattern.inputs().contains(&Type::BOOL));
 
         let mut progress = Progress { deriver: self, moves: &moves, entries: Vec::new(), target: self.load_with(&[])? };
         progress.round(goal::plain_operands(library), 0)?;
         progress.round(goal::constants(library, is_integer), 1)?;
+        // An operation that has an expansion gets a rule only if that costs less, so it waits for those that have none.
+        let (primitive, expanded) = progress.primitives(&operations);
+        let (with_conditions, plain): (Vec<_>, Vec<_>) =
+            primitive.into_iter().partition(|goal| goal.pattern.inputs().contains(&Type::BOOL));
         progress.round(plain, 1)?;
         progress.round(
             [with_conditions, goal::constants(library, |ty| ty.kind == Kind::Float || ty.lanes > 1)].concat(),
             1,
         )?;
-        let (operands, instructions) = (meanings(true), meanings(false));
+        progress.round(expanded, 1)?;
+        let (operands, mut instructions) = (meanings(true), meanings(false));
+        // Where an instruction that has a use already makes a choice, that is its answer to a special input, such as a NaN.
+        let unused = unused_instructions(&progress.target.rules.library, 0);
+        let chooses = |goal: &Goal| {
+            goal.pattern.nodes().iter().any(|node| node.as_named(library, "select").is_some())
+                && !goal.pattern.inputs().contains(&Type::BOOL)
+        };
+        instructions.retain(|goal| {
+            !chooses(goal) || goal.origin.as_ref().is_some_and(|(own, _)| unused.contains(&own.name.as_str()))
+        });
         progress.round(progress.spellings(&operands, true), 1)?;
         progress.round(section("constants"), 1)?;
         if self.is_thorough {
@@ -187,6 +200,18 @@ impl<'a, E> Progress<'a, E> {
         goals.par_iter().flat_map_iter(spelt).collect()
     }
 
+    /// The goals that no rule rewrites or expands, and the others.
+    fn primitives(&self, goals: &[Goal<'a>]) -> (Vec<Goal<'a>>, Vec<Goal<'a>>) {
+        let pricer = Pricer::new(&self.target.rules);
+        let is_primitive = |goal: &Goal| {
+            goal.pattern.size() == 1
+                && pricer
+                    .canonical(&goal.pattern, false)
+                    .is_some_and(|own| own.size() == 1 && own.opcode() == goal.pattern.opcode())
+        };
+        goals.par_iter().cloned().partition(is_primitive)
+    }
+
     /// Adds the rules that some goals gain from, with up to `length` instructions each.
     fn round(&mut self, mut goals: Vec<Goal>, length: usize) -> Result<(), E> {
         let (deriver, mut seen) = (self.deriver, FxHashSet::default());
@@ -206,6 +231,14 @@ impl<'a, E> Progress<'a, E> {
         let budget = deriver.budget;
         let propose = |goal: &Goal| {
             let price = pricer.price(&goal.pattern, goal.form).map(|price| price.cost);
+            // A further form of conditions is a short cut, which must beat the first.
+            let first = goal::in_own_forms(library, goal.pattern.clone()).first().map(|first| first.form);
+            let limit = match first.filter(|first| goal.pattern.ty() == Type::BOOL && *first != goal.form) {
+                Some(first) => {
+                    Some(pricer.price(&goal.pattern, first).map_or(1, |own| own.cost).min(price.unwrap_or(u32::MAX)))
+                }
+                None => price,
+            };
             // Only comparisons of vectors are worth a sequence. Other operations have expansions for that.
             let is_short = goal.origin.is_some()
                 || goal.pattern.has_vectors() && !matches!(goal.pattern.operands().first(), Some(Pattern::Member(_)));
@@ -215,7 +248,7 @@ impl<'a, E> Progress<'a, E> {
                 is_wanted,
                 keeps_literals: false,
             };
-            Some((price, proposer.propose(goal, price, effort).filter(|proposal| !proposal.rules.is_empty())?))
+            Some((price, proposer.propose(goal, limit, effort).filter(|proposal| !proposal.rules.is_empty())?))
         };
         let proposed: Vec<_> = goals.par_iter().filter_map(|goal| Some((goal, propose(goal)?))).collect();
         if proposed.is_empty() {

@@ -43,6 +43,8 @@ pub struct Move {
     pub burden: u32,
     pub ordering: Ordering,
     pub has_floats: bool,
+    /// Its value is that of its only input.
+    pub is_identity: bool,
     /// The variables of the tapes are the ports.
     value: Tape,
     guard: Option<Tape>,
@@ -178,6 +180,7 @@ fn record(
     if let [condition, otherwise] = predicate {
         result = Some(recorder.term(condition)?.select(result?, recorder.term(otherwise)?));
     }
+    let is_identity = matches!(own, [only] if recorder.term(only) == result);
     let (value, undefined) = (recorder.outcome(result)?, recorder.term(&undefined)?);
     let is_tied = template.outputs.iter().any(|output| output.constraint != Constraint::Any) || !predicate.is_empty();
     Some(Move {
@@ -189,6 +192,7 @@ fn record(
         burden: template.size + u32::from(is_tied) + template.results.saturating_sub(1) as u32,
         ordering: template.ordering,
         has_floats: value.has_floats(),
+        is_identity,
         value,
         guard: if holds.is(1) { None } else { Some(recorder.tape(holds)?) },
         undefined: if undefined.is(0) { None } else { Some(recorder.tape(undefined)?) },
@@ -197,7 +201,20 @@ fn record(
 
 fn plain(action: Action, name: &str, ports: Vec<Port>, output: Form, value: Tape) -> Move {
     let (name, has_floats, ordering) = (name.to_owned(), value.has_floats(), Ordering::Pure);
-    Move { action, name, ports, output, cost: 0, burden: 1, ordering, has_floats, value, guard: None, undefined: None }
+    Move {
+        action,
+        name,
+        ports,
+        output,
+        cost: 0,
+        burden: 1,
+        ordering,
+        has_floats,
+        is_identity: false,
+        value,
+        guard: None,
+        undefined: None,
+    }
 }
 
 fn inverse(class: &str, form: Form) -> Option<Move> {

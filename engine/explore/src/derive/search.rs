@@ -304,7 +304,9 @@ impl<'a> Search<'a, '_> {
         self.work += 16 * self.problem.samples.len() as u64;
         // An operand that is left to selection is better than one variant of it.
         let weight = |own: &&Move| if own.action == Action::Inverse { 1 } else { 2 + 2 * own.burden };
-        let burden = code.moves().iter().map(weight).sum::<u32>() + constants.len() as u32;
+        let weights = code.moves().iter().map(weight).sum::<u32>() + constants.len() as u32;
+        // Inputs in their order keep a constant where an instruction takes one.
+        let burden = 2 * weights + u32::from(!code.inputs().is_sorted());
         self.solutions.retain(|solution| solution.cost == cost);
         self.solutions.push(Solution { code, cost, burden });
         self.limit = cost + 1;

@@ -5,11 +5,12 @@ use super::formula::spell_number;
 use super::generalise::Draft;
 use super::moves::Action;
 use super::pattern::Pattern;
+use super::price;
 use crate::tape::mask;
 use rulec_dsl::{Declared, Form, Kind, Library, Type};
 
 const INPUT_NAMES: &[&str] = &["x", "y", "z", "u", "v", "w"];
-const CONSTANT_NAMES: &[&str] = &["c", "d", "e", "f", "g", "h"];
+const CONSTANT_NAMES: &[&str] = &["c", "k", "m", "n", "i", "j"];
 
 /// What a word is, which names the variable that stands for it in a family.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -211,6 +212,14 @@ impl Speller<'_> {
             self.words.text(if index == 0 { "" } else { ", " });
             match argument {
                 Code::Immediate(..) => self.constant(is_term),
+                // Selection finds such a variant by itself, or a better one.
+                Code::Apply(own, inner)
+                    if own.is_identity
+                        && own.is_operand()
+                        && matches!(inner[0], Code::Given(given) if price::holds(self.library, own.output, given.term.ty())) =>
+                {
+                    self.code(&inner[0], steps)
+                }
                 _ => self.code(argument, steps),
             }
         }
