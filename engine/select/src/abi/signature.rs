@@ -418,7 +418,8 @@ pub(super) fn register_pieces(
             Some(part) => Location::Register(part, 0),
             None => Location::Register(register, offset * 8),
         };
-        ArgumentPiece { offset: (slot - start) * pool.slot * 8, ty, location }
+        let stride = if whole.kind == Kind::Int { pool.slot } else { pool.slot.min(member_size) };
+        ArgumentPiece { offset: (slot - start) * stride * 8, ty, location }
     })
 }
 

@@ -56,7 +56,9 @@ impl<'t> Assigner<'t> {
         };
         for clause in self.clauses.iter().filter(matches) {
             let pool = &self.convention.pools[clause.pool];
-            let (needed, total) = (item.size.div_ceil(pool.slot), pool.slots());
+            // No two members of a homogeneous aggregate share a slot.
+            let stride = if item.kind == ItemKind::Homogeneous { item.member_size.min(pool.slot) } else { pool.slot };
+            let (needed, total) = (item.size.div_ceil(stride), pool.slots());
             let step = match clause.align {
                 SlotAlignment::Slot => 1,
                 SlotAlignment::Item => alignment.div_ceil(pool.slot),
