@@ -8,9 +8,10 @@ use crate::code::Code;
 use crate::constraints::Machine;
 use crate::instruction::{Action, Instruction};
 use crate::ledger;
-use rulec_dsl::{MAX_WINDOW, RuleId};
+use rulec_dsl::{MAX_WINDOW, Ordering, RuleId};
 use rulec_target::{Error, Target, Units};
 use smallvec::SmallVec;
+use std::mem::discriminant;
 
 type Members<'a> = SmallVec<[&'a Instruction; MAX_WINDOW]>;
 
@@ -90,6 +91,8 @@ fn find(target: &Target, rest: &[Instruction], after: &mut Afterwards) -> Result
         let Action::Plain(second) = rest[usize::from(!is_swapped)].action else { continue };
         let (windows, apart) = (target.rules.windows(first), !joined::may_touch(&rest[0], &rest[1]));
         let start = windows.partition_point(|(partner, _)| *partner < second);
+        // Two like accesses, such as spills or the saves of a prologue, may be one although no list asks for it.
+        let is_pair = first == second && library.instructions[first].ordering >= Ordering::Reading;
         for &(_, id) in windows[start..].iter().take_while(|(partner, _)| *partner == second) {
             let (rule, folds) = (&library.rules[id], joined::folds(&library.rules[id]));
             if apart && !folds {
@@ -101,13 +104,18 @@ fn find(target: &Target, rest: &[Instruction], after: &mut Afterwards) -> Result
             let is_suitable = match folds {
                 true => !is_swapped,
                 false => {
-                    joined::has_list(library, rule)
+                    (joined::has_list(library, rule) || is_pair)
                         && members.windows(2).all(|pair| joined::may_touch(pair[0], pair[1]))
                         && !(is_swapped && joined::conflict(library, &run[0], &run[1]))
                 }
             };
             let is_member = |((term, _), member): (_, &&Instruction)| {
-                joined::resembles(library, rule, term, member) && member.note.stage == run[0].note.stage
+                // The frame is described again after a pair, with both of its steps done.
+                let is_in_step = member.note.stage == run[0].note.stage
+                    || is_pair
+                        && member.note.stage.map(|own| discriminant(&own))
+                            == run[0].note.stage.map(|own| discriminant(&own));
+                joined::resembles(library, rule, term, member) && is_in_step
             };
             if is_suitable
                 && joined::sequence(rule).zip(&members).all(is_member)
