@@ -72,7 +72,7 @@ pub fn write(entries: &[Entry], mut taken: FxHashSet<String>) -> String {
                 .0
                 .iter()
                 .map(|(role, text)| (*role, if *role == Role::Text { text.clone() } else { String::new() }));
-            (entry.operand.clone(), words.collect::<Vec<_>>())
+            words.collect::<Vec<_>>()
         };
         for table in grouped(entries.iter().copied(), shape).iter().flat_map(|rules| factored(rules)) {
             text += &table.text(&mut taken);
@@ -109,10 +109,20 @@ fn factored<'a>(rules: &[&'a Entry]) -> Vec<Table<'a>> {
         levels: vec![(outer.clone(), rows[0].clone()), (inner.clone(), rows.iter().map(|row| row[0]).collect())],
     };
     // Many small tables are harder to read than one list.
-    if 3 * alike.len() > rules.len() {
-        return vec![Table { first: rules[0], levels: vec![(all, rules.to_vec())] }];
+    let flat = Table { first: rules[0], levels: vec![(all.clone(), rules.to_vec())] };
+    let tables = if 3 * alike.len() > rules.len() { vec![flat] } else { alike.iter().map(table).collect() };
+    let distinct = |rules: &[&Entry], column: usize| grouped(rules, |rule| &rule.words.0[column].1).len();
+    let has_key = |(columns, rules): &(Vec<usize>, Vec<&Entry>)| {
+        rules.len() == 1 || columns.iter().any(|column| distinct(rules, *column) == rules.len())
+    };
+    if tables.iter().all(|table| table.levels.iter().all(has_key)) {
+        return tables;
     }
-    alike.iter().map(table).collect()
+    // No column names the rows, so the list is cut into the fewest parts.
+    let cut =
+        all.into_iter().filter(|column| distinct(rules, *column) > 1).min_by_key(|column| distinct(rules, *column));
+    let Some(cut) = cut else { return tables };
+    grouped(rules.iter().copied(), |rule| &rule.words.0[cut].1).iter().flat_map(|part| factored(part)).collect()
 }
 
 /// What the variable for a word is called. `is_matched` tells whether the word is in the pattern.
@@ -125,6 +135,15 @@ fn stem(role: Role, is_matched: bool) -> &'static str {
         Role::Member => "member",
         Role::Number | Role::Text => "number",
     }
+}
+
+fn snake_case(name: &str) -> String {
+    identifier(
+        &name
+            .chars()
+            .flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain([letter]))
+            .collect::<String>(),
+    )
 }
 
 fn identifier(text: &str) -> String {
@@ -154,7 +173,7 @@ impl Table<'_> {
                 table.push((name, values(&same[0])));
                 varying.extend(same);
             }
-            text += &family(labelled(table), &indent);
+            text += &family(key_first(table), &indent);
             indent += "  ";
         }
         let name = self.name(&varying, taken);
@@ -201,7 +220,14 @@ impl Table<'_> {
                 .filter(move |at| words[*at].0 == wanted && !varying.contains(at))
                 .map(|at| identifier(&words[at].1))
         };
-        let mut parts: Vec<String> = self.first.operand.iter().map(|operand| identifier(operand)).collect();
+        let is_one_operand =
+            self.levels.iter().flat_map(|(_, rules)| rules).all(|rule| rule.operand == self.first.operand);
+        let mut parts: Vec<String> = self
+            .first
+            .operand
+            .iter()
+            .map(|operand| if is_one_operand { snake_case(operand) } else { "operand".to_owned() })
+            .collect();
         if words[0].0 == Role::Operation && varying.contains(&0) {
             parts.push(self.kind(&pattern).to_owned());
         }
@@ -220,22 +246,9 @@ impl Table<'_> {
 }
 
 /// A rule takes the first entry of its row into its name, so that column must tell the rows apart.
-fn labelled(mut table: Vec<(String, Vec<String>)>) -> Vec<(String, Vec<String>)> {
-    let is_key = |values: &Vec<String>| values.iter().collect::<FxHashSet<_>>().len() == values.len();
-    if let Some(key) = table.iter().position(|(name, values)| !name.starts_with("number") && is_key(values)) {
-        table[..=key].rotate_right(1);
-        return table;
-    }
-    let labels = |count: usize| {
-        let label = |row: usize| {
-            table[..count].iter().map(|(_, values)| identifier(&values[row])).collect::<Vec<_>>().join("_")
-        };
-        let named =
-            |label: String| if label.starts_with(char::is_alphabetic) { label } else { format!("with_{label}") };
-        (0..table[0].1.len()).map(label).map(named).collect::<Vec<_>>()
-    };
-    let shortest = (1..table.len()).map(labels).find(is_key).unwrap_or_else(|| labels(table.len()));
-    table.insert(0, ("name".to_owned(), shortest));
+fn key_first(mut table: Vec<(String, Vec<String>)>) -> Vec<(String, Vec<String>)> {
+    let key = table.iter().position(|(_, values)| values.iter().collect::<FxHashSet<_>>().len() == values.len());
+    table[..=key.unwrap_or(0)].rotate_right(1);
     table
 }
 

@@ -81,7 +81,8 @@ pub fn drafts<'a>(
             };
             let verdicts: Vec<_> = cases.iter().map(verdict).collect();
             let [right, wrong] = [true, false].map(|truth| Set::of(verdicts.iter().map(|own| *own == Some(truth))));
-            for (kept, chosen) in guards(&meeting, &right, &wrong) {
+            // A rule that only the examples pass is no more general than they are.
+            for (kept, chosen) in guards(&meeting, &right, &wrong).into_iter().filter(|(kept, _)| *kept > 1) {
                 let guard = chosen.iter().map(|index| conditions[*index]).collect();
                 ranked.push((kept, Draft { code: code.clone(), formulas: formulas.clone(), guard }));
             }

@@ -3,7 +3,7 @@
 use super::moves::Move;
 use super::pattern::Pattern;
 use super::{idiom, lift, price};
-use rulec_dsl::{Declared, Evaluator, Form, Kind, Library, Opcode, Operation, Type};
+use rulec_dsl::{Declared, Evaluator, Form, Kind, Library, Opcode, Operation, Ordering, Type};
 
 /// Examples of constants by themselves, from those that one instruction can make to those that none can.
 const INTEGERS: [i128; 11] = [
@@ -19,9 +19,9 @@ const INTEGERS: [i128; 11] = [
     0x1234 << 48 | 5,
     0x1234_5678_9abc_def1,
 ];
-/// Zero, 1.5 and 0.1, by the width of the float.
-const FLOATS: [(u32, [i128; 3]); 2] =
-    [(32, [0, 0x3fc0_0000, 0x3dcc_cccd]), (64, [0, 0x3ff8 << 48, 0x3fb9_9999_9999_999a])];
+/// Zero, 1.5, a large round number and 0.1, by the width of the float.
+const FLOATS: [(u32, [i128; 4]); 2] =
+    [(32, [0, 0x3fc0_0000, 0x4b40_0000, 0x3dcc_cccd]), (64, [0, 0x3ff8 << 48, 0x4338 << 48, 0x3fb9_9999_9999_999a])];
 /// An operation with more type parameters than this has too many instances.
 const MAX_GENERICS: usize = 2;
 
@@ -98,6 +98,9 @@ pub fn operations(library: &Library, is_usable: impl Fn(&Operation) -> bool) -> 
         lists.retain(|list| {
             !list.contains(&Type::BOOL) || converts && list[0] == Type::BOOL && list[1].kind == Kind::Int
         });
+        // The other accesses take a vector only as a group of registers.
+        let is_plain = !operation.uses_memory || ["load", "store"].contains(&operation.name.as_str());
+        lists.retain(|list| is_plain || list.iter().all(|ty| ty.lanes == 1));
         // A mask of one lane is left to the expansions.
         lists.retain(|list| !operation.name.ends_with("_mask") || list.iter().all(|ty| ty.lanes > 1));
         let patterns = lists.iter().flat_map(|list| instances(library, opcode, list));
@@ -152,6 +155,9 @@ fn accessed_bytes(name: &str, whole: u32) -> u32 {
 /// The meanings of some moves, in the forms of their results.
 pub fn meanings<'a>(library: &Library, moves: impl Iterator<Item = &'a Move>) -> Vec<Goal<'a>> {
     let mut goals = Vec::new();
+    // An access with a further result is for windows to use.
+    let moves =
+        moves.filter(|own| own.ordering == Ordering::Pure || own.template(library).is_some_and(|own| own.results < 2));
     for (own, numbers) in moves.flat_map(|own| lift::immediates(own).into_iter().map(move |numbers| (own, numbers))) {
         let Some((patterns, numbers)) = lift::lift(library, own, numbers) else { continue };
         for pattern in patterns {

@@ -85,9 +85,7 @@ pub fn as_front_ends_write(library: &Library, pattern: Pattern) -> Option<Patter
         {
             apply("and", vec![apply("lshr", vec![value, constant(down - up)])?, constant(mask(ty.bits) >> down)])
         }
-        ("shl", [masked, by]) if let Some(((value, kept), up)) = by_constant(masked, "and").zip(amount) => {
-            apply("and", vec![apply("shl", vec![value, by.clone()])?, constant(kept << up)])
-        }
+
         ("or", [first, second]) => {
             let parts = |left, right| by_constant(left, "shl").zip(by_constant(right, "lshr"));
             match parts(first, second).or_else(|| parts(second, first)) {
@@ -110,8 +108,31 @@ pub fn as_front_ends_write(library: &Library, pattern: Pattern) -> Option<Patter
     }
 }
 
-/// Other ways in which programs write the root of a pattern.
+/// An optimiser masks after it shifts, but the scaling of an index comes later than that.
+fn masked_last(library: &Library, pattern: &Pattern) -> Option<Pattern> {
+    let Pattern::Apply { opcode, flags, ty, ref operands } = *pattern else { return Some(pattern.clone()) };
+    if let Some([masked, by @ Pattern::Example(_, up)]) = pattern.as_named(library, "shl")
+        && let Some([value, Pattern::Example(_, kept)]) = masked.as_named(library, "and")
+    {
+        let shifted = Pattern::named(library, "shl", ty, vec![value.clone(), by.clone()])?;
+        return Pattern::named(
+            library,
+            "and",
+            ty,
+            vec![shifted, Pattern::constant(ty, kept.unbounded_shl(*up as u32))],
+        );
+    }
+    let operands = operands.iter().map(|operand| masked_last(library, operand)).collect::<Option<_>>()?;
+    Some(Pattern::Apply { opcode, flags, ty, operands })
+}
+
+/// Other ways in which programs write a pattern.
 pub fn variations(library: &Library, pattern: &Pattern) -> Vec<Pattern> {
+    let masked = masked_last(library, pattern).filter(|masked| masked != pattern);
+    masked.into_iter().chain(other_roots(library, pattern)).collect()
+}
+
+fn other_roots(library: &Library, pattern: &Pattern) -> Vec<Pattern> {
     let Pattern::Apply { opcode, ty, ref operands, .. } = *pattern else { return Vec::new() };
     let renamed = |name: &str, flag: &str| {
         let opcode = library.opcode(name)?;

@@ -125,7 +125,12 @@ pub fn lift(library: &Library, own: &Move, numbers: [u128; MAX_PORTS]) -> Option
         }
         _ => return None,
     };
-    let patterns = patterns.into_iter().filter(|pattern| pattern.size() <= MAX_SIZE).map(Pattern::renumbered);
+    // Selection sees masks, and no vectors of conditions.
+    let is_selected = |pattern: &Pattern| pattern.nodes().iter().all(|node| node.ty().lanes == 1 || node.ty().bits > 1);
+    let patterns = patterns
+        .into_iter()
+        .filter(|pattern| pattern.size() <= MAX_SIZE && is_selected(pattern))
+        .map(Pattern::renumbered);
     let immediates = own.ports.iter().zip(numbers).filter(|(port, _)| matches!(port, Port::Immediate(_)));
     Some((patterns.collect(), immediates.map(|(_, number)| number as i128).collect()))
 }
@@ -231,7 +236,9 @@ impl Reader<'_> {
                 _ => None,
             };
         }
-        let mut part = self.read(whole, Kind::Int).filter(|_| ty.kind == Kind::Int)?;
+        let mut part = self
+            .read(whole, Kind::Int)
+            .filter(|part| ty.kind == Kind::Int && part.as_named(self.library, "bitcast").is_none())?;
         if low > 0 {
             part = self.apply("lshr", part.ty(), vec![part.clone(), Pattern::constant(part.ty(), low.into())])?;
         }

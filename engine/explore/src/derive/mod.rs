@@ -74,6 +74,8 @@ struct Progress<'a, E> {
     deriver: &'a Deriver<'a, E>,
     moves: &'a [Move],
     entries: Vec<Entry>,
+    /// The goals that wait until all that they compete with is known.
+    short_cuts: Vec<Goal<'a>>,
     target: Target,
 }
 
@@ -141,18 +143,22 @@ impl<E> Deriver<'_, E> {
         };
         let operations = [goal::operations(library, |operation| !is_early(&operation.name)), section("casts")].concat();
 
-        let mut progress = Progress { deriver: self, moves: &moves, entries: Vec::new(), target: self.load_with(&[])? };
+        let mut progress = Progress {
+            deriver: self,
+            moves: &moves,
+            entries: Vec::new(),
+            short_cuts: Vec::new(),
+            target: self.load_with(&[])?,
+        };
         progress.round(goal::plain_operands(library), 0)?;
-        progress.round(goal::constants(library, is_integer), 1)?;
+        progress.constants(goal::constants(library, is_integer), 1)?;
         // An operation that has an expansion gets a rule only if that costs less, so it waits for those that have none.
         let (primitive, expanded) = progress.primitives(&operations);
         let (with_conditions, plain): (Vec<_>, Vec<_>) =
             primitive.into_iter().partition(|goal| goal.pattern.inputs().contains(&Type::BOOL));
         progress.round(plain, 1)?;
-        progress.round(
-            [with_conditions, goal::constants(library, |ty| ty.kind == Kind::Float || ty.lanes > 1)].concat(),
-            1,
-        )?;
+        progress.round(with_conditions, 1)?;
+        progress.constants(goal::constants(library, |ty| !is_integer(ty)), 1)?;
         progress.round(expanded, 1)?;
         let (operands, mut instructions) = (meanings(true), meanings(false));
         // Where an instruction that has a use already makes a choice, that is its answer to a special input, such as a NaN.
@@ -167,14 +173,16 @@ impl<E> Deriver<'_, E> {
         progress.round(progress.spellings(&operands, true), 1)?;
         progress.round(section("constants"), 1)?;
         if self.is_thorough {
-            progress
-                .round([goal::constants(library, |ty| ty.lanes == 1), operations, section("constants")].concat(), 2)?;
+            progress.constants(goal::constants(library, |ty| ty.lanes == 1), 2)?;
+            progress.round([operations, section("constants")].concat(), 2)?;
         }
         let (small, large): (Vec<_>, Vec<_>) = instructions.iter().cloned().partition(|goal| goal.pattern.size() <= 2);
         let length = 1 + usize::from(self.is_thorough);
         progress.round([section("pairs"), progress.spellings(&small, true)].concat(), length)?;
         progress.round([section("triples"), progress.spellings(&large, true)].concat(), length)?;
         progress.round(progress.spellings(&[operands, instructions].concat(), false), 1)?;
+        let short_cuts = std::mem::take(&mut progress.short_cuts);
+        progress.attempt(short_cuts, 1)?;
 
         let namespace = self.sources.last().map_or(0, |last| last.namespace.len() + "::".len());
         let own = library.rules.values().filter(|rule| {
@@ -212,8 +220,24 @@ impl<'a, E> Progress<'a, E> {
         goals.par_iter().cloned().partition(is_primitive)
     }
 
+    /// An operand takes a constant as it is, or else from the register that it is loaded into.
+    fn constants(&mut self, goals: Vec<Goal<'a>>, length: usize) -> Result<(), E> {
+        let is_operand = |goal: &Goal| matches!(goal.form, Form::Operand(_)) && goal.pattern.ty() != Type::BOOL;
+        let (operands, registers) = goals.into_iter().partition(is_operand);
+        self.round(registers, length)?;
+        self.round(operands, 0)
+    }
+
+    fn round(&mut self, goals: Vec<Goal<'a>>, length: usize) -> Result<(), E> {
+        let is_short_cut =
+            |goal: &Goal| first_form(self.deriver.library(), goal).is_some_and(|first| first != goal.form);
+        let (later, now): (Vec<_>, Vec<_>) = goals.into_iter().partition(is_short_cut);
+        self.short_cuts.extend(later);
+        self.attempt(now, length)
+    }
+
     /// Adds the rules that some goals gain from, with up to `length` instructions each.
-    fn round(&mut self, mut goals: Vec<Goal>, length: usize) -> Result<(), E> {
+    fn attempt(&mut self, mut goals: Vec<Goal>, length: usize) -> Result<(), E> {
         let (deriver, mut seen) = (self.deriver, FxHashSet::default());
         goals.retain(|goal| {
             seen.insert((
@@ -231,11 +255,11 @@ impl<'a, E> Progress<'a, E> {
         let budget = deriver.budget;
         let propose = |goal: &Goal| {
             let price = pricer.price(&goal.pattern, goal.form).map(|price| price.cost);
-            // A further form of conditions is a short cut, which must beat the first.
-            let first = goal::in_own_forms(library, goal.pattern.clone()).first().map(|first| first.form);
-            let limit = match first.filter(|first| goal.pattern.ty() == Type::BOOL && *first != goal.form) {
+            let limit = match first_form(library, goal).filter(|first| *first != goal.form) {
                 Some(first) => {
-                    Some(pricer.price(&goal.pattern, first).map_or(1, |own| own.cost).min(price.unwrap_or(u32::MAX)))
+                    // A rule in this form alone would keep the operation from its expansion, which the first form needs.
+                    pricer.canonical(&goal.pattern, false).filter(|own| own.opcode() == goal.pattern.opcode())?;
+                    Some(pricer.price(&goal.pattern, first)?.cost.min(price.unwrap_or(u32::MAX)))
                 }
                 None => price,
             };
@@ -294,6 +318,12 @@ impl<'a, E> Progress<'a, E> {
         }
         Ok(())
     }
+}
+
+/// The form in which a condition can serve every use. Any further one is a short cut, which must beat that.
+fn first_form(library: &Library, goal: &Goal) -> Option<Form> {
+    let conditions = price::forms(library).into_iter().filter(|form| price::holds(library, *form, Type::BOOL));
+    conditions.take(1).find(|_| goal.pattern.ty() == Type::BOOL)
 }
 
 fn entry(library: &Library, goal: &Goal, words: spelling::Words) -> Entry {

@@ -57,10 +57,11 @@ impl Batch {
         self.rules[line].map(|id| &self.library.rules[id])
     }
 
+    /// A rule with events is trusted once both sides are proved to have the same.
     fn is_proved(&self, line: usize) -> bool {
         let Some(rule) = self.rule(line).filter(|rule| rule.mistake(&self.library).is_none()) else { return false };
         let judgement = Prover::default().judge(&self.library, Claim::Rule(rule));
-        judgement.is_ok_and(|judgement| matches!(judgement.verdict, Verdict::Proved))
+        judgement.is_ok_and(|judgement| matches!(judgement.verdict, Verdict::Proved | Verdict::Trusted(_)))
     }
 }
 

@@ -83,7 +83,9 @@ impl Proposer<'_> {
         let mut drafts = generalise::drafts(&behaviour, &examples, pattern.has_vectors(), &solutions);
         let is_arbitrary =
             |draft: &Draft| draft.guard.iter().filter_map(|own| own.pins()).any(|own| !is_notable(examples[own]));
-        drafts.retain(|draft| effort.keeps_literals || goal.origin.is_some() || !is_arbitrary(draft));
+        drafts.retain(|draft| {
+            effort.keeps_literals || goal.origin.is_some() && pattern.size() > 0 || !is_arbitrary(draft)
+        });
         let mut seen = FxHashSet::default();
         let rules = drafts.iter().map(|draft| self.spell(goal, draft)).filter(|words| seen.insert(words.clone()));
         Some(Proposal { rules: rules.collect(), cost })
@@ -107,7 +109,9 @@ impl Proposer<'_> {
                 let is_alike = |ty: &Type, own: Type| {
                     if own.lanes > 1 { ty.lanes > 1 } else { ty.lanes == 1 && ty.kind == own.kind }
                 };
-                held.is_empty() || held.iter().any(|ty| types.iter().any(|node| is_alike(ty, node.ty())))
+                // Any constant may be made from an integer.
+                let is_source = pattern.size() == 0 && held.iter().any(|ty| ty.kind == Kind::Int && ty.lanes == 1);
+                held.is_empty() || is_source || held.iter().any(|ty| types.iter().any(|node| is_alike(ty, node.ty())))
             }
             _ => true,
         };
@@ -159,7 +163,11 @@ impl Proposer<'_> {
         let scalars =
             library.machine.legal_types().map(|(ty, _)| ty).filter(|ty| ty.kind == Kind::Int && ty.lanes == 1);
         for ty in scalars.filter(|ty| !(is_constant && *ty == goal.pattern.ty())) {
-            let own = goal.pattern.nodes().into_iter().filter(|node| node.ty().lanes == 1 && node.ty().bits <= ty.bits);
+            let own = goal
+                .pattern
+                .nodes()
+                .into_iter()
+                .filter(|node| (is_constant || node.ty().lanes == 1) && node.ty().bits <= ty.bits);
             let mut values: Vec<u128> = [0].into_iter().chain(own.filter_map(Pattern::value)).collect();
             values.sort_unstable();
             values.dedup();

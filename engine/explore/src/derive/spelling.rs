@@ -4,13 +4,13 @@ use super::code::Code;
 use super::formula::spell_number;
 use super::generalise::Draft;
 use super::moves::Action;
-use super::pattern::Pattern;
+use super::pattern::{MAX_LEAVES, Pattern};
 use super::price;
 use crate::tape::mask;
 use rulec_dsl::{Declared, Form, Kind, Library, Type};
 
-const INPUT_NAMES: &[&str] = &["x", "y", "z", "u", "v", "w"];
-const CONSTANT_NAMES: &[&str] = &["c", "k", "m", "n", "i", "j"];
+const INPUT_NAMES: &[&str] = &["x", "y", "z", "w", "v", "u", "t", "r", "q"];
+const CONSTANT_NAMES: &[&str] = &["c", "k", "m", "n", "i", "j", "e", "f", "g"];
 
 /// What a word is, which names the variable that stands for it in a family.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -71,7 +71,8 @@ struct Speller<'a> {
 
 /// Names that no member of an enum has.
 fn names(library: &Library, names: &[&str]) -> Vec<String> {
-    names.iter().map(|name| if library.atom(name).is_some() { format!("{name}_") } else { name.to_string() }).collect()
+    let all = names.iter().map(|name| name.to_string()).chain((1..).map(|count| format!("{}{count}", names[0])));
+    all.filter(|name| library.atom(name).is_none()).take(MAX_LEAVES).collect()
 }
 
 pub fn rule(library: &Library, pattern: &Pattern, form: Form, draft: &Draft) -> Words {
