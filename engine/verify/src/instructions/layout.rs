@@ -57,6 +57,14 @@ impl Layout {
         Layout { registers, parts, state, entry, landed, memory: start..start + MEMORY_BYTES, carrier }
     }
 
+    /// The slot of a wider register that has no other part. No value lives in the rest of it while this part is written.
+    pub fn sole_whole(&self, target: &Target, part: Register) -> Option<Range<usize>> {
+        let file = &target.registers;
+        let (whole, slot) = self.registers.iter().find(|(whole, _)| *whole != part && file.overlap(*whole, part))?;
+        let mut others = target.machine().registers.iter().flat_map(|(_, members)| members);
+        others.all(|other| file.overlap(*other, part) || !file.overlap(*other, *whole)).then(|| slot.clone())
+    }
+
     /// `None` for a reserved register.
     pub fn register(&self, register: Register) -> Option<Range<usize>> {
         self.registers.iter().chain(&self.parts).find(|(known, _)| *known == register).map(|(_, slot)| slot.clone())

@@ -83,6 +83,9 @@ impl Probe<'_> {
         }
         template.clobbers.iter().for_each(|register| prediction.forget(self.layout.register(*register)));
         for (output, operand) in template.outputs.iter().zip(&statement.outputs) {
+            if let Operand::Register(_, register) = *operand {
+                prediction.forget(self.layout.sole_whole(self.target, register));
+            }
             if let (Some(bank), &Operand::Register(_, register)) = (output.enclosing, operand) {
                 prediction.forget(
                     self.target.registers.aligned(register, bank).and_then(|whole| self.layout.register(whole)),
