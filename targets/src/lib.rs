@@ -3,6 +3,7 @@
 use include_dir::{Dir, File, include_dir};
 
 static FOLDERS: &[(&str, Dir)] = &[
+    ("aarch64", include_dir!("$CARGO_MANIFEST_DIR/aarch64")),
     ("arm32", include_dir!("$CARGO_MANIFEST_DIR/arm32")),
     ("riscv64", include_dir!("$CARGO_MANIFEST_DIR/riscv64")),
     ("x86_64", include_dir!("$CARGO_MANIFEST_DIR/x86_64")),

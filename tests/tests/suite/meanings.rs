@@ -9,8 +9,8 @@ use std::process::Command;
 /// Before version 8, QEMU counts the trailing zeros of the whole register for this instruction of riscv64.
 const EMULATED_WRONGLY: &str = "CTZW";
 /// Events that move the stack, order memory or set a mode, which a test of one instruction cannot see.
-const UNOBSERVABLE: [&str; 9] =
-    ["push", "pop", "save_context", "restore_context", "dmb", "dsb", "isb", "hint", "set_fpscr"];
+const UNOBSERVABLE: [&str; 10] =
+    ["thread_call", "push", "pop", "save_context", "restore_context", "dmb", "dsb", "isb", "hint", "set_fpscr"];
 
 pub fn trials() -> Vec<Trial> {
     let targets = TOOLCHAINS.iter().chain(SMALL_TOOLCHAINS);

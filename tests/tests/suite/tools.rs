@@ -29,23 +29,21 @@ pub const TOOLCHAINS: &[Toolchain] = &[
         gcc: &["riscv64-linux-gnu-gcc"],
         qemu: &["qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"],
     },
+    Toolchain {
+        name: "aarch64",
+        clang: &["clang-22", "--target=aarch64-linux-gnu", "-march=armv8-a"],
+        gcc: &["aarch64-linux-gnu-gcc"],
+        qemu: &["qemu-aarch64", "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu"],
+    },
 ];
 
 /// For the targets in `tests/targets/`, which have only integers.
-pub const SMALL_TOOLCHAINS: &[Toolchain] = &[
-    Toolchain {
-        name: "aarch64",
-        clang: &["clang-22", "--target=aarch64-linux-gnu", "-mgeneral-regs-only"],
-        gcc: &["aarch64-linux-gnu-gcc"],
-        qemu: &["qemu-aarch64"],
-    },
-    Toolchain {
-        name: "mips32",
-        clang: &["clang-22", "--target=mipsel-linux-gnu"],
-        gcc: &["mipsel-linux-gnu-gcc"],
-        qemu: &["qemu-mipsel"],
-    },
-];
+pub const SMALL_TOOLCHAINS: &[Toolchain] = &[Toolchain {
+    name: "mips32",
+    clang: &["clang-22", "--target=mipsel-linux-gnu"],
+    gcc: &["mipsel-linux-gnu-gcc"],
+    qemu: &["qemu-mipsel"],
+}];
 
 impl Toolchain {
     pub fn is_built_in(&self) -> bool {

@@ -88,6 +88,8 @@ const TESTS: &[(&str, Test)] = &[
     ("A - 1 << 1 != 0", |a, _, w| shl(a.wrapping_sub(1), 1, w) != 0),
     ("A >=s 0", |a, _, w| signed(a, w) >= 0),
     ("A <s 0", |a, _, w| signed(a, w) < 0),
+    ("A >>u 31 == 0", |a, _, _| a >> 31 == 0),
+    ("A >>u 32 == 0", |a, _, _| a >> 32 == 0),
     ("A <u B", |a, b, _| a < b),
     ("A <=u B", |a, b, _| a <= b),
     ("B <=u clz(A)", |a, b, w| b <= clz(a, w)),

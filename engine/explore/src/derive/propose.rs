@@ -163,12 +163,9 @@ impl Proposer<'_> {
         let scalars =
             library.machine.legal_types().map(|(ty, _)| ty).filter(|ty| ty.kind == Kind::Int && ty.lanes == 1);
         for ty in scalars.filter(|ty| !(is_constant && *ty == goal.pattern.ty())) {
-            let own = goal
-                .pattern
-                .nodes()
-                .into_iter()
-                .filter(|node| (is_constant || node.ty().lanes == 1) && node.ty().bits <= ty.bits);
-            let mut values: Vec<u128> = [0].into_iter().chain(own.filter_map(Pattern::value)).collect();
+            let own = goal.pattern.nodes().into_iter().filter(|node| is_constant || node.ty().lanes == 1);
+            let mut values: Vec<u128> =
+                [0].into_iter().chain(own.filter_map(Pattern::value).filter(|value| *value <= mask(ty.bits))).collect();
             values.sort_unstable();
             values.dedup();
             for form in price::forms(library).into_iter().filter(|form| price::holds(library, *form, ty)) {

@@ -25,7 +25,7 @@ pub fn trials() -> Vec<Trial> {
 
 /// A copy of the small MIPS target, with parts of its rule files replaced.
 fn damaged(folder: &Path, changes: &[(&str, &str, &str)]) -> Outcome {
-    tool(&["cp", "-R"]).arg(SMALL_TOOLCHAINS[1].folder()).arg(folder.join("mine")).succeed()?;
+    tool(&["cp", "-R"]).arg(SMALL_TOOLCHAINS[0].folder()).arg(folder.join("mine")).succeed()?;
     for (file, old, new) in changes {
         let path = folder.join("mine").join(file);
         let text = fs::read_to_string(&path)?;

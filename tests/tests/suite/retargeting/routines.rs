@@ -103,7 +103,7 @@ fn a_convention_is_not_guessed() -> Outcome {
 
 /// The library of this toolchain takes floats in float registers, so only the names can be checked.
 fn soft_floats() -> Outcome {
-    let (toolchain, folder) = (&SMALL_TOOLCHAINS[1], tempfile::tempdir()?);
+    let (toolchain, folder) = (&SMALL_TOOLCHAINS[0], tempfile::tempdir()?);
     fs::write(folder.path().join("in.c"), FLOATS)?;
     tool(toolchain.clang).args(["-O2", "-fno-pic", "-S", "-emit-llvm", "in.c"]).current_dir(&folder).succeed()?;
     let assembly = rulec(&["compile", "in.ll", "--target"]).arg(toolchain.target()).current_dir(&folder).succeed()?;
