@@ -80,7 +80,9 @@ impl Target {
 
     /// What the module's code model asks for.
     pub fn addressing(&self, module: &Module) -> Result<Addressing, Error> {
-        let Some(number) = module.int_flag("Code Model") else { return Ok(Addressing::Absolute) };
+        let Some(number) = module.int_flag("Code Model") else {
+            return Ok(self.code_models.get(&CodeModel::Small).copied().unwrap_or(Addressing::Absolute));
+        };
         let Some((model, name)) = usize::try_from(number).ok().and_then(|number| CODE_MODELS.get(number)) else {
             return Err(Error::new(format!("the module's `Code Model` is {number}, which stands for no model")));
         };
