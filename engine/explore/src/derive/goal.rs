@@ -73,6 +73,12 @@ pub fn constants(library: &Library, wanted: impl Fn(Type) -> bool) -> Vec<Goal<'
     goals
 }
 
+/// Some operations are only for IR as it is written, or always become others.
+fn is_selected(name: &str) -> bool {
+    let early = ["ptradd", "extractelement", "insertelement", "given", "ptrtoint", "inttoptr", "ucmp", "scmp"];
+    !(early.contains(&name) || name.starts_with("after_") || name.ends_with("_flushing"))
+}
+
 /// Whether the meaning of an operation says all that its lowering must do. That of a symbol's address does not
 /// say which relocation reaches it.
 fn is_derivable(operation: &Operation) -> bool {
@@ -84,10 +90,11 @@ fn is_derivable(operation: &Operation) -> bool {
 }
 
 /// Each operation that selection can meet, on inputs of legal types.
-pub fn operations(library: &Library, is_usable: impl Fn(&Operation) -> bool) -> Vec<Goal<'static>> {
+pub fn operations(library: &Library) -> Vec<Goal<'static>> {
     let types = [legal_types(library), vec![Type::BOOL]].concat();
     let mut goals = Vec::new();
-    for (opcode, operation) in library.operations.iter().filter(|(_, own)| is_usable(own) && is_derivable(own)) {
+    for (opcode, operation) in library.operations.iter().filter(|(_, own)| is_selected(&own.name) && is_derivable(own))
+    {
         let mut lists = vec![Vec::new()];
         for kind in &operation.generics {
             let fitting = types.iter().filter(|ty| kind.is_none_or(|kind| kind == ty.kind));
@@ -101,6 +108,8 @@ pub fn operations(library: &Library, is_usable: impl Fn(&Operation) -> bool) -> 
         // The other accesses take a vector only as a group of registers.
         let is_plain = !operation.uses_memory || ["load", "store"].contains(&operation.name.as_str());
         lists.retain(|list| is_plain || list.iter().all(|ty| ty.lanes == 1));
+        // An extension of a condition is a `zext` by the time that it is selected.
+        lists.retain(|list| operation.name != "anyext" || !list.contains(&Type::BOOL) && list[0].lanes == 1);
         // A mask of one lane is left to the expansions.
         lists.retain(|list| !operation.name.ends_with("_mask") || list.iter().all(|ty| ty.lanes > 1));
         let patterns = lists.iter().flat_map(|list| instances(library, opcode, list));
@@ -152,15 +161,23 @@ fn accessed_bytes(name: &str, whole: u32) -> u32 {
     name.trim_start_matches(char::is_alphabetic).parse::<u32>().map_or(whole, |bits| bits / 8)
 }
 
-/// The meanings of some moves, in the forms of their results.
-pub fn meanings<'a>(library: &Library, moves: impl Iterator<Item = &'a Move>) -> Vec<Goal<'a>> {
+/// The meanings of some moves, in the forms of their results. `idle` names the instructions that no rule uses.
+pub fn meanings<'a>(library: &Library, moves: impl Iterator<Item = &'a Move>, idle: &[&str]) -> Vec<Goal<'a>> {
     let mut goals = Vec::new();
     // An access with a further result is for windows to use.
     let moves =
         moves.filter(|own| own.ordering == Ordering::Pure || own.template(library).is_some_and(|own| own.results < 2));
     for (own, numbers) in moves.flat_map(|own| lift::immediates(own).into_iter().map(move |numbers| (own, numbers))) {
         let Some((patterns, numbers)) = lift::lift(library, own, numbers) else { continue };
-        for pattern in patterns {
+        // Where an instruction that has a use makes a choice, that is its answer to a special input such as a NaN.
+        let chooses = |pattern: &Pattern| {
+            pattern.nodes().iter().any(|node| node.as_named(library, "select").is_some())
+                && !pattern.inputs().contains(&Type::BOOL)
+        };
+        for pattern in patterns
+            .into_iter()
+            .filter(|pattern| !chooses(pattern) || own.is_operand() || idle.contains(&own.name.as_str()))
+        {
             let all = [vec![pattern.clone()], idiom::variations(library, &pattern)].concat();
             // A constant by itself is no shape.
             let opened =

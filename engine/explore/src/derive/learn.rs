@@ -48,7 +48,7 @@ impl<E> Deriver<'_, E> {
 
     /// For each pattern with literal constants, a lowering that costs less than its limit.
     pub fn lowerings(&self, patterns: &[(&str, u32)]) -> Result<Vec<Option<Learnt>>, E> {
-        let (target, moves) = (self.load_with(&[])?, self.moves());
+        let (target, moves) = (self.load_with(&[])?, moves::of_machine(self.library()));
         let proposer = Proposer { pricer: &Pricer::new(&target.rules), moves: &moves };
         let effort = Effort { length: MAX_LENGTH, budget: self.budget, is_wanted: None, keeps_literals: true };
         let goals = self.goals(patterns.iter().map(|(pattern, _)| *pattern));

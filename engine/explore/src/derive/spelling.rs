@@ -50,7 +50,7 @@ impl Words {
         };
         let moves: Vec<String> = named(Role::Move).collect();
         let root: String = named(Role::Operation).take(1).collect();
-        if moves.is_empty() { format!("{root}_in_vain") } else { format!("{root}_by_{}", moves.join("_")) }
+        if moves.is_empty() { format!("simpler_{root}") } else { format!("{root}_by_{}", moves.join("_")) }
     }
 
     pub fn joined(&self) -> String {

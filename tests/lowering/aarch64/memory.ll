@@ -1,0 +1,29 @@
+; Pairs of accesses, also in a prologue, orderings without fences, and thread-locals.
+
+target triple = "aarch64-unknown-linux-gnu"
+
+@counter = thread_local global i32 0
+
+declare void @g()
+
+define i64 @kept(ptr %p) nounwind uwtable {
+  %a = load i64, ptr %p
+  %next = getelementptr i64, ptr %p, i64 1
+  %b = load i64, ptr %next
+  call void @g()
+  store i64 %b, ptr %p
+  store i64 %a, ptr %next
+  ret i64 %a
+}
+
+define i32 @handed_over(ptr %from, ptr %to) nounwind {
+  %value = load atomic i32, ptr %from acquire, align 4
+  store atomic i32 %value, ptr %to release, align 4
+  %old = atomicrmw add ptr %to, i32 %value seq_cst
+  ret i32 %old
+}
+
+define i32 @own() nounwind {
+  %r = load i32, ptr @counter
+  ret i32 %r
+}

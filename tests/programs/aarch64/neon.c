@@ -1,0 +1,40 @@
+// Intrinsics of `arm_neon.h` that are operations of the target.
+#include <arm_neon.h>
+#include <stdio.h>
+
+static void show(uint8x16_t v) {
+    uint64x2_t halves = vreinterpretq_u64_u8(v);
+    printf("%016lx%016lx\n", vgetq_lane_u64(halves, 1), vgetq_lane_u64(halves, 0));
+}
+#define SHOW(v) show((uint8x16_t)(v))
+
+volatile uint8x16_t first = {0, 255, 3, 128, 127, 9, 200, 1, 17, 4, 15, 90, 250, 31, 6, 64};
+volatile uint8x16_t second = {5, 255, 250, 128, 1, 2, 100, 3, 16, 30, 0, 7, 8, 33, 12, 255};
+
+int main(void) {
+    uint8x16_t a = first, b = second;
+    int16x8_t c = (int16x8_t)a, d = (int16x8_t)b;
+    uint32x4_t e = (uint32x4_t)a, f = (uint32x4_t)b;
+    SHOW(vqaddq_u8(a, b));
+    SHOW(vqsubq_s16(c, d));
+    SHOW(vminq_u8(a, b));
+    SHOW(vmaxq_s16(c, d));
+    SHOW(vabdq_u8(a, b));
+    SHOW(vrhaddq_u8(a, b));
+    SHOW(vhaddq_s16(c, d));
+    SHOW(vabsq_s16(c));
+    SHOW(vshlq_s16(c, vdupq_n_s16(-3)));
+    SHOW(vsriq_n_u32(e, f, 7));
+    SHOW(vsliq_n_u32(e, f, 9));
+    SHOW(vpaddq_u32(e, f));
+    SHOW(vpmaxq_u8(a, b));
+    SHOW(vpaddlq_u8(a));
+    SHOW(vmlal_high_u32((uint64x2_t)a, e, f));
+    SHOW(vmull_s16(vget_low_s16(c), vget_high_s16(d)));
+    SHOW(vcombine_u8(vqmovun_s16(c), vshrn_n_u16((uint16x8_t)b, 4)));
+    SHOW(vqtbl1q_u8(a, b));
+    SHOW(vextq_u8(a, b, 5));
+    SHOW(vzip2q_s16(c, d));
+    SHOW(vmaxq_f32(vcvtq_f32_u32(e), vcvtq_f32_u32(f)));
+    printf("%u %u %d\n", vaddvq_u32(e), vmaxvq_u8(b), vminvq_s16(c));
+}
