@@ -1,7 +1,5 @@
 ; What the address modes, the second operands and the bit fields absorb, and branches without flags.
 
-target triple = "aarch64-unknown-linux-gnu"
-
 define i64 @indexed(ptr %p, i32 %i) {
   %wide = sext i32 %i to i64
   %at = getelementptr i16, ptr %p, i64 %wide

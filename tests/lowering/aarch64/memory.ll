@@ -1,7 +1,5 @@
 ; Pairs of accesses, also in a prologue, orderings without fences, and thread-locals.
 
-target triple = "aarch64-unknown-linux-gnu"
-
 @counter = thread_local global i32 0
 
 declare void @g()

@@ -10,7 +10,13 @@ pub fn trials() -> Vec<Trial> {
     let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::to_owned);
     let searches =
         lines.enumerate().map(|(index, line)| Trial::test(format!("synthesis/{index}"), move || search(&line)));
-    searches.chain([Trial::test("synthesis/harvest", harvest), Trial::test("synthesis/refusals", refusals)]).collect()
+    searches
+        .chain([
+            Trial::test("synthesis/harvest", harvest),
+            Trial::test("synthesis/general", general),
+            Trial::test("synthesis/refusals", refusals),
+        ])
+        .collect()
 }
 
 /// What is printed must load and be proved as it is.
@@ -37,6 +43,17 @@ fn harvest() -> Result<(), Failed> {
     fs::write(&found, rules)?;
     assert!(!rulec(&["compile"]).arg(data.join(program)).succeed()?.contains("uxtb16"));
     mentions(&run("compile", &[program, "--rules".as_ref(), &found])?, "uxtb16")
+}
+
+/// What is learnt from one constant holds for others, both as a lowering and between IR terms.
+fn general() -> Result<(), Failed> {
+    let learn = |options: &[&str]| {
+        rulec(&["synth", "--from", "roundabout.ll"]).args(options).current_dir(repository("tests/synthesis")).succeed()
+    };
+    let rewrites = learn(&["--ir"])?;
+    mentions(&rewrites, "sub.i64(or(x, y), and(x, y)) => xor(x, y)")?;
+    mentions(&rewrites, "shl.i64(lshr(x, #c), #k) => and(x, #(-1 << c)) if c == k")?;
+    mentions(&learn(&[])?, "shl.i64(lshr(x, #c), #k) => ANDI(x, -1 << c) if c == k")
 }
 
 fn refusals() -> Result<(), Failed> {

@@ -10,7 +10,9 @@ use clap::{ArgGroup, Args};
 use rayon::prelude::*;
 use rulec_dsl::{COST_UNIT, Type};
 use rulec_explore::derive::{Deriver, Learnt};
-use rulec_explore::synthesis::{DEFAULT_BUDGET, Harvest, Shuffle, Subject, SynthesisError, Synthesizer, Written};
+use rulec_explore::synthesis::{
+    DEFAULT_BUDGET, Harvest, Shuffle, Subject, Synthesis, SynthesisError, Synthesizer, Written,
+};
 use std::path::PathBuf;
 
 const MILLION: u64 = 1_000_000;
@@ -104,26 +106,25 @@ impl Arguments {
     }
 
     /// The frequent patterns on which the current rules lose, each with a rule that is as general as can be found.
-    fn improve(
-        patterns: &[(String, usize)],
+    fn improve<'p>(
+        patterns: &'p [(String, usize)],
         synthesizer: &Synthesizer,
         deriver: &Deriver<Error>,
     ) -> Result<Vec<Finding>, Error> {
-        let search = |(pattern, count): &(String, usize)| {
-            let synthesis = synthesizer.synthesize(Subject::Pattern(pattern)).ok()?;
-            let (rule, cost) = synthesis.rule?;
-            Some((pattern.clone(), Finding { count: *count, rule, cost, current: synthesis.current_cost }))
+        let search = |(pattern, count): &'p (String, usize)| {
+            Some((pattern.as_str(), *count, synthesizer.synthesize(Subject::Pattern(pattern)).ok()?))
         };
-        let found: Vec<_> = patterns.par_iter().filter_map(search).collect();
-        let limits: Vec<_> = found.iter().map(|(pattern, finding)| (pattern.as_str(), finding.cost + 1)).collect();
-        let general = deriver.lowerings(&limits)?;
-        let generalised = |((_, finding), general): ((String, Finding), Option<Learnt>)| match general {
-            Some(Learnt { name, body, cost, .. }) => {
-                Finding { rule: Written { name, body, ..finding.rule }, cost, ..finding }
-            }
-            None => finding,
+        let searched: Vec<_> = patterns.par_iter().filter_map(search).collect();
+        let limit =
+            |found: &Synthesis| found.rule.as_ref().map(|(_, cost)| cost + 1).or(found.current_cost).unwrap_or(0);
+        let limits: Vec<_> = searched.iter().map(|(pattern, _, found)| (*pattern, limit(found))).collect();
+        let finding = |((_, count, found), general): ((&str, usize, Synthesis), Option<Learnt>)| {
+            let general = general
+                .map(|Learnt { name, body, cost, .. }| (Written { definition: String::new(), name, body }, cost));
+            let (rule, cost) = general.or(found.rule)?;
+            Some(Finding { count, rule, cost, current: found.current_cost })
         };
-        Ok(found.into_iter().zip(general).map(generalised).collect())
+        Ok(searched.into_iter().zip(deriver.lowerings(&limits)?).filter_map(finding).collect())
     }
 }
 

@@ -34,6 +34,14 @@ pub struct Draft<'a> {
     pub guard: Vec<Condition>,
 }
 
+impl Draft<'_> {
+    /// Whether some constant of its result follows from one that may have several values.
+    pub fn computes(&self) -> bool {
+        let is_open = |constant: usize| self.guard.iter().all(|condition| condition.pins() != Some(constant));
+        self.formulas.iter().flat_map(Formula::reads).any(is_open)
+    }
+}
+
 /// A set of cases.
 #[derive(Clone)]
 struct Set(Vec<u64>);

@@ -1,6 +1,6 @@
 //! What rules are looked for: patterns, each with the form that its value is wanted in.
 
-use super::moves::Move;
+use super::moves::{Move, Port};
 use super::pattern::Pattern;
 use super::{idiom, lift, price};
 use rulec_dsl::{Declared, Evaluator, Form, Kind, Library, Opcode, Operation, Ordering, Type};
@@ -75,7 +75,18 @@ pub fn constants(library: &Library, wanted: impl Fn(Type) -> bool) -> Vec<Goal<'
 
 /// Some operations are only for IR as it is written, or always become others.
 fn is_selected(name: &str) -> bool {
-    let early = ["ptradd", "extractelement", "insertelement", "given", "ptrtoint", "inttoptr", "ucmp", "scmp"];
+    let early = [
+        "ptradd",
+        "extractelement",
+        "insertelement",
+        "extractvalue",
+        "insertvalue",
+        "given",
+        "ptrtoint",
+        "inttoptr",
+        "ucmp",
+        "scmp",
+    ];
     !(early.contains(&name) || name.starts_with("after_") || name.ends_with("_flushing"))
 }
 
@@ -187,6 +198,26 @@ pub fn meanings<'a>(library: &Library, moves: impl Iterator<Item = &'a Move>, id
                 form: own.output,
                 origin: Some((own, numbers.clone())),
             }));
+        }
+    }
+    goals
+}
+
+/// The meanings of idle instructions with those of their operands inside. A load that differs from another only in its
+/// address modes gains nothing on a plain address.
+pub fn compositions<'a>(instructions: &[Goal<'a>], operands: &[Goal<'a>], idle: &[&str]) -> Vec<Goal<'a>> {
+    let mut goals = Vec::new();
+    for (outer, inner) in instructions.iter().flat_map(|outer| operands.iter().map(move |inner| (outer, inner))) {
+        let Some(((own, numbers), (_, more))) = outer.origin.as_ref().zip(inner.origin.as_ref()) else { continue };
+        if inner.pattern.size() == 0
+            || !own.ports.contains(&Port::Held(inner.form))
+            || !idle.contains(&own.name.as_str())
+        {
+            continue;
+        }
+        for (input, _) in outer.pattern.inputs().iter().enumerate().filter(|(_, ty)| **ty == inner.pattern.ty()) {
+            let origin = Some((*own, [&numbers[..], more].concat()));
+            goals.push(Goal { pattern: outer.pattern.substituted(input, &inner.pattern), form: outer.form, origin });
         }
     }
     goals

@@ -146,7 +146,10 @@ impl<E> Deriver<'_, E> {
         let (small, large): (Vec<_>, Vec<_>) = instructions.iter().cloned().partition(|goal| goal.pattern.size() <= 2);
         progress.round([pairs, progress.spellings(&small, true)].concat(), length)?;
         progress.round([triples, progress.spellings(&large, true)].concat(), length)?;
-        progress.round(progress.spellings(&[operands, instructions].concat(), false), 1)?;
+        progress.round(progress.spellings(&[&operands[..], &instructions].concat(), false), 1)?;
+        let composed = goal::compositions(&instructions, &operands, &unused_instructions(progress.library(), 0));
+        progress.round(progress.spellings(&composed, true), 1)?;
+        progress.round(progress.spellings(&composed, false), 1)?;
 
         let entries = progress.finish()?;
         Ok(Derivation {

@@ -43,6 +43,8 @@ pub struct Move {
     pub burden: u32,
     pub ordering: Ordering,
     pub has_floats: bool,
+    /// It overwrites machine state or a register besides its result.
+    pub disturbs: bool,
     /// Its value is that of its only input.
     pub is_identity: bool,
     /// The variables of the tapes are the ports.
@@ -192,6 +194,7 @@ fn record(
         burden: template.size + u32::from(is_tied) + template.results.saturating_sub(1) as u32,
         ordering: template.ordering,
         has_floats: value.has_floats(),
+        disturbs: !(template.clobbers.is_empty() && template.clobbered_state.is_empty()) || template.results > 1,
         is_identity,
         value,
         guard: if holds.is(1) { None } else { Some(recorder.tape(holds)?) },
@@ -210,6 +213,7 @@ fn plain(action: Action, name: &str, ports: Vec<Port>, output: Form, value: Tape
         burden: 1,
         ordering,
         has_floats,
+        disturbs: false,
         is_identity: false,
         value,
         guard: None,

@@ -130,6 +130,23 @@ impl Pattern {
         }
     }
 
+    /// The same with another pattern in place of an input.
+    pub fn substituted(&self, input: usize, part: &Pattern) -> Pattern {
+        let (mut whole, first) = (self.clone(), self.inputs().len());
+        let mut part = part.clone();
+        part.change_inputs(&|number, ty| Pattern::Input(first + number, ty));
+        whole.change_inputs(&|number, ty| if number == input { part.clone() } else { Pattern::Input(number, ty) });
+        whole.renumbered()
+    }
+
+    fn change_inputs(&mut self, change: &impl Fn(usize, Type) -> Pattern) {
+        match self {
+            Pattern::Input(number, ty) => *self = change(*number, *ty),
+            Pattern::Apply { operands, .. } => operands.iter_mut().for_each(|operand| operand.change_inputs(change)),
+            _ => {}
+        }
+    }
+
     /// The most that an instruction which computes it may do. An operation that only keeps its place allows no access.
     pub fn ordering(&self, library: &Library) -> Ordering {
         let operations = self.nodes().into_iter().filter_map(Pattern::opcode).map(|opcode| &library.operations[opcode]);

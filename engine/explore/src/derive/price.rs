@@ -23,7 +23,10 @@ pub fn holds(library: &Library, form: Form, ty: Type) -> bool {
         Form::Register(class) => library.machine.legal_types().any(|legal| legal == (ty, class)),
         Form::Operand(class) => {
             let own = library.operand_classes[class].ty;
-            own == ty || own.lanes > 1 && own.total_bits() == ty.total_bits() && library.machine.home(ty).is_some()
+            own == ty
+                || own.lanes.min(ty.lanes) > 1
+                    && own.total_bits() == ty.total_bits()
+                    && library.machine.home(ty).is_some()
         }
     }
 }

@@ -20,6 +20,8 @@ const VECTOR_SAMPLES: usize = 48;
 /// What a solution for a goal that the rules do not lower must cost less than.
 const NO_LIMIT: u32 = 1 << 20;
 
+const REQUESTS: [&str; 4] = ["add", "copy", "load", "store"];
+
 /// How hard a search tries.
 #[derive(Clone, Copy)]
 pub struct Effort<'a> {
@@ -83,9 +85,15 @@ impl Proposer<'_> {
         let mut drafts = generalise::drafts(&behaviour, &examples, pattern.has_vectors(), &solutions);
         let is_arbitrary =
             |draft: &Draft| draft.guard.iter().filter_map(|own| own.pins()).any(|own| !is_notable(examples[own]));
-        drafts.retain(|draft| {
-            effort.keeps_literals || goal.origin.is_some() && pattern.size() > 0 || !is_arbitrary(draft)
-        });
+        // The constants of a meaning are not arbitrary, unless they come from the examples of its immediates.
+        let is_exact = |draft: &Draft| {
+            pattern.size() > 0
+                && goal
+                    .origin
+                    .as_ref()
+                    .is_some_and(|(_, numbers)| numbers.iter().all(|number| *number == 0) || draft.computes())
+        };
+        drafts.retain(|draft| effort.keeps_literals || is_exact(draft) || !is_arbitrary(draft));
         let mut seen = FxHashSet::default();
         let rules = drafts.iter().map(|draft| self.spell(goal, draft)).filter(|words| seen.insert(words.clone()));
         Some(Proposal { rules: rules.collect(), cost })
@@ -115,8 +123,13 @@ impl Proposer<'_> {
             }
             _ => true,
         };
+        // The code generator also asks for these when the registers and the state are all in use.
+        let is_request = pattern.ty() != Type::BOOL
+            && (pattern.size() == 0
+                || pattern.size() == 1 && REQUESTS.iter().any(|name| pattern.as_named(library, name).is_some()));
         let is_useful = |own: &&Move| match &goal.origin {
-            Some((origin, _)) => std::ptr::eq(*origin, *own) || own.is_operand() && own.cost == 0,
+            _ if is_request && own.disturbs => false,
+            Some((origin, _)) => std::ptr::eq(*origin, *own) || own.is_operand(),
             None if own.ordering > ordering || own.has_floats && !has_floats => false,
             None if matches!(own.action, Action::Predicated(_)) => has_condition && effort.length < 3,
             None => {

@@ -97,6 +97,10 @@ pub fn solve<'a>(problem: &Problem<'a>) -> Vec<Solution<'a>> {
         search.add_operands(first);
         fresh = first..search.known.len();
     }
+    let is_quiet = |solution: &Solution| !solution.code.moves().iter().any(|own| own.disturbs);
+    if search.solutions.iter().any(is_quiet) {
+        search.solutions.retain(is_quiet);
+    }
     search.solutions.sort_by_key(|solution| solution.burden);
     search.solutions.truncate(MAX_SOLUTIONS);
     search.solutions

@@ -1,5 +1,6 @@
 //! What any target can rely on: its folder may lie anywhere, and its branches need not reach far.
 
+mod deriving;
 mod experiments;
 mod gaps;
 mod linking;
@@ -14,11 +15,17 @@ use std::path::{Path, PathBuf};
 type Outcome = Result<(), Failed>;
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials: Vec<_> =
-        [experiments::trials(), gaps::trials(), linking::trials(), routines::trials(), signatures::trials()]
-            .into_iter()
-            .flatten()
-            .collect();
+    let mut trials: Vec<_> = [
+        deriving::trials(),
+        experiments::trials(),
+        gaps::trials(),
+        linking::trials(),
+        routines::trials(),
+        signatures::trials(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     let mut add = |name: &str, toolchain: &'static Toolchain, test: fn(&Toolchain, &Path) -> Outcome| {
         let name = format!("retargeting/{name}/{}", toolchain.name);
         trials.push(Trial::test(name, move || test(toolchain, tempfile::tempdir()?.path())));

@@ -6,7 +6,7 @@ use libtest_mimic::{Failed, Trial};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const INTEGERS: &str = r#"
+pub const INTEGERS: &str = r#"
     int printf(const char *, ...);
     volatile long long numbers[] = {0, 7, -99, 0x7fffffffffffffff, -0x123456789abcdef, 0xfedcba98};
     int main(void) {
@@ -19,7 +19,7 @@ const INTEGERS: &str = r#"
     }"#;
 
 /// It passes no float to a function, so it suits any convention.
-const FLOATS: &str = r#"
+pub const FLOATS: &str = r#"
     int printf(const char *, ...);
     #define TRY(Float, Bits) { \
         volatile Float a = whole, b = (unsigned)whole, c = huge, d = (unsigned long long)huge; \
@@ -41,7 +41,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 /// The assembly of a program, once it has printed what gcc's build prints.
-fn compare(toolchain: &Toolchain, target: &Path, program: &str) -> Result<String, Failed> {
+pub fn compare(toolchain: &Toolchain, target: &Path, program: &str) -> Result<String, Failed> {
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("in.c"), program)?;
     let flags = ["-O2", "-fno-pic", "-ffp-contract=off", "in.c"];
