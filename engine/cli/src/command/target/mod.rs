@@ -1,6 +1,7 @@
 //! `rulec target`.
 
 mod compare;
+mod derive;
 mod figures;
 mod launch;
 mod new;
@@ -24,6 +25,7 @@ enum Action {
     /// List the built-in targets
     List,
     Show(show::Arguments),
+    Derive(derive::Arguments),
     Compare(compare::Arguments),
     Suggest(suggest::Arguments),
 }
@@ -34,6 +36,7 @@ impl Arguments {
             Action::New(arguments) => arguments.run(),
             Action::List => show::list(),
             Action::Show(arguments) => arguments.run(),
+            Action::Derive(arguments) => return arguments.run(),
             Action::Compare(arguments) => return arguments.run(),
             Action::Suggest(arguments) => return arguments.run(),
         }
