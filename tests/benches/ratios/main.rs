@@ -57,7 +57,8 @@ fn code(toolchain: &Toolchain, program: &Program, counter: &Path) -> Result<[[f6
     // The GNU assembler for RISC-V is older than the extensions that llc names.
     let (features, assembler) = match toolchain.name {
         "arm32" => ("-mattr=+neon", toolchain.gcc),
-        _ => ("-mattr=+m,+a,+f,+d", toolchain.clang),
+        "riscv64" => ("-mattr=+m,+a,+f,+d", toolchain.clang),
+        _ => ("-mattr=", toolchain.clang),
     };
     let measure = |name: &str, compiler: &[&str]| -> Result<_, Failed> {
         let [assembly, object, executable, count] =
@@ -66,7 +67,7 @@ fn code(toolchain: &Toolchain, program: &Program, counter: &Path) -> Result<[[f6
         tool(assembler).args(["-w", "-c", "-o"]).arg(&object).arg(assembly).succeed()?;
         let libraries = ["-lm", "-latomic", "-pthread", "-static", "-o"];
         tool(toolchain.gcc).arg(&object).args(libraries).arg(&executable).output()?;
-        let mut run = tool(toolchain.qemu);
+        let mut run = tool(toolchain.emulator());
         let printed = run.arg("-plugin").arg(counter).arg(executable).env("COUNT_FILE", &count).succeed()?;
         let sizes = tool(&["llvm-size-22"]).arg(object).succeed()?;
         let size = sizes.split_whitespace().find_map(|word| word.parse().ok()).ok_or("no size")?;

@@ -28,7 +28,7 @@ fn results(command: &mut Command) -> Result<(Option<i32>, Vec<Value>), Failed> {
 
 fn agree(toolchain: &Toolchain) -> Result<(), Failed> {
     let (_, results) = results(rulec(&["verify", "--run", toolchain.qemu[0], "--target"]).arg(toolchain.target()))?;
-    let version = Command::new(toolchain.qemu[0]).arg("--version").succeed()?;
+    let version = Command::new("qemu-riscv64").arg("--version").succeed()?;
     let is_excused = |result: &Value| {
         let reason = result["reason"].as_str().unwrap_or_default();
         match result["verdict"].as_str() {

@@ -56,6 +56,11 @@ impl Toolchain {
         TOOLCHAINS.iter().any(|built_in| built_in.name == self.name)
     }
 
+    /// QEMU, also where the program could run without it.
+    pub fn emulator(&self) -> &'static [&'static str] {
+        if self.qemu == ["env"] { &["qemu-x86_64"] } else { self.qemu }
+    }
+
     /// Where the target's files are.
     pub fn folder(&self) -> PathBuf {
         repository(if self.is_built_in() { "targets" } else { "tests/targets" }).join(self.name)

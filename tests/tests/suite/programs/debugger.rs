@@ -65,7 +65,7 @@ pub fn session(toolchain: &Toolchain, code: &Path, commands: &str) -> Result<Str
     fs::write(&script, format!("target remote {}\n{commands}delete\ncontinue\n", socket.display()))?;
 
     tool(&["gdb-multiarch", "--version"]).succeed()?;
-    let mut emulator = tool(toolchain.qemu).arg("-g").arg(&socket).arg(&program).stdout(Stdio::null()).spawn()?;
+    let mut emulator = tool(toolchain.emulator()).arg("-g").arg(&socket).arg(&program).stdout(Stdio::null()).spawn()?;
     while !socket.exists() && emulator.try_wait()?.is_none() {
         std::thread::sleep(Duration::from_millis(10));
     }

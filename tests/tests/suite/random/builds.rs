@@ -27,7 +27,7 @@ struct Machine {
     features: [&'static str; 4],
 }
 
-const MACHINES: [Machine; 3] = [
+const MACHINES: [Machine; 4] = [
     // With NEON, llc would flush subnormals.
     Machine {
         toolchain: &TOOLCHAINS[0],
@@ -43,15 +43,16 @@ const MACHINES: [Machine; 3] = [
         features: ["-zbb", "-zbb", "+zba,+zbb", "+unaligned"],
     },
     Machine {
-        toolchain: &Toolchain { name: "host", clang: &["clang-22"], gcc: &["cc"], qemu: &["env"] },
+        toolchain: &TOOLCHAINS[2],
         processor: &[],
         llc: &["-combiner-disabled"],
-        features: [""; 4],
+        features: ["-ssse3", "+ssse3", "-ssse3", "+sse41,+popcnt,+lzcnt,+bmi,+bmi2"],
     },
+    Machine { toolchain: &TOOLCHAINS[3], processor: &[], llc: &[], features: [""; 4] },
 ];
 
 /// llc has faults of its own with odd types, but seldom the same on two machines. A module means the same on all, so
-/// any may speak for it. The host is the quickest.
+/// any may speak for it. x86-64 is the quickest, where it needs no emulator.
 pub const REFERENCES: [Build; 3] = [reference(2), reference(1), reference(0)];
 
 const fn reference(machine: usize) -> Build {
@@ -60,7 +61,7 @@ const fn reference(machine: usize) -> Build {
 
 /// On each target, before and after the default pipeline and saturation.
 pub fn builds(seed: u64) -> impl Iterator<Item = Build> {
-    [(0, false), (0, true), (1, false), (1, true)].into_iter().map(move |(machine, is_optimised)| {
+    (0..MACHINES.len()).flat_map(|machine| [(machine, false), (machine, true)]).map(move |(machine, is_optimised)| {
         let turn = seed as usize + 2 * usize::from(is_optimised);
         let (features, is_position_independent) = (MACHINES[machine].features[turn % 4], turn.is_multiple_of(3));
         Build { machine, compiler: Compiler::Rulec { features, is_optimised, is_position_independent } }
