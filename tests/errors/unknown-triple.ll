@@ -1,2 +1,2 @@
 ; rulec compile unknown-triple.ll
-target triple = "x86_64-pc-linux-gnu"
+target triple = "s390x-ibm-linux-gnu"

@@ -67,7 +67,7 @@ fn code(toolchain: &Toolchain, program: &Program, counter: &Path) -> Result<[[f6
         tool(assembler).args(["-w", "-c", "-o"]).arg(&object).arg(assembly).succeed()?;
         let libraries = ["-lm", "-latomic", "-pthread", "-static", "-o"];
         tool(toolchain.gcc).arg(&object).args(libraries).arg(&executable).output()?;
-        let mut run = tool(toolchain.emulator());
+        let mut run = tool(if toolchain.is_native() { &["qemu-x86_64"] } else { toolchain.qemu });
         let printed = run.arg("-plugin").arg(counter).arg(executable).env("COUNT_FILE", &count).succeed()?;
         let sizes = tool(&["llvm-size-22"]).arg(object).succeed()?;
         let size = sizes.split_whitespace().find_map(|word| word.parse().ok()).ok_or("no size")?;

@@ -31,6 +31,7 @@ int main(int count, char **arguments) {
     __asm__("faddp" : "=t"(sum) : "0"(extended), "u"(0.5L) : "st(1)");
     register long fixed __asm__("r10") = word;
     __asm__ volatile("movl $1, %%ebx; subq %%rbx, %0" : "+r"(fixed) : : "rbx", "xmm8", "cc");
+    long kept = fixed;
     printf("%d %x %lx %lx %lx %d %d %d\n", word, half, wide, upper, lower, carried, same, cell);
-    printf("%g %d %Lg %Lg %ld %d %d\n", real, lanes[3], extended, sum, fixed, is_odd(count), is_odd(count + 1));
+    printf("%g %d %Lg %Lg %ld %d %d\n", real, lanes[3], extended, sum, kept, is_odd(count), is_odd(count + 1));
 }

@@ -8,9 +8,9 @@ use std::process::Command;
 
 /// Before version 8, QEMU counts the trailing zeros of the whole register for this instruction of riscv64.
 const EMULATED_WRONGLY: &str = "CTZW";
-/// Events that move the stack, order memory or set a mode, which a test of one instruction cannot see.
-const UNOBSERVABLE: [&str; 10] =
-    ["thread_call", "push", "pop", "save_context", "restore_context", "dmb", "dsb", "isb", "hint", "set_fpscr"];
+/// Events that move a stack, order memory, set a mode or read a clock, which a test of one instruction cannot see.
+const UNOBSERVABLE: &str = "thread_call push pop save_context restore_context dmb dsb isb hint set_fpscr sfence lfence \
+    pause clflush ldmxcsr stmxcsr maskmovdqu rdtsc send_extended receive_extended";
 
 pub fn trials() -> Vec<Trial> {
     let targets = TOOLCHAINS.iter().chain(SMALL_TOOLCHAINS);
@@ -33,7 +33,7 @@ fn agree(toolchain: &Toolchain) -> Result<(), Failed> {
         let reason = result["reason"].as_str().unwrap_or_default();
         match result["verdict"].as_str() {
             Some("agrees") => result["runs"].as_u64() > Some(0),
-            Some("not run") => UNOBSERVABLE.iter().any(|event| reason.contains(&format!("the event \"{event}"))),
+            Some("not run") => UNOBSERVABLE.split(' ').any(|event| reason.contains(&format!("the event \"{event}"))),
             _ => result["name"] == EMULATED_WRONGLY && version.contains("version 7."),
         }
     };

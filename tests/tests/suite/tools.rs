@@ -56,9 +56,9 @@ impl Toolchain {
         TOOLCHAINS.iter().any(|built_in| built_in.name == self.name)
     }
 
-    /// QEMU, also where the program could run without it.
-    pub fn emulator(&self) -> &'static [&'static str] {
-        if self.qemu == ["env"] { &["qemu-x86_64"] } else { self.qemu }
+    /// Whether its programs run without an emulator.
+    pub fn is_native(&self) -> bool {
+        self.qemu == ["env"]
     }
 
     /// Where the target's files are.

@@ -56,7 +56,7 @@ impl<'t> Context<'t> {
         let executable = is_set("PIE Level") || !position_independent;
         let symbols: PrimaryMap<_, String> =
             module.globals.keys().map(|global| names::spell(module, global)).collect::<Result<_, _>>()?;
-        let escaped = symbols.iter().filter(|(_, symbol)| names::has_escapes(symbol));
+        let escaped = symbols.iter().filter(|(_, symbol)| names::needs_alias(symbol));
         let aliases = escaped.map(|(global, _)| (global, names::numbered(global))).collect();
         Ok(Context {
             module,

@@ -23,15 +23,16 @@ pub fn spell(module: &Module, global: Global) -> Result<String, Error> {
         (Linkage::Private, _) => Ok(numbered(global)),
         // Nothing outside the module needs a local name.
         (Linkage::Internal, _) => {
-            Ok(symbol(&name).filter(|symbol| !has_escapes(symbol)).unwrap_or_else(|| numbered(global)))
+            Ok(symbol(&name).filter(|symbol| !needs_alias(symbol)).unwrap_or_else(|| numbered(global)))
         }
         _ => symbol(&name).ok_or_else(|| unspellable(&module.display_global(global)).at(data.span.start)),
     }
 }
 
-/// The assembler misreads such a symbol beside a relocation, so operands name it through an alias.
-pub fn has_escapes(symbol: &str) -> bool {
-    symbol.contains('\\')
+/// Beside a relocation, the assembler misreads a symbol with an escape, or with what would end an operand or start
+/// the relocation's name. So operands name such a symbol through an alias.
+pub fn needs_alias(symbol: &str) -> bool {
+    symbol.contains(['\\', ',', ';', '@'])
 }
 
 pub fn unspellable(name: &str) -> Error {

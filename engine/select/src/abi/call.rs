@@ -2,7 +2,7 @@
 
 use super::signature::{self, ByValue, CallPlan, Location, Signature, Transfer};
 use super::{reference, tail};
-use crate::builder::{Builder, Extension, MemoryRef, RARE_AGAINST, Scalars, edge_to};
+use crate::builder::{Builder, Extension, MemoryRef, RARE_AGAINST, Scalars, descend_to, edge_to};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
 use crate::legalize::bits::{self, Field, Fields};
@@ -55,13 +55,25 @@ pub(crate) fn call_signature<'t>(
     Ok(signature)
 }
 
-/// The bytes of stack that an instruction passes to a function. Its errors wait until it is translated.
-pub(crate) fn stack_bytes(input: &Input, data: &ir::InstructionData) -> Option<u32> {
+/// The signature of the function that an instruction calls. Its errors wait until it is translated.
+fn called_signature<'t>(input: &Input<'_, 't>, data: &ir::InstructionData) -> Option<Arc<Signature<'t>>> {
     let call = data
         .kind
         .as_call()
         .filter(|_| input.called_intrinsic(data).is_none() && input.called_assembly(data).is_none())?;
-    Some(call_signature(input, data, &input.pools[call]).ok()?.arguments.assigner.outgoing())
+    call_signature(input, data, &input.pools[call]).ok()
+}
+
+/// The bytes of stack that an instruction passes to a function.
+pub(crate) fn stack_bytes(input: &Input, data: &ir::InstructionData) -> Option<u32> {
+    Some(called_signature(input, data)?.arguments.assigner.outgoing())
+}
+
+/// Whether an instruction passes an argument that needs more alignment than the stack has.
+pub(crate) fn realigns_stack(input: &Input, data: &ir::InstructionData) -> bool {
+    let usual = input.target.stack_alignment;
+    input.target.convention.maximum_alignment > usual
+        && called_signature(input, data).is_some_and(|signature| signature.arguments.assigner.stack_alignment > usual)
 }
 
 /// An ordinary call of a function, or an invoke. That ends the block, and translation goes on where it returns.
@@ -88,6 +100,13 @@ pub(crate) fn call(
     }
     for &argument in data.arguments(pools) {
         scalars.extend(value::scalars(builder, argument)?);
+    }
+    let alignment = signature.arguments.assigner.stack_alignment;
+    if alignment > builder.target.stack_alignment {
+        // The frame is dynamic. Rounding again changes nothing, so a loop needs no undoing of it.
+        let bottom = builder.stack_pointer();
+        let bottom = builder.with_number(builder.operations.and, bottom, -i64::from(alignment));
+        descend_to(builder, bottom);
     }
     copy_arguments(builder, &signature.arguments, &mut scalars)?;
     let (node, result) = (call_node(builder, callee)?, signature.result.as_deref().unwrap_or_default());

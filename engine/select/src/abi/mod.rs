@@ -12,7 +12,7 @@ mod signature;
 mod tail;
 mod variadic;
 
-pub(crate) use call::{Signatures, call, call_signature, make_call, stack_bytes};
+pub(crate) use call::{Signatures, call, call_signature, make_call, realigns_stack, stack_bytes};
 pub(crate) use entry::{Interface, incoming_address};
 pub(crate) use routine::call_routine;
 pub(crate) use signature::passing_of;

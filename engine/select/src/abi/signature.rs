@@ -247,6 +247,20 @@ fn homogeneous_member(input: &Input, ty: ir::Type) -> Result<Option<u32>> {
     Ok(common.map(|(_, size)| size))
 }
 
+/// The item that an unnamed argument is, if it is a scalar or a vector that travels whole.
+pub(super) fn unnamed_item(input: &Input, ty: ir::Type) -> Option<Item> {
+    let size = u32::try_from(input.layout.size(input.pools, ty)).ok()?;
+    let kind = match input.pools[ty] {
+        TypeKind::Struct { .. } | TypeKind::Array { .. } => return None,
+        TypeKind::Vector { .. } => input.target.convention.vector_sizes.contains(&size).then_some(ItemKind::Vector)?,
+        TypeKind::Float(FloatKind::Extended) => ItemKind::Extended,
+        TypeKind::Float(_) if input.vocabulary.legal_holder(Kind::Float, 8 * size).is_some() => ItemKind::Float,
+        _ => ItemKind::Integer,
+    };
+    let alignment = input.layout.abi_align(input.pools, ty).bytes() as u32;
+    Some(Item { kind, size, member_size: size, alignment, named: false })
+}
+
 pub(super) fn whole_words(input: &Input, ty: Type) -> Type {
     Type::int(ty.bits.next_multiple_of(input.vocabulary.word.bits))
 }

@@ -83,6 +83,7 @@ impl Interface {
         // An indirect call may have to stay a call, and its stack arguments would then be in the wrong place.
         let is_placed = plan.assigner.stack == 0 || input.module.as_global(callee).is_some();
         !has_copies
+            && plan.assigner.stack_alignment <= input.target.stack_alignment
             && is_placed
             && input.allows_tail_calls()
             && !may_be_absent(input, callee)
@@ -174,7 +175,7 @@ pub(super) fn incoming_area(builder: &mut Builder) -> MemoryRef {
     let convention = &builder.target.convention;
     MemoryRef::new(
         entry::incoming_address(builder, convention.reserved_stack as i32),
-        convention.maximum_alignment.into(),
+        convention.maximum_alignment.min(builder.target.stack_alignment).into(),
     )
 }
 

@@ -3,14 +3,15 @@
 use super::entry::{self, Interface};
 use super::reference;
 use super::signature::{self, ArgumentPiece, Location};
-use crate::builder::{Builder, FrameObject, MemoryRef, Scalars};
+use crate::builder::{Builder, Extension, FrameObject, MemoryRef, Scalars};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
 use crate::legalize::{memory, value};
 use crate::skeleton::Bound;
 use rulec_dsl::Type;
-use rulec_ir as ir;
-use rulec_target::convention::{Assigner, Holds};
+use rulec_ir::{self as ir, IntPredicate};
+use rulec_rewrite::Id;
+use rulec_target::convention::{Assigner, Demand, Holds, ListField, Overflow};
 use smallvec::{SmallVec, smallvec};
 
 /// Where the named arguments end.
@@ -46,7 +47,7 @@ impl Unnamed {
     /// Stores the registers where a `va_list` finds them.
     pub(super) fn store(&mut self, builder: &mut Builder) -> Result {
         let convention = &builder.target.convention;
-        let (bytes, alignment) = (convention.save_area_bytes(), convention.maximum_alignment.into());
+        let (bytes, alignment) = (convention.save_area_bytes(), builder.target.stack_alignment.into());
         self.save_area = (bytes > 0).then(|| builder.allocate(bytes.into(), alignment)).transpose()?.map(|own| own.0);
         for (index, values) in &self.registers {
             let (pool, first) = (&convention.pools[*index], self.slots[*index]);
@@ -126,22 +127,71 @@ pub(crate) fn next_variadic_argument(builder: &mut Builder, data: &ir::Instructi
     Ok(smallvec![reference::load_referenced(builder, Type::int(bits), address)])
 }
 
-/// Where a list is more than a pointer, front ends take the arguments out of it themselves.
+/// The address of a field of a `va_list`, and its type.
+fn list_field(input: &Input, list: MemoryRef, is_wanted: impl Fn(&ListField) -> bool) -> Option<(MemoryRef, Type)> {
+    let mut fields = input.target.convention.list.iter().zip(list_layout(input));
+    fields.find(|(field, _)| is_wanted(field)).map(|(_, (at, ty))| (list.plus(at), ty))
+}
+
+fn round_up(builder: &mut Builder, value: Id, multiple: u64) -> Id {
+    let value = builder.offset(value, multiple.cast_signed() - 1);
+    builder.with_number(builder.operations.and, value, -multiple.cast_signed())
+}
+
 fn take_from_list(builder: &mut Builder, list: ir::Value, ty: ir::Type) -> Result<Scalars> {
     let input = builder.input;
-    let convention = &builder.target.convention;
-    if convention.list.len() > 1 {
-        return unsupported("the instruction `va_arg`, in a convention whose `va_list` is a structure,");
-    }
+    let convention = &input.target.convention;
     let slot = u64::from(convention.stack_slot);
     let alignment = input.layout.abi_align(input.pools, ty).bytes().min(convention.maximum_alignment.into());
     let list = list_place(builder, list)?;
-    let mut address = builder.load(builder.address, list);
-    if alignment > slot {
-        address = builder.offset(address, alignment.cast_signed() - 1);
-        address = builder.with_number(builder.operations.and, address, -alignment.cast_signed());
+    let Some((pointer, _)) = list_field(input, list, |field| matches!(field.holds, Holds::Next | Holds::Stack)) else {
+        return unsupported("the instruction `va_arg`, in a convention whose `va_list` does not point to the stack,");
+    };
+    let current = builder.load(builder.address, pointer);
+    let mut address = if alignment > slot { round_up(builder, current, alignment) } else { current };
+    let mut next = builder.offset(address, input.layout.size(input.pools, ty).next_multiple_of(slot).cast_signed());
+    let mut alignment = alignment.max(slot);
+    if convention.list.len() > 1
+        && let Some((fits, saved)) = take_from_registers(builder, list, ty)?
+    {
+        (address, next) = (builder.select(fits, saved, address), builder.select(fits, current, next));
+        alignment = slot;
     }
-    let next = builder.offset(address, input.layout.size(input.pools, ty).next_multiple_of(slot).cast_signed());
-    builder.store(next, list);
-    memory::load_value(builder, ty, MemoryRef::new(address, alignment.max(slot)))
+    builder.store(next, pointer);
+    memory::load_value(builder, ty, MemoryRef::new(address, alignment))
+}
+
+/// Steps the offset that a `va_list` keeps for the pool of a type, if it has one. Gives whether the argument is still
+/// among the stored registers, and its address if so.
+fn take_from_registers(builder: &mut Builder, list: MemoryRef, ty: ir::Type) -> Result<Option<(Id, Id)>> {
+    let input = builder.input;
+    let convention = &input.target.convention;
+    let Some(item) = signature::unnamed_item(input, ty) else {
+        return unsupported("the instruction `va_arg` for this type, in a convention whose `va_list` is a structure,");
+    };
+    let clauses = convention.variant(None, true).map_or(&[][..], |variant| &variant.arguments);
+    let Some(Demand { clause, needed, step }) = Assigner::new(convention, clauses).demands(item).next() else {
+        return Ok(None);
+    };
+    let pool = &convention.pools[clause.pool];
+    let own = |holds| list_field(input, list, |field| field.holds == holds && field.pool == Some(clause.pool));
+    let (base, offset, end) = if pool.saved {
+        let area = list_field(input, list, |field| field.holds == Holds::SaveArea);
+        (area, own(Holds::SaveOffset), i64::from(pool.save_offset + pool.slots() * pool.slot))
+    } else {
+        (own(Holds::HomeEnd), own(Holds::HomeOffset), 0)
+    };
+    let (Some((base, _)), Some((field, field_type))) = (base, offset) else {
+        return unsupported("the instruction `va_arg`, in a convention whose `va_list` does not find its registers,");
+    };
+    let current = builder.load(field_type, field);
+    let start = round_up(builder, current, (step * pool.slot).into());
+    let next = builder.offset(start, (needed * pool.slot).into());
+    let fits = builder.compare_with_number(IntPredicate::Sle, next, end);
+    let otherwise =
+        if matches!(clause.overflow, Overflow::Close) { builder.graph.number(field_type, end) } else { current };
+    let next = builder.select(fits, next, otherwise);
+    builder.store(next, field);
+    let (base, start) = (builder.load(builder.address, base), builder.resize(start, builder.address, Extension::Sign));
+    Ok(Some((fits, builder.binary(builder.operations.add, base, start))))
 }

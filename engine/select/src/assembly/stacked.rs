@@ -46,7 +46,8 @@ impl Stacked {
         self.inputs.sort_by_key(|input| input.0);
         self.outputs.sort_by_key(|output| output.0);
         let depths = (0..).zip(&self.inputs).map(|(own, input)| (own, input.0));
-        if depths.chain((0..).zip(&self.outputs).map(|(own, output)| (own, output.0))).any(|(own, depth)| own != depth) {
+        if depths.chain((0..).zip(&self.outputs).map(|(own, output)| (own, output.0))).any(|(own, depth)| own != depth)
+        {
             return unsupported("a gap among the operands on the stack of floats");
         }
         for (own, number, is_popped) in self.inputs.iter_mut().rev() {
@@ -80,6 +81,8 @@ fn is_extended(builder: &Builder, ty: ir::Type) -> Result<bool> {
     match builder.input.pools[ty] {
         ir::TypeKind::Float(ir::FloatKind::Extended) => Ok(true),
         _ if ty == ir::Type::FLOAT || ty == ir::Type::DOUBLE => Ok(false),
-        _ => unsupported(format!("an operand of type `{}` on the stack of floats", builder.input.pools.display_type(ty))),
+        _ => {
+            unsupported(format!("an operand of type `{}` on the stack of floats", builder.input.pools.display_type(ty)))
+        }
     }
 }

@@ -6,6 +6,7 @@
 
 mod blocks;
 mod cast;
+mod descent;
 mod frame;
 mod memory;
 mod symbols;
@@ -13,6 +14,7 @@ mod values;
 
 pub(crate) use blocks::{RARE_AGAINST, edge_to};
 pub(crate) use cast::Extension;
+pub(crate) use descent::descend_to;
 pub(crate) use frame::{FrameObject, LARGEST_FRAME};
 pub(crate) use memory::MemoryRef;
 pub(crate) use values::Definition;

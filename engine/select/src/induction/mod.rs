@@ -92,8 +92,10 @@ impl Induction {
             None | Some(Replacement::Indexed(Linear { counter: None, .. })) => None,
             Some(Replacement::Address(position, offset)) => Some(builder.offset(parameters[position], offset)),
             Some(Replacement::Indexed(Linear { counter: Some(counter), scale, terms, constant, .. })) => {
-                let (base, counter) =
-                    (invariant(builder, &Linear { terms, ..Linear::default() })?, value::scalar(builder, counter.into())?);
+                let (base, counter) = (
+                    invariant(builder, &Linear { terms, ..Linear::default() })?,
+                    value::scalar(builder, counter.into())?,
+                );
                 let index = builder.with_number(builder.operations.mul, counter, scale);
                 let address = builder.binary(builder.operations.add, base, index);
                 Some(builder.offset(address, constant))

@@ -235,7 +235,8 @@ impl LoopReducer<'_> {
         // Each pointer takes a step, and saves none where the counter would do as an index.
         if (families.len() > 1 || !is_spent) && families.iter().all(|family| (self.is_indexable)(family.value.scale)) {
             for Family { value, members, .. } in families.iter().filter(|family| family.certain) {
-                let indexed = |&(address, constant)| (address, Replacement::Indexed(Linear { constant, ..value.clone() }));
+                let indexed =
+                    |&(address, constant)| (address, Replacement::Indexed(Linear { constant, ..value.clone() }));
                 plan.replacements.extend(members.iter().map(indexed));
             }
             return;

@@ -11,7 +11,7 @@ pub(crate) use chain::{frame_address, return_address};
 pub(crate) use protector::{check_canary, check_canary_before, set_canary};
 
 use crate::abi;
-use crate::builder::{Builder, Extension, Scalars};
+use crate::builder::{Builder, Extension, Scalars, descend_to};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
 use crate::legalize::value;
@@ -67,6 +67,7 @@ pub(crate) fn lay_out_frame(builder: &mut Builder, mut outgoing: u32, spill_room
             Kind::Call(_) if chain::is_walked_by(input, data) => builder.frame.chain = Chain::All,
             _ => {}
         }
+        builder.frame.dynamic |= abi::realigns_stack(input, data);
     }
     let is_protected = protector.is_some_and(|protector| protector.is_needed);
     if builder.frame.dynamic || is_protected || !fixed.is_empty() {
@@ -133,6 +134,6 @@ pub(crate) fn allocate_dynamically(builder: &mut Builder, data: &ir::Instruction
     let alignment = alignment.max(builder.target.stack_alignment.into());
     let start = builder.with_number(builder.operations.and, start, -alignment.cast_signed());
     let bottom = builder.offset(start, -outgoing);
-    probe::descend_to(builder, bottom);
+    descend_to(builder, bottom);
     Ok(smallvec![start])
 }

@@ -21,12 +21,21 @@ pub struct Assignment {
     pub stack: Option<u32>,
 }
 
+/// A clause gives an item so many slots, of which the first is a multiple of `step`.
+pub struct Demand<'t> {
+    pub clause: &'t Clause,
+    pub needed: u32,
+    pub step: u32,
+}
+
 /// The slots and stack bytes that the items so far have taken.
 pub struct Assigner<'t> {
     convention: &'t Convention,
     clauses: &'t [Clause],
     taken: SmallVec<[u64; 4]>,
     pub stack: u32,
+    /// The most that an item on the stack needs.
+    pub stack_alignment: u32,
 }
 
 fn slots_below(end: u32) -> u64 {
@@ -35,7 +44,7 @@ fn slots_below(end: u32) -> u64 {
 
 impl<'t> Assigner<'t> {
     pub fn new(convention: &'t Convention, clauses: &'t [Clause]) -> Self {
-        Assigner { convention, clauses, taken: smallvec![0; convention.pools.len()], stack: 0 }
+        Assigner { convention, clauses, taken: smallvec![0; convention.pools.len()], stack: 0, stack_alignment: 1 }
     }
 
     /// The bytes at the bottom of its frame that a caller needs.
@@ -48,22 +57,31 @@ impl<'t> Assigner<'t> {
         u64::BITS - self.taken[pool].leading_zeros()
     }
 
-    pub fn assign(&mut self, item: Item) -> Assignment {
-        let alignment = item.alignment.min(self.convention.maximum_alignment);
-        let matches = |clause: &&Clause| {
+    /// What each clause that matches an item asks of its pool.
+    pub fn demands(&self, item: Item) -> impl Iterator<Item = Demand<'t>> + use<'t> {
+        let convention = self.convention;
+        let matches = move |clause: &&Clause| {
             (clause.kinds.is_empty() || clause.kinds.contains(&item.kind))
                 && clause.named.is_none_or(|named| named == item.named)
         };
-        for clause in self.clauses.iter().filter(matches) {
-            let pool = &self.convention.pools[clause.pool];
+        self.clauses.iter().filter(matches).map(move |clause| {
+            let pool = &convention.pools[clause.pool];
             // No two members of a homogeneous aggregate share a slot.
             let stride = if item.kind == ItemKind::Homogeneous { item.member_size.min(pool.slot) } else { pool.slot };
-            let (needed, total) = (item.size.div_ceil(stride), pool.slots());
             let step = match clause.align {
                 SlotAlignment::Slot => 1,
-                SlotAlignment::Item => alignment.div_ceil(pool.slot),
+                SlotAlignment::Item => item.alignment.min(convention.maximum_alignment).div_ceil(pool.slot),
                 SlotAlignment::Member => item.member_size.div_ceil(pool.slot),
             };
+            Demand { clause, needed: item.size.div_ceil(stride), step }
+        })
+    }
+
+    pub fn assign(&mut self, item: Item) -> Assignment {
+        let alignment = item.alignment.min(self.convention.maximum_alignment);
+        for Demand { clause, needed, step } in self.demands(item) {
+            let pool = &self.convention.pools[clause.pool];
+            let total = pool.slots();
             let next = self.next_slot(clause.pool).next_multiple_of(step);
             let taken = &mut self.taken[clause.pool];
             let starts = (if pool.back_fill { 0 } else { next }..).step_by(step as usize);
@@ -91,6 +109,7 @@ impl<'t> Assigner<'t> {
     }
 
     fn reserve(&mut self, size: u32, alignment: u32) -> Option<u32> {
+        self.stack_alignment = self.stack_alignment.max(alignment);
         let offset = self.stack.next_multiple_of(alignment);
         self.stack = (offset + size).next_multiple_of(self.convention.stack_slot);
         Some(offset)

@@ -2,11 +2,14 @@
 
 mod assign;
 
-pub use assign::{Assigner, Assignment, Item};
+pub use assign::{Assigner, Assignment, Demand, Item};
 
 use rulec_dsl::{Machine, Register, Type};
 use serde::Deserialize;
 use std::collections::BTreeMap;
+
+/// The most that LLVM lets an argument ask for.
+const MOST_ALIGNMENT: u32 = 1 << 14;
 
 /// The `[convention]` section of a target's description. It is usable once [`Convention::resolve`] has run.
 #[derive(Deserialize)]
@@ -140,7 +143,7 @@ pub struct ListField {
 }
 
 /// What `va_start` puts in a field.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Holds {
     /// The address of the first unnamed argument, at home or on the stack.
@@ -193,13 +196,13 @@ pub struct Clause {
     #[serde(rename = "pool")]
     pool_name: String,
     #[serde(skip)]
-    pool: usize,
+    pub pool: usize,
     #[serde(default)]
     align: SlotAlignment,
     #[serde(default)]
     split: Split,
     #[serde(default)]
-    overflow: Overflow,
+    pub overflow: Overflow,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -244,7 +247,7 @@ enum Split {
 /// What becomes of an item that does not fit.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Overflow {
+pub enum Overflow {
     /// It goes on the stack, and the pool serves no later item.
     #[default]
     Close,
@@ -274,9 +277,12 @@ impl Convention {
     pub fn resolve(&mut self, machine: &Machine, has_link: bool) -> Result<(), String> {
         let pool_sizes = self.pools.iter().flat_map(|pool| [pool.slot, pool.slots_per_register]);
         let pool_sizes = pool_sizes.chain(self.list.iter().filter_map(|field| field.bytes));
-        let mut sizes = pool_sizes.chain([self.stack_slot, self.maximum_alignment]).chain(self.vector_sizes.clone());
+        let mut sizes = pool_sizes.chain([self.stack_slot]).chain(self.vector_sizes.clone());
         if let Some(size) = sizes.find(|&size| !size.is_power_of_two() || size > 256) {
             return Err(format!("the convention has the size {size}, which is not a power of two up to 256"));
+        }
+        if !self.maximum_alignment.is_power_of_two() || self.maximum_alignment > MOST_ALIGNMENT {
+            return Err(format!("`maximum-alignment` must be a power of two up to {MOST_ALIGNMENT}"));
         }
         if self.variants.is_empty() {
             return Err("the convention has no variant".into());

@@ -62,14 +62,19 @@ pub fn session(toolchain: &Toolchain, code: &Path, commands: &str) -> Result<Str
     let folder = tempfile::tempdir()?;
     let [program, socket, script] = ["case", "socket", "script"].map(|name| folder.path().join(name));
     tool(toolchain.gcc).arg("-static").arg(code).arg("-o").arg(&program).succeed()?;
-    fs::write(&script, format!("target remote {}\n{commands}delete\ncontinue\n", socket.display()))?;
+    let start = if toolchain.is_native() { "starti".to_owned() } else { format!("target remote {}", socket.display()) };
+    fs::write(&script, format!("{start}\n{commands}delete\ncontinue\n"))?;
 
     tool(&["gdb-multiarch", "--version"]).succeed()?;
-    let mut emulator = tool(toolchain.emulator()).arg("-g").arg(&socket).arg(&program).stdout(Stdio::null()).spawn()?;
+    let debug = || tool(&["gdb-multiarch", "-nx", "-batch", "-x"]).arg(&script).arg(&program).succeed();
+    if toolchain.is_native() {
+        return debug();
+    }
+    let mut emulator = tool(toolchain.qemu).arg("-g").arg(&socket).arg(&program).stdout(Stdio::null()).spawn()?;
     while !socket.exists() && emulator.try_wait()?.is_none() {
         std::thread::sleep(Duration::from_millis(10));
     }
-    let printed = tool(&["gdb-multiarch", "-nx", "-batch", "-x"]).arg(&script).arg(&program).succeed();
+    let printed = debug();
     emulator.wait()?;
     printed
 }

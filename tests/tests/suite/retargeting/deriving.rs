@@ -59,7 +59,7 @@ fn a_stripped_target_is_made_whole(folder: &Path) -> Outcome {
     let control = without("mine/lower/control.rules", "  rule symbol_relative")?;
     let (status, report, _) = derive(folder, &["--budget", "1"])?;
     assert_eq!(status, Some(1), "{report}");
-    mentions(&report, "no rule matches `symbol_relative(")?;
+    mentions(&report, "no rule matches `symbol_relative.i64(")?;
     mentions(&report, "has 1 gap\n")?;
 
     fs::write(folder.join("mine/lower/control.rules"), control)?;

@@ -15,6 +15,10 @@ pub fn trials() -> Vec<Trial> {
             trials.push(Trial::test(format!("linking/{}/{name}", toolchain.name), test));
         }
         for (name, test) in [("inline", merge_inline_functions as Test), ("reserved", keep_a_register)] {
+            // clang cannot reserve a register of x86-64.
+            if (name, toolchain.name) == ("reserved", "x86_64") {
+                continue;
+            }
             let test = move || test(toolchain, tempfile::tempdir()?.path());
             trials.push(Trial::test(format!("linking/{}/{name}", toolchain.name), test));
         }
@@ -37,7 +41,7 @@ fn build(toolchain: &Toolchain, folder: &Path, name: &str, compile: &[&str], lin
 }
 
 fn run(toolchain: &Toolchain, folder: &Path) -> Result<String, Failed> {
-    tool(toolchain.qemu).arg("program").current_dir(folder).succeed()
+    tool(toolchain.qemu).arg("./program").current_dir(folder).succeed()
 }
 
 fn link_and_load(toolchain: &Toolchain, [compile, link]: [&str; 2], folder: &Path) -> Result<(), Failed> {

@@ -33,7 +33,8 @@ pub fn trials() -> Vec<Trial> {
     for toolchain in TOOLCHAINS {
         add("a_renamed_copy_gives_the_same_assembly", toolchain, renamed_copy);
     }
-    for toolchain in TOOLCHAINS[1..].iter().chain(SMALL_TOOLCHAINS) {
+    // These state how far their branches reach.
+    for toolchain in [&TOOLCHAINS[1], &TOOLCHAINS[3]].into_iter().chain(SMALL_TOOLCHAINS) {
         add("short_branches_are_lengthened", toolchain, short_branches);
     }
     add("a_huge_function_runs", &TOOLCHAINS[1], huge_function);
