@@ -83,5 +83,5 @@ fn names_stay_text(toolchain: &Toolchain, level: u32) -> Outcome {
     let folder = tempfile::tempdir()?;
     compile(folder.path(), &module, toolchain.name)?.args(["-o", "out.s"]).succeed()?;
     tool(toolchain.gcc).args(["-static", "out.s", "-o", "program"]).current_dir(&folder).succeed()?;
-    same(&(10101 * count).to_string(), &tool(toolchain.qemu).arg("program").current_dir(&folder).succeed()?)
+    same(&(10101 * count).to_string(), &tool(toolchain.qemu).arg("./program").current_dir(&folder).succeed()?)
 }
