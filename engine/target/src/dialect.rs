@@ -29,6 +29,20 @@ pub(crate) struct DialectTable {
     stack: Vec<String>,
     /// Prefixes that name a register of a class when its index follows.
     numbered: BTreeMap<String, Name>,
+    alternate: Option<AlternateSyntax>,
+}
+
+/// A second syntax of the assembler, which a statement marked `inteldialect` is written in.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AlternateSyntax {
+    /// The lines before and after such a statement.
+    pub enter: String,
+    pub leave: String,
+    /// These replace the formats of the same names.
+    pub constant: String,
+    pub symbol: String,
+    pub memory: String,
 }
 
 #[derive(Deserialize)]
@@ -95,6 +109,7 @@ pub struct Dialect {
     pub register_prefix: String,
     /// The names of the registers that `send_extended` pushes to, from the top.
     pub stack: Vec<String>,
+    pub alternate: Option<AlternateSyntax>,
 }
 
 impl Dialect {
@@ -158,6 +173,7 @@ impl Dialect {
             absent: table.absent,
             register_prefix: table.register_prefix,
             stack: table.stack,
+            alternate: table.alternate,
         })
     }
 

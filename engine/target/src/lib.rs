@@ -21,7 +21,7 @@ mod unwinding;
 pub mod wildcard;
 
 pub use description::Description;
-pub use dialect::{Dialect, Modifier};
+pub use dialect::{AlternateSyntax, Dialect, Modifier};
 pub use error::Error;
 pub use header::Header;
 pub use mistake::DescriptionError;

@@ -91,7 +91,7 @@ impl<'a> Hoister<'a> {
         let library = &self.target.rules.library;
         let template = &library.instructions[id];
         let pays = template.size > library.machine.instruction_bytes || !self.copied[result.index()];
-        if template.outputs.len() != 1 || !pays {
+        if template.results != 1 || !pays {
             return None;
         }
         let to = self.destination(code, from, instruction)?;
@@ -104,7 +104,8 @@ impl<'a> Hoister<'a> {
         {
             return None;
         }
-        let first = *self.moved.entry((to, id, instruction.arguments[1..].into())).or_insert(result);
+        let first =
+            *self.moved.entry((to, id, instruction.arguments[template.outputs.len()..].into())).or_insert(result);
         if first == result {
             self.homes[result] = to;
             let instructions = &mut code.blocks[Block::from_u32(to)].instructions;

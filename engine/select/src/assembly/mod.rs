@@ -36,9 +36,6 @@ pub(crate) fn inline_assembly(
     let Ok(source) = str::from_utf8(&pools[assembly.text]) else {
         return unsupported("inline assembly that is not UTF-8");
     };
-    if assembly.alternate_dialect {
-        return unsupported("inline assembly in another dialect");
-    }
     let list = pools.text(assembly.constraints);
     let all = list.split(',').filter(|each| !each.is_empty()).map(Constraint::parse);
     let (clobbers, constraints): (Vec<_>, Vec<_>) = all.partition(|each| each.role == Role::Clobber);
@@ -57,8 +54,8 @@ pub(crate) fn inline_assembly(
     operands.printed.extend(pads[1..].iter().cloned().map(Printed::Name));
 
     let printed = std::mem::take(&mut operands.printed);
-    let mut text = Text { target, operands: &printed, unique: &unique, fragments: Vec::new() };
-    text.add(source)?;
+    let mut text = Text { target, operands: &printed, unique: &unique, alternate: None, fragments: Vec::new() };
+    if assembly.alternate_dialect { text.add_alternate(source) } else { text.add(source) }?;
     text.set_flag_outputs(&constraints)?;
     let taken = (labels > 0).then(|| landing_pads(builder, &pads, &mut operands, &mut text)).transpose()?;
     for fragment in &text.fragments {

@@ -4,7 +4,7 @@ use super::constraint::Constraint;
 use crate::error::{Result, unsupported};
 use rulec_dsl::ClassId;
 use rulec_machine::Fragment;
-use rulec_target::{Error, Modifier, Target};
+use rulec_target::{AlternateSyntax, Error, Modifier, Target};
 use std::ops::Range;
 
 /// What the text can say of an operand.
@@ -30,6 +30,8 @@ pub(super) struct Text<'a> {
     pub operands: &'a [Printed],
     /// Digits that no other statement of the module has.
     pub unique: &'a str,
+    /// The syntax of the text that is being added, if it is not the usual one.
+    pub alternate: Option<&'a AlternateSyntax>,
     pub fragments: Vec<Fragment>,
 }
 
@@ -48,6 +50,10 @@ impl Text<'_> {
                     self.literal("$");
                     &after[1..]
                 }
+                Some(b'(') if self.alternate.is_some() => {
+                    let (choices, _) = after.split_once("$)").unwrap_or((after, ""));
+                    &after[choices.find("$|").map_or(choices.len(), |bar| bar + 2)..]
+                }
                 Some(b'(' | b')') => &after[1..],
                 Some(b'|') => after.split_once("$)").map_or("", |(_, rest)| rest),
                 Some(b'{') if let Some((inside, rest)) = after[1..].split_once('}') => {
@@ -62,6 +68,19 @@ impl Text<'_> {
             };
         }
         self.literal(rest);
+        Ok(())
+    }
+
+    /// Adds a statement in another syntax, between the lines that switch to it and back.
+    pub fn add_alternate(&mut self, source: &str) -> Result {
+        let Some(syntax) = &self.target.dialect.alternate else {
+            return unsupported("`inteldialect`, on a target without `alternate` in `[inline-assembly]`,");
+        };
+        self.literal(&format!("{}\n\t", syntax.enter));
+        self.alternate = Some(syntax);
+        self.add(source)?;
+        self.alternate = None;
+        self.literal(&format!("\n\t{}", syntax.leave));
         Ok(())
     }
 
@@ -100,16 +119,18 @@ impl Text<'_> {
 
     fn operand(&mut self, operand: &Printed, modifier: &Modifier) -> Option<()> {
         let dialect = &self.target.dialect;
+        let usual = [&dialect.constant, &dialect.symbol, &dialect.memory];
+        let [constant, symbol, memory] = self.alternate.map_or(usual, |own| [&own.constant, &own.symbol, &own.memory]);
         let (format, fragment) = match operand {
             Printed::Symbol(spelling) if modifier.constant.is_none() => {
-                (dialect.symbol.as_str(), Fragment::Text(spelling.clone()))
+                (symbol.as_str(), Fragment::Text(spelling.clone()))
             }
             Printed::Symbol(spelling) | Printed::Name(spelling) => ("{}", Fragment::Text(spelling.clone())),
             &Printed::Number(number) => {
                 let number = if modifier.negate { number.wrapping_neg() } else { number };
                 let number = if modifier.invert { !number } else { number } & modifier.mask.unwrap_or(-1);
                 let own = modifier.zero.as_ref().filter(|_| number == 0).or(modifier.constant.as_ref());
-                (own.unwrap_or(&dialect.constant).as_str(), Fragment::Text(number.to_string()))
+                (own.unwrap_or(constant).as_str(), Fragment::Text(number.to_string()))
             }
             &Printed::Registers { ref positions, class, is_memory, bits } => {
                 let views = &self.target.machine().classes[class].views;
@@ -121,7 +142,7 @@ impl Text<'_> {
                     None => dialect.views.range(bits..).next().and_then(|(_, view)| find(view)),
                 };
                 let format = match is_memory {
-                    true => modifier.memory.as_deref().unwrap_or(&dialect.memory),
+                    true => modifier.memory.as_deref().unwrap_or(memory),
                     false => modifier.register.as_deref().unwrap_or("{}"),
                 };
                 let mut named =

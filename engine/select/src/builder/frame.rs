@@ -125,7 +125,7 @@ impl Builder<'_, '_> {
     }
 
     pub(crate) fn stack_pointer(&mut self) -> Id {
-        if !self.frame.dynamic && self.target.general_stack_pointer {
+        if !self.frame.dynamic {
             return self.graph.pinned(self.address, self.target.stack_pointer);
         }
         let value = self.graph.opaque(self.address);

@@ -95,7 +95,7 @@ impl Emitter<'_> {
         for (index, (term, input)) in inputs.iter().zip(&template.inputs).enumerate() {
             positions.push(arguments.len() as u8);
             let value = self.term(progress, *term)?;
-            let value = self.within(value, input.within);
+            let value = self.within(progress, value, input.within);
             let is_tied = template.outputs.iter().any(|output| output.constraint == Constraint::Tied(index));
             if input.fixed.is_some() || is_tied {
                 let register = self.allocatable(self.get(value)[0]);

@@ -32,6 +32,7 @@ pub fn emit(
     let selection = Selection::new(&mut graph, &usage)?;
     let mut blocks = flow::blocks(&flow, &mut skeleton);
     let mut emitter = Emitter::new(target, &graph, &selection, Some(&flow.dominators));
+    emitter.special = (!target.general_stack_pointer).then_some(target.stack_pointer);
     emitter.built = described.is_some().then(Vec::new);
     let mut states = vec![Vec::new(); blocks.len()];
     for &index in flow.dominators.preorder() {

@@ -2,7 +2,7 @@
 
 use super::instruction::{Computation, State};
 use cranelift_entity::{EntityRef, PrimaryMap};
-use rulec_dsl::{AccessKind, Evaluator, Form, Library, Ordering, Rule, Term};
+use rulec_dsl::{AccessKind, Evaluator, Form, Library, Ordering, Register, Rule, Term};
 use rulec_ir::Dominators;
 use rulec_machine::Cause;
 use rulec_machine::condition::invert;
@@ -55,6 +55,8 @@ pub(super) struct Emitter<'a> {
     record: Option<u32>,
     /// Every instance of a shared tile, if a debugger is to be told.
     pub built: Option<Vec<(TileId, Held)>>,
+    /// The stack pointer, if not every instruction can read it.
+    pub special: Option<Register>,
 }
 
 /// One tile on its way to instructions.
@@ -66,6 +68,8 @@ pub(super) struct Progress<'a> {
     pub footprint: Option<Footprint>,
     pub origin: Option<u32>,
     pub cause: Cause,
+    /// It only adds an immediate to a register, which may then be any.
+    adds_immediate: bool,
     first_term: usize,
 }
 
@@ -101,6 +105,7 @@ impl<'a> Emitter<'a> {
             era: 0,
             record: graph.publish(Some(selection)),
             built: None,
+            special: None,
         }
     }
 
@@ -164,10 +169,15 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// A value for an input that only some registers may fill. A pinned register that is none of those is copied.
-    pub fn within(&mut self, value: Held, registers: u64) -> Held {
+    /// A value for an input that only some registers may fill. A pinned register that is none of those is copied, and so
+    /// is a special one unless the input's set names it.
+    pub fn within(&mut self, progress: &Progress, value: Held, registers: u64) -> Held {
+        let is_refused = |register: Register| match registers {
+            u64::MAX => self.special == Some(register) && !progress.adds_immediate,
+            _ => registers >> register.index & 1 == 0,
+        };
         match *self.get(value) {
-            [pinned @ Argument::Real(register, _)] if registers >> register.index & 1 == 0 => {
+            [pinned @ Argument::Real(register, _)] if is_refused(register) => {
                 let copy = Argument::Virtual(self.allocatable(pinned), Access::Read);
                 self.hold(&[copy])
             }
@@ -265,6 +275,15 @@ impl<'a> Emitter<'a> {
         })
     }
 
+    fn adds_immediate(&self, id: TileId) -> bool {
+        let (tiles, node) = (&self.selection.tiles, self.graph.node(self.selection.tiles[id].class));
+        let is_immediate =
+            |&tile: &TileId| !self.library.is_shared(tiles[tile].form) && tiles[tile].operands.is_empty();
+        matches!(node.operands(), &[base, offset] if self.graph.node(base).pinned().is_some() && self.graph.value(offset).is_some())
+            && self.library.operations[node.opcode].name == "add"
+            && tiles[id].operands.iter().filter(|tile| !is_immediate(tile)).count() == 1
+    }
+
     fn build(&mut self, id: TileId) -> Result<Held, Error> {
         let tile = &self.selection.tiles[id];
         let Some(rule) = tile.rule.map(|rule| &self.library.rules[rule]) else {
@@ -282,6 +301,7 @@ impl<'a> Emitter<'a> {
             alignment: tile.alignment,
             footprint: self.footprint(id, rule),
             origin: self.graph.origin(tile.class),
+            adds_immediate: self.special.is_some() && self.adds_immediate(id),
             first_term: self.terms.len(),
         };
         let mut operands = tile.operands.iter().copied();
@@ -302,7 +322,7 @@ impl<'a> Emitter<'a> {
                     let mut parts = SmallVec::<[Argument; 8]>::from_slice(&[Argument::Variant(*variant)]);
                     for (input, field) in inputs.iter().zip(&self.library.variants[*variant].template.inputs) {
                         let value = self.term(&progress, *input)?;
-                        let value = self.within(value, field.within);
+                        let value = self.within(&progress, value, field.within);
                         self.get(value).iter().for_each(|&part| parts.push(part));
                     }
                     self.hold(&parts)

@@ -5,7 +5,7 @@ use crate::builder::{Builder, Extension, Scalars};
 use crate::error::Result;
 use crate::input::Input;
 use crate::legalize::operation::lane;
-use crate::legalize::{library, value};
+use crate::legalize::{bits, library, value};
 use crate::vocabulary::Intrinsic;
 use rulec_dsl::{Declared, Opcode, Type};
 use rulec_ir as ir;
@@ -20,8 +20,12 @@ pub(super) fn other_intrinsic<'t>(
     let arguments = data.arguments(input.pools);
     if let Some(opcode) = opcode.filter(|&opcode| has_types_of(input, opcode, data)) {
         let (operands, types) = (each_scalar(builder, arguments)?, input.scalar_types(data.ty)?);
-        let result = builder.build(opcode, types.first().copied().unwrap_or(Type::VOID), &operands);
-        Ok(types.iter().map(|_| result).collect())
+        let result = builder.build(opcode, grouped(&types), &operands);
+        if let [] | [_] = types[..] {
+            return Ok(types.iter().map(|_| result).collect());
+        }
+        let stride = grouped(&types).bits / types.len() as u32;
+        Ok((0..).zip(types).map(|(index, ty)| bits::extract(builder, &[(0, result)], index * stride, ty)).collect())
     } else if is_lanewise(input, data) {
         routine_for_lanes(builder, name, data.ty, arguments)
     } else if data.ty == ir::Type::VOID && builder.vocabulary.routine(name, []).is_some() {
@@ -29,6 +33,15 @@ pub(super) fn other_intrinsic<'t>(
         library::call_procedure(builder, name, &arguments).map(|()| Scalars::new())
     } else {
         input.unsupported_intrinsic(data)
+    }
+}
+
+/// The type in which some results travel. Several lie side by side, the first lowest, each with the room of the widest.
+fn grouped(types: &[Type]) -> Type {
+    match *types {
+        [] => Type::VOID,
+        [only] => only,
+        _ => Type::int(types.iter().map(|ty| ty.bits).max().unwrap_or(0) * types.len() as u32),
     }
 }
 
@@ -40,13 +53,13 @@ fn each_scalar(builder: &mut Builder, values: &[ir::Value]) -> Result<Scalars> {
 fn has_types_of(input: &Input, opcode: Opcode, data: &ir::InstructionData) -> bool {
     let (library, arguments) = (&input.target.rules.library, data.arguments(input.pools));
     let operation = &library.operations[opcode];
-    let is = |declared: Declared, ty| match input.scalar_types(ty).as_deref() {
-        Ok([]) => declared == Declared::Fixed(Type::VOID),
-        Ok(&[own]) => declared == Declared::Fixed(own),
-        _ => false,
+    let is = |declared: Declared, ty| {
+        let is_vector = matches!(input.pools[ty], ir::TypeKind::Vector { lanes: 2.., .. });
+        !is_vector && input.scalar_types(ty).is_ok_and(|types| declared == Declared::Fixed(grouped(&types)))
     };
     let fits = |(operand, &argument): (&rulec_dsl::Operand, &ir::Value)| {
-        is(operand.ty, input.type_of(argument)) && (!operand.constant || argument.as_constant().is_some())
+        let ty = input.type_of(argument);
+        !input.pools.is_aggregate(ty) && is(operand.ty, ty) && (!operand.constant || argument.as_constant().is_some())
     };
     let same_operands =
         operation.operands.len() == arguments.len() && operation.operands.iter().zip(arguments).all(fits);
