@@ -40,6 +40,8 @@ struct File {
     #[serde(default)]
     refused_features: Vec<String>,
     #[serde(default)]
+    refused_address_spaces: Vec<u32>,
+    #[serde(default)]
     harmless: Harmless,
     #[serde(default = "requests::usual_code_models")]
     code_models: CodeModels,
@@ -94,6 +96,7 @@ pub struct Description {
     machine: Machine,
     pub(crate) features: Catalogue,
     pub(crate) refused_features: Vec<String>,
+    pub(crate) refused_address_spaces: Vec<u32>,
     pub(crate) harmless: Harmless,
     pub(crate) code_models: CodeModels,
     /// The registers that the frame or the convention needs.
@@ -173,6 +176,7 @@ impl Description {
             machine,
             features,
             refused_features: file.refused_features,
+            refused_address_spaces: file.refused_address_spaces,
             harmless: file.harmless,
             code_models: file.code_models,
             needed,

@@ -91,6 +91,8 @@ pub struct Target {
     pub assembly: Assembly,
     /// The entries of `target-features` that ask for what the target cannot do.
     refused_features: Vec<String>,
+    /// Those that plain loads and stores do not reach.
+    pub refused_address_spaces: Vec<u32>,
     pub harmless: Harmless,
     features: features::Catalogue,
     code_models: requests::CodeModels,
@@ -203,6 +205,7 @@ impl Target {
             routines,
             assembly: description.assembly,
             refused_features: description.refused_features,
+            refused_address_spaces: description.refused_address_spaces,
             harmless: description.harmless,
             features: description.features,
             code_models: description.code_models,

@@ -25,3 +25,12 @@ define i32 @own() nounwind {
   %r = load i32, ptr @counter
   ret i32 %r
 }
+
+define void @volatile_stays_apart(ptr %p) nounwind {
+  %q = getelementptr i8, ptr %p, i64 8
+  %a = load volatile i64, ptr %p
+  %b = load volatile i64, ptr %q
+  store volatile i64 %b, ptr %p
+  store volatile i64 %a, ptr %q
+  ret void
+}

@@ -59,6 +59,17 @@ own:
 	ret
 	.size own, .-own
 
+	.balign 4
+	.globl volatile_stays_apart
+	.type volatile_stays_apart, @function
+volatile_stays_apart:
+	ldr x1, [x0, #0]
+	ldr x2, [x0, #8]
+	str x2, [x0, #0]
+	str x1, [x0, #8]
+	ret
+	.size volatile_stays_apart, .-volatile_stays_apart
+
 	.section ".tbss","awT",@nobits
 	.balign 4
 	.globl counter

@@ -33,10 +33,10 @@ reversed:
 	.type third, %function
 third:
 	.fnstart
-	movw r1, #21846
-	movt r1, #21845
-	smull r1, r2, r0, r1
-	add r0, r2, r0, lsr #31
+	lsr r1, r0, #31
+	movw r2, #21846
+	movt r2, #21845
+	smmla r0, r0, r2, r1
 	bx lr
 	.fnend
 	.size third, .-third

@@ -113,8 +113,9 @@ lane:
 	.type volatile_pair, %function
 volatile_pair:
 	.fnstart
-	ldrd r2, r3, [r0, #0]
-	sub r0, r2, r3
+	ldr r1, [r0]
+	ldr r0, [r0, #4]
+	sub r0, r1, r0
 	mov r1, #0
 	bx lr
 	.fnend

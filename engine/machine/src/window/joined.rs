@@ -126,7 +126,10 @@ pub fn apply(target: &Target, id: RuleId, members: &[&Instruction]) -> Result<Op
         |locals: &[Value]| bindings.constants.iter().all(|&(local, constant)| table.intern(&locals[local]) == constant);
     let Some(locals) = locals.filter(|locals| agrees(locals)) else { return Ok(None) };
     let access = members.iter().map(|member| member.access).max().unwrap_or(AccessKind::Plain);
-    if access != AccessKind::Plain && Evaluator::default().kept(library, rule, &locals, &mut bindings) < access.needs()
+    // No meaning says that a machine makes the accesses of one instruction in order, or that a device takes them.
+    let accesses = || members.iter().filter(|member| !is_pure(library, member)).count();
+    if access != AccessKind::Plain
+        && (accesses() > 1 || Evaluator::default().kept(library, rule, &locals, &mut bindings) < access.needs())
     {
         return Ok(None);
     }

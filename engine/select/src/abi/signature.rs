@@ -205,8 +205,20 @@ fn plan_value(input: &Input, plan: &mut CallPlan, ty: ir::Type, passing: Passing
         TypeKind::Struct { .. } | TypeKind::Array { .. } => {
             let types = input.scalar_types(ty)?;
             let convention = &input.target.convention;
-            let is_integer = |ty| input.pools.int_width(ty).is_some_and(|bits| !convention.is_referenced(bits));
-            if let Some(member_size) = homogeneous_member(input, ty)? {
+            let is_integer = |ty| match input.pools[ty] {
+                TypeKind::Int(bits) => !convention.is_referenced(bits),
+                ref kind => matches!(kind, TypeKind::Pointer { .. }),
+            };
+            // A float that is narrower than its register is planned by itself, unless they all go on the stack.
+            let is_whole = |&member_size: &u32| {
+                let (size, named) = (member_size * types.len() as u32, !passing.unnamed);
+                let item = Item { kind: ItemKind::Homogeneous, size, member_size, alignment, named };
+                let is_narrow = member_size == types[0].bytes()
+                    && types[0].kind == Kind::Float
+                    && !input.vocabulary.is_legal(types[0]);
+                !is_narrow || plan.assigner.clone().assign(item).slots.is_empty()
+            };
+            if let Some(member_size) = homogeneous_member(input, ty)?.filter(is_whole) {
                 let scalars = side_by_side(types.iter().map(|&ty| (ty, ty)));
                 plan_item(input, plan, ItemKind::Homogeneous, scalars, Some(member_size), alignment, passing);
             } else if matches!(input.pools[ty], TypeKind::Array { element, length: 1.. } if is_integer(element)) {
@@ -236,7 +248,7 @@ fn homogeneous_member(input: &Input, ty: ir::Type) -> Result<Option<u32>> {
         let bits = lane.bits * lanes.unwrap_or(1) as u32;
         let qualifies = match lanes {
             Some(_) => convention.vector_sizes.iter().any(|size| size * 8 == bits),
-            None => lane.kind == Kind::Float && input.vocabulary.is_legal(lane),
+            None => lane.kind == Kind::Float && input.vocabulary.legal_holder(Kind::Float, lane.bits).is_some(),
         };
         count += 1;
         let member = (lanes.is_some(), bits / 8);
@@ -308,13 +320,14 @@ fn plan_vector(input: &Input, plan: &mut CallPlan, lane: Type, lanes: u32, align
     else {
         return (0..lanes).for_each(|_| plan_scalar(input, plan, lane, lane.bytes().next_power_of_two(), passing));
     };
-    if lane.bits > smallest || lanes == 1 && lane.bits < smallest {
+    let is_padded = input.target.convention.padded_vectors || lanes == 1;
+    let is_lone = lanes == 1 && lane.bits < smallest && !input.target.convention.single_lane_vectors;
+    let is_ragged = is_padded && !lanes.is_power_of_two() && lanes * lane.bits > largest;
+    if lane.bits > smallest || is_lone || is_ragged {
         return (0..lanes).for_each(|_| plan_scalar(input, plan, lane, alignment, passing));
     }
     let carrier = match lane.kind {
-        Kind::Int if input.target.convention.padded_vectors && lane.bits >= 8 => {
-            Type::int(lane.bits.next_power_of_two())
-        }
+        Kind::Int if is_padded && lane.bits >= 8 => Type::int(lane.bits.next_power_of_two()),
         Kind::Int => Type::int(lane.bits.next_power_of_two().max(8).max(smallest / lanes.next_power_of_two())),
         _ => lane,
     };

@@ -56,8 +56,8 @@ pub(crate) fn inline_assembly(
     let printed = std::mem::take(&mut operands.printed);
     let mut text = Text { target, operands: &printed, unique: &unique, alternate: None, fragments: Vec::new() };
     if assembly.alternate_dialect { text.add_alternate(source) } else { text.add(source) }?;
-    text.set_flag_outputs(&constraints)?;
     let taken = (labels > 0).then(|| landing_pads(builder, &pads, &mut operands, &mut text)).transpose()?;
+    text.set_flag_outputs(&constraints)?;
     for fragment in &text.fragments {
         if let &Fragment::Register { position, class, view: Some(view) } = fragment {
             let names = (0..).zip(&target.machine().classes[class].views[view].1);

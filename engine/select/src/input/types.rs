@@ -16,6 +16,9 @@ impl Input<'_, '_> {
     pub(crate) fn lane_type(&self, ty: ir::Type) -> Result<Type> {
         match self.pools[ty] {
             TypeKind::Int(bits) => Ok(Type::int(bits)),
+            TypeKind::Pointer { address_space } if self.target.refused_address_spaces.contains(&address_space) => {
+                unsupported(format!("the address space {address_space}"))
+            }
             TypeKind::Pointer { address_space } if self.layout.pointer_bits(address_space) == self.address.bits => {
                 Ok(self.address)
             }

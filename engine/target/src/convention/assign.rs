@@ -29,6 +29,7 @@ pub struct Demand<'t> {
 }
 
 /// The slots and stack bytes that the items so far have taken.
+#[derive(Clone)]
 pub struct Assigner<'t> {
     convention: &'t Convention,
     clauses: &'t [Clause],

@@ -46,6 +46,9 @@ pub struct Convention {
     /// A short vector keeps the width of its lanes, and leaves the rest of its register unused.
     #[serde(default)]
     pub padded_vectors: bool,
+    /// A short vector of one lane travels as a padded vector, and not as a scalar.
+    #[serde(default)]
+    pub single_lane_vectors: bool,
     /// With any of these entries of `target-features`, longer vectors travel in registers that the target lacks.
     #[serde(default)]
     pub longer_vectors_with: Vec<String>,
