@@ -46,8 +46,18 @@ APART int spiller(void) {
   return 1;
 }
 
+// Its frame grows, so it finds its spills and its canary through the frame pointer.
+APART int growing(void) {
+  char bytes[16], more[sink + 32];
+  SEVEN(LOAD)
+  __asm__ volatile("" : : "r"(more) : "memory");
+  fill(bytes, sizeof bytes);
+  SEVEN(SHOW)
+  return 1;
+}
+
 int main(void) {
-  static int (*const functions[])(void) = {array, small_array, member, address_taken, tail_call, neighbour, spiller};
+  static int (*const functions[])(void) = {array, small_array, member, address_taken, tail_call, neighbour, spiller, growing};
   static unsigned round;
   volatile char room[128] = {0};
   for (round = 0; round < 2 * sizeof functions / sizeof *functions; round++) {

@@ -31,6 +31,8 @@ pub struct Companions<'a> {
     pub marker: Option<Marker<'a>>,
     pub unwinder: Option<Unwinder<'a>>,
     pub listing: Option<&'a mut Vec<Printed>>,
+    /// The line that must stand wherever control arrives indirectly.
+    pub landing_mark: Option<&'a str>,
 }
 
 /// Gives the body of a function and its tables. The labels of its blocks start with `label_prefix`.
@@ -39,7 +41,7 @@ pub fn function(
     code: &Code,
     label_prefix: &str,
     evaluator: &mut Evaluator,
-    Companions { mut marker, mut unwinder, listing }: Companions,
+    Companions { mut marker, mut unwinder, listing, landing_mark }: Companions,
 ) -> Result<String, Error> {
     let (Code { symbols, blocks, placed, .. }, library) = (code, &target.rules.library);
     let (named, mut out) = (named_blocks(blocks, placed), String::with_capacity(24 * code.instruction_count()));
@@ -55,12 +57,15 @@ pub fn function(
         marker,
         unwinder,
         listing,
+        landing_mark,
         symbols,
         label_prefix,
         evaluator,
         out,
         taken: Block::new(0),
     };
+    let landings = if landing_mark.is_some() { landings(blocks, placed) } else { FxHashSet::default() };
+    printer.mark_landing();
     for Placed { block: id, jump } in placed {
         let block = &blocks[*id];
         if named[id.index()] {
@@ -72,6 +77,9 @@ pub fn function(
             marker.start_block(&block.instructions, id.index() == 0);
         }
         printer.expect_stage(&block.instructions);
+        if landings.contains(id) {
+            printer.mark_landing();
+        }
         printer.instructions(&block.instructions, block.successors.first().copied().unwrap_or(*id), block.frequency)?;
         if let Some((instructions, to)) = jump {
             printer.expect_stage(&blocks[*to].instructions);
@@ -108,10 +116,24 @@ fn named_blocks(blocks: &Blocks, placed: &[Placed]) -> Vec<bool> {
     named
 }
 
+/// The blocks that a table, an address or an exception leads to.
+fn landings(blocks: &Blocks, placed: &[Placed]) -> FxHashSet<Block> {
+    let reached = |&Placed { block: id, .. }: &Placed| {
+        let successors = match blocks[id].exit() {
+            Action::Indirect(_) => &blocks[id].successors[..],
+            Action::Call { .. } => &blocks[id].successors[..1],
+            _ => &[],
+        };
+        successors.iter().copied().chain((!blocks[id].labels.is_empty()).then_some(id))
+    };
+    placed.iter().flat_map(reached).collect()
+}
+
 struct Printer<'a, 'm> {
     marker: Option<Marker<'m>>,
     unwinder: Option<Unwinder<'m>>,
     listing: Option<&'a mut Vec<Printed>>,
+    landing_mark: Option<&'a str>,
     target: &'a Target,
     library: &'a Library,
     symbols: &'a Symbols,
@@ -126,6 +148,12 @@ impl Printer<'_, '_> {
     fn expect_stage(&mut self, instructions: &[Instruction]) {
         if let Some(unwinder) = &mut self.unwinder {
             unwinder.expect_stage(instructions);
+        }
+    }
+
+    fn mark_landing(&mut self) {
+        if let Some(line) = self.landing_mark {
+            self.out.extend(["\t", line, "\n"]);
         }
     }
 
@@ -197,6 +225,9 @@ impl Printer<'_, '_> {
             }
             if let Some(unwinder) = &mut self.unwinder {
                 unwinder.after(instruction, &mut self.out);
+            }
+            if instruction.returns_twice() {
+                self.mark_landing();
             }
         }
         Ok(())

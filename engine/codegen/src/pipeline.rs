@@ -111,7 +111,8 @@ impl<'t> Worker<'t> {
             let phase = code.phase;
             report.timed(pass.name, options, || self.run(pass, shared, function, &mut code, &mut debug))?;
             if code.wanted_spill_room.is_some() {
-                next = 0;
+                // Selection starts again, and all the passes follow it.
+                (next, code.phase) = (0, Phase::Ssa);
                 continue;
             }
             if options.prints_after(pass.name) {
@@ -133,6 +134,7 @@ impl<'t> Worker<'t> {
         let marker = shared.debug.map(|unit| Marker::new(context, unit, function, &code, debug.located));
         let prefix = context.label_prefix(function.global);
         let listing = stages.as_mut().map(|stages| &mut stages.instructions);
+        let landing_mark = target.assembly.landing_mark.as_ref().and_then(|mark| mark.wanted_by(context.module));
         let body = report.timed("print", options, || {
             let unwinder = Some(Unwinder::new(context, function, &code, marker.is_some())?);
             rulec_assembly::function(
@@ -140,7 +142,7 @@ impl<'t> Worker<'t> {
                 &code,
                 &prefix,
                 &mut self.evaluator,
-                Companions { marker, unwinder, listing },
+                Companions { marker, unwinder, listing, landing_mark },
             )
         });
         if let Some(stages) = stages {

@@ -141,7 +141,9 @@ impl Description {
         let frame = &file.frame;
         let ([stack_pointer, frame_pointer, scratch], link) = frame.roles(&names, &registers)?;
         file.check_sizes(registers.ty(stack_pointer))?;
-        file.assembly.get_ref().dwarf_numbers.keys().try_for_each(|name| names.find(name).map(drop))?;
+        let numbers = file.assembly.get_ref().dwarf_numbers.iter();
+        let numbered = numbers.map(|(name, &number)| names.find(name).map(|register| (register, number)));
+        let numbered = numbered.collect::<Result<_, _>>()?;
         let machine = Machine {
             address_bits: *file.pointer_bits.get_ref(),
             classes: names.classes.clone(),
@@ -196,7 +198,7 @@ impl Description {
             inline_memory_limit: file.inline_memory_limit.map_or(0, Spanned::into_inner),
             convention,
             routines: file.library,
-            assembly: file.assembly.into_inner(),
+            assembly: Assembly { numbered, ..file.assembly.into_inner() },
         })
     }
 

@@ -123,10 +123,30 @@ pub struct Assembly {
     pub function_alignment: u32,
     /// The numbers that DWARF gives to registers. One that is not listed follows the one before it in its bank.
     #[serde(default)]
-    pub dwarf_numbers: std::collections::BTreeMap<toml::Spanned<String>, u16>,
+    dwarf_numbers: std::collections::BTreeMap<toml::Spanned<String>, u16>,
+    /// Those, with their names looked up.
+    #[serde(skip)]
+    pub numbered: Vec<(Register, u16)>,
+    pub landing_mark: Option<LandingMark>,
     /// How many bytes a conditional branch can span in either direction, if there is a limit.
     pub branch_reach: Option<u64>,
     pub jump_reach: Option<u64>,
+}
+
+/// The instruction that indirect branch tracking requires wherever an indirect call or jump arrives.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LandingMark {
+    /// The module flag that asks for it.
+    flag: String,
+    line: String,
+}
+
+impl LandingMark {
+    /// Its text, if a module asks for it.
+    pub fn wanted_by(&self, module: &rulec_ir::Module) -> Option<&str> {
+        module.stated_flags().any(|(name, value)| name == self.flag && value != "0").then_some(&self.line)
+    }
 }
 
 /// Why a description and its rules do not make a target.

@@ -36,5 +36,13 @@ int main(void) {
     SHOW(vextq_u8(a, b, 5));
     SHOW(vzip2q_s16(c, d));
     SHOW(vmaxq_f32(vcvtq_f32_u32(e), vcvtq_f32_u32(f)));
+    float32x4_t x = vcvtq_f32_s32((int32x4_t)e), y = vcvtq_f32_u32(f);
+    SHOW(vrshrq_n_s16(c, 5));
+    SHOW(vhsubq_u8(a, b));
+    SHOW(vqrdmulhq_s16(c, d));
+    SHOW(vcombine_u8(vqrshrun_n_s16(c, 3), vrshrn_n_u16((uint16x8_t)b, 8)));
+    SHOW(vcvtq_s32_f32(vabdq_f32(x, y)));
+    SHOW(vpaddq_f32(x, y));
+    printf("%a\n", vaddvq_f32(x));
     printf("%u %u %d\n", vaddvq_u32(e), vmaxvq_u8(b), vminvq_s16(c));
 }

@@ -31,6 +31,7 @@ int main(void) {
         SHOW(_mm_cvtepu16_epi32(a));
         SHOW(_mm_insert_epi8(a, round, 11));
         SHOW(_mm_floor_ps(x));
+        SHOW(_mm_hadd_ps(x, _mm_addsub_ps(x, _mm_hsub_ps(x, x))));
         SHOW(_mm_insert_ps(x, x, 0x92));
         SHOW(__builtin_popcountl(m));
         SHOW(_lzcnt_u32(word >> round));

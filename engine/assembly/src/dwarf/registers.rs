@@ -5,11 +5,10 @@ use rulec_target::Target;
 
 /// The register's number in DWARF, if the target gives one to it or to a register before it in its bank.
 pub fn number(target: &Target, register: Register) -> Option<u32> {
-    (0..=register.index).find_map(|distance| {
-        let name = target.machine().register_name(Register { index: register.index - distance, ..register });
-        let listed = target.assembly.dwarf_numbers.get(name)?;
-        Some(u32::from(*listed) + u32::from(distance))
-    })
+    let before =
+        target.assembly.numbered.iter().filter(|(own, _)| own.bank == register.bank && own.index <= register.index);
+    let (nearest, number) = before.max_by_key(|(own, _)| own.index)?;
+    Some(u32::from(*number) + u32::from(register.index - nearest.index))
 }
 
 /// Some bits of a register that has a number.

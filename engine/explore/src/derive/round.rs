@@ -20,6 +20,8 @@ pub struct Progress<'a, E> {
     entries: Vec<Entry>,
     /// The goals that wait until all that they compete with is known.
     short_cuts: Vec<Goal<'a>>,
+    /// The goals that rules were made for.
+    served: Vec<(Pattern, Form)>,
     target: Target,
 }
 
@@ -30,16 +32,29 @@ pub fn interim_name(index: usize) -> String {
 
 impl<'a, E> Progress<'a, E> {
     pub fn new(deriver: &'a Deriver<'a, E>, moves: &'a [Move]) -> Result<Self, E> {
-        Ok(Progress { deriver, moves, entries: Vec::new(), short_cuts: Vec::new(), target: deriver.load_with(&[])? })
+        let target = deriver.load_with(&[])?;
+        Ok(Progress { deriver, moves, entries: Vec::new(), short_cuts: Vec::new(), served: Vec::new(), target })
     }
 
     pub fn library(&self) -> &Library {
         &self.target.rules.library
     }
 
+    /// A later rule may have taken over all the goals of an earlier one, which is then dropped.
     pub fn finish(mut self) -> Result<Vec<Entry>, E> {
         let short_cuts = std::mem::take(&mut self.short_cuts);
-        self.attempt(short_cuts, 1).map(|()| self.entries)
+        self.attempt(short_cuts, 1)?;
+        let (pricer, library) = (Pricer::new(&self.target.rules), &self.target.rules.library);
+        let prices: Option<Vec<_>> =
+            self.served.par_iter().map(|(pattern, form)| pricer.price(pattern, *form)).collect();
+        // While a gap remains, a rule may be waiting for what fills it.
+        if let Some(prices) = prices {
+            let used: FxHashSet<_> =
+                prices.iter().flat_map(|price| &price.rules).map(|rule| library.rules[*rule].own_name()).collect();
+            let mut indexes = 0..;
+            self.entries.retain(|_| indexes.next().is_some_and(|index| used.contains(interim_name(index).as_str())));
+        }
+        Ok(self.entries)
     }
 
     /// Lifted goals as selection would see them: with `keeps_root`, as they are and with their operands rewritten.
@@ -86,6 +101,10 @@ impl<'a, E> Progress<'a, E> {
     fn propose(&self, proposer: &Proposer, goal: &Goal, length: usize) -> Option<(Option<u32>, Proposal)> {
         let (pricer, pattern) = (proposer.pricer, &goal.pattern);
         let price = pricer.price(pattern, goal.form).map(|price| price.cost);
+        // Another instruction that happens to copy would gain nothing but a false count of its uses.
+        if price.is_some() && pattern.opcode().is_some() && pattern.opcode() == self.library().opcode("copy") {
+            return None;
+        }
         let limit = match first_form(self.library(), goal).filter(|first| *first != goal.form) {
             Some(first) => {
                 // A rule in this form alone would keep the operation from its expansion, which the first form needs.
@@ -137,13 +156,15 @@ impl<'a, E> Progress<'a, E> {
         for &(goal, before, own) in served {
             match pricer.price(&goal.pattern, goal.form) {
                 Some(now) if before.is_none_or(|before| now.cost < before) => {
+                    self.served.push((goal.pattern.clone(), goal.form));
                     useful.extend(
                         now.rules.iter().map(|rule| self.target.rules.library.rules[*rule].own_name().to_owned()),
                     );
                 }
                 // Something else that the goal needs is still missing.
                 None if before.is_none() && goal.pattern.size() == 1 && goal.origin.is_none() => {
-                    _ = useful.insert(interim_name(own))
+                    self.served.push((goal.pattern.clone(), goal.form));
+                    useful.insert(interim_name(own));
                 }
                 _ => {}
             }
