@@ -36,6 +36,12 @@ fn verdict(library: &Library, rule: &Rule) -> Verdict {
 
 #[test]
 fn cvc5_satisfies_no_obligation_of_a_proved_rule() {
+    // Terms that nothing has simplified are deep, so this needs as much stack as rulec gives its own threads.
+    let thread = std::thread::Builder::new().stack_size(128 << 20).spawn(check_proved_rules);
+    thread.expect("a thread").join().expect("cvc5 agrees");
+}
+
+fn check_proved_rules() {
     for builtin in rulec_targets::all() {
         let (library, mut decided) = (target(builtin.name, []), 0);
         for rule in library.rules.values().step_by(library.rules.len() / RULES_PER_TARGET) {

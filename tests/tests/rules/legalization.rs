@@ -13,7 +13,8 @@ const PACKING: [&str; 6] = ["trunc", "pair", "low", "high", "bitcast", "widened_
 const ROUTINES: [&str; 10] =
     ["frem", "sqrt", "fma", "floor", "ceil", "ftrunc", "round", "roundeven", "rint", "nearbyint"];
 /// The engine asks for these only at legal types, or they have no expansion.
-const TARGET_ONLY: [&str; 7] = ["copy", "cmpxchg", "atomic_", "load16", "load32", "store16", "store32"];
+const TARGET_ONLY: [&str; 9] =
+    ["copy", "cmpxchg", "atomic_", "ordered_", "extended_", "load16", "load32", "store16", "store32"];
 /// These are built only for the lanes of a target's vectors.
 const VECTOR_ONLY: [&str; 2] = ["_flushing", "icmp_mask"];
 /// Only IR as it is written, or the context of a value, has these.

@@ -84,7 +84,11 @@ fn check(damage: Damage) {
             damage(&library, &mut rule, &mut random).map(|()| rule)
         });
         let mut told_apart = 0;
-        for rule in mutants.flatten().take(MUTANTS) {
+        // Where the damage seldom matters, as for a guard that an instruction repeats, more are drawn.
+        for (drawn, rule) in mutants.flatten().take(4 * MUTANTS).enumerate() {
+            if drawn >= MUTANTS && told_apart >= MUTANTS / 8 {
+                break;
+            }
             if let Verdict::Refuted(example) = prover.test(&library, &rule).expect("no other solver runs").verdict {
                 let verdict = prover.judge(&library, Claim::Rule(&rule)).expect("no other solver runs").verdict;
                 assert!(

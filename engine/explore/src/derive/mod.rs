@@ -29,6 +29,7 @@ mod proof;
 mod propose;
 mod round;
 mod search;
+mod sketch;
 mod spelling;
 
 pub use learn::Learnt;
@@ -151,7 +152,8 @@ impl<E> Deriver<'_, E> {
         progress.round(progress.spellings(&composed, true), 1)?;
         progress.round(progress.spellings(&composed, false), 1)?;
 
-        let entries = progress.finish()?;
+        let sketched = sketch::proved(progress.library(), self.sources, self.target.machine(), self.first_source);
+        let entries: Vec<_> = progress.finish()?.into_iter().chain(sketched).collect();
         Ok(Derivation {
             text: format!("{HEADER}{}", family::write(&entries, self.taken_names())),
             rules: entries.len(),

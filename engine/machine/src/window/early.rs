@@ -52,7 +52,7 @@ pub(super) struct Joiner<'a> {
 pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
     let starts_window =
         |each: &Instruction| matches!(each.action, Action::Plain(id) if !target.rules.windows(id).is_empty());
-    if !code.instructions().any(starts_window) {
+    if code.keeps_order || !code.instructions().any(starts_window) {
         return Ok(());
     }
     let flow = &code.flow();

@@ -31,7 +31,7 @@ struct Match {
 
 pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
     let rules = rules_by_root(target, code);
-    if rules.is_empty() {
+    if rules.is_empty() || code.keeps_order {
         return Ok(());
     }
     let flow = &code.flow();
