@@ -167,13 +167,13 @@ impl Printer<'_, '_> {
     }
 
     fn tables(&mut self, blocks: &Blocks) {
-        let bytes = self.library.machine.address().bytes();
         // The copies of a block share its table.
         let mut printed = FxHashSet::default();
         for block in blocks.values() {
             let Some(table) = block.table.as_ref().filter(|table| printed.insert(&table.label)) else { continue };
             // With `?` it joins the function's group, if there is one, so the linker keeps or drops both.
             // In a section with other constants, it would keep an unused function alive.
+            let bytes = table.bytes;
             let own = if self.target.own_sections.functions { table.label.as_str() } else { "" };
             let _ = writeln!(self.out, "\t.pushsection .rodata{own},\"a?\"\n\t.balign {bytes}\n{}:", table.label);
             for &entry in &table.entries {

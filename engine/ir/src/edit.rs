@@ -127,4 +127,12 @@ impl Module {
             .as_function()
             .is_some_and(|header| !has(header, "optnone") && !has(header, "naked"))
     }
+
+    /// Whether a function is `optsize` or `minsize`, so that small code counts for more than fast code.
+    pub fn prefers_size(&self, function: &Function) -> bool {
+        let header = self.globals[function.global].as_function();
+        header.is_some_and(|own| {
+            ["optsize", "minsize"].iter().any(|name| self.pools.has_attribute(own.attributes.function, name))
+        })
+    }
 }

@@ -42,6 +42,8 @@ pub struct Code {
     pub phase: Phase,
     /// The function is `optnone`, so a debugger expects each statement to be done before the next one starts.
     pub keeps_order: bool,
+    /// The function is `optsize` or `minsize`, so no pass adds code to save time.
+    pub prefers_size: bool,
     pub blocks: Blocks,
     /// The bank of each virtual register. Machine state has none.
     pub banks: PrimaryMap<Virtual, Option<u8>>,
@@ -256,4 +258,6 @@ pub struct JumpTable {
     pub entries: Vec<u32>,
     /// Each entry is the distance from the table to its block, and not the block's address.
     pub relative: bool,
+    /// The size of an entry.
+    pub bytes: u32,
 }

@@ -205,7 +205,7 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
         Some(Policy::Expand) if effort.depth == 1 => None,
         Some(_) => graph.choose(id, effort.depth),
         None if node.access == AccessKind::Plain => {
-            let is_wanted = |found: &Match| !graph.multiplies_in_vain(node, found) && !graph.leads_back(found);
+            let is_wanted = |found: &Match| !graph.multiplies_in_vain(id, found) && !graph.leads_back(found);
             graph.first_match_where(&rooted.simplifications, id, Search::default(), is_wanted)
         }
         None => None,
@@ -403,13 +403,13 @@ impl Graph<'_> {
     }
 
     /// Whether a match turns a division into products on a target that has no multiplier. Each would be a call that
-    /// takes about as long as the one that divides.
-    fn multiplies_in_vain(&self, node: &Node, found: &Match) -> bool {
+    /// takes about as long as the one that divides. Where size comes first, an instruction that divides wins too.
+    fn multiplies_in_vain(&self, id: Id, found: &Match) -> bool {
         let (library, named) = (&self.rules.library, &self.rules.dictionary.named);
         let is_product = |built| [named.mul, named.umulh, named.smulh].contains(&Some(built));
-        library.operations[node.opcode].ordering == Ordering::Trapping
+        library.operations[self.node(id).opcode].ordering == Ordering::Trapping
             && library.rules[found.rule].built_operations().any(is_product)
-            && !self.rules.has_multiplier()
+            && (!self.rules.has_multiplier() || self.prefers_size && self.rules.has_divider())
     }
 
     /// Whether a rule builds a node that is itself being expanded. `umulh` and `umul_wide` each expand to the

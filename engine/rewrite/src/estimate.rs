@@ -3,7 +3,7 @@
 
 use crate::{Builder, Detached, Dictionary, Graph, Node, RuleSet, Selection, Usage};
 use egg::Id;
-use rulec_dsl::{Bits, COST_UNIT, Kind, Ordering, Type, Value};
+use rulec_dsl::{Bits, COST_UNIT, Kind, Opcode, Ordering, Type, Value};
 use rustc_hash::FxHashMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -138,13 +138,19 @@ impl RuleSet {
 
     /// Whether rules alone compute the lower or the upper half of the product of two words.
     pub(crate) fn has_multiplier(&self) -> bool {
-        let (named, word) = (&self.dictionary.named, self.library.machine.word());
-        [named.mul, named.umulh].into_iter().flatten().any(|product| {
-            let mut sample = Sample::default();
-            let factors = [word, word].map(|ty| sample.push(Part::Input(ty)));
-            sample.root = sample.push(Part::Operation(Node::new(product, word, &factors)));
-            self.estimate(sample).is_some()
-        })
+        let named = &self.dictionary.named;
+        [named.mul, named.umulh].into_iter().flatten().any(|product| self.computes_words(product))
+    }
+
+    pub(crate) fn has_divider(&self) -> bool {
+        self.library.opcode("udiv").is_some_and(|quotient| self.computes_words(quotient))
+    }
+
+    fn computes_words(&self, opcode: Opcode) -> bool {
+        let (mut sample, word) = (Sample::default(), self.library.machine.word());
+        let operands = [word, word].map(|ty| sample.push(Part::Input(ty)));
+        sample.root = sample.push(Part::Operation(Node::new(opcode, word, &operands)));
+        self.estimate(sample).is_some()
     }
 
     /// In sixteenths of an instruction. `None` if rules alone do not compute it, as when it needs a library routine.

@@ -34,7 +34,7 @@ pub(crate) struct Class {
     pub form: Option<Form>,
     /// Those of its node and its alternatives.
     pub features: Features,
-    /// The value of a constant, if one word tells it from the others of its type.
+    /// A word that tells a constant from the others of its type. It is the value, if that is no wider.
     pub word: Option<u64>,
     pub uses: u32,
     pub origin: Option<u32>,
@@ -106,6 +106,8 @@ pub struct Graph<'r> {
     pub subnormals: crate::Subnormals,
     /// Memory and the lanes of vectors are not in the order that rules take them to be in.
     pub is_big_endian: bool,
+    /// Selection goes by size, and cost only breaks ties.
+    pub prefers_size: bool,
     /// On IR as it is written, the rules of earlier layers are not used, since a lowering of this one wants the term.
     pub least_layer: usize,
     /// `None` if its terms are to be lowered.
@@ -135,6 +137,7 @@ impl<'r> Graph<'r> {
         Graph {
             rules,
             is_big_endian: false,
+            prefers_size: false,
             least_layer: 0,
             policy: rules.library.machine.classes.is_empty().then_some(Policy::InstructionCount),
             timeline: Timeline::default(),
@@ -179,11 +182,11 @@ impl<'r> Graph<'r> {
             return *id;
         }
         let (id, _) = self.intern(Node::leaf(Leaf::Constant, ty, self.constants.len() as u32), None);
-        let class = self.class_mut(id);
-        class.features |= value_features(&key.1);
-        class.word = match &key.1 {
+        self.class_mut(id).features |= value_features(&key.1);
+        self.class_mut(id).word = match &key.1 {
             Value::Unknown { id, width } if ty.kind == Kind::Symbol && *width == ty.bits => Some((*id).into()),
             _ if ty.kind == Kind::Symbol => None,
+            Value::Bits(bits) if bits.width() > u64::BITS => self.memo.get_mut().number(bits),
             Value::Bits(bits) => bits.to_u64(),
             Value::Atom(atom) => Some(atom.as_u32().into()),
             _ => None,

@@ -77,6 +77,8 @@ impl IndexMut<Opcode> for Roots {
 pub(crate) struct Lowering {
     /// What its instructions cost.
     pub price: i32,
+    /// The same where size comes first.
+    pub size_price: i32,
     /// The pattern has operations below its root.
     pub has_inner: bool,
     /// A bit for each of those that is ordered.
@@ -143,6 +145,7 @@ impl Lowering {
             disturbs_state: matches!(rule.role, Role::Lowering(form)
                 if !library.is_shared(form) && rule.terms.iter().any(writes_state) && library.state_in(form).is_empty()),
             price: price(library, &rule.terms).min(1 << 24) as i32,
+            size_price: size_price(library, &rule.terms).min(1 << 24) as i32,
             reused,
             is_flagless: reused != 0 && rule.is_flagless(library),
             has_inner: inner.clone().next().is_some(),
@@ -199,6 +202,8 @@ pub struct RuleSet {
 
 /// How much more a unit of cost weighs than a byte, so that size only breaks ties.
 pub(crate) const COST_WEIGHT: u32 = 64;
+/// The reverse, for functions that are to be small: a byte weighs as much as 16 simple instructions.
+const SIZE_WEIGHT: u64 = 256;
 
 impl RuleSet {
     /// Checks some rule files and indexes their rules, unless a folder has the result of that.
@@ -433,14 +438,21 @@ pub(crate) fn window_unties(library: &Library, rule: &Rule, members: Members) ->
     matches!((matched.next(), matched.next()), (Some(only), None) if only.outputs.iter().any(is_tied))
 }
 
-/// What the instructions and operands among some terms cost.
-fn price(library: &Library, terms: &[Term]) -> u64 {
-    let templates = terms.iter().filter_map(|term| match term {
+/// The instructions and operands among some terms.
+fn templates<'a>(library: &'a Library, terms: &'a [Term]) -> impl Iterator<Item = &'a Template> {
+    terms.iter().filter_map(|term| match term {
         Term::Instruction { instruction, .. } => Some(&library.instructions[*instruction]),
         Term::Variant { variant, .. } => Some(&library.variants[*variant].template),
         _ => None,
-    });
-    templates.map(|template: &Template| u64::from(template.cost * COST_WEIGHT + template.size)).sum()
+    })
+}
+
+fn price(library: &Library, terms: &[Term]) -> u64 {
+    templates(library, terms).map(|template| u64::from(template.cost * COST_WEIGHT + template.size)).sum()
+}
+
+fn size_price(library: &Library, terms: &[Term]) -> u64 {
+    templates(library, terms).map(|template| u64::from(template.size) * SIZE_WEIGHT + u64::from(template.cost)).sum()
 }
 
 /// The total cost of some operations, and how many they are.

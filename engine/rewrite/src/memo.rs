@@ -8,7 +8,8 @@ use crate::pattern::{Check, Packed, Step};
 use crate::table::Table;
 use crate::{Graph, Node};
 use egg::Id;
-use rulec_dsl::{Declared, Locals, PropertyId, RuleId};
+use rulec_dsl::{Bits, Declared, Locals, PropertyId, RuleId};
+use rustc_hash::FxHashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -143,7 +144,18 @@ impl Hash for Question {
     }
 }
 
-type Answers = Table<Question, Answer>;
+#[derive(Default)]
+struct Answers {
+    table: Table<Question, Answer>,
+    /// What questions call the constants that are wider than a word, such as the masks of shuffles.
+    numbers: FxHashMap<Bits, u64>,
+}
+
+impl Answers {
+    fn is_full(&self) -> bool {
+        self.table.len() + self.numbers.len() > MAX_ANSWERS
+    }
+}
 
 /// The memos that no graph is using. Each thread ends up with one.
 #[derive(Clone, Default)]
@@ -164,26 +176,32 @@ pub(crate) struct Memo {
 impl Memo {
     #[inline(always)]
     pub fn recall(&self, question: &Question) -> Option<&Answer> {
-        self.answers.get(question)
+        self.answers.table.get(question)
+    }
+
+    pub fn number(&mut self, bits: &Bits) -> Option<u64> {
+        let (has_room, next) = (!self.answers.is_full(), self.answers.numbers.len() as u64);
+        let numbers = &mut self.answers.numbers;
+        numbers.get(bits).copied().or_else(|| has_room.then(|| *numbers.entry(bits.clone()).or_insert(next)))
     }
 
     pub fn note_matches(&mut self, question: Question, matches: Box<[(RuleId, Locals)]>) {
-        if self.answers.len() <= MAX_ANSWERS {
-            self.answers.get_or_insert(question, Answer::Matches(matches));
+        if !self.answers.is_full() {
+            self.answers.table.get_or_insert(question, Answer::Matches(matches));
         }
     }
 
     /// Notes how a rule ended, after some queries with their replies.
     pub fn note(&mut self, mut question: Question, dialogue: &[(Query, u64)], end: Option<Locals>) {
-        if self.answers.len() > MAX_ANSWERS {
+        if self.answers.is_full() {
             return;
         }
         for &(query, reply) in dialogue {
-            let next = Answer::Asks(query, Turn(self.answers.len() as u32));
-            let &Answer::Asks(_, turn) = self.answers.get_or_insert(question, next) else { return };
+            let next = Answer::Asks(query, Turn(self.answers.table.len() as u32));
+            let &Answer::Asks(_, turn) = self.answers.table.get_or_insert(question, next) else { return };
             question = Question::after(turn, reply);
         }
-        self.answers.get_or_insert(question, Answer::Final(end));
+        self.answers.table.get_or_insert(question, Answer::Final(end));
     }
 }
 
@@ -215,7 +233,7 @@ impl Graph<'_> {
 impl Drop for Memo {
     fn drop(&mut self) {
         // Not sooner: an answer that is added then could take the turn of a dialogue that is under way.
-        if self.answers.len() > MAX_ANSWERS {
+        if self.answers.is_full() {
             self.answers = Answers::default();
         }
         self.owner.0.lock().unwrap_or_else(PoisonError::into_inner).push(std::mem::take(&mut self.answers));

@@ -10,7 +10,7 @@
 //! | [input] | The function of the IR, and questions about it |
 //! | [builder] | The graph, the blocks, the frame and the symbols under construction |
 //! | [legalize] | Values and operations of the IR as scalars and vector pieces |
-//! | [written], [induction], [indexes], [atomic] | Lowerings of several instructions, cheaper addresses, and atomics |
+//! | [written], [induction], [indexes], [anchors], [atomic] | Lowerings of several instructions, cheaper addresses, and atomics |
 //! | [abi], [control] | Calls, entry and return; branches, switches and phis |
 //! | [stack], [assembly], [exception] | Allocas and their protection, inline assembly, and invokes |
 //! | [intrinsic] | Calls of intrinsics |
@@ -18,6 +18,7 @@
 //! | [translate], [emit] | The walk over the IR, and the instructions for the chosen tiles |
 
 mod abi;
+mod anchors;
 mod assembly;
 mod atomic;
 mod builder;
@@ -58,6 +59,7 @@ pub fn select<'t>(
     let (graph, skeleton, wanted) = translate::translate(context, vocabulary, function, described, spill_room)?;
     let mut code = emit::emit(context.target, graph, skeleton, wanted.map(|wanted| (vocabulary, wanted)))?;
     code.keeps_order = !context.module.is_optimisable(function);
+    code.prefers_size = context.module.prefers_size(function);
     code.pin_calls(context.module, function);
     Ok(code)
 }

@@ -2,6 +2,7 @@
 //! module whose job it is.
 
 use crate::abi::{self, Interface};
+use crate::anchors::Anchors;
 use crate::builder::{Builder, Hooks, Scalars};
 use crate::control::{self, ShortCircuits, Successors};
 use crate::describe::Wanted;
@@ -53,6 +54,7 @@ struct Translator {
     interface: Interface,
     induction: Induction,
     displaced: Displaced,
+    anchors: Anchors,
     strides: Strides,
     runs: Runs,
     rewritten: Rewritten,
@@ -65,6 +67,7 @@ impl Translator {
             interface: Interface::default(),
             induction: Induction::new(input, cfg),
             displaced: Displaced::default(),
+            anchors: Anchors::new(input, cfg),
             strides: Strides::default(),
             runs: Runs::default(),
             rewritten: Rewritten::new(input.function),
@@ -116,6 +119,9 @@ impl Translator {
                 if let Some(reduced) = self.induction.replacement(builder, &self.runs, instruction)? =>
             {
                 Some(reduced)
+            }
+            Kind::GetElementPtr { .. } if let Some(near) = self.anchors.address(builder, block, instruction)? => {
+                Some(near)
             }
             Kind::GetElementPtr { .. } => self.displaced.displaced_address(builder, instruction)?,
             _ => builder.lower_as_written(&self.rewritten, data)?,

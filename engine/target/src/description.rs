@@ -36,6 +36,8 @@ struct File {
     predicate: Option<String>,
     inline_memory_limit: Option<Spanned<u32>>,
     #[serde(default)]
+    short_jump_tables: bool,
+    #[serde(default)]
     features: BTreeMap<Name, FeatureTable>,
     #[serde(default)]
     refused_features: Vec<String>,
@@ -116,6 +118,7 @@ pub struct Description {
     pub(crate) general_stack_pointer: bool,
     pub(crate) tail_calls: bool,
     pub(crate) inline_memory_limit: u32,
+    pub(crate) short_jump_tables: bool,
     pub(crate) convention: Convention,
     pub(crate) routines: BTreeMap<String, Routine>,
     pub(crate) assembly: Assembly,
@@ -196,6 +199,7 @@ impl Description {
             general_stack_pointer: frame.general_stack_pointer.unwrap_or(true),
             tail_calls: frame.tail_calls,
             inline_memory_limit: file.inline_memory_limit.map_or(0, Spanned::into_inner),
+            short_jump_tables: file.short_jump_tables,
             convention,
             routines: file.library,
             assembly: Assembly { numbered, ..file.assembly.into_inner() },

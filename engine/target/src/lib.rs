@@ -85,6 +85,8 @@ pub struct Target {
     pub tail_calls: bool,
     /// The longest `memcpy`, `memmove` or `memset` that becomes loads and stores, in bytes.
     pub inline_memory_limit: u32,
+    /// An entry of a jump table has 32 bits, even if an address has more.
+    pub short_jump_tables: bool,
     pub convention: Convention,
     /// Routines for the operations that have no instruction, by keys such as `frem.f32`.
     pub routines: FxHashMap<String, Routine>,
@@ -221,6 +223,7 @@ impl Target {
             general_stack_pointer: description.general_stack_pointer,
             tail_calls: description.tail_calls,
             inline_memory_limit: description.inline_memory_limit,
+            short_jump_tables: description.short_jump_tables,
             convention: description.convention,
             routines,
             assembly: description.assembly,

@@ -1,5 +1,6 @@
 //! Measures rulec against llc and opt on real C programs. Arguments choose programs by name.
 
+mod cycles;
 mod programs;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/suite/tools.rs"]
@@ -25,7 +26,9 @@ fn main() -> Result<(), Failed> {
     let counter = counter(&folder)?;
     for toolchain in TOOLCHAINS {
         let title = format!("{}, against llc -O2", toolchain.name);
-        table(&title, ["executed", "size", "time", "memory"], &programs, |program| code(toolchain, program, &counter))?;
+        table(&title, ["executed", "run time", "size", "time", "memory"], &programs, |program| {
+            code(toolchain, program, &counter)
+        })?;
     }
     table("passes, against opt", ["instructions", "time", "memory"], &programs, passes)
 }
@@ -52,7 +55,7 @@ fn table<const N: usize>(
     Ok(())
 }
 
-fn code(toolchain: &Toolchain, program: &Program, counter: &Path) -> Result<[[f64; 4]; 2], Failed> {
+fn code(toolchain: &Toolchain, program: &Program, counter: &Path) -> Result<[[f64; 5]; 2], Failed> {
     let module = program.module(toolchain.name, toolchain.clang, &["-O2"])?;
     // The GNU assembler for RISC-V is older than the extensions that llc names.
     let (features, assembler) = match toolchain.name {
@@ -61,17 +64,24 @@ fn code(toolchain: &Toolchain, program: &Program, counter: &Path) -> Result<[[f6
         _ => ("-mattr=", toolchain.clang),
     };
     let measure = |name: &str, compiler: &[&str]| -> Result<_, Failed> {
-        let [assembly, object, executable, count] =
-            ["s", "o", "exe", "count"].map(|end| module.with_file_name(name).with_extension(end));
+        let [assembly, object, executable, count, trace] =
+            ["s", "o", "exe", "count", "trace"].map(|end| module.with_file_name(name).with_extension(end));
         let [time, memory] = cost(compiler, &module, &assembly)?;
         tool(assembler).args(["-w", "-c", "-o"]).arg(&object).arg(assembly).succeed()?;
         let libraries = ["-lm", "-latomic", "-pthread", "-static", "-o"];
         tool(toolchain.gcc).arg(&object).args(libraries).arg(&executable).output()?;
         let mut run = tool(if toolchain.is_native() { &["qemu-x86_64"] } else { toolchain.qemu });
-        let printed = run.arg("-plugin").arg(counter).arg(executable).env("COUNT_FILE", &count).succeed()?;
+        let printed = run
+            .arg("-plugin")
+            .arg(counter)
+            .arg(&executable)
+            .env("COUNT_FILE", &count)
+            .env("TRACE_FILE", &trace)
+            .succeed()?;
+        let executed = fs::read_to_string(count)?.parse()?;
         let sizes = tool(&["llvm-size-22"]).arg(object).succeed()?;
         let size = sizes.split_whitespace().find_map(|word| word.parse().ok()).ok_or("no size")?;
-        Ok((printed, [fs::read_to_string(count)?.parse()?, size, time, memory]))
+        Ok((printed, [executed, cycles::run_time(toolchain, &executable, &trace, executed)?, size, time, memory]))
     };
     let (ours, theirs) = (measure("rulec", &[RULEC, "compile", "-j1"])?, measure("llc", &["llc-22", "-O2", features])?);
     same(&theirs.0, &ours.0)?;

@@ -45,3 +45,23 @@ define void @wrapping(ptr %p, i32 %i, i32 %x) {
   store i32 %x, ptr %p1
   ret void
 }
+
+; Far fields share one base.
+define i64 @far_fields(ptr %p) nounwind {
+  %a = getelementptr inbounds i8, ptr %p, i64 64040
+  %b = getelementptr inbounds i8, ptr %p, i64 64048
+  %c = getelementptr inbounds i8, ptr %p, i64 65000
+  %x = load i64, ptr %a
+  %y = load i64, ptr %b
+  store i64 %x, ptr %b
+  store i64 %y, ptr %a
+  %z = load i64, ptr %c
+  ret i64 %z
+}
+
+; The bytes are not put together.
+define void @unaligned_copy(ptr %to, ptr %from) nounwind {
+  %x = load i64, ptr %from, align 1
+  store i64 %x, ptr %to, align 1
+  ret void
+}

@@ -25,7 +25,7 @@ choose:
 	endbr64
 	movl %edi, %eax
 	cmpq $6, %rax
-	jge .L3_9
+	jge .L3_10
 	addq $-8, %rsp
 	.cfi_def_cfa 7, 16
 	jmp *.L3_table7+0(,%rax,8)
@@ -35,6 +35,7 @@ choose:
 	call setjmp
 	endbr64
 	addq $8, %rsp
+.L3_10:
 	.cfi_def_cfa 7, 8
 	ret
 .L3_4:
@@ -60,8 +61,6 @@ choose:
 	call work
 	addq $8, %rsp
 	.cfi_def_cfa 7, 8
-	ret
-.L3_9:
 	ret
 	.pushsection .rodata,"a?"
 	.balign 8

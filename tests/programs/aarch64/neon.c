@@ -43,6 +43,17 @@ int main(void) {
     SHOW(vcombine_u8(vqrshrun_n_s16(c, 3), vrshrn_n_u16((uint16x8_t)b, 8)));
     SHOW(vcvtq_s32_f32(vabdq_f32(x, y)));
     SHOW(vpaddq_f32(x, y));
+    _Alignas(16) uint8_t bytes[64];
+    for (int at = 0; at < 64; at++) bytes[at] = first[at % 16] + at;
+#define WEAVE(q, T, suffix, n) \
+    { \
+        __auto_type group = vld##n##q##_##suffix((T *)bytes); \
+        group.val[1] += group.val[0]; \
+        vst##n##q##_##suffix((T *)bytes, group); \
+        for (int at = 0; at < 64; at += 16) SHOW(vld1q_u8(bytes + at)); \
+    }
+    WEAVE(q, uint8_t, u8, 2) WEAVE(q, uint16_t, u16, 3) WEAVE(q, uint32_t, u32, 4) WEAVE(q, uint64_t, u64, 2)
+    WEAVE(, uint32_t, u32, 2) WEAVE(, uint8_t, u8, 3) WEAVE(, uint16_t, u16, 4)
     printf("%a\n", vaddvq_f32(x));
     printf("%u %u %d\n", vaddvq_u32(e), vmaxvq_u8(b), vminvq_s16(c));
 }

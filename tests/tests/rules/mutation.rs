@@ -65,7 +65,7 @@ fn change_constant(_: &Library, rule: &mut Rule, random: &mut Random) -> Option<
         return Some(());
     }
     let Test::Literal(Value::Number(number)) = &mut choose(random, rule.pattern.iter_mut())?.test else { return None };
-    *number += 1;
+    *number = number.wrapping_add(1);
     Some(())
 }
 

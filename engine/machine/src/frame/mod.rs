@@ -58,7 +58,7 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
     let shape = Shape::new(target, &needs, requests)?;
     let (prologue, uses_scratch) = shape.prologue(requests)?;
     let everywhere = prologue.is_empty() || uses_scratch || code.frame.home > 0 || code.frame.chain == Chain::All;
-    let framed = wrap::framed_blocks(target, &code.blocks, everywhere);
+    let framed = wrap::framed_blocks(target, &code.blocks, everywhere || code.prefers_size);
     let (base, origin) = needs.frame_pointer.map_or((target.stack_pointer, 0), |origin| (target.frame_pointer, origin));
     let mut lowering = Lowering {
         target,

@@ -5,7 +5,7 @@ use crate::instruction::{Access, Action, Argument, Instruction};
 use crate::request::{Context, Request};
 use crate::reservation::Reservation;
 use crate::spill::Spiller;
-use crate::{regalloc, window};
+use crate::{regalloc, schedule, window};
 use rulec_target::{Error, Target};
 
 /// Sets aside the registers that are known to be needed.
@@ -37,10 +37,11 @@ pub fn spill(code: &mut Code, context: &mut Context) -> Result<(), Error> {
         code.open_ledger();
     }
     let spiller = Spiller::new(target, code, code.reservation.units(target))?;
-    let mut plan = spiller.plan(target, code, code.reservation.units(target));
+    let headroom = schedule::headroom(target, code);
+    let mut plan = spiller.plan(target, code, code.reservation.units(target) | headroom);
     if plan.is_some() && is_distant(code.frame, context)? {
         code.reservation = code.reservation.next();
-        plan = spiller.plan(target, code, code.reservation.units(target));
+        plan = spiller.plan(target, code, code.reservation.units(target) | headroom);
     }
     if let Some(plan) = plan {
         spiller.apply(code, &plan);

@@ -35,6 +35,9 @@ pub fn thread(code: &mut Code) {
 
 /// Lets each handler of an interpreter dispatch the next operation itself.
 pub fn duplicate_dispatches(code: &mut Code) {
+    if code.prefers_size {
+        return;
+    }
     let blocks = &mut code.blocks;
     let is_dispatch = |block: &MachineBlock| {
         matches!(block.exit(), Action::Indirect(_)) && block.body().len() <= DISPATCH_LENGTH && block.is_copyable()

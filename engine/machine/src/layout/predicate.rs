@@ -29,12 +29,14 @@ struct Plan {
 pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     let (target, blocks, evaluator) = (context.target, &mut code.blocks, &mut *context.evaluator);
     let library = &target.rules.library;
+    // Predication saves a branch, so the code is always smaller.
+    let limit = if code.prefers_size { f32::MAX } else { 1.0 + BRANCH_PENALTY };
     let mut predecessors = flow::count_predecessors(blocks);
     for id in blocks.keys().rev() {
         let Some(condition) = blocks[id].instructions.last().and_then(|last| predicate_of(library, last)) else {
             continue;
         };
-        let Some(plan) = plan(library, blocks, &blocks[id], &predecessors) else { continue };
+        let Some(plan) = plan(library, blocks, &blocks[id], &predecessors, limit) else { continue };
         let mut conditions = [condition.to_vec(), condition.to_vec()];
         condition::invert(target, evaluator, &mut conditions[1])?;
 
@@ -72,11 +74,13 @@ fn predicate_of<'a>(library: &Library, branch: &'a Instruction) -> Option<&'a [A
     (library.machine.predicate.as_ref() == Some(form) && !reads_registers && !has_results).then_some(condition)
 }
 
+/// `limit` is how many instructions may run in vain, on average.
 fn plan(
     library: &Library,
     blocks: &Blocks,
     block: &MachineBlock,
     predecessors: &SecondaryMap<Block, u32>,
+    limit: f32,
 ) -> Option<Plan> {
     let ids = [block.successors[0], block.successors[1]];
     let arms = ids.map(|id| &blocks[id]);
@@ -88,7 +92,6 @@ fn plan(
             if arms[side].body().len() <= longest { length(library, arms[side].body())? } else { return None };
         Some(length * block.probability(1 - side))
     };
-    let limit = 1.0 + BRANCH_PENALTY;
     if let (Some(join), Some(first), Some(second)) = (next(0).filter(|&join| Some(join) == next(1)), waste(0), waste(1))
         && first + second <= limit + block.probability(0).min(block.probability(1))
     {

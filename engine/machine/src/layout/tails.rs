@@ -9,16 +9,17 @@ use crate::instruction::Instruction;
 use cranelift_entity::EntityRef;
 
 /// How often a further jump may run, for each run of the function, to save one instruction of code.
-const JUMPS_PER_INSTRUCTION: f32 = 0.01;
+const JUMPS_PER_INSTRUCTION: f32 = 0.15;
 /// The most different last instructions that are told apart among the blocks that go to one place.
 const MAX_GROUPS: usize = 64;
 
 pub fn run(code: &mut Code) {
-    merge(&mut code.blocks, &mut code.snapshots);
+    let allowance = if code.prefers_size { f32::INFINITY } else { JUMPS_PER_INSTRUCTION };
+    merge(&mut code.blocks, &mut code.snapshots, allowance);
     super::flow::thread_jumps(&mut code.blocks);
 }
 
-fn merge(blocks: &mut Blocks, snapshots: &mut Snapshots) {
+fn merge(blocks: &mut Blocks, snapshots: &mut Snapshots, allowance: f32) {
     // The blocks that jump to each block, then those that return, and last those whose last call never does.
     let mut pending = vec![Vec::new(); blocks.len() + 2];
     // The frequency of the edge that would fall into each block if none of those did.
@@ -43,7 +44,7 @@ fn merge(blocks: &mut Blocks, snapshots: &mut Snapshots) {
             let others = sources.iter().filter(|source| !group.contains(source));
             let rival = others.take(MAX_GROUPS).map(|&other| blocks[other].frequency).fold(rival, f32::max);
             group.sort_by(|&first, &second| blocks[first].frequency.total_cmp(&blocks[second].frequency));
-            if let Some(length) = worthwhile(blocks, &mut group, rival) {
+            if let Some(length) = worthwhile(blocks, &mut group, rival, allowance) {
                 share(blocks, snapshots, &group, length);
                 pending.push((group, 0.0));
             }
@@ -65,22 +66,24 @@ fn by_last_instruction(blocks: &Blocks, sources: &[Block]) -> Vec<Vec<Block>> {
 }
 
 /// Drops the hottest blocks of a group until merging the rest pays, and gives the length of their common end.
-fn worthwhile(blocks: &Blocks, group: &mut Vec<Block>, rival: f32) -> Option<usize> {
+fn worthwhile(blocks: &Blocks, group: &mut Vec<Block>, rival: f32, allowance: f32) -> Option<usize> {
     let common = |&other: &Block| {
         let pairs = blocks[group[0]].body().iter().rev().zip(blocks[other].body().iter().rev());
         pairs.take_while(|(first, second)| first == second).count()
     };
     let (length, leaves) = (group.iter().map(common).min()?, blocks[group[0]].successors.is_empty());
-    let mut total: f32 = group.iter().map(|&block| blocks[block].frequency).sum();
+    // Nothing is left of a block that is all common end, so its predecessors go straight to the shared one.
+    let jumps_of = |block: Block| if blocks[block].body().len() == length { 0.0 } else { blocks[block].frequency };
+    let mut total: f32 = group.iter().copied().map(jumps_of).sum();
     while let [_, .., hottest] = group[..] {
         // The hottest block falls into the shared end, which then competes for the place before the successor.
-        let others = total - blocks[hottest].frequency;
+        let others = total - jumps_of(hottest);
         let (jumps, saved) = match leaves {
             true => (others, (length - 1) * (group.len() - 1)),
             false => (others.min(rival), length * (group.len() - 1)),
         };
         // A group that saves nothing yet may hold smaller ones that do, once they all jump to one block.
-        if jumps <= JUMPS_PER_INSTRUCTION * (saved as f32).max(0.5) {
+        if jumps <= allowance * (saved as f32).max(0.5) {
             return Some(length);
         }
         total = others;

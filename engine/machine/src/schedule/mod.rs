@@ -16,10 +16,12 @@
 
 mod clock;
 mod dependences;
+mod headroom;
 mod levels;
 mod region;
 mod timeline;
 
+pub(crate) use headroom::headroom;
 pub use timeline::Timeline;
 
 use crate::code::{Block, Code};

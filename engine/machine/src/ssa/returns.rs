@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 /// The longest returning block that is copied in place of a jump to it.
 const LONGEST: usize = 1;
 /// A jump that runs less often than this is not worth any more code.
-const RARE: f32 = 0.05;
+const RARE: f32 = 0.2;
 
 /// Blocks must be in reverse postorder, and stay so.
 pub fn run(code: &mut Code) {
@@ -22,7 +22,7 @@ pub fn run(code: &mut Code) {
             continue;
         }
         let ends_in_call = tail.body().is_empty() && block.body().last().is_some_and(Instruction::is_call);
-        let pays = ends_in_call || block.body().is_empty() || block.frequency >= RARE;
+        let pays = ends_in_call || block.body().is_empty() || block.frequency >= RARE && !code.prefers_size;
         if pays && tail.is_copyable() && tail.labels.is_empty() {
             append_copy(code, id, to);
             changed = true;

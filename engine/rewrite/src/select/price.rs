@@ -280,7 +280,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
     fn price(&mut self, id: Id, form: Form, found: &Match, alternative: Option<u8>) -> Option<Bid> {
         self.trials += 1;
         let rules = self.graph.rules;
-        let Lowering { price, inner_ordered, has_inner, builds, .. } = rules.lowerings[found.rule];
+        let Lowering { price, size_price, inner_ordered, has_inner, builds, .. } = rules.lowerings[found.rule];
         let mut folded = ThinVec::new();
         if inner_ordered != 0 {
             let folding = self.graph.folding((id, form), found, self.usage, self.unfoldable);
@@ -292,7 +292,8 @@ impl<'a, 'r> Pricer<'a, 'r> {
             let effort = Effort::new(self.graph);
             built = instantiate(&mut Detached::new(self.graph), found, effort);
         }
-        let (mut price, mut operands) = (price, SmallVec::<[TileId; 4]>::new());
+        let mut price = if self.graph.prefers_size { size_price } else { price };
+        let mut operands = SmallVec::<[TileId; 4]>::new();
         for &Need { term, node, form, is_shared } in rules.needs(found.rule) {
             let class = built.get(term as usize).copied().unwrap_or_else(|| found.classes[usize::from(node)]);
             let operand = self.choose(class, form)?;

@@ -181,7 +181,7 @@ pub(super) fn copy_by_value(builder: &mut Builder, plan: &CallPlan, scalars: &[I
                 MemoryRef::new(scalars[position], *alignment),
             );
             let rest = builder.graph.number(builder.address, (size - start).into());
-            memory::copy_memory(builder, to, from.plus(start), rest, builder.target.inline_memory_limit, false)?;
+            memory::copy_memory(builder, to, from.plus(start), rest, builder.input.inline_memory_limit(), false)?;
         }
     }
     Ok(())

@@ -42,7 +42,7 @@ pub(super) fn write_referenced(builder: &mut Builder, reference: Reference, argu
         Reference::Memory { size, alignment } => {
             let [to, from] = [address, argument].map(|start| MemoryRef::new(start, alignment));
             let size = builder.graph.number(builder.address, size.into());
-            memory::copy_memory(builder, to, from, size, builder.target.inline_memory_limit, false)
+            memory::copy_memory(builder, to, from, size, builder.input.inline_memory_limit(), false)
         }
     }
 }

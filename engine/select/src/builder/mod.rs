@@ -94,6 +94,7 @@ impl<'f, 't> Builder<'f, 't> {
     pub fn new(input: &'f Input<'f, 't>, cfg: &ir::Cfg<ir::Block>, hooks: Hooks) -> Self {
         let mut graph = Graph::new(&input.target.rules);
         graph.reserve(2 * input.function.instructions.len());
+        graph.prefers_size = input.prefers_size;
         graph.subnormals = Subnormals::of(input.module, input.function);
         Builder {
             input,

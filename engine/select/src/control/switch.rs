@@ -268,12 +268,15 @@ fn jump_through_table(builder: &mut Builder, switch: &Switch, cluster: Cluster, 
     }
     let label =
         format!("{}table{}", input.context.label_prefix(input.function.global), builder.blocks.current().as_u32());
-    let (table, bytes) = (builder.label_address(&label), builder.address.bytes());
+    let is_short = input.target.short_jump_tables && builder.address.bits > 32;
+    let ty = if is_short { Type::int(32) } else { builder.address };
+    let (table, bytes) = (builder.label_address(&label), ty.bytes());
     let index = builder.resize(index, builder.address, Extension::Zero);
     let distance = builder.with_number(builder.operations.mul, index, bytes.into());
     let entry = builder.binary(builder.operations.add, table, distance);
-    let entry = builder.load(builder.address, MemoryRef::new(entry, bytes.into()));
-    let relative = input.context.position_independent;
+    let entry = builder.load(ty, MemoryRef::new(entry, bytes.into()));
+    let entry = builder.resize(entry, builder.address, Extension::Sign);
+    let relative = input.context.position_independent || is_short && input.context.relative_addresses;
     let address = if relative { builder.binary(builder.operations.add, table, entry) } else { entry };
-    builder.jump_indirectly(address, Some(JumpTable { label, entries, relative }), edges);
+    builder.jump_indirectly(address, Some(JumpTable { label, entries, relative, bytes }), edges);
 }

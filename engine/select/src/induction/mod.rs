@@ -26,6 +26,7 @@ use crate::legalize::value;
 use crate::skeleton::Edge;
 use linear::Linear;
 use plan::{Reduction, Replacement};
+use rulec_dsl::Type;
 use rulec_ir as ir;
 use rulec_rewrite::Id;
 
@@ -38,7 +39,12 @@ pub(crate) struct Induction {
 impl Induction {
     pub fn new(input: &Input, cfg: &ir::Cfg<ir::Block>) -> Induction {
         let (word, rules) = (input.vocabulary.word, &input.target.rules);
-        let is_indexable = |scale| rules.has_indexed_load(word, scale, word.bytes().into());
+        let is_indexable = |scale: i64, has_offset| match scale {
+            _ if has_offset => rules.has_indexed_load(word, scale, word.bytes().into()),
+            // Many machines scale an index only by the size of the access.
+            1 | 2 | 4 | 8 => rules.has_indexed_load(Type::int(word.bits.min(8 * scale as u32)), scale, 0),
+            _ => false,
+        };
         let plan = Reduction::new(input.module, input.function, cfg, &input.uses, &is_indexable);
         Induction { parameters: vec![Id::default(); plan.variables.len()], plan }
     }

@@ -82,17 +82,17 @@ struct LoopReducer<'a> {
     dominators: &'a Dominators<Block>,
     uses: &'a SecondaryMap<Instruction, u32>,
     body: &'a Body,
-    is_indexable: &'a dyn Fn(i64) -> bool,
+    is_indexable: &'a dyn Fn(i64, bool) -> bool,
 }
 
 impl Reduction {
-    /// `is_indexable` tells whether an access adds an index times some scale, and an offset too, at no cost.
+    /// `is_indexable` tells whether an access adds an index times some scale, with or without an offset, at no cost.
     pub fn new(
         module: &Module,
         function: &Function,
         cfg: &Cfg<Block>,
         uses: &SecondaryMap<Instruction, u32>,
-        is_indexable: &dyn Fn(i64) -> bool,
+        is_indexable: &dyn Fn(i64, bool) -> bool,
     ) -> Reduction {
         let mut plan = Reduction::default();
         if function.layout.iter().all(|&block| function.phis(block).is_empty()) || !cfg.has_cycle() {
@@ -233,7 +233,11 @@ impl LoopReducer<'_> {
         let replaced: FxHashSet<_> = members.chain(test.iter().map(|exit| exit.test)).collect();
         let is_spent = self.is_spent(counter, &replaced);
         // Each pointer takes a step, and saves none where the counter would do as an index.
-        if (families.len() > 1 || !is_spent) && families.iter().all(|family| (self.is_indexable)(family.value.scale)) {
+        let is_indexable = |Family { value, members, .. }: &Family| {
+            let is_bare = !is_spent && members.iter().all(|&(_, constant)| constant == 0);
+            (self.is_indexable)(value.scale, true) || is_bare && (self.is_indexable)(value.scale, false)
+        };
+        if (families.len() > 1 || !is_spent) && families.iter().all(is_indexable) {
             for Family { value, members, .. } in families.iter().filter(|family| family.certain) {
                 let indexed =
                     |&(address, constant)| (address, Replacement::Indexed(Linear { constant, ..value.clone() }));

@@ -16,6 +16,9 @@ use rulec_rewrite::Reader;
 use rulec_target::Target;
 use std::cell::OnceCell;
 
+/// Copying so many words takes about as much code as a call does, with its arguments and what it makes the caller save.
+const FEW_WORDS: u32 = 4;
+
 /// It does not change while the function is translated.
 pub(crate) struct Input<'f, 't> {
     pub context: &'f Context<'t>,
@@ -30,6 +33,8 @@ pub(crate) struct Input<'f, 't> {
     pub address: Type,
     /// How many operands name each instruction.
     pub uses: SecondaryMap<ir::Instruction, u32>,
+    /// The function is `optsize` or `minsize`.
+    pub prefers_size: bool,
     wide_phis: WidePhis,
     float_vectors: FloatVectors,
     /// These two are found when they are first needed.
@@ -55,6 +60,7 @@ impl<'f, 't> Input<'f, 't> {
             function,
             address: target.machine().address(),
             uses,
+            prefers_size: module.prefers_size(function),
             wide_phis: WidePhis::new(function),
             float_vectors: FloatVectors::default(),
             allows_tail_calls: OnceCell::new(),
@@ -67,6 +73,12 @@ impl<'f, 't> Input<'f, 't> {
             ConstantKind::InlineAssembly(assembly) => Some(assembly),
             _ => None,
         }
+    }
+
+    /// The longest block of memory that is copied or filled without a call.
+    pub(crate) fn inline_memory_limit(&self) -> u32 {
+        let most = if self.prefers_size { FEW_WORDS * self.vocabulary.word.bytes() } else { u32::MAX };
+        self.target.inline_memory_limit.min(most)
     }
 
     /// Whether the target keeps the sign of a narrow integer extended.

@@ -164,7 +164,7 @@ fn effect<'t>(
     data: &ir::InstructionData,
     call: &ir::CallData,
 ) -> Result {
-    let limit = |inline| if inline { FORCED_INLINE_LIMIT } else { builder.target.inline_memory_limit };
+    let limit = |inline| if inline { FORCED_INLINE_LIMIT } else { builder.input.inline_memory_limit() };
     match (intrinsic, data.arguments(builder.input.pools)) {
         (Intrinsic::Effect(opcode), _) => {
             builder.build(opcode, Type::VOID, &[]);
