@@ -80,10 +80,12 @@ fn bare_name(input: &[u8]) -> Lexed<'_, &[u8]> {
     take_while1(is_name_byte)(input)
 }
 
+#[inline(never)]
 fn string(input: &[u8]) -> Lexed<'_, &[u8]> {
     delimited(tag("\""), take_until("\""), tag("\"")).parse(input)
 }
 
+#[inline(never)]
 fn comment(input: &[u8]) -> Lexed<'_, &[u8]> {
     if input.starts_with(b";") {
         let (line, rest) = input.split_at(memchr::memchr2(b'\n', b'\r', input).unwrap_or(input.len()));
@@ -120,6 +122,7 @@ fn metadata(input: &[u8]) -> Lexed<'_, TokenKind> {
     Ok((rest, kind))
 }
 
+#[inline(never)]
 fn float(input: &[u8]) -> Lexed<'_, TokenKind> {
     let hexadecimal = (tag("0x"), opt(one_of("HRKLM")), hex_digit1);
     alt((value(TokenKind::Float, hexadecimal), value(TokenKind::Float, recognize_float))).parse(input)
@@ -200,14 +203,15 @@ impl<'a> Lexer<'a> {
 
     /// Moves past the bracket that closes the one just read, far faster than tokens would. It is false if none does.
     pub fn skip_group(&mut self, open: u8, close: u8) -> bool {
-        // Without branches, a whole chunk is tested by a few vector instructions.
-        let is_stop = |&byte: &u8| (byte == open) | (byte == close) | (byte == b'"') | (byte == b';') | (byte == b'/');
-        let is_plain = |chunk: &&[u8; 16]| !chunk.iter().fold(false, |any, byte| any | is_stop(byte));
-        let (mut input, mut depth) = (self.rest(), 1u32);
+        // So many bytes are left at the next bracket or quote. It is kept, as many comments may come before it.
+        let (mut input, mut depth, mut left_at_mark) = (self.rest(), 1u32, usize::MAX);
         while depth > 0 {
-            input = &input[16 * input.as_chunks().0.iter().take_while(is_plain).count()..];
-            let Some(stop) = input.iter().position(is_stop) else { return false };
-            input = &input[stop..];
+            if left_at_mark > input.len() {
+                let Some(mark) = memchr::memchr3(open, close, b'"', input) else { return false };
+                left_at_mark = input.len() - mark;
+            }
+            let mark = input.len() - left_at_mark;
+            input = &input[memchr::memchr2(b';', b'/', &input[..mark]).unwrap_or(mark)..];
             input = match input[0] {
                 b'"' if let Ok((rest, _)) = string(input) => rest,
                 b';' | b'/' if let Ok((rest, _)) = comment(input) => rest,
