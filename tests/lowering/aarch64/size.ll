@@ -31,3 +31,9 @@ right:
   %e = xor i32 %d, %x
   ret i32 %e
 }
+
+; No instruction divides these, so the products are shorter.
+define <8 x i16> @quotients(<8 x i16> %x) nounwind optsize {
+  %r = udiv <8 x i16> %x, splat (i16 255)
+  ret <8 x i16> %r
+}

@@ -54,6 +54,7 @@ int main(void) {
     }
     WEAVE(q, uint8_t, u8, 2) WEAVE(q, uint16_t, u16, 3) WEAVE(q, uint32_t, u32, 4) WEAVE(q, uint64_t, u64, 2)
     WEAVE(, uint32_t, u32, 2) WEAVE(, uint8_t, u8, 3) WEAVE(, uint16_t, u16, 4)
+    WEAVE(, uint64_t, u64, 2) WEAVE(, uint64_t, u64, 3) WEAVE(, uint64_t, u64, 4)
     printf("%a\n", vaddvq_f32(x));
     printf("%u %u %d\n", vaddvq_u32(e), vmaxvq_u8(b), vminvq_s16(c));
 }
