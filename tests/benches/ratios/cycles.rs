@@ -14,7 +14,10 @@ pub fn run_time(toolchain: &Toolchain, executable: &Path, trace: &Path, executed
         "aarch64" => ["-mtriple=aarch64", "-mcpu=cortex-a53", "-mattr=+neon"],
         _ => return (0..9).try_fold(f64::INFINITY, |least, _| Ok(least.min(seconds(toolchain, executable)?))),
     };
-    let listing = tool(&["llvm-objdump-22", "-d", "--no-show-raw-insn", model[2]]).arg(executable).succeed()?;
+    let listing = tool(&["llvm-objdump-22", "-d", "--no-show-raw-insn"])
+        .arg(format!("-{}", model[2]))
+        .arg(executable)
+        .succeed()?;
     let instructions: BTreeMap<u64, String> = listing.lines().filter_map(instruction).collect();
     let (sample, mut text) = (trace.with_extension("sample"), "there:\n".to_owned());
     for (address, length) in fs::read_to_string(trace)?.lines().filter_map(|line| line.split_once(' ')) {
