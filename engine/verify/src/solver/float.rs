@@ -112,11 +112,13 @@ impl<'t> Term<'t> {
         (!self.field()).is_zero() & self.fraction().is_zero()
     }
 
-    /// The float that this one was widened from, or else itself. Which NaN it is may be lost.
+    /// The float that this one was widened from, with a hidden integer bit, or else itself. Which NaN it is may be lost.
     fn unwidened(self) -> Term<'t> {
         match self.application() {
             Some((Primitive::Select, arms)) if arms[0] == arms[1].is_nan() & arms[2].is_nan() => arms[2].unwidened(),
-            Some((Primitive::Float(FloatOperation::Convert(width)), from)) if from[0].width() < width => from[0],
+            Some((Primitive::Float(FloatOperation::Convert(width)), from)) if from[0].width() < width => {
+                from[0].implicit()
+            }
             _ => self,
         }
     }
