@@ -211,3 +211,44 @@ define void @tgt_fill_beyond(ptr %p) {
   call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 65, i1 false)
   ret void
 }
+
+; refuted: A volatile load of plain memory sees the store before it.
+define i32 @src_store_before_volatile(ptr noundef %p) {
+  store i32 1, ptr %p
+  %v = load volatile i32, ptr %p
+  store i32 2, ptr %p
+  ret i32 %v
+}
+define i32 @tgt_store_before_volatile(ptr noundef %p) {
+  %v = load volatile i32, ptr %p
+  store i32 2, ptr %p
+  ret i32 %v
+}
+
+; proved: It does not see a store to other bytes.
+define i32 @src_store_beside_volatile(ptr noundef %p) {
+  %q = getelementptr i8, ptr %p, i64 4
+  store i32 1, ptr %q
+  %v = load volatile i32, ptr %p
+  store i32 2, ptr %q
+  ret i32 %v
+}
+define i32 @tgt_store_beside_volatile(ptr noundef %p) {
+  %q = getelementptr i8, ptr %p, i64 4
+  %v = load volatile i32, ptr %p
+  store i32 2, ptr %q
+  ret i32 %v
+}
+
+; refuted: The same holds in a stack slot.
+define i32 @src_slot_before_volatile(i32 noundef %x) {
+  %p = alloca i32
+  store i32 %x, ptr %p
+  %v = load volatile i32, ptr %p
+  ret i32 %v
+}
+define i32 @tgt_slot_before_volatile(i32 noundef %x) {
+  %p = alloca i32
+  %v = load volatile i32, ptr %p
+  ret i32 %v
+}

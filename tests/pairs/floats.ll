@@ -626,3 +626,80 @@ define i1 @src_signalling() {
 define i1 @tgt_signalling() {
   ret i1 true
 }
+
+declare float @llvm.exp.f32(float)
+
+declare float @llvm.pow.f32(float, float)
+
+declare float @llvm.canonicalize.f32(float)
+
+declare float @of_float(float)
+
+; undecided: `ninf` also makes an infinite argument poison, although `exp` of `-inf` is 0.
+define float @src_ninf_argument(float noundef %x) {
+  %r = call float @llvm.exp.f32(float %x)
+  %s = fneg ninf float %r
+  ret float %s
+}
+define float @tgt_ninf_argument(float noundef %x) {
+  %r = call ninf float @llvm.exp.f32(float %x)
+  %s = fneg ninf float %r
+  ret float %s
+}
+
+; refuted: A callee may give a number for a NaN.
+define float @src_nnan_argument(float noundef %x) {
+  %r = call float @of_float(float %x)
+  %s = fneg nnan float %r
+  ret float %s
+}
+define float @tgt_nnan_argument(float noundef %x) {
+  %r = call nnan float @of_float(float %x)
+  %s = fneg nnan float %r
+  ret float %s
+}
+
+; undecided: With `nsz`, the power of a zero may be either infinity.
+define i1 @src_nsz_argument(float noundef %x) {
+  %r = call float @llvm.pow.f32(float %x, float -1.0)
+  %s = fcmp olt float %r, 0.0
+  ret i1 %s
+}
+define i1 @tgt_nsz_argument(float noundef %x) {
+  %r = call nsz float @llvm.pow.f32(float %x, float -1.0)
+  %s = fcmp olt float %r, 0.0
+  ret i1 %s
+}
+
+; proved: It may be dropped.
+define i1 @src_drop_nsz_argument(float noundef %x) {
+  %r = call nsz float @llvm.pow.f32(float %x, float -1.0)
+  %s = fcmp olt float %r, 0.0
+  ret i1 %s
+}
+define i1 @tgt_drop_nsz_argument(float noundef %x) {
+  %r = call float @llvm.pow.f32(float %x, float -1.0)
+  %s = fcmp olt float %r, 0.0
+  ret i1 %s
+}
+
+; undecided: The same holds for any callee.
+define i1 @src_nsz_callee(float noundef %x) {
+  %r = call float @of_float(float %x)
+  %s = fcmp olt float %r, 0.0
+  ret i1 %s
+}
+define i1 @tgt_nsz_callee(float noundef %x) {
+  %r = call nsz float @of_float(float %x)
+  %s = fcmp olt float %r, 0.0
+  ret i1 %s
+}
+
+; undecided: `canonicalize` flushes a subnormal if the function does.
+define float @src_canonical_flush() "denormal-fp-math"="preserve-sign" {
+  ret float 0x36A0000000000000
+}
+define float @tgt_canonical_flush() "denormal-fp-math"="preserve-sign" {
+  %r = call float @llvm.canonicalize.f32(float 0x36A0000000000000)
+  ret float %r
+}

@@ -141,3 +141,45 @@ define float @tgt_use_fpmath(float %x, float %y) {
   %r = fmul float %x, 0x3FD5555560000000
   ret float %r
 }
+
+declare float @sinf(float)
+
+; undecided: `afn` lets a function of the C library be approximated.
+define float @src_afn_call(float noundef %x) {
+  %r = call float @sinf(float %x)
+  ret float %r
+}
+define float @tgt_afn_call(float noundef %x) {
+  %r = call afn float @sinf(float %x)
+  ret float %r
+}
+
+; proved: The source has the same licence.
+define float @src_keep_afn_call(float noundef %x) {
+  %r = call afn float @sinf(float %x)
+  ret float %r
+}
+define float @tgt_keep_afn_call(float noundef %x) {
+  %r = call afn float @sinf(float %x)
+  ret float %r
+}
+
+; undecided: The pointer may turn out to be that of such a function.
+define float @src_afn_indirect(ptr noundef %f, float noundef %x) {
+  %r = call float %f(float %x)
+  ret float %r
+}
+define float @tgt_afn_indirect(ptr noundef %f, float noundef %x) {
+  %r = call afn float %f(float %x)
+  ret float %r
+}
+
+; proved: The source has the same licence.
+define float @src_keep_afn_indirect(ptr noundef %f, float noundef %x) {
+  %r = call afn float %f(float %x)
+  ret float %r
+}
+define float @tgt_keep_afn_indirect(ptr noundef %f, float noundef %x) {
+  %r = call afn float %f(float %x)
+  ret float %r
+}

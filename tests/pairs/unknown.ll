@@ -268,3 +268,14 @@ define void @tgt_trap_kind() {
 }
 
 declare i8 @llvm.add.i8(i8, i8)
+
+declare i1 @memcmp(ptr, ptr, i64)
+
+; undecided: No `int` has one bit, so this is not the `memcmp` of C.
+define i1 @src_narrow_memcmp(ptr %p, ptr %q) {
+  %r = call i1 @memcmp(ptr %p, ptr %q, i64 1)
+  ret i1 %r
+}
+define i1 @tgt_narrow_memcmp(ptr %p, ptr %q) {
+  ret i1 false
+}

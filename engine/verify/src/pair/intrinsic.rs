@@ -106,7 +106,7 @@ impl<'t> Execution<'_, 't> {
             return self.unknown_effect(&full_name, arguments, data.ty);
         }
         self.doubt(terms.truth(true), &format!("`{full_name}` has no definition"), Fault::any);
-        let lanes = self.opaque(&full_name, arguments, Rights::RETURN, data.ty)?;
+        let lanes = self.opaque(&full_name, arguments, &[], Rights::RETURN, data.ty)?;
         self.moved(&lanes, arguments, data.flags)
     }
 
@@ -210,12 +210,13 @@ impl<'t> Execution<'_, 't> {
         }))
     }
 
-    /// Applies the fast-math flags of a call that only moves lanes.
+    /// Applies the fast-math flags of a phi, or of a call that has no operation to define it. `nnan` and `ninf` also
+    /// speak of the operands.
     pub fn moved(&mut self, lanes: &[Lane<'t>], operands: &[Lane<'t>], flags: Flags) -> Modelled<Lanes<'t>> {
         if flags.intersects(Flags::NNAN | Flags::NINF) && operands.len() > 1 {
             return unmodelled("the model does not know which lanes `nnan` and `ninf` poison in this call");
         }
-        lanes.iter().map(|lane| self.with_own_choices(|run| run.fast_math(*lane, &[], flags))).collect()
+        lanes.iter().map(|lane| self.with_own_choices(|run| run.fast_math(*lane, operands, flags))).collect()
     }
 
     fn on_lane(&mut self, name: &str, flags: Flags, ty: Type, lanes: &[Lane<'t>]) -> Modelled<Lane<'t>> {
@@ -226,6 +227,7 @@ impl<'t> Execution<'_, 't> {
                 Ok(result.poisoned_if(is_poison.bits() & is_edge))
             }
             ("canonicalize", &[value]) => {
+                self.require_subnormals()?;
                 let result = self.with_any_nan(value, lanes)?;
                 self.fast_math(result, lanes, flags)
             }

@@ -80,7 +80,7 @@ pub struct Deviation<'t> {
 enum Operation {
     /// With the instruction's kind, which holds the predicate of a comparison.
     Lanewise(Opcode, Option<Kind>),
-    /// One lane of the result of the intrinsic with this name.
+    /// One lane of the result of the callee with this name. A call through a pointer has that among its operands instead.
     Across(Vec<u8>, usize),
     Phi,
 }
@@ -115,6 +115,7 @@ impl<'t> Execution<'_, 't> {
             let (operation, inputs): (_, Lanes) = match (opcode, callee) {
                 (Some(opcode), _) => (Operation::Lanewise(opcode, callee.is_none().then_some(data.kind)), column()),
                 (None, Some(name)) => (Operation::Across(name.to_vec(), index), operands.concat()),
+                (None, None) if data.callee().is_some() => (Operation::Across(Vec::new(), index), operands.concat()),
                 (None, None) if data.kind == Kind::Phi => (Operation::Phi, column()),
                 // `fcmp true` and `fcmp false`, which compute nothing.
                 (None, None) => continue,

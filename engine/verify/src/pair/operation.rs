@@ -57,8 +57,8 @@ impl<'t> Execution<'_, 't> {
             operands[1] = self.with_either_zero(operands[1]);
         }
         let keeps_bits = matches!(name, "freeze" | "is_fpclass" | "select" | "fneg" | "fabs" | "copysign");
-        if !keeps_bits && operands.iter().any(|lane| lane.ty.kind == Kind::Float) && self.may_flush() {
-            return unmodelled("its `denormal-fp-math` lets it flush subnormal floats");
+        if !keeps_bits && operands.iter().any(|lane| lane.ty.kind == Kind::Float) {
+            self.require_subnormals()?;
         }
         let mut evaluate = |view: &dyn Fn(usize) -> View| {
             let predicate = predicate.clone().map(|atom| Datum::defined(Type::ATOM, atom));
@@ -84,10 +84,14 @@ impl<'t> Execution<'_, 't> {
         self.fast_math(lane, if name == "select" { &[] } else { &operands }, flags)
     }
 
-    fn may_flush(&self) -> bool {
+    /// Arithmetic has a meaning only in a function that keeps subnormal floats.
+    pub fn require_subnormals(&self) -> Modelled<()> {
         let mode = |name| self.module.pools.string_attribute(self.attributes.function, name);
         let mut modes = ["denormal-fp-math", "denormal-fp-math-f32"].into_iter().filter_map(mode);
-        modes.any(|mode| !matches!(mode, b"ieee" | b"ieee,ieee"))
+        if modes.any(|mode| !matches!(mode, b"ieee" | b"ieee,ieee")) {
+            return unmodelled("its `denormal-fp-math` lets it flush subnormal floats");
+        }
+        Ok(())
     }
 
     fn evaluate(&mut self, opcode: Opcode, flags: Flags, ty: Type, operands: &[Datum]) -> Modelled<Lane<'t>> {

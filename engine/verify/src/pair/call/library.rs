@@ -16,6 +16,8 @@ use std::collections::BTreeMap;
 
 /// `memcmp` and `strlen` of more bytes than this are calls like any other.
 const MAX_SCANNED_BYTES: u64 = 64;
+/// The narrowest `int` that C allows.
+const MIN_INT_BITS: u32 = 16;
 
 /// Each may also end in `f`, `l`, `ll`, `64` or `_unlocked`.
 const STANDARD: &str = "abs access acos acosh aligned_alloc asin asinh atan atan2 atanh atof atoi atol bcmp bcopy bzero cabs \
@@ -83,7 +85,9 @@ impl<'t> Execution<'_, 't> {
             {
                 return self.free(arguments[0]).map(|()| Some(Vec::new()));
             }
-            (name @ (b"memcmp" | b"bcmp"), "ppi>i") if may_use_pointers(Rights::READ_ARGUMENT) => {
+            (name @ (b"memcmp" | b"bcmp"), "ppi>i")
+                if result[0].ty.bits >= MIN_INT_BITS && may_use_pointers(Rights::READ_ARGUMENT) =>
+            {
                 self.compare_bytes(&arguments, result[0].ty, name == b"memcmp")?
             }
             (b"strlen", "p>i") if are_words(&result) && may_use_pointers(Rights::READ_ARGUMENT) => {

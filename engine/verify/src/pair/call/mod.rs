@@ -104,7 +104,7 @@ impl<'t> Execution<'_, 't> {
     pub fn call_function(&mut self, data: &InstructionData, call: ir::Call) -> Modelled<Lanes<'t>> {
         let (module, pools) = (self.module, &self.module.pools);
         let (site, lists) = (&pools[call], lists(module, data));
-        let claims = known::call_of_function(module, site, &lists)?;
+        let mut claims = known::call_of_function(module, site, &lists)?;
         let (callee, name) = self.callee(data, site)?;
         let mut arguments = Vec::new();
         for (index, &value) in data.arguments(pools).iter().enumerate() {
@@ -114,6 +114,7 @@ impl<'t> Execution<'_, 't> {
             self.operands.push((self.function.value_type(pools, value), lanes.clone()));
             arguments.push(lanes);
         }
+        claims.extend(self.claim_about_zeros(&arguments.concat()));
         let rights = Rights::of(pools, lists.iter().map(|list| list.function))?;
         let lanes = match self.library_function(data, &arguments, rights)? {
             Some(lanes) => {
@@ -147,8 +148,15 @@ impl<'t> Execution<'_, 't> {
             }
         }
         let lanes = self.moved(&lanes, &arguments.concat(), data.flags)?;
+        let lanes = self.licensed(data, lanes)?;
         let lanes = self.attributed(lanes, lists.iter().map(|list| list.result))?;
         self.annotated(lanes, data.attachments)
+    }
+
+    /// With `nsz`, a zero argument may have either sign, and that can change all that an unknown function does.
+    fn claim_about_zeros(&self, arguments: &[Lane<'t>]) -> Option<String> {
+        let has_flag = self.function[self.instruction?].flags.contains(ir::Flags::NSZ);
+        (has_flag && arguments.iter().any(|lane| lane.ty.kind == rulec_dsl::Kind::Float)).then(|| "nsz".to_owned())
     }
 
     /// The address that is called, or else the text of the inline assembly.
@@ -274,10 +282,12 @@ impl<'t> Execution<'_, 't> {
     }
 
     /// An instruction or an intrinsic that is taken for a call of some unknown function with these rights.
+    /// The cells that it has `read` count as further arguments.
     pub fn opaque(
         &mut self,
         name: &str,
         arguments: &[Lane<'t>],
+        read: &[Cell<'t>],
         rights: Rights,
         result: ir::Type,
     ) -> Modelled<Lanes<'t>> {
@@ -286,12 +296,21 @@ impl<'t> Execution<'_, 't> {
         }
         let types = |lanes: &[Lane]| lanes.iter().map(|lane| (lane.ty, lane.provenance.is_some())).collect::<Vec<_>>();
         let shape = format!("{name} {:?} {:?}", types(arguments), leaves(self.module, result)?);
-        let arguments = arguments.iter().map(|lane| (Cell::of(*lane), rights)).collect();
-        self.perform(Request { callee: None, shape, arguments, rights, claims: BTreeSet::new(), result })
+        let claims = self.claim_about_zeros(arguments).into_iter().collect();
+        let cells = arguments.iter().map(|lane| Cell::of(*lane)).chain(read.iter().copied());
+        let arguments = cells.map(|cell| (cell, rights)).collect();
+        self.perform(Request { callee: None, shape, arguments, rights, claims, result })
     }
 
-    /// A volatile access is an event, as if a device saw it.
-    pub fn volatile(&mut self, name: &str, arguments: &[Lane<'t>], result: ir::Type) -> Modelled<Lanes<'t>> {
+    /// A volatile access is an event, as if a device saw it. There may be plain memory at the address instead, so a load
+    /// must `read` the same cells there as it does in the source.
+    pub fn volatile(
+        &mut self,
+        name: &str,
+        arguments: &[Lane<'t>],
+        read: &[Cell<'t>],
+        result: ir::Type,
+    ) -> Modelled<Lanes<'t>> {
         let stalls = if name == "store" { Rights::DIVERGE } else { Rights::empty() };
         // A device sees the bits of a float, and not its type.
         let as_bits = |lane: &Lane<'t>| match lane.ty.kind {
@@ -299,7 +318,7 @@ impl<'t> Execution<'_, 't> {
             _ => *lane,
         };
         let arguments: &Lanes = &arguments.iter().map(as_bits).collect();
-        self.opaque(&format!("volatile {name}"), arguments, Rights::HIDDEN | Rights::RETURN | stalls, result)
+        self.opaque(&format!("volatile {name}"), arguments, read, Rights::HIDDEN | Rights::RETURN | stalls, result)
     }
 
     /// An atomic instruction or `va_arg` may do anything to memory. So it must stay as and where it is.
@@ -319,6 +338,6 @@ impl<'t> Execution<'_, 't> {
             &format!("the model does not know what `{keyword}` does"),
             Fault::any,
         );
-        self.opaque(name, arguments, Rights::all() - Rights::DIVERGE - Rights::UNWIND, result)
+        self.opaque(name, arguments, &[], Rights::all() - Rights::DIVERGE - Rights::UNWIND, result)
     }
 }

@@ -162,15 +162,19 @@ impl<'t> Execution<'_, 't> {
 
     pub fn load(&mut self, data: &InstructionData, access: ir::Access) -> Modelled<Lanes<'t>> {
         let (pointer, placed) = self.locate(data.operands[0], data.ty, access, Rights::READ)?;
+        let regions = self.regions(pointer.object());
         if access.volatile {
             // Its result is like that of a callee, which can only point to what has escaped.
             for holder in provenance::locals(pointer.object()) {
                 self.escape_contents(&[(holder, is_one_that(pointer.object(), |it| it == holder))]);
             }
-            let lanes = self.volatile("load", &[pointer], data.ty)?;
+            let read =
+                |(place, piece): &(Place<'t>, Piece)| self.setting.history.read_any(&regions, *place, piece.leaf().0);
+            let cells: Vec<_> = placed.iter().map(read).collect();
+            let lanes = self.volatile("load", &[pointer], &cells, data.ty)?;
             return self.annotated(lanes, data.attachments);
         }
-        let (regions, is_dormant, mut lanes) = (self.regions(pointer.object()), self.is_dormant(pointer), Vec::new());
+        let (is_dormant, mut lanes) = (self.is_dormant(pointer), Vec::new());
         let is_in_place = self.setting.is_in_place();
         for region in regions.iter().filter(|_| !is_in_place) {
             let slot = provenance::number(region.object).and_then(|object| self.state.slots.get(&object));
@@ -288,7 +292,7 @@ impl<'t> Execution<'_, 't> {
         }
         self.operands = vec![(ty, lanes.clone()), (ir::Type::POINTER, vec![pointer])];
         if access.volatile {
-            self.volatile("store", &[&[pointer], &lanes[..]].concat(), ir::Type::VOID)?;
+            self.volatile("store", &[&[pointer], &lanes[..]].concat(), &[], ir::Type::VOID)?;
         }
         let size = self.module.layout.store_size(&self.module.pools, ty);
         if placed.iter().map(|(_, piece)| piece.size()).sum::<u64>() < size {
