@@ -14,6 +14,8 @@ pub struct Finding {
     pub source: Source,
     pub span: Span,
     pub judgement: Judgement,
+    /// It leaves a type free, and the judgement covers only the types that it lists.
+    pub is_generic: bool,
     /// The reason after `unproved`.
     pub excuse: Option<String>,
     /// The name and the description of each assumption that it makes.
@@ -27,7 +29,8 @@ impl Finding {
         let (span, excuse) = (claim.span(library), claim.excuse().map(str::to_owned));
         let source = sources[span.source as usize].clone();
         let property = if let Claim::Property(id) = claim { Some(library.properties[id].name.clone()) } else { None };
-        Finding { name: claim.name(library), property, source, span, judgement, excuse, assumptions }
+        let (name, is_generic) = (claim.name(library), claim.is_generic(library));
+        Finding { name, property, source, span, judgement, is_generic, excuse, assumptions }
     }
 
     pub fn line(&self) -> usize {

@@ -1,5 +1,6 @@
 //! Proves what definitions claim and the engine relies on: that a condition's `inverse` is its opposite, that a
-//! `commutative` operation's operands may be exchanged, that the masks of a property combine, and that an assumption can hold.
+//! `commutative` operation's operands may be exchanged, that a flag which rules may ignore can be dropped, that the masks
+//! of a property combine, and that an assumption can hold.
 
 use super::counterexample::{Counterexample, describe_value};
 use super::instance::{members_of, too_many_members};
@@ -8,7 +9,7 @@ use super::{Judgement, Stop, Verdict};
 use crate::combinations::combinations;
 use crate::solver::{Answer, Solver, Symbolic, Term, Terms};
 use rulec_dsl::{Atom, Body, Declared, Evaluator, Form, Library, Opcode, Origin, PatternNode, Rule, Slot, Test};
-use rulec_dsl::{PropertyId, Type, TypeTerm, Value, VariantId};
+use rulec_dsl::{Clause, Expression, PropertyId, Type, TypeTerm, Value, VariantId};
 
 pub(super) fn inverse(library: &Library, variant: VariantId, solver: &mut Solver) -> Result<Verdict, Stop> {
     let slots = || library.variants[variant].template.inputs.iter().map(|input| input.slot);
@@ -132,8 +133,20 @@ pub(super) fn assumption(library: &Library, index: usize, solver: &mut Solver) -
     })
 }
 
-/// The rule that exchanges an operation's first two operands, and keeps the given flags.
-pub(super) fn exchange(library: &Library, opcode: Opcode, flags: u16) -> Rule {
+/// The rule that exchanges an operation's first two operands, and keeps any of the flags that its clauses read.
+pub(super) fn exchange(library: &Library, opcode: Opcode) -> Rule {
+    let operands = [1, 0].into_iter().chain(2..library.operations[opcode].operands.len());
+    restatement(library, opcode, operands, true)
+}
+
+/// The rule that drops an operation's flags.
+pub(super) fn without_flags(library: &Library, opcode: Opcode) -> Rule {
+    restatement(library, opcode, 0..library.operations[opcode].operands.len(), false)
+}
+
+/// A rule from an operation to itself, with its operands in some order. It asks `flagged` about each flag that a clause
+/// reads, so its proof covers all their combinations.
+fn restatement(library: &Library, opcode: Opcode, order: impl Iterator<Item = usize>, keeps_flags: bool) -> Rule {
     let operation = &library.operations[opcode];
     let declared: Vec<Declared> =
         [operation.result].into_iter().chain(operation.operands.iter().map(|operand| operand.ty)).collect();
@@ -148,7 +161,7 @@ pub(super) fn exchange(library: &Library, opcode: Opcode, flags: u16) -> Rule {
         };
         let lanes = if operation.lanewise { Origin::Fixed(Type::BOOL) } else { element };
         let test = if position == 0 {
-            Test::Operation { opcode, flags, operands: (1..declared.len()).collect() }
+            Test::Operation { opcode, flags: 0, operands: (1..declared.len()).collect() }
         } else {
             Test::Any
         };
@@ -156,13 +169,17 @@ pub(super) fn exchange(library: &Library, opcode: Opcode, flags: u16) -> Rule {
         PatternNode { test, ty: TypeTerm { element, lanes }, kind, parent, name, span: operation.span }
     };
     let pattern: Vec<PatternNode> = declared.iter().enumerate().map(node).collect();
-    let (count, kept) = (operation.operands.len(), (0..16).map(|flag| (flags & 1 << flag, None)).collect());
-    let operands = [1, 0].into_iter().chain(2..count).collect();
-    let exchanged = rulec_dsl::Term::Operation { opcode, flags: kept, ty: pattern[0].ty, operands };
-    let terms = (1..=count).map(rulec_dsl::Term::Matched).chain([exchanged]).collect();
+    let read: Vec<u16> = (0..u16::BITS).map(|flag| 1 << flag).filter(|bit| bit & operation.read_flags() != 0).collect();
+    let clauses: Vec<Clause> =
+        (0..).zip(&read).map(|(local, bit)| Clause::Bind(local, Expression::Flagged(0, *bit))).collect();
+    let flags = (0..).zip(&read).filter(|_| keeps_flags).map(|(local, bit)| (*bit, Some(local))).collect();
+    let count = operation.operands.len();
+    let result = rulec_dsl::Term::Operation { opcode, flags, ty: pattern[0].ty, operands: order.collect() };
     Rule {
         pattern: pattern.into(),
-        terms,
+        clauses: clauses.into(),
+        locals: read.len(),
+        terms: (1..=count).map(rulec_dsl::Term::Matched).chain([result]).collect(),
         term_spans: vec![operation.span; count + 1],
         result: count,
         ..Rule::default()

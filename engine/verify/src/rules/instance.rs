@@ -7,7 +7,7 @@ use rulec_dsl::{Origin, Rule, Slot, Term, Test, Type, TypeTerm, TypeUse, Value};
 use std::collections::BTreeSet;
 
 /// The widths that a rule over any integer is proved at.
-pub const WIDTHS: [u32; 16] = [1, 2, 3, 4, 5, 6, 7, 8, 13, 16, 24, 32, 33, 48, 64, 128];
+pub(super) const WIDTHS: [u32; 16] = [1, 2, 3, 4, 5, 6, 7, 8, 13, 16, 24, 32, 33, 48, 64, 128];
 /// For a rule with so many free types that all combinations would be too many.
 const FEWER_WIDTHS: [u32; 8] = [1, 2, 7, 8, 16, 32, 64, 128];
 const LANE_WIDTHS: [u32; 5] = [1, 8, 16, 32, 64];

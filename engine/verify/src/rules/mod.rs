@@ -16,11 +16,12 @@ mod trial;
 pub use cache::Cache;
 pub use counterexample::Counterexample;
 pub use fingerprint::Fingerprints;
-pub use instance::{Occurrence, WIDTHS};
+pub use instance::Occurrence;
 
 use crate::solver::{DEFAULT_CONFLICTS, External, ExternalError, Solver};
+use instance::WIDTHS;
 use proof::{Method, Proof};
-use rulec_dsl::{Library, Opcode, Operation, PropertyId, Rule, Span, Term, Test, Type, VariantId};
+use rulec_dsl::{Library, Opcode, Origin, PropertyId, Rule, Span, Term, Test, Type, VariantId};
 use serde::{Deserialize, Serialize};
 
 /// Something in a rule file that must be true.
@@ -31,6 +32,8 @@ pub enum Claim<'a> {
     Inverse(VariantId),
     /// That an operation which is called `commutative` is.
     Commutative(Opcode),
+    /// That the flags which a rule may ignore only make an operation less defined, although its clauses read them.
+    Flags(Opcode),
     /// That the fact which says nothing always holds, and that facts which hold may be combined.
     Property(PropertyId),
     /// That some value passes the test of the assumption at this position.
@@ -77,35 +80,50 @@ impl<'a> Claim<'a> {
     /// All that a library claims.
     pub fn all(library: &'a Library) -> impl Iterator<Item = Claim<'a>> {
         let inverses = library.variants.iter().filter(|(_, variant)| variant.inverse.is_some());
-        let commutative = library.operations.iter().filter(|(_, operation)| operation.commutative);
-        let definitions =
-            inverses.map(|(id, _)| Claim::Inverse(id)).chain(commutative.map(|(id, _)| Claim::Commutative(id)));
+        let of_operations = library.operations.keys().flat_map(|opcode| Claim::of_operation(library, opcode));
+        let definitions = inverses.map(|(id, _)| Claim::Inverse(id)).chain(of_operations);
         let tests = library.assumptions.iter().enumerate().filter(|(_, assumption)| assumption.test.is_some());
         let laws =
             library.properties.keys().map(Claim::Property).chain(tests.map(|(index, _)| Claim::Assumption(index)));
         library.rules.values().map(Claim::Rule).chain(definitions).chain(laws)
     }
 
+    /// What the engine and the proofs of rules take for granted about an operation.
+    fn of_operation(library: &Library, opcode: Opcode) -> impl Iterator<Item = Claim<'a>> + use<'a> {
+        let operation = &library.operations[opcode];
+        let commutative = operation.commutative.then_some(Claim::Commutative(opcode));
+        let reads_ignorable = operation.read_flags() & (operation.fast_flags() | operation.tacit_flags()) != 0;
+        commutative.into_iter().chain(reads_ignorable.then_some(Claim::Flags(opcode)))
+    }
+
     /// All that must be true for a rule to be used at the types of its pattern's nodes, each with the types that it is
-    /// needed at: the rule, and what the engine takes from the definitions that it mentions.
+    /// needed at: the rule, and what the engine takes from the definitions that it mentions. An empty list of types
+    /// stands for those that [`Prover::judge`] takes.
     pub fn behind(library: &Library, rule: &'a Rule, types: &[Type]) -> Vec<(Claim<'a>, Vec<Type>)> {
         let mut claims = vec![(Claim::Rule(rule), types.to_vec())];
-        for (node, ty) in rule.pattern.iter().zip(types) {
-            if let Test::Operation { opcode, operands, .. } = &node.test
-                && let Operation { commutative: true, lanewise, .. } = library.operations[*opcode]
-            {
-                let all = [*ty].into_iter().chain(operands.iter().map(|operand| types[*operand]));
-                claims.push((
-                    Claim::Commutative(*opcode),
-                    all.map(|ty| if lanewise { ty.element() } else { ty }).collect(),
-                ));
+        let laws = |opcode: Opcode, signature: Vec<Type>| {
+            let is_lanewise = library.operations[opcode].lanewise;
+            let signature: Vec<Type> =
+                signature.into_iter().map(|ty| if is_lanewise { ty.element() } else { ty }).collect();
+            Claim::of_operation(library, opcode).map(move |law| (law, signature.clone()))
+        };
+        for (index, node) in rule.pattern.iter().enumerate() {
+            if let Test::Operation { opcode, operands, .. } = &node.test {
+                claims.extend(laws(*opcode, [&index].into_iter().chain(operands).map(|node| types[*node]).collect()));
             }
         }
-        for term in &rule.terms {
-            if let Term::Variant { variant, .. } = *term
-                && library.variants[variant].inverse.is_some()
-            {
-                claims.push((Claim::Inverse(variant), Vec::new()));
+        for (index, term) in rule.terms.iter().enumerate() {
+            match term {
+                // Commutative operands are sorted as an operation is built, even if no pattern ever matches it.
+                Term::Operation { opcode, operands, .. } => {
+                    let signature =
+                        [&index].into_iter().chain(operands).map(|term| result_type(&rule.terms[*term], types));
+                    claims.extend(laws(*opcode, signature.collect::<Option<_>>().unwrap_or_default()));
+                }
+                Term::Variant { variant, .. } if library.variants[*variant].inverse.is_some() => {
+                    claims.push((Claim::Inverse(*variant), Vec::new()));
+                }
+                _ => {}
             }
         }
         // A property that no fact speaks of has the mask 0, which must hold too.
@@ -120,11 +138,24 @@ impl<'a> Claim<'a> {
     pub fn lists(self, library: &Library, types: &[Type]) -> bool {
         match self {
             Claim::Rule(rule) => instance::is_listed(library, rule, types),
-            Claim::Commutative(opcode) => {
-                instance::is_listed(library, &definition::exchange(library, opcode, 0), types)
+            Claim::Commutative(opcode) | Claim::Flags(opcode) => {
+                types.is_empty() || instance::is_listed(library, &definition::without_flags(library, opcode), types)
             }
             Claim::Property(_) => types.iter().all(|ty| WIDTHS.contains(&ty.bits)),
             Claim::Inverse(_) | Claim::Assumption(_) => true,
+        }
+    }
+
+    /// Whether it leaves a type free, so that [`Prover::judge`] may not cover all the types that it admits.
+    pub fn is_generic(self, library: &Library) -> bool {
+        match self {
+            Claim::Rule(rule) => {
+                let mut nodes = rule.pattern.iter().enumerate();
+                nodes.any(|(index, node)| [node.ty.element, node.ty.lanes].contains(&Origin::Node(index)))
+            }
+            Claim::Commutative(opcode) | Claim::Flags(opcode) => !library.operations[opcode].generics.is_empty(),
+            Claim::Property(_) => true,
+            Claim::Inverse(_) | Claim::Assumption(_) => false,
         }
     }
 
@@ -133,6 +164,7 @@ impl<'a> Claim<'a> {
             Claim::Rule(rule) => rule.name.clone(),
             Claim::Inverse(variant) => format!("{}.inverse", library.variants[variant].template.name),
             Claim::Commutative(opcode) => format!("{}.commutative", library.operations[opcode].name),
+            Claim::Flags(opcode) => format!("{}.flags", library.operations[opcode].name),
             Claim::Property(property) => format!("{}.masks", library.properties[property].name),
             Claim::Assumption(index) => format!("{}.possible", library.assumptions[index].name),
         }
@@ -147,10 +179,22 @@ impl<'a> Claim<'a> {
         match self {
             Claim::Rule(rule) => rule.span,
             Claim::Inverse(variant) => library.variants[variant].template.span,
-            Claim::Commutative(opcode) => library.operations[opcode].span,
+            Claim::Commutative(opcode) | Claim::Flags(opcode) => library.operations[opcode].span,
             Claim::Property(property) => library.properties[property].span,
             Claim::Assumption(index) => library.assumptions[index].span,
         }
+    }
+}
+
+/// The type of an IR term of a result, given those of the pattern's nodes. `None` if a clause computes it.
+fn result_type(term: &Term, types: &[Type]) -> Option<Type> {
+    match term {
+        Term::Matched(node) => Some(types[*node]),
+        Term::Constant { ty, .. } | Term::Operation { ty, .. } => {
+            let is_computed = [ty.element, ty.lanes].iter().any(|origin| matches!(origin, Origin::Local(_)));
+            (!is_computed).then(|| ty.resolve(|node| types[node], &[]))
+        }
+        _ => None,
     }
 }
 
@@ -181,14 +225,16 @@ impl Prover {
 
     /// The same, but only for one occurrence.
     pub fn judge_at(&self, library: &Library, claim: Claim, at: Occurrence) -> Result<Judgement, ExternalError> {
-        self.judge_for(library, claim, Some(at))
+        self.judge_for(library, claim, Some(at).filter(|at| !at.types.is_empty()))
     }
 
     fn judge_for(&self, library: &Library, claim: Claim, at: Option<Occurrence>) -> Result<Judgement, ExternalError> {
+        let prove = |rule: &Rule| Proof::new(library, rule, self.solver()).judge(Method::Prove, at);
         settled(match claim {
-            Claim::Rule(rule) => Proof::new(library, rule, self.solver()).judge(Method::Prove, at),
+            Claim::Rule(rule) => prove(rule),
             Claim::Inverse(variant) => definition::inverse(library, variant, &mut self.solver()).map(Judgement::from),
-            Claim::Commutative(opcode) => self.commutative(library, opcode, at),
+            Claim::Commutative(opcode) => prove(&definition::exchange(library, opcode)),
+            Claim::Flags(opcode) => prove(&definition::without_flags(library, opcode)),
             Claim::Property(property) => {
                 let types = at.map_or_else(|| WIDTHS.map(Type::int).to_vec(), |at| at.types.to_vec());
                 definition::property(library, property, &types, &mut self.solver())
@@ -209,21 +255,6 @@ impl Prover {
 
     fn solver(&self) -> Solver {
         Solver::new(self.conflicts, self.external)
-    }
-
-    /// With no flags, with each alone, and with all.
-    fn commutative(&self, library: &Library, opcode: Opcode, at: Option<Occurrence>) -> Result<Judgement, Stop> {
-        let judge = |flags| {
-            Proof::new(library, &definition::exchange(library, opcode, flags), self.solver()).judge(Method::Prove, at)
-        };
-        // The fast-math flags treat all operands alike.
-        let operation = &library.operations[opcode];
-        let each = (0..operation.flags.len()).map(|flag| 1 << flag).filter(|bit| bit & operation.fast_flags() == 0);
-        let all = Some(each.clone().sum::<u16>()).filter(|all| all.count_ones() > 1);
-        each.chain(all).try_fold(judge(0)?, |so_far, flags| match so_far.verdict {
-            Verdict::Proved => judge(flags),
-            _ => Ok(so_far),
-        })
     }
 }
 

@@ -3,7 +3,6 @@
 use super::instance::Instance;
 use super::scene::{Acting, Effects, Evaluated, Input, Scene};
 use crate::solver::{Symbolic, Term, Terms};
-use cranelift_entity::EntityRef;
 use rulec_dsl::{
     Datum, Evaluator, Expression, Kind, Library, Opcode, Ordering, Primitive, PropertyId, Role, Rule, Test, Type,
     Value, World,
@@ -48,7 +47,8 @@ impl<'a, 't> Pattern<'a, 't> {
         mut scene: Scene<'a, 't>,
         open_flags: bool,
     ) -> Self {
-        // Any other rule is right for such memory if it is for a machine's, as `written/sort.rs` of the engine uses it.
+        // Memory in LLVM IR may hold poison, and a machine's may not. Most rules load only at their root, and are right for
+        // both if that is a scalar. On the IR as it is written, the engine does not use them on a vector.
         let freezes = || rule.matched_operations().any(|opcode| Some(opcode) == library.opcode("freeze"));
         scene.holds_poison = rule.needs_written_ir(library) || rule.is_rewrite() && freezes();
         let (effects, nodes) = (Effects::none(scene.terms), vec![None; rule.pattern.len()]);
@@ -102,9 +102,7 @@ impl<'a, 't> Pattern<'a, 't> {
             return self.scene.terms.constant(bits.clone()).into();
         }
         let sources = self.rule.pattern[node].parent.and_then(|parent| match &self.rule.pattern[parent].test {
-            Test::Operation { opcode, operands, .. }
-                if self.library.operations.values().position(|own| own.name == "shuffle") == Some(opcode.index()) =>
-            {
+            Test::Operation { opcode, operands, .. } if self.library.opcode("shuffle") == Some(*opcode) => {
                 Some(2 * u32::from(self.instance.types[operands[0]].lanes))
             }
             _ => None,
@@ -120,7 +118,9 @@ impl<'a, 't> Pattern<'a, 't> {
     /// Whether a node has the flag at a position.
     ///
     /// A fast-math flag that the pattern does not ask for only makes a node less defined, which cannot make the rule
-    /// wrong unless it looks at that node again. Leaving those out keeps most proofs about floats small.
+    /// wrong unless it looks at that node again. Leaving those out keeps most proofs about floats small. Where a clause of
+    /// the operation reads such a flag, [`Claim::Flags`](super::Claim::Flags) shows that this holds. A fact does look at
+    /// its nodes, so the engine does not use one on an `nsz` that it does not name.
     pub fn flag(&mut self, node: usize, flag: usize) -> Term<'t> {
         let (rule, terms) = (self.rule, self.scene.terms);
         let Test::Operation { opcode, flags, .. } = rule.pattern[node].test else { return terms.truth(false) };

@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::command::{Status, streams, table};
 use crate::verification::Finding;
-use rulec_verify::rules::{Verdict, WIDTHS};
+use rulec_verify::rules::Verdict;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -53,12 +53,13 @@ pub fn print(findings: &[Finding], each: bool, as_json: bool) -> Result<Status, 
 fn listing(findings: &[Finding], each: bool) -> String {
     let line = |finding: &Finding| {
         let types = &finding.judgement.types;
+        let others = if finding.is_generic { "; other types are not checked" } else { "" };
         let detail = match reason(finding) {
             Some(reason) => format!(": {reason}"),
             None if !each => return None,
-            None if types.len() > SHOWN_TYPES => format!(", for {} choices of types", types.len()),
+            None if types.len() > SHOWN_TYPES => format!(", for {} choices of types{others}", types.len()),
             None if types.is_empty() => String::new(),
-            None => format!(", for {}", types.join(", ")),
+            None => format!(", for {}{others}", types.join(", ")),
         };
         Some(format!("{:<12} {}{detail}\n", word(finding), finding.name))
     };
@@ -100,8 +101,21 @@ fn summary(findings: &[Finding]) -> String {
         rows.push(row(namespace, counts(own).map(|count| count.to_string())));
     }
     rows.push(row("total", counts(findings.iter()).map(|count| count.to_string())));
-    let widths = WIDTHS.map(|width| width.to_string()).join(", ");
-    format!("\nA rule over any integer is checked at {widths} bits.\n\n{}", table::render(&rows, 1))
+    format!("\n{}{}", caveat(findings), table::render(&rows, 1))
+}
+
+/// Says how many of the proofs do not cover every type, if any.
+fn caveat(findings: &[Finding]) -> String {
+    let is_partial = |finding: &&Finding| finding.is_generic && matches!(finding.judgement.verdict, Verdict::Proved);
+    let subject = match findings.iter().filter(is_partial).count() {
+        0 => return String::new(),
+        1 => "One proved rule leaves".to_owned(),
+        count => format!("{count} proved rules leave"),
+    };
+    format!(
+        "{subject} a type free, and may be wrong at types that were not checked.\n\
+         `compile` and `opt` prove your rules at the types where they fire.\n\n"
+    )
 }
 
 fn to_json(findings: &[Finding]) -> Value {
@@ -109,8 +123,8 @@ fn to_json(findings: &[Finding]) -> Value {
         let assumed: Vec<&String> = finding.assumptions.iter().map(|(name, _)| name).collect();
         json!({
             "name": finding.name, "file": finding.source.path, "line": finding.line(), "verdict": word(finding),
-            "reason": reason(finding), "types": finding.judgement.types, "assumptions": assumed,
-            "counterexample": counterexample(finding),
+            "reason": reason(finding), "types": finding.judgement.types, "generic": finding.is_generic,
+            "assumptions": assumed, "counterexample": counterexample(finding),
         })
     };
     let assumed = assumptions(findings)
