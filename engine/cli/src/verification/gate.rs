@@ -105,7 +105,9 @@ impl Gate<'_> {
         let groups = grouped(book.library, firings);
         let outcomes = self.judge(book, &groups, built_in)?;
         let mut is_general = vec![true; groups.len()];
-        outcomes.iter().for_each(|(need, outcome)| is_general[need.group] &= matches!(outcome, Outcome::ForAll));
+        for (need, outcome) in &outcomes {
+            is_general[need.group] &= matches!(outcome, Outcome::ForAll);
+        }
         self.report(book, &groups, outcomes)?;
         if passed.len() > MAX_PASSED {
             passed.clear();

@@ -107,16 +107,11 @@ impl Verifier<'_> {
         for task in tasks {
             // A counterexample points into the text of one rule, so a twin of that rule needs its own.
             let is_twin = || !distinct.iter().any(|proved| std::ptr::eq(*proved, task));
-            let judgement = match &judged[&task.fingerprint] {
-                Judgement { verdict: Verdict::Refuted(_), .. } if !findings.contains_key(&task.key()) && is_twin() => {
-                    self.judgement(task)?
-                }
-                shared => shared.clone(),
-            };
-            if findings
-                .get(&task.key())
-                .is_none_or(|earlier| severity(&earlier.judgement.verdict) < severity(&judgement.verdict))
-            {
+            let shared = &judged[&task.fingerprint];
+            let is_worse = |earlier: &Finding| severity(&earlier.judgement.verdict) < severity(&shared.verdict);
+            if findings.get(&task.key()).is_none_or(is_worse) {
+                let needs_own = matches!(shared.verdict, Verdict::Refuted(_)) && is_twin();
+                let judgement = if needs_own { self.judgement(task)? } else { shared.clone() };
                 let book = RuleBook { library: &task.bundle.library, sources: &task.bundle.sources };
                 findings.insert(task.key(), Finding::new(book, task.claim, judgement));
             }
@@ -130,7 +125,9 @@ impl Verifier<'_> {
         }
         let judgement =
             self.prover.judge(&task.bundle.library, task.claim).map_err(|error| Error::new(error.to_string()))?;
-        self.cache.iter().for_each(|cache| cache.put(task.fingerprint, &judgement));
+        if let Some(cache) = &self.cache {
+            cache.put(task.fingerprint, &judgement);
+        }
         Ok(judgement)
     }
 }

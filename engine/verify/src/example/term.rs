@@ -43,7 +43,9 @@ impl<'g, 'r> TermBuilder<'g, 'r> {
     pub fn pattern(&mut self, rule: RuleId, choice: &Choice, given: Option<(usize, Id)>) -> Option<Built> {
         let rule = &self.builder.graph.rules.library.rules[rule];
         let mut nodes = vec![None; rule.pattern.len()];
-        given.into_iter().for_each(|(node, id)| nodes[node] = Some((id, String::new())));
+        if let Some((node, id)) = given {
+            nodes[node] = Some((id, String::new()));
+        }
         self.node(rule, choice, 0, &mut nodes)
     }
 

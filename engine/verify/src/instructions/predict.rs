@@ -264,7 +264,9 @@ impl World for Surroundings {
 
     fn write(&mut self, address: &Value, value: &Value) -> Evaluated<()> {
         let bytes = self.bits(value)?.to_bytes();
-        self.place(address, bytes.len())?.into_iter().for_each(|place| place.copy_from_slice(&bytes));
+        if let Some(place) = self.place(address, bytes.len())? {
+            place.copy_from_slice(&bytes);
+        }
         Ok(())
     }
 

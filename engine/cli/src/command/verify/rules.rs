@@ -83,7 +83,9 @@ impl Options {
         let wanted = |name: &str, claim: Claim| {
             let is_meant = |given: &String| given == name || matches!(claim, Claim::Rule(rule) if rule.is_named(given));
             let is_chosen = (self.only.is_empty() || self.only.iter().any(is_meant)) && !disabled.iter().any(is_meant);
-            unused.lock().iter_mut().for_each(|unused| unused.retain(|given| !is_meant(given)));
+            if let Ok(mut unused) = unused.lock() {
+                unused.retain(|given| !is_meant(given));
+            }
             let is_in_shard = |(share, count)| xxhash_rust::xxh3::xxh3_64(name.as_bytes()) % count + 1 == share;
             is_chosen && self.shard.is_none_or(is_in_shard)
         };
