@@ -3,6 +3,7 @@ source_filename = "checksum.c"
 target datalayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64"
 target triple = "armv7-unknown-linux-gnueabihf"
 
+; fires: op2_shift, load_then_step
 define dso_local i32 @checksum(ptr noundef readonly captures(none) %bytes, i32 noundef %length, i32 noundef %modulus) {
 entry:
   %cmp9.not = icmp eq i32 %length, 0

@@ -30,7 +30,8 @@ pub fn trials() -> Vec<Trial> {
         ("the_readme_example_is_proved_and_fires", |_| {
             let run = |command| rulec(&[command, "examples/divide.rules"]).current_dir(repository("")).succeed();
             mentions(&run("verify")?, "proved       examples/divide.rules::divide")?;
-            mentions(&run("test")?, "1 example passed")
+            mentions(&run("test")?, "1 example passed")?;
+            mentions(&rulec(&["test", "examples"]).current_dir(repository("")).succeed()?, "2 examples passed")
         }),
         ("every_built_in_rule_fires", |_| every_rule_fires()),
         ("comments_are_all_that_annotation_adds", |_| annotation()),
