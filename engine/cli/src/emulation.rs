@@ -77,11 +77,17 @@ impl Compiler {
                 counts,
             });
             let (target, sources) = (&session.loaded.target, &session.loaded.sources);
-            let outcome = experiment::run(&session.module, target, emulation.as_ref(), |variant, listing, entries| {
-                limits.map(|limits| Sites::new(variant, listing, entries, limits))
-            });
+            let outcome = experiment::run(
+                &session.module,
+                target,
+                emulation.as_ref(),
+                |observer| session.generate(Some(observer)),
+                |variant, listing, entries| limits.map(|limits| Sites::new(variant, listing, entries, limits)),
+            );
             let (assembly, profiles) = outcome.map_err(|error| uncompilable(input, sources, error))?;
-            base.iter().try_for_each(|base| base.prove(self.gate(input)))?;
+            if let Some(base) = &base {
+                base.prove(self.gate(input))?;
+            }
             let body = |(Profile { function: name, entries, timeline }, sites)| {
                 let items = entries.iter().map(|entry| Item::new(&target.rules.library, entry)).collect();
                 Body { name, items, timeline, sites }

@@ -62,13 +62,18 @@ pub struct Session<'a> {
 
 impl Session<'_> {
     pub fn compile(&self, observer: Option<Observer>) -> Result<String, Error> {
+        self.generate(observer).map_err(|error| uncompilable(self.input, &self.loaded.sources, error))
+    }
+
+    /// Like [`Session::compile`], but the error is not yet tied to its sources.
+    pub fn generate(&self, observer: Option<Observer>) -> Result<String, rulec_codegen::Error> {
         let audience = Audience { progress: Some(self.progress), observer, options: Some(&self.pipeline.options) };
         let mut report = Report::default();
         let assembly = rulec_codegen::compile(&self.module, &self.loaded.target, audience, &mut report);
         if let Some(listener) = &self.pipeline.listener {
             listener(report);
         }
-        assembly.map_err(|error| uncompilable(self.input, &self.loaded.sources, error))
+        assembly
     }
 
     /// Compiles with a trace, and shows `look` each record that the code of a function comes from.

@@ -249,11 +249,6 @@ impl Description {
         self.features.request(*enabled, request).map(|set| *enabled = set).is_some()
     }
 
-    /// The size that a module's data layout must give to pointers.
-    pub fn pointer_bits(&self) -> u32 {
-        self.machine.address_bits
-    }
-
     pub fn serves(&self, triple: &str) -> bool {
         self.triples.iter().any(|pattern| matches(pattern, triple))
     }

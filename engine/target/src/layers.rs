@@ -135,13 +135,18 @@ fn overlay_entry<'t>(array: &mut Value<'t>, new: Value<'t>) {
     }
 }
 
-/// Adds names to the registers of a bank, and to each list of its classes that spells them.
+/// Adds names to the registers of a bank, and to each list of its classes that spells all of them. A shorter view stays
+/// as it is, since its next entries would belong to the old registers that lack it.
 fn add_registers(bank: &mut DeTable, names: &[Spanned<String>]) {
+    let Some(DeValue::Array(registers)) = bank.get("registers").map(Spanned::get_ref) else { return };
+    let count = registers.len();
     let extend = |list: Option<&mut Value>| {
-        if let Some(DeValue::Array(list)) = list.map(Spanned::get_mut) {
-            names
-                .iter()
-                .for_each(|name| list.push(Spanned::new(name.span(), DeValue::String(name.get_ref().clone().into()))));
+        if let Some(DeValue::Array(list)) = list.map(Spanned::get_mut)
+            && list.len() == count
+        {
+            for name in names {
+                list.push(Spanned::new(name.span(), DeValue::String(name.get_ref().clone().into())));
+            }
         }
     };
     extend(bank.get_mut("registers"));

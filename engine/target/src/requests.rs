@@ -75,7 +75,7 @@ impl Target {
         }
         entry.starts_with('-')
             || self.features.stated_by(entry).is_some()
-            || self.harmless.features.iter().all(is_among)
+            || self.harmless.features.as_ref().is_none_or(is_among)
     }
 
     /// What the module's code model asks for.

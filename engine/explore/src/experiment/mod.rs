@@ -8,7 +8,7 @@ mod routine;
 pub use rulec_machine::schedule::Timeline;
 
 use probe::Prober;
-use rulec_codegen::provenance::{Compile, Listing};
+use rulec_codegen::provenance::{Compile, Listing, Observer};
 use rulec_codegen::{Audience, Error, Operand, Processor, Statement, Target, compile};
 use rulec_dsl::{COST_UNIT, InstructionId, Library, Piece, RuleId, Term, VariantId};
 use rulec_ir::{DataLayout, Function, Module};
@@ -64,11 +64,13 @@ struct Share {
 /// The assembly, what each function is made of, and what the caller has seen in it.
 pub type Outcome<T> = (String, Vec<(Profile, T)>);
 
-/// `inspect` is shown each function, with the variant of the target that has compiled it.
+/// `generate` compiles the module for the target, with an observer. `inspect` is shown each function, with the variant of
+/// the target that has compiled it.
 pub fn run<T: Send>(
     module: &Module,
     target: &Target,
     emulation: Option<&Emulation>,
+    generate: impl FnOnce(Observer) -> Result<String, Error>,
     inspect: impl Fn(&Target, &Listing, &[Entry]) -> T + Sync,
 ) -> Result<Outcome<T>, Error> {
     let shape = |target: &Target| -> Vec<_> {
@@ -95,12 +97,7 @@ pub fn run<T: Send>(
         shares.lock().unwrap_or_else(PoisonError::into_inner).push((share, seen));
         Ok(body)
     };
-    let mut assembly = compile(
-        module,
-        target,
-        Audience { observer: Some(&observer), ..Audience::default() },
-        &mut Default::default(),
-    )?;
+    let mut assembly = generate(&observer)?;
     let mut shares = shares.into_inner().unwrap_or_else(PoisonError::into_inner);
     shares.sort_by_key(|(share, _)| share.number);
     let (mut shares, seen): (Vec<_>, Vec<_>) = shares.into_iter().unzip();

@@ -18,7 +18,7 @@ pub(super) struct Area {
 
 impl Area {
     fn new(target: &Target) -> Area {
-        let (machine, mut end) = (target.machine(), target.convention.reserved_stack());
+        let (machine, mut end) = (target.machine(), target.convention.reserved_stack);
         // A call that pushes its return address leaves the stack aligned only to a word. A request takes its alignment
         // from its offset, so wider registers then lie at odd multiples of a word.
         let word = machine.address().bytes();

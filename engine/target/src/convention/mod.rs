@@ -354,10 +354,6 @@ impl Convention {
         self.by_reference.integers_above.is_some_and(|bytes| bits.div_ceil(8) > bytes)
     }
 
-    pub fn reserved_stack(&self) -> u32 {
-        self.reserved_stack
-    }
-
     fn resolve_pools(&mut self, machine: &Machine) -> Result<(), String> {
         let (mut home_end, mut saved) = (0, 0u32);
         for pool in &mut self.pools {
