@@ -62,5 +62,7 @@ fn refusals() -> Result<(), Failed> {
     mentions(&refusal(&["adz.i32(a, b)"])?, "`adz`")?;
     mentions(&refusal(&["add.i64(a, b)"])?, "no register holds i64")?;
     mentions(&refusal(&["load.i32(p, 4)"])?, "is not a function of its operands")?;
+    mentions(&refusal(&["add.i32(a, _)"])?, "give it a name")?;
+    mentions(&refusal(&["shuffle.<2 x i32>(a: <2 x i32>, b, [0, 2])"])?, "`--shuffle`")?;
     mentions(&refusal(&["--shuffle", "0,9", "--type", "<2 x i32>"])?, "the last lane")
 }

@@ -46,7 +46,7 @@ fn numbers(goal: &Goal) -> Vec<i64> {
     all.extend(goal.types.iter().filter(|ty| ty.bits > 1).flat_map(|ty| [ty.bits.into(), i64::from(ty.bits) - 1]));
     let width = i64::from(goal.types[0].bits);
     let mut amounts: Vec<i64> = Vec::new();
-    for literal in &goal.literals {
+    for literal in goal.literals.iter().flatten() {
         let Some(c) = literal.to_i64() else { continue };
         let changes = (1..literal.width().min(64)).filter(|bit| (c >> bit ^ c >> (bit - 1)) & 1 == 1);
         let changes: Vec<i64> = changes.map(i64::from).collect();

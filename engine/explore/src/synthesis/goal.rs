@@ -2,7 +2,8 @@
 
 use crate::tape::{WORD_BITS, mask, word};
 use rulec_dsl::{
-    Bits, ClassId, Datum, EvaluationError, Evaluator, Kind, Library, Ordering, Origin, Rule, Test, Type, Value, World,
+    Bits, ClassId, Clause, Datum, EvaluationError, Evaluator, Expression, Kind, Library, Ordering, Origin, Rule, Test,
+    Type, Value, World,
 };
 use rulec_verify::random::Random;
 
@@ -35,7 +36,8 @@ pub struct Goal {
     pub samples: Vec<Sample>,
     /// The operations below the root.
     pub inner: Vec<usize>,
-    pub literals: Vec<Bits>,
+    /// For each node, the bits of a lane if the pattern fixes them.
+    pub literals: Vec<Option<Bits>>,
     pub types: Vec<Type>,
     /// Whether the pattern can have undefined behaviour, as only then may the instructions.
     pub ordering: Ordering,
@@ -95,6 +97,8 @@ fn types(library: &Library, rule: &Rule) -> Result<Vec<Type>, String> {
             Test::Any | Test::Constant if matches!(ty.kind, Kind::Atom | Kind::Symbol) => {
                 return Err("a predicate or a symbol is left open".to_owned());
             }
+            _ if ty.kind == Kind::Mask => return Err("a shuffle is given with `--shuffle` and `--type`".to_owned()),
+            Test::Any if node.name.is_none() => return Err("an input is `_`; give it a name".to_owned()),
             _ if ty.total_bits() > WORD_BITS => return Err(format!("{ty} is wider than {WORD_BITS} bits")),
             Test::Any if library.machine.home(ty).is_none() => return Err(format!("no register holds {ty}")),
             _ if index == 0 && library.machine.home(ty).is_none() => return Err(format!("no register holds {ty}")),
@@ -104,16 +108,43 @@ fn types(library: &Library, rule: &Rule) -> Result<Vec<Type>, String> {
     Ok(types)
 }
 
+/// A world in which only the types of a pattern are known.
+struct Types<'a>(&'a [Type]);
+
+impl World for Types<'_> {
+    fn type_of(&self, node: usize) -> Type {
+        self.0[node]
+    }
+}
+
+/// The bits of a lane of a node, if the pattern fixes them. The checker has turned a float, a large integer or a `#(…)`
+/// into a guard at the place of the node, which compares the two.
+fn literal(library: &Library, rule: &Rule, types: &[Type], node: usize) -> Option<Bits> {
+    let pattern = &rule.pattern[node];
+    match pattern.test {
+        Test::Literal(Value::Number(number)) => return Some(Bits::from_signed(types[node].bits, number)),
+        Test::Constant => {}
+        _ => return None,
+    }
+    let (position, _) = rule.guards.iter().find(|(_, span)| *span == pattern.span)?;
+    let Clause::Require(Expression::Binary(_, sides)) = &rule.clauses[*position] else { return None };
+    let binding = vec![Clause::BindTyped(rule.locals, sides[1].clone(), pattern.ty)];
+    let alone = Rule { clauses: binding.into(), locals: rule.locals + 1, ..Rule::default() };
+    let locals = Evaluator::default().admit(library, &alone, &mut Types(types)).ok()??;
+    locals[rule.locals].bits().cloned()
+}
+
 impl Goal {
     /// Says what is wrong with a pattern that no search can be made for.
     pub fn new(library: &Library, rule: &Rule) -> Result<Goal, String> {
         let types = types(library, rule)?;
-        let (mut inputs, mut inner, mut literals) = (Vec::new(), Vec::new(), Vec::new());
+        let literals: Vec<_> = (0..types.len()).map(|node| literal(library, rule, &types, node)).collect();
+        let (mut inputs, mut inner) = (Vec::new(), Vec::new());
         for (node, (pattern, &ty)) in rule.pattern.iter().zip(&types).enumerate() {
             match (&pattern.test, pattern.name.clone()) {
                 (Test::Any, Some(name)) => inputs.push(Input { name, ty, class: library.machine.home(ty), node }),
                 (Test::Constant, Some(name)) => inputs.push(Input { name, ty, class: None, node }),
-                (Test::Literal(Value::Number(number)), _) => literals.push(Bits::from_signed(ty.bits, *number)),
+
                 (Test::Operation { .. }, _) if node > 0 => inner.push(node),
                 _ => {}
             }
@@ -155,10 +186,10 @@ impl Goal {
 
     /// A value for each node, which counts for the leaves only.
     fn leaves(&self, rule: &Rule, random: &mut Random, is_uniform: bool) -> Vec<Datum> {
-        let mut hints = self.literals.clone();
-        let leaves = rule.pattern.iter().zip(&self.types).map(|(node, &ty)| {
+        let mut hints: Vec<_> = self.literals.iter().flatten().cloned().collect();
+        let leaves = rule.pattern.iter().zip(&self.types).zip(&self.literals).map(|((node, &ty), literal)| {
             let bits = match &node.test {
-                Test::Literal(Value::Number(number)) => splat(ty, Bits::from_signed(ty.bits, *number)),
+                _ if let Some(lane) = literal => splat(ty, lane.clone()),
                 Test::Literal(member) => return Datum::defined(ty, member.clone()),
                 Test::Constant => splat(ty, random.value(ty.element(), &hints)),
                 Test::Any if is_uniform => random.uniform(ty.total_bits()),

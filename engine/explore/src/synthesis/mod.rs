@@ -70,6 +70,12 @@ pub enum SynthesisError {
     Unsuitable(String),
 }
 
+/// Without its comments, which would otherwise take in the rest of the rule.
+fn on_one_line(text: &str) -> String {
+    let lines = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
+    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
 /// A pattern, and the clauses after it.
 fn split(text: &str) -> (&str, &str) {
     let is_outside = |start: &usize| text[..*start].matches('(').count() == text[..*start].matches(')').count();
@@ -85,7 +91,7 @@ impl Synthesizer<'_> {
             Subject::Shuffle(shuffle) => shuffle.definition(self.target.machine(), cost),
         };
         let text = match subject {
-            Subject::Pattern(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
+            Subject::Pattern(text) => on_one_line(text),
             Subject::Shuffle(shuffle) => shuffle.pattern(),
         };
         let ((pattern, clauses), prelude) = (split(&text), definition(COST_UNIT));
@@ -96,7 +102,7 @@ impl Synthesizer<'_> {
             return Err(unsuitable("it has no operation"));
         };
         let goal = Goal::new(&library, rule).map_err(SynthesisError::Unsuitable)?;
-        let current_cost = current::cost(&self.target.rules, rule, &goal.types);
+        let current_cost = current::cost(&self.target.rules, rule, &goal);
         let limit =
             if self.must_improve { current_cost.unwrap_or(0) } else { current_cost.map_or(u32::MAX, |cost| cost + 1) };
 
