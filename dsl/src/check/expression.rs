@@ -234,6 +234,10 @@ impl Checker<'_> {
                 self.agree(&subject_sort, &Sort::Member(atom), label.span)?;
                 atoms.push(atom);
             }
+            // An arm without members matches all.
+            if labels.iter().any(|label| label.text == "_") {
+                atoms.clear();
+            }
             let (expression, sort) = self.expression(arm, scope)?;
             result = Some(self.agree(result.as_ref().unwrap_or(&sort), &sort, arm.span)?);
             typed.push((atoms, expression, sort));

@@ -66,7 +66,9 @@ impl RuleChecker<'_, '_> {
             }
             _ => None,
         };
-        known.into_iter().try_for_each(|known| self.unify(ty, known, syntax.span))?;
+        if let Some(known) = known {
+            self.unify(ty, known, syntax.span)?;
+        }
         let lanes = self.scope.fresh();
         self.lane_clauses.push((self.clauses.len(), ty));
         self.clauses.push(Clause::Bind(lanes, number(0)));

@@ -1,4 +1,5 @@
-//! Finds what a result promises beyond its bits, without the pattern having promised it: a proof cannot see that.
+//! Finds two faults that a proof about bits cannot see: a fast-math flag that the result has and the pattern lacks, and a
+//! pointer with another provenance.
 
 use crate::{Clause, Declared, Diagnostic, Expression, Library, Opcode, Rule, Term, Test};
 

@@ -145,6 +145,10 @@ impl RuleChecker<'_, '_> {
     fn check(mut self, namespace: &str, rule: &syntax::Rule) -> Checked<Rule> {
         let (property, pattern) = match (rule.keyword, &rule.pattern.shape) {
             (RuleKeyword::Fact, Shape::Call(call)) if call.arguments.len() == 1 && rule.equality => {
+                if call.suffix.is_some() || call.has_flags() {
+                    let message = "a type or a flag means nothing here; write it on the operation";
+                    self.checker.library.idle_marks.push(call.name.span.error(message));
+                }
                 match self.checker.names.get(Space::Computation, &call.name.text) {
                     Some(Definition::Property(id)) => (Some(id), &call.arguments[0]),
                     _ => return self.checker.unknown(call.name.span, Expected::Property, &call.name.text),

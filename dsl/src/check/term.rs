@@ -53,7 +53,9 @@ impl RuleChecker<'_, '_> {
                 let mut last = 0;
                 for (target, step) in steps {
                     last = self.term(step)?;
-                    target.iter().try_for_each(|target| self.take_apart(target, last))?;
+                    if let Some(target) = target {
+                        self.take_apart(target, last)?;
+                    }
                 }
                 self.scope.bindings.truncate(outer);
                 Ok(last)

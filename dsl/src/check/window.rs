@@ -24,7 +24,9 @@ impl RuleChecker<'_, '_> {
         for (position, member) in members.iter().enumerate() {
             let (name, instruction) = named(member);
             self.window_variables(instruction)?;
-            name.into_iter().for_each(|name| self.scope.bind(name, Binding::Member(position)));
+            if let Some(name) = name {
+                self.scope.bind(name, Binding::Member(position));
+            }
         }
         Ok(())
     }

@@ -28,7 +28,7 @@ pub fn parse_file(text: &str, source: u32, errors: &mut Vec<Diagnostic>) -> Vec<
     items
 }
 
-/// Parses the inside of a template's braces. Its parts all get the span of the template.
+/// Parses the inside of a template's braces. `span` includes the braces.
 pub fn parse_placeholder(text: &str, span: Span) -> Option<Syntax> {
     if text.starts_with(char::is_alphabetic) && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
         return Some(Syntax { shape: Shape::Name(text.to_owned()), span });
@@ -36,7 +36,7 @@ pub fn parse_placeholder(text: &str, span: Span) -> Option<Syntax> {
     let mut errors = Vec::new();
     let mut builder = Builder {
         source: span.source,
-        offset: span.start as usize,
+        offset: span.start as usize + 1,
         depth: 0,
         version: LANGUAGE_VERSION,
         errors: &mut errors,
@@ -67,8 +67,14 @@ pub(super) fn optional<'t>(parts: &mut Pairs<'t, Rule>, rule: Rule) -> Option<Pa
     parts.peek().filter(|pair| pair.as_rule() == rule).and_then(|_| parts.next())
 }
 
+/// A line up to its comment. A `//` in a string starts none.
 fn without_comment(line: &str) -> &str {
-    line.split("//").next().unwrap_or(line).trim_end()
+    let mut is_in_string = false;
+    let comment = line.as_bytes().windows(2).position(|pair| {
+        is_in_string ^= pair[0] == b'"';
+        !is_in_string && pair == b"//"
+    });
+    line[..comment.unwrap_or(line.len())].trim_end()
 }
 
 impl Builder<'_> {

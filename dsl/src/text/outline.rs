@@ -145,7 +145,9 @@ impl<'t> Walker<'t> {
             };
             let first = words.len();
             words.extend(bracket("(").into_iter().chain(entry.iter().cloned()).chain(bracket(")")));
-            words.iter_mut().skip(first).take(1).for_each(|first| first.gap = gap.into());
+            if let Some(first) = words.get_mut(first) {
+                first.gap = gap.into();
+            }
         }
         words
     }

@@ -88,7 +88,9 @@ impl<'t> Scanner<'t> {
         self.depth = outer;
         self.advance(span.end());
         let opens_item = is_item(production) || parent == Production::file || parent == Production::operand;
-        self.tokens.get_mut(first).into_iter().for_each(|token| token.opens_item |= opens_item);
+        if let Some(token) = self.tokens.get_mut(first) {
+            token.opens_item |= opens_item;
+        }
     }
 
     fn push(&mut self, kind: Kind, range: Range<usize>, binds: bool) {
