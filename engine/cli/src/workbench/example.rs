@@ -12,6 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+/// The keys of the comments that mean nothing to `rulec opt`.
+const FOR_CODE_GENERATION: [&str; 4] = ["target", "features", "assume", "saturate"];
+
 pub struct Example {
     file: TextFile,
 }
@@ -44,6 +47,22 @@ impl Example {
         self.directives("passes").next().is_some()
     }
 
+    /// Refuses a comment that would have no effect.
+    fn check_directives(&self) -> Result<(), Error> {
+        let refuse = |message: String, place| Err(Error::at(message, [self.file.excerpt(place)]));
+        for key in FOR_CODE_GENERATION {
+            if let Some((_, place)) = self.directives(key).next()
+                && self.is_for_passes()
+            {
+                return refuse(format!("`; {key}:` does not apply to an example with `; passes:`"), place);
+            }
+        }
+        match self.directives("saturate").find(|(answer, _)| !matches!(*answer, "yes" | "no")) {
+            Some((_, place)) => refuse("expected `yes` or `no`".to_owned(), place),
+            None => Ok(()),
+        }
+    }
+
     /// The file that holds what it must give.
     pub fn expectation(&self) -> PathBuf {
         Path::new(&self.file.name).with_extension(if self.is_for_passes() { "out" } else { "s" })
@@ -61,6 +80,7 @@ impl Example {
 
     /// The rule file of the same name is added, unless it is part of a target or among those that are added anyway.
     pub fn run(&self, mut compiler: Compiler, target: Option<&Path>, added: &[PathBuf]) -> Result<Run, Error> {
+        self.check_directives()?;
         let (own, mut target) = (Path::new(&self.file.name).with_extension("rules"), self.target(target));
         let is_added = added.iter().any(|path| path.canonicalize().ok() == own.canonicalize().ok());
         if own.is_file() && enclosing_target(&own).is_none() && !is_added {
