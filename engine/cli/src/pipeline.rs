@@ -53,7 +53,8 @@ impl Pipeline {
         if let Some(name) = watched.find(|name| !is_known(name)) {
             return Err(Error::new(format!("there is no pass `{name}`")).help(help));
         }
-        table.expand(&self.names).map_err(|error| match error {
+        let names: Vec<_> = self.names.iter().filter(|name| !name.trim().is_empty()).cloned().collect();
+        table.expand(&names).map_err(|error| match error {
             TableError::Unknown(name) if is_machine_pass(&name) => {
                 Error::new(format!("`{name}` is a pass over machine code"))
                     .help("`compile` always runs those, in their own order")

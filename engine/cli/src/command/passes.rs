@@ -86,7 +86,7 @@ impl PassArguments {
 
     fn pipeline(&self) -> Result<Pipeline, Error> {
         Ok(Pipeline {
-            names: self.passes.iter().filter(|name| !name.trim().is_empty()).cloned().collect(),
+            names: self.passes.clone(),
             pipeline_files: streams::read_all(&self.pipelines)?,
             options: Options {
                 print_after: self.print_after.clone(),

@@ -16,6 +16,7 @@ const WRITTEN_BY_CLANG: [&str; 5] = ["-MF", "-MJ", "--serialize-diagnostics", "-
 const READ_BY_LINKER: [&str; 5] = ["-T", "--script", "--version-script", "--dynamic-list", "--retain-symbols-file"];
 const WRITTEN_BY_LINKER: [&str; 5] = ["-Map", "--Map", "--dependency-file", "-o", "--output"];
 const WRITTEN_BY_ASSEMBLER: [&str; 2] = ["--MD", "-o"];
+const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 /// With one of these, `-l` may pass over a shared library.
 const FOR_ARCHIVES: [&str; 3] = ["-static", "-static-pie", "-Bstatic"];
 
@@ -89,6 +90,11 @@ impl Invocation {
             WRITTEN_BY_CLANG.iter().filter_map(|option| values(&self.front, std::slice::from_ref(option)).last());
         let by_tools = values(&linker, &WRITTEN_BY_LINKER).chain(values(&assembler, &WRITTEN_BY_ASSEMBLER));
         by_clang.chain(by_tools).chain(listings).map(PathBuf::from).collect()
+    }
+
+    /// Whether an option such as `-MF -` sends one of clang's side outputs to standard output.
+    pub(super) fn prints_side_output(&self) -> bool {
+        values(&self.front, &WRITTEN_BY_CLANG).any(|path| STANDARD_OUTPUT.contains(&path))
     }
 
     fn linker_words(&self) -> Vec<&str> {

@@ -3,14 +3,14 @@
 use super::input::{Input, Kind};
 use super::invocation::{Invocation, Stage};
 use super::{Driver, tools};
-use crate::command::streams;
+use crate::command::{interruption, streams};
 use crate::requests::defaults::Defaults;
 use crate::target::Folder;
 use crate::{Error, TextFile};
 use rulec_codegen::Toolchain;
 use std::process::{Command, Stdio};
 
-/// The starts of the options that set some module flags, and those flags.
+/// Prefixes of options, each list with the module flags that those options set.
 const FLAGS: [(&[&str], &[&str]); 2] =
     [(&["-fPIC", "-fpic", "-fPIE", "-fpie"], &["PIC Level", "PIE Level"]), (&["-mcmodel="], &["Code Model"])];
 
@@ -80,7 +80,15 @@ impl Driver<'_> {
         if invocation.has(&["-MD", "-MMD", "-Wp,-MD", "-Wp,-MMD"]) && !invocation.has(&["-MT", "-MQ"]) {
             command.arg("-MQ").arg(self.output(input, "o"));
         }
-        tools::run(command.args(options).args(["-x", &input.language, &input.path, "-o", "-"]))
+        command.args(options).args(["-x", &input.language, &input.path, "-o"]);
+        if !invocation.prints_side_output() || !invocation.has_output() {
+            return tools::run(command.arg("-"));
+        }
+        // In one pipe, the side output would become a part of the main one.
+        let folder = interruption::temporary_folder()?;
+        let output = folder.path().join("output");
+        tools::run(command.arg(&output).stdout(Stdio::inherit()))?;
+        std::fs::read(output).map_err(|error| Error::new(format!("clang left no output for `{}`: {error}", input.path)))
     }
 
     pub(super) fn front_only(&self) -> Result<(), Error> {

@@ -201,9 +201,16 @@ fn expand(arguments: &[String], depth: u32, files: &mut Vec<String>) -> Result<V
         };
         files.push(path.to_owned());
         let text = TextFile::read(path)?.text.replace(['\r', '\u{feff}'], " ");
-        let inner = shlex::split(&text).filter(|_| depth < MAX_RESPONSE_DEPTH);
+        let inner = split(&text).filter(|_| depth < MAX_RESPONSE_DEPTH);
         let malformed = || Error::new(format!("the response file `{path}` has an open quote, or names itself"));
         expanded.extend(expand(&inner.ok_or_else(malformed)?, depth + 1, files)?);
     }
     Ok(expanded)
+}
+
+/// The words of a response file. It is quoted as for a shell, but has no comments.
+fn split(text: &str) -> Option<Vec<String>> {
+    // No argument holds a zero byte, so that can hide a `#` from the lexer.
+    let words = shlex::split(&text.replace('#', "\0"))?;
+    Some(words.into_iter().map(|word| word.replace('\0', "#")).collect())
 }

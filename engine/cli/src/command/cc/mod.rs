@@ -23,6 +23,7 @@ use stamp::Stamp;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Stdio;
+pub use tools::assembler_options;
 
 /// Compile and link C programs, with the options of gcc
 #[derive(Args)]
@@ -114,7 +115,7 @@ impl Arguments {
         let mut compiler = self
             .rules
             .configure(self.proving.configure(super::caching_compiler()))?
-            .passes(self.passes.iter().filter(|name| !name.trim().is_empty()))
+            .passes(&self.passes)
             .function_sections(invocation.is_on("function-sections"))
             .data_sections(invocation.is_on("data-sections"));
         compiler.attribute_warnings = invocation.attribute_warnings();

@@ -70,7 +70,7 @@ pub fn parse(argument: &str, value: Option<String>, toolchain: &Toolchain) -> Re
         }
         Some(group) => &group.to[..],
         None if is_among(&toolchain.ignored_options) => &[],
-        None if name.starts_with("-m") && toolchain.machine_options.iter().all(is_among) => {
+        None if name.starts_with("-m") && toolchain.machine_options.as_ref().is_none_or(is_among) => {
             &[Recipient::Clang, Recipient::UsersAssembly]
         }
         None if name.starts_with("-m") => {

@@ -37,8 +37,13 @@ pub fn cc(toolchain: &Toolchain, options: &[String]) -> Command {
 /// The same, for the assembly that rulec writes.
 pub fn assembler(toolchain: &Toolchain) -> Command {
     let mut command = cc(toolchain, &[]);
-    command.args(unless_replaced(&toolchain.assembler, &toolchain.cc));
+    command.args(assembler_options(toolchain));
     command
+}
+
+/// What the target's C compiler needs, beyond its own arguments, to assemble what rulec writes.
+pub fn assembler_options(toolchain: &Toolchain) -> impl Iterator<Item = &String> {
+    unless_replaced(&toolchain.assembler, &toolchain.cc)
 }
 
 fn unless_replaced<'a>(defaults: &'a [String], options: &[String]) -> impl Iterator<Item = &'a String> + use<'a> {

@@ -2,6 +2,7 @@
 
 use super::figures::Figures;
 use crate::command::arguments::Words;
+use crate::command::cc::assembler_options;
 use crate::command::interruption::temporary_folder;
 use crate::emulation::{Body, Experiment, Purpose};
 use crate::{Compiler, Error, TextFile};
@@ -78,6 +79,7 @@ impl Launch {
         let (Experiment { target, toolchain, .. }, program) = (&experiments[0], folder.path().join("program"));
         let linked = execute(&toolchain.cc, "cc", |command| {
             command
+                .args(assembler_options(toolchain))
                 .arg("-static")
                 .args((0..files.len()).map(|index| path(index, "s")))
                 .args(&self.link)
