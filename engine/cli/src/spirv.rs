@@ -67,6 +67,9 @@ impl Compiler {
         if !pipeline.options.print_after.is_empty() {
             return Err(refuse("`--print-after`").help("`spirv-dis` shows the output as text"));
         }
+        if pipeline.validation.is_some() {
+            return Err(refuse("`--validate`"));
+        }
         if !pipeline.observers.is_empty() {
             return Err(refuse("checking debug information"));
         }

@@ -84,6 +84,7 @@ fn errors_leave_the_output_alone(folder: &Path) -> Outcome {
         ("in.spv --passes sora", "there is no pass or pipeline `sora`"),
         ("in.spv --passes sroa --print-after all", "`--print-after` does not apply"),
         ("in.spv --passes sroa --debugify-each", "checking debug information does not apply"),
+        ("in.spv --passes sroa --validate", "`--validate` does not apply"),
         ("in.spv --stats", "`in.spv` is a SPIR-V binary"),
     ] {
         mentions(&opt(folder, arguments).refuse()?, message)?;

@@ -62,9 +62,7 @@ impl Arguments {
             return findings.finish();
         }
         let input = streams::read_binary(&self.job.input)?;
-        if input.is_spirv() && self.validate {
-            return Err(Error::new("`--validate` is for LLVM IR, not for SPIR-V"));
-        }
+
         if input.is_spirv() {
             streams::write_binary(&self.job.output, &compiler.optimize_spirv(&input)?)?;
             return findings.finish();
