@@ -119,6 +119,7 @@ fn names(editor: &mut Editor, folder: &Path) -> Outcome {
     )?;
     mentions(&editor.ask_at("completion", 1, 39)?.to_string(), r#""label":"lsl""#)?;
     mentions(&editor.ask_at("completion", 1, 28)?.to_string(), r#""label":"MLA""#)?;
+    mentions(&editor.ask_at("completion", 1, 28)?.to_string(), r#""label":"unproved""#)?;
     mentions(&editor.ask_at("formatting", 0, 0)?[0]["newText"].to_string(), "mine: sub.i32(a, #c)")
 }
 

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-const KEYWORDS: &str = "assumes assumption clobbers commutative cost early else enum expand fact fn for if in inst inverse \
-    language lanewise let match means op operand ordered override pattern poison property repr requires rule size temp \
-    then ub where";
+const KEYWORDS: &str = "ascending assumes assumption clobbers combine commutative consecutive cost early else enum expand \
+    fact fastmath fn for from if in indivisible inst inverse language lanewise let match means op operand ordered override \
+    pattern poison property repr requires rule size temp then transfers ub unproved where";
 
 /// The protocol's kinds of completion.
 const FUNCTION: u8 = 3;
