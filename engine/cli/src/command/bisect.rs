@@ -34,13 +34,17 @@ impl Arguments {
         let (passes, remaining) = run(&sites[good..], true)?;
         if !passes {
             if good == 0 || !passes_without(&sites)? {
-                return streams::print(&acquittal(sites.len(), &remaining)).map(|()| Status::Undecided);
+                return streams::print(&no_culprit(sites.len(), &remaining)).map(|()| Status::Undecided);
             }
             (good, bad) = (0, good);
         }
         while bad - good > 1 {
             let middle = good.midpoint(bad);
-            *(if passes_without(&sites[middle..])? { &mut good } else { &mut bad }) = middle;
+            if passes_without(&sites[middle..])? {
+                good = middle;
+            } else {
+                bad = middle;
+            }
         }
         let unstable = || Error::new("the command fails only at times");
         let Site { stage, rule, place, function, file, instruction, .. } = sites.get(good).ok_or_else(unstable)?;
@@ -80,7 +84,7 @@ impl Arguments {
 }
 
 /// What can be said when no application is to blame. `remaining` are those that won although all were withheld.
-fn acquittal(withheld: usize, remaining: &[Site]) -> String {
+fn no_culprit(withheld: usize, remaining: &[Site]) -> String {
     let lowerings = remaining.iter().filter(|site| site.stage == Stage::CodeGeneration);
     let rules: BTreeSet<_> = lowerings.map(|site| (site.is_built_in, &site.rule, &site.place)).collect();
     let own = rules.iter().filter(|(is_built_in, ..)| !is_built_in);

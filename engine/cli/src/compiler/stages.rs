@@ -106,7 +106,7 @@ impl Compiler {
         gate.check(&peephole.rules.set, &peephole.sources, built_in)
     }
 
-    /// The rules of that pass, where there is no target to share the user's files and names with.
+    /// The rules of `peephole` for `opt`. With no target, the user's files and disabled rules are all this pass's.
     fn peephole(&self, module: &Module) -> Result<Peephole, Error> {
         let peephole = Peephole::load(&self.rules, module, self.cache.as_deref())?;
         let is_left_out = |name: &&String| peephole.rules.left_out.iter().any(|(rule, _)| rule.is_named(name));

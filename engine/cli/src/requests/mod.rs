@@ -56,7 +56,7 @@ struct Checker<'a> {
     module: &'a Module,
     target: &'a Target,
     input: &'a TextFile,
-    /// What passes on a definition passes on a call, and definitions are checked first.
+    /// The sets that have been checked. Definitions come first, and a set that a definition may have, a call may too.
     seen: HashSet<AttributeSet>,
     reported: HashSet<Attribute>,
     errors: Vec<Error>,

@@ -97,7 +97,9 @@ impl Folder {
     pub fn vary(mut self, variant: &Variant, module: Option<&rulec_ir::Module>) -> Result<Folder, Error> {
         self.disabled.clone_from(&variant.disable_rule);
         let description = &mut self.description;
-        module.into_iter().for_each(|module| description.follow(module));
+        if let Some(module) = module {
+            description.follow(module);
+        }
         description.granted.clone_from(&variant.assume);
         let mut requests = variant.features.iter().map(|request| request.trim()).filter(|request| !request.is_empty());
         if let Some(unknown) = requests.find(|request| !description.request(request)) {

@@ -98,7 +98,9 @@ impl Bisectable {
 
     pub fn optimize(&self, input: &TextFile) -> Result<String, Error> {
         self.compiler.optimised(input, |optimised| {
-            self.trial.iter().try_for_each(|trial| trial.log(trial.wins_in_passes(optimised)))?;
+            if let Some(trial) = &self.trial {
+                trial.log(trial.wins_in_passes(optimised))?;
+            }
             optimised.text()
         })
     }

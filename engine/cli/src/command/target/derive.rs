@@ -63,7 +63,9 @@ impl Arguments {
                 .derive()?;
 
         let text = rulec_dsl::text::format(&derived.text).unwrap_or(derived.text);
-        sources.last_mut().into_iter().for_each(|own| own.text = text.clone().into());
+        if let Some(own) = sources.last_mut() {
+            own.text = text.clone().into();
+        }
         let whole = folder()?.load_sources(sources)?;
         let gaps = if has_gaps { gaps::reports(&whole)? } else { Vec::new() };
         streams::write(&self.output, &text)?;

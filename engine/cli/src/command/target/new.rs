@@ -77,7 +77,9 @@ fn fill<'a>(folder: &Path, files: impl Iterator<Item = (&'a str, &'a str)>) -> i
     let staging = tempfile::tempdir_in(folder)?;
     for (path, text) in files {
         let path = staging.path().join(path);
-        path.parent().into_iter().try_for_each(fs::create_dir_all)?;
+        if let Some(parent) = path.parent() {
+            fs::create_dir_all(parent)?;
+        }
         fs::write(path, text)?;
     }
     let entries = fs::read_dir(&staging)?.collect::<io::Result<Vec<_>>>()?;
