@@ -1,11 +1,17 @@
 //! Parts of a [cached](crate::load_cached) library that are decoded only when they are first used. A run uses few of a
 //! target's rules, and fewer still of the meanings of its instructions.
 
+use cranelift_entity::{EntityRef, Keys};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Index};
 use std::sync::OnceLock;
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
+    postcard::from_bytes(bytes).expect("a digest vouches for the cache's bytes")
+}
 
 /// It stands in for its value.
 #[derive(Clone)]
@@ -48,7 +54,7 @@ impl<T: DeserializeOwned> Deref for Deferred<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        self.value.get_or_init(|| postcard::from_bytes(&self.encoded).expect("a digest vouches for the cache's bytes"))
+        self.value.get_or_init(|| decode(&self.encoded))
     }
 }
 
@@ -74,5 +80,93 @@ impl<T: DeserializeOwned + Serialize> Serialize for Deferred<T> {
 impl<'de, T> Deserialize<'de> for Deferred<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Deferred { value: OnceLock::new(), encoded: <&[u8]>::deserialize(deserializer)?.into() })
+    }
+}
+
+/// A vector with typed indexes, whose items are each decoded when they are first used.
+pub struct DeferredMap<K, V> {
+    items: Vec<OnceLock<Box<V>>>,
+    /// What the items are decoded from, if they are not there, and where each starts and ends in that.
+    encoded: Box<[u8]>,
+    bounds: Vec<u32>,
+    keys: PhantomData<K>,
+}
+
+impl<K: EntityRef, V: DeserializeOwned> DeferredMap<K, V> {
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    pub fn keys(&self) -> Keys<K> {
+        Keys::with_len(self.len())
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &V)> + ExactSizeIterator + Clone {
+        (0..self.len()).map(|index| (K::new(index), &self[K::new(index)]))
+    }
+
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = &V> + ExactSizeIterator + Clone {
+        self.iter().map(|(_, value)| value)
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.values().for_each(drop);
+        self.items.iter_mut().filter_map(|item| Some(&mut **item.get_mut()?))
+    }
+
+    pub fn into_values(self) -> impl Iterator<Item = V> {
+        self.values().for_each(drop);
+        self.items.into_iter().filter_map(|item| Some(*item.into_inner()?))
+    }
+
+    pub fn push(&mut self, value: V) {
+        self.items.push(Box::new(value).into());
+    }
+}
+
+impl<K: EntityRef, V: DeserializeOwned> Index<K> for DeferredMap<K, V> {
+    type Output = V;
+
+    #[inline]
+    fn index(&self, key: K) -> &V {
+        let bound = |index: usize| self.bounds[index] as usize;
+        self.items[key.index()].get_or_init(|| decode(&self.encoded[bound(key.index())..bound(key.index() + 1)]))
+    }
+}
+
+impl<K, V> Default for DeferredMap<K, V> {
+    fn default() -> Self {
+        [].into_iter().collect()
+    }
+}
+
+impl<K, V> FromIterator<V> for DeferredMap<K, V> {
+    fn from_iter<I: IntoIterator<Item = V>>(values: I) -> Self {
+        let items = values.into_iter().map(|value| Box::new(value).into()).collect();
+        DeferredMap { items, encoded: Box::default(), bounds: Vec::new(), keys: PhantomData }
+    }
+}
+
+impl<K: EntityRef, V: DeserializeOwned + Serialize> Serialize for DeferredMap<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut encoded, mut bounds) = (Vec::new(), vec![0]);
+        for value in self.values() {
+            encoded = postcard::to_extend(value, encoded).map_err(serde::ser::Error::custom)?;
+            bounds.push(encoded.len() as u32);
+        }
+        // postcard writes a sequence of bytes just as it writes a slice of them.
+        (bounds, encoded).serialize(serializer)
+    }
+}
+
+impl<'de, K, V> Deserialize<'de> for DeferredMap<K, V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (bounds, encoded) = <(Vec<u32>, &[u8])>::deserialize(deserializer)?;
+        let items = bounds.iter().skip(1).map(|_| OnceLock::new()).collect();
+        Ok(DeferredMap { items, encoded: encoded.into(), bounds, keys: PhantomData })
     }
 }

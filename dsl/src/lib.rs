@@ -23,7 +23,7 @@ mod value;
 pub use access::{AccessKind, Atomicity, Kept};
 pub use cache::{CacheEntry, load_cached};
 pub use check::load;
-pub use deferred::Deferred;
+pub use deferred::{Deferred, DeferredMap};
 pub use evaluate::{Closed, EvaluationError, Evaluator, Locals, TypeUse, World};
 pub use expression::{Body, Expression};
 pub use library::*;

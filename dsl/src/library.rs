@@ -1,6 +1,6 @@
 //! Checked definitions: operations, instructions, the forms that values are held in, and the rules over them.
 
-use crate::{Assumption, Atomicity, Deferred, Diagnostic, Requirement};
+use crate::{Assumption, Atomicity, Deferred, DeferredMap, Diagnostic, Requirement};
 use crate::{Atom, Body, ClassId, Expression, Machine, Register, Rule, Span, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -35,7 +35,7 @@ pub struct Library {
     pub enums: PrimaryMap<EnumId, Vec<Atom>>,
     pub atoms: PrimaryMap<Atom, String>,
     /// In the order that breaks ties: larger patterns first, then by name. It includes the rules whose requirement is not met.
-    pub rules: PrimaryMap<RuleId, Rule>,
+    pub rules: DeferredMap<RuleId, Rule>,
     pub assumptions: Vec<Assumption>,
     /// A bit for each assumption that the user has granted.
     pub granted: u64,

@@ -1,6 +1,6 @@
 //! Checked rules: a flat pattern, the clauses that guard it, and a result in topological order.
 
-use crate::{Deferred, Diagnostic, VariantId};
+use crate::{Diagnostic, VariantId};
 use crate::{Expression, Form, InstructionId, Kind, Library, Opcode, Operand, PropertyId, Slot, Span, Type, Value};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -20,14 +20,14 @@ pub struct Rule {
     /// It is tried only on IR as that is written, and not on what legalisation makes of it.
     pub early: bool,
     /// In preorder, so the root is first.
-    pub pattern: Deferred<Vec<PatternNode>>,
+    pub pattern: Vec<PatternNode>,
     /// The written clauses, then those that compute the result's constants and check its instructions' guards.
-    pub clauses: Deferred<Vec<Clause>>,
+    pub clauses: Vec<Clause>,
     /// The position of each clause that can refuse a match, and the text that it comes from.
     pub guards: Vec<(usize, Span)>,
     pub locals: usize,
     /// Each term refers only to earlier ones. Effects happen in this order.
-    pub terms: Deferred<Vec<Term>>,
+    pub terms: Vec<Term>,
     /// Where each term is written.
     pub term_spans: Vec<Span>,
     /// The term that gives the rule's value.

@@ -22,6 +22,10 @@ pub fn all() -> Vec<Builtin> {
     FOLDERS.iter().map(|(name, folder)| builtin(name, folder)).collect()
 }
 
+pub fn named(name: &str) -> Option<Builtin> {
+    FOLDERS.iter().find(|(own, _)| *own == name).map(|(name, folder)| builtin(name, folder))
+}
+
 /// What `rulec target new` writes: a target that extends a built-in one, and changes nothing yet.
 pub fn starter() -> Builtin {
     static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter");

@@ -104,7 +104,7 @@ impl<'a> Checker<'a> {
             functions: PrimaryMap::new(),
             enums: PrimaryMap::new(),
             atoms: PrimaryMap::new(),
-            rules: PrimaryMap::new(),
+            rules: Default::default(),
             assumptions: Vec::new(),
             granted: 0,
             idle_marks: Vec::new(),
@@ -198,7 +198,7 @@ impl<'a> Checker<'a> {
         let rank = |rule: &Rule| (rule.pattern.len(), rule.layer);
         let mut rules: Vec<_> = self.rules.into_values().flatten().collect();
         rules.sort_by(|a, b| rank(b).cmp(&rank(a)).then_with(|| a.name.cmp(&b.name)));
-        self.library.rules = rules.into();
+        self.library.rules = rules.into_iter().collect();
         Ok(self.library)
     }
 }

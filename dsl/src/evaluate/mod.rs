@@ -9,7 +9,6 @@ pub use world::{Closed, World};
 
 use crate::expression::Operator;
 use crate::{Bits, Body, Clause, Expression, Library, Primitive, Rule, Value};
-use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// The most calls and fold steps in one evaluation.
@@ -141,13 +140,14 @@ fn alike(left: Value, right: Value) -> Evaluated<(Value, Value)> {
 
 /// Applies a primitive to operands of suitable widths.
 pub(crate) fn apply(world: &mut dyn World, primitive: Primitive, operands: &[&Value]) -> Evaluated {
-    match operands.iter().map(|operand| operand.bits()).collect::<Option<SmallVec<[&Bits; 3]>>>() {
-        Some(known) => match primitive.apply(&known) {
-            Some(result) => Ok(result.into()),
-            None => Err(EvaluationError::new(format!("cannot compute {primitive:?} on {}", describe(operands[0])))),
-        },
-        None => world.apply(primitive, operands),
-    }
+    let result = match *operands {
+        [Value::Bits(only)] => primitive.apply(&[only]),
+        [Value::Bits(first), Value::Bits(second)] => primitive.apply(&[first, second]),
+        [Value::Bits(first), Value::Bits(second), Value::Bits(third)] => primitive.apply(&[first, second, third]),
+        _ => return world.apply(primitive, operands),
+    };
+    let error = || EvaluationError::new(format!("cannot compute {primitive:?} on {}", describe(operands[0])));
+    result.map(Value::from).ok_or_else(error)
 }
 
 fn wide_steps(primitive: Primitive, width: u32) -> u32 {
@@ -224,10 +224,17 @@ impl Run<'_> {
             (Value::Bits(a), Value::Bits(b)) if a.width() == b.width() && a.width() <= WIDEST_STEP => {
                 a.binary(primitive, b).into()
             }
+            (Value::Bits(a), Value::Number(b)) if a.width() <= WIDEST_STEP => {
+                a.binary(primitive, &Bits::from_signed(a.width(), *b)).into()
+            }
             (Value::Number(a), Value::Number(b)) => arithmetic(primitive, *a, *b)?,
             _ => self.binary(primitive, left.clone(), right.clone())?,
         };
-        if negated { self.binary(Primitive::Xor, result, Value::bool(true)) } else { Ok(result) }
+        match &result {
+            _ if !negated => Ok(result),
+            Value::Bits(truth) if truth.width() == 1 => Ok(Value::bool(truth.is_zero())),
+            _ => self.binary(Primitive::Xor, result, Value::bool(true)),
+        }
     }
 
     fn compound(&mut self, expression: &Expression) -> Evaluated {

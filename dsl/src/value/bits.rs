@@ -1,7 +1,7 @@
 //! Bit vectors of any width. Those of up to 64 bits never allocate.
 
 use super::Primitive;
-use num_bigint::{BigInt, BigUint};
+use num_bigint::{BigInt, BigUint, Sign};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::Arc;
@@ -25,14 +25,21 @@ fn signed(width: u32, value: u64) -> i64 {
 
 impl Bits {
     /// The low `width` bits of an unsigned number.
+    #[inline]
     pub fn new(width: u32, value: u64) -> Bits {
         match width {
             ..=64 => Bits(Storage::Small { width, value: value & mask(width) }),
-            _ => Bits(Storage::Large { width, value: Arc::new(value.into()) }),
+            _ => Bits::large(width, value),
         }
     }
 
+    #[inline(never)]
+    fn large(width: u32, value: u64) -> Bits {
+        Bits(Storage::Large { width, value: Arc::new(value.into()) })
+    }
+
     /// The low `width` bits of a signed number.
+    #[inline]
     pub fn from_signed(width: u32, value: i64) -> Bits {
         if width <= 64 { Bits::new(width, value as u64) } else { Bits::wrap(width, value.into()) }
     }
@@ -43,23 +50,27 @@ impl Bits {
     }
 
     pub(super) fn wrap(width: u32, value: BigInt) -> Bits {
-        let (_, value) = (value & ((BigInt::from(1) << width) - 1u8)).into_parts();
+        let fits = value.sign() != Sign::Minus && value.bits() <= width.into();
+        let (_, value) = if fits { value } else { value & ((BigInt::from(1) << width) - 1u8) }.into_parts();
         match width {
             ..=64 => Bits::new(width, value.iter_u64_digits().next().unwrap_or(0)),
             _ => Bits(Storage::Large { width, value: Arc::new(value) }),
         }
     }
 
+    #[inline]
     pub fn width(&self) -> u32 {
         let (Storage::Small { width, .. } | Storage::Large { width, .. }) = self.0;
         width
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         self.to_u64() == Some(0)
     }
 
     /// The unsigned value, if it fits.
+    #[inline]
     pub fn to_u64(&self) -> Option<u64> {
         match &self.0 {
             Storage::Small { value, .. } => Some(*value),
@@ -98,6 +109,10 @@ impl Bits {
     pub fn slice(&self, low: u32, width: u32) -> Bits {
         match self.0 {
             Storage::Small { value, .. } => Bits::new(width, value.checked_shr(low).unwrap_or(0)),
+            // A lane of a vector, or of a mask.
+            Storage::Large { ref value, .. } if low % 64 + width <= 64 => {
+                Bits::new(width, value.iter_u64_digits().nth(low as usize / 64).unwrap_or(0) >> (low % 64))
+            }
             Storage::Large { .. } => Bits::wrap(width, self.unsigned() >> low),
         }
     }
@@ -131,6 +146,7 @@ impl Bits {
     }
 
     /// Arithmetic, logic, a shift or a comparison, on bits of the same width.
+    #[inline]
     pub fn binary(&self, primitive: Primitive, other: &Bits) -> Bits {
         let (&Storage::Small { width, value: a }, &Storage::Small { value: b, .. }) = (&self.0, &other.0) else {
             return self.large_binary(primitive, other);
@@ -146,6 +162,8 @@ impl Bits {
             Primitive::ShiftRight if b < 64 => a >> b,
             Primitive::ShiftLeft | Primitive::ShiftRight => 0,
             Primitive::SignedShiftRight => (signed(width, a) >> b.min(63)) as u64,
+            Primitive::UnsignedDivide if b != 0 => a / b,
+            Primitive::UnsignedRemainder if b != 0 => a % b,
             Primitive::Equal => return Bits::new(1, (a == b).into()),
             Primitive::UnsignedLess => return Bits::new(1, (a < b).into()),
             Primitive::SignedLess => return Bits::new(1, (signed(width, a) < signed(width, b)).into()),

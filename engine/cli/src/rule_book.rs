@@ -62,7 +62,7 @@ pub fn without(rules: RuleSet, names: &[String]) -> RuleSet {
         return rules;
     }
     let mut library = rules.library;
-    let rules = std::mem::take(&mut library.rules).into_iter().map(|(_, rule)| rule);
+    let rules = std::mem::take(&mut library.rules).into_values();
     library.rules = rules.filter(|rule| !names.iter().any(|name| rule.is_named(name))).collect();
     RuleSet::new(library)
 }

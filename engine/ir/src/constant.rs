@@ -6,7 +6,7 @@ use cranelift_entity::EntityRef;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 
-use crate::interner::pool_id;
+use crate::interner::{hash_of, pool_id};
 use crate::{Block, Flags, Global, IntPredicate, Kind, MetadataValue, Name, Pools, Type, TypeKind, Value};
 
 pool_id! {
@@ -93,7 +93,19 @@ impl Index<Constant> for Pools {
 
 impl Pools {
     pub fn constant(&self, ty: Type, kind: ConstantKind) -> Constant {
-        Constant::at(self.constants.intern(ConstantData { ty, kind }))
+        match &kind {
+            ConstantKind::Int(bits) if let Some(bits) = bits.to_u64() => self.word(ty, bits),
+            _ => Constant::at(self.constants.intern(ConstantData { ty, kind })),
+        }
+    }
+
+    /// The scalar integer with these bits, which must fit it. To find one again takes no allocation.
+    pub(crate) fn word(&self, ty: Type, bits: u64) -> Constant {
+        let is_same = |_: &(), known: &ConstantData| {
+            known.ty == ty && matches!(&known.kind, ConstantKind::Int(own) if own.to_u64() == Some(bits))
+        };
+        let make = |()| ConstantData { ty, kind: ConstantKind::Int(bits.into()) };
+        Constant::at(self.constants.intern_with(hash_of(&(ty, bits)), (), is_same, make))
     }
 
     /// `value`, wrapped to the width of `ty`, and in every lane if `ty` is a vector.

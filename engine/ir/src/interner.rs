@@ -1,6 +1,7 @@
 //! An append-only table that gives equal values one index, and that several threads can extend at once.
 
 use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -46,7 +47,7 @@ pub(crate) struct Interner<T> {
     /// Pairs of hash and index.
     shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
     /// The index last seen for some bits of a hash. Most look-ups end here, without a lock or a write.
-    recent: Box<[AtomicU32]>,
+    recent: Box<[AtomicU32; RECENT_SLOTS]>,
 }
 
 pub(crate) fn hash_of(value: &(impl Hash + ?Sized)) -> u32 {
@@ -61,7 +62,7 @@ fn spread(hash: u32) -> u64 {
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        let recent = (0..RECENT_SLOTS).map(|_| AtomicU32::new(0)).collect();
+        let recent = Box::new([const { AtomicU32::new(0) }; RECENT_SLOTS]);
         Self { settled: Vec::new(), items: boxcar::Vec::new(), shards: Default::default(), recent }
     }
 }
@@ -78,6 +79,14 @@ impl<T> Interner<T> {
         self.settled.extend(std::mem::take(&mut self.items));
     }
 
+    /// Adds so many items that no look-up will find, and gives their indexes. They are quick to reach at once.
+    pub fn push_settled(&mut self, count: usize, make: impl FnMut() -> T) -> Range<usize> {
+        self.settle();
+        let first = self.settled.len();
+        self.settled.resize_with(first + count, make);
+        first..first + count
+    }
+
     /// Adds an item that no look-up will find.
     pub fn push(&self, item: T) -> usize {
         self.settled.len() + self.items.push(item)
@@ -85,16 +94,20 @@ impl<T> Interner<T> {
 
     #[inline]
     pub fn intern_with<K>(&self, hash: u32, key: K, same: impl Fn(&K, &T) -> bool, make: impl FnOnce(K) -> T) -> usize {
-        let slot = &self.recent[hash as usize % RECENT_SLOTS];
-        let recent = slot.load(Ordering::Acquire) as usize;
+        let recent = self.recent[hash as usize % RECENT_SLOTS].load(Ordering::Acquire) as usize;
         if recent != 0 && same(&key, self.get(recent - 1)) {
             return recent - 1;
         }
+        self.intern_in_shard(hash, key, same, make)
+    }
+
+    #[inline(never)]
+    fn intern_in_shard<K>(&self, hash: u32, key: K, same: impl Fn(&K, &T) -> bool, make: impl FnOnce(K) -> T) -> usize {
         let mut shard = self.shards[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
         let matches = |&(other, index): &(u32, u32)| other == hash && same(&key, self.get(index as usize));
         let entry = shard.entry(spread(hash), matches, |&(other, _)| spread(other));
         let index = entry.or_insert_with(|| (hash, self.push(make(key)) as u32)).get().1;
-        slot.store(index + 1, Ordering::Release);
+        self.recent[hash as usize % RECENT_SLOTS].store(index + 1, Ordering::Release);
         index as usize
     }
 

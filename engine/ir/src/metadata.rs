@@ -126,6 +126,11 @@ impl Pools {
         Metadata::at(self.metadata.push(OnceLock::new()))
     }
 
+    /// The same for many nodes at once.
+    pub(crate) fn reserve_many(&mut self, count: usize) -> impl Iterator<Item = Metadata> + use<> {
+        self.metadata.push_settled(count, OnceLock::new).map(Metadata::at)
+    }
+
     /// # Panics
     /// If `reserved` already has a node.
     pub fn define_metadata(&self, reserved: Metadata, node: MetadataNode) {

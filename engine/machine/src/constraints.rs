@@ -17,6 +17,11 @@ pub trait Machine {
 
     fn constraints(&self, instruction: &Instruction) -> Constraints;
 
+    /// A quick test, which only an instruction without constraints passes.
+    fn is_unconstrained(&self, _instruction: &Instruction) -> bool {
+        false
+    }
+
     /// Whether running an instruction again gives its only result, at no greater cost than a reload.
     fn is_rematerialisable(&self, code: &Code, instruction: &Instruction) -> bool;
 
@@ -88,6 +93,14 @@ impl Machine for Target {
             }
         }
         constraints
+    }
+
+    #[inline]
+    fn is_unconstrained(&self, instruction: &Instruction) -> bool {
+        match instruction.action {
+            Action::Plain(id) | Action::Branch(id) => self.is_unconstrained[id] && !instruction.predicated,
+            _ => matches!(instruction.action, Action::Jump | Action::Copy | Action::Spill(_) | Action::Reload(_)),
+        }
     }
 
     fn is_rematerialisable(&self, code: &Code, instruction: &Instruction) -> bool {

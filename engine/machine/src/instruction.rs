@@ -264,6 +264,7 @@ impl Instruction {
     }
 
     /// Those of its real results, and all that it overwrites without naming it.
+    #[inline]
     pub fn units_written(&self, target: &Target) -> Units {
         self.units_used(target).1
     }

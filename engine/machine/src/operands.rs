@@ -1,11 +1,11 @@
 //! A flat table of the operands that need registers, and of what each instruction asks of them.
 
 use crate::code::{Block, Code};
-use crate::constraints::{List, Machine, Subset};
+use crate::constraints::{Constraints, List, Machine, Subset};
 use crate::instruction::{Access, Argument, Instruction, Virtual};
 use crate::lists::Lists;
 use cranelift_entity::EntityRef;
-use rulec_target::{Error, Units};
+use rulec_target::{Error, RegisterFile, Units};
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
@@ -73,9 +73,7 @@ impl Operands {
         instruction: &Instruction,
         reserved: Units,
     ) -> Result<(), &'static str> {
-        let (file, first, first_list) = (machine.registers(), self.all.len(), self.lists.len());
-        let constraints = machine.constraints(instruction);
-        let mut is_plain = constraints.clobbers.is_empty() && !constraints.reads_late;
+        let (first, first_list, mut is_plain) = (self.all.len(), self.lists.len(), true);
         for (position, argument) in (0..).zip(&instruction.arguments) {
             if let Argument::Virtual(value, access) = *argument
                 && let Some(bank) = code.banks[value].filter(|_| !code.is_slot[value])
@@ -84,13 +82,40 @@ impl Operands {
                 self.all.push(Operand { value, position, bank, enclosing: bank, access, within: u64::MAX });
             }
         }
+        let mut step = Step {
+            clobbers: Units::NONE,
+            operands: first..self.all.len(),
+            lists: first_list..first_list,
+            reads_late: false,
+            is_tentative: instruction.note.window.is_some(),
+            is_plain,
+        };
+        if !(is_plain && machine.is_unconstrained(instruction)) {
+            self.constrain(&mut step, machine.constraints(instruction), machine.registers(), code, reserved)?;
+        }
+        self.steps.items.push(step);
+        Ok(())
+    }
+
+    /// Adds to the latest operands what their instruction asks of them.
+    fn constrain(
+        &mut self,
+        step: &mut Step,
+        constraints: Constraints,
+        file: &RegisterFile,
+        code: &Code,
+        reserved: Units,
+    ) -> Result<(), &'static str> {
+        let first = step.operands.start;
+        (step.clobbers, step.reads_late) = (constraints.clobbers, constraints.reads_late);
+        step.is_plain &= constraints.clobbers.is_empty() && !constraints.reads_late;
         let restricts = |subset: &Subset| {
             let operand = self.all[first..].iter().find(|own| usize::from(own.position) == subset.position);
             subset.enclosing.is_some()
                 || operand.is_some_and(|own| file.bank(own.bank).allocatable & !subset.within != 0)
         };
-        is_plain &= !constraints.subsets.iter().any(restricts) && constraints.lists.is_empty();
-        if !is_plain {
+        step.is_plain &= !constraints.subsets.iter().any(restricts) && constraints.lists.is_empty();
+        if !step.is_plain {
             if code.reservation.frame_pointer && constraints.clobbers.meets(reserved & file.callee_saved) {
                 return Err("the frame pointer is clobbered, but this function must keep it for its frame");
             }
@@ -122,14 +147,7 @@ impl Operands {
                 self.lists.push(List { order, members });
             }
         }
-        self.steps.items.push(Step {
-            clobbers: constraints.clobbers,
-            operands: first..self.all.len(),
-            lists: first_list..self.lists.len(),
-            reads_late: constraints.reads_late,
-            is_tentative: instruction.note.window.is_some(),
-            is_plain,
-        });
+        step.lists.end = self.lists.len();
         Ok(())
     }
 }

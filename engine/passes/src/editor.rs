@@ -4,6 +4,7 @@ use crate::salvage::salvage_records;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rulec_ir::{Function, Instruction, InstructionData, Kind, Module, Replacements, Type, Value};
+use thin_vec::ThinVec;
 
 pub(crate) struct Editor<'a> {
     pub module: &'a Module,
@@ -95,23 +96,31 @@ impl<'a> Editor<'a> {
         let (mut spare, mut names_deleted) = (Vec::new(), false);
         for position in 0..self.function.layout.len() {
             let block = self.function.layout[position];
-            let mut records = Default::default();
+            let mut records = ThinVec::new();
             let old = std::mem::replace(&mut self.function[block].instructions, spare);
             let mut new = std::mem::take(&mut self.function[block].instructions);
+            new.reserve(old.len());
             for &instruction in &old {
+                let is_kept = !self.deleted.contains(instruction);
                 names_deleted |= self.update(instruction);
+                if is_kept && self.previous[instruction].is_none() && records.is_empty() {
+                    new.push(instruction);
+                    continue;
+                }
                 let start = new.len();
                 new.extend(std::iter::successors(self.previous[instruction].expand(), |&it| {
                     self.previous[it].expand()
                 }));
                 new[start..].reverse();
                 new[start..].iter().for_each(|&added| names_deleted |= self.update(added));
-                new.extend((!self.deleted.contains(instruction)).then_some(instruction));
+                new.extend(is_kept.then_some(instruction));
                 let data = &mut self.function[instruction];
                 data.prepend_records(&mut records);
                 if new.get(start) != Some(&instruction) {
                     records = std::mem::take(&mut data.records);
-                    new.get(start).into_iter().for_each(|&first| self.function[first].prepend_records(&mut records));
+                    if let Some(&first) = new.get(start) {
+                        self.function[first].prepend_records(&mut records);
+                    }
                 }
             }
             self.function[block].instructions = new;

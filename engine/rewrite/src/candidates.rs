@@ -88,6 +88,18 @@ impl Candidates {
         self.0.iter().flat_map(|chunk| &chunk.candidates).map(|candidate| candidate.rule.rule)
     }
 
+    /// Whether any rule may match a node whose operands have some features, at some types.
+    pub fn may_match(&self, features: Features) -> bool {
+        let fits = |chunk: &Chunk| {
+            let mut set = chunk.filed_under(features);
+            while set != 0 && chunk.candidates[set.trailing_zeros() as usize].features & !features != 0 {
+                set &= set - 1;
+            }
+            set != 0
+        };
+        self.0.iter().any(fits)
+    }
+
     /// Visits the rules that a node of some outline may match, each with its pattern.
     #[inline]
     pub fn sift<'c>(

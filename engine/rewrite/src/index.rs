@@ -74,7 +74,7 @@ impl IndexMut<Opcode> for Roots {
 
 /// What selection needs to know of a rule.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Lowering {
+pub struct Lowering {
     /// What its instructions cost.
     pub price: i32,
     /// The same where size comes first.
@@ -95,6 +95,12 @@ pub(crate) struct Lowering {
     /// Whether it matches depends only on the root's types, and on the operands that must be constants.
     pub takes_any_operands: bool,
     pub uses_memory: bool,
+    /// Just one of its instructions reads or writes memory.
+    pub has_one_access: bool,
+    /// All its terms are instructions of no size.
+    pub is_free: bool,
+    /// It has a defect, or an instruction that clobbers registers. Any other rule can be used everywhere.
+    pub may_be_unusable: bool,
     /// Where its needs start and end among those of all rules.
     needs: [u32; 2],
 }
@@ -137,7 +143,15 @@ impl Lowering {
             Test::Constant | Test::Literal(_) => rule.declaration(library, node).is_some_and(|own| own.constant),
             Test::Operation { .. } | Test::Same(_) => false,
         };
+        let instruction = |term: &Term| match *term {
+            Term::Instruction { instruction, .. } => Some(&library.instructions[instruction]),
+            _ => None,
+        };
+        let instructions = || rule.terms.iter().filter_map(instruction);
         Lowering {
+            has_one_access: instructions().filter(|own| own.ordering > Ordering::Trapping).count() == 1,
+            is_free: rule.terms.iter().all(|term| instruction(term).is_some_and(|own| own.size == 0)),
+            may_be_unusable: rule.defect.is_some() || instructions().any(|own| !own.clobbers.is_empty()),
             needs: [first_need, needs.len() as u32],
             is_closed,
             takes_any_operands: is_closed && reused == 0 && (1..rule.pattern.len()).all(is_general),
@@ -393,9 +407,9 @@ impl RuleSet {
         }
     }
 
-    /// Whether a rule gives an operand that holds no machine state, by instructions that overwrite some.
-    pub fn disturbs_state(&self, rule: RuleId) -> bool {
-        self.lowerings[rule].disturbs_state
+    #[inline]
+    pub fn lowering(&self, rule: RuleId) -> &Lowering {
+        &self.lowerings[rule]
     }
 
     /// Whether any rule lowers an operation, at any type.
@@ -439,7 +453,7 @@ pub(crate) fn window_unties(library: &Library, rule: &Rule, members: Members) ->
 }
 
 /// The instructions and operands among some terms.
-fn templates<'a>(library: &'a Library, terms: &'a [Term]) -> impl Iterator<Item = &'a Template> {
+pub(crate) fn templates<'a>(library: &'a Library, terms: &'a [Term]) -> impl Iterator<Item = &'a Template> {
     terms.iter().filter_map(|term| match term {
         Term::Instruction { instruction, .. } => Some(&library.instructions[*instruction]),
         Term::Variant { variant, .. } => Some(&library.variants[*variant].template),

@@ -104,6 +104,6 @@ fn drop_removed_rules(library: &mut Library) {
         Term::Variant { variant, .. } => is_removed(library.variants[*variant].template.requires),
         _ => false,
     };
-    let rules = std::mem::take(&mut library.rules).into_iter().map(|(_, rule)| rule);
+    let rules = std::mem::take(&mut library.rules).into_values();
     library.rules = rules.filter(|rule| !is_removed(rule.requires) && !rule.terms.iter().any(is_gone)).collect();
 }

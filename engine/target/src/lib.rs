@@ -37,7 +37,7 @@ pub use unwinding::{Scheme, Unwinding};
 use convention::Convention;
 use cranelift_entity::PrimaryMap;
 use rulec_dsl::{Diagnostic, Library, Machine, Register, Source};
-use rulec_dsl::{InstructionId, Template};
+use rulec_dsl::{Form, Input, InstructionId, OperandClass, Slot, Template};
 use rulec_rewrite::RuleSet;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -60,6 +60,8 @@ pub struct Target {
     pub clobbers: PrimaryMap<InstructionId, Units>,
     /// Whether each has an output that overwrites all of a wider register.
     pub widens: PrimaryMap<InstructionId, bool>,
+    /// Whether each takes any registers wherever it has no fixed or tied one, with any of its operands, and clobbers none.
+    pub is_unconstrained: PrimaryMap<InstructionId, bool>,
     /// Without one, the code is not scheduled.
     pub pipeline: Option<Pipeline>,
     pub stack_pointer: Register,
@@ -199,7 +201,21 @@ impl Target {
         let units =
             |template: &Template| template.clobbers.iter().map(|&own| description.registers.units(own)).collect();
         let widens = |template: &Template| template.outputs.iter().any(|output| output.enclosing.is_some());
+        let has_restricted_variant = |class: &OperandClass| {
+            class.variants.iter().any(|&variant| {
+                let is_operand = |input: &Input| matches!(input.slot, Slot::Held(Form::Operand(_)));
+                let template = &library.variants[variant].template;
+                template.is_restricted || template.inputs.iter().any(is_operand)
+            })
+        };
+        let restricted: PrimaryMap<_, _> = library.operand_classes.values().map(has_restricted_variant).collect();
+        let is_unconstrained = |template: &Template| {
+            let restricts = |input: &Input| matches!(input.slot, Slot::Held(Form::Operand(class)) if restricted[class]);
+            !(template.is_restricted || template.reads_late() || template.inputs.iter().any(restricts))
+                && template.clobbers.is_empty()
+        };
         Ok(Target {
+            is_unconstrained: library.instructions.values().map(is_unconstrained).collect(),
             widens: library.instructions.values().map(widens).collect(),
             clobbers: library.instructions.values().map(units).collect::<Vec<Units>>().into(),
             name: description.name,

@@ -63,6 +63,8 @@ pub struct Pipeline {
 impl Pipeline {
     pub(crate) fn new(table: &PipelineTable, library: &Library) -> Result<Pipeline, DescriptionError> {
         let mut timings = SecondaryMap::with_capacity(library.instructions.len());
+        let mut names: Vec<_> = library.instructions.iter().map(|(id, template)| (&*template.name, id)).collect();
+        names.sort_unstable();
         for entry in &table.timings {
             let unit = entry.unit.as_ref().map(|name| {
                 let position = table.units.keys().position(|known| known == name).and_then(|own| own.try_into().ok());
@@ -76,9 +78,10 @@ impl Pipeline {
             };
             for pattern in &entry.instructions {
                 let start = pattern.get_ref().split('*').next().unwrap_or_default();
-                let fits = |name: &str| name.starts_with(start) && matches(pattern.get_ref(), name);
-                let named = library.instructions.iter().filter(|(_, template)| fits(&template.name));
-                let count = named.map(|(id, _)| timings[id] = timing).count();
+                let alike = names[names.partition_point(|&(name, _)| name < start)..].iter();
+                let alike = alike.take_while(|(name, _)| name.starts_with(start));
+                let named = alike.filter(|(name, _)| matches(pattern.get_ref(), name));
+                let count = named.map(|&(_, id)| timings[id] = timing).count();
                 require(count > 0, pattern, &format!("there is no instruction `{pattern}`"))?;
             }
         }

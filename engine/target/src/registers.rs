@@ -40,6 +40,8 @@ pub struct Bank {
 #[derive(Clone, Debug)]
 pub struct RegisterFile {
     pub banks: Vec<Bank>,
+    /// Those of each register again, at 64 places for each bank. Passes ask for nothing more often.
+    units: Vec<Units>,
     unit_bytes: Vec<u32>,
     /// The units that the allocator may use, and those of them that a call keeps.
     pub allocatable: Units,
@@ -68,9 +70,11 @@ impl RegisterFile {
                 sequences[bank].push(sequence);
             }
         }
-        let banks = shapes.iter().zip(sequences).map(|(shape, sequences)| Bank::new(shape, sequences)).collect();
+        let banks: Vec<_> = shapes.iter().zip(sequences).map(|(shape, own)| Bank::new(shape, own)).collect();
+        let places = |bank: &Bank| std::array::from_fn(|index| bank.units.get(index).copied().unwrap_or_default());
+        let units = banks.iter().flat_map::<[Units; 64], _>(places).collect();
         let [allocatable, callee_saved, set_aside, kept] = [Units::NONE; 4];
-        let mut file = RegisterFile { banks, unit_bytes, allocatable, callee_saved, set_aside, kept };
+        let mut file = RegisterFile { banks, units, unit_bytes, allocatable, callee_saved, set_aside, kept };
         let reserved = (0..).zip(shapes).map(|(bank, shape)| file.units_of(bank, shape.reserved)).collect();
         for (bank, shape) in (0..).zip(shapes) {
             let saved = file.avoiding(bank, shape.callee_saved, file.callee_saved);
@@ -120,7 +124,7 @@ impl RegisterFile {
 
     #[inline]
     pub fn units(&self, register: Register) -> Units {
-        self.bank(register.bank).units[usize::from(register.index)]
+        self.units[64 * usize::from(register.bank) + usize::from(register.index)]
     }
 
     /// The units of a set of registers.

@@ -40,7 +40,7 @@ pub fn target_parser() -> impl TypedValueParser<Value = PathBuf> {
 
 /// A copy of a built-in target often keeps its name, and the user must not think that edits to it took effect.
 pub fn warn_of_namesake(choice: PathBuf) -> PathBuf {
-    if let Some(name) = layer::builtin(&choice).map(|builtin| builtin.name).filter(|_| is_target(&choice)) {
+    if let Some(name) = is_target(&choice).then(|| layer::builtin(&choice)).flatten().map(|builtin| builtin.name) {
         streams::report(
             &Error::new(format!("`{name}` is the built-in target; the folder here is `./{name}`")).warning(),
         );

@@ -24,7 +24,7 @@ pub fn choices() -> String {
 
 /// The built-in target that a choice names. A folder of the same name must be written as a path.
 pub fn builtin(choice: &Path) -> Option<Builtin> {
-    rulec_targets::all().into_iter().find(|builtin| choice.as_os_str() == builtin.name)
+    rulec_targets::named(choice.to_str()?)
 }
 
 impl Layer {

@@ -77,7 +77,10 @@ impl Gate<'_> {
 
     /// Makes a rule set log what [`Gate::check`] needs.
     pub fn watch(&self, rules: &mut RuleSet, sources: &[Source]) {
-        rules.watch(|rule| self.covers(&sources[rule.span.source as usize]));
+        // To look at every rule would decode them all.
+        if sources.iter().any(|source| self.covers(source)) {
+            rules.watch(|rule| self.covers(&sources[rule.span.source as usize]));
+        }
     }
 
     /// Fails unless all that has fired since the last check is right. `built_in` loads the rules that are known to be.

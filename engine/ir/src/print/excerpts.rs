@@ -52,7 +52,7 @@ impl<'a> Excerpts<'a> {
         });
         print(&mut self.printer, Scope { function, names });
         self.printer.output.pop();
-        std::mem::take(&mut self.printer.output)
+        self.printer.take_text()
     }
 }
 

@@ -29,7 +29,7 @@ impl Printer<'_> {
         let first = flags & (Flags::INBOUNDS | Flags::NUSW);
         let rest = flags - first - if is_fast { Flags::FAST } else { Flags::empty() };
         for (name, _) in first.iter_names().chain(rest.iter_names()) {
-            self.put(" ").output.extend(name.chars().map(|letter| letter.to_ascii_lowercase()));
+            self.put(" ").output.extend(name.bytes().map(|letter| letter.to_ascii_lowercase()));
         }
         match kind {
             Kind::ICmp(predicate) => self.keyword(Some(predicate)),

@@ -41,6 +41,8 @@ impl LocalNames {
     pub fn new(pools: &Pools, function: &Function) -> Self {
         let mut namer = Namer { pools, next_number: 0, suffixes: FxHashMap::default() };
         let mut names = Self::default();
+        names.blocks.resize(function.blocks.len());
+        names.instructions.resize(function.instructions.len());
         for (argument, data) in &function.arguments {
             names.arguments[argument] = namer.assign(data.name);
         }

@@ -19,6 +19,9 @@ use self::locals::LocalNames;
 use crate::read::is_name_byte;
 use crate::{AttributeSet, Constant, Function, Global, Identifier, Instruction, Metadata, Module, Name, Pools, Type};
 
+/// So many bytes of metadata are handed on at once.
+const CHUNK: usize = 1 << 14;
+
 /// Numbers things in the order in which they are first mentioned.
 struct Numbering<T> {
     numbers: FxHashMap<T, usize>,
@@ -48,7 +51,8 @@ struct Printer<'a> {
     pools: &'a Pools,
     /// `None` when only a type is printed.
     module: Option<&'a Module>,
-    output: String,
+    /// Names are bytes, so it is made text only when it is handed out.
+    output: Vec<u8>,
     nodes: Numbering<Metadata>,
     groups: Numbering<AttributeSet>,
     /// The names in the functions that a `blockaddress` has pointed into.
@@ -58,24 +62,29 @@ struct Printer<'a> {
 impl<'a> Printer<'a> {
     fn new(pools: &'a Pools, module: Option<&'a Module>) -> Self {
         let (nodes, groups) = (Numbering::new(), Numbering::new());
-        Self { pools, module, output: String::new(), nodes, groups, addressed: FxHashMap::default() }
+        Self { pools, module, output: Vec::new(), nodes, groups, addressed: FxHashMap::default() }
     }
 
     fn finish(mut self, print: impl FnOnce(&mut Self)) -> String {
         print(&mut self);
-        self.output
+        self.take_text()
+    }
+
+    fn take_text(&mut self) -> String {
+        String::from_utf8_lossy(&std::mem::take(&mut self.output)).into_owned()
     }
 
     fn module(&self) -> &'a Module {
         self.module.expect("anything but a type is printed with its module")
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, text: &str) -> &mut Self {
-        self.output.push_str(text);
+        self.output.extend_from_slice(text.as_bytes());
         self
     }
 
+    #[inline(always)]
     fn put_if(&mut self, condition: bool, text: &str) -> &mut Self {
         if condition { self.put(text) } else { self }
     }
@@ -94,7 +103,8 @@ impl<'a> Printer<'a> {
 
     /// A name that is a piece of syntax, such as a keyword.
     fn verbatim(&mut self, name: Name) -> &mut Self {
-        self.put(&self.pools.text(name))
+        self.output.extend_from_slice(&self.pools[name]);
+        self
     }
 
     fn separated<T>(
@@ -109,14 +119,13 @@ impl<'a> Printer<'a> {
     }
 
     fn escaped(&mut self, bytes: &[u8], is_plain: impl Fn(u8) -> bool) -> &mut Self {
-        let digit = |value: u8| char::from(b"0123456789ABCDEF"[usize::from(value)]);
-        for &byte in bytes {
-            if is_plain(byte) {
-                self.output.push(byte.into());
-            } else {
-                self.output.extend(['\\', digit(byte >> 4), digit(byte & 15)]);
-            }
+        let (mut rest, digit) = (bytes, |value: u8| b"0123456789ABCDEF"[usize::from(value)]);
+        while let Some(position) = rest.iter().position(|&byte| !is_plain(byte)) {
+            self.output.extend_from_slice(&rest[..position]);
+            self.output.extend([b'\\', digit(rest[position] >> 4), digit(rest[position] & 15)]);
+            rest = &rest[position + 1..];
         }
+        self.output.extend_from_slice(rest);
         self
     }
 
@@ -153,7 +162,7 @@ impl<'a> Printer<'a> {
     }
 
     fn flush(&mut self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let result = formatter.write_str(&self.output);
+        let result = formatter.write_str(str::from_utf8(&self.output).map_err(|_| fmt::Error)?);
         self.output.clear();
         result
     }
@@ -174,7 +183,9 @@ impl fmt::Display for Module {
         let mut number = 0;
         while let Some(&node) = printer.nodes.order.get(number) {
             printer.put_if(number == 0, "\n").put("!").number(number).put(" = ").node_body(node).put("\n");
-            printer.flush(formatter)?;
+            if printer.output.len() > CHUNK {
+                printer.flush(formatter)?;
+            }
             number += 1;
         }
         printer.flush(formatter)

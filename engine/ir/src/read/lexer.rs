@@ -1,4 +1,7 @@
 //! Turns text into tokens, one at a time. The first byte picks the nom parser, so no alternative is tried in vain.
+//!
+//! Nearly all tokens are marks, words, integers and names without quotes. Their path makes no call, so it need not save
+//! registers. Comments and the other tokens take a second path.
 
 use std::borrow::Cow;
 
@@ -60,6 +63,8 @@ impl Token<'_> {
 
 type Lexed<'a, T> = IResult<&'a [u8], T, ()>;
 
+const REFUSED: nom::Err<()> = nom::Err::Error(());
+
 const NAME_BYTES: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0u8;
@@ -98,20 +103,18 @@ fn comment(input: &[u8]) -> Lexed<'_, &[u8]> {
 fn skip_trivia(mut input: &[u8]) -> &[u8] {
     loop {
         match input {
-            [b' ' | b'\n' | b'\t' | b'\r', rest @ ..] => input = rest,
+            [first, rest @ ..] if first.is_ascii_whitespace() => input = rest,
             [b';' | b'/', ..] if let Ok((rest, _)) = comment(input) => input = rest,
             _ => return input,
         }
     }
 }
 
-#[inline(always)]
 fn sigil_name(input: &[u8], kind: TokenKind) -> Lexed<'_, TokenKind> {
-    let (rest, _) = if input.starts_with(b"\"") { string(input) } else { bare_name(input) }?;
-    Ok((rest, kind))
+    value(kind, alt((string, bare_name))).parse(input)
 }
 
-#[inline]
+#[inline(always)]
 fn metadata(input: &[u8]) -> Lexed<'_, TokenKind> {
     let (rest, name) = take_while(|byte| is_name_byte(byte) || byte == b'\\')(input)?;
     let kind = match name {
@@ -122,77 +125,100 @@ fn metadata(input: &[u8]) -> Lexed<'_, TokenKind> {
     Ok((rest, kind))
 }
 
-#[inline(never)]
 fn float(input: &[u8]) -> Lexed<'_, TokenKind> {
     let hexadecimal = (tag("0x"), opt(one_of("HRKLM")), hex_digit1);
     alt((value(TokenKind::Float, hexadecimal), value(TokenKind::Float, recognize_float))).parse(input)
 }
 
-/// Keywords, numbers and labels all start as a run of the same bytes.
+/// Keywords, integers and labels all start as a run of the same bytes. So do floats and comdats, which this refuses.
 #[inline(always)]
 fn bare(input: &[u8]) -> Lexed<'_, TokenKind> {
     let (rest, run) = bare_name(input)?;
     match (run, rest) {
         (_, [b':', rest @ ..]) => Ok((rest, TokenKind::Label)),
         ([b'0'..=b'9', digits @ ..] | [b'-', b'0'..=b'9', digits @ ..], _) => {
-            if digits.iter().all(u8::is_ascii_digit) {
-                Ok((rest, TokenKind::Integer))
-            } else {
-                float(input)
-            }
+            digits.iter().all(u8::is_ascii_digit).then_some((rest, TokenKind::Integer)).ok_or(REFUSED)
         }
-        ([b'$', ..], _) => sigil_name(&input[1..], TokenKind::Comdat),
+        ([b'$', ..], _) => Err(REFUSED),
         _ => Ok((rest, TokenKind::Word)),
     }
 }
 
 #[inline(always)]
-fn token(input: &[u8]) -> Lexed<'_, TokenKind> {
-    let Some((first, rest)) = input.split_first() else { return Ok((input, TokenKind::End)) };
+fn common_token(input: &[u8]) -> Lexed<'_, TokenKind> {
+    let (first, rest) = input.split_first().ok_or(REFUSED)?;
     match first {
         b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'*' | b'|' | b':' => {
             Ok((rest, TokenKind::Punctuation))
         }
+        b'%' => Ok((bare_name(rest)?.0, TokenKind::Local)),
+        b'@' => Ok((bare_name(rest)?.0, TokenKind::Global)),
+        b'!' => metadata(rest),
+        _ => bare(input),
+    }
+}
+
+fn rare_token(input: &[u8]) -> Lexed<'_, TokenKind> {
+    let Some((first, rest)) = input.split_first() else { return Ok((input, TokenKind::End)) };
+    match first {
         b'%' => sigil_name(rest, TokenKind::Local),
         b'@' => sigil_name(rest, TokenKind::Global),
-        b'!' => metadata(rest),
+        b'$' => sigil_name(rest, TokenKind::Comdat),
         b'#' => value(TokenKind::Hash, bare_name).parse(rest),
         b'^' => value(TokenKind::Summary, bare_name).parse(rest),
-        b'+' => float(input),
         b'"' => {
             let (rest, (_, colon)) = (string, opt(tag(":"))).parse(input)?;
             Ok((rest, if colon.is_some() { TokenKind::Label } else { TokenKind::String }))
         }
-        _ => bare(input),
+        _ => float(input),
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'a> {
     pub text: &'a str,
-    position: usize,
+    /// The end of the text, from where the next token may start.
+    rest: &'a str,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, position: usize) -> Self {
-        Self { text, position }
+        Self { text, rest: &text[position..] }
     }
 
     #[inline]
     fn rest(&self) -> &'a [u8] {
-        &self.text.as_bytes()[self.position..]
+        self.rest.as_bytes()
     }
 
-    #[inline(always)]
     pub fn next_token(&mut self) -> Token<'a> {
+        let mut token = Token { kind: TokenKind::End, text: "", start: 0 };
+        self.advance(&mut token);
+        token
+    }
+
+    /// Writes the next token straight into its place.
+    #[inline(always)]
+    pub fn advance(&mut self, token: &mut Token<'a>) {
+        let input = self.rest.trim_ascii_start();
+        if let Ok((rest, kind)) = common_token(input.as_bytes())
+            && let Some((text, rest)) = input.split_at_checked(input.len() - rest.len())
+        {
+            (*token, self.rest) = (Token { kind, text, start: (self.text.len() - input.len()) as u32 }, rest);
+        } else {
+            self.advance_rarely(token);
+        }
+    }
+
+    #[inline(never)]
+    fn advance_rarely(&mut self, token: &mut Token<'a>) {
         let input = skip_trivia(self.rest());
         let start = self.text.len() - input.len();
-        let (end, kind) = match token(input) {
+        let (end, kind) = match common_token(input).or_else(|_| rare_token(input)) {
             Ok((rest, kind)) => (self.text.len() - rest.len(), kind),
             Err(_) => (self.text.ceil_char_boundary(start + 1), TokenKind::Invalid),
         };
-        self.position = end;
-        Token { kind, text: &self.text[start..end], start: start as u32 }
+        (*token, self.rest) = (Token { kind, text: &self.text[start..end], start: start as u32 }, &self.text[end..]);
     }
 
     /// The first byte of the next token.
@@ -223,7 +249,7 @@ impl<'a> Lexer<'a> {
                 }
             };
         }
-        self.position = self.text.len() - input.len();
+        self.rest = &self.text[self.text.len() - input.len()..];
         true
     }
 }

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::lexer::{TokenKind, unescape};
 use super::parser::{Parsed, Parser, fail};
+use super::symbols::short_number;
 use super::types::is_type_keyword;
 use crate::{Attachment, ErrorKind, Field, Metadata, MetadataNode, MetadataValue, Name, NamedMetadata};
 
@@ -116,6 +117,9 @@ impl<'a> Parser<'a> {
                 joined.extend([" | ", self.word_or_number()?]);
             }
             return Ok(MetadataValue::Word(self.pools.name(joined)));
+        }
+        if let Some(number) = short_number(first) {
+            return Ok(MetadataValue::Unsigned(number.into()));
         }
         let number = first.parse().map(MetadataValue::Unsigned).or_else(|_| first.parse().map(MetadataValue::Negative));
         Ok(number.unwrap_or_else(|_| MetadataValue::Word(self.pools.name(first))))

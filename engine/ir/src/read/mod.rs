@@ -82,8 +82,7 @@ impl<'a> Reader<'a> {
                 return defined_twice(self.text, item.name);
             }
         }
-        for item in &outline.metadata {
-            let node = self.module.pools.reserve_metadata();
+        for (item, node) in outline.metadata.iter().zip(self.module.pools.reserve_many(outline.metadata.len())) {
             if self.symbols.metadata.insert(self.identifier(item.name)?, node).is_some() {
                 return defined_twice(self.text, item.name);
             }

@@ -53,11 +53,10 @@ impl<'a> Parser<'a> {
         if self.at(TokenKind::End) { Ok(item) } else { self.expected("the end of the definition") }
     }
 
-    /// The lexer is inlined here, so that it writes the token straight into its place.
     #[inline(never)]
     pub fn advance(&mut self) {
         self.previous_end = self.token.span().end;
-        self.token = self.lexer.next_token();
+        self.lexer.advance(&mut self.token);
     }
 
     #[inline]
@@ -91,7 +90,7 @@ impl<'a> Parser<'a> {
         unexpected(Token { start, ..self.token }, what)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, kind: TokenKind, what: &str) -> Parsed<Token<'a>> {
         if !self.at(kind) {
             return self.expected(what);
@@ -185,7 +184,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes a token that is a sigil and a name or number.
-    #[inline]
+    #[inline(always)]
     pub fn identifier(&mut self, kind: TokenKind, what: &str) -> Parsed<(Identifier, Span)> {
         let token = self.take(kind, what)?;
         Ok((decode_identifier(self.pools, &token.text[1..], token.span())?, token.span()))

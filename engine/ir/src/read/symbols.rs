@@ -20,7 +20,7 @@ impl<T: Copy> IdentifierMap<T> {
         Self { dense: Vec::new(), dense_limit: bytes / 8, sparse: FxHashMap::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Identifier) -> Option<T> {
         match key {
             Identifier::Numbered(number) if number < self.dense_limit => *self.dense.get(number as usize)?,
@@ -71,18 +71,24 @@ impl Symbols {
 }
 
 /// Decodes a number, a bare name or a quoted name, without its sigil or colon.
-#[inline]
+#[inline(always)]
 pub(super) fn decode_identifier(pools: &Pools, spelling: &str, span: Span) -> Parsed<Identifier> {
-    let add_digit = |number: u32, byte: &u8| byte.is_ascii_digit().then(|| 10 * number + u32::from(byte - b'0'));
+    match short_number(spelling) {
+        Some(number) => Ok(Identifier::Numbered(number)),
+        None => decode_other_identifier(pools, spelling, span),
+    }
+}
+
+/// A number of up to nine digits, which cannot overflow.
+#[inline(always)]
+pub(super) fn short_number(digits: &str) -> Option<u32> {
+    let add_digit = |number: u32, byte: u8| byte.is_ascii_digit().then(|| 10 * number + u32::from(byte - b'0'));
+    (1..=9).contains(&digits.len()).then(|| digits.bytes().try_fold(0, add_digit))?
+}
+
+fn decode_other_identifier(pools: &Pools, spelling: &str, span: Span) -> Parsed<Identifier> {
     match spelling.as_bytes() {
         [b'"', .., b'"'] => Ok(Identifier::Named(pools.name(unescape(&spelling[1..spelling.len() - 1])))),
-        // So few digits cannot overflow.
-        digits @ [b'0'..=b'9', ..]
-            if digits.len() <= 9
-                && let Some(number) = digits.iter().try_fold(0, add_digit) =>
-        {
-            Ok(Identifier::Numbered(number))
-        }
         [b'0'..=b'9', ..] if let Ok(number) = spelling.parse() => Ok(Identifier::Numbered(number)),
         [b'0'..=b'9', rest @ ..] if rest.iter().all(u8::is_ascii_digit) => {
             fail(ErrorKind::Limit, span, "this number does not fit 32 bits")

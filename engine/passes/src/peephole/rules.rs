@@ -27,7 +27,7 @@ impl Rules {
 
 fn leave_out(library: &mut Library) -> Vec<(Rule, String)> {
     let (dictionary, mut left_out) = (Dictionary::new(library), Vec::new());
-    for (_, rule) in std::mem::take(&mut library.rules) {
+    for rule in std::mem::take(&mut library.rules).into_values() {
         let unspelt = rule
             .matched_operations()
             .chain(rule.built_operations())
@@ -46,7 +46,7 @@ fn leave_out(library: &mut Library) -> Vec<(Rule, String)> {
         };
         match reason {
             Some(reason) => left_out.push((rule, reason)),
-            None => _ = library.rules.push(rule),
+            None => library.rules.push(rule),
         }
     }
     left_out

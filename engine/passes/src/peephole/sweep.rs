@@ -27,6 +27,7 @@ pub(super) struct Sweep<'s, 'a> {
 impl Sweep<'_, '_> {
     pub fn run(&mut self) {
         let mut at_ends = SecondaryMap::<Block, Contents>::new();
+        at_ends.resize(self.editor.function.blocks.len());
         let mut phis = Vec::new();
         self.numbering.clear();
         for &block in self.dominators.preorder() {

@@ -73,6 +73,8 @@ impl<'r> Terms<'r> {
         let mut graph = Graph::written(rules, policy);
         graph.reserve(function.instructions.len());
         (graph.subnormals, graph.is_big_endian) = (Subnormals::of(module, function), module.layout.is_big_endian());
+        let mut classes = SecondaryMap::new();
+        classes.resize(function.instructions.len());
         Terms {
             graph,
             callees,
@@ -83,7 +85,7 @@ impl<'r> Terms<'r> {
             has_added_access: false,
             placed: Vec::new(),
             holders: Vec::new(),
-            classes: SecondaryMap::new(),
+            classes,
             leaves: FxHashMap::default(),
             promises: FxHashMap::default(),
             uses: function.use_counts(),
@@ -140,7 +142,9 @@ impl<'r> Terms<'r> {
 
     fn hold(&mut self, class: Id, value: Value, block: Block) {
         let index = usize::from(class);
-        self.holders.resize(self.holders.len().max(index + 1), None);
+        if index >= self.holders.len() {
+            self.holders.resize((index + 1).next_multiple_of(64), None);
+        }
         self.holders[index] = Some(Holder { value, block });
     }
 

@@ -31,7 +31,7 @@ macro_rules! named_operations {
 }
 
 named_operations! {
-    add mul umulh smulh zext trunc icmp select freeze given ptradd ptrtoint inttoptr shuffle undefined load store
+    add mul udiv umulh smulh zext trunc icmp select freeze given ptradd ptrtoint inttoptr shuffle undefined load store
     atomic_load atomic_store extractelement insertelement get_lane set_lane splat extractvalue insertvalue
     bitcast sign_bits
 }
@@ -47,6 +47,8 @@ pub(crate) struct AccessShape {
 #[derive(Default)]
 pub struct Dictionary {
     opcodes: FxHashMap<Kind, Opcode>,
+    /// Those of the commonest kinds again, by their [position](common_position).
+    common: Vec<Option<Opcode>>,
     spellings: SecondaryMap<Opcode, Option<Spelling>>,
     intrinsics: FxHashMap<&'static str, Opcode>,
     modifications: FxHashMap<AtomicOperator, Opcode>,
@@ -65,6 +67,7 @@ impl Dictionary {
         let named = Named::new(library);
         let mut dictionary = Dictionary {
             opcodes,
+            common: vec![None; 3 * OPERATORS],
             spellings,
             intrinsics,
             modifications,
@@ -101,6 +104,11 @@ impl Dictionary {
                 dictionary.opcodes.insert(kind, opcode);
                 dictionary.predicates.insert(kind, atom);
                 dictionary.comparisons.insert((opcode, atom), kind);
+            }
+        }
+        for (&kind, &opcode) in &dictionary.opcodes {
+            if let Some(position) = common_position(kind) {
+                dictionary.common[position] = Some(opcode);
             }
         }
         dictionary
@@ -159,8 +167,12 @@ impl Dictionary {
     }
 
     /// The operation of an instruction. A comparison takes its [predicate](Dictionary::predicate) first.
+    #[inline]
     pub fn opcode(&self, kind: Kind) -> Option<Opcode> {
-        self.opcodes.get(&kind).copied()
+        match common_position(kind) {
+            Some(position) => *self.common.get(position)?,
+            None => self.opcodes.get(&kind).copied(),
+        }
     }
 
     /// The predicate of a comparison. `fcmp true` and `fcmp false` have none.
@@ -298,6 +310,20 @@ impl Dictionary {
         let bytes = mask.bits().map(Bits::to_bytes).unwrap_or_default();
         let sources = bytes.as_chunks().0.iter().map(|lane| u32::from(u16::from_le_bytes(*lane)));
         sources.map(|source| (source < 2 * u32::from(lanes)).then_some(source)).collect()
+    }
+}
+
+/// More than any kind of instruction has.
+const OPERATORS: usize = 32;
+
+/// A number for each binary operator, cast and integer comparison.
+#[inline]
+fn common_position(kind: Kind) -> Option<usize> {
+    match kind {
+        Kind::Binary(operator) => Some(operator as usize),
+        Kind::Cast(operator) => Some(OPERATORS + operator as usize),
+        Kind::ICmp(predicate) => Some(2 * OPERATORS + predicate as usize),
+        _ => None,
     }
 }
 

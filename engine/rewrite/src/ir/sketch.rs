@@ -3,7 +3,7 @@
 use super::{Dictionary, Operand, Reader, Reading};
 use crate::Policy;
 use crate::candidates::{Candidates, Outline};
-use crate::pattern::{ANY_CONSTANT, Check, Packed, Step, operation_feature};
+use crate::pattern::{ANY_CONSTANT, Check, Features, Packed, Step, operation_feature};
 use rulec_dsl::{Bits, Role, RuleId, Type};
 use rulec_ir as ir;
 use smallvec::SmallVec;
@@ -58,20 +58,15 @@ impl Reader<'_> {
         data: &ir::InstructionData,
         mut is_wanted: impl FnMut(RuleId, &Sketch) -> bool,
     ) -> Option<Cover> {
-        let reading = (!candidates.is_empty()).then(|| self.read(data).ok())??;
-        let mut outline = Outline { features: 0, types: [reading.ty.into(), Packed::default()] };
-        for operand in reading.operands.iter().rev() {
-            outline.features |= match operand {
-                Operand::Value(ir::Value::Instruction(inner)) | Operand::Token(ir::Value::Instruction(inner), _) => {
-                    self.opcode(&self.function[*inner]).map_or(0, operation_feature)
-                }
-                Operand::Value(ir::Value::Argument(_)) | Operand::Token(..) => 0,
-                Operand::Scaled { .. } | Operand::Poison(_) => !0,
-                Operand::Value(ir::Value::Constant(_)) | Operand::Constant(..) => ANY_CONSTANT,
-            };
-            let ty = self.operand_type(operand);
-            outline.types[1] = if ty == Type::ATOM { outline.types[1] } else { ty.into() };
+        if candidates.is_empty() {
+            return None;
         }
+        let features = self.operand_features(data);
+        // To read an instruction takes far longer than all that most of them need.
+        let reading = candidates.may_match(features).then(|| self.read(data).ok())??;
+        let mut types = reading.operands.iter().map(|operand| self.operand_type(operand));
+        let first = types.find(|&ty| ty != Type::ATOM).map_or(Packed::default(), Packed::from);
+        let outline = Outline { features, types: [reading.ty.into(), first] };
         let mut found = None;
         _ = candidates.sift(&outline, false, |brief, steps| {
             let mut sketch = Sketch { reader: *self, steps, cover: Cover::new(), has_vector: false };
@@ -82,6 +77,22 @@ impl Reader<'_> {
             ControlFlow::Break(())
         });
         found
+    }
+
+    /// All that the operands of an instruction's reading may have.
+    fn operand_features(&self, data: &ir::InstructionData) -> Features {
+        let of_operand = |operand: &ir::Value| match *operand {
+            ir::Value::Instruction(inner) => self.opcode(&self.function[inner]).map_or(0, operation_feature),
+            ir::Value::Argument(_) => 0,
+            ir::Value::Constant(_) => ANY_CONSTANT,
+        };
+        let stated = data.operands.iter().map(of_operand).fold(0, |all, own| all | own);
+        match data.kind {
+            ir::Kind::Binary(_) | ir::Kind::Cast(_) if data.ty != ir::Type::POINTER => stated,
+            // They add a predicate or an alignment.
+            ir::Kind::ICmp(_) | ir::Kind::FCmp(_) | ir::Kind::Load(_) | ir::Kind::Store(_) => stated | ANY_CONSTANT,
+            _ => Features::MAX,
+        }
     }
 
     fn operand_type(&self, operand: &Operand) -> Type {

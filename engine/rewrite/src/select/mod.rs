@@ -7,11 +7,12 @@ mod usage;
 
 pub use usage::Usage;
 
+use crate::index::templates;
 use crate::{Error, Graph};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use egg::Id;
 use price::Pricer;
-use rulec_dsl::{Form, Library, Locals, RuleId, Term};
+use rulec_dsl::{Form, Library, Locals, RuleId};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
@@ -23,6 +24,8 @@ entity_impl!(TileId);
 pub struct Tile {
     pub class: Id,
     pub form: Form,
+    /// That form is computed once and kept.
+    pub is_shared: bool,
     /// `None` for a leaf that is in its register already.
     pub rule: Option<RuleId>,
     pub locals: Locals,
@@ -48,13 +51,26 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// It fails with an explanation if some value has no tile.
     pub fn new(graph: &mut Graph, usage: &Usage) -> Result<Selection, Error> {
+        Selection::cover(graph, usage, |pricer, id| {
+            let culprit = pricer.culprit(id);
+            pricer.graph.report_unlowered(culprit);
+        })
+    }
+
+    /// The same for one who only asks whether there is a way, since an explanation takes far longer than a selection.
+    pub(crate) fn attempt(graph: &mut Graph, usage: &Usage) -> Option<Selection> {
+        Selection::cover(graph, usage, |pricer, id| pricer.graph.report(id, None, String::new)).ok()
+    }
+
+    fn cover(graph: &mut Graph, usage: &Usage, report_unlowered: fn(&mut Pricer, Id)) -> Result<Selection, Error> {
         graph.status()?;
         let mut unfoldable = FxHashSet::default();
         loop {
             usage.count(graph);
             let mut pricer = Pricer::new(graph, usage, &unfoldable);
-            let own = pricer.cover();
+            let own = pricer.cover().map_err(|id| report_unlowered(&mut pricer, id)).unwrap_or_default();
             let tiles = pricer.tiles;
             graph.status()?;
             let mut selection = Selection { tiles, own, placed: Vec::new(), starts: Vec::new() };
@@ -74,8 +90,7 @@ impl Selection {
     /// more than one would perform, or that would be performed too late.
     fn place(&mut self, graph: &Graph, usage: &Usage) -> (Vec<bool>, Vec<Id>) {
         let mut needed = vec![false; self.tiles.len()];
-        let has_inline_loads =
-            self.tiles.values().any(|tile| !tile.folded.is_empty() && !graph.rules.library.is_shared(tile.form));
+        let has_inline_loads = self.tiles.values().any(|tile| !tile.is_shared && !tile.folded.is_empty());
         let (mut performed, mut repeated) = (vec![false; graph.class_count()], Vec::new());
         let mut pending: Vec<TileId> = usage.roots.iter().map(|(id, _)| self.tile(*id)).collect();
         let mut places = Vec::with_capacity(self.tiles.len());
@@ -92,7 +107,7 @@ impl Selection {
                     repeated.push(operation);
                 }
             }
-            if graph.rules.library.is_shared(tile.form) && !graph.is_rematerialisable(tile.class) {
+            if tile.is_shared && !graph.is_rematerialisable(tile.class) {
                 let place = tile.folded.first().copied().filter(|_| !ordered).unwrap_or(tile.class);
                 places.push((place, id));
                 if has_inline_loads {
@@ -124,7 +139,7 @@ impl Selection {
     fn find_stale_loads(&self, user: TileId, time: Option<u32>, graph: &Graph, usage: &Usage, stale: &mut Vec<Id>) {
         for &id in &self.tiles[user].operands {
             let tile = &self.tiles[id];
-            if !graph.rules.library.is_shared(tile.form) {
+            if !tile.is_shared {
                 stale.extend(tile.folded.iter().filter(|load| usage.timeline.conflict(graph, **load, time).is_some()));
                 self.find_stale_loads(id, time, graph, usage, stale);
             }
@@ -137,16 +152,12 @@ impl Selection {
             (Vec::from_iter(usage.roots.iter().map(|(id, _)| self.tile(*id))), FxHashSet::default(), 0);
         while let Some(id) = pending.pop() {
             let tile = &self.tiles[id];
-            if library.is_shared(tile.form) && !paid.insert(id) {
+            if tile.is_shared && !paid.insert(id) {
                 continue;
             }
             pending.extend(&tile.operands);
-            for term in tile.rule.iter().flat_map(|&rule| &library.rules[rule].terms) {
-                total += match term {
-                    Term::Instruction { instruction, .. } => library.instructions[*instruction].cost,
-                    Term::Variant { variant, .. } => library.variants[*variant].template.cost,
-                    _ => 0,
-                };
+            if let Some(rule) = tile.rule {
+                total += templates(library, &library.rules[rule].terms).map(|template| template.cost).sum::<u32>();
             }
         }
         total

@@ -37,7 +37,7 @@ struct Bid {
 }
 
 pub(super) struct Pricer<'a, 'r> {
-    graph: &'a mut Graph<'r>,
+    pub graph: &'a mut Graph<'r>,
     usage: &'a Usage,
     unfoldable: &'a FxHashSet<Id>,
     pub tiles: PrimaryMap<TileId, Tile>,
@@ -74,8 +74,9 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
     }
 
-    /// Gives the tile of every used class in its own form. Operands come first, which keeps the recursion shallow.
-    pub fn cover(&mut self) -> Vec<Option<TileId>> {
+    /// Gives the tile of every used class in its own form, or else the first root that has none. Operands come first,
+    /// which keeps the recursion shallow.
+    pub fn cover(&mut self) -> Result<Vec<Option<TileId>>, Id> {
         let mut own = vec![None; self.graph.class_count()];
         for id in (0..own.len()).map(Id::from) {
             if self.graph.class(id).uses > 0 && !self.graph.node(id).is(Leaf::Constant) {
@@ -85,19 +86,14 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
         for &(id, _) in &self.usage.roots {
             self.trials = 0;
-            own[usize::from(id)] = own[usize::from(id)].or_else(|| self.own_tile(id));
-            if own[usize::from(id)].is_none() {
-                let culprit = self.culprit(id);
-                self.graph.report_unlowered(culprit);
-                break;
-            }
+            own[usize::from(id)] = Some(own[usize::from(id)].or_else(|| self.own_tile(id)).ok_or(id)?);
         }
         own.resize(self.graph.class_count(), None);
-        own
+        Ok(own)
     }
 
     /// The innermost value to blame for one that has no tile.
-    fn culprit(&mut self, mut id: Id) -> Id {
+    pub fn culprit(&mut self, mut id: Id) -> Id {
         let mut pending = self.graph.node(id).operands().to_vec();
         let mut seen = FxHashSet::default();
         while let Some(operand) = pending.pop() {
@@ -190,6 +186,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
             return Some(self.tiles.push(Tile {
                 class: id,
                 form,
+                is_shared: true,
                 rule,
                 locals,
                 operands,
@@ -219,7 +216,8 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let asks_alignment = rules.asks_alignment && rules.lowerings[found.rule].uses_memory;
         let alignment = if asks_alignment { self.graph.alignment(&found).unwrap_or(0) } else { 0 };
         let (rule, note, locals) = (Some(found.rule), self.graph.note_candidate(&found), found.locals);
-        Some(self.tiles.push(Tile { class: id, form, rule, locals, operands, folded, alignment, price, note }))
+        let is_shared = rules.library.is_shared(form);
+        Some(self.tiles.push(Tile { class: id, form, is_shared, rule, locals, operands, folded, alignment, price, note }))
     }
 
     /// Adds the matches that give a class in a form to those that wait.
@@ -317,9 +315,9 @@ impl<'a, 'r> Pricer<'a, 'r> {
 
     /// What one use of a tile adds to a function that computes every used value in its own form.
     fn extra(&self, tile: TileId, by_itself: bool) -> i32 {
-        let Tile { class, form, price, .. } = self.tiles[tile];
+        let Tile { class, form, is_shared, price, .. } = self.tiles[tile];
         let uses = self.graph.class(class).uses;
-        match self.graph.rules.library.is_shared(form) {
+        match is_shared {
             true if uses == 0 || self.graph.node(class).is(Leaf::Constant) => price,
             true if self.own_form(class) == Some(form) => 0,
             true if !by_itself => price / uses.min(1 << 16) as i32,

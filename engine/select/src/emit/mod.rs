@@ -221,7 +221,9 @@ impl Emitter<'_> {
                 _ => values.extend(self.write_to(&[(id, register)])),
             }
         }
-        self.instructions.last_mut().into_iter().for_each(|last| last.arguments.extend(values.drain(..)));
+        if let Some(last) = self.instructions.last_mut() {
+            last.arguments.extend_from_slice(&values);
+        }
         self.state.clear();
         self.forget_constants();
         Ok(())

@@ -2,8 +2,8 @@
 
 use super::instruction::{Computation, State};
 use cranelift_entity::{EntityRef, PrimaryMap};
-use rulec_dsl::{AccessKind, Evaluator, Form, Library, Ordering, Register, Rule, Term};
-use rulec_ir::Dominators;
+use rulec_dsl::{AccessKind, Evaluator, Form, Library, Register, Rule, Term};
+use rulec_ir::{BinaryOperator, Dominators, Kind};
 use rulec_machine::Cause;
 use rulec_machine::condition::invert;
 use rulec_machine::{Access, Action, Argument, Footprint, Instruction, Virtual};
@@ -207,14 +207,15 @@ impl<'a> Emitter<'a> {
     }
 
     fn is_free(&self, tile: TileId) -> bool {
-        let is_empty = |term: &Term| matches!(term, Term::Instruction { instruction, .. } if self.library.instructions[*instruction].size == 0);
-        self.selection.tiles[tile].rule.is_some_and(|rule| self.library.rules[rule].terms.iter().all(is_empty))
+        self.selection.tiles[tile].rule.is_some_and(|rule| self.target.rules.lowering(rule).is_free)
     }
 
+    #[inline]
     pub fn shared(&mut self, tile: TileId) -> Result<Held, Error> {
-        if let Some(value) = self.available(tile) {
-            return Ok(value);
-        }
+        self.available(tile).map_or_else(|| self.compute_shared(tile), Ok)
+    }
+
+    fn compute_shared(&mut self, tile: TileId) -> Result<Held, Error> {
         self.prepare(tile)?;
         let value = self.build(tile)?;
         self.instances[tile.index()] = Some(Instance { block: self.block, era: self.era, value });
@@ -242,13 +243,13 @@ impl<'a> Emitter<'a> {
     /// Computes the registers that a tile reads, also through its inline operands.
     fn prepare(&mut self, tile: TileId) -> Result<(), Error> {
         for &operand in &self.selection.tiles[tile].operands {
-            if !self.library.is_shared(self.selection.tiles[operand].form) {
+            if !self.selection.tiles[operand].is_shared {
                 self.prepare(operand)?;
                 if self.disturbs_state(operand) {
                     let value = self.build(operand)?;
                     self.instances[operand.index()] = Some(Instance { block: self.block, era: self.era, value });
                 }
-            } else if self.available(operand).is_none() {
+            } else {
                 self.shared(operand)?;
             }
         }
@@ -259,13 +260,11 @@ impl<'a> Emitter<'a> {
     /// it cannot come between other state and its reader.
     fn disturbs_state(&self, tile: TileId) -> bool {
         let tile = &self.selection.tiles[tile];
-        tile.rule.is_some_and(|rule| self.target.rules.disturbs_state(rule))
+        tile.rule.is_some_and(|rule| self.target.rules.lowering(rule).disturbs_state)
     }
 
-    /// What a tile's access touches, if one instruction makes it.
-    fn footprint(&self, tile: TileId, rule: &Rule) -> Option<Footprint> {
-        let is_ordered = |term: &&Term| matches!(term, Term::Instruction { instruction, .. } if self.library.instructions[*instruction].ordering > Ordering::Trapping);
-        (rule.terms.iter().filter(is_ordered).count() == 1).then_some(())?;
+    /// What a tile's only access touches.
+    fn footprint(&self, tile: TileId) -> Option<Footprint> {
         let (base, range) = self.selection.tiles[tile].footprint(self.graph)?;
         let (offset, bytes) = (range.start, range.end - range.start);
         Some(Footprint {
@@ -277,21 +276,22 @@ impl<'a> Emitter<'a> {
 
     fn adds_immediate(&self, id: TileId) -> bool {
         let (tiles, node) = (&self.selection.tiles, self.graph.node(self.selection.tiles[id].class));
-        let is_immediate =
-            |&tile: &TileId| !self.library.is_shared(tiles[tile].form) && tiles[tile].operands.is_empty();
+        let is_immediate = |&tile: &TileId| !tiles[tile].is_shared && tiles[tile].operands.is_empty();
         matches!(node.operands(), &[base, offset] if self.graph.node(base).pinned().is_some() && self.graph.value(offset).is_some())
-            && self.library.operations[node.opcode].name == "add"
+            && Some(node.opcode) == self.target.rules.dictionary.opcode(Kind::Binary(BinaryOperator::Add))
             && tiles[id].operands.iter().filter(|tile| !is_immediate(tile)).count() == 1
     }
 
     fn build(&mut self, id: TileId) -> Result<Held, Error> {
         let tile = &self.selection.tiles[id];
-        let Some(rule) = tile.rule.map(|rule| &self.library.rules[rule]) else {
+        let Some((rule, lowering)) = tile.rule.map(|id| (&self.library.rules[id], self.target.rules.lowering(id))) else {
             let leaf = self.leaf(tile.class);
             return Ok(self.hold(&[leaf]));
         };
         let cause = Cause::new(self.record, id);
-        self.target.check_usable(rule)?;
+        if lowering.may_be_unusable {
+            self.target.check_usable(rule)?;
+        }
         let (keep, access) = (self.graph.has_effect(tile.class), self.graph.node(tile.class).access);
         let progress = Progress {
             rule,
@@ -299,7 +299,7 @@ impl<'a> Emitter<'a> {
             keep,
             access,
             alignment: tile.alignment,
-            footprint: self.footprint(id, rule),
+            footprint: lowering.has_one_access.then(|| self.footprint(id)).flatten(),
             origin: self.graph.origin(tile.class),
             adds_immediate: self.special.is_some() && self.adds_immediate(id),
             first_term: self.terms.len(),
@@ -308,8 +308,8 @@ impl<'a> Emitter<'a> {
         for term in &rule.terms {
             let value = match term {
                 Term::Matched(_) | Term::Constant { .. } | Term::Operation { .. } => Held::default(),
-                Term::Held { form, .. } => match operands.next().expect("a tile has an operand for each held term") {
-                    operand if self.library.is_shared(*form) => self.shared(operand)?,
+                Term::Held { .. } => match operands.next().expect("a tile has an operand for each held term") {
+                    operand if self.selection.tiles[operand].is_shared => self.shared(operand)?,
                     operand => {
                         self.terms.push(Made::Inline(operand));
                         continue;
