@@ -54,7 +54,7 @@ pub fn module<'t>(
     if let Some(unit) = debug {
         unit.close(context, &mut file.text);
     }
-    file.command_lines();
+    file.recorded_strings();
     // Without this section, the linker makes the stack executable.
     directive!(&mut file.text, ".section .note.GNU-stack,\"\",{}progbits", target.assembly.type_prefix);
     Ok(file.text)
@@ -89,13 +89,18 @@ impl File<'_> {
         Ok(())
     }
 
-    /// Keeps the command lines that `-frecord-command-line` has put in the module, where GCC keeps its own.
-    fn command_lines(&mut self) {
+    /// Keeps the command lines of `-frecord-command-line` where GCC keeps its own, and the libraries of
+    /// `#pragma comment(lib)` where lld looks for them.
+    fn recorded_strings(&mut self) {
         let (module, prefix) = (self.context.module, &self.context.target.assembly.type_prefix);
-        let nodes = module.metadata_named("llvm.commandline").iter();
-        for line in nodes.filter_map(|&node| module.pools[node].values().next()?.as_string()) {
-            directive!(&mut self.text, ".section .GCC.command.line,\"MS\",{prefix}progbits,1");
-            directive!(&mut self.text, ".asciz {}", Quoted(&module.pools[line]));
+        let places =
+            [("llvm.commandline", ".GCC.command.line", "progbits"), ("llvm.dependent-libraries", ".deplibs", "0x6fff4c04")];
+        for (name, section, kind) in places {
+            let nodes = module.metadata_named(name).iter();
+            for string in nodes.filter_map(|&node| module.pools[node].values().next()?.as_string()) {
+                directive!(&mut self.text, ".section {section},\"MS\",{prefix}{kind},1");
+                directive!(&mut self.text, ".asciz {}", Quoted(&module.pools[string]));
+            }
         }
     }
 

@@ -44,6 +44,9 @@ pub struct Code {
     pub keeps_order: bool,
     /// The function is `optsize` or `minsize`, so no pass adds code to save time.
     pub prefers_size: bool,
+    /// It finds out where an indirect jump leads by comparing addresses, so no two labels may have the same. Each is then on
+    /// a block that ends in a jump, and that jump stays.
+    pub compares_labels: bool,
     pub blocks: Blocks,
     /// The bank of each virtual register. Machine state has none.
     pub banks: PrimaryMap<Virtual, Option<u8>>,
@@ -141,6 +144,9 @@ pub struct Frame {
     pub spill_room: Option<(u32, u32)>,
     /// The stack pointer moves in the body, so the frame register holds the base of the frame.
     pub dynamic: bool,
+    /// The body takes the frame's address, or has assembly that needs the stack as a call does. So the frame exists
+    /// throughout, and only a call that is marked so may become a jump.
+    pub is_exposed: bool,
     pub chain: Chain,
     /// Where the frame record of a dynamic frame lies among the locals.
     pub record: Option<u32>,

@@ -154,7 +154,8 @@ fn add<'r>(builder: &mut impl Builder<'r>, mut node: Node, effort: Effort) -> Id
     }
     let graph = builder.graph();
     let operation = &graph.rules.library.operations[node.opcode];
-    if operation.commutative {
+    // Where a rule builds or matches an operation, that law is proved with it. Of any other, only the IR's own are trusted.
+    if operation.commutative && (effort.depth > 0 || graph.rules.dictionary.spelling(node.opcode).is_some()) {
         let rank = |id: Id| (graph.node(id).is(Leaf::Constant), id);
         if rank(node.operands()[1]) < rank(node.operands()[0]) {
             node.children_mut().swap(0, 1);

@@ -31,7 +31,6 @@ struct Field {
     alignment: i64,
 }
 
-#[derive(Default)]
 pub(crate) struct Anchors {
     /// For a `getelementptr`, the offset of its anchor and its own.
     offsets: FxHashMap<Instruction, (i64, i64)>,
@@ -88,7 +87,7 @@ impl Field {
     fn of(input: &Input, access: Instruction) -> Option<Field> {
         let data = &input.function[access];
         let (Kind::Load(how) | Kind::Store(how)) = data.kind else { return None };
-        let pointer = data.operands.last()?.as_instruction()?;
+        let pointer = input.indexed_address(data)?;
         let (Kind::GetElementPtr { source }, operands) =
             (input.function[pointer].kind, &input.function[pointer].operands)
         else {
@@ -101,8 +100,7 @@ impl Field {
             Value::Constant(_) => false,
         };
         (is_in_register && written.scaled.is_empty() && (NEAR..1 << 31).contains(&written.constant)).then_some(())?;
-        let accessed = if matches!(data.kind, Kind::Store(_)) { input.type_of(data.operands[0]) } else { data.ty };
-        let ty = input.reader().ty(accessed)?;
+        let ty = input.accessed_type(data)?;
         let size = u64::from(ty.bytes().next_power_of_two());
         let alignment = how.align.map_or(size, |align| align.bytes().min(size)).cast_signed();
         Some(Field { pointer, offset: written.constant, ty, alignment })

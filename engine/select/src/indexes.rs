@@ -64,10 +64,7 @@ pub(crate) fn find_displacements(input: &Input) -> Displaced {
     for &block in &function.layout {
         let mut has_constants = false;
         for &access in &function[block].instructions {
-            let (Kind::Load(_) | Kind::Store(_)) = function[access].kind else { continue };
-            let Some(pointer) = function[access].operands.last().and_then(|last| last.as_instruction()) else {
-                continue;
-            };
+            let Some(pointer) = input.indexed_address(&function[access]) else { continue };
             let Some((IndexedAddress { base, terms, offset }, has_moved)) = follow_indexes(input, pointer, &|_| true)
             else {
                 continue;
@@ -106,9 +103,7 @@ fn share_addresses(input: &Input, accesses: &[(Value, Terms, Neighbour)], displa
 
 /// Whether the target has an addressing mode for the terms, at the type of an access.
 fn adds_index(input: &Input, access: Instruction, terms: &[Term]) -> bool {
-    let data = &input.function[access];
-    let accessed = if matches!(data.kind, Kind::Store(_)) { input.type_of(data.operands[0]) } else { data.ty };
-    let (Some(ty), [term]) = (input.reader().ty(accessed), terms) else { return false };
+    let (Some(ty), [term]) = (input.accessed_type(&input.function[access]), terms) else { return false };
     input.target.rules.has_indexed_load(ty, term.factor, 0)
 }
 
@@ -121,6 +116,7 @@ fn follow_indexes(
 ) -> Option<(IndexedAddress, bool)> {
     let data = &input.function[pointer];
     let Kind::GetElementPtr { source } = data.kind else { return None };
+    data.operands[1..].iter().find(|index| index.as_constant().is_none())?;
     let written = input.module.element_offset(source, data.operands[1..].iter().copied())?;
     let (mut terms, mut offset, mut has_moved) = (Terms::new(), written.constant, false);
     for &(index, size) in &written.scaled {

@@ -13,6 +13,8 @@ pub struct Skeleton {
     pub blocks: PrimaryMap<Block, BlockData>,
     pub frame: Frame,
     pub symbols: Symbols,
+    /// See [`Code::compares_labels`](rulec_machine::Code::compares_labels).
+    pub compares_labels: bool,
 }
 
 #[derive(Default)]

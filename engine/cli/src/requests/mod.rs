@@ -5,8 +5,9 @@ pub mod defaults;
 
 use crate::{Error, TextFile};
 use rulec_codegen::{Target, wildcard};
-use rulec_ir::{Attribute, AttributeSet, AttributeValue, Function, GlobalKind, Linkage, Module};
+use rulec_ir::{AttributeSet, AttributeValue, Function, GlobalData, GlobalKind, Linkage, Module};
 use serde::Deserialize;
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
@@ -58,7 +59,7 @@ struct Checker<'a> {
     input: &'a TextFile,
     /// The sets that have been checked. Definitions come first, and a set that a definition may have, a call may too.
     seen: HashSet<AttributeSet>,
-    reported: HashSet<Attribute>,
+    reported: HashSet<String>,
     errors: Vec<Error>,
 }
 
@@ -84,7 +85,11 @@ impl Checker<'_> {
                 GlobalKind::Variable(variable) => variable.attributes,
                 _ => continue,
             };
-            self.attributes(set, &[], data.span.start, || format!("`{}`", module.display_global(global)));
+            let owner = || format!("`{}`", module.display_global(global));
+            self.attributes(set, &[], data.span.start, owner);
+            for (name, value) in keywords(module, data) {
+                self.request(&name, &value, &[], data.span.start, owner);
+            }
         }
     }
 
@@ -108,16 +113,36 @@ impl Checker<'_> {
         if !self.seen.insert(set) {
             return;
         }
-        let (pools, Lists { honoured, harmless, .. }) = (&self.module.pools, &KNOWN.attributes);
-        for &attribute in &pools[set] {
-            let name = pools.text(attribute.name);
+        let pools = &self.module.pools;
+        for attribute in &pools[set] {
             let value = if let AttributeValue::String(text) = attribute.value { pools.text(text) } else { "".into() };
-            let known = honoured.iter().chain(harmless).chain(&self.target.harmless.attributes).chain(excused);
-            if !is_listed(known, &name, &value) && self.reported.insert(attribute) {
-                let spelt = if value.is_empty() { name.into_owned() } else { format!("{name}={value}") };
-                let message = format!("rulec cannot honour the attribute `{}` of {}", spelt.escape_debug(), owner());
-                self.errors.push(Error::at(message, [self.input.line_excerpt(offset)]));
-            }
+            self.request(&pools.text(attribute.name), &value, excused, offset, &owner);
         }
     }
+
+    fn request(&mut self, name: &str, value: &str, excused: &[String], offset: u32, owner: impl Fn() -> String) {
+        let Lists { honoured, harmless, .. } = &KNOWN.attributes;
+        if is_listed(honoured.iter().chain(harmless).chain(&self.target.harmless.attributes).chain(excused), name, value) {
+            return;
+        }
+        let spelt = if value.is_empty() { name.to_owned() } else { format!("{name}={value}") };
+        if self.reported.insert(spelt.clone()) {
+            let message = format!("rulec cannot honour the attribute `{}` of {}", spelt.escape_debug(), owner());
+            self.errors.push(Error::at(message, [self.input.line_excerpt(offset)]));
+        }
+    }
+}
+
+/// What a definition asks for outside its set of attributes, each as a name and a value.
+fn keywords<'m>(module: &'m Module, data: &'m GlobalData) -> impl Iterator<Item = (Cow<'m, str>, Cow<'m, str>)> {
+    let (pools, variable) = (&module.pools, data.as_variable());
+    let valued = [
+        ("partition", data.partition),
+        ("code_model", variable.and_then(|variable| variable.code_model)),
+        ("gc", data.as_function().and_then(|header| header.garbage_collector)),
+    ];
+    let valued = valued.into_iter().filter_map(|(name, value)| Some((name.into(), pools.text(value?))));
+    let sanitizers = variable.into_iter().flat_map(|variable| &variable.sanitizer_keywords).map(|&own| pools.text(own));
+    let attached = ["pcsections", "kcfi_type"].into_iter().filter(|kind| pools.attachment(data.attachments, kind).is_some());
+    valued.chain(sanitizers.chain(attached.map(Cow::from)).map(|name| (name, "".into())))
 }

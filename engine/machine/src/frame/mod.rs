@@ -58,7 +58,7 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
     let shape = Shape::new(target, &needs, requests)?;
     let (prologue, uses_scratch) = shape.prologue(requests)?;
     let everywhere = prologue.is_empty() || uses_scratch || code.frame.home > 0 || code.frame.chain == Chain::All;
-    let framed = wrap::framed_blocks(target, &code.blocks, everywhere || code.prefers_size);
+    let framed = wrap::framed_blocks(target, &code.blocks, everywhere || code.frame.is_exposed || code.prefers_size);
     let (base, origin) = needs.frame_pointer.map_or((target.stack_pointer, 0), |origin| (target.frame_pointer, origin));
     let mut lowering = Lowering {
         target,
@@ -100,7 +100,7 @@ fn needs(target: &Target, code: &Code) -> (Needs, u64) {
     let (frame, spill_bytes, reservation) = (code.frame, spill_bytes(code), code.reservation);
     let widest =
         target.registers.banks.iter().map(|bank| bank.ty.bytes()).max().unwrap_or(1).min(target.stack_alignment);
-    let (mut written, mut results, mut calls) = (Units::NONE, Units::NONE, false);
+    let (mut written, mut results, mut calls) = (Units::NONE, Units::NONE, frame.is_exposed);
     for instruction in code.instructions() {
         written |= instruction.units_written(target);
         calls |= instruction.is_call();

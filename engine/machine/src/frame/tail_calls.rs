@@ -19,7 +19,7 @@ const SMALL_FRAME: u32 = 512;
 pub fn make(target: &Target, code: &mut Code, has_shadows: bool) {
     let Code { blocks, frame, ledger, .. } = code;
     // Without locals, no callee can hold an address in the frame or expect arguments there.
-    let is_bare = frame.locals == 0 && frame.home == 0 && !frame.dynamic && !has_shadows;
+    let is_bare = frame.locals == 0 && frame.home == 0 && !frame.dynamic && !frame.is_exposed && !has_shadows;
     let is_small = frame.locals.saturating_add(frame.spills) <= SMALL_FRAME;
     for block in blocks.values_mut().filter(|block| target.tail_calls && block.exit() == Action::Return) {
         match block.body().last().filter(|call| !call.predicated).map(|call| call.action) {

@@ -29,7 +29,7 @@ pub(super) fn count_predecessors(blocks: &Blocks) -> SecondaryMap<Block, u32> {
 /// Removes the blocks that only jump, and those that return just as another does.
 pub fn thread(code: &mut Code) {
     share_returns(&mut code.blocks, &mut code.snapshots);
-    thread_jumps(&mut code.blocks);
+    thread_jumps(code);
     code.phase = Phase::Threaded;
 }
 
@@ -90,8 +90,11 @@ fn share_returns(blocks: &mut Blocks, snapshots: &mut Snapshots) {
 }
 
 /// Points each edge past the blocks that only jump.
-pub(super) fn thread_jumps(blocks: &mut Blocks) {
-    let only_jumps = |block: &MachineBlock| block.exit() == Action::Jump && block.body().is_empty();
+pub(super) fn thread_jumps(code: &mut Code) {
+    let (blocks, may_share_labels) = (&mut code.blocks, !code.compares_labels);
+    let only_jumps = |block: &MachineBlock| {
+        block.exit() == Action::Jump && block.body().is_empty() && (may_share_labels || block.labels.is_empty())
+    };
     let mut destinations: Vec<Option<Block>> = vec![None; blocks.len()];
     let mut path = Vec::new();
     for start in blocks.keys() {

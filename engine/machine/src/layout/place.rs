@@ -18,7 +18,7 @@ const COLD: f32 = 0.01;
 
 pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     let order = order(&code.blocks);
-    (code.placed, code.phase) = (add_jumps(&mut code.blocks, &order, context)?, Phase::Placed);
+    (code.placed, code.phase) = (add_jumps(code, &order, context)?, Phase::Placed);
     Ok(())
 }
 
@@ -61,11 +61,11 @@ fn order(blocks: &Blocks) -> Vec<Block> {
 }
 
 /// Inverts branches where that helps, and adds a jump wherever control does not go on to the next block.
-fn add_jumps(blocks: &mut Blocks, order: &[Block], context: &mut Context) -> Result<Vec<Placed>, Error> {
+fn add_jumps(code: &mut Code, order: &[Block], context: &mut Context) -> Result<Vec<Placed>, Error> {
     let (target, library) = (context.target, &context.target.rules.library);
     let mut placed = Vec::with_capacity(order.len());
     for (position, &id) in order.iter().enumerate() {
-        let (block, next) = (&mut blocks[id], order.get(position + 1).copied());
+        let (block, next) = (&mut code.blocks[id], order.get(position + 1).copied());
         if matches!(block.exit(), Action::Branch(_))
             && next != Some(block.successors[1])
             && (next == Some(block.successors[0]) || block.probability(1) > block.probability(0))
@@ -77,7 +77,7 @@ fn add_jumps(blocks: &mut Blocks, order: &[Block], context: &mut Context) -> Res
         }
         let onward = block.successors.last().filter(|_| block.exit().falls_through());
         let jump = match onward {
-            Some(&to) if Some(to) != next => {
+            Some(&to) if Some(to) != next || code.compares_labels && !block.labels.is_empty() => {
                 let jump = context.requests.required(Request::Jump)?;
                 if jump.uses_scratch {
                     return Err(Error::new("the rule that lowers `jump` must not need a register"));

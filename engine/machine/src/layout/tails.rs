@@ -16,7 +16,7 @@ const MAX_GROUPS: usize = 64;
 pub fn run(code: &mut Code) {
     let allowance = if code.prefers_size { f32::INFINITY } else { JUMPS_PER_INSTRUCTION };
     merge(&mut code.blocks, &mut code.snapshots, allowance);
-    super::flow::thread_jumps(&mut code.blocks);
+    super::flow::thread_jumps(code);
 }
 
 fn merge(blocks: &mut Blocks, snapshots: &mut Snapshots, allowance: f32) {
@@ -41,7 +41,9 @@ fn merge(blocks: &mut Blocks, snapshots: &mut Snapshots, allowance: f32) {
     let mut pending: Vec<_> = pending.into_iter().zip(rivals).filter(|(sources, _)| sources.len() > 1).collect();
     while let Some((sources, rival)) = pending.pop() {
         for mut group in by_last_instruction(blocks, &sources) {
-            let others = sources.iter().filter(|source| !group.contains(source));
+            // The group is still in the order of the sources.
+            let mut members = group.iter().peekable();
+            let others = sources.iter().filter(|source| members.next_if_eq(source).is_none());
             let rival = others.take(MAX_GROUPS).map(|&other| blocks[other].frequency).fold(rival, f32::max);
             group.sort_by(|&first, &second| blocks[first].frequency.total_cmp(&blocks[second].frequency));
             if let Some(length) = worthwhile(blocks, &mut group, rival, allowance) {

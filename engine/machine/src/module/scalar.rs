@@ -1,6 +1,6 @@
 //! Reduces a constant to what an object file can express: a number, plus one symbol, minus another.
 
-use super::Context;
+use super::{Context, is_elsewhere};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Signed, ToPrimitive, Zero};
 use rulec_ir::{BinaryOperator, CastOperator, Constant, ConstantExpression, ConstantKind, Kind, Type};
@@ -95,6 +95,9 @@ impl Context<'_> {
             ConstantKind::Null | ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => {
                 Scalar::number(width, 0)
             }
+            // It would take a relocation through the procedure linkage table, which few assemblers have for data.
+            &ConstantKind::DsoLocalEquivalent(global) if !self.is_local(global) => return None,
+            &ConstantKind::BlockAddress { function, .. } if is_elsewhere(&self.module.globals[function]) => return None,
             &(ConstantKind::Global(global)
             | ConstantKind::DsoLocalEquivalent(global)
             | ConstantKind::NoCfi(global)) => symbol(self.spelling(global).to_owned()),

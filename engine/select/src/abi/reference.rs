@@ -5,7 +5,7 @@ use super::signature;
 use crate::builder::{Builder, Extension, MemoryRef};
 use crate::error::Result;
 use crate::input::Input;
-use crate::legalize::memory;
+use crate::legalize::blocks::{self, Calls};
 use rulec_dsl::Type;
 use rulec_rewrite::Id;
 
@@ -42,7 +42,7 @@ pub(super) fn write_referenced(builder: &mut Builder, reference: Reference, argu
         Reference::Memory { size, alignment } => {
             let [to, from] = [address, argument].map(|start| MemoryRef::new(start, alignment));
             let size = builder.graph.number(builder.address, size.into());
-            memory::copy_memory(builder, to, from, size, builder.input.inline_memory_limit(), false)
+            blocks::copy_memory(builder, to, from, size, Calls::Beyond(builder.input.inline_memory_limit()), false)
         }
     }
 }

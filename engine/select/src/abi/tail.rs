@@ -56,8 +56,9 @@ pub(super) fn may_overwrite_arguments(input: &Input) -> bool {
 }
 
 impl Interface {
-    /// Whether a callee can take this function's place.
-    fn can_hand_over(&self, input: &Input, signature: &Signature) -> bool {
+    /// Whether a callee can take this function's place. `passes_address` says that it gets this one's `sret` argument as
+    /// its own, and so returns the same address.
+    fn can_hand_over(&self, input: &Input, signature: &Signature, passes_address: bool) -> bool {
         let places = |transfers: &[Transfer]| -> Vec<_> {
             let pieces = transfers.iter().flat_map(|transfer| &transfer.pieces);
             let register =
@@ -73,7 +74,7 @@ impl Interface {
             }
             None => self.result_address.is_some(),
         };
-        let returns_address = input.target.convention.result_address.is_some() && self.given_address.is_some();
+        let returns_address = input.target.convention.result_address.is_some() && self.given_address.is_some() && !passes_address;
         input.target.tail_calls && same_result && !returns_address && signature.arguments.assigner.stack <= self.stack
     }
 
@@ -118,7 +119,10 @@ impl Interface {
         if is_forced && pools.signature(own.value_type).variadic {
             return unsupported("`musttail` in a variadic function");
         }
-        if !self.can_hand_over(input, &signature) || !(is_forced || self.may_jump(input, data.operands[0], plan)) {
+        // `musttail` makes the parameters of both functions agree.
+        let given = data.arguments(pools).first().and_then(|&first| builder.values.sole_scalar(first));
+        let passes_address = is_forced && (self.result_address.is_some() || given == self.given_address);
+        if !self.can_hand_over(input, &signature, passes_address) || !(is_forced || self.may_jump(input, data.operands[0], plan)) {
             return Ok(false);
         }
         leave(builder)?;

@@ -43,12 +43,17 @@ impl<'a> Constraint<'a> {
         let (register, codes) = if condition.is_some() { (None, "r") } else { (register, codes) };
         let (mut letters, mut rest) = (Vec::new(), if register.is_some() { "" } else { codes });
         while let Some(first) = rest.chars().next() {
-            // A caret introduces a name of two letters.
-            let (start, end) = if first == '^' { (1, rest.ceil_char_boundary(3)) } else { (0, first.len_utf8()) };
+            // A caret introduces a name of two letters, and `@` and a digit one of that many.
+            let (start, end) = match rest.as_bytes() {
+                [b'^', ..] => (1, rest.ceil_char_boundary(3)),
+                [b'@', count @ b'1'..=b'9', ..] => (2, rest.ceil_char_boundary(2 + usize::from(count - b'0'))),
+                _ => (0, first.len_utf8()),
+            };
             letters.push(&rest[start..end]);
             rest = &rest[end..];
         }
-        let tie = codes.trim_matches(|letter: char| !letter.is_ascii_digit()).parse().ok();
+        let digits = letters.iter().filter(|letter| letter.starts_with(|first: char| first.is_ascii_digit()));
+        let tie = digits.copied().collect::<String>().parse().ok();
         let (indirect, early) = (marks.contains('*'), marks.contains('&'));
         Constraint {
             text,

@@ -66,11 +66,13 @@ pub(crate) fn inline_assembly(
     }
     let flags = constraints.iter().filter(|each| each.condition.is_some()).count();
     let lines = source.matches(['\n', ';']).count() + 1 + 2 * (labels + flags);
+    let code_bytes = (lines as u32).saturating_mul(LINE_LENGTH * target.machine().instruction_bytes);
     operands.stacked.push(builder, &clobbers)?;
+    builder.frame.is_exposed |= assembly.align_stack;
     let is_early = |each: &Constraint| each.early;
     builder.step(Step::Assembly(Box::new(Assembly {
         statement: builder.symbols.statements.len() as u32,
-        bytes: (lines as u32).saturating_mul(LINE_LENGTH * target.machine().instruction_bytes),
+        bytes: code_bytes.saturating_add(reserved_bytes(source)),
         exclusive: !clobbered.is_empty() || operands.has_fixed_or_tied_output() && constraints.iter().any(is_early),
         registers: std::mem::take(&mut operands.registers),
         within: std::mem::take(&mut operands.within),
@@ -78,6 +80,17 @@ pub(crate) fn inline_assembly(
     })));
     builder.symbols.statements.push(text.fragments);
     Ok(operand::assembly_results(builder, operands)?.into_iter().chain(taken).collect())
+}
+
+/// The room that the directives of a text set aside, where they state it as a plain number.
+fn reserved_bytes(source: &str) -> u32 {
+    let reserved = |statement: &str| {
+        let mut words = statement.split([' ', '\t', ',']).filter(|word| !word.is_empty());
+        words.find(|word| matches!(*word, ".space" | ".skip" | ".zero"))?;
+        let size = words.next()?;
+        size.strip_prefix("0x").map_or_else(|| size.parse(), |digits| u32::from_str_radix(digits, 16)).ok()
+    };
+    source.split(['\n', ';']).filter_map(reserved).fold(0, u32::saturating_add)
 }
 
 /// Ends the text with a place for each label, which records its number. So control leaves the statement one way.

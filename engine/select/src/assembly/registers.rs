@@ -31,7 +31,10 @@ pub(crate) fn register_intrinsic(
             let value = builder.resize(value, builder.address, Extension::Zero);
             builder.step(Step::WriteRegister((value, register)));
         }
-        ("eh.unwind.init", []) => save_every_register(builder),
+        ("eh.unwind.init", []) => {
+            builder.frame.is_exposed = true;
+            save_every_register(builder)
+        }
         ("eh.sjlj.setjmp", &[buffer]) if rules.has_lowering(operations.save_context) => {
             let (signature, buffer) = (abi::call_signature(input, data, call)?, value::scalar(builder, buffer)?);
             let (node, result) =

@@ -7,6 +7,7 @@ use rulec_dsl::{Type, Value};
 use rulec_ir as ir;
 use rulec_machine::{Local, Symbols};
 use rulec_rewrite::{Builder as _, Id, Node};
+use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -23,8 +24,10 @@ pub(crate) struct Blocks {
     current: Block,
     /// The instruction being translated. There is none at the start of a block.
     pub source: Option<ir::Instruction>,
-    /// The blocks of the IR whose address is defined by some edge.
+    /// The blocks of the IR whose address belongs to some edge, which may turn out not to be reached.
     pub labelled: SecondaryMap<ir::Block, bool>,
+    /// See [`Code::compares_labels`](rulec_machine::Code::compares_labels).
+    pub compares_labels: bool,
 }
 
 /// The weight of the usual edge, against 1 for one that an exception or a failure takes.
@@ -40,9 +43,9 @@ impl Blocks {
         let (mut data, mut starts) = (PrimaryMap::with_capacity(sources.len() + 2), SecondaryMap::new());
         starts.resize(cfg.node_count());
         sources.iter().for_each(|&source| starts[source] = Some(data.push(BlockData::default())));
-        let (reached, waiting, order, labelled) = Default::default();
+        let (reached, waiting, order, source, labelled, compares_labels) = Default::default();
         let mut blocks =
-            Blocks { data, sources, starts, reached, waiting, order, current: Block::new(0), source: None, labelled };
+            Blocks { data, sources, starts, reached, waiting, order, current: Block::new(0), source, labelled, compares_labels };
         blocks.reached.resize(blocks.sources.len());
         blocks.order.reserve(blocks.sources.len());
         blocks.reach(blocks.current);
@@ -150,9 +153,13 @@ impl Builder<'_, '_> {
     /// Defines the address of each block that no indirect jump reaches. It is only compared or printed, so a place
     /// just after the entry serves.
     pub(crate) fn label_remaining_blocks(&mut self) {
-        for &source in &self.input.function.layout {
-            if self.input.function[source].address_taken && !self.blocks.labelled[source] {
-                let label = Some(self.input.context.block_label(self.input.function.global, source));
+        let function = self.input.function;
+        let edges = self.blocks.order.iter().flat_map(|&block| &self.blocks.data[block].edges);
+        let defined: FxHashSet<String> = edges.filter_map(|edge| edge.label.clone()).collect();
+        for &source in function.layout.iter().filter(|&&source| function[source].address_taken) {
+            let label = self.input.context.block_label(function.global, source);
+            if !defined.contains(&label) {
+                let label = Some(label);
                 let blocks = &mut self.blocks;
                 let (entry, old_entry) = (blocks.create(), blocks.order[0]);
                 // The arguments are received first.

@@ -30,7 +30,8 @@ pub(crate) struct FrameBuilder {
     pub home: u32,
     /// Some alloca moves the stack pointer.
     pub dynamic: bool,
-    /// These four are those of the [`Frame`].
+    /// These five are those of the [`Frame`].
+    pub is_exposed: bool,
     pub spill_room: Option<(u32, u32)>,
     pub chain: Chain,
     pub record: Option<u32>,
@@ -49,13 +50,14 @@ impl FrameBuilder {
 
     pub fn finish(&self, alignment: u32) -> Frame {
         let locals = self.top().max(self.outgoing).next_multiple_of(alignment);
-        let FrameBuilder { dynamic, chain, record, probe, spill_room, .. } = *self;
+        let FrameBuilder { dynamic, is_exposed, chain, record, probe, spill_room, .. } = *self;
         Frame {
             locals,
             home: self.home.next_multiple_of(alignment),
             spills: 0,
             spill_room,
             dynamic,
+            is_exposed,
             chain,
             record,
             probe,

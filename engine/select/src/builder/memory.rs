@@ -38,6 +38,11 @@ impl Builder<'_, '_> {
         self.offset(place.base, place.offset.cast_signed())
     }
 
+    /// The byte of a block that has some index.
+    pub(crate) fn byte_at(&mut self, block: MemoryRef, index: Id) -> MemoryRef {
+        MemoryRef { base: self.binary(self.operations.add, block.base, index), alignment: 1, ..block }
+    }
+
     fn access(&mut self, ty: Type, stored: Option<Id>, place: MemoryRef) -> Id {
         let address = self.address_of(place);
         let alignment = self.graph.number(Type::int(32), place.alignment().cast_signed());

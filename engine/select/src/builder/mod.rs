@@ -116,7 +116,8 @@ impl<'f, 't> Builder<'f, 't> {
         self.label_remaining_blocks();
         self.graph.note_labels(|| self.values.labels(self.input.function));
         let frame = self.frame.finish(self.target.stack_alignment);
-        (self.graph, Skeleton { blocks: self.blocks.finish(), frame, symbols: self.symbols })
+        let compares_labels = self.blocks.compares_labels;
+        (self.graph, Skeleton { blocks: self.blocks.finish(), frame, symbols: self.symbols, compares_labels })
     }
 
     pub(crate) fn build(&mut self, opcode: Opcode, ty: Type, operands: &[Id]) -> Id {

@@ -144,6 +144,7 @@ pub(crate) fn computed_goto(builder: &mut Builder, successors: &mut Successors, 
     for to in targets {
         let edge = successors.conditional_edge(builder, to)?;
         if std::mem::replace(&mut builder.blocks.labelled[to], true) {
+            builder.blocks.compares_labels = true;
             let (candidate, next) = (builder.block_address(input.function.global, to), builder.blocks.create());
             let found = builder.compare(IntPredicate::Eq, address, candidate);
             builder.branch(found, edge, edge_to(next));

@@ -24,6 +24,8 @@ use std::ops::RangeInclusive;
 
 const FEWEST_TABLE_RANGES: usize = 5;
 const MOST_ENTRIES_PER_RANGE: u64 = 10;
+/// A table is given up once it would take more than so many further ranges to make it dense enough.
+const LOOKAHEAD: usize = 64;
 const FEWEST_BIT_TEST_RANGES: usize = 3;
 
 /// Up to this many clusters are tried one after another.
@@ -94,7 +96,7 @@ fn clusters(mut ranges: &[Cases], word: Type, allows_tables: bool) -> Vec<Cluste
     while !ranges.is_empty() {
         let entries = |count: usize| MOST_ENTRIES_PER_RANGE * count as u64;
         let tables = (FEWEST_TABLE_RANGES..=ranges.len())
-            .take_while(|&count| allows_tables && spread(&ranges[..count]) < entries(ranges.len()))
+            .take_while(|&count| allows_tables && spread(&ranges[..count]) < entries(ranges.len().min(count + LOOKAHEAD)))
             .filter(|&count| spread(&ranges[..count]) < entries(count));
         let tests = (FEWEST_BIT_TEST_RANGES..=ranges.len()).take_while(|&count| is_bit_test(&ranges[..count], word));
         let (cluster, rest) = ranges.split_at(tables.chain(tests).max().unwrap_or(1));

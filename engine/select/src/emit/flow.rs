@@ -10,18 +10,19 @@ const TRIPS: f32 = 16.0;
 /// The weight of an edge that leads to a block that never ends, against an ordinary one.
 const DOOMED: f32 = 1e-4;
 
-/// Gives a block of its own to every edge that needs a place for moves.
+/// Gives a block of its own to every edge that needs a place for moves, or an address of its own.
 pub fn split_edges(skeleton: &mut Skeleton) {
+    let is_compared = |edge: &Edge| skeleton.compares_labels && edge.label.is_some();
     let mut incoming = vec![0u32; skeleton.blocks.len()];
     skeleton.blocks.values().flat_map(|block| &block.edges).for_each(|edge| incoming[edge.target.index()] += 1);
     for block in skeleton.blocks.keys().collect::<Vec<_>>() {
-        if matches!(skeleton.blocks[block].exit, Exit::Jump) {
+        if matches!(skeleton.blocks[block].exit, Exit::Jump) && !skeleton.blocks[block].edges.iter().any(is_compared) {
             continue;
         }
         for index in 0..skeleton.blocks[block].edges.len() {
             let middle = skeleton.blocks.next_key();
             let edge = &mut skeleton.blocks[block].edges[index];
-            if incoming[edge.target.index()] > 1 || !edge.arguments.is_empty() {
+            if incoming[edge.target.index()] > 1 || !edge.arguments.is_empty() || is_compared(edge) {
                 let (target, arguments) =
                     (std::mem::replace(&mut edge.target, middle), std::mem::take(&mut edge.arguments));
                 let edges = vec![Edge { target, arguments, weight: 0, label: None }];

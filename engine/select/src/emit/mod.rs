@@ -53,6 +53,7 @@ pub fn emit(
     });
     let banks = emitter.banks;
     let mut code = Code::new(blocks, banks, skeleton.frame, skeleton.symbols, flow);
+    code.compares_labels = skeleton.compares_labels;
     code.locals = skeleton.blocks.values().flat_map(|block| &block.locals).copied().collect();
     if let Some((mut terms, registers)) = described {
         describe::note_arguments(&mut terms, &code, &registers);

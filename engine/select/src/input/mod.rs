@@ -14,7 +14,8 @@ use rulec_ir::{self as ir, ConstantKind};
 use rulec_machine::module::Context;
 use rulec_rewrite::Reader;
 use rulec_target::Target;
-use std::cell::OnceCell;
+use rustc_hash::FxHashMap;
+use std::cell::{OnceCell, RefCell};
 
 /// Copying so many words takes about as much code as a call does, with its arguments and what it makes the caller save.
 const FEW_WORDS: u32 = 4;
@@ -40,6 +41,7 @@ pub(crate) struct Input<'f, 't> {
     /// These two are found when they are first needed.
     allows_tail_calls: OnceCell<bool>,
     calls_setjmp: OnceCell<bool>,
+    field_positions: RefCell<FxHashMap<ir::Type, Vec<usize>>>,
 }
 
 impl<'f, 't> Input<'f, 't> {
@@ -65,7 +67,21 @@ impl<'f, 't> Input<'f, 't> {
             float_vectors: FloatVectors::default(),
             allows_tail_calls: OnceCell::new(),
             calls_setjmp: OnceCell::new(),
+            field_positions: RefCell::default(),
         }
+    }
+
+    /// The `getelementptr` that gives the address of a load or a store.
+    pub(crate) fn indexed_address(&self, access: &ir::InstructionData) -> Option<ir::Instruction> {
+        let (ir::Kind::Load(_) | ir::Kind::Store(_)) = access.kind else { return None };
+        let pointer = access.operands.last()?.as_instruction()?;
+        matches!(self.function[pointer].kind, ir::Kind::GetElementPtr { .. }).then_some(pointer)
+    }
+
+    /// The type that a load or a store moves, if rules have it.
+    pub(crate) fn accessed_type(&self, access: &ir::InstructionData) -> Option<Type> {
+        let is_store = matches!(access.kind, ir::Kind::Store(_));
+        self.reader().ty(if is_store { self.type_of(access.operands[0]) } else { access.ty })
     }
 
     pub(crate) fn called_assembly(&self, data: &ir::InstructionData) -> Option<&'t ir::InlineAssembly> {

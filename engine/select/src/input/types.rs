@@ -73,9 +73,7 @@ impl Input<'_, '_> {
         for &index in indexes {
             match &self.pools[ty] {
                 TypeKind::Struct { fields, .. } => {
-                    for &earlier in &fields[..index as usize] {
-                        position += self.scalar_types(earlier)?.len();
-                    }
+                    position += self.field_position(ty, fields, index)?;
                     ty = fields[index as usize];
                 }
                 &TypeKind::Array { element, .. } => {
@@ -86,6 +84,16 @@ impl Input<'_, '_> {
             }
         }
         Ok(position)
+    }
+
+    /// The position of a field among the scalars of its struct, which is worked out for all fields at once.
+    fn field_position(&self, ty: ir::Type, fields: &[ir::Type], index: u32) -> Result<usize> {
+        let mut known = self.field_positions.borrow_mut();
+        let positions = known.entry(ty).or_insert_with(|| vec![0]);
+        for &field in &fields[positions.len() - 1..] {
+            positions.push(positions[positions.len() - 1] + self.scalar_types(field)?.len());
+        }
+        Ok(positions[index as usize])
     }
 
     /// The shortest legal vector that holds all the lanes, or else the longest. Floats keep to those that add whole.

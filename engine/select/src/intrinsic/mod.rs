@@ -8,17 +8,15 @@ use crate::abi::{self, Interface};
 use crate::builder::{Builder, Extension, MemoryRef, Scalars};
 use crate::error::Result;
 use crate::input::Input;
+use crate::legalize::blocks::{self, Calls};
 use crate::legalize::operation::{self, lane};
-use crate::legalize::{memory, value};
+use crate::legalize::value;
 use crate::vocabulary::Intrinsic;
 use crate::{assembly, exception, stack};
 use rulec_dsl::{Opcode, Type};
 use rulec_ir::{self as ir, Flags, TypeKind};
 use rulec_rewrite::Id;
 use smallvec::smallvec;
-
-/// The longest block that `memcpy.inline` and `memset.inline` handle without a call, in bytes.
-const FORCED_INLINE_LIMIT: u32 = 1 << 16;
 
 pub(crate) fn translate<'t>(
     builder: &mut Builder<'_, 't>,
@@ -85,7 +83,16 @@ fn scalar_intrinsic<'t>(
         }
         (Intrinsic::FirstLane, &[vector, _]) => lanes::first_lane(builder, input.lane_type(ty)?, vector)?,
         (Intrinsic::LoadRelative, &[table, offset]) => load_relative(builder, table, offset)?,
-        (Intrinsic::StackSave, []) => builder.stack_pointer(),
+        (Intrinsic::IsConstant, &[value]) if ty == ir::Type::I1 => {
+            let scalars = value::scalars(builder, value)?;
+            let is_number = |&scalar: &Id| builder.graph.value(scalar).is_some_and(|own| own.bits().is_some());
+            builder.graph.number(Type::BOOL, scalars.iter().all(is_number).into())
+        }
+        (Intrinsic::DynamicAreaOffset, []) => builder.graph.number(input.lane_type(ty)?, builder.frame.reserved.into()),
+        (Intrinsic::StackSave, []) => {
+            builder.frame.is_exposed = true;
+            builder.stack_pointer()
+        }
         (Intrinsic::ReturnAddress, &[depth]) => match interface.return_address {
             Some(own) if input.literal(depth) == Some(0) => own,
             _ => stack::return_address(builder, depth)?,
@@ -164,7 +171,7 @@ fn effect<'t>(
     data: &ir::InstructionData,
     call: &ir::CallData,
 ) -> Result {
-    let limit = |inline| if inline { FORCED_INLINE_LIMIT } else { builder.input.inline_memory_limit() };
+    let calls = |inline| if inline { Calls::Never } else { Calls::Beyond(builder.input.inline_memory_limit()) };
     match (intrinsic, data.arguments(builder.input.pools)) {
         (Intrinsic::Effect(opcode), _) => {
             builder.build(opcode, Type::VOID, &[]);
@@ -174,16 +181,16 @@ fn effect<'t>(
             builder.build(builder.operations.prefetch, Type::VOID, &[address]);
         }
         (Intrinsic::Copy { overlapping, inline }, &[_, _, size, _]) => {
-            let limit = limit(inline);
+            let calls = calls(inline);
             let (to, from) = (block_place(builder, data, call, 0)?, block_place(builder, data, call, 1)?);
             let size = value::scalar(builder, size)?;
-            memory::copy_memory(builder, to, from, size, limit, overlapping)?;
+            blocks::copy_memory(builder, to, from, size, calls, overlapping)?;
         }
         (Intrinsic::Fill { inline }, &[_, byte, size, _]) => {
-            let limit = limit(inline);
+            let calls = calls(inline);
             let (to, byte, size) =
                 (block_place(builder, data, call, 0)?, value::scalar(builder, byte)?, value::scalar(builder, size)?);
-            memory::fill_memory(builder, to, byte, size, limit)?;
+            blocks::fill_memory(builder, to, byte, size, calls)?;
         }
         (Intrinsic::VariadicStart, &[list]) => interface.start_variadic_list(builder, list)?,
         (Intrinsic::VariadicCopy, &[to, from]) => abi::copy_variadic_list(builder, to, from)?,

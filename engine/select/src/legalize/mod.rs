@@ -6,6 +6,7 @@
 //! is three parameters of type `i32`.
 
 pub(crate) mod bits;
+pub(crate) mod blocks;
 pub(crate) mod division;
 pub(crate) mod extended;
 pub(crate) mod library;

@@ -6,6 +6,7 @@ use crate::error::{Result, unsupported};
 use crate::input::Input;
 use rulec_dsl::Bits;
 use rulec_ir::{self as ir, ConstantKind};
+use rulec_machine::module::is_elsewhere;
 use rulec_rewrite::Id;
 use smallvec::{SmallVec, smallvec};
 
@@ -81,6 +82,9 @@ fn constant_scalars(builder: &mut Builder, constant: ir::Constant) -> Result<Sca
         }
         &(ConstantKind::Global(global) | ConstantKind::DsoLocalEquivalent(global) | ConstantKind::NoCfi(global)) => {
             global_address(builder, global)
+        }
+        &ConstantKind::BlockAddress { function, .. } if is_elsewhere(&input.module.globals[function]) => {
+            return unsupported("the address of a block of a function that another file defines");
         }
         &ConstantKind::BlockAddress { function, block } => builder.block_address(function, block),
         ConstantKind::Expression(expression) => {

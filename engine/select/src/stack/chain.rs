@@ -38,6 +38,7 @@ pub(crate) fn frame_address(builder: &mut Builder, depth: ir::Value) -> Result<I
     let Some(depth) = builder.input.literal(depth).filter(|&depth| depth <= MAX_DEPTH) else {
         return unsupported(format!("a frame that is not a constant of at most {MAX_DEPTH} calls up"));
     };
+    builder.frame.is_exposed = true;
     let own = builder.frame_pointer();
     Ok((0..depth).fold(own, |frame, _| read_record(builder, frame, 0)))
 }

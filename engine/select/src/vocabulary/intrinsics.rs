@@ -18,6 +18,7 @@ pub(crate) enum Intrinsic<'t> {
     Expect,
     /// A check that is always allowed.
     True,
+    IsConstant,
     ObjectSize,
     /// An operation on each lane. Further arguments only say what is poison.
     Lanewise(Opcode),
@@ -46,6 +47,8 @@ pub(crate) enum Intrinsic<'t> {
     VariadicCopy,
     StackSave,
     StackRestore,
+    /// From the stack pointer to the latest dynamic alloca.
+    DynamicAreaOffset,
     ReturnAddress,
     FrameAddress,
     /// The stack pointer at the call of this function.
@@ -116,11 +119,11 @@ impl<'t> Intrinsic<'t> {
             | "var.annotation"
             | "codeview.annotation"
             | "va_end"
-            | "experimental.noalias.scope.decl"
-            | "is.constant"
-            | "readcyclecounter"
-            | "readsteadycounter"
-            | "get.dynamic.area.offset" => Self::Ignored,
+            | "experimental.noalias.scope.decl" => Self::Ignored,
+            // They are zero on a machine without such a counter.
+            "readcyclecounter" | "readsteadycounter" if library.opcode(name).is_none() => Self::Ignored,
+            "is.constant" => Self::IsConstant,
+            "get.dynamic.area.offset" => Self::DynamicAreaOffset,
             "lifetime.start" | "lifetime.end" => Self::Lifetime { is_start: name.ends_with("start") },
             _ if name.starts_with("dbg.") => Self::Ignored,
             "annotation"

@@ -5,7 +5,8 @@ use super::{Vector, as_pieces, concat, doubled, half_of, halved, is_in_lanes, la
 use crate::builder::{Builder, MemoryRef, Scalars};
 use crate::error::Result;
 use crate::input::Input;
-use crate::legalize::{memory, value, vector};
+use crate::legalize::blocks;
+use crate::legalize::{value, vector};
 use rulec_dsl::Type;
 use rulec_ir as ir;
 use rulec_rewrite::Id;
@@ -27,7 +28,7 @@ fn parts_of(input: &Input, piece: Type, bytes: u32) -> Option<Vec<PartialAccess>
         let view = Type { lanes: (piece.total_bits() / ty.bits) as u16, ..ty };
         input.vocabulary.is_piece(view).then_some(PartialAccess::Lane(start + at, view))
     };
-    let lanes = memory::cover(input, bytes - start, input.vocabulary.word, false).into_iter().map(lane);
+    let lanes = blocks::cover(input, bytes - start, input.vocabulary.word, false).into_iter().map(lane);
     half.map(Some).into_iter().chain(lanes).collect()
 }
 
