@@ -171,6 +171,16 @@ impl Rule {
         Some(library.operations[*opcode].operands[operands.iter().position(|operand| *operand == node)?])
     }
 
+    /// Whether it is a window of one instruction, in which any others are nested.
+    pub fn folds(&self) -> bool {
+        matches!(self.role, Role::Window(members) if members.len() == 1)
+    }
+
+    /// Whether its result is an instruction with a list of registers.
+    pub fn has_list(&self, library: &Library) -> bool {
+        matches!(self.terms[self.result], Term::Instruction { instruction, .. } if !library.instructions[instruction].lists.is_empty())
+    }
+
     /// Its name without the namespace.
     pub fn own_name(&self) -> &str {
         self.name.rsplit_once("::").map_or(&self.name, |(_, own)| own)

@@ -93,8 +93,10 @@ impl File<'_> {
     /// `#pragma comment(lib)` where lld looks for them.
     fn recorded_strings(&mut self) {
         let (module, prefix) = (self.context.module, &self.context.target.assembly.type_prefix);
-        let places =
-            [("llvm.commandline", ".GCC.command.line", "progbits"), ("llvm.dependent-libraries", ".deplibs", "0x6fff4c04")];
+        let places = [
+            ("llvm.commandline", ".GCC.command.line", "progbits"),
+            ("llvm.dependent-libraries", ".deplibs", "0x6fff4c04"),
+        ];
         for (name, section, kind) in places {
             let nodes = module.metadata_named(name).iter();
             for string in nodes.filter_map(|&node| module.pools[node].values().next()?.as_string()) {

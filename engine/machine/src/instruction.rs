@@ -272,11 +272,13 @@ impl Instruction {
     /// Those that it [reads](Instruction::units_read), and those that it [writes](Instruction::units_written).
     #[inline(always)]
     pub fn units_used(&self, target: &Target) -> (Units, Units) {
-        let (file, mut read, mut written) = (&target.registers, Units::NONE, self.clobbers(target));
+        let is_unconstrained = matches!(self.action, Action::Plain(id) if target.is_unconstrained[id]);
+        let (file, mut read) = (&target.registers, Units::NONE);
+        let mut written = if is_unconstrained { Units::NONE } else { self.clobbers(target) };
         for (register, access) in self.reals() {
             if access.is_write() { written |= file.units(register) } else { read |= file.units(register) }
         }
-        if let Some(template) = self.template().filter(|&template| target.widens[template]) {
+        if let Some(template) = self.template().filter(|&template| !is_unconstrained && target.widens[template]) {
             for (output, argument) in target.rules.library.instructions[template].outputs.iter().zip(&self.arguments) {
                 if let (Some(bank), &Argument::Real(register, _)) = (output.enclosing, argument) {
                     written |= file.aligned(register, bank).map_or(Units::NONE, |whole| file.units(whole));

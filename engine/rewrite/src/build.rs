@@ -483,7 +483,8 @@ impl Graph<'_> {
         let (node, is_traced) = (self.node(id), self.trace.is_some());
         let lowerings = &self.rules.operations[node.opcode].lowerings;
         let any = |search| {
-            let matches = |form| self.first_match(&lowerings[self.rules.form_index(form)], id, search).is_some();
+            let lists = |form| lowerings[self.rules.form_index(form)].lists().into_iter();
+            let matches = |form| lists(form).any(|list| self.first_match(list, id, search).is_some());
             match self.class(id).form {
                 Some(home @ (Form::Register(_) | Form::Effect)) => matches(home),
                 _ => self.rules.own_forms(self.ty(id)).any(matches),

@@ -88,11 +88,12 @@ impl Candidates {
         self.0.iter().flat_map(|chunk| &chunk.candidates).map(|candidate| candidate.rule.rule)
     }
 
-    /// Whether any rule may match a node whose operands have some features, at some types.
-    pub fn may_match(&self, features: Features) -> bool {
+    /// Whether any rule may match a node whose operands have some features, and whose own type may be known.
+    pub fn may_match(&self, features: Features, ty: Option<Packed>) -> bool {
+        let admits = |own: &Candidate| own.features & !features == 0 && ty.is_none_or(|ty| own.types[0].admits(ty));
         let fits = |chunk: &Chunk| {
             let mut set = chunk.filed_under(features);
-            while set != 0 && chunk.candidates[set.trailing_zeros() as usize].features & !features != 0 {
+            while set != 0 && !admits(&chunk.candidates[set.trailing_zeros() as usize]) {
                 set &= set - 1;
             }
             set != 0

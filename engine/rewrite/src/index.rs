@@ -1,6 +1,5 @@
 //! A library's rules, sorted by what they do and indexed by the operation at their root.
 
-use crate::Dictionary;
 use crate::candidates::{Brief, Candidates};
 use crate::constant::Constants;
 use crate::estimate::Estimates;
@@ -9,6 +8,7 @@ use crate::memo::Memos;
 use crate::pattern::Step;
 use crate::saturate::Laws;
 use crate::window_memo::WindowMemo;
+use crate::{Dictionary, Policy};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rulec_dsl::{CacheEntry, Deferred, Diagnostic, InstructionId, Machine, Members, Source, Template};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Role, Rule, RuleId, Term, Test, Type};
@@ -30,6 +30,8 @@ pub(crate) struct Rooted {
     pub expansions: Candidates,
     /// The rules for IR as it is written, the smallest result first.
     pub written: Candidates,
+    /// The same for expansions.
+    pub early_expansions: Candidates,
     /// The lowerings that cover several operations, all of which LLVM IR has.
     pub deep: Candidates,
     /// A simplification matches nothing but constants.
@@ -37,7 +39,30 @@ pub(crate) struct Rooted {
     /// By property.
     pub facts: Vec<Candidates>,
     /// By form.
-    pub lowerings: Vec<Candidates>,
+    pub lowerings: Vec<Lowerings>,
+}
+
+/// The rules that give one operation in one form.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Lowerings {
+    /// All but the [sequences](Lowering::is_sequence).
+    pub usual: Candidates,
+    pub sequences: Candidates,
+    /// The least price of a sequence, and its least price by size.
+    pub floors: Option<[i32; 2]>,
+}
+
+impl Lowerings {
+    pub fn lists(&self) -> [&Candidates; 2] {
+        [&self.usual, &self.sequences]
+    }
+}
+
+impl Rooted {
+    /// The rules that a policy may use on IR as it is written.
+    pub fn under(&self, policy: Policy) -> &Candidates {
+        if policy == Policy::Expand { &self.early_expansions } else { &self.written }
+    }
 }
 
 /// The rules of each operation. A run meets few operations, so each is decoded from the cache only then.
@@ -94,6 +119,8 @@ pub struct Lowering {
     pub is_closed: bool,
     /// Whether it matches depends only on the root's types, and on the operands that must be constants.
     pub takes_any_operands: bool,
+    /// It has several instructions for one operation, on operands in registers. So no credit can bring its bid below its price.
+    pub is_sequence: bool,
     pub uses_memory: bool,
     /// Just one of its instructions reads or writes memory.
     pub has_one_access: bool,
@@ -148,7 +175,16 @@ impl Lowering {
             _ => None,
         };
         let instructions = || rule.terms.iter().filter_map(instruction);
+        let has_inner = inner.clone().next().is_some();
+        let builds = rule.terms.iter().any(|term| matches!(term, Term::Constant { .. } | Term::Operation { .. }));
+        let takes_registers =
+            needs[first_need as usize..].iter().all(|need| matches!(need.form, Form::Register(_)) && need.is_shared);
         Lowering {
+            is_sequence: matches!(rule.role, Role::Lowering(_))
+                && matches!(rule.pattern[0].test, Test::Operation { .. })
+                && instructions().count() > 1
+                && takes_registers
+                && !(has_inner || builds),
             has_one_access: instructions().filter(|own| own.ordering > Ordering::Trapping).count() == 1,
             is_free: rule.terms.iter().all(|term| instruction(term).is_some_and(|own| own.size == 0)),
             may_be_unusable: rule.defect.is_some() || instructions().any(|own| !own.clobbers.is_empty()),
@@ -162,11 +198,21 @@ impl Lowering {
             size_price: size_price(library, &rule.terms).min(1 << 24) as i32,
             reused,
             is_flagless: reused != 0 && rule.is_flagless(library),
-            has_inner: inner.clone().next().is_some(),
+            has_inner,
             inner_ordered: inner.filter(|(_, ordering)| *ordering > Ordering::Pure).map(|(index, _)| 1 << index).sum(),
-            builds: rule.terms.iter().any(|term| matches!(term, Term::Constant { .. } | Term::Operation { .. })),
+            builds,
         }
     }
+}
+
+/// What the search for a window of several instructions needs to know of its rule.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct WindowRule {
+    pub rule: RuleId,
+    pub second: InstructionId,
+    /// See [`Rule::folds`] and [`Rule::has_list`].
+    pub folds: bool,
+    pub has_list: bool,
 }
 
 /// What is not [cached](RuleSet::load_cached) is quick to make again, or is found out while compiling.
@@ -193,8 +239,8 @@ pub struct RuleSet {
     steps: Vec<OnceLock<Box<[Step]>>>,
     needs: Vec<Need>,
     homes: FxHashMap<Type, Form>,
-    /// By their first instruction, each with its second.
-    windows: SecondaryMap<InstructionId, Vec<(InstructionId, RuleId)>>,
+    /// By their first instruction.
+    windows: SecondaryMap<InstructionId, Vec<WindowRule>>,
     substitutions: SecondaryMap<InstructionId, Vec<(RuleId, bool)>>,
     /// A place on disk for the catalogue of permutes, if these rules are just what their files say.
     #[serde(skip)]
@@ -236,8 +282,8 @@ impl RuleSet {
         let forms = 1 + library.machine.classes.len() + library.operand_classes.len();
         let mut homes = FxHashMap::from_iter([(Type::VOID, Form::Effect)]);
         library.machine.legal_types().for_each(|(ty, class)| _ = homes.entry(ty).or_insert(Form::Register(class)));
-        let lists = |count| vec![Candidates::default(); count];
-        let empty = Rooted { lowerings: lists(forms), facts: lists(library.properties.len()), ..Rooted::default() };
+        let (lowerings, facts) = (vec![Default::default(); forms], vec![Default::default(); library.properties.len()]);
+        let empty = Rooted { lowerings, facts, ..Rooted::default() };
         let mut set = RuleSet {
             operations: Roots { each: vec![None; library.operations.len()], empty: empty.clone() },
             constants: empty.clone(),
@@ -280,14 +326,16 @@ impl RuleSet {
         order.retain(|id| set.is_tried_on_written_ir(&set.library.rules[*id]));
         order.sort_by_key(|id| {
             let rule = &set.library.rules[*id];
-            (rule.role == Role::Expansion, rule.built_operations().count(), Reverse(rule.layer), *id)
+            (rule.built_operations().count(), Reverse(rule.layer), *id)
         });
         for id in order {
             let (rule, steps) = (&set.library.rules[id], set.make_steps(id));
             let brief = set.brief(id);
             if let Test::Operation { opcode, operands, .. } = &rule.pattern[0].test {
                 for opcode in [*opcode].into_iter().chain(set.dictionary.at_constant_index(*opcode)) {
-                    set.operations[opcode].written.push(brief, &steps, operands.len());
+                    let Rooted { written, early_expansions, .. } = &mut set.operations[opcode];
+                    let list = if rule.role == Role::Expansion { early_expansions } else { written };
+                    list.push(brief, &steps, operands.len());
                 }
             }
         }
@@ -320,7 +368,13 @@ impl RuleSet {
         }
         let list = match rule.role {
             _ if is_written_only => return,
-            Role::Lowering(_) => &mut rooted.lowerings[form],
+            Role::Lowering(_) if let Lowering { is_sequence: true, price, size_price, .. } = self.lowerings[id] => {
+                let Lowerings { sequences, floors, .. } = &mut rooted.lowerings[form];
+                let [least, smallest] = floors.unwrap_or([i32::MAX; 2]);
+                *floors = Some([least.min(price), smallest.min(size_price)]);
+                sequences
+            }
+            Role::Lowering(_) => &mut rooted.lowerings[form].usual,
             Role::Expansion => &mut rooted.expansions,
             Role::Fact(property) => &mut rooted.facts[property.index()],
             _ if simplifies(library, rule) => {
@@ -383,14 +437,15 @@ impl RuleSet {
                 |id: RuleId| if let Role::Window(members) = self.library.rules[id].role { members.len() } else { 0 };
             let windows = &mut self.windows[*first];
             let position =
-                windows.partition_point(|&(partner, other)| (partner, !length(other)) <= (*second, !length(id)));
-            windows.insert(position, (*second, id));
+                windows.partition_point(|other| (other.second, !length(other.rule)) <= (*second, !length(id)));
+            let (folds, has_list) = (rule.folds(), rule.has_list(&self.library));
+            windows.insert(position, WindowRule { rule: id, second: *second, folds, has_list });
             rule.visit(|part| self.asks_alignment |= matches!(part, Expression::Alignment(_)));
         }
     }
 
-    /// The window rules that start with an instruction, each with its second instruction.
-    pub fn windows(&self, first: InstructionId) -> &[(InstructionId, RuleId)] {
+    /// The window rules that start with an instruction, in the order of their second.
+    pub fn windows(&self, first: InstructionId) -> &[WindowRule] {
         &self.windows[first]
     }
 
@@ -414,7 +469,7 @@ impl RuleSet {
 
     /// Whether any rule lowers an operation, at any type.
     pub fn has_lowering(&self, opcode: Opcode) -> bool {
-        self.operations[opcode].lowerings.iter().any(|candidates| !candidates.is_empty())
+        self.operations[opcode].lowerings.iter().flat_map(Lowerings::lists).any(|list| !list.is_empty())
     }
 
     /// The form that values of a legal type are passed around in.

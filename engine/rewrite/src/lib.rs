@@ -40,7 +40,7 @@ pub use context::Witness;
 pub use egg::Id;
 pub use firing::Firing;
 pub use graph::Graph;
-pub use index::RuleSet;
+pub use index::{Lowering, RuleSet, WindowRule};
 pub use ir::{Dictionary, Operand, Overloads, Reader, Reading, Spelling, path_to_leaves};
 pub use node::Node;
 pub use overlap::Overlap;

@@ -61,8 +61,8 @@ pub(crate) enum Answer {
     /// The rule's locals, if its guards hold.
     Final(Option<Locals>),
     Asks(Query, Turn),
-    /// The rules that match, in order, with their locals.
-    Matches(Box<[(RuleId, Locals)]>),
+    /// The rules that match, in order, each with whether it is a conversion and with its locals.
+    Matches(Box<[(RuleId, bool, Locals)]>),
 }
 
 impl Question {
@@ -185,7 +185,7 @@ impl Memo {
         numbers.get(bits).copied().or_else(|| has_room.then(|| *numbers.entry(bits.clone()).or_insert(next)))
     }
 
-    pub fn note_matches(&mut self, question: Question, matches: Box<[(RuleId, Locals)]>) {
+    pub fn note_matches(&mut self, question: Question, matches: Box<[(RuleId, bool, Locals)]>) {
         if !self.answers.is_full() {
             self.answers.table.get_or_insert(question, Answer::Matches(matches));
         }

@@ -19,12 +19,16 @@ impl RuleSet {
         for rooted in self.operations.values().chain([&self.constants, &self.conversions]) {
             let Rooted { simplifications, offers, expansions, facts, lowerings, .. } = rooted;
             for list in [simplifications, expansions] {
-                self.compare(list, &mut found, |winner, loser, is_earlier| is_earlier && self.covers(winner, loser));
+                self.compare(list.rules().collect(), &mut found, |winner, loser, is_earlier| {
+                    is_earlier && self.covers(winner, loser)
+                });
             }
             for list in facts.iter().chain([offers]) {
-                self.compare(list, &mut found, |_, _, _| false);
+                self.compare(list.rules().collect(), &mut found, |_, _, _| false);
             }
-            for list in lowerings {
+            for lowerings in lowerings {
+                let mut list: Vec<_> = lowerings.lists().into_iter().flat_map(Candidates::rules).collect();
+                list.sort_unstable();
                 self.compare(list, &mut found, |winner, loser, is_earlier| self.undercuts(winner, loser, is_earlier));
             }
         }
@@ -32,10 +36,10 @@ impl RuleSet {
     }
 
     /// `beats` is told whether its first rule is tried before its second.
-    fn compare(&self, list: &Candidates, found: &mut Vec<Overlap>, beats: impl Fn(RuleId, RuleId, bool) -> bool) {
+    fn compare(&self, list: Vec<RuleId>, found: &mut Vec<Overlap>, beats: impl Fn(RuleId, RuleId, bool) -> bool) {
         let rules = &self.library.rules;
-        for (position, loser) in list.rules().enumerate() {
-            let others = list.rules().enumerate();
+        for (position, loser) in list.iter().copied().enumerate() {
+            let others = list.iter().copied().enumerate();
             // A rule with other requirements is the only one of the two on some machine.
             let mut others =
                 others.filter(|(_, other)| *other != loser && rules[*other].requires == rules[loser].requires);

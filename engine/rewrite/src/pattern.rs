@@ -174,7 +174,7 @@ impl Step {
 /// opcodes share one feature, so the set can only rule a match out. Higher features are rarer.
 pub(crate) type Features = u128;
 
-const CONSTANT: Features = 1;
+pub(crate) const CONSTANT: Features = 1;
 const OPCODES: usize = 95;
 /// How many low bits of a constant are a feature.
 const LOW_BITS: u32 = 5;

@@ -4,6 +4,7 @@
 //! such a group of instructions into the graph verbatim, and asks whether a lowering takes it for less than the usual way.
 
 use crate::estimate::Sample;
+use crate::index::Lowerings;
 use crate::matcher::Search;
 use crate::trace::Refusal;
 use crate::{Graph, Node};
@@ -26,7 +27,7 @@ impl Graph<'_> {
     }
 
     fn refuse_covers(&self, root: Id, refusal: Refusal) {
-        for candidates in &self.rules.operations[self.node(root).opcode].lowerings {
+        for candidates in self.rules.operations[self.node(root).opcode].lowerings.iter().flat_map(Lowerings::lists) {
             self.search(candidates, root, Search::default(), &mut |found| {
                 self.note_refusal(&found, refusal);
                 ControlFlow::Continue(())

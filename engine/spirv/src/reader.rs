@@ -27,6 +27,7 @@ impl Module {
         }
         reader.module.layout = Layout::of(&reader.module)?;
         reader.check_definitions()?;
+        check_parts(&reader.module)?;
         check_members(&reader.module)?;
         Ok(reader.module)
     }
@@ -98,6 +99,9 @@ impl Reader {
                 Role::ResultType if module.definition(id).is_some_and(|ty| !grammar::declares_type(ty)) => {
                     return Err(Fault::NotType(id));
                 }
+                Role::ResultType if module.definition(id).is_none() && !maybe_defined.contains(&id) => {
+                    return Err(Fault::NotType(id));
+                }
                 Role::ResultType | Role::Reference => add_use(module, id, inst, position),
                 Role::Unknown => {
                     maybe_defined.insert(id);
@@ -117,6 +121,24 @@ impl Reader {
             None => Ok(()),
         }
     }
+}
+
+/// What a type is made of or points to must be a type, even if it is declared later.
+fn check_parts(module: &Module) -> Result<(), Error> {
+    for global in module.globals() {
+        let parts = match Op::from_u32(global.opcode.into()) {
+            Some(Op::TypeStruct) => &global.operands[1..],
+            Some(Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector | Op::TypeMatrix) => &global.operands[1..2],
+            Some(Op::TypePointer) => &global.operands[2..],
+            _ => &[],
+        };
+        if let Some(&other) =
+            parts.iter().find(|&&id| module.definition(id).is_some_and(|own| !grammar::declares_type(own)))
+        {
+            return Err(module.fault_in(global.inst, Fault::NotType(other)));
+        }
+    }
+    Ok(())
 }
 
 /// Only a pointer can be declared after the aggregate that holds it, so no type contains itself.

@@ -122,7 +122,11 @@ impl Checker<'_> {
 
     fn request(&mut self, name: &str, value: &str, excused: &[String], offset: u32, owner: impl Fn() -> String) {
         let Lists { honoured, harmless, .. } = &KNOWN.attributes;
-        if is_listed(honoured.iter().chain(harmless).chain(&self.target.harmless.attributes).chain(excused), name, value) {
+        if is_listed(
+            honoured.iter().chain(harmless).chain(&self.target.harmless.attributes).chain(excused),
+            name,
+            value,
+        ) {
             return;
         }
         let spelt = if value.is_empty() { name.to_owned() } else { format!("{name}={value}") };
@@ -143,6 +147,7 @@ fn keywords<'m>(module: &'m Module, data: &'m GlobalData) -> impl Iterator<Item 
     ];
     let valued = valued.into_iter().filter_map(|(name, value)| Some((name.into(), pools.text(value?))));
     let sanitizers = variable.into_iter().flat_map(|variable| &variable.sanitizer_keywords).map(|&own| pools.text(own));
-    let attached = ["pcsections", "kcfi_type"].into_iter().filter(|kind| pools.attachment(data.attachments, kind).is_some());
+    let attached =
+        ["pcsections", "kcfi_type"].into_iter().filter(|kind| pools.attachment(data.attachments, kind).is_some());
     valued.chain(sanitizers.chain(attached.map(Cow::from)).map(|name| (name, "".into())))
 }

@@ -40,6 +40,7 @@ impl RealLiveness {
     }
 
     /// What is live before an instruction, given what is live after it.
+    #[inline]
     pub fn before(target: &Target, instruction: &Instruction, after: Units) -> Units {
         // After the epilogue, the caller's registers are live again.
         if instruction.action == Action::Return && instruction.note.stage.is_some() {
@@ -55,6 +56,7 @@ impl RealLiveness {
         written.meets(after) || !target.registers.allocatable.covers(written)
     }
 
+    #[inline]
     pub fn is_dead_move(target: &Target, instruction: &Instruction, after: Units) -> bool {
         matches!(instruction.action, Action::Copy | Action::Reload(_))
             && !instruction.keep

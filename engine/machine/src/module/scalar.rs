@@ -97,7 +97,9 @@ impl Context<'_> {
             }
             // It would take a relocation through the procedure linkage table, which few assemblers have for data.
             &ConstantKind::DsoLocalEquivalent(global) if !self.is_local(global) => return None,
-            &ConstantKind::BlockAddress { function, .. } if is_elsewhere(&self.module.globals[function]) => return None,
+            &ConstantKind::BlockAddress { function, .. } if is_elsewhere(&self.module.globals[function]) => {
+                return None;
+            }
             &(ConstantKind::Global(global)
             | ConstantKind::DsoLocalEquivalent(global)
             | ConstantKind::NoCfi(global)) => symbol(self.spelling(global).to_owned()),

@@ -5,18 +5,12 @@
 
 use super::joined;
 use crate::analysis::Flow;
-use crate::code::Block;
-use crate::code::Code;
-use crate::code::Window;
+use crate::code::{Block, Code, Window};
 use crate::constraints::Machine;
-use crate::instruction::Access;
-use crate::instruction::Action;
-use crate::instruction::Argument;
-use crate::instruction::Instruction;
-use crate::instruction::Virtual;
+use crate::instruction::{Access, Action, Argument, Instruction, Virtual};
 use crate::lists::Lists;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_dsl::{MAX_WINDOW, Register, Role, RuleId, Template};
+use rulec_dsl::{MAX_WINDOW, Register, Role, RuleId, Template, Term};
 use rulec_target::{Error, Target};
 use smallvec::{SmallVec, smallvec};
 
@@ -143,26 +137,30 @@ impl<'a> Joiner<'a> {
         if windows.is_empty() || first.note.window.is_some() {
             return Ok(None);
         }
-        let mut groups: SmallVec<[&[Place]; 3]> = first.reads().map(|value| self.reads.get(value.index())).collect();
-        groups.retain(|readers| readers.len() <= MAX_READERS);
+        let (mut groups, mut is_crowded) = (SmallVec::<[&[Place]; 3]>::new(), first.reals().next().is_some());
+        for readers in first.reads().map(|value| self.reads.get(value.index())) {
+            if readers.len() <= MAX_READERS { groups.push(readers) } else { is_crowded = true }
+        }
         let base = |place: Place| Some(at(code, place)?.note.footprint?.base);
         let nearby =
             (here.position.saturating_sub(NEARBY)..here.position + NEARBY).map(|position| Place { position, ..here });
-        let is_crowded = groups.len() < first.reads().count() || first.reals().next().is_some();
         let nearby: SmallVec<[Place; 8]> = match base(here).filter(|_| is_crowded) {
             Some(own) => nearby.filter(|&place| base(place) == Some(own)).collect(),
             None => SmallVec::new(),
         };
-        for readers in groups.into_iter().chain([&nearby[..]]).filter(|readers| readers.len() > 1) {
-            let others = readers.iter().filter(|&&place| place != here).filter_map(|&place| at(code, place));
-            let plain = |other: &Instruction| if let Action::Plain(id) = other.action { Some(id) } else { None };
-            let partners: SmallVec<[_; MAX_READERS]> = others.filter_map(plain).collect();
-            let is_there = |partner| partners.contains(&partner);
-            for rules in windows.chunk_by(|first, second| first.0 == second.0).filter(|rules| is_there(rules[0].0)) {
-                for &(_, rule) in rules {
-                    if let Some(found) = self.complete(code, rule, smallvec![here], readers)? {
-                        return Ok(Some(found));
-                    }
+        for readers in groups.iter().copied().chain([&nearby[..]]).filter(|readers| readers.len() > 1) {
+            // The instructions of the other readers, each with whether its access may adjoin the first one's.
+            let mut partners = SmallVec::<[_; MAX_READERS]>::new();
+            for other in readers.iter().filter(|&&place| place != here).filter_map(|&place| at(code, place)) {
+                if let Action::Plain(id) = other.action {
+                    partners.push((id, joined::may_touch(first, other)));
+                }
+            }
+            for window in windows.iter().filter(|window| !window.folds) {
+                if partners.iter().any(|&(id, touches)| id == window.second && (touches || !window.has_list))
+                    && let Some(found) = self.complete(code, window.rule, smallvec![here], readers)?
+                {
+                    return Ok(Some(found));
                 }
             }
         }
@@ -172,17 +170,19 @@ impl<'a> Joiner<'a> {
     /// Looks for the remaining members of a rule among the readers of a register.
     fn complete(&self, code: &Code, id: RuleId, places: Places, readers: &[Place]) -> Result<Option<Joined>, Error> {
         let rule = &self.target.rules.library.rules[id];
-        let (Role::Window(terms), false) = (rule.role, joined::folds(rule)) else { return Ok(None) };
+        let Role::Window(terms) = rule.role else { return Ok(None) };
         let Some(&term) = terms.get(places.len()) else { return self.attempt(code, id, places) };
         let (library, last) = (&self.target.rules.library, places.last().and_then(|&last| at(code, last)));
         if places.len() == 1 && !last.is_some_and(|first| joined::resembles(library, rule, terms[0], first)) {
             return Ok(None);
         }
-        let previous = last.filter(|_| joined::has_list(library, rule));
+        let previous = last.filter(|_| rule.has_list(library));
         let follows =
             |next: &Instruction| next.note.window.is_none() && previous.is_none_or(|own| joined::may_touch(own, next));
+        let Term::Instruction { instruction, .. } = rule.terms[term] else { return Ok(None) };
         let fits = |place: &&Place| {
-            at(code, **place).is_some_and(|next| follows(next) && joined::resembles(library, rule, term, next))
+            let next = at(code, **place).filter(|next| matches!(next.action, Action::Plain(id) if id == instruction));
+            next.is_some_and(|next| follows(next) && joined::resembles(library, rule, term, next))
         };
         for &next in readers.iter().filter(fits).filter(|place| !places.contains(place)) {
             if let Some(found) = self.complete(code, id, places.iter().copied().chain([next]).collect(), readers)? {
@@ -207,7 +207,7 @@ impl<'a> Joiner<'a> {
                 && (!joined.clobbers_state(self.target)
                     || at(code, *to).is_some_and(|own| own.clobbers_state(self.target)))
         };
-        if joined::has_list(&self.target.rules.library, &self.target.rules.library.rules[rule]) {
+        if self.target.rules.library.rules[rule].has_list(&self.target.rules.library) {
             let is_free = |own: &&Instruction| {
                 let constraints = self.target.constraints(own);
                 constraints.subsets.is_empty()

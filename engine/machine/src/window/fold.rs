@@ -18,6 +18,7 @@ use crate::instruction::{Access, Action, Argument, Instruction};
 use crate::note::{Cause, Note};
 use crate::ssa::dead;
 use rulec_dsl::{InstructionId, MAX_WINDOW, Rule, RuleId, Term};
+use rulec_rewrite::WindowRule;
 use rulec_target::{Error, Target};
 use smallvec::SmallVec;
 
@@ -68,11 +69,8 @@ fn rules_by_root(target: &Target, code: &Code) -> Vec<(InstructionId, RuleId)> {
         let windows = target.rules.windows(id);
         if !windows.is_empty() && !seen.contains(&id) {
             seen.push(id);
-            for &(_, rule) in windows {
-                let own = &library.rules[rule];
-                if joined::folds(own) && !joined::has_list(library, own) {
-                    rules.extend(joined::sequence(own).last().map(|(_, root)| (root, rule)));
-                }
+            for &WindowRule { rule, .. } in windows.iter().filter(|window| window.folds && !window.has_list) {
+                rules.extend(joined::sequence(&library.rules[rule]).last().map(|(_, root)| (root, rule)));
             }
         }
     }

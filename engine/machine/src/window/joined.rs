@@ -1,11 +1,7 @@
 //! Matches a window rule on some instructions, and builds the one that replaces them.
 
 use crate::condition;
-use crate::instruction::Access;
-use crate::instruction::Action;
-use crate::instruction::Argument;
-use crate::instruction::Arguments;
-use crate::instruction::Instruction;
+use crate::instruction::{Access, Action, Argument, Arguments, Instruction};
 use crate::note::Note;
 use rulec_dsl::{AccessKind, Bits, Constraint, InstructionId, Ordering, Output, Term, Type, Value, World};
 use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
@@ -35,16 +31,6 @@ pub fn sequence(rule: &Rule) -> impl Iterator<Item = (usize, InstructionId)> {
         Term::Instruction { instruction, .. } => Some((index, *instruction)),
         _ => None,
     })
-}
-
-/// Whether a rule has one instruction, in which any others are nested.
-pub fn folds(rule: &Rule) -> bool {
-    matches!(rule.role, Role::Window(members) if members.len() == 1)
-}
-
-/// Whether a rule's result has a list of registers.
-pub fn has_list(library: &Library, rule: &Rule) -> bool {
-    matches!(rule.terms[rule.result], Term::Instruction { instruction, .. } if !library.instructions[instruction].lists.is_empty())
 }
 
 /// Whether two instructions may touch the same memory, and one of them writes.
@@ -247,7 +233,7 @@ impl World for Bindings<'_> {
     }
 
     fn alignment(&mut self, member: usize) -> Result<Value, EvaluationError> {
-        let last = if folds(self.rule) { self.members.len() - 1 } else { member };
+        let last = if self.rule.folds() { self.members.len() - 1 } else { member };
         Ok(Bits::new(32, 1 << self.members[last].alignment).into())
     }
 

@@ -9,6 +9,7 @@ use crate::constraints::Machine;
 use crate::instruction::{Action, Instruction};
 use crate::ledger;
 use rulec_dsl::{MAX_WINDOW, Ordering, RuleId};
+use rulec_rewrite::WindowRule;
 use rulec_target::{Error, Target, Units};
 use smallvec::SmallVec;
 use std::mem::discriminant;
@@ -89,26 +90,22 @@ fn find(target: &Target, rest: &[Instruction], after: &mut Afterwards) -> Result
     for is_swapped in [false, true].into_iter().filter(|_| rest.len() > 1) {
         let Action::Plain(first) = rest[usize::from(is_swapped)].action else { continue };
         let Action::Plain(second) = rest[usize::from(!is_swapped)].action else { continue };
-        let (windows, apart) = (target.rules.windows(first), !joined::may_touch(&rest[0], &rest[1]));
-        let start = windows.partition_point(|(partner, _)| *partner < second);
+        let windows = target.rules.windows(first);
+        let start = windows.partition_point(|window| window.second < second);
         // Two like accesses, such as spills or the saves of a prologue, may be one although no list asks for it.
-        let is_pair = first == second && library.instructions[first].ordering >= Ordering::Reading;
-        for &(_, id) in windows[start..].iter().take_while(|(partner, _)| *partner == second) {
-            let (rule, folds) = (&library.rules[id], joined::folds(&library.rules[id]));
-            if apart && !folds {
+        let is_pair = || first == second && library.instructions[first].ordering >= Ordering::Reading;
+        for window in windows[start..].iter().take_while(|window| window.second == second) {
+            let &WindowRule { rule: id, folds, has_list, .. } = window;
+            if !(folds || (has_list || is_pair()) && joined::may_touch(&rest[0], &rest[1])) || folds && is_swapped {
                 continue;
             }
+            let (rule, is_pair) = (&library.rules[id], is_pair());
             let Some(run) = rest.get(..joined::sequence(rule).count()) else { continue };
             let mut members: Members = run.iter().collect();
             members.swap(0, is_swapped.into());
-            let is_suitable = match folds {
-                true => !is_swapped,
-                false => {
-                    (joined::has_list(library, rule) || is_pair)
-                        && members.windows(2).all(|pair| joined::may_touch(pair[0], pair[1]))
-                        && !(is_swapped && joined::conflict(library, &run[0], &run[1]))
-                }
-            };
+            let is_suitable = folds
+                || members.windows(2).all(|pair| joined::may_touch(pair[0], pair[1]))
+                    && !(is_swapped && joined::conflict(library, &run[0], &run[1]));
             let is_member = |((term, _), member): (_, &&Instruction)| {
                 // The frame is described again after a pair, with both of its steps done.
                 let is_in_step = member.note.stage == run[0].note.stage
@@ -136,7 +133,7 @@ fn attempt(
     members: &[&Instruction],
     after: &mut Afterwards,
 ) -> Result<Option<Instruction>, Error> {
-    let (file, folds) = (&target.registers, joined::folds(&target.rules.library.rules[id]));
+    let (file, folds) = (&target.registers, target.rules.library.rules[id].folds());
     // Each instruction that is folded feeds exactly one input, and the members of a list feed none.
     let (mut written, mut sets_state, mut fed) = (Units::NONE, false, 0);
     for member in run {

@@ -3,8 +3,8 @@
 use super::{Dictionary, Operand, Reader, Reading};
 use crate::Policy;
 use crate::candidates::{Candidates, Outline};
-use crate::pattern::{ANY_CONSTANT, Check, Features, Packed, Step, operation_feature};
-use rulec_dsl::{Bits, Role, RuleId, Type};
+use crate::pattern::{ANY_CONSTANT, CONSTANT, Check, Features, Packed, Step, operation_feature, value_features};
+use rulec_dsl::{Bits, RuleId, Type};
 use rulec_ir as ir;
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
@@ -22,11 +22,8 @@ struct Sketch<'a> {
 impl Reader<'_> {
     /// Whether any rule for IR as it is written may match an instruction under a policy.
     pub fn may_rewrite(&self, data: &ir::InstructionData, policy: Policy) -> bool {
-        let candidates = self.opcode(data).map(|opcode| &self.rules.operations[opcode].written);
-        let is_wanted = |rule: RuleId, sketch: &Sketch| match self.rules.library.rules[rule].role {
-            Role::Expansion => policy == Policy::Expand && sketch.has_vector,
-            _ => policy != Policy::Expand,
-        };
+        let candidates = self.opcode(data).map(|opcode| self.rules.operations[opcode].under(policy));
+        let is_wanted = |_, sketch: &Sketch| policy != Policy::Expand || sketch.has_vector;
         candidates.is_some_and(|candidates| self.sketches(candidates, data, is_wanted).is_some())
     }
 
@@ -61,9 +58,12 @@ impl Reader<'_> {
         if candidates.is_empty() {
             return None;
         }
-        let features = self.operand_features(data);
         // To read an instruction takes far longer than all that most of them need.
-        let reading = candidates.may_match(features).then(|| self.read(data).ok())??;
+        let features = self.operand_features(data);
+        let ty = self
+            .ty(data.ty)
+            .filter(|_| matches!(data.kind, ir::Kind::Binary(_) | ir::Kind::Cast(_) | ir::Kind::Load(_)));
+        let reading = candidates.may_match(features, ty.map(Packed::from)).then(|| self.read(data).ok())??;
         let mut types = reading.operands.iter().map(|operand| self.operand_type(operand));
         let first = types.find(|&ty| ty != Type::ATOM).map_or(Packed::default(), Packed::from);
         let outline = Outline { features, types: [reading.ty.into(), first] };
@@ -84,13 +84,25 @@ impl Reader<'_> {
         let of_operand = |operand: &ir::Value| match *operand {
             ir::Value::Instruction(inner) => self.opcode(&self.function[inner]).map_or(0, operation_feature),
             ir::Value::Argument(_) => 0,
-            ir::Value::Constant(_) => ANY_CONSTANT,
+            ir::Value::Constant(constant) => match (data.kind, Dictionary::bits(&self.module.pools, constant)) {
+                (ir::Kind::Binary(_) | ir::Kind::ICmp(_), Some(bits)) => CONSTANT | value_features(&bits.into()),
+                _ => ANY_CONSTANT,
+            },
         };
         let stated = data.operands.iter().map(of_operand).fold(0, |all, own| all | own);
         match data.kind {
             ir::Kind::Binary(_) | ir::Kind::Cast(_) if data.ty != ir::Type::POINTER => stated,
-            // They add a predicate or an alignment.
-            ir::Kind::ICmp(_) | ir::Kind::FCmp(_) | ir::Kind::Load(_) | ir::Kind::Store(_) => stated | ANY_CONSTANT,
+            ir::Kind::ICmp(_) | ir::Kind::FCmp(_)
+                if let Some(predicate) = self.rules.dictionary.predicate(data.kind) =>
+            {
+                stated | CONSTANT | value_features(&predicate)
+            }
+            // They add an alignment, or an offset in bytes.
+            ir::Kind::Load(_) | ir::Kind::Store(_) => stated | ANY_CONSTANT,
+            ir::Kind::GetElementPtr { .. } if data.operands[1..].iter().all(|index| index.as_constant().is_some()) => {
+                stated | ANY_CONSTANT
+            }
+            ir::Kind::Select if !matches!(self.module.pools[data.ty], ir::TypeKind::Vector { .. }) => stated,
             _ => Features::MAX,
         }
     }

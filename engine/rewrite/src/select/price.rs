@@ -3,10 +3,14 @@
 //! Prices are marginal. Every value that the function uses is taken to be computed anyway, in its own form. A tile
 //! pays for its instructions and for what it needs beyond that, and is credited with the operations that it covers.
 //! A covered operation with several users is still computed for the others, so each of them gets only a share.
+//!
+//! Rules with several instructions are for what no single one can do, such as adding a long constant. They are matched only
+//! if no other rule has bid less than the cheapest of them costs.
 
 use super::choices::{Choice, Choices};
 use super::{Tile, TileId, Usage};
 use crate::build::{Detached, Effort, instantiate};
+use crate::candidates::Candidates;
 use crate::graph::Graph;
 use crate::index::{Lowering, Need};
 use crate::matcher::{Match, Search};
@@ -16,7 +20,7 @@ use crate::pattern::Check;
 use crate::trace::Limit;
 use cranelift_entity::PrimaryMap;
 use egg::Id;
-use rulec_dsl::{Form, MAX_PATTERN};
+use rulec_dsl::{Form, MAX_PATTERN, RuleId};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
@@ -36,14 +40,31 @@ struct Bid {
     folded: ThinVec<Id>,
 }
 
+/// Where a match starts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Source {
+    Node,
+    Alternative(u8),
+    /// Its pattern is a variable.
+    Conversion,
+}
+
+/// The match that leads so far.
+struct Best {
+    /// Less is better: a withheld rule is the last choice, and a doubtful match the one before. The rest breaks ties.
+    rank: ((bool, bool, i32), Source, RuleId),
+    found: Match,
+    bid: Bid,
+}
+
 pub(super) struct Pricer<'a, 'r> {
     pub graph: &'a mut Graph<'r>,
     usage: &'a Usage,
     unfoldable: &'a FxHashSet<Id>,
     pub tiles: PrimaryMap<TileId, Tile>,
     choices: Choices,
-    /// Matches that wait to be priced, each with the alternative that it starts at.
-    pending: Vec<(Match, Option<u8>)>,
+    /// Matches that wait to be priced.
+    pending: Vec<(Match, Source)>,
     depth: u32,
     /// The least depth of an open choice that the current one ran into.
     blocked_at: u32,
@@ -202,51 +223,83 @@ impl<'a, 'r> Pricer<'a, 'r> {
         } else {
             self.gather(id, form)
         }
-        // Taken from the end, so among equal prices the last that is seen is the first rule.
-        let mut best: Option<(Match, Bid)> = None;
-        while self.pending.len() > first {
-            let (found, alternative) = self.pending.pop()?;
-            if let Some(bid) = self.price(id, form, &found, alternative)
-                && best.as_ref().is_none_or(|best| self.rank(id, &found, &bid) <= self.rank(id, &best.0, &best.1))
-            {
-                best = Some((found, bid));
+        let mut best = None;
+        self.take_bids(id, form, first, &mut best);
+        let node = self.graph.node(id);
+        if !node.is_leaf()
+            && let lowerings = &rules.operations[node.opcode].lowerings[rules.form_index(form)]
+            && let Some(floors) = lowerings.floors
+            && (self.own_form(id) == Some(form) || !self.graph.is_ordered(id))
+        {
+            let floor = (false, false, floors[usize::from(self.graph.prefers_size)]);
+            let is_credited = self.own_form(id) != Some(form) || self.graph.trace.is_some();
+            if is_credited || best.as_ref().is_none_or(|best| best.rank.0 >= floor) {
+                self.gather_from(&lowerings.sequences, id, Source::Node);
+                self.take_bids(id, form, first, &mut best);
             }
         }
-        let (found, Bid { price, operands, folded }) = best?;
+        let Best { found, bid: Bid { price, operands, folded }, .. } = best?;
         let asks_alignment = rules.asks_alignment && rules.lowerings[found.rule].uses_memory;
         let alignment = if asks_alignment { self.graph.alignment(&found).unwrap_or(0) } else { 0 };
         let (rule, note, locals) = (Some(found.rule), self.graph.note_candidate(&found), found.locals);
         let is_shared = rules.library.is_shared(form);
-        Some(self.tiles.push(Tile { class: id, form, is_shared, rule, locals, operands, folded, alignment, price, note }))
+        Some(self.tiles.push(Tile {
+            class: id,
+            form,
+            is_shared,
+            rule,
+            locals,
+            operands,
+            folded,
+            alignment,
+            price,
+            note,
+        }))
     }
 
-    /// Adds the matches that give a class in a form to those that wait.
+    /// Prices the matches that wait from a position on.
+    fn take_bids(&mut self, id: Id, form: Form, first: usize, best: &mut Option<Best>) {
+        while self.pending.len() > first
+            && let Some((found, source)) = self.pending.pop()
+        {
+            let alternative = if let Source::Alternative(position) = source { Some(position) } else { None };
+            let Some(bid) = self.price(id, form, &found, alternative) else { continue };
+            let rank = ((self.graph.withholds(found.rule, id), found.doubtful, bid.price), source, found.rule);
+            // They are taken from the end, so of two matches of one rule the first wins.
+            if best.as_ref().is_none_or(|best| rank <= best.rank) {
+                *best = Some(Best { rank, found, bid });
+            }
+        }
+    }
+
+    /// Adds the matches that give a class in a form to those that wait, apart from the sequences for its own node.
     fn gather(&mut self, id: Id, form: Form) {
-        let (graph, rules) = (&*self.graph, self.graph.rules);
-        let (node, index, own) = (graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
-        let mut gather = |candidates, root, alternative| {
-            graph.search(candidates, root, Search::default(), &mut |found| {
-                self.pending.push((found, alternative));
-                ControlFlow::Continue(())
-            })
-        };
+        let rules = self.graph.rules;
+        let (node, index, own) = (*self.graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
         // An ordered operation is performed once, in its own form. Its other forms are made from that.
-        let ordered = graph.is_ordered(id);
+        let ordered = self.graph.is_ordered(id);
         if node.is(Leaf::Constant) {
-            gather(&rules.constants.lowerings[index], id, None);
+            self.gather_from(&rules.constants.lowerings[index].usual, id, Source::Node);
         } else if !node.is_leaf() && (own || !ordered) {
-            gather(&rules.operations[node.opcode].lowerings[index], id, None);
-            for (position, alternative) in (0..).zip(&graph.class(id).alternatives) {
-                gather(
-                    &rules.operations[graph.node(alternative.node).opcode].lowerings[index],
-                    alternative.node,
-                    Some(position),
-                );
+            self.gather_from(&rules.operations[node.opcode].lowerings[index].usual, id, Source::Node);
+            for position in 0..self.graph.class(id).alternatives.len() {
+                let root = self.graph.class(id).alternatives[position].node;
+                for list in rules.operations[self.graph.node(root).opcode].lowerings[index].lists() {
+                    self.gather_from(list, root, Source::Alternative(position as u8));
+                }
             }
         }
         if !(own && ordered) {
-            gather(&rules.conversions.lowerings[index], id, None);
+            self.gather_from(&rules.conversions.lowerings[index].usual, id, Source::Conversion);
         }
+    }
+
+    #[inline]
+    fn gather_from(&mut self, candidates: &Candidates, root: Id, source: Source) {
+        self.graph.search(candidates, root, Search::default(), &mut |found| {
+            self.pending.push((found, source));
+            ControlFlow::Continue(())
+        })
     }
 
     /// Functions share their constants, and many rules are tried on each, so its matches are remembered together.
@@ -257,22 +310,20 @@ impl<'a, 'r> Pricer<'a, 'r> {
             return self.gather(id, form);
         };
         if let Some(Answer::Matches(matches)) = self.graph.memo.borrow().recall(&question) {
-            return self.pending.extend(matches.iter().map(|(rule, locals)| {
+            return self.pending.extend(matches.iter().map(|(rule, converts, locals)| {
                 let (classes, locals) = (SmallVec::from_buf_and_len([id; 8], 1), locals.clone());
-                (Match { rule: *rule, classes, locals, exact: true, stale: 0, doubtful: false }, None)
+                let source = if *converts { Source::Conversion } else { Source::Node };
+                (Match { rule: *rule, classes, locals, exact: true, stale: 0, doubtful: false }, source)
             }));
         }
         self.gather(id, form);
         // A guard that fails must be reported in every graph.
         if !self.graph.has_failed() {
-            let matches = self.pending[first..].iter().map(|(found, _)| (found.rule, found.locals.clone()));
+            let matches = self.pending[first..]
+                .iter()
+                .map(|(found, source)| (found.rule, *source == Source::Conversion, found.locals.clone()));
             self.graph.memo.borrow_mut().note_matches(question, matches.collect());
         }
-    }
-
-    /// Less is better. A withheld rule is the last choice.
-    fn rank(&self, id: Id, found: &Match, bid: &Bid) -> (bool, bool, i32) {
-        (self.graph.withholds(found.rule, id), found.doubtful, bid.price)
     }
 
     fn price(&mut self, id: Id, form: Form, found: &Match, alternative: Option<u8>) -> Option<Bid> {

@@ -72,11 +72,9 @@ impl Graph<'_> {
 
     fn choose_at(&self, id: Id, depth: u32) -> Option<Match> {
         let (policy, mut chosen) = (self.policy.filter(|policy| *policy != Policy::Keep)?, None);
-        self.search(&self.rules.operations[self.node(id).opcode].written, id, Search::default(), &mut |found| {
+        self.search(self.rules.operations[self.node(id).opcode].under(policy), id, Search::default(), &mut |found| {
             let rule = &self.rules.library.rules[found.rule];
-            if (rule.role == Role::Expansion) != (policy == Policy::Expand)
-                || policy == Policy::Expand && self.gathers_signs(&found)
-            {
+            if policy == Policy::Expand && self.gathers_signs(&found) {
                 return ControlFlow::Continue(());
             }
             let refusal = self.conflict(rule, &found).or_else(|| self.inexpressible(rule, &found));

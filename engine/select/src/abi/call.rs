@@ -5,8 +5,8 @@ use super::{reference, tail};
 use crate::builder::{Builder, Extension, MemoryRef, RARE_AGAINST, Scalars, descend_to, edge_to};
 use crate::error::{Result, unsupported};
 use crate::input::Input;
-use crate::legalize::blocks::{self, Calls};
 use crate::legalize::bits::{self, Field, Fields};
+use crate::legalize::blocks::{self, Calls};
 use crate::legalize::{memory, pieces, value};
 use crate::skeleton::{Bound, Call, Edge, Exit, Landing, Manner, Step};
 use rulec_dsl::{Register, Type};
@@ -182,7 +182,14 @@ pub(super) fn copy_by_value(builder: &mut Builder, plan: &CallPlan, scalars: &[I
                 MemoryRef::new(scalars[position], *alignment),
             );
             let rest = builder.graph.number(builder.address, (size - start).into());
-            blocks::copy_memory(builder, to, from.plus(start), rest, Calls::Beyond(builder.input.inline_memory_limit()), false)?;
+            blocks::copy_memory(
+                builder,
+                to,
+                from.plus(start),
+                rest,
+                Calls::Beyond(builder.input.inline_memory_limit()),
+                false,
+            )?;
         }
     }
     Ok(())

@@ -74,7 +74,8 @@ impl Interface {
             }
             None => self.result_address.is_some(),
         };
-        let returns_address = input.target.convention.result_address.is_some() && self.given_address.is_some() && !passes_address;
+        let returns_address =
+            input.target.convention.result_address.is_some() && self.given_address.is_some() && !passes_address;
         input.target.tail_calls && same_result && !returns_address && signature.arguments.assigner.stack <= self.stack
     }
 
@@ -122,7 +123,9 @@ impl Interface {
         // `musttail` makes the parameters of both functions agree.
         let given = data.arguments(pools).first().and_then(|&first| builder.values.sole_scalar(first));
         let passes_address = is_forced && (self.result_address.is_some() || given == self.given_address);
-        if !self.can_hand_over(input, &signature, passes_address) || !(is_forced || self.may_jump(input, data.operands[0], plan)) {
+        if !self.can_hand_over(input, &signature, passes_address)
+            || !(is_forced || self.may_jump(input, data.operands[0], plan))
+        {
             return Ok(false);
         }
         leave(builder)?;

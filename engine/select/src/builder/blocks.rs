@@ -44,8 +44,18 @@ impl Blocks {
         starts.resize(cfg.node_count());
         sources.iter().for_each(|&source| starts[source] = Some(data.push(BlockData::default())));
         let (reached, waiting, order, source, labelled, compares_labels) = Default::default();
-        let mut blocks =
-            Blocks { data, sources, starts, reached, waiting, order, current: Block::new(0), source, labelled, compares_labels };
+        let mut blocks = Blocks {
+            data,
+            sources,
+            starts,
+            reached,
+            waiting,
+            order,
+            current: Block::new(0),
+            source,
+            labelled,
+            compares_labels,
+        };
         blocks.reached.resize(blocks.sources.len());
         blocks.order.reserve(blocks.sources.len());
         blocks.reach(blocks.current);

@@ -96,7 +96,9 @@ fn clusters(mut ranges: &[Cases], word: Type, allows_tables: bool) -> Vec<Cluste
     while !ranges.is_empty() {
         let entries = |count: usize| MOST_ENTRIES_PER_RANGE * count as u64;
         let tables = (FEWEST_TABLE_RANGES..=ranges.len())
-            .take_while(|&count| allows_tables && spread(&ranges[..count]) < entries(ranges.len().min(count + LOOKAHEAD)))
+            .take_while(|&count| {
+                allows_tables && spread(&ranges[..count]) < entries(ranges.len().min(count + LOOKAHEAD))
+            })
             .filter(|&count| spread(&ranges[..count]) < entries(count));
         let tests = (FEWEST_BIT_TEST_RANGES..=ranges.len()).take_while(|&count| is_bit_test(&ranges[..count], word));
         let (cluster, rest) = ranges.split_at(tables.chain(tests).max().unwrap_or(1));

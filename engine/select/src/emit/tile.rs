@@ -284,7 +284,8 @@ impl<'a> Emitter<'a> {
 
     fn build(&mut self, id: TileId) -> Result<Held, Error> {
         let tile = &self.selection.tiles[id];
-        let Some((rule, lowering)) = tile.rule.map(|id| (&self.library.rules[id], self.target.rules.lowering(id))) else {
+        let Some((rule, lowering)) = tile.rule.map(|id| (&self.library.rules[id], self.target.rules.lowering(id)))
+        else {
             let leaf = self.leaf(tile.class);
             return Ok(self.hold(&[leaf]));
         };

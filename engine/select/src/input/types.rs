@@ -125,6 +125,14 @@ impl Input<'_, '_> {
         self.pools[self.pools.scalar_type(ty)] == TypeKind::Float(FloatKind::Extended)
     }
 
+    /// Whether a type is a scalar that the usual operations take.
+    pub(crate) fn is_number(&self, ty: ir::Type) -> bool {
+        match self.pools[ty] {
+            TypeKind::Float(kind) => kind != FloatKind::Extended,
+            ref kind => matches!(kind, TypeKind::Int(_) | TypeKind::Pointer { .. }),
+        }
+    }
+
     pub(crate) fn is_mask(&self, ty: ir::Type) -> bool {
         self.pools.scalar_type(ty) == ir::Type::I1
     }

@@ -6,7 +6,7 @@ use crate::error::{Result, unsupported};
 use rulec_dsl::{Opcode, Type};
 use rulec_ir::{self as ir, CastOperator, Flags, FloatPredicate, Kind};
 use rulec_rewrite::{Builder as _, Id, Node};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 /// A lane of a vector, or the scalar that stands for all of them.
 pub(crate) fn lane(scalars: &[Id], index: usize) -> Id {
@@ -87,12 +87,22 @@ pub(crate) fn lanewise(
     let (operands, rest) = operands.split_at(operands.len().min(rules.library.operations[opcode].operands.len()));
     let flags =
         rules.dictionary.call_flags(opcode, flags, rest.iter().any(|flag| builder.input.literal(*flag) == Some(1)));
-    let types = builder.input.scalar_types(ty)?;
+    let (input, mut lanes) = (builder.input, Scalars::new());
+    if input.is_number(ty) && operands.iter().all(|&operand| input.is_number(input.type_of(operand))) {
+        let ty = input.lane_type(ty)?;
+        if let Some(predicate) = predicate {
+            lanes.push(predicate);
+        }
+        for &operand in operands {
+            lanes.push(value::scalar(builder, operand)?);
+        }
+        return Ok(smallvec![builder.add(Node::new(opcode, ty, &lanes).with_flags(flags))]);
+    }
+    let types = input.scalar_types(ty)?;
     let mut values = SmallVec::<[Scalars; 3]>::new();
     for &operand in operands {
         values.push(value::scalars(builder, operand)?);
     }
-    let input = builder.input;
     let are_extended = || operands.iter().map(|&operand| input.is_extended(input.type_of(operand)));
     if opcode != builder.operations.select && (input.is_extended(ty) || are_extended().any(|own| own)) {
         let apply = |(index, lane_type)| {
@@ -147,8 +157,10 @@ fn element_address(builder: &mut Builder, source: ir::Type, ty: ir::Type, operan
     let Some(offset) = builder.input.module.wrapping_element_offset(source, operands[1..].iter().copied()) else {
         return unsupported("indexing a scalable vector");
     };
-    let base = value::scalars(builder, operands[0])?;
-    let mut addresses: Scalars = (0..builder.input.scalar_types(ty)?.len()).map(|index| lane(&base, index)).collect();
+    let mut addresses = value::scalars(builder, operands[0])?;
+    if ty != ir::Type::POINTER {
+        addresses = (0..builder.input.scalar_types(ty)?.len()).map(|index| lane(&addresses, index)).collect();
+    }
     for &(index, scale) in &offset.scaled {
         let indexes = value::scalars(builder, index)?;
         for (number, address) in addresses.iter_mut().enumerate() {
@@ -159,5 +171,6 @@ fn element_address(builder: &mut Builder, source: ir::Type, ty: ir::Type, operan
             *address = builder.binary(builder.operations.add, *address, step);
         }
     }
-    Ok(addresses.into_iter().map(|address| builder.offset(address, offset.constant)).collect())
+    addresses.iter_mut().for_each(|address| *address = builder.offset(*address, offset.constant));
+    Ok(addresses)
 }

@@ -27,7 +27,12 @@ pub(crate) fn scalars(builder: &mut Builder, value: ir::Value) -> Result<Scalars
     }
 }
 
+#[inline]
 pub(crate) fn scalar(builder: &mut Builder, value: ir::Value) -> Result<Id> {
+    builder.values.sole_scalar(value).map_or_else(|| build_scalar(builder, value), Ok)
+}
+
+fn build_scalar(builder: &mut Builder, value: ir::Value) -> Result<Id> {
     match *scalars(builder, value)? {
         [scalar] => Ok(scalar),
         _ => unsupported(format!(

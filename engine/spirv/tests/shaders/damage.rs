@@ -48,12 +48,15 @@ fn the_place_and_cause_are_named() {
         ("%50 = OpUndef %uint\n%50 = OpUndef %uint", "in OpUndef: %50 is defined twice"),
         ("%51 = OpCopyObject %uint %50", "in OpCopyObject: %50 is never defined"),
         ("%50 = OpUndef %uint\n%51 = OpUndef %50", "in OpUndef: %50 is not a type"),
+        ("%51 = OpUndef %50\n%50 = OpUndef %uint", "in OpUndef: %50 is not a type"),
         ("%50 = OpLabel", "in OpLabel: the instruction cannot stand inside a block"),
         ("OpKill", "in OpReturn: the instruction cannot stand after the end of a block"),
     ] {
         let error = refusal(&assemble(&shader("", body)));
         assert!(error.ends_with(message), "{error}");
     }
+    let error = refusal(&assemble(&shader("%50 = OpTypePointer Function %51\n%51 = OpConstant %uint 1", "")));
+    assert!(error.ends_with("in OpTypePointer: %51 is not a type"), "{error}");
     let error = refusal(&assemble(&shader("%50 = OpTypeStruct %uint %50", "")));
     assert!(error.ends_with("in OpTypeStruct: %50 must be declared before the type that it is part of"), "{error}");
 }

@@ -25,15 +25,16 @@ pub(super) fn permute(builder: &mut Builder, ty: Type, sources: &[LaneSource]) -
     if sources.iter().all(Option::is_none) {
         return builder.zero(ty);
     }
-    let (cost, by_rules) = (search_cost(builder, ty, sources), rules::cheapest_by_rules(builder, ty, sources));
+    let by_rules = rules::cheapest_by_rules(builder, ty, sources);
+    let is_no_worse = |own: u32| own <= COST_UNIT || own <= search_cost(builder, ty, sources) * COST_UNIT;
     // Half of a vector is free only where its user can take it so, and that is as true of a rule's.
     if let Some((shuffle, _)) =
-        by_rules.as_ref().filter(|(_, own)| *own <= cost.max(1) * COST_UNIT && !is_identity(builder, ty, sources))
+        by_rules.as_ref().filter(|(_, own)| is_no_worse(*own) && !is_identity(builder, ty, sources))
     {
         let node = shuffle.node(&mut builder.graph, builder.operations.shuffle);
         return builder.add(node);
     }
-    let first = builder.graph.class_count();
+    let (first, cost) = (builder.graph.class_count(), search_cost(builder, ty, sources));
     let (piece, opcode) = (search_for_permutes(builder, ty, sources), builder.operations.shuffle);
     builder.graph.note_search(first, (cost * COST_UNIT, by_rules.map(|(_, own)| own)), |graph| {
         let add = |shuffle: Shuffle| {
@@ -46,7 +47,9 @@ pub(super) fn permute(builder: &mut Builder, ty: Type, sources: &[LaneSource]) -
 }
 
 fn is_identity(builder: &Builder, ty: Type, sources: &[LaneSource]) -> bool {
-    find_plan(builder, ty, sources).is_some_and(|(plan, _)| matches!(plan.step, PlanStep::Source(_)))
+    let Some(&(whole, _)) = sources.iter().flatten().next() else { return false };
+    let stays = |(index, source): (u32, &LaneSource)| source.is_none_or(|source| source == (whole, index));
+    builder.graph.ty(whole) == ty && (0..).zip(sources).all(stays)
 }
 
 fn search_for_permutes(builder: &mut Builder, ty: Type, sources: &[LaneSource]) -> Id {
