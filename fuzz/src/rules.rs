@@ -22,6 +22,7 @@ fn machine() -> Machine {
     Machine {
         classes: classes.into(),
         registers: vec![("r0".into(), vec![Register { bank: 0, index: 0 }])],
+        starts: vec![vec![0], vec![1]],
         predicate: Some("Cond".into()),
         features: Features { names: vec!["hwdiv".into()], ..Features::default() },
         ..Machine::abstract_machine(32)

@@ -192,7 +192,7 @@ impl RuleSet {
         (!builder.is_stuck).then_some(())?;
         builder.placed.iter().for_each(|id| usage.define(builder.graph, *id));
         results.into_iter().for_each(|id| usage.require(id));
-        Some(Selection::attempt(&mut graph, &usage)?.cost(&self.library, &usage))
+        Some(Selection::attempt(&mut graph, &usage).ok()??.cost(&self.library, &usage))
     }
 
     fn add_without_pointers(&self, builder: &mut Detached, node: Node) -> Option<Id> {

@@ -11,8 +11,8 @@ use super::state::{Advice, Location, Resident, State};
 use crate::analysis::Liveness;
 use crate::code::{Block, Blocks, Code, Frame};
 use crate::constraints::Machine;
-use crate::instruction::{Action, Argument, Instruction, Virtual};
-use crate::operands::{Operands, Step};
+use crate::instruction::{Access, Action, Argument, Instruction, Virtual};
+use crate::operands::{Operand, Operands, Step};
 use cranelift_entity::EntityRef;
 use rulec_dsl::Register;
 use rulec_target::{Error, RegisterFile, Units};
@@ -180,7 +180,7 @@ impl<'a> Walker<'a> {
     #[inline]
     fn step(&mut self, number: usize) -> Option<Registers> {
         let step = &self.operands.steps.items[number];
-        if let Some(registers) = step.is_plain.then(|| self.step_simply(step)).flatten() {
+        if let Some(registers) = self.step_simply(step) {
             return Some(registers);
         }
         let solution = solve(&Problem {
@@ -196,25 +196,26 @@ impl<'a> Walker<'a> {
         Some(solution.registers)
     }
 
-    /// Steps over an instruction whose inputs are in registers, and whose results find their colours vacant.
+    /// Steps over an instruction that needs no move: its inputs are where it can read them, and its results find their
+    /// colours vacant.
     fn step_simply(&mut self, step: &Step) -> Option<Registers> {
         let operands = self.operands.of(step).iter().zip(&self.advice.ranges.operands[step.operands.clone()]);
-        let (mut registers, mut occupied, mut written) = (Registers::new(), self.state.occupied, Units::NONE);
+        let (mut registers, mut occupied, mut written) = (Registers::new(), self.state.occupied, step.clobbers);
         for (operand, &(piece, dies)) in operands.clone() {
             if operand.access.is_write() {
-                let colour = self.advice.colour(piece)?;
-                written |= self.file.units(colour);
-                registers.push(colour);
+                let register = if let Access::WriteTo(fixed) = operand.access { fixed } else { self.advice.colour(piece)? };
+                written |= self.file.units(register);
+                registers.push(register);
                 continue;
             }
             let own = self.state.find(operand.value)?.location.register()?;
             occupied -= if dies { self.file.units(own) } else { Units::NONE };
             // Reading the original lets the copy sink, or die.
-            let original = self.state.copies.iter().find(|(value, _)| *value == operand.value);
+            let original = self.state.copies.iter().find(|(value, _)| *value == operand.value && step.is_plain);
             let register = original.map_or(own, |(_, original)| *original);
             registers.push(Some(register).filter(|own| self.advice.preference.usable(own.bank) >> own.index & 1 == 1)?);
         }
-        if written.meets(occupied) {
+        if written.meets(occupied) || !(step.is_plain || self.meets_constraints(step, &registers)) {
             return None;
         }
         for (operand, _) in operands.filter(|(operand, (_, dies))| *dies && !operand.access.is_write()) {
@@ -222,6 +223,27 @@ impl<'a> Walker<'a> {
         }
         self.add_results(step, &registers, written);
         Some(registers)
+    }
+
+    /// Whether some registers suit the operands of an instruction. It leaves the rarer kinds of constraint to the solver.
+    fn meets_constraints(&self, step: &Step, registers: &[Register]) -> bool {
+        let (mut results, mut taken) = (Units::NONE, step.clobbers);
+        let suits = |(operand, &register): (&Operand, &Register)| {
+            let units = self.file.units(register);
+            let is_placed = match operand.access {
+                Access::Read => true,
+                Access::ReadFrom(fixed) => register == fixed,
+                Access::WriteTo(_) => !units.meets(results),
+                Access::Write => !units.meets(taken),
+                Access::Tied(input) => registers[usize::from(input)] == register && !units.meets(taken),
+                Access::WriteEarly => false,
+            };
+            if operand.access.is_write() {
+                (results, taken) = (results | units, taken | units);
+            }
+            is_placed && operand.enclosing == operand.bank && operand.within >> register.index & 1 == 1
+        };
+        step.lists.is_empty() && !step.reads_late && self.operands.of(step).iter().zip(registers).all(suits)
     }
 
     fn add_results(&mut self, step: &Step, registers: &[Register], written: Units) {

@@ -60,8 +60,11 @@ impl Selection {
     }
 
     /// The same for one who only asks whether there is a way, since an explanation takes far longer than a selection.
-    pub(crate) fn attempt(graph: &mut Graph, usage: &Usage) -> Option<Selection> {
-        Selection::cover(graph, usage, |pricer, id| pricer.graph.report(id, None, String::new)).ok()
+    pub fn attempt(graph: &mut Graph, usage: &Usage) -> Result<Option<Selection>, Error> {
+        match Selection::cover(graph, usage, |pricer, id| pricer.graph.report(id, None, String::new)) {
+            Err(error) if error.rule.is_none() => Ok(None),
+            selection => selection.map(Some),
+        }
     }
 
     fn cover(graph: &mut Graph, usage: &Usage, report_unlowered: fn(&mut Pricer, Id)) -> Result<Selection, Error> {

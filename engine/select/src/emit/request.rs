@@ -163,10 +163,7 @@ impl Outline {
         let mut usage = Usage::default();
         placed.iter().for_each(|id| usage.define(&graph, *id));
         usage.require(root);
-        let selection = match Selection::new(&mut graph, &usage) {
-            Err(error) if error.rule.is_none() => return Ok(None),
-            selection => selection?,
-        };
+        let Some(selection) = Selection::attempt(&mut graph, &usage)? else { return Ok(None) };
         let mut emitter = Emitter::new(target, &graph, &selection, None);
         inputs.iter().for_each(|&(id, register)| emitter.bind(id, Argument::Real(register, Access::Read)));
         placed.iter().try_for_each(|id| emitter.compute(*id))?;

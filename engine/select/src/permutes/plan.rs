@@ -23,8 +23,12 @@ impl Goal {
 
     /// The sources that it names, in ascending order.
     pub fn sources(&self) -> SmallVec<[u8; 4]> {
-        let set = self.wanted().fold(0u16, |set, (_, byte)| set | 1 << source_of(byte));
-        rulec_target::members(set.into()).collect()
+        rulec_target::members(self.source_set().into()).collect()
+    }
+
+    /// The same, with a bit for each.
+    pub fn source_set(&self) -> u16 {
+        self.wanted().fold(0, |set, (_, byte)| set | 1 << source_of(byte))
     }
 
     pub fn keeping(&self, kept: impl Fn(u8, u8) -> bool) -> Goal {

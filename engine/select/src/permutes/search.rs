@@ -83,7 +83,7 @@ impl Search {
 
     /// The plans for two goals that are not at hand, if they are the two results of one permute.
     fn both_results(&mut self, first: Goal, second: Goal) -> Option<[Arc<Plan>; 2]> {
-        let is_pair = |goal: Goal| goal.length == self.source_length && goal.sources().len() == 2;
+        let is_pair = |goal: Goal| goal.length == self.source_length && goal.source_set().count_ones() == 2;
         let plans = Some([first, second]).filter(|goals| goals.iter().copied().all(is_pair))?;
         let plans = [self.shareable(plans[0])?, self.shareable(plans[1])?];
         let [PlanStep::Permute(one), PlanStep::Permute(other)] = plans.each_ref().map(|plan| plan.step) else {
@@ -148,12 +148,13 @@ impl Search {
         let (cost, mut left) = (permute.cost, limit.checked_sub(permute.cost)?);
         let mut goals = SmallVec::<[(Goal, bool); 3]>::new();
         permute.inputs.iter().for_each(|&(length, overwritten)| goals.push((Goal::free(length), overwritten)));
-        for (position, byte) in goal.wanted() {
-            let from = permute.bytes[usize::from(position)];
-            let wanted = &mut goals.get_mut(usize::from(source_of(from)))?.0.bytes[usize::from(from) % LONGEST];
-            if ![FREE, byte].contains(&std::mem::replace(wanted, byte)) {
+        let all = &mut goals[..];
+        for (&byte, &from) in goal.bytes.iter().zip(&permute.bytes).filter(|(byte, _)| **byte != FREE) {
+            let wanted = &mut all.get_mut(usize::from(source_of(from)))?.0.bytes[usize::from(from) % LONGEST];
+            if *wanted != FREE && *wanted != byte {
                 return None;
             }
+            *wanted = byte;
         }
         if goals.iter().any(|input| input.0 == goal) {
             return None;
