@@ -195,7 +195,7 @@ impl RuleChecker<'_, '_> {
             role,
             early: rule.early,
             pattern: self.pattern.into_iter().map(|(node, _)| node).collect(),
-            clauses: self.clauses.into(),
+            clauses: self.clauses,
             guards: self.guards,
             locals: self.scope.locals,
             term_spans: self.terms.iter().map(|(.., span)| *span).collect(),

@@ -129,7 +129,7 @@ fn literal(library: &Library, rule: &Rule, types: &[Type], node: usize) -> Optio
     let (position, _) = rule.guards.iter().find(|(_, span)| *span == pattern.span)?;
     let Clause::Require(Expression::Binary(_, sides)) = &rule.clauses[*position] else { return None };
     let binding = vec![Clause::BindTyped(rule.locals, sides[1].clone(), pattern.ty)];
-    let alone = Rule { clauses: binding.into(), locals: rule.locals + 1, ..Rule::default() };
+    let alone = Rule { clauses: binding, locals: rule.locals + 1, ..Rule::default() };
     let locals = Evaluator::default().admit(library, &alone, &mut Types(types)).ok()??;
     locals[rule.locals].bits().cloned()
 }

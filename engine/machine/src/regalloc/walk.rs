@@ -203,7 +203,8 @@ impl<'a> Walker<'a> {
         let (mut registers, mut occupied, mut written) = (Registers::new(), self.state.occupied, step.clobbers);
         for (operand, &(piece, dies)) in operands.clone() {
             if operand.access.is_write() {
-                let register = if let Access::WriteTo(fixed) = operand.access { fixed } else { self.advice.colour(piece)? };
+                let register =
+                    if let Access::WriteTo(fixed) = operand.access { fixed } else { self.advice.colour(piece)? };
                 written |= self.file.units(register);
                 registers.push(register);
                 continue;

@@ -81,7 +81,7 @@ impl Graph<'_> {
         let Mismatch::Clause(last) = mismatch else { return Vec::new() };
         let (evaluator, mut facts) = (&mut Evaluator::default(), Vec::new());
         let name = |node: usize| rule.pattern[node].name.as_deref().unwrap_or("_");
-        Rule { clauses: rule.clauses[..=last].to_vec().into(), ..rule.clone() }.visit(|part| {
+        Rule { clauses: rule.clauses[..=last].to_vec(), ..rule.clone() }.visit(|part| {
             let fact = match *part {
                 Expression::Known(id, node) => {
                     let (property, fact) =

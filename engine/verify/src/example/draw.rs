@@ -30,7 +30,7 @@ pub struct Drawer<'r> {
 impl<'r> Drawer<'r> {
     pub fn new(rules: &'r RuleSet, rule: RuleId, pinned: Option<(usize, Type)>) -> Self {
         let (library, rule) = (&rules.library, &rules.library.rules[rule]);
-        let prefix = |last: usize| Rule { clauses: rule.clauses[..=last].to_vec().into(), ..rule.clone() };
+        let prefix = |last: usize| Rule { clauses: rule.clauses[..=last].to_vec(), ..rule.clone() };
         let prefixes = (0..rule.clauses.len()).map(prefix).collect();
         let legal = library.machine.legal_types().map(|(ty, _)| ty).collect();
         Drawer { library, rule, prefixes, legal, pinned, best: None, evaluator: Evaluator::default() }

@@ -176,8 +176,8 @@ fn restatement(library: &Library, opcode: Opcode, order: impl Iterator<Item = us
     let count = operation.operands.len();
     let result = rulec_dsl::Term::Operation { opcode, flags, ty: pattern[0].ty, operands: order.collect() };
     Rule {
-        pattern: pattern.into(),
-        clauses: clauses.into(),
+        pattern,
+        clauses,
         locals: read.len(),
         terms: (1..=count).map(rulec_dsl::Term::Matched).chain([result]).collect(),
         term_spans: vec![operation.span; count + 1],
