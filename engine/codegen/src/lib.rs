@@ -8,7 +8,7 @@ mod spell;
 
 pub use rulec_machine::{Operand, Request, Statement};
 pub use rulec_target::{Description, DescriptionError, Error, Target, TargetError, Toolchain};
-pub use rulec_target::{OwnSections, Processor, Processors, wildcard};
+pub use rulec_target::{OwnSections, Processor, Processors, unknown_names, wildcard};
 pub use spell::Speller;
 
 use provenance::Observer;

@@ -31,8 +31,12 @@ impl Arguments {
         let mut status = Status::Success;
         for scope in self.rules.scopes(paths, Fit::First)? {
             let loaded = scope.load(&self.rules.variant)?;
-            let gaps = if scope.is_whole { gaps::reports(&loaded)? } else { Vec::new() };
-            for finding in [lint::files_without_rules(&scope), lint::findings(&scope, &loaded), gaps].concat() {
+            let mut findings = [lint::files_without_rules(&scope), lint::findings(&scope, &loaded)].concat();
+            if scope.is_whole {
+                findings.extend(scope.folder(&self.rules.variant)?.unknown_names(loaded.library())?);
+                findings.extend(gaps::reports(&loaded)?);
+            }
+            for finding in findings {
                 streams::report(&finding);
                 status = Status::Finding;
             }

@@ -121,6 +121,13 @@ impl Folder {
         layers.map(|layer| layer.description.clone()).chain(rules).collect()
     }
 
+    /// A warning for each name in the descriptions that refers to nothing.
+    pub fn unknown_names(&self, library: &Library) -> Result<Vec<Error>, Error> {
+        let blame = |error| layer::blame(&self.chain, error);
+        let found = rulec_codegen::unknown_names(&layer::texts(&self.chain), library).map_err(blame)?;
+        Ok(found.into_iter().map(|error| blame(error).warning()).collect())
+    }
+
     /// The general rule files, and then the target's.
     pub fn take_sources(&mut self) -> Vec<Source> {
         let own = self.chain.iter_mut().zip(&self.description.lineage).flat_map(|(layer, name)| {

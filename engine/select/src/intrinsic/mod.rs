@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::input::Input;
 use crate::legalize::blocks::{self, Calls};
 use crate::legalize::operation::{self, lane};
-use crate::legalize::value;
+use crate::legalize::{bits, value};
 use crate::vocabulary::Intrinsic;
 use crate::{assembly, exception, stack};
 use rulec_dsl::{Opcode, Type};
@@ -34,6 +34,7 @@ pub(crate) fn translate<'t>(
         (Intrinsic::Identity | Intrinsic::Expect, &[first, ..]) if input.type_of(first) == ty => {
             value::scalars(builder, first)
         }
+        (Intrinsic::Fence, &[first]) if input.type_of(first) == ty => hidden(builder, first),
         (Intrinsic::Lanewise(opcode), _) if is_lanewise(input, data) && arguments.len() >= arity(opcode) => {
             operation::lanewise(builder, opcode, data.flags, ty, None, arguments)
         }
@@ -118,6 +119,15 @@ fn scalar_intrinsic<'t>(
         }
         _ => return input.unsupported_intrinsic(data),
     })
+}
+
+/// A value as the parameters of a new block, which no pattern looks through.
+fn hidden(builder: &mut Builder, value: ir::Value) -> Result<Scalars> {
+    let (scalars, next) = (value::scalars(builder, value)?, builder.blocks.create());
+    let edge = bits::edge_with(builder, next, &scalars);
+    builder.blocks.jump(edge);
+    builder.blocks.begin(next);
+    Ok(scalars.iter().map(|&scalar| bits::block_parameter(builder, builder.graph.ty(scalar), Extension::Any)).collect())
 }
 
 fn mask_pointers(builder: &mut Builder, pointers: ir::Value, masks: ir::Value) -> Result<Scalars> {

@@ -15,6 +15,8 @@ pub(crate) enum Intrinsic<'t> {
     },
     /// It gives its first argument.
     Identity,
+    /// Gives its argument, but no rule may see that.
+    Fence,
     Expect,
     /// A check that is always allowed.
     True,
@@ -131,8 +133,8 @@ impl<'t> Intrinsic<'t> {
             | "launder.invariant.group"
             | "strip.invariant.group"
             | "ssa.copy"
-            | "arithmetic.fence"
             | "threadlocal.address" => Self::Identity,
+            "arithmetic.fence" => Self::Fence,
             "expect" | "expect.with.probability" => Self::Expect,
             "allow.runtime.check" | "allow.ubsan.check" => Self::True,
             "objectsize" => Self::ObjectSize,

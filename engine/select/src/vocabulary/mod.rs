@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Kind, Library, Opcode, Type, Value};
 use rulec_ir::{self as ir, AtomicOperator, BinaryOperator, Flags, FloatPredicate, IntPredicate};
 use rulec_rewrite::Dictionary;
-use rulec_target::{Error, Routine, Target};
+use rulec_target::{Error, Routine, RoutineKey, Target};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -103,16 +103,11 @@ impl<'t> Vocabulary<'t> {
         let (mut routines, mut fallbacks, mut has_routine) =
             (FxHashMap::default(), FxHashMap::default(), SecondaryMap::new());
         for (key, routine) in &target.routines {
-            let (key, table) = match key.strip_prefix("fallback.") {
-                Some(key) => (key, &mut fallbacks),
-                None => (key.as_str(), &mut routines),
-            };
-            let mut parts = key.split('.');
-            if let (Some(name), Some(types)) = (parts.next(), parts.map(routine_type).collect()) {
-                table.insert((name, types), routine);
-                if let Some(opcode) = library.opcode(name) {
-                    has_routine[opcode] = true;
-                }
+            let Some(RoutineKey { is_fallback, operation, types }) = RoutineKey::parse(key) else { continue };
+            let table = if is_fallback { &mut fallbacks } else { &mut routines };
+            table.insert((operation, types.into()), routine);
+            if let Some(opcode) = library.opcode(operation) {
+                has_routine[opcode] = true;
             }
         }
         let mut legal_types: Vec<Type> = library.machine.legal_types().map(|(ty, _)| ty).collect();
@@ -229,10 +224,6 @@ impl<'t> Vocabulary<'t> {
 }
 
 /// A type in the key of a routine.
-fn routine_type(name: &str) -> Option<Type> {
-    if name == "f80" { Some(Type::EXTENDED) } else { Type::from_name(name) }
-}
-
 fn distinct(types: impl IntoIterator<Item = Type>) -> RoutineTypes {
     let mut distinct = RoutineTypes::new();
     for ty in types {
