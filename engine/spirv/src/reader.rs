@@ -5,7 +5,7 @@ use crate::error::{Error, Fault};
 use crate::grammar::{self, InstructionSet, Role};
 use crate::layout::Layout;
 use crate::module::{self, BOUND_WORD, HEADER_WORDS, Id, IdEntry, Inst, Instruction, MAX_BOUND, Module, UseLink};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use spirv::{MAGIC_NUMBER, Op};
 
 const VERSION_WORD: usize = 1;
@@ -18,7 +18,7 @@ pub fn is_spirv(bytes: &[u8]) -> bool {
 impl Module {
     /// Reads a binary in either byte order.
     pub fn read(bytes: &[u8]) -> Result<Module, Error> {
-        let mut reader = Reader { module: decode(bytes)?, found: Vec::new(), maybe_defined: FxHashSet::default() };
+        let mut reader = Reader { module: decode(bytes)?, found: Vec::new(), maybe_defined: FxHashMap::default() };
         let mut at = HEADER_WORDS;
         while let Some(&first) = reader.module.words.get(at) {
             let length = (first >> 16) as usize;
@@ -27,7 +27,7 @@ impl Module {
         }
         reader.module.layout = Layout::of(&reader.module)?;
         reader.check_definitions()?;
-        check_parts(&reader.module)?;
+        check_parts(&reader.module, &reader.maybe_defined)?;
         check_members(&reader.module)?;
         Ok(reader.module)
     }
@@ -68,8 +68,8 @@ struct Reader {
     module: Module,
     /// The ids of the current instruction. The buffer is kept for the next.
     found: Vec<(usize, Role)>,
-    /// Words of unknown meaning, any of which may be a result.
-    maybe_defined: FxHashSet<Id>,
+    /// Words of unknown meaning, any of which may be a result, each with the first instruction that has it.
+    maybe_defined: FxHashMap<Id, Inst>,
 }
 
 impl Reader {
@@ -99,12 +99,12 @@ impl Reader {
                 Role::ResultType if module.definition(id).is_some_and(|ty| !grammar::declares_type(ty)) => {
                     return Err(Fault::NotType(id));
                 }
-                Role::ResultType if module.definition(id).is_none() && !maybe_defined.contains(&id) => {
+                Role::ResultType if module.definition(id).is_none() && !maybe_defined.contains_key(&id) => {
                     return Err(Fault::NotType(id));
                 }
                 Role::ResultType | Role::Reference => add_use(module, id, inst, position),
                 Role::Unknown => {
-                    maybe_defined.insert(id);
+                    maybe_defined.entry(id).or_insert(inst);
                     add_use(module, id, inst, position);
                 }
             }
@@ -115,7 +115,8 @@ impl Reader {
     /// This also finds most cuts that fall between two instructions, since names and calls refer forwards.
     fn check_definitions(&self) -> Result<(), Error> {
         let entries = (0..).zip(&self.module.ids);
-        let undefined = entries.filter(|(id, entry)| entry.definition.is_none() && !self.maybe_defined.contains(id));
+        let undefined =
+            entries.filter(|(id, entry)| entry.definition.is_none() && !self.maybe_defined.contains_key(id));
         match undefined.filter_map(|(id, entry)| Some((entry.first_use.expand()?, id))).min() {
             Some((link, id)) => Err(self.module.fault_in(self.module.links[link].user, Fault::Undefined(id))),
             None => Ok(()),
@@ -124,7 +125,11 @@ impl Reader {
 }
 
 /// What a type is made of or points to must be a type, even if it is declared later.
-fn check_parts(module: &Module) -> Result<(), Error> {
+fn check_parts(module: &Module, maybe_defined: &FxHashMap<Id, Inst>) -> Result<(), Error> {
+    let may_be_type = |id: Id| match module.definition(id) {
+        Some(own) => grammar::declares_type(own),
+        None => maybe_defined.get(&id).is_some_and(|first| (first.as_u32() as usize) < module.layout.global_count),
+    };
     for global in module.globals() {
         let parts = match Op::from_u32(global.opcode.into()) {
             Some(Op::TypeStruct) => &global.operands[1..],
@@ -132,9 +137,7 @@ fn check_parts(module: &Module) -> Result<(), Error> {
             Some(Op::TypePointer) => &global.operands[2..],
             _ => &[],
         };
-        if let Some(&other) =
-            parts.iter().find(|&&id| module.definition(id).is_some_and(|own| !grammar::declares_type(own)))
-        {
+        if let Some(&other) = parts.iter().find(|&&id| !may_be_type(id)) {
             return Err(module.fault_in(global.inst, Fault::NotType(other)));
         }
     }

@@ -57,6 +57,8 @@ fn the_place_and_cause_are_named() {
     }
     let error = refusal(&assemble(&shader("%50 = OpTypePointer Function %51\n%51 = OpConstant %uint 1", "")));
     assert!(error.ends_with("in OpTypePointer: %51 is not a type"), "{error}");
+    let error = refusal(&assemble(&shader("%51 = OpTypeStruct %uint %50", "!0x0002ea60 !50")));
+    assert!(error.ends_with("in OpTypeStruct: %50 is not a type"), "{error}");
     let error = refusal(&assemble(&shader("%50 = OpTypeStruct %uint %50", "")));
     assert!(error.ends_with("in OpTypeStruct: %50 must be declared before the type that it is part of"), "{error}");
 }
