@@ -29,7 +29,7 @@ pub const MODES: [Mode; 4] = [
     Mode { name: "pie", compile: &["-Os", "-fPIE"], link: &["-pie", "-Wl,-z,text"] },
 ];
 
-const C_FLAGS: [&str; 2] = ["-w", "-ffp-contract=off"];
+const C_FLAGS: [&str; 3] = ["-w", "-Wno-psabi", "-ffp-contract=off"];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = debugger::trials();
