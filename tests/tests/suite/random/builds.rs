@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Compiler {
-    Llvm,
+    Llvm { inlines: bool },
     Rulec { features: &'static str, is_optimised: bool, is_position_independent: bool },
 }
 
@@ -52,11 +52,12 @@ const MACHINES: [Machine; 4] = [
 ];
 
 /// llc has faults of its own with odd types, but seldom the same on two machines. A module means the same on all, so
-/// any may speak for it. x86-64 is the quickest, where it needs no emulator.
-pub const REFERENCES: [Build; 3] = [reference(2), reference(1), reference(0)];
+/// any may speak for it. x86-64 is the quickest, where it needs no emulator. On every machine it garbles a
+/// `<10 x i12>` that a call returns, so the last reference inlines the calls that it can.
+pub const REFERENCES: [Build; 4] = [reference(2, false), reference(1, false), reference(0, false), reference(2, true)];
 
-const fn reference(machine: usize) -> Build {
-    Build { machine, compiler: Compiler::Llvm }
+const fn reference(machine: usize, inlines: bool) -> Build {
+    Build { machine, compiler: Compiler::Llvm { inlines } }
 }
 
 /// On each target, before and after the default pipeline and saturation.
@@ -94,6 +95,10 @@ impl Workshop {
         }
         fs::write(folder.path().join("in.ll"), text)?;
         let Compiler::Rulec { features, is_optimised, .. } = compiler else {
+            if let Compiler::Llvm { inlines: true } = compiler {
+                let opt = ["opt-22", "-passes=inline", "-inline-threshold=100000", "in.ll", "-S", "-o", "in.ll"];
+                tool(&opt).current_dir(folder).succeed()?;
+            }
             let mut llc = tool(&["llc-22", "-O0", "in.ll", "-filetype=obj", "-o", "out.o"]);
             llc.args(MACHINES[machine].llc).env("LLVM_DISABLE_SYMBOLIZATION", "1").current_dir(folder).succeed()?;
             return Ok("out.o");

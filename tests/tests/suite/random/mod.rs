@@ -35,18 +35,23 @@ fn defined(seed: u64) -> Result<(), Failed> {
     let config = Config { cases: 30, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() };
     let (mut runner, workshop) = (TestRunner::new(config), Workshop::new()?);
     let trees = (0..FUNCTIONS).map(|_| function::functions().new_tree(&mut runner));
-    let trees = trees.collect::<Result<Vec<_>, _>>()?;
-    let module = function::module(&trees.iter().map(ValueTree::current).collect::<Vec<_>>());
-    let expected = REFERENCES.iter().find_map(|&reference| workshop.run(reference, &module).ok());
-    let expected = expected.map_or_else(|| workshop.run(REFERENCES[0], &module), Ok)?;
+    let mut trees = trees.collect::<Result<Vec<_>, _>>()?;
+    let reference = |module: &str| REFERENCES.iter().find_map(|&reference| workshop.run(reference, module).ok());
+    let mut module = function::module(&trees.iter().map(ValueTree::current).collect::<Vec<_>>());
+    let mut expected = reference(&module);
+    if expected.is_none() {
+        // llc crashes on a few functions for every machine, and nothing else can judge those.
+        trees.retain(|tree| reference(&function::module(&[tree.current()])).is_some());
+        module = function::module(&trees.iter().map(ValueTree::current).collect::<Vec<_>>());
+        expected = reference(&module).filter(|_| trees.len() > FUNCTIONS / 2);
+    }
+    let expected = expected.ok_or("llc cannot build the module for any machine")?;
     for build in builds::builds(seed) {
         let printed = workshop.run(build, &module);
         let lines: Vec<_> = printed.iter().flat_map(|printed| printed.lines()).collect();
         let suspects = (0..).zip(expected.lines()).filter(|(index, line)| lines.get(*index) != Some(line));
         let mut suspects = suspects.map(|(index, _)| index);
-        if let Some(culprit) =
-            suspects.find(|&index| check(&workshop, build, trees[index].current(), &REFERENCES).is_err())
-        {
+        if let Some(culprit) = suspects.find(|&index| check(&workshop, build, trees[index].current()).is_err()) {
             let tree = trees.into_iter().nth(culprit).ok_or("no such function")?;
             return Err(shrink(workshop, build, tree, runner));
         }
@@ -56,18 +61,17 @@ fn defined(seed: u64) -> Result<(), Failed> {
 }
 
 /// Tests one function by itself. It passes if it prints what any of the references does.
-fn check(workshop: &Workshop, build: Build, function: Step, references: &[Build]) -> Result<(), Failed> {
+fn check(workshop: &Workshop, build: Build, function: Step) -> Result<(), Failed> {
     let module = function::module(&[function]);
     let printed = workshop.run(build, &module)?;
-    let mut verdicts = references.iter().map(|&reference| same(&workshop.run(reference, &module)?, &printed));
+    let mut verdicts = REFERENCES.iter().map(|&reference| same(&workshop.run(reference, &module)?, &printed));
     let first = verdicts.next().ok_or("no reference")?;
     if first.is_err() && verdicts.any(|verdict| verdict.is_ok()) { Ok(()) } else { first }
 }
 
 fn shrink(workshop: Workshop, build: Build, tree: impl ValueTree<Value = Step>, mut runner: TestRunner) -> Failed {
     let fail = |failure: Failed| TestCaseError::fail(failure.message().unwrap_or_default().to_owned());
-    let Err(TestError::Fail(reason, least)) =
-        runner.run_one(tree, |step| check(&workshop, build, step, &REFERENCES[..1]).map_err(fail))
+    let Err(TestError::Fail(reason, least)) = runner.run_one(tree, |step| check(&workshop, build, step).map_err(fail))
     else {
         return format!("{build:?} failed only once").into();
     };
