@@ -7,7 +7,9 @@
 use crate::{Diagnostic, Library, Machine, Source, load};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::fs::File;
 use std::hash::Hash;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
@@ -28,10 +30,10 @@ pub fn load_cached<T: Serialize + DeserializeOwned>(
         return Ok((prepared, appendix));
     }
     let prepared = prepare(load(sources, machine)?);
-    if let Some(entry) = entry {
-        entry.write(&prepared);
-    }
-    Ok((prepared, appendix))
+    let Some(bytes) = entry.and_then(|entry| entry.write(&prepared)) else { return Ok((prepared, appendix)) };
+    // What is read back takes a fifth of the memory, as most of it is never decoded.
+    drop(prepared);
+    Ok((postcard::from_bytes(&bytes).expect("what was just encoded can be decoded"), appendix))
 }
 
 /// A place for one value, which is lost when a rule file, the machine or this program changes.
@@ -76,9 +78,12 @@ impl CacheEntry {
         (self.seal(bytes) == *digest).then(|| postcard::from_bytes(bytes).ok())?
     }
 
-    pub fn write(&self, value: &impl Serialize) -> Option<()> {
+    /// Gives the value as it is encoded, if it could be written.
+    pub fn write(&self, value: &impl Serialize) -> Option<Vec<u8>> {
         let bytes = postcard::to_allocvec(value).ok()?;
         std::fs::create_dir_all(&self.folder).ok()?;
-        std::fs::write(self.path(), [&self.origin[..], &self.seal(&bytes), &bytes].concat()).ok()
+        let mut file = File::create(self.path()).ok()?;
+        [&self.origin[..], &self.seal(&bytes), &bytes].iter().try_for_each(|part| file.write_all(part)).ok()?;
+        Some(bytes)
     }
 }

@@ -32,5 +32,6 @@ pub use meaning::Datum;
 pub use requirement::{Assumption, Features, Gate, MAX_SWITCHES, Requirement};
 pub use rule::*;
 pub use source::{Diagnostic, Source, Span};
+pub use syntax::without_comment;
 pub use types::{Kind, Type};
 pub use value::{Atom, Bits, FloatOperation, Primitive, Rounding, Value};

@@ -27,6 +27,7 @@ use crate::{Atom, Diagnostic, FunctionId, Library, Machine, Ordering, Rule, Sour
 use cranelift_entity::PrimaryMap;
 use names::{Definition, Names};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use sort::Sort;
 
 /// A failure whose error has been recorded, or that follows from one that has.
@@ -37,18 +38,14 @@ type Checked<T> = Result<T, Reported>;
 /// Reads rule files, and gives either all that they define or all their errors.
 pub fn load(sources: &[Source], machine: Machine) -> Result<Library, Vec<Diagnostic>> {
     let (mut errors, mut budget) = (Vec::new(), Budget::default());
-    let mut namespaces: Vec<(&str, Vec<Item>)> = Vec::new();
-    for (index, source) in sources.iter().enumerate() {
-        let items = expand_families(parse_file(&source.text, index as u32, &mut errors), &mut budget, &mut errors);
-        let items = requirement::spread_requirement(items, &mut errors);
-        match namespaces.last_mut() {
-            Some((namespace, earlier)) if *namespace == source.namespace => earlier.extend(items),
-            _ => namespaces.push((&source.namespace, items)),
-        }
-    }
+    let mut read = |(index, source): (u32, &Source)| {
+        let items = expand_families(parse_file(&source.text, index, &mut errors), &mut budget, &mut errors);
+        requirement::spread_requirement(items, &mut errors)
+    };
+    let files: Vec<_> = (0..).zip(sources).map(|file| (&file.1.namespace, read(file))).collect();
     let mut checker = Checker::new(machine, errors, budget);
-    for (namespace, items) in &namespaces {
-        checker.namespace(namespace, items);
+    for files in files.chunk_by(|first, second| first.0 == second.0) {
+        checker.namespace(files[0].0, files.iter().flat_map(|(_, items)| items));
         checker.layer += 1;
     }
     checker.check_nesting();
@@ -89,7 +86,7 @@ struct Checker<'a> {
     depth: usize,
     budget: Budget,
     /// By their names without the namespace, with the latest last.
-    rules: FxHashMap<&'a str, Vec<Rule>>,
+    rules: FxHashMap<&'a str, SmallVec<[Box<Rule>; 1]>>,
 }
 
 impl<'a> Checker<'a> {
@@ -143,10 +140,10 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks the items of one namespace, in stages, so that their order and their files do not matter.
-    fn namespace(&mut self, namespace: &str, items: &'a [Item]) {
+    fn namespace(&mut self, namespace: &str, items: impl Iterator<Item = &'a Item> + Clone) {
         self.names.open();
-        let declared: Vec<_> = items.iter().map(|item| self.declare(item)).collect();
-        for (item, definition) in items.iter().zip(declared) {
+        let declared: Vec<_> = items.clone().map(|item| self.declare(item)).collect();
+        for (item, definition) in items.clone().zip(declared) {
             match (item, definition) {
                 (Item::Function(function), Some(Definition::Function(id))) => _ = self.function(id, function.name.span),
                 (Item::Property(signature), Some(Definition::Property(id))) => _ = self.property(id, signature),
@@ -167,7 +164,7 @@ impl<'a> Checker<'a> {
             }
         }
         let mut seen = FxHashSet::default();
-        let rules = || items.iter().filter_map(|item| if let Item::Rule(rule) = item { Some(rule) } else { None });
+        let rules = || items.clone().filter_map(|item| if let Item::Rule(rule) = item { Some(rule) } else { None });
         rules().filter(|rule| rule.overriding).for_each(|rule| self.remove_rule(&rule.name));
         for rule in rules() {
             if self.budget.is_exhausted() {
@@ -176,13 +173,13 @@ impl<'a> Checker<'a> {
             if !seen.insert(&rule.name.text) {
                 self.errors.push(rule.name.span.error(format!("there is already a rule `{}`", rule.name.text)));
             } else if let Ok(checked) = self.rule(namespace, rule) {
-                self.rules.entry(&rule.name.text).or_default().push(checked);
+                self.rules.entry(&rule.name.text).or_default().push(Box::new(checked));
             }
         }
     }
 
     fn remove_rule(&mut self, name: &Name) {
-        if self.rules.get_mut(name.text.as_str()).and_then(Vec::pop).is_none() {
+        if self.rules.get_mut(name.text.as_str()).and_then(SmallVec::pop).is_none() {
             self.errors.push(name.span.error(format!("there is no earlier rule `{}` to override", name.text)));
         }
     }
@@ -198,7 +195,7 @@ impl<'a> Checker<'a> {
         let rank = |rule: &Rule| (rule.pattern.len(), rule.layer);
         let mut rules: Vec<_> = self.rules.into_values().flatten().collect();
         rules.sort_by(|a, b| rank(b).cmp(&rank(a)).then_with(|| a.name.cmp(&b.name)));
-        self.library.rules = rules.into_iter().collect();
+        self.library.rules = rules.into_iter().map(|rule| *rule).collect();
         Ok(self.library)
     }
 }

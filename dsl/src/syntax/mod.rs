@@ -9,7 +9,7 @@ mod parse;
 
 pub use family::{Budget, Substitution, expand_families};
 pub use grammar::{Rule as Production, pairs};
-pub use parse::{parse_file, parse_placeholder};
+pub use parse::{parse_file, parse_placeholder, without_comment};
 
 use crate::Span;
 

@@ -68,7 +68,7 @@ pub(super) fn optional<'t>(parts: &mut Pairs<'t, Rule>, rule: Rule) -> Option<Pa
 }
 
 /// A line up to its comment. A `//` in a string starts none.
-fn without_comment(line: &str) -> &str {
+pub fn without_comment(line: &str) -> &str {
     let mut is_in_string = false;
     let comment = line.as_bytes().windows(2).position(|pair| {
         is_in_string ^= pair[0] == b'"';

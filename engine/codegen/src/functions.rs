@@ -1,13 +1,16 @@
 //! Sends each function through the pipeline, on as many threads as there are.
 
-use crate::pipeline::Worker;
-use crate::provenance::Listing;
+use crate::provenance::{Listing, Observer};
+use crate::worker::{Outcome, Worker};
 use crate::{Audience, Shared};
 use rulec_ir::{Function, Global, Linkage};
-use rulec_passes::Report;
+use rulec_passes::{Batcher, Report};
 use rulec_target::{Error, Processors};
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// The instructions of a batch. A larger one gains another 1% in time, for more memory.
+const BATCH: usize = 2000;
 
 /// The text of each body in the order of the module, or the error of the first function that has one. The target
 /// comes first in `all`, and then its variants.
@@ -18,54 +21,54 @@ pub fn compile_all(all: &[Shared], audience: Audience, report: &mut Report) -> R
     let variants: Vec<_> = processors.distinct.iter().map(|(_, own)| position(target.variant_for(own))).collect();
     let is_emitted = |function: &&Function| module.globals[function.global].linkage != Linkage::AvailableExternally;
     let functions: Vec<_> = module.functions.iter().filter(is_emitted).collect();
+    let variant = |function: &Function| variants[processors.position(function.global)];
+    let mut batcher = Batcher::new(BATCH);
+    let joins = |previous: &&Function, next: &&Function| {
+        batcher.joins(previous, next) && variant(previous) == variant(next) && audience.observer.is_none()
+    };
+    let batches: Vec<_> = functions.chunk_by(joins).collect();
     let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    // Functions are claimed in order, so all those before a failure are finished although no more are started.
+    // Batches are claimed in order, so all those before a failure are finished although no more are started.
     let shares = rayon::broadcast(|_| {
-        let mut workers: Vec<_> = all.iter().map(|_| None).collect();
-        let mut results = Vec::new();
+        let (mut workers, mut results): (Vec<_>, _) = (all.iter().map(Worker::new).collect(), Vec::new());
         loop {
             let index = next.fetch_add(1, Relaxed);
-            let Some(function) = functions.get(index) else { return results };
-            let variant = variants[processors.position(function.global)];
-            let (shared, target, worker) = (&all[variant], all[variant].context.target, &mut workers[variant]);
-            let own = RefCell::new(Report::default());
-            let result = match audience.observer {
-                None => worker.get_or_insert_with(|| Worker::new(target)).compile(
-                    shared,
-                    function,
-                    &mut own.borrow_mut(),
-                    None,
-                ),
-                // A new worker remembers no request, so each is lowered within this function's trace.
-                Some(observer) => observer(function, &|watch| {
-                    own.take();
-                    Listing::record(watch, |stages| {
-                        Worker::new(target).compile(shared, function, &mut own.borrow_mut(), Some(stages))
-                    })
-                }),
+            let Some(batch) = batches.get(index) else { return results };
+            let outcomes = match audience.observer {
+                None => workers[variant(batch[0])].compile(batch, None),
+                Some(observer) => vec![observe(observer, &all[variant(batch[0])], batch[0])],
+            };
+            if outcomes.iter().any(|outcome| outcome.body.is_err()) {
+                next.fetch_max(batches.len(), Relaxed);
             }
-            .map(|mut body| {
-                body.shrink_to_fit();
-                body
-            });
-            if result.is_err() {
-                next.fetch_max(functions.len(), Relaxed);
-            }
-            results.push((index, result, own.into_inner()));
+            results.push((index, outcomes));
             if let Some(progress) = audience.progress {
-                progress(done.fetch_add(1, Relaxed) + 1, functions.len());
+                progress(done.fetch_add(batch.len(), Relaxed) + batch.len(), functions.len());
             }
         }
     });
     let mut results: Vec<_> = shares.into_iter().flatten().collect();
-    results.sort_unstable_by_key(|&(index, ..)| index);
-    let name = |(index, result, own): (usize, Result<String, Error>, Report)| {
-        let global = functions[index].global;
-        report.append(own);
-        result.map(|body| (global, body)).map_err(|error| Error {
+    results.sort_unstable_by_key(|&(index, _)| index);
+    let name = |(outcome, &&Function { global, .. }): (Outcome, &&Function)| {
+        report.append(outcome.report);
+        outcome.body.map(|body| (global, body)).map_err(|error| Error {
             function: Some(module.display_global(global)),
             ..error.at(module.globals[global].span.start)
         })
     };
-    results.into_iter().map(name).collect()
+    results.into_iter().flat_map(|(_, outcomes)| outcomes).zip(&functions).map(name).collect()
+}
+
+/// Lets an observer compile a function as often as it likes. The report is that of the last time.
+fn observe(observer: Observer, shared: &Shared, function: &Function) -> Outcome {
+    let latest = RefCell::new(Report::default());
+    let body = observer(function, &|watch| {
+        Listing::record(watch, |stages| {
+            // A new worker remembers no request, so each is lowered within this function's trace.
+            let Outcome { body, report } = Worker::new(shared).compile(&[function], Some(stages)).remove(0);
+            latest.replace(report);
+            body
+        })
+    });
+    Outcome { body, report: latest.into_inner() }
 }

@@ -5,6 +5,7 @@ mod functions;
 pub mod pipeline;
 pub mod provenance;
 mod spell;
+mod worker;
 
 pub use rulec_machine::{Operand, Request, Statement};
 pub use rulec_target::{Description, DescriptionError, Error, Target, TargetError, Toolchain};

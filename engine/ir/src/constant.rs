@@ -100,7 +100,7 @@ impl Pools {
     }
 
     /// The scalar integer with these bits, which must fit it. To find one again takes no allocation.
-    pub(crate) fn word(&self, ty: Type, bits: u64) -> Constant {
+    fn word(&self, ty: Type, bits: u64) -> Constant {
         let is_same = |_: &(), known: &ConstantData| {
             known.ty == ty && matches!(&known.kind, ConstantKind::Int(own) if own.to_u64() == Some(bits))
         };
@@ -112,16 +112,17 @@ impl Pools {
     ///
     /// # Panics
     /// If `ty` is not an integer or a vector of integers.
-    pub fn int(&self, ty: Type, value: impl Into<BigInt>) -> Constant {
-        let value: BigInt = value.into();
+    pub fn int(&self, ty: Type, value: impl Into<BigInt> + TryInto<i64> + Clone) -> Constant {
         let scalar = self.scalar_type(ty);
         let width = self.int_width(scalar).expect("an integer constant has an integer type");
-        let bits = match value.to_i64() {
-            Some(small) if width <= 64 => BigUint::from(small as u64 & u64::MAX >> (64 - width)),
-            Some(small @ 0..) => BigUint::from(small as u64),
-            _ => (value & ((BigInt::one() << width) - 1u8)).into_parts().1,
+        let constant = match value.clone().try_into().ok() {
+            Some(small) if width <= 64 => self.word(scalar, small as u64 & u64::MAX >> (64 - width)),
+            Some(small @ 0..) => self.word(scalar, small as u64),
+            _ => {
+                let (_, bits) = (Into::<BigInt>::into(value) & ((BigInt::one() << width) - 1u8)).into_parts();
+                self.constant(scalar, ConstantKind::Int(bits))
+            }
         };
-        let constant = self.constant(scalar, ConstantKind::Int(bits));
         if scalar == ty { constant } else { self.constant(ty, ConstantKind::Splat(constant)) }
     }
 

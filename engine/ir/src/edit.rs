@@ -13,6 +13,13 @@ pub struct Replacements {
 }
 
 impl Replacements {
+    /// With room for all the instructions of a function.
+    pub fn new(function: &Function) -> Replacements {
+        let mut values = SecondaryMap::new();
+        values.resize(function.instructions.len());
+        Replacements { values, count: 0 }
+    }
+
     /// Does nothing if `new` stands for `old` itself, which only unreachable code can ask for.
     pub fn insert(&mut self, old: Instruction, new: Value) {
         let new = self.resolve(new);

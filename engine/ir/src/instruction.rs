@@ -293,9 +293,14 @@ impl InstructionData {
         }
     }
 
+    #[inline]
+    pub fn is_phi(&self) -> bool {
+        matches!(self.kind, Kind::Phi)
+    }
+
     /// The targets of a terminator, once for each edge. Other instructions have none.
     pub fn successors(&self) -> &[Block] {
-        if self.kind == Kind::Phi { &[] } else { &self.blocks }
+        if self.is_phi() { &[] } else { &self.blocks }
     }
 
     /// Operands paired with blocks: the edges of a phi. For a switch, the cases follow the first pair.

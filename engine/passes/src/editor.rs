@@ -19,7 +19,7 @@ pub(crate) struct Editor<'a> {
 impl<'a> Editor<'a> {
     pub fn new(module: &'a Module, function: &'a mut Function) -> Editor<'a> {
         let deleted = EntitySet::with_capacity(function.instructions.len());
-        let (replacements, previous) = Default::default();
+        let (replacements, previous) = (Replacements::new(function), SecondaryMap::new());
         Editor { module, function, replacements, deleted, previous, changed: false }
     }
 

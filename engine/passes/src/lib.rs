@@ -5,6 +5,7 @@
 
 mod address;
 mod aggregate;
+mod batch;
 mod combine;
 mod dce;
 pub mod debugify;
@@ -23,6 +24,7 @@ mod simplifycfg;
 mod sroa;
 mod table;
 
+pub use batch::Batcher;
 pub use combine::Combiner;
 pub use manager::{
     Analyses, Changed, Context, Error, LostLocation, Manager, Message, Observer, Options, Pass, Position, Report, Run,

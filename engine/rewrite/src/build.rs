@@ -291,7 +291,7 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
         let frees = inner.filter(|(node, _)| matches!(node.test, Test::Operation { .. })).map(|(_, class)| *class);
         let equal = rule.role == Role::Equality && found.exact && !graph.is_ordered(id);
         // Users of the other class may lie where this node's operands are not available, so it joins only if they are.
-        if equal && !graph.has_users(id) && (other < id || graph.class(other).scope < graph.class(id).scope) {
+        if equal && !graph.class(id).has_users && (other < id || graph.class(other).scope < graph.class(id).scope) {
             graph.merge(other, id);
             if graph.class(other).scope == graph.class(id).scope {
                 graph.link(other, Alternative { node: id, equal, frees: SmallVec::new() });

@@ -42,7 +42,7 @@ impl Graph<'_> {
                 (header.map(|header| header.attributes.parameter(argument.as_u32() as usize)), ir::Attachments::EMPTY)
             }
             ir::Value::Instruction(instruction) => match &reader.function[instruction] {
-                data if data.kind == Kind::Phi => {
+                data if data.is_phi() => {
                     return self.describe_phi(id, reader, instruction, classes).unwrap_or(());
                 }
                 data => (data.kind.as_call().map(|call| pools[call].attributes.result), data.attachments),

@@ -5,6 +5,7 @@ use crate::{Builder, Detached, Dictionary, Graph, Node, RuleSet, Selection, Usag
 use egg::Id;
 use rulec_dsl::{Bits, COST_UNIT, Kind, Opcode, Ordering, Type, Value};
 use rustc_hash::FxHashMap;
+use std::hash::Hash;
 use std::sync::{Mutex, PoisonError};
 
 /// Wider terms take too long to legalise for an estimate.
@@ -41,7 +42,22 @@ impl Sample {
 }
 
 #[derive(Default)]
-pub(crate) struct Estimates(Mutex<FxHashMap<Sample, Option<u32>>>);
+pub(crate) struct Estimates {
+    costs: Mutex<FxHashMap<Sample, Option<u32>>>,
+    /// By the type, the alignment, the scale and the offset. Every access asks, and a sample takes long to build and hash.
+    addressing: Mutex<FxHashMap<(Type, [i64; 3]), bool>>,
+}
+
+/// The lock is not held during the work, which may ask further questions.
+fn remembered<K: Hash + Eq, V: Copy>(known: &Mutex<FxHashMap<K, V>>, key: K, work: impl FnOnce(&K) -> V) -> V {
+    let known = || known.lock().unwrap_or_else(PoisonError::into_inner);
+    let answer = known().get(&key).copied();
+    answer.unwrap_or_else(|| {
+        let answer = work(&key);
+        known().insert(key, answer);
+        answer
+    })
+}
 
 impl Graph<'_> {
     /// The term of a class, down to constants and to the classes that pass a test.
@@ -133,7 +149,9 @@ impl RuleSet {
             sample.root = sample.push(Part::Operation(Node::new(named.load?, ty, &[place, alignment])));
             self.estimate(sample)
         };
-        cost(true).zip(cost(false)).is_some_and(|(with, without)| with <= without + COST_UNIT / 2)
+        remembered(&self.estimates.addressing, (ty, [alignment, scale, offset]), |_| {
+            cost(true).zip(cost(false)).is_some_and(|(with, without)| with <= without + COST_UNIT / 2)
+        })
     }
 
     /// Whether rules alone compute the lower or the upper half of the product of two words.
@@ -155,13 +173,7 @@ impl RuleSet {
 
     /// In sixteenths of an instruction. `None` if rules alone do not compute it, as when it needs a library routine.
     pub(crate) fn estimate(&self, sample: Sample) -> Option<u32> {
-        let known = || self.estimates.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let remembered = known().get(&sample).copied();
-        remembered.unwrap_or_else(|| {
-            let cost = self.select_alone(&sample);
-            known().insert(sample, cost);
-            cost
-        })
+        remembered(&self.estimates.costs, sample, |sample| self.select_alone(sample))
     }
 
     fn select_alone(&self, sample: &Sample) -> Option<u32> {

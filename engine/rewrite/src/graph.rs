@@ -5,23 +5,25 @@
 
 use crate::facts::Facts;
 use crate::firing::Notes;
-use crate::memo::Memo;
+use crate::memo::{Memo, SharedMemo};
 use crate::node::Leaf;
 use crate::pattern::{Features, Packed, node_features, value_features};
+use crate::terms::Terms;
 use crate::timeline::Timeline;
 use crate::trace::Trace;
 use crate::{Error, Node, Policy, RuleSet, Sort};
-use egg::{Analysis, DidMerge, EGraph, Id};
+use egg::Id;
 use rulec_dsl::{AccessKind, Bits, Evaluator, Form, Kind, Ordering, Register, Span, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
+use std::rc::Rc;
 use thin_vec::ThinVec;
 
 /// The most operations deep that a value made of constants may be, and still be computed again wherever it is used.
 const MAX_REMATERIALISED_HEIGHT: u8 = 2;
 
-/// What is known about a class. It is kept in a dense table, as egg finds its own classes by hashing.
+/// What is known about a class.
 pub(crate) struct Class {
     /// What users of this class get instead. The class itself, unless it was simplified, expanded or merged.
     pub replacement: Id,
@@ -45,6 +47,8 @@ pub(crate) struct Class {
     pub is_sealed: bool,
     /// Its [context](crate::context) tells something about it.
     pub is_described: bool,
+    /// Some node has it as an operand.
+    pub has_users: bool,
     pub alternatives: ThinVec<Alternative>,
 }
 
@@ -55,50 +59,6 @@ pub(crate) struct Alternative {
     pub equal: bool,
     /// The inner operations that the class no longer needs if this is chosen.
     pub frees: SmallVec<[Id; 2]>,
-}
-
-#[derive(Default)]
-pub(crate) struct Classes {
-    table: Vec<Class>,
-    /// The ordering of the node being added, or `None` if it is pure and does not depend on a position.
-    next_ordering: Option<Ordering>,
-    position: u32,
-    origin: Option<u32>,
-}
-
-impl Analysis<Node> for Classes {
-    type Data = ();
-
-    fn make(egraph: &mut EGraph<Node, Self>, node: &Node, id: Id) {
-        let classes = &mut egraph.analysis;
-        let operands = || node.operands().iter().map(|operand| &classes.table[usize::from(*operand)]);
-        let class = Class {
-            replacement: id,
-            scope: if classes.next_ordering.is_some() {
-                classes.position
-            } else {
-                operands().map(|class| class.scope).max().unwrap_or(0)
-            },
-            height: operands().map(|class| class.height.saturating_add(1)).max().unwrap_or(0),
-            ordering: classes.next_ordering.unwrap_or(Ordering::Pure),
-            ty: node.ty.into(),
-            form: None,
-            features: node_features(node),
-            word: None,
-            uses: 0,
-            origin: classes.origin,
-            sort: Sort::Number,
-            is_implicit: false,
-            is_sealed: false,
-            is_described: false,
-            alternatives: ThinVec::new(),
-        };
-        classes.table.push(class);
-    }
-
-    fn merge(&mut self, _: &mut (), _: ()) -> DidMerge {
-        DidMerge(false, false)
-    }
 }
 
 pub struct Graph<'r> {
@@ -118,14 +78,22 @@ pub struct Graph<'r> {
     pub(crate) has_lanes: bool,
     /// The nodes whose expansions are being added, outermost first.
     pub(crate) expanding: Vec<Node>,
-    egraph: EGraph<Node, Classes>,
+    /// For each class, the node that it was made from.
+    nodes: Vec<Node>,
+    classes: Vec<Class>,
+    terms: Terms,
+    /// How many nodes have taken a position.
+    position: u32,
+    origin: Option<u32>,
     /// The shared forms of the first few types.
     forms: SmallVec<[(Packed, Option<Form>); 12]>,
     constants: Vec<Value>,
-    constant_ids: FxHashMap<(Type, Value), Id>,
+    /// The classes of the constants. Most are bits that fit a word, which is far quicker to hash and to compare.
+    numbers: FxHashMap<(Packed, u64), Id>,
+    other_constants: FxHashMap<(Type, Value), Id>,
     pub(crate) facts: Facts,
     pub(crate) evaluator: RefCell<Evaluator>,
-    pub(crate) memo: RefCell<Memo>,
+    pub(crate) memo: Rc<RefCell<Memo>>,
     error: RefCell<Option<Error>>,
     pub(crate) trace: Option<Box<Trace>>,
     pub(crate) notes: RefCell<Notes>,
@@ -134,6 +102,11 @@ pub struct Graph<'r> {
 impl<'r> Graph<'r> {
     /// A graph whose terms are lowered, or on a machine without registers only made fewer.
     pub fn new(rules: &'r RuleSet) -> Self {
+        Graph::with_memo(rules, rules.lend_memo())
+    }
+
+    /// Graphs that are in use at the same time learn from each other only if they share a memo of their rules.
+    pub fn with_memo(rules: &'r RuleSet, memo: SharedMemo) -> Self {
         Graph {
             rules,
             is_big_endian: false,
@@ -144,13 +117,18 @@ impl<'r> Graph<'r> {
             has_lanes: false,
             expanding: Vec::new(),
             subnormals: Default::default(),
-            egraph: EGraph::default(),
+            nodes: Vec::new(),
+            classes: Vec::new(),
+            terms: Terms::default(),
+            position: 0,
+            origin: None,
             forms: SmallVec::new(),
             constants: Vec::new(),
-            constant_ids: FxHashMap::default(),
+            numbers: FxHashMap::default(),
+            other_constants: FxHashMap::default(),
             facts: Facts::default(),
             evaluator: RefCell::default(),
-            memo: RefCell::new(rules.memos.lend()),
+            memo: memo.0,
             error: RefCell::default(),
             trace: Trace::start(),
             notes: RefCell::default(),
@@ -164,9 +142,10 @@ impl<'r> Graph<'r> {
 
     /// Makes room for about so many classes.
     pub fn reserve(&mut self, classes: usize) {
-        self.egraph.analysis.table.reserve(classes);
-        self.constants.reserve(16 + classes / 8);
-        self.constant_ids.reserve(16 + classes / 8);
+        self.nodes.reserve(classes);
+        self.classes.reserve(classes);
+        self.constants.reserve(16 + classes / 12);
+        self.numbers.reserve(16 + classes / 12);
     }
 
     /// A constant. In a vector it fills every lane, unless it is a tuple with a value for each.
@@ -177,23 +156,32 @@ impl<'r> Graph<'r> {
                 false => self.has_lanes = true,
             }
         }
-        let key = (ty, value);
-        if let Some(id) = self.constant_ids.get(&key) {
-            return *id;
+        let next = Id::from(self.class_count());
+        let known = match value {
+            Value::Bits(ref bits)
+                if bits.width() == ty.bits
+                    && let Some(word) = bits.to_u64() =>
+            {
+                self.numbers.entry((ty.into(), word)).or_insert(next)
+            }
+            _ => self.other_constants.entry((ty, value.clone())).or_insert(next),
+        };
+        if *known != next {
+            return *known;
         }
-        let (id, _) = self.intern(Node::leaf(Leaf::Constant, ty, self.constants.len() as u32), None);
-        self.class_mut(id).features |= value_features(&key.1);
-        self.class_mut(id).word = match &key.1 {
+        let word = match &value {
             Value::Unknown { id, width } if ty.kind == Kind::Symbol && *width == ty.bits => Some((*id).into()),
             _ if ty.kind == Kind::Symbol => None,
-            Value::Bits(bits) if bits.width() > u64::BITS => self.memo.get_mut().number(bits),
+            Value::Bits(bits) if bits.width() > u64::BITS => self.memo.borrow_mut().number(bits),
             Value::Bits(bits) => bits.to_u64(),
             Value::Atom(atom) => Some(atom.as_u32().into()),
             _ => None,
         };
-        self.constants.push(key.1.clone());
-        self.constant_ids.insert(key, id);
-        id
+        self.push(&Node::leaf(Leaf::Constant, ty, self.constants.len() as u32), None);
+        let class = self.class_mut(next);
+        (class.features, class.word) = (class.features | value_features(&value), word);
+        self.constants.push(value);
+        next
     }
 
     pub fn number(&mut self, ty: Type, number: i64) -> Id {
@@ -232,55 +220,75 @@ impl<'r> Graph<'r> {
 
     /// Finds or adds a node, and says whether it is new. With an ordering it takes the next position, and always is.
     pub(crate) fn intern(&mut self, mut node: Node, ordering: Option<Ordering>) -> (Id, bool) {
-        let classes = &mut self.egraph.analysis;
+        let next = Id::from(self.class_count());
         if ordering.is_some() {
-            classes.position += 1;
-            node.identity = classes.position;
+            self.position += 1;
+            node.identity = self.position;
+        } else if let known = self.terms.enter(node, next)
+            && known != next
+        {
+            return (known, false);
         }
-        classes.next_ordering = ordering;
-        let count = self.class_count();
-        let id = self.egraph.add_uncanonical(node);
-        let is_new = self.class_count() > count;
-        if is_new {
-            // Only rebuilding and egg's own search read this copy of the node. Freed now, its memory serves the next
-            // node while it is still in the processor's cache.
-            self.egraph[id].nodes = Vec::new();
-            let ty = self.class(id).ty;
-            let known = self.forms.iter().find(|(own, _)| *own == ty).map(|(_, form)| *form);
-            self.class_mut(id).form = known.unwrap_or_else(|| {
-                let form = self.rules.shared_form(node.ty);
-                self.forms.extend((self.forms.len() < self.forms.inline_size()).then_some((ty, form)));
-                form
-            });
+        self.push(&node, ordering);
+        (next, true)
+    }
+
+    /// Makes the next class.
+    fn push(&mut self, node: &Node, ordering: Option<Ordering>) {
+        let (ty, mut scope, mut height) = (Packed::from(node.ty), 0, 0);
+        for &operand in node.operands() {
+            let operand = self.class_mut(operand);
+            (scope, height) = (operand.scope.max(scope), operand.height.saturating_add(1).max(height));
+            operand.has_users = true;
         }
-        (id, is_new)
+        let known = self.forms.iter().find(|(own, _)| *own == ty).map(|(_, form)| *form);
+        let form = known.unwrap_or_else(|| {
+            let form = self.rules.shared_form(node.ty);
+            self.forms.extend((self.forms.len() < self.forms.inline_size()).then_some((ty, form)));
+            form
+        });
+        self.classes.push(Class {
+            replacement: self.class_count().into(),
+            scope: if ordering.is_some() { self.position } else { scope },
+            height,
+            ordering: ordering.unwrap_or(Ordering::Pure),
+            ty,
+            form,
+            features: node_features(node),
+            word: None,
+            uses: 0,
+            origin: self.origin,
+            sort: Sort::Number,
+            is_implicit: false,
+            is_sealed: false,
+            is_described: false,
+            has_users: false,
+            alternatives: ThinVec::new(),
+        });
+        self.nodes.push(*node);
     }
 
     /// Merges a new class that has no users into another.
     pub(crate) fn merge(&mut self, kept: Id, absorbed: Id) {
-        self.egraph.union(kept, absorbed);
+        self.terms.join([kept, absorbed].map(|id| *self.node(id)));
         self.class_mut(absorbed).replacement = kept;
     }
 
-    pub(crate) fn has_users(&self, id: Id) -> bool {
-        self.egraph[id].parents().next().is_some()
-    }
-
     pub fn class_count(&self) -> usize {
-        self.egraph.analysis.table.len()
+        self.classes.len()
     }
 
     pub(crate) fn class(&self, id: Id) -> &Class {
-        &self.egraph.analysis.table[usize::from(id)]
+        &self.classes[usize::from(id)]
     }
 
     pub(crate) fn class_mut(&mut self, id: Id) -> &mut Class {
-        &mut self.egraph.analysis.table[usize::from(id)]
+        &mut self.classes[usize::from(id)]
     }
 
     /// The node that a class was made from.
     pub fn node(&self, id: Id) -> &Node {
-        self.egraph.id_to_node(id)
+        &self.nodes[usize::from(id)]
     }
 
     pub fn ty(&self, id: Id) -> Type {
@@ -319,12 +327,12 @@ impl<'r> Graph<'r> {
 
     /// Says that something happens here which no access may move across, and that is not in the graph.
     pub fn barrier(&mut self) {
-        self.timeline.barrier(self.egraph.analysis.origin);
+        self.timeline.barrier(self.origin);
     }
 
     /// Says where the nodes that are added from now on come from.
     pub fn set_origin(&mut self, origin: u32) {
-        self.egraph.analysis.origin = Some(origin);
+        self.origin = Some(origin);
     }
 
     /// What [`Graph::set_origin`] said when a class was added.

@@ -6,14 +6,16 @@
 
 use crate::pattern::{Check, Packed, Step};
 use crate::table::Table;
-use crate::{Graph, Node};
+use crate::{Graph, Node, RuleSet};
 use egg::Id;
 use rulec_dsl::{Bits, Declared, Locals, PropertyId, RuleId};
 use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A memo that grows past this many answers takes no more, and starts again with the next graph.
+/// A memo that grows past this many answers takes no more, and starts again with its next loan.
 const MAX_ANSWERS: usize = 1 << 15;
 
 #[derive(Clone, Copy, Eq)]
@@ -161,10 +163,14 @@ impl Answers {
 #[derive(Clone, Default)]
 pub(crate) struct Memos(Arc<Mutex<Vec<Answers>>>);
 
-impl Memos {
-    pub fn lend(&self) -> Memo {
-        let answers = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
-        Memo { answers, owner: self.clone() }
+/// One of those, on loan to some graphs of one thread until the last of them is dropped.
+#[derive(Clone)]
+pub struct SharedMemo(pub(crate) Rc<RefCell<Memo>>);
+
+impl RuleSet {
+    pub fn lend_memo(&self) -> SharedMemo {
+        let answers = self.memos.0.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
+        SharedMemo(Rc::new(RefCell::new(Memo { answers, owner: self.memos.clone() })))
     }
 }
 

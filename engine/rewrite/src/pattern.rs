@@ -7,7 +7,7 @@ use rulec_dsl::{Atom, Declared, Library, MAX_OPERANDS, Opcode, Origin, PatternNo
 use serde::{Deserialize, Serialize};
 
 /// A type in one word, so that any of its parts can be compared at once.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Packed(pub u64);
 
 const KIND: u64 = 0xff << 48;

@@ -47,19 +47,28 @@ use rulec_machine::Code;
 use rulec_machine::module::Context;
 use rulec_target::Error;
 
-/// Gives the function's code in SSA form. If it is to be `described`, it has [terms](Code::terms) for those values.
-/// A frame with a stack protector gets so many bytes of [room for spills](Code::wanted_spill_room).
-pub fn select<'t>(
-    context: &Context<'t>,
-    vocabulary: &Vocabulary<'t>,
-    function: &Function,
-    described: Option<&[Value]>,
-    spill_room: u32,
-) -> Result<Code, Error> {
-    let (graph, skeleton, wanted) = translate::translate(context, vocabulary, function, described, spill_room)?;
-    let mut code = emit::emit(context.target, graph, skeleton, wanted.map(|wanted| (vocabulary, wanted)))?;
-    code.keeps_order = !context.module.is_optimisable(function);
-    code.prefers_size = context.module.prefers_size(function);
-    code.pin_calls(context.module, function);
-    Ok(code)
+/// A function to select instructions for.
+pub struct Order<'f> {
+    pub function: &'f Function,
+    /// The values that its code is to have [terms](Code::terms) for.
+    pub described: Option<Vec<Value>>,
+    /// A frame with a stack protector gets so many bytes of [room for spills](Code::wanted_spill_room).
+    pub spill_room: u32,
+}
+
+/// Gives the code of each function in SSA form. They take each step together, while its tables are in the processor's cache.
+pub fn select<'t>(context: &Context<'t>, vocabulary: &Vocabulary<'t>, orders: &[Order]) -> Vec<Result<Code, Error>> {
+    let memo = context.target.rules.lend_memo();
+    let translated: Vec<_> =
+        orders.iter().map(|order| translate::translate(context, vocabulary, order, &memo)).collect();
+    let cover = |(graph, skeleton, wanted)| Ok((emit::cover(graph, skeleton)?, wanted));
+    let covered: Vec<_> = translated.into_iter().map(|translated| translated.and_then(cover)).collect();
+    let emit = |(covered, wanted): (_, Option<_>), function| {
+        let mut code = emit::emit(context.target, covered, wanted.map(|wanted| (vocabulary, wanted)))?;
+        code.keeps_order = !context.module.is_optimisable(function);
+        code.prefers_size = context.module.prefers_size(function);
+        code.pin_calls(context.module, function);
+        Ok(code)
+    };
+    covered.into_iter().zip(orders).map(|(covered, order)| emit(covered?, order.function)).collect()
 }

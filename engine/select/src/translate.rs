@@ -16,10 +16,10 @@ use crate::legalize::{division, library, memory, operation};
 use crate::skeleton::Skeleton;
 use crate::vocabulary::Vocabulary;
 use crate::written::Rewritten;
-use crate::{assembly, atomic, intrinsic, stack};
+use crate::{Order, assembly, atomic, intrinsic, stack};
 use rulec_ir::{self as ir, Kind};
 use rulec_machine::module::Context;
-use rulec_rewrite::{Graph, Id, Node};
+use rulec_rewrite::{Graph, Id, Node, SharedMemo};
 use smallvec::smallvec;
 
 const HOOKS: Hooks = Hooks { fallback, last_resort, call_routine: abi::call_routine };
@@ -27,21 +27,20 @@ const HOOKS: Hooks = Hooks { fallback, last_resort, call_routine: abi::call_rout
 pub fn translate<'t>(
     context: &Context<'t>,
     vocabulary: &Vocabulary<'t>,
-    function: &ir::Function,
-    described: Option<&[ir::Value]>,
-    spill_room: u32,
+    &Order { function, ref described, spill_room }: &Order,
+    memo: &SharedMemo,
 ) -> Result<(Graph<'t>, Skeleton, Option<Wanted>)> {
     let (input, cfg) = (Input::new(context, vocabulary, function), function.cfg());
     let mut outgoing = 0;
     loop {
-        let mut builder = Builder::new(&input, &cfg, HOOKS);
+        let mut builder = Builder::new(&input, &cfg, HOOKS, memo.clone());
         let walked = Translator::new(&input, &cfg).run(&mut builder, outgoing, spill_room);
         walked.map_err(|error| error.at(context.module.globals[function.global].span.start))?;
         // Library calls appear only as the graph is built, so they can outgrow an area that has locals above it.
         match builder.frame.outgrown() {
             Some(needed) => outgoing = needed,
             None => {
-                let wanted = described.map(|values| Wanted::new(&builder, values));
+                let wanted = described.as_ref().map(|values| Wanted::new(&builder, values));
                 let (graph, skeleton) = builder.finish();
                 return Ok((graph, skeleton, wanted));
             }

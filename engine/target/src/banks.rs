@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use toml::Spanned;
 
 /// A set of the registers of one bank is a number of 64 bits.
-const MAX_REGISTERS: usize = 64;
+pub(crate) const MAX_REGISTERS: usize = 64;
 
 pub(crate) type Name = Spanned<String>;
 

@@ -192,7 +192,8 @@ impl Target {
     ) -> Result<Target, TargetError> {
         let mut routines: FxHashMap<String, Routine> =
             toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
-        let mut rules = RuleSet::load_cached(sources, description.machine(), cache).map_err(TargetError::Rules)?;
+        let (mut rules, ()) =
+            RuleSet::load_cached(sources, description.machine(), cache, |_| ()).map_err(TargetError::Rules)?;
         if !(description.granted.is_empty() && description.changes.iter().all(changes::Changes::keeps_library)) {
             rules = RuleSet::new(changed(rules.library, &description)?);
         }

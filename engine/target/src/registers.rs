@@ -4,6 +4,7 @@
 //! fill it. So with `d0 = [s0, s1]` and `q0 = [d0, d1]`, `q0` is the four units of `s0` to `s3`. With `q8 = [d8]` it is
 //! two units, and a call that keeps `d8` overwrites just the other one.
 
+use crate::banks::MAX_REGISTERS;
 use crate::units::{Units, members};
 use rulec_dsl::{Register, Type};
 
@@ -30,7 +31,6 @@ pub struct Bank {
     pub callee_saved: u64,
     /// The registers that are pushed together must be neighbours.
     pub push_contiguous: bool,
-    units: Vec<Units>,
     /// The units of each register, from its lowest byte up.
     sequences: Vec<Vec<u8>>,
     /// The unit of its first register, if each register is just the next unit.
@@ -40,8 +40,8 @@ pub struct Bank {
 #[derive(Clone, Debug)]
 pub struct RegisterFile {
     pub banks: Vec<Bank>,
-    /// Those of each register again, at 64 places for each bank. Passes ask for nothing more often.
-    units: Vec<Units>,
+    /// Those of each register, by its bank and its index.
+    units: Vec<[Units; MAX_REGISTERS]>,
     unit_bytes: Vec<u32>,
     /// The units that the allocator may use, and those of them that a call keeps.
     pub allocatable: Units,
@@ -71,8 +71,12 @@ impl RegisterFile {
             }
         }
         let banks: Vec<_> = shapes.iter().zip(sequences).map(|(shape, own)| Bank::new(shape, own)).collect();
-        let places = |bank: &Bank| std::array::from_fn(|index| bank.units.get(index).copied().unwrap_or_default());
-        let units = banks.iter().flat_map::<[Units; 64], _>(places).collect();
+        let places = |bank: &Bank| {
+            std::array::from_fn(|index| {
+                bank.sequences.get(index).into_iter().flatten().copied().map(Units::single).collect()
+            })
+        };
+        let units = banks.iter().map(places).collect();
         let [allocatable, callee_saved, set_aside, kept] = [Units::NONE; 4];
         let mut file = RegisterFile { banks, units, unit_bytes, allocatable, callee_saved, set_aside, kept };
         let reserved = (0..).zip(shapes).map(|(bank, shape)| file.units_of(bank, shape.reserved)).collect();
@@ -124,7 +128,7 @@ impl RegisterFile {
 
     #[inline]
     pub fn units(&self, register: Register) -> Units {
-        self.units[64 * usize::from(register.bank) + usize::from(register.index)]
+        self.units[usize::from(register.bank)][usize::from(register.index) % MAX_REGISTERS]
     }
 
     /// The units of a set of registers.
@@ -135,12 +139,14 @@ impl RegisterFile {
     /// Those of a set of registers that have none of some units.
     #[inline]
     pub fn avoiding(&self, bank: u8, set: u64, units: Units) -> u64 {
-        let bank = self.bank(bank);
-        if let Some(first) = bank.first_unit {
+        if let Some(first) = self.bank(bank).first_unit {
             return set & !units.window(first);
         }
+        if units.is_empty() {
+            return set;
+        }
         members(set)
-            .filter(|&index| bank.units[usize::from(index)].meets(units))
+            .filter(|&index| self.units(Register { bank, index }).meets(units))
             .fold(set, |set, index| set ^ 1 << index)
     }
 
@@ -217,7 +223,6 @@ impl Bank {
             allocatable: u64::MAX >> (64 - sequences.len()),
             callee_saved: shape.callee_saved,
             push_contiguous: shape.push_contiguous,
-            units: sequences.iter().map(|sequence| sequence.iter().copied().map(Units::single).collect()).collect(),
             first_unit: sequences.iter().enumerate().all(is_next).then_some(first),
             sequences,
         }
@@ -225,6 +230,6 @@ impl Bank {
 
     /// How many registers it has.
     pub fn count(&self) -> u8 {
-        self.units.len() as u8
+        self.sequences.len() as u8
     }
 }

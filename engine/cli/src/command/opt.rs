@@ -62,7 +62,6 @@ impl Arguments {
             return findings.finish();
         }
         let input = streams::read_binary(&self.job.input)?;
-
         if input.is_spirv() {
             streams::write_binary(&self.job.output, &compiler.optimize_spirv(&input)?)?;
             return findings.finish();

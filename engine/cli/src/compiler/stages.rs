@@ -114,8 +114,10 @@ impl Compiler {
             peephole.book().named(name)?;
         }
         let first_added = peephole.sources.len() - self.rules.len();
-        self.warn(idle_files(&self.rules));
-        self.warn(peephole.refusals(|rule| rule.span.source as usize >= first_added));
+        if !self.rules.is_empty() {
+            self.warn(idle_files(&self.rules));
+            self.warn(peephole.refusals(|rule| rule.span.source as usize >= first_added));
+        }
         Ok(peephole.without(&self.variant.disable_rule))
     }
 

@@ -72,8 +72,7 @@ pub enum SynthesisError {
 
 /// Without its comments, which would otherwise take in the rest of the rule.
 fn on_one_line(text: &str) -> String {
-    let lines = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
-    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    text.lines().map(rulec_dsl::without_comment).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }
 
 /// A pattern, and the clauses after it.

@@ -24,7 +24,7 @@ const CHUNK: usize = 1 << 14;
 
 /// Numbers things in the order in which they are first mentioned.
 struct Numbering<T> {
-    numbers: FxHashMap<T, usize>,
+    numbers: FxHashMap<T, u32>,
     order: Vec<T>,
 }
 
@@ -33,10 +33,10 @@ impl<T: Copy + Eq + Hash> Numbering<T> {
         Self { numbers: FxHashMap::default(), order: Vec::new() }
     }
 
-    fn number(&mut self, item: T) -> usize {
+    fn number(&mut self, item: T) -> u32 {
         *self.numbers.entry(item).or_insert_with(|| {
             self.order.push(item);
-            self.order.len() - 1
+            self.order.len() as u32 - 1
         })
     }
 
@@ -71,7 +71,8 @@ impl<'a> Printer<'a> {
     }
 
     fn take_text(&mut self) -> String {
-        String::from_utf8_lossy(&std::mem::take(&mut self.output)).into_owned()
+        let bytes = std::mem::take(&mut self.output);
+        String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
     }
 
     fn module(&self) -> &'a Module {

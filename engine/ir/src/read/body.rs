@@ -15,9 +15,6 @@ use crate::{
 /// An operand that is used before its definition is an instruction id from here up, until the body ends.
 const FIRST_FORWARD_USE: u32 = 1 << 31;
 
-/// Enough text for one typical instruction, to reserve room for a function's instructions in one step.
-const BYTES_PER_INSTRUCTION: u32 = 48;
-
 #[derive(Clone, Copy)]
 enum Local {
     Value(Value, Type),
@@ -45,6 +42,21 @@ impl Body {
             records: Vec::new(),
         }
     }
+}
+
+/// How many lines are indented as LLVM indents an instruction, and not as a label or a debug record. Room for them
+/// is made at once, since the instructions are most of a module's memory.
+fn instruction_lines(text: &[u8]) -> usize {
+    // Counts that fit a byte are made for many bytes at a time.
+    const STRETCH: usize = 224;
+    let [ends, indents, starts] = [0, 1, 3].map(|offset| text.get(offset..).unwrap_or_default().chunks(STRETCH));
+    let count = |((ends, indents), starts): ((&[u8], &[u8]), &[u8])| {
+        let lines = ends.iter().zip(indents).zip(starts);
+        let counted =
+            lines.map(|((&end, &indent), &start)| u8::from((end == b'\n') & (indent == b' ') & (start != b' ')));
+        usize::from(counted.fold(0, u8::wrapping_add))
+    };
+    ends.zip(indents).zip(starts).map(count).sum()
 }
 
 fn name_of(identifier: Identifier) -> Option<Name> {
@@ -166,9 +178,9 @@ impl Parser<'_> {
     pub fn function_body(&mut self, global: Global) -> Parsed<Function> {
         let function = &mut self.body.function;
         function.global = global;
-        function
-            .instructions
-            .reserve(((self.lexer.text.len() as u32 - self.token.start) / BYTES_PER_INSTRUCTION) as usize);
+        // Passes add a few, such as phis.
+        let lines = instruction_lines(&self.lexer.text.as_bytes()[self.token.start as usize..]);
+        function.instructions.reserve_exact(lines + lines / 8);
         function.blocks.push(BlockData::default());
         for _ in 0..self.symbols.addressed_blocks.get(&global).map_or(0, |blocks| blocks.len()) {
             function.blocks.push(BlockData { address_taken: true, ..BlockData::default() });

@@ -75,6 +75,17 @@ const NAME_BYTES: [bool; 256] = {
     table
 };
 
+/// The bytes that open or close a parenthesis, a string or a comment.
+const GROUP_MARKS: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = matches!(byte, b'(' | b')' | b'"' | b';' | b'/');
+        byte += 1;
+    }
+    table
+};
+
 #[inline]
 pub(crate) fn is_name_byte(byte: u8) -> bool {
     NAME_BYTES[byte as usize]
@@ -225,6 +236,17 @@ impl<'a> Lexer<'a> {
     #[inline]
     pub fn peek_byte(&self) -> Option<u8> {
         skip_trivia(self.rest()).first().copied()
+    }
+
+    /// Moves past ` = !Kind(…)`, if it has no bracket, string or comment inside. Most lines of debug information are so.
+    pub fn skip_plain_definition(&mut self) {
+        let Some(kind) = self.rest().strip_prefix(b" = !") else { return };
+        let Ok(([b'(', fields @ ..], _)) = bare_name(kind) else { return };
+        if let Some(end) = fields.iter().position(|&byte| GROUP_MARKS[usize::from(byte)])
+            && fields[end] == b')'
+        {
+            self.rest = &self.rest[self.rest.len() - fields.len() + end + 1..];
+        }
     }
 
     /// Moves past the bracket that closes the one just read, far faster than tokens would. It is false if none does.

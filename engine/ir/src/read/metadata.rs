@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::lexer::{TokenKind, unescape};
+use super::lexer::TokenKind;
 use super::parser::{Parsed, Parser, fail};
 use super::symbols::short_number;
 use super::types::is_type_keyword;
@@ -27,7 +27,7 @@ impl<'a> Parser<'a> {
 
     fn metadata_name(&mut self) -> Parsed<Name> {
         let token = self.take(TokenKind::MetadataName, "a metadata name such as `!dbg`")?;
-        Ok(self.pools.name(unescape(&token.text[1..])))
+        Ok(self.recurring_name(&token.text[1..]))
     }
 
     pub fn attachment(&mut self) -> Parsed<Attachment> {
@@ -95,7 +95,7 @@ impl<'a> Parser<'a> {
             return self.expected("a field such as `line:`");
         }
         let label = self.take(TokenKind::Label, "a field such as `line:`")?.text;
-        let name = Some(self.pools.name(&label[..label.len() - 1]));
+        let name = Some(self.recurring_name(&label[..label.len() - 1]));
         let value = match self.token.kind {
             TokenKind::Integer => self.untyped_value()?,
             TokenKind::String => MetadataValue::String(self.string_name()?),

@@ -31,6 +31,9 @@ use self::settings::Setting;
 use self::symbols::{Symbols, decode_identifier};
 use crate::{Block, Cfg, Error, ErrorKind, Global, Identifier, MAX_INPUT_BYTES, Module, NamedMetadata, Span, TypeKind};
 
+/// Definitions of metadata are so short that making a parser for each would take a tenth of their time.
+const NODES_PER_PARSER: usize = 512;
+
 /// Reads a module, on rayon's current pool. Neither the module nor the error depends on the number of threads.
 ///
 /// Nothing but printing should be done with the module until [`check`](crate::check()) has accepted it.
@@ -58,8 +61,11 @@ impl<'a> Reader<'a> {
         self.read_settings(&outline.settings)?;
         self.module.pools.settle();
         self.read_globals(&outline.globals)?;
-        let define = |item| self.parser(item).whole(Parser::metadata_definition).err();
-        if let Some(error) = outline.metadata.par_iter().find_map_first(define) {
+        let define = |items: &[Item]| {
+            let mut parser = self.parser(&items[0]);
+            items.iter().find_map(|item| parser.moved_to(self.text, item.span).whole(Parser::metadata_definition).err())
+        };
+        if let Some(error) = outline.metadata.par_chunks(NODES_PER_PARSER).find_map_first(define) {
             return Err(error);
         }
         self.read_named_metadata(&outline.named_metadata)?;

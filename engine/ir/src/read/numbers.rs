@@ -71,10 +71,7 @@ impl Parser<'_> {
     pub fn int_literal(&mut self, ty: Type) -> Parsed<Constant> {
         let text = self.token.text;
         let constant = if let Ok(small) = text.parse::<i64>() {
-            match self.pools.int_width(ty) {
-                Some(width @ ..=64) => self.pools.word(ty, small as u64 & u64::MAX >> (64 - width)),
-                _ => self.pools.int(ty, small),
-            }
+            self.pools.int(ty, small)
         } else if text.len() > MAX_INT_WIDTH as usize / 3 {
             return fail(ErrorKind::Limit, self.token.span(), format!("integers have at most {MAX_INT_WIDTH} bits"));
         } else {

@@ -72,6 +72,9 @@ impl Outline {
             }
             if let Some(stage) = item_start(token, &lexer) {
                 outline.finish(current.replace((stage, Item { span: token.span(), name: token.span() })), token)?;
+                if stage == Stage::Metadata {
+                    lexer.skip_plain_definition();
+                }
                 continue;
             }
             let Some((stage, item)) = current.as_mut().filter(|_| token.kind != TokenKind::Invalid) else {

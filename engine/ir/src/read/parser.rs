@@ -38,13 +38,34 @@ pub(super) struct Parser<'a> {
     depth: u32,
     /// Empty outside a function.
     pub body: Body,
+    /// Some of the [words](Parser::recurring_name) that it has met, each at a place that its spelling gives.
+    recurring: [Option<(&'a str, Name)>; 16],
 }
 
 impl<'a> Parser<'a> {
     pub fn new(pools: &'a Pools, symbols: &'a Symbols, text: &'a str, span: Span) -> Self {
         let mut lexer = Lexer::new(&text[..span.end as usize], span.start as usize);
         let token = lexer.next_token();
-        Self { pools, symbols, lexer, token, previous_end: span.start, depth: 0, body: Body::new(span) }
+        let (previous_end, body) = (span.start, Body::new(span));
+        Self { pools, symbols, lexer, token, previous_end, depth: 0, body, recurring: Default::default() }
+    }
+
+    /// Goes on with another item that is no function.
+    pub fn moved_to(&mut self, text: &'a str, span: Span) -> &mut Self {
+        self.lexer = Lexer::new(&text[..span.end as usize], span.start as usize);
+        self.advance();
+        self.previous_end = span.start;
+        self
+    }
+
+    /// The name for one of the few words that metadata repeats all the time, such as `line`. It may have escapes.
+    #[inline]
+    pub fn recurring_name(&mut self, word: &'a str) -> Name {
+        let place = (word.len() + word.bytes().next().map_or(0, usize::from)) % self.recurring.len();
+        match &mut self.recurring[place] {
+            Some((known, name)) if known.len() == word.len() && known.bytes().eq(word.bytes()) => *name,
+            other => other.insert((word, self.pools.name(unescape(word)))).1,
+        }
     }
 
     /// Parses an item, which must end where the next one starts.

@@ -36,8 +36,8 @@ pub fn spill(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     if code.terms.is_some() && code.ledger.is_none() {
         code.open_ledger();
     }
-    let spiller = Spiller::new(target, code, code.reservation.units(target))?;
     let headroom = schedule::headroom(target, code);
+    let Some(spiller) = Spiller::new(target, code, code.reservation.units(target), headroom)? else { return Ok(()) };
     let mut plan = spiller.plan(target, code, code.reservation.units(target) | headroom);
     if plan.is_some() && is_distant(code.frame, context)? {
         code.reservation = code.reservation.next();

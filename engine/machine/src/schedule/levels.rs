@@ -45,8 +45,15 @@ pub struct Pressure {
     pub levels: Vec<Levels>,
     /// For each, a bit for each of its first reads that is the last of its value.
     last_reads: Vec<u64>,
-    /// For each value that the current region reads, the reads that are to come, counting those after it as one.
-    uses: Vec<u32>,
+    /// For each value, the reads that are to come in the current region. Between regions there are none.
+    reads: Vec<Reads>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Reads {
+    left: u32,
+    /// The value is dead after them.
+    are_last: bool,
 }
 
 impl Pressure {
@@ -63,7 +70,7 @@ impl Pressure {
             kinds: code.banks.iter().map(kind).collect(),
             levels: vec![Levels::default(); count],
             last_reads: vec![0; count],
-            uses: vec![0; code.banks.len()],
+            reads: vec![Reads::default(); code.banks.len()],
         };
         // For each value, one more than the block in which it is live, on the way backwards.
         let (mut live_in, mut end) = (vec![0; code.banks.len()], 0);
@@ -106,24 +113,26 @@ impl Pressure {
     /// Starts a region, whose first instruction has some number.
     pub fn enter(&mut self, first: usize, instructions: &[Instruction]) {
         for (instruction, last_reads) in instructions.iter().zip(&self.last_reads[first..]) {
-            instruction.reads().for_each(|value| self.uses[value.index()] = 1);
-            for (position, value) in (0..u64::BITS).zip(instruction.reads()) {
-                self.uses[value.index()] &= !(last_reads >> position) as u32;
+            for (position, value) in (0..).zip(instruction.reads()) {
+                let Reads { left, are_last } = &mut self.reads[value.index()];
+                *are_last = *left > 0 && *are_last || last_reads.unbounded_shr(position) & 1 == 1;
+                *left += 1;
             }
         }
-        instructions.iter().flat_map(Instruction::reads).for_each(|value| self.uses[value.index()] += 1);
     }
 
     /// What running an instruction now would add to each level.
     pub fn gain(&self, instruction: &Instruction) -> Levels {
         instruction.virtuals().fold(Levels::default(), |gain, (value, access)| match access.is_write() {
             true => gain.plus(self.weight(value)),
-            false if self.uses[value.index()] == 1 => gain.minus(self.weight(value)),
+            false if let Reads { left: 1, are_last: true } = self.reads[value.index()] => {
+                gain.minus(self.weight(value))
+            }
             false => gain,
         })
     }
 
     pub fn run(&mut self, instruction: &Instruction) {
-        instruction.reads().for_each(|value| self.uses[value.index()] -= 1);
+        instruction.reads().for_each(|value| self.reads[value.index()].left -= 1);
     }
 }

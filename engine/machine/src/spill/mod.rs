@@ -6,6 +6,7 @@
 //! [rewritten](rewrite) so that each reload defines a new value, which splits live ranges and keeps the SSA form.
 
 mod exile;
+mod fit;
 mod next_use;
 mod plan;
 mod prune;
@@ -16,6 +17,7 @@ use crate::code::Code;
 use crate::constraints::Machine;
 use crate::instruction::Virtual;
 use crate::operands::Operands;
+use crate::pressure::Limits;
 use cranelift_entity::SecondaryMap;
 use next_use::NextUses;
 use plan::Plan;
@@ -31,11 +33,21 @@ pub(crate) struct Spiller {
 }
 
 impl Spiller {
-    pub fn new(machine: &impl Machine, code: &mut Code, reserved: Units) -> Result<Spiller, Error> {
+    /// `None` if the values plainly fit, even without some further units that are to stay `spare`.
+    pub fn new(
+        machine: &impl Machine,
+        code: &mut Code,
+        reserved: Units,
+        spare: Units,
+    ) -> Result<Option<Spiller>, Error> {
         let (liveness, exiled) = Liveness::bounded(code);
         code.liveness = exiled.is_empty().then(|| Rc::new(liveness));
         exile::run(machine.registers(), code, &exiled);
         let (liveness, operands) = (code.liveness(), Operands::new(machine, code, reserved)?);
+        let file = machine.registers();
+        if fit::fits(file, &Limits::new(file, reserved | spare), code, &liveness, &operands) {
+            return Ok(None);
+        }
         let mut is_rematerialisable = SecondaryMap::new();
         is_rematerialisable.resize(code.banks.len());
         for (instruction, step) in code.instructions().zip(&operands.steps.items) {
@@ -45,7 +57,8 @@ impl Spiller {
                 is_rematerialisable[only.value] = machine.is_rematerialisable(code, instruction);
             }
         }
-        Ok(Spiller { next_uses: NextUses::new(code, &liveness, &operands), liveness, operands, is_rematerialisable })
+        let next_uses = NextUses::new(code, &liveness, &operands);
+        Ok(Some(Spiller { next_uses, liveness, operands, is_rematerialisable }))
     }
 
     /// `None` if every value can stay in a register.

@@ -33,8 +33,10 @@ pub fn run(bytes: &[u8]) -> Result<(), String> {
     code.open_ledger();
     // Without spilling, the walk has to find room by itself.
     if !bytes.len().is_multiple_of(4) {
-        let spiller = Spiller::new(&machine, &mut code, machine.reserved).map_err(|error| error.message)?;
-        if let Some(plan) = spiller.plan(&machine, &code, machine.reserved) {
+        let spiller = Spiller::new(&machine, &mut code, machine.reserved, rulec_target::Units::NONE);
+        if let Some(spiller) = spiller.map_err(|error| error.message)?
+            && let Some(plan) = spiller.plan(&machine, &code, machine.reserved)
+        {
             spiller.apply(&mut code, &plan);
         }
         check::form(&code)?;

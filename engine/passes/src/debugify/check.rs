@@ -3,7 +3,7 @@
 use super::synthetic::{Counts, size_in_bits};
 use super::{Voice, banner, functions_of};
 use crate::Unit;
-use rulec_ir::{DebugRecord, Excerpts, Function, Global, Identifier, Kind, Module, RecordKind};
+use rulec_ir::{DebugRecord, Excerpts, Function, Global, Identifier, Module, RecordKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most missing lines, or variables, that are listed. The number that a module claims to have had can be anything.
@@ -80,7 +80,7 @@ impl<'m> Survey<'m> {
         for (_, instruction) in function.placed_instructions() {
             match function[instruction].location {
                 Some(location) => _ = self.lines.insert(self.module.pools.number_field(location, "line")),
-                None if function[instruction].kind == Kind::Phi => {}
+                None if function[instruction].is_phi() => {}
                 None => voice.say(|| {
                     let name = function_name(self.module, function.global);
                     let text = self.excerpts().instruction(function, instruction);

@@ -61,7 +61,7 @@ impl Baseline {
             for (block, instruction) in function.placed_instructions() {
                 let (data, had) = (&function[instruction], noted.located[instruction]);
                 // An alloca runs no code, so a new one needs no line.
-                let needs_one = had.unwrap_or(!matches!(data.kind, Kind::Alloca { .. })) && data.kind != Kind::Phi;
+                let needs_one = had.unwrap_or(!matches!(data.kind, Kind::Alloca { .. })) && !data.is_phi();
                 if needs_one && data.location.is_none() {
                     locations.push(Finding::Location { function, block, instruction, is_new: had.is_none() });
                 }

@@ -1,4 +1,5 @@
-//! Runs a list of passes. Each function goes through a whole run of function passes at once, in parallel with others.
+//! Runs a list of passes. Each [batch](crate::batch) of functions goes through a whole run of function passes at once, in
+//! parallel with others.
 
 mod analyses;
 mod pass;
@@ -8,12 +9,15 @@ pub use analyses::Analyses;
 pub use pass::{Changed, Context, Observer, Options, Pass, Run, Unit};
 pub use report::{LostLocation, Message, Position, Report};
 
-use crate::Rules;
 use crate::effects::Callees;
+use crate::{Batcher, Rules};
 use rayon::prelude::*;
 use rulec_ir::{Function, Module};
 use rulec_rewrite::trace::Watch;
 use std::time::Instant;
+
+/// The instructions of a batch. A larger one gains no more, and leaves threads idle.
+const BATCH: usize = 4000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -59,13 +63,21 @@ impl Manager<'_> {
         let callees = Callees::new(module);
         let mut functions = std::mem::take(&mut module.functions);
         let shared = &*module;
-        let through_all = |function: &mut Function| {
-            let (mut analyses, mut report) = (Analyses::default(), Report::default());
-            let mut step = |pass| self.on_function(pass, function, (shared, &callees), &mut analyses, &mut report);
-            (passes.iter().try_for_each(&mut step), report)
+        let through_all = |batch: &mut [&mut Function]| {
+            let mut jobs: Vec<_> = batch.iter().map(|_| (Ok(()), Report::default(), Analyses::default())).collect();
+            for pass in passes {
+                for (function, (result, report, analyses)) in batch.iter_mut().zip(&mut jobs) {
+                    if result.is_ok() {
+                        *result = self.on_function(pass, function, (shared, &callees), analyses, report);
+                    }
+                }
+            }
+            jobs.into_iter().map(|(result, report, _)| (result, report))
         };
-        let wanted = functions.par_iter_mut().filter(|function| shared.is_optimisable(function));
-        let outcomes: Vec<_> = wanted.map(through_all).collect();
+        let mut wanted: Vec<_> = functions.iter_mut().filter(|function| shared.is_optimisable(function)).collect();
+        let mut batcher = Batcher::new(BATCH);
+        let batches: Vec<_> = wanted.chunk_by_mut(|previous, next| batcher.joins(previous, next)).collect();
+        let outcomes: Vec<_> = batches.into_par_iter().flat_map_iter(through_all).collect();
         module.functions = functions;
         outcomes.into_iter().try_for_each(|(result, own)| {
             report.append(own);

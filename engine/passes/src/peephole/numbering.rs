@@ -20,7 +20,7 @@ impl Key {
     pub fn of(editor: &Editor, instruction: Instruction, block: Block) -> Key {
         use BinaryOperator::{Add, And, FAdd, FMul, Mul, Or, Xor};
         let data = &editor.function[instruction];
-        if data.kind == Kind::Phi {
+        if data.is_phi() {
             let mut edges: Vec<_> = data.incoming().map(|(value, from)| (from, editor.resolve(value))).collect();
             edges.sort_by_key(|&(from, _)| from);
             return Key::Phi(block, edges);

@@ -1,6 +1,6 @@
 //! The rules that `peephole` and `saturate` use: those between terms that LLVM IR can spell, and the facts.
 
-use rulec_dsl::{Diagnostic, Library, Machine, Role, Rule, Source};
+use rulec_dsl::{Deferred, Diagnostic, Library, Machine, Role, Rule, Source};
 use rulec_ir::Module;
 use rulec_rewrite::{Dictionary, RuleSet, Spelling};
 use std::path::Path;
@@ -8,20 +8,15 @@ use std::path::Path;
 pub struct Rules {
     pub set: RuleSet,
     /// The rules of the files that are not in the set, each with the reason.
-    pub left_out: Vec<(Rule, String)>,
+    pub left_out: Deferred<Vec<(Rule, String)>>,
 }
 
 impl Rules {
     /// Reads rule files for the size of a module's pointers.
     pub fn load(sources: &[Source], module: &Module, cache: Option<&Path>) -> Result<Rules, Vec<Diagnostic>> {
-        let (mut library, _) = rulec_dsl::load_cached(
-            sources,
-            Machine::abstract_machine(module.layout.pointer_bits(0)),
-            cache,
-            |library| library,
-        )?;
-        let left_out = leave_out(&mut library);
-        Ok(Rules { set: RuleSet::new(library), left_out })
+        let machine = Machine::abstract_machine(module.layout.pointer_bits(0));
+        let (set, left_out) = RuleSet::load_cached(sources, machine, cache, |library| leave_out(library).into())?;
+        Ok(Rules { set, left_out })
     }
 }
 

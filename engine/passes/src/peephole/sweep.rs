@@ -50,7 +50,7 @@ impl Sweep<'_, '_> {
                 let instruction = self.editor.function[block].instructions[position];
                 match self.simplify(instruction, block, &mut contents) {
                     Some(value) => self.replace(instruction, value),
-                    None if self.editor.function[instruction].kind == Kind::Phi => phis.push(instruction),
+                    None if self.editor.function[instruction].is_phi() => phis.push(instruction),
                     None => {}
                 }
             }
@@ -78,12 +78,12 @@ impl Sweep<'_, '_> {
 
     /// The value that takes the place of an instruction, if any does.
     fn simplify(&mut self, instruction: Instruction, block: Block, contents: &mut Contents) -> Option<Value> {
-        if self.editor.function[instruction].kind == Kind::Phi {
+        if self.editor.function[instruction].is_phi() {
             return self.phi(instruction, block);
         }
         let before = self.terms.as_ref().map(|terms| terms.resolve_operands(&mut self.editor, instruction));
         self.update_operands(instruction, block);
-        if self.editor.function[instruction].kind == Kind::CondBr {
+        if let Kind::CondBr = self.editor.function[instruction].kind {
             remove_negation(&mut self.editor, instruction);
         }
         let outcome = self.rewrite(instruction);

@@ -163,8 +163,7 @@ impl<'r> Terms<'r> {
     /// Gives a phi or a call its class where it stands. Later, the inputs of a phi may have values of a later iteration.
     pub fn introduce(&mut self, editor: &Editor, instruction: Instruction) {
         let data = &editor.function[instruction];
-        let is_told =
-            data.kind == Kind::Phi || data.kind.as_call().is_some() || data.attachments != ir::Attachments::EMPTY;
+        let is_told = data.is_phi() || data.kind.as_call().is_some() || data.attachments != ir::Attachments::EMPTY;
         if is_told && let Some(class) = self.number(editor, instruction.into()) {
             self.describe(editor, class, instruction.into());
         }
@@ -174,7 +173,7 @@ impl<'r> Terms<'r> {
         let (reader, Terms { graph, classes, leaves, classes_before_block, .. }) = (self.reader(editor), self);
         let known = |input| match editor.resolve(input) {
             // Another phi of the block has its value of the iteration before, of which a later branch says nothing.
-            Value::Instruction(phi) if editor.function[phi].kind == Kind::Phi => {
+            Value::Instruction(phi) if editor.function[phi].is_phi() => {
                 classes[phi].filter(|class| usize::from(*class) < *classes_before_block)
             }
             // Its class is zero, but the phi would go on using the `undef`.

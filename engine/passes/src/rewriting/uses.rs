@@ -5,7 +5,7 @@
 
 use super::Terms;
 use crate::editor::Editor;
-use rulec_ir::{Instruction, Kind, Value};
+use rulec_ir::{Instruction, Value};
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) type Operands = SmallVec<[Value; 4]>;
@@ -59,7 +59,7 @@ impl Terms<'_> {
                     self.graph.set_uses(class, uses);
                 }
                 let data = &editor.function[instruction];
-                let may_go = || data.kind != Kind::Phi && self.callees.is_removable(&editor.module.pools, data);
+                let may_go = || !data.is_phi() && self.callees.is_removable(&editor.module.pools, data);
                 if uses == 0 && may_go() && self.unused.insert(instruction) {
                     pending.extend(operands(editor, instruction).into_iter().map(|operand| (operand, -1)));
                 } else if uses > 0 && self.unused.remove(instruction) {

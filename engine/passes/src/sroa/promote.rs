@@ -148,7 +148,7 @@ impl<'e, 'a> Promotion<'e, 'a> {
     /// Puts the `new` records before an instruction if it may have any, and drops those that name a promoted slot.
     fn update_records(&mut self, instruction: Instruction, new: &mut Vec<DebugRecord>) {
         let data = &mut self.editor.function[instruction];
-        if new.is_empty() && data.records.is_empty() || data.kind == Kind::Phi || data.kind.is_exception_pad() {
+        if new.is_empty() && data.records.is_empty() || data.is_phi() || data.kind.is_exception_pad() {
             return;
         }
         for record in std::mem::take(&mut data.records) {

@@ -102,6 +102,7 @@ impl<'a> Survey<'a> {
         let max_members = Some(context.options.sroa_limit).filter(|&limit| limit > 0).unwrap_or(u64::MAX);
         let (module, callees) = (context.module, context.callees);
         let mut survey = Survey { module, slots: Vec::new(), max_members, places: SecondaryMap::new(), callees };
+        survey.places.resize(function.instructions.len());
         function[Block::ENTRY].instructions.iter().for_each(|&instruction| survey.add_slot(function, instruction));
         if survey.slots.is_empty() {
             return survey;
@@ -116,7 +117,7 @@ impl<'a> Survey<'a> {
                 if survey.follow_address(instruction, data) {
                     continue;
                 }
-                if data.kind == Kind::Phi || !cfg.is_reachable(block) {
+                if data.is_phi() || !cfg.is_reachable(block) {
                     // Only these can come before the addresses that they use.
                     late.push((block, instruction));
                 } else {
@@ -174,7 +175,7 @@ impl<'a> Survey<'a> {
 
     /// Says whether an instruction only moves an address within a slot by a constant.
     fn follow_address(&mut self, instruction: Instruction, data: &InstructionData) -> bool {
-        let is_cast = data.kind == Kind::Cast(CastOperator::BitCast) && data.ty == Type::POINTER;
+        let is_cast = matches!(data.kind, Kind::Cast(CastOperator::BitCast)) && data.ty == Type::POINTER;
         if !is_cast && !matches!(data.kind, Kind::GetElementPtr { .. }) {
             return false;
         }

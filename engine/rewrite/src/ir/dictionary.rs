@@ -1,5 +1,6 @@
 //! Translates between LLVM IR and the operations, flags, predicates and types that rules speak of, in both directions.
 
+use super::opcodes::Opcodes;
 use super::spelling::{self, Spelling};
 use cranelift_entity::SecondaryMap;
 use rulec_dsl::{Atom, Bits, Library, Opcode, Primitive, Type, Value};
@@ -46,9 +47,7 @@ pub(crate) struct AccessShape {
 /// The names of a library, looked up once. What the library does not define has no entry.
 #[derive(Default)]
 pub struct Dictionary {
-    opcodes: FxHashMap<Kind, Opcode>,
-    /// Those of the commonest kinds again, by their [position](common_position).
-    common: Vec<Option<Opcode>>,
+    opcodes: Opcodes,
     spellings: SecondaryMap<Opcode, Option<Spelling>>,
     intrinsics: FxHashMap<&'static str, Opcode>,
     modifications: FxHashMap<AtomicOperator, Opcode>,
@@ -67,7 +66,6 @@ impl Dictionary {
         let named = Named::new(library);
         let mut dictionary = Dictionary {
             opcodes,
-            common: vec![None; 3 * OPERATORS],
             spellings,
             intrinsics,
             modifications,
@@ -106,11 +104,6 @@ impl Dictionary {
                 dictionary.comparisons.insert((opcode, atom), kind);
             }
         }
-        for (&kind, &opcode) in &dictionary.opcodes {
-            if let Some(position) = common_position(kind) {
-                dictionary.common[position] = Some(opcode);
-            }
-        }
         dictionary
     }
 
@@ -119,7 +112,7 @@ impl Dictionary {
         match self.spellings[opcode] {
             Some(Spelling::Instruction(_))
                 if [self.named.extractelement, self.named.insertelement].contains(&Some(opcode)) => {}
-            Some(Spelling::Instruction(kind)) => _ = self.opcodes.insert(kind, opcode),
+            Some(Spelling::Instruction(kind)) => self.opcodes.insert(kind, opcode),
             Some(Spelling::Modify(operator)) => _ = self.modifications.insert(operator, opcode),
             _ => {}
         }
@@ -169,10 +162,7 @@ impl Dictionary {
     /// The operation of an instruction. A comparison takes its [predicate](Dictionary::predicate) first.
     #[inline]
     pub fn opcode(&self, kind: Kind) -> Option<Opcode> {
-        match common_position(kind) {
-            Some(position) => *self.common.get(position)?,
-            None => self.opcodes.get(&kind).copied(),
-        }
+        self.opcodes.get(kind)
     }
 
     /// The predicate of a comparison. `fcmp true` and `fcmp false` have none.
@@ -310,20 +300,6 @@ impl Dictionary {
         let bytes = mask.bits().map(Bits::to_bytes).unwrap_or_default();
         let sources = bytes.as_chunks().0.iter().map(|lane| u32::from(u16::from_le_bytes(*lane)));
         sources.map(|source| (source < 2 * u32::from(lanes)).then_some(source)).collect()
-    }
-}
-
-/// More than any kind of instruction has.
-const OPERATORS: usize = 32;
-
-/// A number for each binary operator, cast and integer comparison.
-#[inline]
-fn common_position(kind: Kind) -> Option<usize> {
-    match kind {
-        Kind::Binary(operator) => Some(operator as usize),
-        Kind::Cast(operator) => Some(OPERATORS + operator as usize),
-        Kind::ICmp(predicate) => Some(2 * OPERATORS + predicate as usize),
-        _ => None,
     }
 }
 

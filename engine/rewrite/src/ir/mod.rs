@@ -2,6 +2,7 @@
 
 mod dictionary;
 mod leaves;
+mod opcodes;
 mod reading;
 mod sketch;
 mod spelling;

@@ -182,14 +182,7 @@ pub(super) fn copy_by_value(builder: &mut Builder, plan: &CallPlan, scalars: &[I
                 MemoryRef::new(scalars[position], *alignment),
             );
             let rest = builder.graph.number(builder.address, (size - start).into());
-            blocks::copy_memory(
-                builder,
-                to,
-                from.plus(start),
-                rest,
-                Calls::Beyond(builder.input.inline_memory_limit()),
-                false,
-            )?;
+            blocks::copy_memory(builder, to, from.plus(start), rest, Calls::IfLong, false)?;
         }
     }
     Ok(())

@@ -42,7 +42,7 @@ pub(super) fn write_referenced(builder: &mut Builder, reference: Reference, argu
         Reference::Memory { size, alignment } => {
             let [to, from] = [address, argument].map(|start| MemoryRef::new(start, alignment));
             let size = builder.graph.number(builder.address, size.into());
-            blocks::copy_memory(builder, to, from, size, Calls::Beyond(builder.input.inline_memory_limit()), false)
+            blocks::copy_memory(builder, to, from, size, Calls::IfLong, false)
         }
     }
 }

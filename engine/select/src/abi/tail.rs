@@ -18,7 +18,7 @@ use rulec_rewrite::{Builder as _, Id};
 fn last_effective(input: &Input, block: ir::Block) -> Option<ir::Instruction> {
     let is_idle = |placed: &&ir::Instruction| {
         let data = &input.function[**placed];
-        data.kind == Kind::Phi
+        data.is_phi()
             || data.ty == ir::Type::VOID
                 && matches!(input.called_intrinsic(data), Some(Intrinsic::Ignored | Intrinsic::Lifetime { .. }))
     };

@@ -164,6 +164,9 @@ impl Builder<'_, '_> {
     /// just after the entry serves.
     pub(crate) fn label_remaining_blocks(&mut self) {
         let function = self.input.function;
+        if !function.blocks.values().any(|block| block.address_taken) {
+            return;
+        }
         let edges = self.blocks.order.iter().flat_map(|&block| &self.blocks.data[block].edges);
         let defined: FxHashSet<String> = edges.filter_map(|edge| edge.label.clone()).collect();
         for &source in function.layout.iter().filter(|&&source| function[source].address_taken) {

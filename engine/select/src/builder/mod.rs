@@ -27,7 +27,7 @@ use frame::FrameBuilder;
 use rulec_dsl::{Bits, Opcode, RuleId, Type};
 use rulec_ir::{self as ir, IntPredicate};
 use rulec_machine::Symbols;
-use rulec_rewrite::{Builder as _, Graph, Id, Node, Subnormals};
+use rulec_rewrite::{Builder as _, Graph, Id, Node, SharedMemo, Subnormals};
 use rulec_target::{Routine, Target};
 use smallvec::SmallVec;
 use values::Values;
@@ -91,9 +91,9 @@ impl<'t> rulec_rewrite::Builder<'t> for Builder<'_, 't> {
 }
 
 impl<'f, 't> Builder<'f, 't> {
-    pub fn new(input: &'f Input<'f, 't>, cfg: &ir::Cfg<ir::Block>, hooks: Hooks) -> Self {
-        let mut graph = Graph::new(&input.target.rules);
-        graph.reserve(2 * input.function.instructions.len());
+    pub fn new(input: &'f Input<'f, 't>, cfg: &ir::Cfg<ir::Block>, hooks: Hooks, memo: SharedMemo) -> Self {
+        let mut graph = Graph::with_memo(&input.target.rules, memo);
+        graph.reserve(3 * input.function.instructions.len());
         graph.prefers_size = input.prefers_size;
         graph.subnormals = Subnormals::of(input.module, input.function);
         Builder {

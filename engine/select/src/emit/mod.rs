@@ -19,17 +19,25 @@ use rulec_rewrite::{Graph, Id, Selection, Usage};
 use rulec_target::{Error, Target};
 use tile::Emitter;
 
-pub fn emit(
-    target: &Target,
-    mut graph: Graph,
-    mut skeleton: Skeleton,
-    described: Option<(&Vocabulary, Wanted)>,
-) -> Result<Code, Error> {
+/// A function whose graph is covered with tiles.
+pub struct Covered<'t> {
+    graph: Graph<'t>,
+    skeleton: Skeleton,
+    flow: Flow,
+    selection: Selection,
+}
+
+pub fn cover(mut graph: Graph, mut skeleton: Skeleton) -> Result<Covered, Error> {
     flow::split_edges(&mut skeleton);
     let successors = |block| skeleton.blocks[Block::from_u32(block)].edges.iter().map(|edge| edge.target.as_u32());
     let flow = Flow::new(Cfg::from_successors(skeleton.blocks.len(), successors));
     let usage = usage(&graph, &skeleton, &flow);
     let selection = Selection::new(&mut graph, &usage)?;
+    Ok(Covered { graph, skeleton, flow, selection })
+}
+
+pub fn emit(target: &Target, covered: Covered, described: Option<(&Vocabulary, Wanted)>) -> Result<Code, Error> {
+    let Covered { graph, mut skeleton, flow, selection } = covered;
     let mut blocks = flow::blocks(&flow, &mut skeleton);
     let mut emitter = Emitter::new(target, &graph, &selection, Some(&flow.dominators));
     emitter.special = (!target.general_stack_pointer).then_some(target.stack_pointer);

@@ -181,7 +181,7 @@ fn effect<'t>(
     data: &ir::InstructionData,
     call: &ir::CallData,
 ) -> Result {
-    let calls = |inline| if inline { Calls::Never } else { Calls::Beyond(builder.input.inline_memory_limit()) };
+    let calls = |inline| if inline { Calls::Never } else { Calls::IfLong };
     match (intrinsic, data.arguments(builder.input.pools)) {
         (Intrinsic::Effect(opcode), _) => {
             builder.build(opcode, Type::VOID, &[]);

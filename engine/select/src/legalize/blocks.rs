@@ -25,8 +25,9 @@ type Chunks = SmallVec<[(u32, Type); 8]>;
 /// Which blocks are left to the library.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Calls {
-    /// Those of more than so many bytes, and those whose size is not known.
-    Beyond(u32),
+    Always,
+    /// Those that are [too long](Input::inline_memory_limit), and those whose size is not known.
+    IfLong,
     Never,
 }
 
@@ -85,7 +86,11 @@ fn inline_chunks(
     overlap: bool,
 ) -> Option<Chunks> {
     let input = builder.input;
-    let limit = if let Calls::Beyond(limit) = calls { limit } else { LONGEST_UNROLLED };
+    let limit = match calls {
+        Calls::Always => 0,
+        Calls::IfLong => builder.input.inline_memory_limit(),
+        Calls::Never => LONGEST_UNROLLED,
+    };
     let (size, word) = (builder.known(size).filter(|&size| size <= limit.into())? as u32, builder.vocabulary.word);
     let overlap = overlap && !size.is_multiple_of(word.bytes()) && strict_chunk(input, 1).is_none();
     match strict_chunk(input, alignment) {

@@ -36,7 +36,6 @@ pub(crate) fn load_instruction(
 
 pub(crate) fn store_instruction(builder: &mut Builder, data: &ir::InstructionData, access: ir::Access) -> Result {
     let input = builder.input;
-
     let (value, ty) = (data.operands[0], input.type_of(data.operands[0]));
     if input.is_undefined(value) && !access.volatile {
         return Ok(());
@@ -46,7 +45,7 @@ pub(crate) fn store_instruction(builder: &mut Builder, data: &ir::InstructionDat
         if size > LONGEST_ZERO_STORE {
             let (place, byte) = (accessed_place(builder, data.operands[1], ty, access)?, builder.zero(Type::int(8)));
             let size = builder.graph.number(builder.address, size.cast_signed());
-            return fill_memory(builder, place, byte, size, Calls::Beyond(0));
+            return fill_memory(builder, place, byte, size, Calls::Always);
         }
     }
     let scalars = value::scalars(builder, value)?;

@@ -2,6 +2,7 @@
 //!
 //! The search runs backward: a permute as the last step says what each of its inputs must hold, and each of those is
 //! searched for in turn. What it finds for a goal does not depend on what was searched before, so it is remembered.
+//! A step is not tried if its inputs name more sources than the work that is left can bring together.
 
 use super::catalogue::{FREE, LONGEST, Permute};
 use super::plan::{Goal, Plan, PlanInput, PlanStep, source_of};
@@ -19,6 +20,8 @@ pub struct Search {
     source_length: u8,
     /// The length of the vectors that are halves of others, if the target has any.
     half_length: Option<u8>,
+    /// The most by which one unit of work lessens the number of vectors.
+    merges: u32,
     /// By goal and limit on the work.
     known: FxHashMap<(Goal, u32), Option<Arc<Plan>>>,
 }
@@ -38,18 +41,27 @@ fn keep_better(best: &mut Option<Plan>, plan: Option<Plan>) {
     }
 }
 
+/// The source that holds all the bytes of a goal in order, and their offset there. `Some(None)` if it wants none.
+fn origin(goal: &Goal, source_length: u8, half_length: Option<u8>) -> Option<Option<(u8, u8)>> {
+    let mut starts = goal.wanted().map(|(position, byte)| byte.wrapping_sub(position));
+    let Some(first) = starts.next() else { return Some(None) };
+    let offset = first % LONGEST as u8;
+    let is_aligned = match goal.length == source_length {
+        true => offset == 0,
+        false => half_length == Some(goal.length) && offset < source_length && offset.is_multiple_of(goal.length),
+    };
+    (is_aligned && starts.all(|start| start == first)).then_some(Some((source_of(first), offset)))
+}
+
 /// The plan that needs no permute: a source, or half of one.
 pub fn at_hand(goal: Goal, source_length: u8, half_length: Option<u8>) -> Option<Plan> {
-    let mut starts = goal.wanted().map(|(position, byte)| byte.wrapping_sub(position));
-    let Some(first) = starts.next() else { return Some(Plan::new(PlanStep::Anything(goal.length), 0, [])) };
-    let offset =
-        Some(first % LONGEST as u8).filter(|offset| offset % goal.length == 0 && starts.all(|start| start == first))?;
-    if goal.length == source_length {
-        return (offset == 0).then(|| Plan::source(source_of(first)));
-    }
-    (half_length == Some(goal.length) && offset < source_length).then(|| {
-        let whole = PlanInput::new(Arc::new(Plan::source(source_of(first))), false);
-        Plan::new(PlanStep::Half { upper: offset > 0 }, 0, [whole])
+    Some(match origin(&goal, source_length, half_length)? {
+        None => Plan::new(PlanStep::Anything(goal.length), 0, []),
+        Some((source, _)) if goal.length == source_length => Plan::source(source),
+        Some((source, offset)) => {
+            let whole = PlanInput::new(Arc::new(Plan::source(source)), false);
+            Plan::new(PlanStep::Half { upper: offset > 0 }, 0, [whole])
+        }
     })
 }
 
@@ -59,7 +71,18 @@ impl Search {
         let usable = permutes.iter().enumerate().filter(|(_, permute)| moves_units(&permute.bytes, unit));
         let twins = Shelf::new(usable.clone().filter(|(_, permute)| permute.overwritten() > 1), period);
         let usable = Shelf::new(usable, period);
-        Search { permutes, usable, twins, source_length, half_length, known: FxHashMap::default() }
+        // A permute that writes half of a vector also takes in the other half.
+        let inputs = permutes.iter().map(|permute| permute.inputs.len() as u32).max().unwrap_or(0);
+        let merges = (inputs + u32::from(half_length.is_some())).saturating_sub(1).max(1);
+        Search { permutes, usable, twins, source_length, half_length, merges, known: FxHashMap::default() }
+    }
+
+    /// No plan for a goal takes less work.
+    fn least_work(&self, goal: &Goal) -> u32 {
+        match origin(goal, self.source_length, self.half_length) {
+            Some(_) => 0,
+            None => (goal.source_set().count_ones() - 1).div_ceil(self.merges).max(1),
+        }
     }
 
     /// The cheapest plan whose permutes cost no more than the limit.
@@ -99,6 +122,9 @@ impl Search {
     fn within(&mut self, goal: Goal, limit: u32) -> Option<Arc<Plan>> {
         if let Some(known) = self.known.get(&(goal, limit)) {
             return known.clone();
+        }
+        if self.least_work(&goal) > limit {
+            return None;
         }
         let mut best = self.by_permute(goal, limit);
         for upper in [false, true] {
@@ -164,6 +190,9 @@ impl Search {
             && let Some(both) = self.both_results(first, second)
         {
             return Some(Plan::of_both_results(PlanStep::Permute(index), cost, both));
+        }
+        if goals.iter().map(|(goal, _)| self.least_work(goal)).sum::<u32>() > left {
+            return None;
         }
         let mut inputs = SmallVec::<[PlanInput; 3]>::new();
         for &(goal, overwritten) in &goals {

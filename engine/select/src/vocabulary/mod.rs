@@ -223,7 +223,6 @@ impl<'t> Vocabulary<'t> {
     }
 }
 
-/// A type in the key of a routine.
 fn distinct(types: impl IntoIterator<Item = Type>) -> RoutineTypes {
     let mut distinct = RoutineTypes::new();
     for ty in types {

@@ -50,7 +50,7 @@ impl Flow {
         let mut outliving = FxHashSet::default();
         for (block, user) in function.placed_instructions() {
             for (index, used) in function[user].operands.iter().enumerate() {
-                let place = if function[user].kind == Kind::Phi { function[user].blocks[index] } else { block };
+                let place = if function[user].is_phi() { function[user].blocks[index] } else { block };
                 let outlives = |used: &ir::Instruction| homes[*used].is_some_and(|home| !loops.contains(home, place));
                 outliving.extend(used.as_instruction().filter(outlives));
             }

@@ -97,7 +97,7 @@ impl<'t> Execution<'_, 't> {
         if matches!(self.liberty, Liberty::Exact) || licence == Licence::default() {
             return Ok(lanes);
         }
-        let operands = if data.kind == Kind::Phi {
+        let operands = if data.is_phi() {
             vec![lanes.clone()]
         } else {
             let values = if callee.is_some() { data.arguments(&module.pools) } else { &data.operands };
@@ -116,7 +116,7 @@ impl<'t> Execution<'_, 't> {
                 (Some(opcode), _) => (Operation::Lanewise(opcode, callee.is_none().then_some(data.kind)), column()),
                 (None, Some(name)) => (Operation::Across(name.to_vec(), index), operands.concat()),
                 (None, None) if data.callee().is_some() => (Operation::Across(Vec::new(), index), operands.concat()),
-                (None, None) if data.kind == Kind::Phi => (Operation::Phi, column()),
+                (None, None) if data.is_phi() => (Operation::Phi, column()),
                 // `fcmp true` and `fcmp false`, which compute nothing.
                 (None, None) => continue,
             };

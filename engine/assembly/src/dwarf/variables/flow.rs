@@ -149,7 +149,7 @@ impl Flow<'_> {
         };
         (self.order.cfg.predecessors(block).len() <= MAX_PHIS).then_some(())?;
         let values: SmallVec<[(Value, Block); 4]> = predecessors.iter().map(value).collect::<Option<_>>()?;
-        let mut phis = instructions.iter().take(MAX_PHIS).filter(|&&own| self.function[own].kind == Kind::Phi);
+        let mut phis = instructions.iter().take(MAX_PHIS).filter(|&&own| self.function[own].is_phi());
         let phi =
             phis.find(|&&phi| values.iter().all(|&wanted| self.function[phi].incoming().any(|own| own == wanted)))?;
         Some(BindingData { values: smallvec![(*phi).into()], ..model.clone() })
