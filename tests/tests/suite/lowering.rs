@@ -9,7 +9,29 @@ pub fn trials() -> Vec<Trial> {
         let cases = cases(&format!("lowering/{}", toolchain.name), &["ll"]).into_iter();
         cases.map(move |(name, path)| Trial::test(name, move || lower(toolchain, &path)))
     };
-    TOOLCHAINS.iter().flat_map(for_target).collect()
+    let chains = Trial::test("lowering/x86_64/chains", chains_stay_interleaved_unless_many_spill);
+    TOOLCHAINS.iter().flat_map(for_target).chain([chains]).collect()
+}
+
+/// Of so many chains of products, which the input interleaves, whether the first is finished before the second starts.
+fn finishes_first_chain(chains: usize) -> Result<bool, Failed> {
+    let mut text = String::from("define i32 @f(i32 %a) {\n%sum0 = add i32 0, 0\n");
+    text.extend((0..chains).map(|chain| format!("%x{chain}.0 = xor i32 %a, {}\n", chain + 1000)));
+    for (step, chain) in (0..8).flat_map(|step| (0..chains).map(move |chain| (step, chain))) {
+        text += &format!("%y{chain}.{step} = mul i32 %x{chain}.{step}, %a\n");
+        text += &format!("%x{chain}.{} = xor i32 %y{chain}.{step}, 77\n", step + 1);
+    }
+    text.extend((0..chains).map(|chain| format!("%sum{} = add i32 %sum{chain}, %x{chain}.8\n", chain + 1)));
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("in.ll"), text + &format!("ret i32 %sum{chains}\n}}"))?;
+    let assembly = rulec(&["compile", "in.ll", "--target", "x86_64"]).current_dir(&folder).succeed()?;
+    let products: Vec<_> = assembly.lines().filter(|line| line.contains("imul")).collect();
+    Ok(products[..8].iter().all(|product| *product == products[0]))
+}
+
+fn chains_stay_interleaved_unless_many_spill() -> Result<(), Failed> {
+    assert_eq!([finishes_first_chain(13)?, finishes_first_chain(30)?], [false, true]);
+    Ok(())
 }
 
 fn lower(toolchain: &Toolchain, module: &Path) -> Result<(), Failed> {

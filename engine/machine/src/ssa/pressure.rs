@@ -13,6 +13,9 @@ use smallvec::SmallVec;
 const SHORTEST: usize = 96;
 /// Interleaved chains hide each other's latency, so a new order must save one spill in so many instructions.
 const LEAST_GAIN: usize = 24;
+/// The same on a target without a pipeline, where no scheduler interleaves them again. Its processor reorders only nearby
+/// instructions, and waits less for a spill than for a long chain.
+const LEAST_GAIN_UNSCHEDULED: usize = 6;
 
 /// The registers of a bank that are taken to hold values from outside the stretch.
 const ELSEWHERE: u32 = 2;
@@ -31,12 +34,13 @@ struct Stretch {
 pub fn run(target: &Target, code: &mut Code) {
     let is_barrier =
         |instruction: &Instruction| matches!(instruction.action, Action::Call { .. } | Action::Assembly { .. });
+    let least_gain = if target.pipeline.is_some() || code.prefers_size { LEAST_GAIN } else { LEAST_GAIN_UNSCHEDULED };
     for block in
         code.blocks.keys().filter(|block| code.blocks[*block].instructions.len() > SHORTEST).collect::<Vec<_>>()
     {
         let mut instructions = std::mem::take(&mut code.blocks[block].instructions);
         for instructions in instructions.split_mut(is_barrier).filter(|stretch| stretch.len() >= SHORTEST) {
-            if let Some(order) = Stretch::new(target, code, instructions).better_order(target) {
+            if let Some(order) = Stretch::new(target, code, instructions).better_order(target, least_gain) {
                 let ordered: Vec<_> = order.iter().map(|index| instructions[*index].clone()).collect();
                 instructions.clone_from_slice(&ordered);
             }
@@ -71,9 +75,9 @@ impl Stretch {
         Stretch { reads, writes, floats: instructions.iter().enumerate().map(floats).collect(), banks, readers }
     }
 
-    fn better_order(&self, target: &Target) -> Option<Vec<usize>> {
+    fn better_order(&self, target: &Target, least_gain: usize) -> Option<Vec<usize>> {
         let length = self.reads.len();
-        let allowed = self.spills(target, &Vec::from_iter(0..length)).checked_sub(length / LEAST_GAIN)?;
+        let allowed = self.spills(target, &Vec::from_iter(0..length)).checked_sub(length / least_gain)?;
         Some(self.depth_first()).filter(|order| self.spills(target, order) <= allowed)
     }
 
