@@ -29,6 +29,7 @@ pub fn trials() -> Vec<Trial> {
         a_misspelt_key_is_named,
         a_huge_number_is_named,
         threads_change_nothing,
+        neighbours_change_nothing,
         the_first_error_wins,
         editors_change_nothing,
         an_error_leaves_the_output_alone,
@@ -111,20 +112,57 @@ fn a_huge_number_is_named(folder: &Path) -> Outcome {
     })
 }
 
-fn threads_change_nothing(folder: &Path) -> Outcome {
+/// Makes `in.ll` of a test program.
+fn translate(folder: &Path, program: &str) -> Outcome {
     let mut clang = tool(TOOLCHAINS[0].clang);
-    clang.args(["-O2", "-S", "-emit-llvm", "-o", "in.ll"]).arg(repository("tests/programs/vectors.c"));
-    clang.current_dir(folder).succeed()?;
-    let alone = compile(folder, &["in.ll", "-j1"]).succeed()?;
-    ["-j2", "-j7"].into_iter().try_for_each(|threads| same(&alone, &compile(folder, &["in.ll", threads]).succeed()?))
+    clang.args(["-O2", "-S", "-emit-llvm", "-o", "in.ll"]).arg(repository("tests/programs").join(program));
+    clang.current_dir(folder).succeed().map(drop)
+}
+
+fn threads_change_nothing(folder: &Path) -> Outcome {
+    // The second is too long for one batch.
+    ["vectors.c", "odd-widths.c"].into_iter().try_for_each(|program| {
+        translate(folder, program)?;
+        let run = |threads| compile(folder, &["in.ll", threads]).succeed();
+        let alone = run("-j1")?;
+        ["-j2", "-j7"].into_iter().try_for_each(|threads| same(&alone, &run(threads)?))
+    })
+}
+
+/// The functions of a batch share what selection remembers, so here they are compiled in the opposite order as well.
+fn neighbours_change_nothing(folder: &Path) -> Outcome {
+    translate(folder, "vector-loops.c")?;
+    let bodies = || -> Result<String, Failed> {
+        let assembly = compile(folder, &["in.ll"]).succeed()?;
+        let unlabelled = |body: &str| body.lines().filter(|line| !line.contains(".L")).collect::<Vec<_>>().join("\n");
+        let bodies = assembly.split("\t.type ").filter_map(|item| item.split_once("\t.size "));
+        let mut bodies: Vec<_> = bodies.map(|(body, _)| unlabelled(body)).collect();
+        bodies.sort();
+        Ok(bodies.join("\n"))
+    };
+    let forwards = bodies()?;
+    mentions(&forwards, "main:")?;
+    edit(&folder.join("in.ll"), |text| {
+        // The first item starts with the module's header.
+        let mut items: Vec<_> = text.split_inclusive("\n}\n").collect();
+        items[1..].reverse();
+        items.concat()
+    })?;
+    same(&forwards, &bodies()?)
 }
 
 fn the_first_error_wins(folder: &Path) -> Outcome {
+    // This one fails last, when it is allocated, and the others fail in selection. They fill several batches.
+    let first =
+        "define void @first(i32 %a, i32 %b) {\ncall void asm \"\", \"{r0},{r0}\"(i32 %a, i32 %b)\nret void\n}\n";
     let function = |number| format!("define void @f{number}(<vscale x 4 x i32> %x) {{ ret void }}\n");
-    edit(&folder.join("in.ll"), |text| text.to_owned() + &(0..50).map(function).collect::<String>())?;
-    ["-j1", "-j8"]
-        .into_iter()
-        .try_for_each(|threads| mentions(&compile(folder, &["in.ll", threads]).refuse()?, "`@f0`"))
+    let (example, others) = (fs::read_to_string(folder.join("in.ll"))?, (0..5000).map(function).collect::<String>());
+    [("", "`@f0`"), (first, "`@first`")].into_iter().try_for_each(|(first, name)| {
+        fs::write(folder.join("in.ll"), format!("{example}{first}{others}"))?;
+        ["-j1", "-j8"]
+            .into_iter()
+            .try_for_each(|threads| mentions(&compile(folder, &["in.ll", threads]).refuse()?, name))
+    })
 }
 
 fn editors_change_nothing(folder: &Path) -> Outcome {
