@@ -79,8 +79,8 @@ run_in_loop:
 	vst1.8 {d0, d1}, [r0]!
 	vst1.8 {d0, d1}, [r0]!
 	cmp r0, r1
-	bxeq lr
-	b .L4_1
+	bne .L4_1
+	bx lr
 	.fnend
 	.size run_in_loop, .-run_in_loop
 

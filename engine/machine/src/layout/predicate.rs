@@ -36,7 +36,7 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
         let Some(condition) = blocks[id].instructions.last().and_then(|last| predicate_of(library, last)) else {
             continue;
         };
-        let Some(plan) = plan(library, blocks, &blocks[id], &predecessors, limit) else { continue };
+        let Some(plan) = plan(library, blocks, id, &predecessors, limit) else { continue };
         let mut conditions = [condition.to_vec(), condition.to_vec()];
         condition::invert(target, evaluator, &mut conditions[1])?;
 
@@ -78,10 +78,11 @@ fn predicate_of<'a>(library: &Library, branch: &'a Instruction) -> Option<&'a [A
 fn plan(
     library: &Library,
     blocks: &Blocks,
-    block: &MachineBlock,
+    id: Block,
     predecessors: &SecondaryMap<Block, u32>,
     limit: f32,
 ) -> Option<Plan> {
+    let block = &blocks[id];
     let ids = [block.successors[0], block.successors[1]];
     let arms = ids.map(|id| &blocks[id]);
     let next = |side: usize| (arms[side].exit() == Action::Jump).then(|| arms[side].successors[0]);
@@ -99,7 +100,8 @@ fn plan(
     }
     [&[0], &[1]].into_iter().find_map(|only: &'static [usize; 1]| {
         let (side, other) = (only[0], ids[1 - only[0]]);
-        let leaves = arms[side].exit() == Action::Return;
+        // A loop needs a branch back in any case, so a predicated return would only add to each turn.
+        let leaves = arms[side].exit() == Action::Return && other > id;
         ((leaves || next(side) == Some(other)) && waste(side)? <= limit).then_some(Plan { arms: only, next: other })
     })
 }

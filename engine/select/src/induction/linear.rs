@@ -93,6 +93,9 @@ impl Scope<'_> {
                 BinaryOperator::Add => (self.follow(left, steps)?, right, 1),
                 BinaryOperator::Or if data.flags.contains(Flags::DISJOINT) => (self.follow(left, steps)?, right, 1),
                 BinaryOperator::Sub => (self.follow(left, steps)?, right, -1),
+                BinaryOperator::Xor if self.number(right) == Some(-1) => {
+                    (Linear { constant: -1, ..Linear::default() }, left, -1)
+                }
                 BinaryOperator::Mul => (Linear::default(), left, self.number(right)?),
                 BinaryOperator::Shl => {
                     (Linear::default(), left, 1i64.checked_shl(self.number(right)?.try_into().ok()?)?)
