@@ -388,7 +388,13 @@ fn plan_item(
     }
     if let Some(stack) = assignment.stack {
         let is_uniform = pieces.is_empty() && scalars.iter().all(|each| each.carrier == first);
-        let ty = if is_uniform && input.vocabulary.is_legal(first) { first } else { input.vocabulary.word };
+        let vector = Type { lanes: (member_size * 8 / first.bits) as u16, ..first };
+        // It is loaded as a spilled one is, which may need the alignment of a spill slot.
+        let place = stack + input.target.convention.reserved_stack;
+        let is_aligned = place.is_multiple_of(member_size.min(input.target.stack_alignment));
+        let types = [(vector, scalars.len() > 1 && is_aligned), (first, true)];
+        let whole = types.into_iter().find(|&(ty, may)| is_uniform && may && input.vocabulary.is_legal(ty));
+        let ty = whole.map_or(input.vocabulary.word, |(ty, _)| ty);
         let start = pieces.last().map_or(0, |last| (last.offset + last.ty.bits) / 8);
         let piece = |at| ArgumentPiece { offset: at * 8, ty, location: Location::Stack(stack + at - start) };
         pieces.extend((start..size).step_by(ty.bytes() as usize).map(piece));
