@@ -154,6 +154,9 @@ impl Translator {
             }
             Kind::CmpXchg { access, failure, .. } => atomic::compare_and_exchange(builder, data, access, failure)?,
             Kind::AtomicRmw { operator, access } => atomic::read_modify_write(builder, data, operator, access)?,
+            Kind::Call(call) if let Some(result) = intrinsic::builtin_call(builder, data, &input.pools[call])? => {
+                smallvec![result]
+            }
             Kind::Call(call)
                 if self.interface.tail_call(
                     builder,

@@ -64,13 +64,11 @@ exits:
 	.type quotients, @function
 quotients:
 	mov w0, #32897
-	mov d1, v0.d[1]
-	dup v2.4h, w0
-	umull v0.4s, v0.4h, v2.4h
-	umull v1.4s, v1.4h, v2.4h
-	ushr v0.4s, v0.4s, #16
-	ushr v1.4s, v1.4s, #16
-	uzp1 v0.8h, v0.8h, v1.8h
+	dup v1.4h, w0
+	dup v2.8h, w0
+	umull v1.4s, v0.4h, v1.4h
+	umull2 v0.4s, v0.8h, v2.8h
+	uzp2 v0.8h, v1.8h, v0.8h
 	ushr v0.8h, v0.8h, #7
 	ret
 	.size quotients, .-quotients

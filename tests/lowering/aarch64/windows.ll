@@ -569,3 +569,14 @@ define i32 @low_words(i64 %a, i64 %b) nounwind {
   %r = and i32 %x, %y
   ret i32 %r
 }
+
+define void @zeros(ptr %p) nounwind {
+  store i8 0, ptr %p, align 8
+  %p1 = getelementptr i8, ptr %p, i64 1
+  store i8 0, ptr %p1, align 1
+  %p8 = getelementptr i8, ptr %p, i64 8
+  store i16 0, ptr %p8, align 8
+  %p10 = getelementptr i8, ptr %p, i64 10
+  store i16 0, ptr %p10, align 2
+  ret void
+}

@@ -643,4 +643,13 @@ low_words:
 	and w0, w0, w1
 	ret
 	.size low_words, .-low_words
+
+	.balign 4
+	.globl zeros
+	.type zeros, @function
+zeros:
+	strh wzr, [x0, #0]
+	str wzr, [x0, #8]
+	ret
+	.size zeros, .-zeros
 	.section .note.GNU-stack,"",@progbits

@@ -80,7 +80,7 @@ counted:
 	vceq.i16 d0, d0, d1
 	vshr.u16 d0, d0, #15
 	vmovl.u16 q8, d0
-	vcvt.f32.u32 q0, q8
+	vcvt.f32.s32 q0, q8
 	bx lr
 	.fnend
 	.size counted, .-counted

@@ -81,9 +81,7 @@ reverse:
 	.globl signs
 	.type signs, @function
 signs:
-	xorps %xmm1, %xmm1
-	pcmpgtb %xmm0, %xmm1
-	pmovmskb %xmm1, %eax
+	pmovmskb %xmm0, %eax
 	ret
 	.size signs, .-signs
 	.section .note.GNU-stack,"",@progbits

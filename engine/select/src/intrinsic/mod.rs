@@ -1,8 +1,11 @@
 //! Translates calls of intrinsics.
 
+mod builtins;
 mod lanes;
 mod masked;
 mod routines;
+
+pub(crate) use builtins::builtin_call;
 
 use crate::abi::{self, Interface};
 use crate::builder::{Builder, Extension, MemoryRef, Scalars};

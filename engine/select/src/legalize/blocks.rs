@@ -1,4 +1,4 @@
-//! The copying and filling of blocks of memory.
+//! The copying, filling and comparing of blocks of memory.
 //!
 //! A short block is covered by the widest accesses that fit, and the last may overlap the one before it: seven bytes
 //! are the words at 0 and at 3, where a word may be unaligned. A long block is left to the library, or to a loop over
@@ -15,6 +15,9 @@ use smallvec::SmallVec;
 
 /// The most chunks that an inline `memmove` holds in registers at once.
 const LONGEST_MOVE: usize = 6;
+
+/// The most pairs of chunks that an inline `bcmp` compares.
+const LONGEST_COMPARISON: usize = 4;
 
 /// The longest block that gets no loop where no call may be made, in bytes.
 const LONGEST_UNROLLED: u32 = 1 << 12;
@@ -152,6 +155,23 @@ pub(crate) fn fill_memory(builder: &mut Builder, to: MemoryRef, byte: Id, size: 
         builder.store(value, to.plus(at));
     }
     Ok(())
+}
+
+/// Whether two blocks of any alignment differ, if they are so short that a call would cost more.
+pub(crate) fn compare_memory(builder: &mut Builder, blocks: [Id; 2], size: u64) -> Option<Id> {
+    let input = builder.input;
+    let size = u32::try_from(size).ok().filter(|&size| size <= input.inline_memory_limit())?;
+    let (chunks, most) =
+        (cover(input, size, input.vocabulary.word, true), if input.prefers_size { 1 } else { LONGEST_COMPARISON });
+    let &(_, widest) = chunks.first().filter(|_| chunks.len() <= most && strict_chunk(input, 1).is_none())?;
+    let mut differences = builder.zero(widest);
+    for (at, ty) in chunks {
+        let [left, right] = blocks.map(|block| builder.load(ty, MemoryRef::new(block, 1).plus(at)));
+        let different = builder.binary(builder.operations.xor, left, right);
+        let different = builder.resize(different, widest, Extension::Zero);
+        differences = builder.binary(builder.operations.or, differences, different);
+    }
+    Some(builder.compare_with_number(IntPredicate::Ne, differences, 0))
 }
 
 /// Builds a loop over the bytes of some blocks.

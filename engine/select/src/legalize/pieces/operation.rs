@@ -143,6 +143,10 @@ fn cast_pieces(
             regroup::resize_lanes(builder, source, piece.bits, Extension::Zero)
         }
         CastOperator::BitCast => regroup::reinterpret_pieces(builder, source, lanes, piece),
+        CastOperator::FpExt | CastOperator::FpTrunc => {
+            let opcode = builder.target.rules.dictionary.opcode(data.kind);
+            opcode.and_then(|opcode| regroup::resize_floats(builder, source, opcode, data.flags, piece))
+        }
         _ => {
             let opcode = builder.target.rules.dictionary.opcode(data.kind).filter(|_| from.bits == piece.bits);
             let ty = if from.kind == Kind::Float { Type { kind: Kind::Int, ..from } } else { piece };

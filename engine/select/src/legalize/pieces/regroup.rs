@@ -81,6 +81,22 @@ pub(super) fn resize_lanes(
     regroup(builder, vector, usual.lanes)
 }
 
+/// Extends or rounds float lanes, if the target can do that for a whole register of the wider ones.
+pub(super) fn resize_floats(
+    builder: &mut Builder,
+    vector: Vector,
+    opcode: Opcode,
+    flags: Flags,
+    piece: Type,
+) -> Option<Vector> {
+    let wider = Type::float(piece_of(builder, &vector).bits.max(piece.bits));
+    let ty = Type { lanes: builder.vocabulary.legal_vectors(wider).next_back()?.lanes, ..piece };
+    let vector = regroup(builder, vector, ty.lanes).filter(|_| builder.vocabulary.is_piece(ty))?;
+    builder.can_compute(opcode, ty, &vector.pieces[..1]).then_some(())?;
+    let vector = map_pieces(builder, vector, opcode, flags, ty)?;
+    regroup(builder, vector, piece.lanes)
+}
+
 /// Where all registers have one size, a truncation takes the even lanes of two pieces.
 fn narrow_by_shuffles(builder: &mut Builder, vector: &Vector) -> Option<Vector> {
     let from = piece_of(builder, vector);

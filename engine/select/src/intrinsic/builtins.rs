@@ -1,0 +1,44 @@
+//! Calls of the C library that are done in place.
+
+use crate::builder::{Builder, Extension};
+use crate::error::Result;
+use crate::input::Input;
+use crate::legalize::{blocks, value};
+use rulec_ir::{self as ir, TypeKind};
+use rulec_rewrite::Id;
+
+/// The result of a short `bcmp`, which is what an optimiser makes of a `memcmp` that is only tested for zero.
+pub(crate) fn builtin_call(
+    builder: &mut Builder,
+    data: &ir::InstructionData,
+    call: &ir::CallData,
+) -> Result<Option<Id>> {
+    let input = builder.input;
+    let &[left, right, size] = data.arguments(input.pools) else { return Ok(None) };
+    let Some(size) = input.literal(size).filter(|_| is_builtin(input, data, call, "bcmp")) else { return Ok(None) };
+    let is_pointer = |value| matches!(input.pools[input.type_of(value)], TypeKind::Pointer { address_space: 0 });
+    if !is_pointer(left) || !is_pointer(right) || input.pools.int_width(data.ty).is_none() {
+        return Ok(None);
+    }
+    let (blocks, ty) = ([value::scalar(builder, left)?, value::scalar(builder, right)?], input.lane_type(data.ty)?);
+    Ok(blocks::compare_memory(builder, blocks, size).map(|differs| builder.resize(differs, ty, Extension::Zero)))
+}
+
+/// Whether a call is of the library's function of some name, and nothing insists that it be made.
+fn is_builtin(input: &Input, data: &ir::InstructionData, call: &ir::CallData, name: &str) -> bool {
+    let module = input.module;
+    let callee = module.as_global(data.operands[0]).filter(|_| module.callee_name(data) == Some(name.as_bytes()));
+    let Some(header) = callee
+        .map(|global| &module.globals[global])
+        .filter(|own| own.is_declaration())
+        .and_then(|own| own.as_function())
+    else {
+        return false;
+    };
+    let sets = [header.attributes.function, call.attributes.function];
+    !sets.iter().any(|&set| input.pools.has_attribute(set, "nobuiltin"))
+        && input.setting("no-builtins").is_none()
+        && input.setting(&format!("no-builtin-{name}")).is_none()
+        && call.tail != Some(ir::Tail::MustTail)
+        && module.is_optimisable(input.function)
+}
