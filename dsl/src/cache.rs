@@ -7,14 +7,29 @@
 use crate::{Diagnostic, Library, Machine, Source, load};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::fs::File;
+use std::cmp::Reverse;
+use std::fs::{self, File};
 use std::hash::Hash;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// How many entries a folder holds. Libraries of the same files take the same one, so edits do not fill it.
-const FILES: u64 = 64;
+const FILES: usize = 64;
+
+/// Makes room for a file in a cache of `most` files, by removing the oldest and those that are longer than `longest`. Only
+/// files whose names pass a test belong to it. A process that has one open only loses what it adds.
+pub fn prune_cache(folder: &Path, is_own: impl Fn(&str) -> bool, most: usize, longest: u64) -> io::Result<()> {
+    let own = fs::read_dir(folder)?.flatten().filter(|entry| is_own(&entry.file_name().to_string_lossy()));
+    let mut files: Vec<_> = own.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
+    files.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
+    for (age, (metadata, path)) in files.into_iter().enumerate() {
+        if age + 1 >= most || metadata.len() > longest {
+            _ = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}
 
 /// What `prepare` makes of the library that [`load`] gives. It is kept in a folder if there is one, so the same sources and
 /// machine must always be prepared in the same way. With it comes a place for one more value that follows from it.
@@ -49,7 +64,7 @@ impl CacheEntry {
         let (program, mut digest) = (std::env::current_exe().ok()?, Xxh3::new());
         (&program, postcard::to_allocvec(machine).ok()?).hash(&mut digest);
         sources.iter().for_each(|source| (&source.namespace, &source.path).hash(&mut digest));
-        let number = digest.digest() % FILES;
+        let number = digest.digest();
         // Another build of the program may check the same text differently.
         let build = program.metadata().ok()?;
         (build.len(), build.modified().ok()?).hash(&mut digest);
@@ -60,7 +75,7 @@ impl CacheEntry {
     /// Another place that is lost together with this one, and that never has the same file.
     fn appendix(&self) -> CacheEntry {
         let origin = xxh3_128(&self.origin).to_le_bytes();
-        CacheEntry { folder: self.folder.clone(), number: (self.number + 1) % FILES, origin }
+        CacheEntry { folder: self.folder.clone(), number: self.number.wrapping_add(1), origin }
     }
 
     fn path(&self) -> PathBuf {
@@ -73,7 +88,7 @@ impl CacheEntry {
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
-        let file = std::fs::read(self.path()).ok()?;
+        let file = fs::read(self.path()).ok()?;
         let (digest, bytes) = file.strip_prefix(&self.origin)?.split_first_chunk()?;
         (self.seal(bytes) == *digest).then(|| postcard::from_bytes(bytes).ok())?
     }
@@ -81,7 +96,8 @@ impl CacheEntry {
     /// Gives the value as it is encoded, if it could be written.
     pub fn write(&self, value: &impl Serialize) -> Option<Vec<u8>> {
         let bytes = postcard::to_allocvec(value).ok()?;
-        std::fs::create_dir_all(&self.folder).ok()?;
+        fs::create_dir_all(&self.folder).ok()?;
+        prune_cache(&self.folder, |name| name.parse::<u64>().is_ok(), FILES, u64::MAX).ok()?;
         let mut file = File::create(self.path()).ok()?;
         [&self.origin[..], &self.seal(&bytes), &bytes].iter().try_for_each(|part| file.write_all(part)).ok()?;
         Some(bytes)

@@ -7,6 +7,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 type Outcome = Result<(), Failed>;
 
@@ -26,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
         user_rules_need_no_rebuild,
         a_copied_target_can_be_edited,
         a_damaged_cache_changes_nothing,
+        cached_rules_displace_only_the_oldest,
         a_misspelt_key_is_named,
         a_huge_number_is_named,
         threads_change_nothing,
@@ -92,6 +94,18 @@ fn a_damaged_cache_changes_nothing(folder: &Path) -> Outcome {
         fs::write(&cached, damaged)?;
         same(&expected, &run()?)?;
     }
+    Ok(())
+}
+
+fn cached_rules_displace_only_the_oldest(folder: &Path) -> Outcome {
+    let cache = folder.join("rulec/libraries");
+    fs::create_dir_all(&cache)?;
+    for age in 0..64 {
+        File::create(cache.join(age.to_string()))?.set_modified(SystemTime::now() - Duration::from_secs(60 + age))?;
+    }
+    compile(folder, &["in.ll"]).env("XDG_CACHE_HOME", folder).succeed()?;
+    let lengths = (0..64).map(|age| fs::metadata(cache.join(age.to_string())).ok().map(|file| file.len()));
+    assert_eq!(lengths.collect::<Vec<_>>(), [&[Some(0); 63][..], &[None]].concat());
     Ok(())
 }
 

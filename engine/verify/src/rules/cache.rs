@@ -5,7 +5,6 @@
 
 use super::{Judgement, Prover, Verdict};
 use rustc_hash::FxHashMap;
-use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
@@ -25,26 +24,13 @@ pub struct Cache {
     file: Option<File>,
 }
 
-/// Removes the files that are too old or too long. A process that has one open only loses what it adds.
-fn prune(folder: &Path) -> io::Result<()> {
-    let own = fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
-    let mut files: Vec<_> = own.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
-    files.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
-    for (age, (metadata, path)) in files.into_iter().enumerate() {
-        if age + 1 >= MAX_FILES || metadata.len() > MAX_FILE_BYTES {
-            _ = fs::remove_file(path);
-        }
-    }
-    Ok(())
-}
-
 impl Cache {
     pub fn open(folder: &Path, prover: &Prover) -> io::Result<Cache> {
         let program = xxh3_128(&fs::read(std::env::current_exe()?)?);
         let prover = xxh3_128(format!("{program} {prover:?}").as_bytes());
         let path = folder.join(format!("{PREFIX}{prover:032x}"));
         fs::create_dir_all(folder)?;
-        prune(folder)?;
+        rulec_dsl::prune_cache(folder, |name| name.starts_with(PREFIX), MAX_FILES, MAX_FILE_BYTES)?;
         let mut cache = Cache {
             prover,
             known: FxHashMap::default(),
