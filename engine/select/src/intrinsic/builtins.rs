@@ -27,16 +27,10 @@ pub(crate) fn builtin_call(
 /// Whether a call is of the library's function of some name, and nothing insists that it be made.
 fn is_builtin(input: &Input, data: &ir::InstructionData, call: &ir::CallData, name: &str) -> bool {
     let module = input.module;
-    let callee = module.as_global(data.operands[0]).filter(|_| module.callee_name(data) == Some(name.as_bytes()));
-    let Some(header) = callee
-        .map(|global| &module.globals[global])
-        .filter(|own| own.is_declaration())
-        .and_then(|own| own.as_function())
-    else {
-        return false;
-    };
-    let sets = [header.attributes.function, call.attributes.function];
-    !sets.iter().any(|&set| input.pools.has_attribute(set, "nobuiltin"))
+    let is_declared_function = |own: &ir::GlobalData| own.is_declaration() && own.as_function().is_some();
+    module.callee_name(data) == Some(name.as_bytes())
+        && module.as_global(data.operands[0]).is_some_and(|callee| is_declared_function(&module.globals[callee]))
+        && !module.call_has_attribute(data, "nobuiltin")
         && input.setting("no-builtins").is_none()
         && input.setting(&format!("no-builtin-{name}")).is_none()
         && call.tail != Some(ir::Tail::MustTail)
