@@ -64,9 +64,9 @@ impl Changes {
             for (name, amount) in amounts {
                 let fits = (0.0..=LARGEST_AMOUNT).contains(amount.get_ref());
                 require(fits, amount, &format!("expected a number from 0 to {LARGEST_AMOUNT}"))?;
-                let template = template_named(library, name.get_ref());
-                let template =
-                    template.ok_or_else(|| DescriptionError::at(name, format!("there is no instruction `{name}`")))?;
+                let Some(template) = template_named(library, name.get_ref()) else {
+                    return Err(unknown(library, name, "instruction"));
+                };
                 *(if is_cost { &mut template.cost } else { &mut template.size }) =
                     (amount.get_ref() * f64::from(unit)).round() as u32;
             }
@@ -78,13 +78,20 @@ impl Changes {
             }
             let named = library.rules.values_mut().filter(|rule| rule.is_named(name.get_ref()));
             let count = named.map(|rule| rule.requires |= REMOVED).count();
-            require(count > 0, name, &format!("there is no register, instruction or rule `{name}`"))?;
+            if count == 0 {
+                return Err(unknown(library, name, "register, instruction or rule"));
+            }
         }
         if !self.remove.is_empty() {
             drop_removed_rules(library);
         }
         Ok(())
     }
+}
+
+fn unknown(library: &Library, name: &Name, what: &str) -> DescriptionError {
+    let known = library.instructions.values().map(|template| template.name.as_str());
+    DescriptionError::at(name, format!("there is no {what} `{name}`")).suggest(name.get_ref(), known)
 }
 
 /// The latest instruction of a name, or the variant that `Operand.variant` names.

@@ -126,8 +126,10 @@ impl Catalogue {
     /// Requests the `fixed-features` of each layer of a description, and gives the features that are then on by default.
     pub fn fix(&mut self, changes: &[Changes]) -> Result<u64, DescriptionError> {
         changes.iter().flat_map(|changes| &changes.fixed_features).try_fold(self.defaults(), |set, request| {
-            self.request(set, request.get_ref())
-                .ok_or_else(|| DescriptionError::at(request, "there is no such feature"))
+            self.request(set, request.get_ref()).ok_or_else(|| {
+                let (name, known) = (request.get_ref().trim_start_matches(['+', '-']), self.all.iter());
+                DescriptionError::at(request, "there is no such feature").suggest(name, known.map(|own| &*own.name))
+            })
         })
     }
 

@@ -14,6 +14,14 @@ use std::path::{Path, PathBuf};
 
 /// The keys of the comments that mean nothing to `rulec opt`.
 const FOR_CODE_GENERATION: [&str; 4] = ["target", "features", "assume", "saturate"];
+const FOR_ANY_EXAMPLE: [&str; 3] = ["passes", "disable-rule", "fires"];
+
+/// Whether a word in lower case is a directive's key with a slip.
+fn is_slip(word: &str, key: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_lowercase() || b"-_".contains(&byte))
+        && word.starts_with(&key[..3])
+        && rulec_dsl::text::nearest(word, [key]).is_some()
+}
 
 pub struct Example {
     file: TextFile,
@@ -34,13 +42,21 @@ impl Example {
 
     /// The values in the comments `; key: a, b`, and where they are.
     pub fn directives<'a>(&'a self, key: &'a str) -> impl Iterator<Item = (&'a str, Range<usize>)> {
-        let text = self.file.text.as_str();
-        let comments = text.lines().filter_map(|line| line.trim_start_matches('\u{feff}').strip_prefix(';'));
-        let lists = comments.filter_map(move |comment| comment.trim_start().strip_prefix(key)?.strip_prefix(':'));
-        lists.flat_map(|list| list.split(',')).map(str::trim).filter(|value| !value.is_empty()).map(|value| {
-            let start = value.as_ptr() as usize - text.as_ptr() as usize;
-            (value, start..start + value.len())
-        })
+        let lists = self.comments().filter(move |(own, _)| *own == key);
+        let values = lists.flat_map(|(_, list)| list.split(',')).map(str::trim);
+        values.filter(|value| !value.is_empty()).map(|value| (value, self.place_of(value)))
+    }
+
+    /// Each comment that has a colon, in its parts before and after that.
+    fn comments(&self) -> impl Iterator<Item = (&str, &str)> {
+        let comments = self.file.text.lines().filter_map(|line| line.trim_start_matches('\u{feff}').strip_prefix(';'));
+        comments.filter_map(|comment| comment.trim_start().split_once(':'))
+    }
+
+    /// Where a slice of the text lies.
+    fn place_of(&self, part: &str) -> Range<usize> {
+        let start = part.as_ptr() as usize - self.file.text.as_ptr() as usize;
+        start..start + part.len()
     }
 
     fn is_for_passes(&self) -> bool {
@@ -50,6 +66,13 @@ impl Example {
     /// Refuses a comment that would have no effect.
     fn check_directives(&self) -> Result<(), Error> {
         let refuse = |message: String, place| Err(Error::at(message, [self.file.excerpt(place)]));
+        let keys = || FOR_CODE_GENERATION.into_iter().chain(FOR_ANY_EXAMPLE);
+        for (key, _) in self.comments().filter(|(key, _)| keys().all(|known| known != *key)) {
+            // Any other word before a colon is prose.
+            if let Some(near) = keys().find(|known| is_slip(key, known)) {
+                return refuse(format!("there is no directive `{key}`; did you mean `{near}`?"), self.place_of(key));
+            }
+        }
         for key in FOR_CODE_GENERATION {
             if let Some((_, place)) = self.directives(key).next()
                 && self.is_for_passes()

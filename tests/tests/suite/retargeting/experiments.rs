@@ -99,11 +99,13 @@ fn mistakes_are_found_in_their_own_file(folder: &Path) -> Outcome {
         ("../outer", "", "a target cannot extend itself", 3),
         (".", "", "a target cannot extend itself", 3),
         ("arm33", "", "there is no target `arm33`", 3),
-        ("arm32", "remove = ['MLAA']", "there is no register, instruction or rule `MLAA`", 4),
+        ("arm32", "remove = ['MLAA']", "there is no register, instruction or rule `MLAA`; did you mean `MLA`?", 4),
+        ("arm32", "fixed-features = ['+hwdv']", "there is no such feature; did you mean `hwdiv`?", 4),
+        ("arm32", "costs.MUL = 2", "unknown field `costs`; did you mean `cost`?", 4),
         ("arm32", "remove = ['r0']", "needs this register", 4),
         ("arm32", "cost.MUL = -1", "expected a number from 0 to 10000", 4),
         ("arm32", "add-registers.i8 = ['b0']", "no bank has this `type`", 4),
-        ("arm32", "[frame]\nalignmnet = 8", "unknown field `alignmnet`", 5),
+        ("arm32", "[frame]\nalignmnet = 8", "unknown field `alignmnet`; did you mean `alignment`?", 5),
     ] {
         describe(folder, "inner", base, rest)?;
         let error = compile(folder, "", &["--target", "outer"])?.refuse()?;
