@@ -9,7 +9,7 @@ use crate::legalize::bits::{self, Field, Fields};
 use crate::legalize::blocks::{self, Calls};
 use crate::legalize::{memory, pieces, value};
 use crate::skeleton::{Bound, Call, Edge, Exit, Landing, Manner, Step};
-use rulec_dsl::{Register, Type};
+use rulec_dsl::{Opcode, Register, Type};
 use rulec_ir::{self as ir, Tail};
 use rulec_rewrite::{Builder as _, Id, Node};
 use rustc_hash::FxHashMap;
@@ -239,7 +239,9 @@ pub(super) fn send(
                     let area = *stack.get_or_insert_with(|| outgoing_area(builder));
                     builder.store(value, area.plus(offset));
                 }
-                Location::Extended => extended.push(value),
+                Location::Extended => {
+                    extended.push(convert_extended(builder, builder.operations.fpext, value, Type::EXTENDED))
+                }
             }
         }
     }
@@ -256,6 +258,14 @@ pub(super) fn send(
         }
     };
     contents.chunk_by(|first, second| first.0 == second.0).map(fill).collect()
+}
+
+/// Makes a result an 80-bit float, or one of those the result, unless it is that already.
+fn convert_extended(builder: &mut Builder, opcode: Opcode, value: Id, ty: Type) -> Id {
+    match builder.vocabulary.extended(opcode) {
+        Some(conversion) if builder.graph.ty(value) != ty => builder.build(conversion, ty, &[value]),
+        _ => value,
+    }
 }
 
 fn fill_carrier(builder: &mut Builder, scalar: Id, carrier: Type, extension: Extension) -> Id {
@@ -295,7 +305,10 @@ pub(super) fn gather(builder: &mut Builder, transfer: &Transfer, registers: &[Bo
                     held => bits::extract(builder, &held, at, piece.ty),
                 }
             }
-            Location::Extended => builder.build(builder.operations.receive_extended, piece.ty, &[]),
+            Location::Extended => {
+                let received = builder.build(builder.operations.receive_extended, Type::EXTENDED, &[]);
+                convert_extended(builder, builder.operations.fptrunc, received, piece.ty)
+            }
             Location::Stack(offset) if builder.frame.are_arguments_overwritten => {
                 let area = tail::incoming_area(builder);
                 builder.load(piece.ty, area.plus(offset))

@@ -33,7 +33,7 @@ pub(crate) enum Location {
     /// With the position of its lowest bit in the register.
     Register(Register, u32),
     Stack(u32),
-    /// The stack of registers on which 80-bit floats are returned.
+    /// The stack of registers on which 80-bit floats are returned. A shorter float is converted.
     Extended,
 }
 
@@ -281,6 +281,9 @@ pub(super) fn plan_scalar(input: &Input, plan: &mut CallPlan, ty: Type, alignmen
     if plan.is_for_arguments && ty.kind == Kind::Int && input.target.convention.is_referenced(ty.bits) {
         return plan_reference(input, plan, Reference::Integer(ty, passing.extension), passing);
     }
+    if !plan.is_for_arguments && is_further_float(input, plan, ty) {
+        return plan_extended_result(input, plan, ty, passing);
+    }
     let (kind, carrier) = match input.vocabulary.legal_holder(Kind::Float, ty.bits) {
         Some(holder) if ty.kind == Kind::Float => (ItemKind::Float, holder),
         _ if passing.result_address => (ItemKind::ResultAddress, ty),
@@ -289,20 +292,42 @@ pub(super) fn plan_scalar(input: &Input, plan: &mut CallPlan, ty: Type, alignmen
     plan_item(input, plan, kind, side_by_side([(ty, carrier)]), None, alignment, passing);
 }
 
+/// Whether a result is a `float` or a `double` that comes too late for a register, and takes the way of 80-bit floats.
+fn is_further_float(input: &Input, plan: &CallPlan, ty: Type) -> bool {
+    let Some(most) = input.target.convention.float_results else { return false };
+    let converts = |opcode| input.vocabulary.extended(opcode).is_some();
+    let item = Item { kind: ItemKind::Float, size: ty.bytes(), member_size: ty.bytes(), alignment: 1, named: true };
+    [Type::float(32), Type::float(64)].contains(&ty)
+        && [input.operations.fpext, input.operations.fptrunc].into_iter().all(converts)
+        && !(1..=most).contains(&plan.assigner.clone().assign(item).slots.end)
+}
+
 /// An 80-bit float is an argument of sixteen bytes, and a result that has a way of its own.
 pub(super) fn plan_extended(input: &Input, plan: &mut CallPlan, passing: Passing) -> Result {
-    let (ty, most) = (Type::EXTENDED, input.target.convention.extended_results as usize);
-    if most == 0 {
+    if input.target.convention.extended_results == 0 {
         return unsupported("passing an 80-bit float, in a convention without `extended-results`,");
     }
-    if plan.is_for_arguments || plan.transfers.iter().filter(|own| own.is_extended()).count() == most {
-        plan_item(input, plan, ItemKind::Extended, side_by_side([(ty, Type::int(128))]), None, 16, passing);
+    if plan.is_for_arguments {
+        plan_extended_item(input, plan, Type::EXTENDED, passing);
     } else {
-        let (scalars, extension) = (side_by_side([(ty, ty)]), Extension::Any);
-        let pieces = smallvec![ArgumentPiece { offset: 0, ty, location: Location::Extended }];
-        plan.transfers.push(Transfer { scalars, pieces, extension, memory: None, reference: None });
+        plan_extended_result(input, plan, Type::EXTENDED, passing);
     }
     Ok(())
+}
+
+fn plan_extended_item(input: &Input, plan: &mut CallPlan, ty: Type, passing: Passing) {
+    plan_item(input, plan, ItemKind::Extended, side_by_side([(ty, Type::int(128))]), None, 16, passing);
+}
+
+fn plan_extended_result(input: &Input, plan: &mut CallPlan, ty: Type, passing: Passing) {
+    if plan.transfers.iter().filter(|own| own.is_extended()).count()
+        == input.target.convention.extended_results as usize
+    {
+        return plan_extended_item(input, plan, ty, passing);
+    }
+    let (scalars, extension) = (side_by_side([(ty, ty)]), Extension::Any);
+    let pieces = smallvec![ArgumentPiece { offset: 0, ty, location: Location::Extended }];
+    plan.transfers.push(Transfer { scalars, pieces, extension, memory: None, reference: None });
 }
 
 fn plan_reference(input: &Input, plan: &mut CallPlan, reference: Reference, passing: Passing) {
@@ -313,7 +338,8 @@ fn plan_reference(input: &Input, plan: &mut CallPlan, reference: Reference, pass
 }
 
 /// As in LLVM, the number of lanes is rounded up to a power of two, small integer lanes grow to fill the smallest
-/// vector, and a long vector is cut into several of the largest.
+/// vector, and a long vector is cut into several of the largest. A *ragged* vector, whose lanes are rounded up and then do
+/// not just fill a register, travels lane by lane, each as a vector if it is as long as one.
 fn plan_vector(input: &Input, plan: &mut CallPlan, lane: Type, lanes: u32, alignment: u32, passing: Passing) {
     let sizes = &input.target.convention.vector_sizes;
     let (Some(smallest), Some(largest)) = (sizes.first().map(|size| size * 8), sizes.last().map(|size| size * 8))
@@ -322,8 +348,22 @@ fn plan_vector(input: &Input, plan: &mut CallPlan, lane: Type, lanes: u32, align
     };
     let is_padded = input.target.convention.padded_vectors || lanes == 1;
     let is_lone = lanes == 1 && lane.bits < smallest && !input.target.convention.single_lane_vectors;
-    let is_ragged = is_padded && !lanes.is_power_of_two() && lanes * lane.bits > largest;
-    if lane.bits > smallest || is_lone || is_ragged {
+    let rounded = lanes.next_power_of_two() * lane.bits;
+    let may_be_short = is_padded && lane.kind == Kind::Float;
+    let fills = lane.bits >= 8 && sizes.iter().any(|size| size * 8 == rounded) || may_be_short && rounded <= largest;
+    if !lanes.is_power_of_two() && !fills {
+        if sizes.contains(&lane.bytes()) {
+            return (0..lanes).for_each(|_| plan_vector(input, plan, lane, 1, lane.bytes(), passing));
+        }
+        // The first lane is placed as the start of a wide integer is, unless it is only a part of a word.
+        let own = lane.bytes().next_power_of_two().min(input.target.convention.maximum_alignment);
+        let is_aligned = !is_padded && lane.kind == Kind::Int && lane.bits >= input.vocabulary.word.bits;
+        let alignments = [if is_aligned { alignment } else { own }].into_iter().chain(std::iter::repeat(own));
+        return alignments
+            .take(lanes as usize)
+            .for_each(|alignment| plan_scalar(input, plan, lane, alignment, passing));
+    }
+    if lane.bits > smallest || is_lone {
         return (0..lanes).for_each(|_| plan_scalar(input, plan, lane, alignment, passing));
     }
     let carrier = match lane.kind {

@@ -56,6 +56,8 @@ pub struct Convention {
     /// no convention.
     #[serde(default)]
     pub extended_results: u32,
+    /// How many slots of its pool a `float` or `double` result may lie in. Further ones are returned as 80-bit floats.
+    pub float_results: Option<u32>,
     pub variadic_count: Option<VariadicCount>,
     /// The register in which a function gives back the address that it was given for its result.
     #[serde(rename = "result-address-register")]
