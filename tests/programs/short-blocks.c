@@ -9,6 +9,8 @@
 #define DEFINE(n) OPAQUE int same##n(const char *a, const char *b) { return !memcmp(a, b, n); }
 SIZES(DEFINE)
 
+OPAQUE int keyword(const char *a) { return !memcmp(a, "if\377", 3) + 2 * !memcmp("if\377 not so", a, 11); }
+
 OPAQUE uint32_t big_word(const uint8_t *p) { return (uint32_t)p[0] << 24 | p[1] << 16 | p[2] << 8 | p[3]; }
 OPAQUE uint32_t far_big_word(const uint8_t *p) { return (uint32_t)p[5] << 24 | p[6] << 16 | p[7] << 8 | p[8]; }
 OPAQUE uint32_t gapped_word(const uint8_t *p) { return (uint32_t)p[0] << 24 | p[1] << 16 | p[3] << 8 | p[4]; }
@@ -40,6 +42,7 @@ int main(void) {
         const uint8_t *bytes = (uint8_t *)second + changed % 24 + 2;
         printf(" %x %x %x %x %d\n", big_word(bytes), far_big_word(bytes), gapped_word(bytes), big_half(bytes), signed_big_half(bytes));
     }
+    printf("%d %d %d\n", keyword("if\377 not so"), keyword("if\377 not so!"), keyword("of\377 not so"));
     Record record = {.kept = 9};
     set(&record), show(&record), clear(&record), show(&record);
     printf("%d\n", watched(&record, &record.f)), show(&record);

@@ -62,6 +62,14 @@ impl Module {
             || !data.is_dso_local() && self.int_flag("SemanticInterposition").is_some_and(|on| on != 0)
     }
 
+    /// The contents of a variable that are the same whenever a program reads them.
+    pub fn fixed_initializer(&self, global: Global) -> Option<Constant> {
+        let variable = self.globals[global].as_variable()?;
+        variable
+            .initializer
+            .filter(|_| variable.is_constant && !variable.externally_initialized && !self.is_interposable(global))
+    }
+
     pub fn address_of(&self, global: Global) -> Constant {
         self.pools.constant(self.pools.pointer_type(self.globals[global].address_space), ConstantKind::Global(global))
     }

@@ -86,10 +86,9 @@ pub(crate) fn trace_member<'p>(editor: &Editor, mut value: Value, mut path: &'p 
 /// What a load gives from a global that never changes.
 pub(crate) fn load_constant(module: &Module, global: Global, offset: u64, ty: Type) -> Option<Constant> {
     let data = &module.globals[global];
-    let variable = data.as_variable().filter(|variable| variable.is_constant && !variable.externally_initialized)?;
     let (pools, layout) = (&module.pools, &module.layout);
     let has_offsets = pools.has_known_size(ty) && pools.has_known_size(data.value_type);
-    let initializer = variable.initializer.filter(|_| has_offsets && !module.is_interposable(global))?;
+    let initializer = module.fixed_initializer(global).filter(|_| has_offsets)?;
     let size = layout.store_size(pools, ty);
     if offset.checked_add(size)? > layout.store_size(pools, data.value_type) {
         return None;

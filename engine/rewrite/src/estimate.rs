@@ -46,6 +46,8 @@ pub(crate) struct Estimates {
     costs: Mutex<FxHashMap<Sample, Option<u32>>>,
     /// By the type, the alignment, the scale and the offset. Every access asks, and a sample takes long to build and hash.
     addressing: Mutex<FxHashMap<(Type, [i64; 3]), bool>>,
+    /// By the type and the alignment.
+    splits: Mutex<FxHashMap<(Type, u64), bool>>,
 }
 
 /// The lock is not held during the work, which may ask further questions.
@@ -110,6 +112,19 @@ impl RuleSet {
     /// Whether a load from `p + offset` costs hardly more than one from `p`.
     pub fn has_offset_load(&self, ty: Type, alignment: i64, offset: i64) -> bool {
         self.load_adds(ty, alignment, 0, offset)
+    }
+
+    /// Whether a load at some alignment becomes something else, such as loads of its bytes.
+    pub fn splits_load(&self, ty: Type, alignment: u64) -> bool {
+        let Some(load) = self.dictionary.named.load else { return false };
+        remembered(&self.estimates.splits, (ty, alignment), |_| {
+            let mut graph = Graph::new(self);
+            graph.trace = None;
+            let operands =
+                [graph.opaque(self.library.machine.address()), graph.number(Type::int(32), alignment.cast_signed())];
+            let loaded = Detached::new(&mut graph).add(Node::new(load, ty, &operands));
+            graph.node(loaded).opcode != load
+        })
     }
 
     /// Whether it costs less to set just the first lane of a vector to a scalar than to set them all.

@@ -34,8 +34,12 @@ struct Cell {
     needs_library: bool,
 }
 
-pub(crate) fn fence_instruction(builder: &mut Builder, ordering: Ordering) {
-    if build_ordered(builder, builder.operations.ordered_fence, Type::VOID, &[], Some(ordering)).is_none() {
+pub(crate) fn fence_instruction(builder: &mut Builder, ordering: Ordering, scope: Option<ir::Name>) {
+    let (input, signal_fence) = (builder.input, builder.operations.signal_fence);
+    let is_within_thread = scope.is_some_and(|name| &input.pools[name] == b"singlethread");
+    if is_within_thread && is_lowered(input, signal_fence, Type::VOID, &[], None) {
+        builder.build(signal_fence, Type::VOID, &[]);
+    } else if build_ordered(builder, builder.operations.ordered_fence, Type::VOID, &[], Some(ordering)).is_none() {
         fence(builder);
     }
 }

@@ -148,8 +148,8 @@ impl Translator {
             Kind::Store(access) if access.ordering.is_some() => return atomic::atomic_store(builder, data, access),
             Kind::Load(access) => memory::load_instruction(builder, data, access)?,
             Kind::Store(access) => return memory::store_instruction(builder, data, access),
-            Kind::Fence { ordering, .. } => {
-                atomic::fence_instruction(builder, ordering);
+            Kind::Fence { ordering, scope } => {
+                atomic::fence_instruction(builder, ordering, scope);
                 return Ok(());
             }
             Kind::CmpXchg { access, failure, .. } => atomic::compare_and_exchange(builder, data, access, failure)?,

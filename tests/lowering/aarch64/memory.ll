@@ -34,3 +34,15 @@ define void @volatile_stays_apart(ptr %p) nounwind {
   store volatile i64 %a, ptr %q
   ret void
 }
+
+define void @signal_fence(ptr %p) nounwind {
+  store i32 1, ptr %p
+  fence syncscope("singlethread") seq_cst
+  store i32 2, ptr %p
+  ret void
+}
+
+define i64 @cycles() nounwind {
+  %count = call i64 @llvm.readcyclecounter()
+  ret i64 %count
+}

@@ -70,6 +70,25 @@ volatile_stays_apart:
 	ret
 	.size volatile_stays_apart, .-volatile_stays_apart
 
+	.balign 4
+	.globl signal_fence
+	.type signal_fence, @function
+signal_fence:
+	mov w1, #1
+	mov w2, #2
+	str w1, [x0, #0]
+	str w2, [x0, #0]
+	ret
+	.size signal_fence, .-signal_fence
+
+	.balign 4
+	.globl cycles
+	.type cycles, @function
+cycles:
+	mrs x0, cntvct_el0
+	ret
+	.size cycles, .-cycles
+
 	.section ".tbss","awT",@nobits
 	.balign 4
 	.globl counter

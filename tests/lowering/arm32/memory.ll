@@ -34,3 +34,15 @@ define i32 @acquire(ptr %p) {
   %r = load atomic i32, ptr %p acquire, align 4
   ret i32 %r
 }
+
+define void @signal_fence(ptr %p) nounwind {
+  store i32 1, ptr %p
+  fence syncscope("singlethread") seq_cst
+  store i32 2, ptr %p
+  ret void
+}
+
+define i64 @cycles() nounwind {
+  %count = call i64 @llvm.readcyclecounter()
+  ret i64 %count
+}

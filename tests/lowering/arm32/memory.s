@@ -76,4 +76,30 @@ acquire:
 	bx lr
 	.fnend
 	.size acquire, .-acquire
+
+	.balign 4
+	.globl signal_fence
+	.type signal_fence, %function
+signal_fence:
+	.fnstart
+	mov r1, #1
+	mov r2, #2
+	str r1, [r0]
+	str r2, [r0]
+	bx lr
+	.cantunwind
+	.fnend
+	.size signal_fence, .-signal_fence
+
+	.balign 4
+	.globl cycles
+	.type cycles, %function
+cycles:
+	.fnstart
+	mrc p15, #0, r0, c9, c13, #0
+	mov r1, #0
+	bx lr
+	.cantunwind
+	.fnend
+	.size cycles, .-cycles
 	.section .note.GNU-stack,"",%progbits

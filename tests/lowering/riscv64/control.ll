@@ -31,3 +31,20 @@ define i16 @unaligned(ptr %p) {
   %value = load i16, ptr %p, align 1
   ret i16 %value
 }
+
+define void @signal_fence(ptr %p) nounwind {
+  store i32 1, ptr %p
+  fence syncscope("singlethread") seq_cst
+  store i32 2, ptr %p
+  ret void
+}
+
+define i64 @cycles() nounwind {
+  %count = call i64 @llvm.readcyclecounter()
+  ret i64 %count
+}
+
+define i64 @time() nounwind {
+  %count = call i64 @llvm.readsteadycounter()
+  ret i64 %count
+}

@@ -53,4 +53,31 @@ unaligned:
 	ret
 	.cfi_endproc
 	.size unaligned, .-unaligned
+
+	.balign 4
+	.globl signal_fence
+	.type signal_fence, @function
+signal_fence:
+	li t0, 1
+	li t1, 2
+	sw t0, 0(a0)
+	sw t1, 0(a0)
+	ret
+	.size signal_fence, .-signal_fence
+
+	.balign 4
+	.globl cycles
+	.type cycles, @function
+cycles:
+	rdcycle a0
+	ret
+	.size cycles, .-cycles
+
+	.balign 4
+	.globl time
+	.type time, @function
+time:
+	rdtime a0
+	ret
+	.size time, .-time
 	.section .note.GNU-stack,"",@progbits

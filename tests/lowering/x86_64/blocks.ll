@@ -72,3 +72,18 @@ define void @constants32(ptr %p) nounwind {
   store i32 0, ptr %p20, align 4
   ret void
 }
+
+@word = private constant [8 x i8] c"keyword\00"
+@changing = global [8 x i8] c"keyword\00"
+
+define i1 @literal(ptr %a) nounwind {
+  %differs = call i32 @bcmp(ptr %a, ptr @word, i64 7)
+  %same = icmp eq i32 %differs, 0
+  ret i1 %same
+}
+
+define i1 @no_literal(ptr %a) nounwind {
+  %differs = call i32 @bcmp(ptr @changing, ptr %a, i64 4)
+  %same = icmp eq i32 %differs, 0
+  ret i1 %same
+}

@@ -87,4 +87,40 @@ constants32:
 	movq $3, 16(%rdi)
 	ret
 	.size constants32, .-constants32
+
+	.balign 16
+	.globl literal
+	.type literal, @function
+literal:
+	movl (%rdi), %eax
+	xorl $2004444523, %eax
+	movl 3(%rdi), %ecx
+	xorl $1685221239, %ecx
+	orl %ecx, %eax
+	testl %eax, %eax
+	setz %al
+	ret
+	.size literal, .-literal
+
+	.balign 16
+	.globl no_literal
+	.type no_literal, @function
+no_literal:
+	movl changing+0(%rip), %eax
+	xorl (%rdi), %eax
+	testl %eax, %eax
+	setz %al
+	ret
+	.size no_literal, .-no_literal
+
+	.section ".rodata","a",@progbits
+.Lword:
+	.asciz "keyword"
+
+	.section ".data","aw",@progbits
+	.globl changing
+	.type changing, @object
+changing:
+	.asciz "keyword"
+	.size changing, 8
 	.section .note.GNU-stack,"",@progbits

@@ -38,5 +38,17 @@ define i64 @cycles() nounwind {
   ret i64 %count
 }
 
+define void @signal_fence(ptr %p) nounwind {
+  store i32 1, ptr %p
+  fence syncscope("singlethread") seq_cst
+  store i32 2, ptr %p
+  ret void
+}
+
+define i32 @naked() naked noinline nounwind {
+  call void asm sideeffect alignstack "movl $$7, %eax; ret", ""()
+  unreachable
+}
+
 !llvm.dependent-libraries = !{!0}
 !0 = !{!"m"}

@@ -87,6 +87,22 @@ cycles:
 	orq %rdx, %rax
 	ret
 	.size cycles, .-cycles
+
+	.balign 16
+	.globl signal_fence
+	.type signal_fence, @function
+signal_fence:
+	movl $1, (%rdi)
+	movl $2, (%rdi)
+	ret
+	.size signal_fence, .-signal_fence
+
+	.balign 16
+	.globl naked
+	.type naked, @function
+naked:
+	movl $7, %eax; ret
+	.size naked, .-naked
 	.section .deplibs,"MS",@0x6fff4c04,1
 	.asciz "m"
 	.section .note.GNU-stack,"",@progbits

@@ -115,6 +115,8 @@ impl<'f, 't> Builder<'f, 't> {
     pub fn finish(mut self) -> (Graph<'t>, Skeleton) {
         self.label_remaining_blocks();
         self.graph.note_labels(|| self.values.labels(self.input.function));
+        // The assembly of a naked function is its prologue, so nothing may be built for it to look at.
+        self.frame.is_exposed &= !self.input.has_attribute("naked");
         let frame = self.frame.finish(self.target.stack_alignment);
         let compares_labels = self.blocks.compares_labels;
         (self.graph, Skeleton { blocks: self.blocks.finish(), frame, symbols: self.symbols, compares_labels })

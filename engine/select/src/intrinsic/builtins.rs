@@ -3,8 +3,9 @@
 use crate::builder::{Builder, Extension};
 use crate::error::Result;
 use crate::input::Input;
-use crate::legalize::{blocks, value};
-use rulec_ir::{self as ir, TypeKind};
+use crate::legalize::blocks::{self, Compared};
+use crate::legalize::value;
+use rulec_ir::{self as ir, ConstantKind, TypeKind};
 use rulec_rewrite::Id;
 
 /// The result of a short `bcmp`, which is what an optimiser makes of a `memcmp` that is only tested for zero.
@@ -20,8 +21,20 @@ pub(crate) fn builtin_call(
     if !is_pointer(left) || !is_pointer(right) || input.pools.int_width(data.ty).is_none() {
         return Ok(None);
     }
-    let (blocks, ty) = ([value::scalar(builder, left)?, value::scalar(builder, right)?], input.lane_type(data.ty)?);
+    let mut block = |pointer| match literal_at(input.module, pointer).filter(|bytes| bytes.len() as u64 >= size) {
+        Some(bytes) => Ok(Compared::Literal(bytes)),
+        None => value::scalar(builder, pointer).map(Compared::At),
+    };
+    let (blocks, ty) = ([block(left)?, block(right)?], input.lane_type(data.ty)?);
     Ok(blocks::compare_memory(builder, blocks, size).map(|differs| builder.resize(differs, ty, Extension::Zero)))
+}
+
+/// The bytes of a string that nothing can change, if a pointer is its address.
+fn literal_at(module: &ir::Module, pointer: ir::Value) -> Option<&[u8]> {
+    match &module.pools[module.fixed_initializer(module.as_global(pointer)?)?].kind {
+        ConstantKind::Bytes(bytes) => Some(bytes),
+        _ => None,
+    }
 }
 
 /// Whether a call is of the library's function of some name, and nothing insists that it be made.

@@ -8,9 +8,9 @@ use super::{bits, library};
 use crate::builder::{Builder, Extension, MemoryRef, Scalars, edge_to};
 use crate::error::Result;
 use crate::input::Input;
-use rulec_dsl::Type;
+use rulec_dsl::{Bits, Type};
 use rulec_ir::IntPredicate;
-use rulec_rewrite::{Builder as _, Detached, Graph, Id, Node};
+use rulec_rewrite::Id;
 use smallvec::SmallVec;
 
 /// The most chunks that an inline `memmove` holds in registers at once.
@@ -59,7 +59,7 @@ fn widest_chunk(input: &Input, alignment: u64) -> Type {
     let wider = input.vocabulary.legal_types.iter().filter(|ty| ty.lanes == 1 && ty.bits > word.bits);
     let is_whole = |&ty: &Type| {
         alignment >= word.bytes().into()
-            || !is_split(input, ty, alignment)
+            || !input.target.rules.splits_load(ty, alignment)
                 && input.target.rules.has_offset_load(ty, alignment.cast_signed(), ty.bytes().into())
     };
     wider.copied().max().filter(is_whole).unwrap_or(word)
@@ -68,15 +68,8 @@ fn widest_chunk(input: &Input, alignment: u64) -> Type {
 /// The widest access at an alignment, if a word would be split there.
 fn strict_chunk(input: &Input, alignment: u64) -> Option<Type> {
     let word = input.vocabulary.word;
-    (alignment < word.bytes().into() && is_split(input, word, alignment)).then(|| Type::int(8 * alignment as u32))
-}
-
-/// Whether a load becomes something else.
-fn is_split(input: &Input, ty: Type, alignment: u64) -> bool {
-    let (mut graph, load) = (Graph::new(&input.target.rules), input.operations.load);
-    let operands = [graph.opaque(input.address), graph.number(Type::int(32), alignment.cast_signed())];
-    let loaded = Detached::new(&mut graph).add(Node::new(load, ty, &operands));
-    graph.node(loaded).opcode != load
+    (alignment < word.bytes().into() && input.target.rules.splits_load(word, alignment))
+        .then(|| Type::int(8 * alignment as u32))
 }
 
 /// The accesses for a short block. Narrow ones may be twice as many as words would be.
@@ -157,8 +150,14 @@ pub(crate) fn fill_memory(builder: &mut Builder, to: MemoryRef, byte: Id, size: 
     Ok(())
 }
 
+/// One side of a comparison.
+pub(crate) enum Compared<'b> {
+    At(Id),
+    Literal(&'b [u8]),
+}
+
 /// Whether two blocks of any alignment differ, if they are so short that a call would cost more.
-pub(crate) fn compare_memory(builder: &mut Builder, blocks: [Id; 2], size: u64) -> Option<Id> {
+pub(crate) fn compare_memory(builder: &mut Builder, blocks: [Compared; 2], size: u64) -> Option<Id> {
     let input = builder.input;
     let size = u32::try_from(size).ok().filter(|&size| size <= input.inline_memory_limit())?;
     let (chunks, most) =
@@ -166,7 +165,13 @@ pub(crate) fn compare_memory(builder: &mut Builder, blocks: [Id; 2], size: u64) 
     let &(_, widest) = chunks.first().filter(|_| chunks.len() <= most && strict_chunk(input, 1).is_none())?;
     let mut differences = builder.zero(widest);
     for (at, ty) in chunks {
-        let [left, right] = blocks.map(|block| builder.load(ty, MemoryRef::new(block, 1).plus(at)));
+        let [left, right] = blocks.each_ref().map(|block| match *block {
+            Compared::At(address) => builder.load(ty, MemoryRef::new(address, 1).plus(at)),
+            Compared::Literal(bytes) => {
+                let chunk = &bytes[at as usize..][..ty.bytes() as usize];
+                builder.graph.constant(ty, Bits::from_bytes(ty.bits, chunk).into())
+            }
+        });
         let different = builder.binary(builder.operations.xor, left, right);
         let different = builder.resize(different, widest, Extension::Zero);
         differences = builder.binary(builder.operations.or, differences, different);

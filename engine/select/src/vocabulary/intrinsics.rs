@@ -122,7 +122,7 @@ impl<'t> Intrinsic<'t> {
             | "codeview.annotation"
             | "va_end"
             | "experimental.noalias.scope.decl" => Self::Ignored,
-            // They are zero on a machine without such a counter.
+            // They are zero on a target that declares no such operation, as in LLVM on a machine without the counter.
             "readcyclecounter" | "readsteadycounter" if library.opcode(name).is_none() => Self::Ignored,
             "is.constant" => Self::IsConstant,
             "get.dynamic.area.offset" => Self::DynamicAreaOffset,

@@ -39,7 +39,7 @@ operations! {
     load_interleaved2 load_interleaved3 load_interleaved4 store_interleaved2 store_interleaved3 store_interleaved4
     fmul fmuladd fadd_flushing fsub_flushing fmul_flushing fmuladd_flushing fcmp_mask_flushing
     fadd fsub fdiv sqrt fma fneg fpext fptrunc fptosi fptoui sitofp uitofp
-    load store atomic_load atomic_store cmpxchg fence prefetch trap debugtrap
+    load store atomic_load atomic_store cmpxchg fence signal_fence prefetch trap debugtrap
     symbol symbol_relative symbol_got thread_pointer thread_offset thread_offset_got thread_descriptor
     ordered_load ordered_store ordered_cmpxchg ordered_fence
     thread_call save_context restore_context send_extended receive_extended
