@@ -22,11 +22,12 @@ pub fn compile_all(all: &[Shared], audience: Audience, report: &mut Report) -> R
     let is_emitted = |function: &&Function| module.globals[function.global].linkage != Linkage::AvailableExternally;
     let functions: Vec<_> = module.functions.iter().filter(is_emitted).collect();
     let variant = |function: &Function| variants[processors.position(function.global)];
-    let mut batcher = Batcher::new(BATCH);
-    let joins = |previous: &&Function, next: &&Function| {
-        batcher.joins(previous, next) && variant(previous) == variant(next) && audience.observer.is_none()
-    };
-    let batches: Vec<_> = functions.chunk_by(joins).collect();
+    let alike = functions.chunk_by(|previous, next| variant(previous) == variant(next) && audience.observer.is_none());
+    let batches = alike.flat_map(|functions| {
+        let mut batcher = Batcher::new(BATCH);
+        functions.chunk_by(move |previous, next| batcher.joins(previous, next))
+    });
+    let batches: Vec<_> = batches.collect();
     let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
     // Batches are claimed in order, so all those before a failure are finished although no more are started.
     let shares = rayon::broadcast(|_| {

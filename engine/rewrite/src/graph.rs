@@ -17,6 +17,7 @@ use rulec_dsl::{AccessKind, Bits, Evaluator, Form, Kind, Ordering, Register, Spa
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
+use std::num::NonZeroU32;
 use std::rc::Rc;
 use thin_vec::ThinVec;
 
@@ -49,6 +50,8 @@ pub(crate) struct Class {
     pub is_described: bool,
     /// Some node has it as an operand.
     pub has_users: bool,
+    /// The class of a pure node that has it as an operand, and that [is found](Graph::find_or_enter) here.
+    first_user: Option<NonZeroU32>,
     pub alternatives: ThinVec<Alternative>,
 }
 
@@ -224,13 +227,32 @@ impl<'r> Graph<'r> {
         if ordering.is_some() {
             self.position += 1;
             node.identity = self.position;
-        } else if let known = self.terms.enter(node, next)
+        } else if let known = self.find_or_enter(node, next)
             && known != next
         {
             return (known, false);
         }
         self.push(&node, ordering);
         (next, true)
+    }
+
+    /// The class of a pure node, which is the `next` one unless it has one already.
+    ///
+    /// Most values have one user, so each class has room to note one. A node is looked for at its operands, and only if
+    /// their rooms are all taken by others, among the [`Terms`]. For `add(x, y)` and then `sub(x, y)`, `x` notes the sum and
+    /// `y` the difference, and only a third operation on both is hashed.
+    fn find_or_enter(&mut self, node: Node, next: Id) -> Id {
+        let mut vacant = None;
+        for &operand in node.operands() {
+            match self.class(operand).first_user.map(|first_user| Id::from(first_user.get() as usize)) {
+                Some(first_user) if *self.node(first_user) == node => return first_user,
+                Some(_) => {}
+                None => vacant = vacant.or(Some(operand)),
+            }
+        }
+        let Some(operand) = vacant else { return self.terms.enter(node, next) };
+        self.class_mut(operand).first_user = NonZeroU32::new(usize::from(next) as u32);
+        next
     }
 
     /// Makes the next class.
@@ -263,6 +285,7 @@ impl<'r> Graph<'r> {
             is_sealed: false,
             is_described: false,
             has_users: false,
+            first_user: None,
             alternatives: ThinVec::new(),
         });
         self.nodes.push(*node);

@@ -1,6 +1,7 @@
 //! The e-graph of a function's pure operations. It finds an operation again by its operands, and joins those that are equal.
 //!
 //! Constants and the values of the skeleton have classes too, but nothing is ever found equal to one, so they are not entered.
+//! Nor is an operation that the graph finds at one of its operands.
 
 use crate::Node;
 use egg::{EGraph, Id, Language};
@@ -41,7 +42,7 @@ pub(crate) struct Terms {
 impl Terms {
     /// The class of a node, which is the `next` one unless it has one already.
     pub fn enter(&mut self, node: Node, next: Id) -> Id {
-        let id = self.egraph.add_uncanonical(Canonical(node));
+        let id = self.egraph.add(Canonical(node));
         if let Some(&known) = self.classes.get(usize::from(id)) {
             return known;
         }
@@ -52,6 +53,7 @@ impl Terms {
         next
     }
 
+    /// From now on the second node is found in the class of the first.
     pub fn join(&mut self, nodes: [Node; 2]) {
         if let [Some(first), Some(second)] = nodes.map(|node| self.egraph.lookup(Canonical(node))) {
             self.egraph.union(first, second);

@@ -71,8 +71,7 @@ impl<'a> Printer<'a> {
     }
 
     fn take_text(&mut self) -> String {
-        let bytes = std::mem::take(&mut self.output);
-        String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+        String::from_utf8(std::mem::take(&mut self.output)).expect("bytes that are not text are printed as escapes")
     }
 
     fn module(&self) -> &'a Module {

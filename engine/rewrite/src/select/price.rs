@@ -232,10 +232,14 @@ impl<'a, 'r> Pricer<'a, 'r> {
             && (self.own_form(id) == Some(form) || !self.graph.is_ordered(id))
         {
             let floor = (false, false, floors[usize::from(self.graph.prefers_size)]);
-            let is_credited = self.own_form(id) != Some(form) || self.graph.trace.is_some();
+            let is_credited = self.own_form(id) != Some(form);
             if is_credited || best.as_ref().is_none_or(|best| best.rank.0 >= floor) {
                 self.gather_from(&lowerings.sequences, id, Source::Node);
                 self.take_bids(id, form, first, &mut best);
+            } else if self.graph.trace.is_some() {
+                // A trace shows their bids too, but must not change the choice.
+                self.gather_from(&lowerings.sequences, id, Source::Node);
+                self.take_bids(id, form, first, &mut None);
             }
         }
         let Best { found, bid: Bid { price, operands, folded }, .. } = best?;
