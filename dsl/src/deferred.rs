@@ -1,16 +1,34 @@
 //! Parts of a [cached](crate::load_cached) library that are decoded only when they are first used. A run uses few of a
-//! target's rules, and fewer still of the meanings of its instructions.
+//! target's rules, and fewer still of the meanings of its instructions. Until then a part is a slice of the encoded library.
 
+use bytes::Bytes;
 use cranelift_entity::{EntityRef, Keys};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::cell::RefCell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index};
 use std::sync::OnceLock;
 
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
-    postcard::from_bytes(bytes).expect("a digest vouches for the cache's bytes")
+thread_local! {
+    /// What is being decoded. serde hands its parts no context, so this is how they come to share it.
+    static WHOLE: RefCell<Bytes> = const { RefCell::new(Bytes::new()) };
+}
+
+pub(crate) fn try_decode<T: DeserializeOwned>(bytes: &Bytes) -> Option<T> {
+    let outer = WHOLE.replace(bytes.clone());
+    let value = postcard::from_bytes(bytes).ok();
+    WHOLE.set(outer);
+    value
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &Bytes) -> T {
+    try_decode(bytes).expect("these bytes were encoded by the same code")
+}
+
+fn shared(part: &[u8]) -> Bytes {
+    WHOLE.with_borrow(|whole| whole.slice_ref(part))
 }
 
 /// It stands in for its value.
@@ -18,12 +36,12 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
 pub struct Deferred<T> {
     value: OnceLock<T>,
     /// What the value is decoded from, if it is not there.
-    encoded: Box<[u8]>,
+    encoded: Bytes,
 }
 
 impl<T> From<T> for Deferred<T> {
     fn from(value: T) -> Self {
-        Deferred { value: value.into(), encoded: Box::default() }
+        Deferred { value: value.into(), encoded: Bytes::new() }
     }
 }
 
@@ -79,7 +97,7 @@ impl<T: DeserializeOwned + Serialize> Serialize for Deferred<T> {
 
 impl<'de, T> Deserialize<'de> for Deferred<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Deferred { value: OnceLock::new(), encoded: <&[u8]>::deserialize(deserializer)?.into() })
+        Ok(Deferred { value: OnceLock::new(), encoded: shared(Deserialize::deserialize(deserializer)?) })
     }
 }
 
@@ -87,7 +105,7 @@ impl<'de, T> Deserialize<'de> for Deferred<T> {
 pub struct DeferredMap<K, V> {
     items: Vec<OnceLock<Box<V>>>,
     /// What the items are decoded from, if they are not there, and where each starts and ends in that.
-    encoded: Box<[u8]>,
+    encoded: Bytes,
     bounds: Vec<u32>,
     keys: PhantomData<K>,
 }
@@ -134,7 +152,7 @@ impl<K: EntityRef, V: DeserializeOwned> Index<K> for DeferredMap<K, V> {
     #[inline]
     fn index(&self, key: K) -> &V {
         let bound = |index: usize| self.bounds[index] as usize;
-        self.items[key.index()].get_or_init(|| decode(&self.encoded[bound(key.index())..bound(key.index() + 1)]))
+        self.items[key.index()].get_or_init(|| decode(&self.encoded.slice(bound(key.index())..bound(key.index() + 1))))
     }
 }
 
@@ -147,7 +165,7 @@ impl<K, V> Default for DeferredMap<K, V> {
 impl<K, V> FromIterator<V> for DeferredMap<K, V> {
     fn from_iter<I: IntoIterator<Item = V>>(values: I) -> Self {
         let items = values.into_iter().map(|value| Box::new(value).into()).collect();
-        DeferredMap { items, encoded: Box::default(), bounds: Vec::new(), keys: PhantomData }
+        DeferredMap { items, encoded: Bytes::new(), bounds: Vec::new(), keys: PhantomData }
     }
 }
 
@@ -167,6 +185,6 @@ impl<'de, K, V> Deserialize<'de> for DeferredMap<K, V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (bounds, encoded) = <(Vec<u32>, &[u8])>::deserialize(deserializer)?;
         let items = bounds.iter().skip(1).map(|_| OnceLock::new()).collect();
-        Ok(DeferredMap { items, encoded: encoded.into(), bounds, keys: PhantomData })
+        Ok(DeferredMap { items, encoded: shared(encoded), bounds, keys: PhantomData })
     }
 }

@@ -21,7 +21,7 @@ mod types;
 mod value;
 
 pub use access::{AccessKind, Atomicity, Kept};
-pub use cache::{CacheEntry, load_cached, prune_cache};
+pub use cache::{CacheEntry, Libraries, load_cached, prune_cache};
 pub use check::load;
 pub use deferred::{Deferred, DeferredMap};
 pub use evaluate::{Closed, EvaluationError, Evaluator, Locals, TypeUse, World};

@@ -8,7 +8,7 @@ use rulec_dsl::Source;
 fn load(descriptions: &[&str], rules: &str) -> Result<(), DescriptionError> {
     let source = |name: &str, text| Source { path: name.into(), namespace: name.into(), text };
     let sources = [source("prelude", include_str!("prelude.rules").into()), source("own", rules.to_owned().into())];
-    match Target::new(Description::layered(descriptions)?, &sources, "", None) {
+    match Target::new(Description::layered(descriptions)?, &sources, "", Default::default()) {
         Err(TargetError::Description(error)) => Err(error),
         _ => Ok(()),
     }

@@ -31,6 +31,7 @@
 #![deny(missing_docs)]
 
 mod binary_file;
+mod built_in;
 #[doc(hidden)]
 pub mod command;
 mod compiler;

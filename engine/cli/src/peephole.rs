@@ -1,16 +1,13 @@
 //! The rules of the `peephole` pass: the general ones without the expansions, its own, and the user's.
 
+use crate::built_in::{self, MIDEND, midend_sources, peephole_sources};
 use crate::rule_book::{self, RuleBook, excerpt, mistakes, without};
-use crate::target::general_sources;
 use crate::{Error, TextFile};
 use rulec_dsl::{Rule, Source};
 use rulec_ir::{Global, Module};
 use rulec_passes::Rules;
 use rulec_rewrite::trace::Record;
 use std::path::Path;
-
-/// The namespace of the rules that only `peephole` loads.
-pub const MIDEND: &str = "midend";
 
 pub struct Peephole {
     pub rules: Rules,
@@ -19,30 +16,21 @@ pub struct Peephole {
     pub records: Vec<(Global, Record)>,
 }
 
-pub fn own_sources() -> impl Iterator<Item = Source> {
-    let source = |(path, text): (_, &'static str)| Source {
-        path: format!("rules/{path}"),
-        namespace: MIDEND.to_owned(),
-        text: text.into(),
-    };
-    rulec_rules::midend_files().map(source)
-}
-
 pub fn sources(added: &[TextFile]) -> Vec<Source> {
-    let shared = general_sources().filter(|source| !source.path.starts_with("rules/legalize/"));
-    shared.chain(own_sources()).chain(added.iter().map(TextFile::source)).collect()
+    peephole_sources().chain(added.iter().map(TextFile::source)).collect()
 }
 
 /// Whether a user means by a name some rule that only this pass has.
 pub fn has_own_rule(name: &str) -> bool {
-    let mut names = own_sources().flat_map(|source| rule_book::names_in(&source.text));
+    let mut names = midend_sources().flat_map(|source| rule_book::names_in(&source.text));
     names.any(|own| Rule { name: format!("{MIDEND}::{own}"), ..Rule::default() }.is_named(name))
 }
 
 impl Peephole {
     pub fn load(added: &[TextFile], module: &Module, cache: Option<&Path>) -> Result<Peephole, Error> {
         let sources = sources(added);
-        let rules = Rules::load(&sources, module, cache).map_err(|found| mistakes(&sources, found))?;
+        let rules = Rules::load(&sources, module.layout.pointer_bits(0), built_in::libraries(cache));
+        let rules = rules.map_err(|found| mistakes(&sources, found))?;
         Ok(Peephole { rules, sources, records: Vec::new() })
     }
 

@@ -1,8 +1,8 @@
 //! What `verify` on pairs and `opt --validate` share: the meanings that they read, and the text of a counterexample.
 
 use crate::Error;
+use crate::built_in::general_sources;
 use crate::rule_book::mistakes;
-use crate::target::general_sources;
 use rulec_dsl::{Library, Machine};
 use rulec_ir::Instruction;
 use rulec_verify::{Contents, Witness};

@@ -1,11 +1,12 @@
 //! Works out which target some rule files belong with, and which of that target's files they stand in for. Every
 //! command that is given rule files and no module does so here.
 
+use crate::built_in;
 use crate::folders::{enclosing_target, is_among};
 use crate::rule_book::{is_built_in, mistakes};
 use crate::target::layer::DESCRIPTION;
 use crate::target::{Folder, Loaded, Variant};
-use crate::{Error, TextFile, peephole};
+use crate::{Error, TextFile};
 use rulec_dsl::{Library, Source};
 use std::path::{Path, PathBuf};
 
@@ -118,8 +119,8 @@ impl Scope {
             true => full.ends_with(&source.path),
             false => full == full_path(&source.path),
         };
-        if peephole::own_sources().any(|source| files.iter().any(|(full, _)| is_same(full, &source))) {
-            sources.extend(peephole::own_sources());
+        if built_in::midend_sources().any(|source| files.iter().any(|(full, _)| is_same(full, &source))) {
+            sources.extend(built_in::midend_sources());
         }
         for (full, own) in files {
             match sources.iter_mut().find(|source| is_same(&full, source)) {

@@ -10,14 +10,13 @@ use crate::saturate::Laws;
 use crate::window_memo::WindowMemo;
 use crate::{Dictionary, Policy};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_dsl::{CacheEntry, Deferred, Diagnostic, InstructionId, Machine, Members, Source, Template};
+use rulec_dsl::{CacheEntry, Deferred, Diagnostic, InstructionId, Libraries, Machine, Members, Source, Template};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Role, Rule, RuleId, Term, Test, Type};
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::ops::{Index, IndexMut};
-use std::path::Path;
 use std::sync::OnceLock;
 
 /// The rules whose root is one operation.
@@ -267,16 +266,16 @@ pub(crate) const COST_WEIGHT: u32 = 64;
 const SIZE_WEIGHT: u64 = 256;
 
 impl RuleSet {
-    /// Checks some rule files, lets `prepare` change their library, and indexes its rules, unless a folder has the result of
-    /// all that. The same files and machine must always be prepared in the same way.
+    /// Checks some rule files, lets `prepare` change their library, and indexes its rules, unless the result of all that is
+    /// kept. The same files and machine must always be prepared in the same way.
     pub fn load_cached<T: Serialize + DeserializeOwned>(
         sources: &[Source],
         machine: Machine,
-        folder: Option<&Path>,
+        libraries: Libraries,
         prepare: impl FnOnce(&mut Library) -> T,
     ) -> Result<(RuleSet, T), Vec<Diagnostic>> {
         let index = |mut library| (prepare(&mut library), RuleSet::new(library));
-        let ((prepared, set), permute_cache) = rulec_dsl::load_cached(sources, machine, folder, index)?;
+        let ((prepared, set), permute_cache) = rulec_dsl::load_cached(sources, machine, libraries, index)?;
         let (dictionary, lanewise) = (Dictionary::new(&set.library), vec![OnceLock::new(); set.library.rules.len()]);
         let steps = vec![OnceLock::new(); set.library.rules.len()];
         Ok((RuleSet { dictionary, lanewise, steps, permute_cache, ..set }, prepared))

@@ -38,12 +38,11 @@ pub use unwinding::{Scheme, Unwinding};
 
 use convention::Convention;
 use cranelift_entity::PrimaryMap;
-use rulec_dsl::{Diagnostic, Library, Machine, Register, Source};
+use rulec_dsl::{Diagnostic, Libraries, Library, Machine, Register, Source};
 use rulec_dsl::{Form, Input, InstructionId, OperandClass, Slot, Template};
 use rulec_rewrite::RuleSet;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use std::path::Path;
 
 pub struct Target {
     pub name: String,
@@ -188,12 +187,12 @@ impl Target {
         description: Description,
         sources: &[Source],
         generic_library_toml: &str,
-        cache: Option<&Path>,
+        libraries: Libraries,
     ) -> Result<Target, TargetError> {
         let mut routines: FxHashMap<String, Routine> =
             toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
         let (mut rules, ()) =
-            RuleSet::load_cached(sources, description.machine(), cache, |_| ()).map_err(TargetError::Rules)?;
+            RuleSet::load_cached(sources, description.machine(), libraries, |_| ()).map_err(TargetError::Rules)?;
         if !(description.granted.is_empty() && description.changes.iter().all(changes::Changes::keeps_library)) {
             rules = RuleSet::new(changed(rules.library, &description)?);
         }

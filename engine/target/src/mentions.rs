@@ -5,6 +5,7 @@ use crate::layers;
 use crate::mistake::DescriptionError;
 use crate::routine::RoutineKey;
 use rulec_dsl::Library;
+use rulec_dsl::text::nearest;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
@@ -38,7 +39,11 @@ struct ModifierMentions {
 }
 
 /// Of descriptions of which each extends the one before it, and the rules that were loaded for them.
-pub fn unknown_names(texts: &[&str], library: &Library) -> Result<Vec<DescriptionError>, DescriptionError> {
+pub fn unknown_names(
+    texts: &[&str],
+    library: &Library,
+    generic_library_toml: &str,
+) -> Result<Vec<DescriptionError>, DescriptionError> {
     let (Mentions { predicate, library: routines, toolchain, inline_assembly }, _) =
         layers::merge(&layers::staggered(texts))?;
     let classes = || library.machine.classes.values();
@@ -46,11 +51,22 @@ pub fn unknown_names(texts: &[&str], library: &Library) -> Result<Vec<Descriptio
     if let Some(name) = predicate.filter(|_| library.predicate_class().is_none()) {
         found.push(DescriptionError::at(&name, format!("the rules define no `{name}`, so nothing is predicated")));
     }
-    for key in routines.keys().filter(|key| RoutineKey::parse(key.get_ref()).is_none()) {
-        found.push(DescriptionError::at(
-            key,
-            format!("`{key}` is not an operation followed by types, so it is never used"),
-        ));
+    let generic: BTreeMap<String, IgnoredAny> = toml::from_str(generic_library_toml)?;
+    let routed = generic.keys().filter_map(|key| Some(RoutineKey::parse(key)?.operation));
+    let known: Vec<_> = routed.chain(library.operations.values().map(|operation| operation.name.as_str())).collect();
+    for key in routines.keys() {
+        let message = match RoutineKey::parse(key.get_ref()).map(|key| key.operation) {
+            None => format!("`{key}` is not an operation followed by types, so it is never used"),
+            // A name that resembles none may be that of any intrinsic.
+            Some(name)
+                if !known.contains(&name)
+                    && let Some(near) = nearest(name, known.iter().copied()) =>
+            {
+                format!("there is no operation `{name}`; did you mean `{near}`?")
+            }
+            Some(_) => continue,
+        };
+        found.push(DescriptionError::at(key, message));
     }
     let is_state = |name: &Name| classes().any(|class| class.bank.is_none() && class.name == *name.get_ref());
     for name in toolchain.state.keys().filter(|name| !is_state(name)) {

@@ -26,6 +26,7 @@ pub fn trials() -> Vec<Trial> {
     trials![
         user_rules_need_no_rebuild,
         a_copied_target_can_be_edited,
+        the_built_in_rules_need_no_cache,
         a_damaged_cache_changes_nothing,
         cached_rules_displace_only_the_oldest,
         a_misspelt_key_is_named,
@@ -83,8 +84,19 @@ fn a_copied_target_can_be_edited(folder: &Path) -> Outcome {
     mentions(&command.succeed()?, " @ edited\n")
 }
 
+fn the_built_in_rules_need_no_cache(folder: &Path) -> Outcome {
+    fs::write(folder.join("plain.ll"), "define i32 @twice(i32 %x) {\n  %y = mul i32 %x, 2\n  ret i32 %y\n}")?;
+    let compilations = TOOLCHAINS.iter().map(|toolchain| vec!["compile", "plain.ll", "--target", toolchain.name]);
+    let optimisations = ["plain.ll", "in.ll"].map(|module| vec!["opt", module, "--passes", "peephole"]);
+    for arguments in compilations.chain(optimisations) {
+        rulec(&arguments).current_dir(folder).env("XDG_CACHE_HOME", folder).succeed()?;
+        assert!(!folder.join("rulec/libraries").exists(), "{arguments:?} checked the rules again");
+    }
+    Ok(())
+}
+
 fn a_damaged_cache_changes_nothing(folder: &Path) -> Outcome {
-    let run = || compile(folder, &["in.ll"]).env("XDG_CACHE_HOME", folder).succeed();
+    let run = || compile(folder, &["in.ll", "--features", "+hwdiv"]).env("XDG_CACHE_HOME", folder).succeed();
     let expected = run()?;
     let cached = fs::read_dir(folder.join("rulec/libraries"))?.next().ok_or("nothing is cached")??.path();
     let whole = fs::read(&cached)?;
@@ -103,7 +115,7 @@ fn cached_rules_displace_only_the_oldest(folder: &Path) -> Outcome {
     for age in 0..64 {
         File::create(cache.join(age.to_string()))?.set_modified(SystemTime::now() - Duration::from_secs(60 + age))?;
     }
-    compile(folder, &["in.ll"]).env("XDG_CACHE_HOME", folder).succeed()?;
+    compile(folder, &["in.ll", "--features", "+hwdiv"]).env("XDG_CACHE_HOME", folder).succeed()?;
     let lengths = (0..64).map(|age| fs::metadata(cache.join(age.to_string())).ok().map(|file| file.len()));
     assert_eq!(lengths.collect::<Vec<_>>(), [&[Some(0); 63][..], &[None]].concat());
     Ok(())

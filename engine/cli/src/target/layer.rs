@@ -1,5 +1,6 @@
 //! The files of one target, built in or in a folder, and the chain of targets that it extends.
 
+use crate::built_in::shown_path;
 use crate::folders::{RULES, files_below, is_target};
 use crate::{Error, TextFile};
 use rulec_codegen::{Description, DescriptionError};
@@ -37,7 +38,7 @@ impl Layer {
     }
 
     pub fn builtin(builtin: &Builtin) -> Layer {
-        let shown = |path| format!("targets/{}/{path}", builtin.name);
+        let shown = |path| shown_path(builtin.name, path);
         Layer {
             description: TextFile::new(shown(DESCRIPTION), builtin.description),
             rules: builtin.rules.iter().map(|&(path, text)| (shown(path), text.into())).collect(),

@@ -2,6 +2,7 @@
 
 pub mod layer;
 
+use crate::built_in::{self, GENERAL, MIDEND, general_sources};
 use crate::rule_book::{RuleBook, mistakes, without};
 use crate::verification::Gate;
 use crate::{Error, TextFile, peephole};
@@ -12,9 +13,6 @@ use rulec_dsl::{Library, Source, Span};
 use rulec_targets::Builtin;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-
-/// The namespace of the rules that every target shares.
-pub const GENERAL: &str = "core";
 
 /// The triple of the machine that this program was built for.
 const HOST: &str = env!("RULEC_HOST");
@@ -124,7 +122,8 @@ impl Folder {
     /// A warning for each name in the descriptions that refers to nothing.
     pub fn unknown_names(&self, library: &Library) -> Result<Vec<Error>, Error> {
         let blame = |error| layer::blame(&self.chain, error);
-        let found = rulec_codegen::unknown_names(&layer::texts(&self.chain), library).map_err(blame)?;
+        let found =
+            rulec_codegen::unknown_names(&layer::texts(&self.chain), library, rulec_rules::LIBRARY).map_err(blame)?;
         Ok(found.into_iter().map(|error| blame(error).warning()).collect())
     }
 
@@ -164,7 +163,8 @@ impl Folder {
     }
 
     pub fn load_sources(self, sources: Vec<Source>) -> Result<Loaded, Error> {
-        match Target::new(self.description, &sources, rulec_rules::LIBRARY, self.cache.as_deref()) {
+        match Target::new(self.description, &sources, rulec_rules::LIBRARY, built_in::libraries(self.cache.as_deref()))
+        {
             Ok(target) => Loaded { target, sources }.without(&self.disabled),
             Err(TargetError::Rules(found)) => Err(mistakes(&sources, found)),
             Err(TargetError::Description(error)) => Err(layer::blame(&self.chain, error)),
@@ -234,7 +234,7 @@ impl Loaded {
 
 /// A target's name is the namespace of its rules.
 pub fn check_name(name: &str) -> Result<(), Error> {
-    if [GENERAL, peephole::MIDEND].contains(&name) {
+    if [GENERAL, MIDEND].contains(&name) {
         return Err(Error::new(format!("a target cannot be named `{name}`, which is a namespace of built-in rules")));
     }
     Ok(())
@@ -242,11 +242,6 @@ pub fn check_name(name: &str) -> Result<(), Error> {
 
 fn source(namespace: &str, path: String, text: Cow<'static, str>) -> Source {
     Source { path, namespace: namespace.to_owned(), text }
-}
-
-/// The rule files that every target shares.
-pub fn general_sources() -> impl Iterator<Item = Source> {
-    rulec_rules::files().map(|(path, text)| source(GENERAL, format!("rules/{path}"), text.into()))
 }
 
 fn choices(names: &[String]) -> String {

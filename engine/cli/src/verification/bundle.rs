@@ -1,10 +1,11 @@
 //! Rules that are loaded together, and those among them that are to be verified.
 
 use crate::Error;
-use crate::peephole::{self, MIDEND};
+use crate::built_in::{GENERAL, MIDEND};
+use crate::peephole;
 use crate::rule_book::mistakes;
 use crate::scope::Scope;
-use crate::target::{GENERAL, Variant};
+use crate::target::Variant;
 use rulec_dsl::{Class, Library, Machine, Source, Type};
 
 pub struct Bundle {

@@ -118,7 +118,9 @@ impl Gate<'_> {
         for (group, is_general) in groups.iter().zip(is_general) {
             passed.extend(group.iter().map(|(firing, _)| key(firing, !is_general)));
         }
-        entry.and_then(|entry| entry.write(&passed));
+        if let Some(entry) = entry {
+            entry.write(&passed);
+        }
         Ok(())
     }
 

@@ -9,8 +9,8 @@ pub use finding::Finding;
 pub use gate::{Gate, Proofs};
 
 use crate::Error;
+use crate::built_in::GENERAL;
 use crate::rule_book::RuleBook;
-use crate::target::GENERAL;
 use rayon::prelude::*;
 use rulec_verify::rules::{Cache, Claim, Fingerprints, Judgement, Prover, Verdict};
 use std::collections::BTreeMap;

@@ -1,7 +1,8 @@
 //! Finds the rules that fire in no example, neither a written one nor one that is derived from their pattern.
 
 use crate::Error;
-use crate::peephole::{MIDEND, Peephole};
+use crate::built_in::MIDEND;
+use crate::peephole::Peephole;
 use crate::rule_book::excerpt;
 use crate::scope::Scope;
 use crate::target::{Loaded, Variant};

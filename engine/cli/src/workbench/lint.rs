@@ -1,10 +1,11 @@
 //! What `rulec check` finds in rule files that load.
 
 use crate::Error;
+use crate::built_in::GENERAL;
 use crate::folders::enclosing_target;
 use crate::rule_book::{excerpt, idle_files};
 use crate::scope::Scope;
-use crate::target::{GENERAL, Loaded};
+use crate::target::Loaded;
 use rayon::prelude::*;
 use rulec_dsl::{Role, Rule, Span, text};
 use rulec_rewrite::Overlap;

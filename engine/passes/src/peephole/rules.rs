@@ -1,9 +1,7 @@
 //! The rules that `peephole` and `saturate` use: those between terms that LLVM IR can spell, and the facts.
 
-use rulec_dsl::{Deferred, Diagnostic, Library, Machine, Role, Rule, Source};
-use rulec_ir::Module;
+use rulec_dsl::{Deferred, Diagnostic, Libraries, Library, Machine, Role, Rule, Source};
 use rulec_rewrite::{Dictionary, RuleSet, Spelling};
-use std::path::Path;
 
 pub struct Rules {
     pub set: RuleSet,
@@ -13,9 +11,9 @@ pub struct Rules {
 
 impl Rules {
     /// Reads rule files for the size of a module's pointers.
-    pub fn load(sources: &[Source], module: &Module, cache: Option<&Path>) -> Result<Rules, Vec<Diagnostic>> {
-        let machine = Machine::abstract_machine(module.layout.pointer_bits(0));
-        let (set, left_out) = RuleSet::load_cached(sources, machine, cache, |library| leave_out(library).into())?;
+    pub fn load(sources: &[Source], pointer_bits: u32, libraries: Libraries) -> Result<Rules, Vec<Diagnostic>> {
+        let machine = Machine::abstract_machine(pointer_bits);
+        let (set, left_out) = RuleSet::load_cached(sources, machine, libraries, |library| leave_out(library).into())?;
         Ok(Rules { set, left_out })
     }
 }
