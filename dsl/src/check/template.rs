@@ -6,6 +6,7 @@ use super::sort::Sort;
 use super::{Checked, Checker, Reported};
 use crate::limits::MAX_OPERAND_NESTING;
 use crate::syntax::{Clause, Name, Parameter, Shape, Signature, Syntax, parse_placeholder};
+use crate::text::nearest;
 use crate::{Atomicity, Port, Slot, Span, Template, Type, Variant};
 use crate::{Body, COST_UNIT, ClassId, Constraint, Declared, Form, Input, OperandClassId, Ordering, Output, Piece};
 use rustc_hash::FxHashSet;
@@ -209,10 +210,12 @@ impl Checker<'_> {
             Some(Definition::Operand(class)) => Slot::Held(Form::Operand(class)),
             Some(Definition::Broken) => return Err(Reported),
             _ => {
-                return self.fail(
-                    parameter.ty.span,
-                    "expected a register class or an operand; a constant's name starts with `#`",
-                );
+                let classes = self.library.machine.classes.values().map(|class| class.name.as_str());
+                let known = classes.chain(self.library.operand_classes.values().map(|class| class.name.as_str()));
+                let near = nearest(parameter.ty.name().unwrap_or_default(), known);
+                let hint = near
+                    .map_or("a constant's name starts with `#`".to_owned(), |near| format!("did you mean `{near}`?"));
+                return self.fail(parameter.ty.span, format!("expected a register class or an operand; {hint}"));
             }
         };
         let (fixed, within) = match &parameter.place {

@@ -52,6 +52,9 @@ fn explain(error: Error<Rule>, text: &str) -> Mistake {
     if text[..start].ends_with('-') && text[start..].starts_with('>') {
         return (start - 1..start + 1, "unexpected `->`; a rule's arrow is `=>`".to_owned());
     }
+    if text[start..].starts_with("# ") {
+        return (place, "unexpected `#`; a comment starts with `//`".to_owned());
+    }
     let mut expected = Vec::new();
     for description in positives.into_iter().filter_map(describe) {
         if !expected.contains(&description) {
