@@ -1,8 +1,8 @@
 //! Keeps what is known about a set of rule files, in the program or on disk. Reading a checked library back is ten times as
 //! fast as checking its files again.
 //!
-//! A library that is built into the program is named by the digest of all that it was made from, so an edited file never
-//! finds it. A file on disk is such a digest, a digest of its content, and that content. One that is stale, damaged or half
+//! A library that is built into the program is named by the digest of all that it was made from, so a user's files never
+//! find it. A file on disk is such a digest, a digest of its content, and that content. One that is stale, damaged or half
 //! written is therefore only slow.
 
 use crate::deferred::{decode, try_decode};
@@ -10,6 +10,7 @@ use crate::{Diagnostic, Library, Machine, Source, load};
 use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::hash::Hash;
@@ -82,7 +83,7 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
 struct Digests {
     /// Of the machine and the names of the files.
     names: u64,
-    /// Of those and the texts.
+    /// Of those, and of the texts that are not built in.
     content: u128,
 }
 
@@ -92,7 +93,9 @@ impl Digests {
         digest.update(&encode(machine));
         sources.iter().for_each(|source| (&source.namespace, &source.path).hash(&mut digest));
         let names = digest.digest();
-        sources.iter().for_each(|source| source.text.hash(&mut digest));
+        for Source { text, .. } in sources {
+            (text.len(), matches!(text, Cow::Owned(_)).then_some(text)).hash(&mut digest);
+        }
         Digests { names, content: digest.digest128() }
     }
 

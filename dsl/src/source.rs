@@ -11,6 +11,7 @@ pub struct Source {
     /// Files of one namespace that follow each other share their names. A later namespace sees the earlier ones, and
     /// its own names hide theirs.
     pub namespace: String,
+    /// A borrowed text is built into the program, so the [cache](crate::load_cached) knows it by its path.
     pub text: Cow<'static, str>,
 }
 

@@ -37,8 +37,9 @@ pub(crate) struct Class {
     pub form: Option<Form>,
     /// Those of its node and its alternatives.
     pub features: Features,
-    /// A word that tells a constant from the others of its type. It is the value, if that is no wider.
-    pub word: Option<u64>,
+    /// Apart, these two take less room than an `Option`.
+    word: u64,
+    has_word: bool,
     pub uses: u32,
     pub origin: Option<u32>,
     pub sort: Sort,
@@ -53,6 +54,16 @@ pub(crate) struct Class {
     /// The class of a pure node that has it as an operand, and that [is found](Graph::find_or_enter) here.
     first_user: Option<NonZeroU32>,
     pub alternatives: ThinVec<Alternative>,
+}
+
+// A function has several classes for each instruction, and touching fresh memory is slow.
+const _: () = assert!(size_of::<Class>() <= 80);
+
+impl Class {
+    /// A word that tells a constant from the others of its type. It is the value, if that is no wider.
+    pub fn word(&self) -> Option<u64> {
+        self.has_word.then_some(self.word)
+    }
 }
 
 /// Another node that may stand for a class.
@@ -182,7 +193,8 @@ impl<'r> Graph<'r> {
         };
         self.push(&Node::leaf(Leaf::Constant, ty, self.constants.len() as u32), None);
         let class = self.class_mut(next);
-        (class.features, class.word) = (class.features | value_features(&value), word);
+        class.features |= value_features(&value);
+        (class.word, class.has_word) = (word.unwrap_or(0), word.is_some());
         self.constants.push(value);
         next
     }
@@ -277,7 +289,8 @@ impl<'r> Graph<'r> {
             ty,
             form,
             features: node_features(node),
-            word: None,
+            word: 0,
+            has_word: false,
             uses: 0,
             origin: self.origin,
             sort: Sort::Number,

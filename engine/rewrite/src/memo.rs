@@ -81,7 +81,7 @@ impl Question {
         let Question { mut words, .. } = Question::of_types(graph, node)?;
         let declared = node.operands().iter().zip(&graph.rules.library.operations[node.opcode].operands);
         for (word, (&operand, declared)) in words[1..].iter_mut().zip(declared).filter(|(_, (_, own))| own.constant) {
-            *word = graph.class(operand).word.filter(|_| !matches!(declared.ty, Declared::Generic(_)))?;
+            *word = graph.class(operand).word().filter(|_| !matches!(declared.ty, Declared::Generic(_)))?;
         }
         Some(Question { subject: Topic::Lowers.about(node.opcode.as_u32(), node.flags), words })
     }
@@ -90,7 +90,7 @@ impl Question {
     pub fn of_value(graph: &Graph, node: &Node) -> Option<Question> {
         let (&[first] | &[first, _]) = node.operands() else { return None };
         let [first, last] = [first, *node.operands().last()?].map(|operand| graph.class(operand));
-        let words = [Packed::from(node.ty).0, first.ty.0, first.word?, last.word?];
+        let words = [Packed::from(node.ty).0, first.ty.0, first.word()?, last.word()?];
         (first.ty == last.ty)
             .then_some(Question { subject: Topic::Folds.about(node.opcode.as_u32(), node.flags), words })
     }
@@ -106,7 +106,7 @@ impl Question {
     /// About the lowerings of a constant to the form with some index.
     pub fn of_constant(graph: &Graph, id: Id, form: usize) -> Option<Question> {
         let class = graph.class(id);
-        Some(Question { subject: Topic::Loads.about(form as u32, 0), words: [class.ty.0, class.word?, 0, 0] })
+        Some(Question { subject: Topic::Loads.about(form as u32, 0), words: [class.ty.0, class.word()?, 0, 0] })
     }
 
     pub fn after(turn: Turn, reply: u64) -> Question {
@@ -123,7 +123,7 @@ impl Question {
                 *words.next()? = graph.class(class).ty.0;
             }
             if let Check::Constant = step.check {
-                *words.next()? = graph.class(class).word?;
+                *words.next()? = graph.class(class).word()?;
             }
         }
         Some(question)
