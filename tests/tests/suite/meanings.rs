@@ -10,7 +10,8 @@ use std::process::Command;
 const EMULATED_WRONGLY: &str = "CTZW";
 /// Events that move a stack, order memory, set a mode or read a clock, which a test of one instruction cannot see.
 const UNOBSERVABLE: &str = "thread_call push pop save_context restore_context dmb dsb isb hint set_fpscr sfence lfence \
-    pause clflush ldmxcsr stmxcsr maskmovdqu rcp rsqrt rdtsc xgetbv send_extended receive_extended";
+    pause clflush ldmxcsr stmxcsr maskmovdqu rcp rsqrt rdtsc xgetbv send_extended receive_extended signal_fence rdcycle \
+    rdtime cycles timer";
 
 pub fn trials() -> Vec<Trial> {
     let targets = TOOLCHAINS.iter().chain(SMALL_TOOLCHAINS);

@@ -172,8 +172,9 @@ impl Compiler {
         Compiler { proofs, ..self }
     }
 
-    /// Keeps checked rules and verdicts in a folder, which saves most of the time that a small module takes with rules or features of your own. It holds at
-    /// most 144 files, and may be shared or deleted at any time. Without one, a compiler writes nothing to disk.
+    /// Keeps checked rules and verdicts in a folder, which saves most of the time that a small module takes with
+    /// rules or features of your own. It holds at most 144 files, and may be shared or deleted at any time. Without one, a
+    /// compiler writes nothing to disk.
     pub fn cache(self, folder: impl Into<PathBuf>) -> Compiler {
         Compiler { cache: Some(folder.into()), ..self }
     }
