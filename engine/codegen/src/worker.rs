@@ -32,9 +32,8 @@ pub(crate) struct Outcome {
 struct Job<'a> {
     function: &'a Function,
     outcome: &'a mut Outcome,
-    /// Positions in the table: of the pass that is next, and of the one that allocated the registers.
+    /// The position in the table of the pass that is next.
     next: usize,
-    allocation: usize,
     code: Code,
     checker: Option<Checker>,
     /// What is known of its variables, if they are to be described.
@@ -73,7 +72,6 @@ impl<'s, 't> Worker<'s, 't> {
                 function,
                 outcome,
                 next: 0,
-                allocation: 0,
                 code: Code::default(),
                 checker: (options.verify_each || cfg!(debug_assertions)).then(Checker::default),
                 variables: debug.and_then(|unit| Variables::new(context, unit, function)),
@@ -81,7 +79,7 @@ impl<'s, 't> Worker<'s, 't> {
                 stages,
             }));
         }
-        // A function that is sent back to an earlier pass catches up before the others go on.
+        // A function that starts again catches up before the others go on.
         while let Some(position) = jobs.iter().map(|job| job.next).min().filter(|&least| least < PASSES.len()) {
             self.run(position, &mut jobs);
             jobs.retain(|job| job.outcome.body.is_ok());
@@ -102,7 +100,7 @@ impl<'s, 't> Worker<'s, 't> {
             selected = jobs[0].outcome.report.timed(pass.name, options, select).into_iter();
         }
         for job in jobs.iter_mut().filter(|job| job.next == position) {
-            let (phase, code) = (job.code.phase, &mut job.code);
+            let code = &mut job.code;
             let result = job.outcome.report.timed(pass.name, options, || {
                 match pass.run {
                     Run::Select => *code = selected.next().expect("each order is answered")?,
@@ -117,7 +115,7 @@ impl<'s, 't> Worker<'s, 't> {
                 }
                 Ok(())
             });
-            if let Err(error) = result.and_then(|()| job.advance(self.shared, phase)) {
+            if let Err(error) = result.and_then(|()| job.advance(self.shared)) {
                 job.outcome.body = Err(error);
             }
         }
@@ -145,15 +143,14 @@ impl<'s, 't> Worker<'s, 't> {
 impl<'a> Job<'a> {
     fn order(&self) -> Order<'a> {
         let described = self.variables.as_ref().and_then(Variables::values);
-        Order { function: self.function, described, spill_room: self.code.wanted_spill_room.unwrap_or(0) }
+        Order { function: self.function, described, provisions: self.code.provisions }
     }
 
-    /// Prints and checks what a pass has left, and finds the next. The code was in some `phase` before.
-    fn advance(&mut self, Shared { context, options, .. }: &Shared, phase: Phase) -> Result<(), Error> {
+    /// Prints and checks what a pass has left, and finds the next.
+    fn advance(&mut self, Shared { context, options, .. }: &Shared) -> Result<(), Error> {
         let (code, pass, target) = (&mut self.code, &PASSES[self.next], context.target);
-        if code.wanted_spill_room.is_some() {
-            // Selection starts again, and all the passes follow it.
-            (self.next, code.phase) = (0, Phase::Ssa);
+        if code.starts_again {
+            self.next = 0;
             return Ok(());
         }
         if options.prints_after(pass.name) {
@@ -168,11 +165,7 @@ impl<'a> Job<'a> {
             let invalid = |fault| Error::new(format!("the pass `{}` left invalid machine code: {fault}", pass.name));
             checker.after(self.next, options.verify_each, target, code).map_err(invalid)?;
         }
-        if (phase, code.phase) == (Phase::Ssa, Phase::Allocated) {
-            self.allocation = self.next;
-        }
-        // The frame sends the code back if it needs a register that allocation has given away.
-        self.next = if code.phase < phase { self.allocation } else { self.next + 1 };
+        self.next += 1;
         Ok(())
     }
 }

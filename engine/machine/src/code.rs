@@ -6,7 +6,7 @@ use crate::instruction::{Action, Arguments, Instruction, Virtual};
 use crate::ledger::Ledger;
 use crate::note::WindowId;
 use crate::request::Outline;
-use crate::reservation::Reservation;
+use crate::reservation::{Provisions, Reservation};
 use crate::symbol::Symbols;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rulec_ir::{Function, Module};
@@ -51,8 +51,9 @@ pub struct Code {
     /// The bank of each virtual register. Machine state has none.
     pub banks: PrimaryMap<Virtual, Option<u8>>,
     pub frame: Frame,
-    /// The room for spills was too small, so the function must be selected again with this much.
-    pub wanted_spill_room: Option<u32>,
+    pub provisions: Provisions,
+    /// The frame has added to the provisions, so the function must be compiled again.
+    pub starts_again: bool,
     pub locals: Vec<Local>,
     pub symbols: Symbols,
     pub outline: Outline,
@@ -64,8 +65,6 @@ pub struct Code {
     pub(crate) is_slot: SecondaryMap<Virtual, bool>,
     pub(crate) windows: PrimaryMap<WindowId, Window>,
     pub(crate) reservation: Reservation,
-    /// The blocks before allocation, until it is known that they need not be allocated again.
-    pub(crate) unallocated: Option<(Blocks, Frame)>,
     /// Kept only if the code is to be checked, or has terms.
     pub(crate) ledger: Option<Ledger>,
     pub(crate) flow: Option<Rc<Flow>>,
@@ -197,13 +196,13 @@ pub struct Local {
 
 #[derive(Clone, Default)]
 pub struct MachineBlock {
-    pub parameters: Vec<Virtual>,
+    pub parameters: SmallVec<[Virtual; 4]>,
     /// The last one is the only one whose action ends a block.
     pub instructions: Vec<Instruction>,
     /// All different. A block with several is the only predecessor of each, and they have no parameters.
     pub successors: SmallVec<[Block; 2]>,
     /// For the parameters of the only successor.
-    pub arguments: Vec<Virtual>,
+    pub arguments: SmallVec<[Virtual; 4]>,
     /// Its entries index the successors.
     pub table: Option<Box<JumpTable>>,
     /// Labels that must be defined at the start of this block, or wherever it leads if it is removed.
@@ -218,15 +217,6 @@ impl MachineBlock {
     /// The instructions before the one that ends the block.
     pub fn body(&self) -> &[Instruction] {
         &self.instructions[..self.instructions.len().saturating_sub(1)]
-    }
-
-    /// Moves some instructions to the end of the body.
-    pub(crate) fn insert_before_exit(&mut self, instructions: &mut Vec<Instruction>) {
-        if !instructions.is_empty() {
-            let end = self.body().len();
-            self.instructions.reserve_exact(instructions.len());
-            self.instructions.splice(end..end, instructions.drain(..));
-        }
     }
 
     /// The action that ends the block.

@@ -1,7 +1,16 @@
-//! The registers that a function keeps from the allocator for the sake of its frame.
+//! The registers and the room that a function sets aside for the sake of its frame.
 
 use rulec_target::{Target, Units};
 
+/// What earlier attempts to compile a function have shown that its frame needs.
+#[derive(Clone, Copy, Default)]
+pub struct Provisions {
+    /// The bytes of the spill area, if that [lies among the locals](crate::Frame::spill_room).
+    pub spill_room: u32,
+    pub(crate) registers: Reservation,
+}
+
+/// The registers that the allocator may not use.
 #[derive(Clone, Copy, Default)]
 pub struct Reservation {
     /// The frame pointer holds the base of a dynamic frame, or else the address of a distant spill area.

@@ -43,8 +43,8 @@ pub use emit::Requests;
 pub use vocabulary::Vocabulary;
 
 use rulec_ir::{Function, Value};
-use rulec_machine::Code;
 use rulec_machine::module::Context;
+use rulec_machine::{Code, Provisions};
 use rulec_target::Error;
 
 /// A function to select instructions for.
@@ -52,8 +52,7 @@ pub struct Order<'f> {
     pub function: &'f Function,
     /// The values that its code is to have [terms](Code::terms) for.
     pub described: Option<Vec<Value>>,
-    /// A frame with a stack protector gets so many bytes of [room for spills](Code::wanted_spill_room).
-    pub spill_room: u32,
+    pub provisions: Provisions,
 }
 
 /// Gives the code of each function in SSA form. They take each step together, while its tables are in the processor's cache.
@@ -63,12 +62,13 @@ pub fn select<'t>(context: &Context<'t>, vocabulary: &Vocabulary<'t>, orders: &[
         orders.iter().map(|order| translate::translate(context, vocabulary, order, &memo)).collect();
     let cover = |(graph, skeleton, wanted)| Ok((emit::cover(graph, skeleton)?, wanted));
     let covered: Vec<_> = translated.into_iter().map(|translated| translated.and_then(cover)).collect();
-    let emit = |(covered, wanted): (_, Option<_>), function| {
+    let emit = |(covered, wanted): (_, Option<_>), &Order { function, provisions, .. }: &Order| {
         let mut code = emit::emit(context.target, covered, wanted.map(|wanted| (vocabulary, wanted)))?;
+        code.provisions = provisions;
         code.keeps_order = !context.module.is_optimisable(function);
         code.prefers_size = context.module.prefers_size(function);
         code.pin_calls(context.module, function);
         Ok(code)
     };
-    covered.into_iter().zip(orders).map(|(covered, order)| emit(covered?, order.function)).collect()
+    covered.into_iter().zip(orders).map(|(covered, order)| emit(covered?, order)).collect()
 }

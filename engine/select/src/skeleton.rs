@@ -7,39 +7,53 @@ use rulec_machine::Symbols;
 use rulec_machine::{Access, Frame, Handler, Local};
 pub use rulec_machine::{Block, JumpTable};
 use rulec_rewrite::Id;
+use smallvec::SmallVec;
+use std::ops::Range;
 
 /// The first block is the entry, and has no predecessors. Every block is reachable.
 pub struct Skeleton {
     pub blocks: PrimaryMap<Block, BlockData>,
+    /// Those of all blocks, each with the instruction of the IR that it comes from.
+    pub steps: Vec<(Step, Source)>,
     pub frame: Frame,
     pub symbols: Symbols,
     /// See [`Code::compares_labels`](rulec_machine::Code::compares_labels).
     pub compares_labels: bool,
 }
 
+pub type Source = PackedOption<rulec_ir::Instruction>;
+
+impl Skeleton {
+    pub fn steps_of(&self, block: &BlockData) -> &[(Step, Source)] {
+        &self.steps[block.steps.clone()]
+    }
+}
+
 #[derive(Default)]
 pub struct BlockData {
     /// Opaque values of legal types.
-    pub parameters: Vec<Id>,
-    pub steps: Vec<Step>,
+    pub parameters: SmallVec<[Id; 4]>,
+    pub steps: Range<usize>,
     pub exit: Exit,
     /// Two edges may have one target, and edges may be critical.
     pub edges: Vec<Edge>,
-    /// The instruction of the IR that each step comes from, and then the exit. It may end early.
-    pub sources: Vec<PackedOption<rulec_ir::Instruction>>,
+    /// Where the exit comes from.
+    pub source: Source,
     /// Where its allocas of a fixed size lie.
     pub locals: Vec<Local>,
 }
 
 pub struct Edge {
     pub target: Block,
-    /// `None` is an undefined value.
-    pub arguments: Vec<Option<Id>>,
+    pub arguments: Arguments,
     /// How likely the edge is, against the block's other edges. 0 if nothing is known.
     pub weight: u32,
     /// A label that the rest of the module knows this edge by, for an indirect jump to a block's address.
     pub label: Option<String>,
 }
+
+/// What an edge passes to the parameters of its target. `None` is an undefined value.
+pub type Arguments = SmallVec<[Option<Id>; 3]>;
 
 /// A value of a legal type, in the register that a calling convention gives it.
 pub type Bound = (Id, Register);
@@ -48,7 +62,7 @@ pub enum Step {
     /// The input computed this operation here. An ordered one must happen here.
     Compute(Id),
     /// Defines the arguments that come in registers. It is the entry's first step.
-    Receive(Vec<Bound>),
+    Receive(Box<[Bound]>),
     Call(Box<Call>),
     Assembly(Box<Assembly>),
     /// Defines an opaque value: the address at an offset from the first incoming stack argument, or what is stored there.

@@ -27,14 +27,14 @@ const HOOKS: Hooks = Hooks { fallback, last_resort, call_routine: abi::call_rout
 pub fn translate<'t>(
     context: &Context<'t>,
     vocabulary: &Vocabulary<'t>,
-    &Order { function, ref described, spill_room }: &Order,
+    &Order { function, ref described, provisions }: &Order,
     memo: &SharedMemo,
 ) -> Result<(Graph<'t>, Skeleton, Option<Wanted>)> {
     let (input, cfg) = (Input::new(context, vocabulary, function), function.cfg());
     let mut outgoing = 0;
     loop {
         let mut builder = Builder::new(&input, &cfg, HOOKS, memo.clone());
-        let walked = Translator::new(&input, &cfg).run(&mut builder, outgoing, spill_room);
+        let walked = Translator::new(&input, &cfg).run(&mut builder, outgoing, provisions.spill_room);
         walked.map_err(|error| error.at(context.module.globals[function.global].span.start))?;
         // Library calls appear only as the graph is built, so they can outgrow an area that has locals above it.
         match builder.frame.outgrown() {

@@ -52,7 +52,7 @@ fn try_examples(target: &Target, functions: &[String], flags: &str) -> Result<Ve
     let context = Context::new(&module, target)?;
     let vocabulary = Vocabulary::new(&module, target)?;
     let gap = |(number, function): (usize, &rulec_ir::Function)| {
-        let order = rulec_select::Order { function, described: None, spill_room: 0 };
+        let order = rulec_select::Order { function, described: None, provisions: Default::default() };
         let error = rulec_select::select(&context, &vocabulary, &[order]).pop()?.err()?;
         let offset = error.offset.and_then(|offset| offset.checked_sub(starts[number]));
         Some(Gap { error: Error { offset, ..error }, example: Some(format!("{}{flags}", functions[number])) })

@@ -14,38 +14,35 @@ pub(crate) mod tail_calls;
 mod wrap;
 
 use crate::code::{Block, Chain, Code, Frame, MachineBlock, Phase};
+use crate::edits::Edits;
 use crate::instruction::{Access, Action, Argument, Footprint, Instruction};
 use crate::layout::relax;
 use crate::ledger::{self, Ledger};
 use crate::note::Stage;
 use crate::request::{Context, Lower, Request};
+use crate::reservation::Reservation;
 use crate::symbol::Symbols;
 use prologue::{Needs, Record, Shape};
 use rulec_dsl::Register;
 use rulec_rewrite::Constant;
 use rulec_target::{Error, Target, Units};
 
-/// Whether the frame is too large to reach without help is known only now. If so, the code goes back to the phase before
-/// allocation, with one more register set aside.
+/// How large the frame is, and whether it can be reached without help, is known only now. If there is too little room or a
+/// register too few, the function [starts again](Code::starts_again). That is rare, and each time sets more aside.
 pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
-    let unallocated = code.unallocated.take();
     code.frame.spills = code.frame.spills.next_multiple_of(context.target.machine().address().bytes());
     let spills = spill_bytes(code);
     if code.frame.spill_room.is_some_and(|(start, end)| spills > (end - start).into()) {
         // Other offsets may make for a few more spills.
-        code.wanted_spill_room = Some(u32::try_from(spills + spills / 8).unwrap_or(u32::MAX));
-        return Ok(());
-    }
-    if !build(code, context)? {
-        code.reservation = code.reservation.next();
+        code.provisions.spill_room = u32::try_from(spills + spills / 8).unwrap_or(u32::MAX);
+    } else if !build(code, context)? {
+        code.provisions.registers = code.reservation.next();
     } else if !code.reservation.scratch && relax::may_need_far_jumps(context.target, &code.blocks) {
-        code.reservation.scratch = true;
+        code.provisions.registers = Reservation { scratch: true, ..code.reservation };
     } else {
         code.phase = Phase::Framed;
-        return Ok(());
     }
-    (code.blocks, code.frame) = unallocated.expect("allocation keeps the code that it was given");
-    code.phase = Phase::Ssa;
+    code.starts_again = code.phase != Phase::Framed;
     Ok(())
 }
 
@@ -69,7 +66,7 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
         spill_bytes: code.frame.spills as i32,
         shadow: 0,
         uses_scratch: false,
-        out: Vec::new(),
+        edits: Edits::default(),
         continuations: Vec::new(),
     };
     for (id, block) in code.blocks.iter_mut() {
@@ -142,7 +139,7 @@ struct Lowering<'a> {
     /// From the spill area to the shadow that was used last.
     shadow: i32,
     uses_scratch: bool,
-    out: Vec<Instruction>,
+    edits: Edits,
     /// What must follow an invoke, and the block where it returns.
     continuations: Vec<(Block, Vec<Instruction>)>,
 }
@@ -156,93 +153,87 @@ impl Lowering<'_> {
         incoming: (Register, i32),
     ) -> Result<(), Error> {
         let stage = if shape.is_some() { Stage::Inside } else { Stage::Outside };
-        let stays = |own: &Instruction| matches!(own.action, Action::Plain(_) | Action::Branch(_) | Action::Jump);
-        if block.instructions.iter().all(stays) {
-            block.instructions.iter_mut().for_each(|own| own.note.stage = own.note.stage.or(Some(stage)));
-            return Ok(());
-        }
-        self.out.reserve(block.instructions.len() + 2);
-        for instruction in std::mem::take(&mut block.instructions) {
-            let (start, source, pin) = (self.out.len(), instruction.note.source, instruction.pinned);
-            let returns = instruction.action == Action::Return;
-            let stage = if returns { Stage::Outside } else { stage };
-            if returns {
-                self.leave(shape, &instruction)?
+        for (position, instruction) in block.instructions.iter_mut().enumerate() {
+            let stage = if instruction.action == Action::Return {
+                self.leave(shape, instruction)?;
+                Stage::Outside
+            } else if self.lower(instruction, incoming)? {
+                stage
             } else {
-                self.instruction(instruction, incoming)?
+                instruction.note.stage.get_or_insert(stage);
+                continue;
+            };
+            for Instruction { note, pinned, .. } in self.edits.latest() {
+                (note.source, *pinned) = (instruction.note.source, instruction.pinned);
+                note.stage.get_or_insert(stage);
             }
-            for Instruction { note, pinned, .. } in &mut self.out[start..] {
-                (note.source, note.stage, *pinned) = (source, note.stage.or(Some(stage)), pin);
-            }
+            self.edits.replace(position..position + 1);
         }
+        self.edits.apply(&mut block.instructions);
         if let [_, next] = block.successors[..]
-            && let Some(invoke) = self.out.iter().rposition(|each| each.action.handler().is_some())
+            && let Some(invoke) = block.instructions.iter().rposition(|each| each.action.handler().is_some())
         {
-            self.continuations.push((next, self.out.split_off(invoke + 1)));
+            self.continuations.push((next, block.instructions.split_off(invoke + 1)));
         }
-        block.instructions = std::mem::take(&mut self.out);
         Ok(())
     }
 
     fn request(&mut self, request: Request) -> Result<(), Error> {
         let lowered = self.requests.required(request)?;
         self.uses_scratch |= lowered.uses_scratch;
-        self.out.extend_from_slice(&lowered.instructions);
+        self.edits.added.extend_from_slice(&lowered.instructions);
         Ok(())
     }
 
     /// Lowers a request in place of an instruction.
-    fn replace(&mut self, instruction: Instruction, request: Request) -> Result<(), Error> {
-        let start = self.out.len();
+    fn replace(&mut self, instruction: &Instruction, request: Request) -> Result<(), Error> {
         self.request(request)?;
-        if let [only] = &mut self.out[start..]
+        if let [only] = self.edits.latest()
             && let Request::Load { ty, offset, .. } | Request::Store { ty, offset, .. } = request
             && matches!(instruction.action, Action::Spill(_) | Action::Reload(_))
         {
             only.note.footprint = Footprint::of_slot(offset, ty.bytes());
         }
-        if let Some(last) = self.out[start..].last_mut() {
-            ledger::stands_for(self.ledger, last, &[instruction]);
+        if let Some(last) = self.edits.latest().last_mut() {
+            ledger::stands_for(self.ledger, last, std::slice::from_ref(instruction));
         }
         Ok(())
     }
 
-    /// `incoming` is the address of the first stack argument, as a register and an offset.
-    fn instruction(&mut self, instruction: Instruction, incoming: (Register, i32)) -> Result<(), Error> {
-        if let Some((to, from)) = instruction.as_copy() {
-            return self.replace(instruction, Request::Copy { to, from });
-        }
+    /// Adds what takes the place of an instruction, or gives `false` if it stays. `incoming` is the address of the first stack
+    /// argument, as a register and an offset.
+    fn lower(&mut self, instruction: &Instruction, incoming: (Register, i32)) -> Result<bool, Error> {
         let (base, start) = (self.base, self.spill_start);
         let ty = |register: Register| self.target.registers.ty(register);
-        match (instruction.action, instruction.first_register()) {
-            (Action::Spill(slot), Some(from)) => {
-                self.replace(instruction, Request::Store { ty: ty(from), from, base, offset: start + slot as i32 })
+        let request = match instruction.action {
+            Action::Copy if let Some((to, from)) = instruction.as_copy() => Request::Copy { to, from },
+            Action::Spill(slot) if let Some(from) = instruction.first_register() => {
+                Request::Store { ty: ty(from), from, base, offset: start + slot as i32 }
             }
-            (Action::Reload(slot), Some(to)) => {
-                self.replace(instruction, Request::Load { ty: ty(to), to, base, offset: start + slot as i32 })
+            Action::Reload(slot) if let Some(to) = instruction.first_register() => {
+                Request::Load { ty: ty(to), to, base, offset: start + slot as i32 }
             }
-            (Action::Incoming { offset, load }, Some(to)) => {
+            Action::Incoming { offset, load } if let Some(to) = instruction.first_register() => {
                 let (base, offset) = (incoming.0, incoming.1.wrapping_add(offset));
-                self.replace(
-                    instruction,
-                    load.map_or(Request::Add { to, base, offset }, |ty| Request::Load { ty, to, base, offset }),
-                )
+                load.map_or(Request::Add { to, base, offset }, |ty| Request::Load { ty, to, base, offset })
             }
-            (Action::Call { tail: Some(rulec_ir::Tail::MustTail), .. }, _) => {
-                Err(Error::new("`musttail` is not supported here: no register is left for the address of the callee"))
+            Action::Call { tail: Some(rulec_ir::Tail::MustTail), .. } => {
+                return Err(Error::new(
+                    "`musttail` is not supported here: no register is left for the address of the callee",
+                ));
             }
             // Slots are reused, so by the second return they may hold other values than at the first.
-            (Action::Call { returns_twice: true, .. }, _) => {
+            Action::Call { returns_twice: true, .. } => {
                 self.shadow += self.spill_bytes;
                 self.copy_spills(start, start + self.shadow)?;
-                self.out.push(instruction);
-                self.copy_spills(start + self.shadow, start)
+                self.edits.added.push(instruction.clone());
+                self.copy_spills(start + self.shadow, start)?;
+                return Ok(true);
             }
-            _ => {
-                self.out.push(instruction);
-                Ok(())
-            }
-        }
+            _ => return Ok(false),
+        };
+        self.replace(instruction, request)?;
+        Ok(true)
     }
 
     fn copy_spills(&mut self, source: i32, destination: i32) -> Result<(), Error> {
@@ -261,13 +252,14 @@ impl Lowering<'_> {
     /// Takes down the frame, if there is one, and returns or jumps to a callee. A bare return still ends the block.
     fn leave(&mut self, shape: Option<&Shape>, instruction: &Instruction) -> Result<(), Error> {
         let callee = tail_calls::callee(instruction);
-        let start = self.out.len();
         let returned = match shape {
-            Some(shape) => shape.epilogue(self.requests, callee.is_none(), &mut self.out)?,
+            Some(shape) => shape.epilogue(self.requests, callee.is_none(), &mut self.edits.added)?,
             None => false,
         };
         if let Some(Argument::Real(base, _)) = callee {
-            if self.out[start..]
+            if self
+                .edits
+                .latest()
                 .iter()
                 .any(|step| step.units_written(self.target).meets(self.target.registers.units(base)))
             {
@@ -277,9 +269,9 @@ impl Lowering<'_> {
             }
             self.request(Request::JumpIndirect { base })?;
         } else if let Some(callee) = callee {
-            let start = self.out.len();
+            let start = self.edits.added.len();
             self.request(Request::JumpFar)?;
-            let arguments = self.out[start..].iter_mut().flat_map(|jump| &mut jump.arguments);
+            let arguments = self.edits.added[start..].iter_mut().flat_map(|jump| &mut jump.arguments);
             for taken in
                 arguments.filter(|to| matches!(to, Argument::Constant(Constant::Symbol { id: Symbols::TAKEN, .. })))
             {
@@ -291,7 +283,7 @@ impl Lowering<'_> {
         let is_result = |argument: &Argument| matches!(argument, Argument::Real(_, Access::ReadFrom(_)));
         let mut bare = Instruction::new(Action::Return, instruction.arguments.iter().copied().filter(is_result));
         ledger::stands_for(self.ledger, &mut bare, std::slice::from_ref(instruction));
-        self.out.push(bare);
+        self.edits.added.push(bare);
         Ok(())
     }
 }

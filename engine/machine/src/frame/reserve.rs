@@ -11,10 +11,11 @@ use rulec_target::{Error, Target};
 /// Sets aside the registers that are known to be needed.
 pub fn prepare(target: &Target, code: &mut Code) {
     let returns_twice = code.instructions().any(Instruction::returns_twice);
+    let known = code.provisions.registers;
     code.reservation = Reservation {
-        frame_pointer: code.frame.dynamic,
+        frame_pointer: code.frame.dynamic || known.frame_pointer,
         chain: code.frame.chain != Chain::None,
-        scratch: returns_twice,
+        scratch: returns_twice || known.scratch,
         link: returns_twice,
     };
     // The allocator cannot receive the return address in a reserved link register, so it is copied from there.

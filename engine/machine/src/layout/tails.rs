@@ -7,11 +7,14 @@ use crate::debug::Snapshots;
 use crate::instruction::Action;
 use crate::instruction::Instruction;
 use cranelift_entity::EntityRef;
+use smallvec::{SmallVec, smallvec};
 
 /// How often a further jump may run, for each run of the function, to save one instruction of code.
 const JUMPS_PER_INSTRUCTION: f32 = 0.15;
 /// The most different last instructions that are told apart among the blocks that go to one place.
 const MAX_GROUPS: usize = 64;
+
+type Group = SmallVec<[Block; 4]>;
 
 pub fn run(code: &mut Code) {
     let allowance = if code.prefers_size { f32::INFINITY } else { JUMPS_PER_INSTRUCTION };
@@ -21,7 +24,7 @@ pub fn run(code: &mut Code) {
 
 fn merge(blocks: &mut Blocks, snapshots: &mut Snapshots, allowance: f32) {
     // The blocks that jump to each block, then those that return, and last those whose last call never does.
-    let mut pending = vec![Vec::new(); blocks.len() + 2];
+    let mut pending = vec![Group::new(); blocks.len() + 2];
     // The frequency of the edge that would fall into each block if none of those did.
     let mut rivals = vec![0f32; blocks.len() + 2];
     for (id, block) in blocks.iter() {
@@ -54,12 +57,12 @@ fn merge(blocks: &mut Blocks, snapshots: &mut Snapshots, allowance: f32) {
     }
 }
 
-fn by_last_instruction(blocks: &Blocks, sources: &[Block]) -> Vec<Vec<Block>> {
-    let mut groups: Vec<Vec<Block>> = Vec::new();
+fn by_last_instruction(blocks: &Blocks, sources: &[Block]) -> SmallVec<[Group; 4]> {
+    let mut groups = SmallVec::<[Group; 4]>::new();
     for &source in sources.iter().filter(|&&source| !blocks[source].body().is_empty()) {
         match groups.iter().position(|group| blocks[group[0]].body().last() == blocks[source].body().last()) {
             Some(position) => groups[position].push(source),
-            None if groups.len() < MAX_GROUPS => groups.push(vec![source]),
+            None if groups.len() < MAX_GROUPS => groups.push(smallvec![source]),
             None => {}
         }
     }
@@ -68,7 +71,7 @@ fn by_last_instruction(blocks: &Blocks, sources: &[Block]) -> Vec<Vec<Block>> {
 }
 
 /// Drops the hottest blocks of a group until merging the rest pays, and gives the length of their common end.
-fn worthwhile(blocks: &Blocks, group: &mut Vec<Block>, rival: f32, allowance: f32) -> Option<usize> {
+fn worthwhile(blocks: &Blocks, group: &mut Group, rival: f32, allowance: f32) -> Option<usize> {
     let common = |&other: &Block| {
         let pairs = blocks[group[0]].body().iter().rev().zip(blocks[other].body().iter().rev());
         pairs.take_while(|(first, second)| first == second).count()

@@ -10,8 +10,9 @@ pub struct Bundles<'a> {
     ranges: &'a Ranges,
     /// For each value, one that is nearer to the leader of its bundle, or itself.
     leaders: Vec<Virtual>,
-    /// For the leader of several values, all their pieces in the order of their points.
-    merged: Vec<Vec<PieceId>>,
+    /// For the leader of several values, which of the lists has all their pieces, in the order of their points.
+    merged: Vec<Option<u32>>,
+    lists: Vec<Vec<PieceId>>,
 }
 
 impl<'a> Bundles<'a> {
@@ -27,8 +28,12 @@ impl<'a> Bundles<'a> {
             }
         }
         affinities.sort_by(|first, second| second.0.total_cmp(&first.0));
-        let mut bundles =
-            Bundles { ranges, leaders: code.banks.keys().collect(), merged: vec![Vec::new(); code.banks.len()] };
+        let mut bundles = Bundles {
+            ranges,
+            leaders: code.banks.keys().collect(),
+            merged: vec![None; code.banks.len()],
+            lists: Vec::new(),
+        };
         for (_, first, second) in affinities {
             if code.banks[first] == code.banks[second] {
                 bundles.merge(bundles.leader(first), bundles.leader(second));
@@ -51,9 +56,10 @@ impl<'a> Bundles<'a> {
     /// The pieces of the bundle that a value leads, in the order of their points. None, if it leads none.
     #[inline]
     pub fn pieces(&self, leader: Virtual) -> &[PieceId] {
-        match &self.merged[leader.index()][..] {
-            [] if self.leaders[leader.index()] == leader => self.ranges.of(leader),
-            merged => merged,
+        match self.merged[leader.index()] {
+            Some(list) => &self.lists[list as usize],
+            None if self.leaders[leader.index()] == leader => self.ranges.of(leader),
+            None => &[],
         }
     }
 
@@ -69,10 +75,11 @@ impl<'a> Bundles<'a> {
         if small == large || self.pieces(small).iter().any(collides) {
             return;
         }
-        if self.merged[large.index()].is_empty() {
-            self.merged[large.index()] = self.ranges.of(large).to_vec();
-        }
-        let mut merged = std::mem::take(&mut self.merged[large.index()]);
+        let list = *self.merged[large.index()].get_or_insert_with(|| {
+            self.lists.push(self.ranges.of(large).to_vec());
+            self.lists.len() as u32 - 1
+        }) as usize;
+        let mut merged = std::mem::take(&mut self.lists[list]);
         // They are merged from the end, so only the pieces after the first new one move.
         let (added, mut unmoved) = (self.pieces(small), merged.len());
         merged.extend_from_slice(added);
@@ -84,7 +91,10 @@ impl<'a> Bundles<'a> {
             }
             merged[unmoved + position] = piece;
         }
-        (self.merged[large.index()], self.merged[small.index()]) = (merged, Vec::new());
+        self.lists[list] = merged;
+        if let Some(absorbed) = self.merged[small.index()].take() {
+            self.lists[absorbed as usize] = Vec::new();
+        }
         self.leaders[small.index()] = large;
     }
 }

@@ -34,6 +34,7 @@ use crate::code::{Code, Phase};
 use crate::constraints::Machine;
 use crate::operands::Operands;
 use rulec_target::{Error, Units};
+use smallvec::SmallVec;
 
 /// Leaves the code over real registers, none of which has a `reserved` unit. Machine state keeps a virtual register.
 pub(crate) fn run(machine: &impl Machine, code: &mut Code, reserved: Units) -> Result<(), Error> {
@@ -45,8 +46,12 @@ pub(crate) fn run(machine: &impl Machine, code: &mut Code, reserved: Units) -> R
     let mut frame = code.frame;
     let slots = slots::assign(machine.registers(), code, &ranges, &bundles, &mut frame);
     let advice = state::Advice { ranges: &ranges, colours: &colours, preference: &preference };
-    let blocks = walk::run(machine, code, (&liveness, &operands), advice, &slots, &mut frame)?;
-    code.unallocated = Some((std::mem::replace(&mut code.blocks, blocks), std::mem::replace(&mut code.frame, frame)));
+    let mut bodies: Vec<_> = code.blocks.values_mut().map(|block| std::mem::take(&mut block.instructions)).collect();
+    walk::run(machine, (code, &mut bodies), (&liveness, &operands), advice, &slots, &mut frame)?;
+    for (block, instructions) in code.blocks.values_mut().zip(bodies) {
+        (block.instructions, block.parameters, block.arguments) = (instructions, SmallVec::new(), SmallVec::new());
+    }
+    code.frame = frame;
     code.phase = Phase::Allocated;
     Ok(())
 }

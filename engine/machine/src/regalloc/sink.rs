@@ -3,6 +3,7 @@
 
 use crate::analysis::RealLiveness;
 use crate::code::{Blocks, Code};
+use crate::edits::Edits;
 use crate::instruction::{Action, Instruction};
 use rulec_dsl::Ordering;
 use rulec_target::{Target, Units};
@@ -23,16 +24,19 @@ pub fn run(target: &Target, code: &mut Code) {
 
 /// A copy is dead if its value was always read from the original.
 fn remove_dead_moves(target: &Target, blocks: &mut Blocks, liveness: &RealLiveness) {
+    let (mut dead, mut edits) = (Vec::new(), Edits::default());
     for block in blocks.values_mut() {
         let Some(first) = block.instructions.iter().position(|each| each.action == Action::Copy) else { continue };
         let mut live = liveness.at_exit(block);
         for position in (first..block.instructions.len()).rev() {
             if RealLiveness::is_dead_move(target, &block.instructions[position], live) {
-                block.instructions.remove(position);
+                dead.push(position);
             } else {
                 live = RealLiveness::before(target, &block.instructions[position], live);
             }
         }
+        dead.drain(..).rev().for_each(|position| edits.replace(position..position + 1));
+        edits.apply(&mut block.instructions);
     }
 }
 

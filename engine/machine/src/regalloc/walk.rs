@@ -9,8 +9,9 @@ use super::slots::Slots;
 use super::solve::{Problem, Solution, solve};
 use super::state::{Advice, Location, Resident, State};
 use crate::analysis::Liveness;
-use crate::code::{Block, Blocks, Code, Frame};
+use crate::code::{Block, Code, Frame};
 use crate::constraints::Machine;
+use crate::edits::Edits;
 use crate::instruction::{Access, Action, Argument, Instruction, Virtual};
 use crate::operands::{Operand, Operands, Step};
 use cranelift_entity::EntityRef;
@@ -34,23 +35,24 @@ struct Walker<'a> {
     /// For each block that is done, its state at the end.
     exits: Vec<State>,
     state: State,
-    out: Vec<Instruction>,
+    edits: Edits,
 }
 
+/// The instructions of each block have been taken out of the code, and are rewritten in place.
 pub fn run<'a>(
     machine: &'a impl Machine,
-    code: &'a Code,
+    (code, bodies): (&'a Code, &mut [Vec<Instruction>]),
     (liveness, operands): (&'a Liveness, &'a Operands),
     advice: Advice<'a>,
     slots: &'a Slots,
     frame: &'a mut Frame,
-) -> Result<Blocks, Error> {
+) -> Result<(), Error> {
     let (file, sequencer) = (machine.registers(), Sequencer::new(advice.preference, frame));
-    let (refuges, state, out, exits) =
-        (FxHashMap::default(), State::default(), Vec::new(), Vec::with_capacity(code.blocks.len()));
-    let mut walker = Walker { file, code, liveness, operands, advice, slots, sequencer, refuges, exits, state, out };
-    let (mut blocks, mut joins) = (Blocks::with_capacity(code.blocks.len()), Vec::new());
-    for (id, block) in &code.blocks {
+    let (refuges, state, edits, exits) =
+        (FxHashMap::default(), State::default(), Edits::default(), Vec::with_capacity(code.blocks.len()));
+    let mut walker = Walker { file, code, liveness, operands, advice, slots, sequencer, refuges, exits, state, edits };
+    let mut joins = Vec::new();
+    for ((id, block), instructions) in code.blocks.iter().zip(&mut *bodies) {
         match liveness.continues(code, id) {
             Some(from) => walker.inherit(id, from),
             None => {
@@ -58,28 +60,30 @@ pub fn run<'a>(
                 joins.push((id, walker.state.residents.clone()));
             }
         }
-        // Calls need moves, and a block that only jumps needs none until it is connected.
-        walker
-            .out
-            .reserve_exact(block.instructions.len() + block.instructions.len().div_ceil(4).min(block.body().len()));
-        for (number, instruction) in operands.steps.range(id.index()).zip(&block.instructions) {
-            if block.successors.len() > 1 && number + 1 == operands.steps.range(id.index()).end {
+        let numbers = operands.steps.range(id.index());
+        for (number, instruction) in numbers.clone().zip(&mut *instructions) {
+            if block.successors.len() > 1 && number + 1 == numbers.end {
                 walker.settle();
             }
             let registers = walker.step(number);
             let refusal = || machine.blame(instruction, "this needs more registers than the target has");
-            walker.emit(instruction, &operands.steps.items[number], &registers.ok_or_else(refusal)?);
+            let registers = registers.ok_or_else(refusal)?;
+            let position = number - numbers.start;
+            walker.edits.replace(position..position + usize::from(instruction.action == Action::Define));
+            walker.rename(instruction, &operands.steps.items[number], &registers);
         }
-        blocks.push(block.with_instructions(std::mem::take(&mut walker.out)));
+        walker.edits.apply(instructions);
         walker.exits.push(std::mem::take(&mut walker.state));
     }
     for (to, residents) in &joins {
         for &from in liveness.predecessors(*to) {
+            let instructions = &mut bodies[from.index()];
             walker.connect(from, *to, residents);
-            blocks[from].insert_before_exit(&mut walker.out);
+            walker.edits.insert(instructions.len() - 1);
+            walker.edits.apply(instructions);
         }
     }
-    Ok(blocks)
+    Ok(())
 }
 
 impl<'a> Walker<'a> {
@@ -171,7 +175,7 @@ impl<'a> Walker<'a> {
             }
             self.state.copies.extend(from.register().map(|register| (resident.value, register)));
         }
-        let written = self.sequencer.run(moves, staying, &mut self.out);
+        let written = self.sequencer.run(moves, staying, &mut self.edits.added);
         self.state.forget_copies(self.file, written);
         self.state.occupied = occupied;
     }
@@ -283,7 +287,7 @@ impl<'a> Walker<'a> {
             }
             self.state.add(file, Resident { location, ..*resident });
         }
-        let moved = if moves.is_empty() { Units::NONE } else { self.sequencer.run(moves, kept, &mut self.out) };
+        let moved = if moves.is_empty() { Units::NONE } else { self.sequencer.run(moves, kept, &mut self.edits.added) };
         let former = old.residents.iter().filter_map(|resident| Some((resident.value, resident.location.register()?)));
         let intact =
             old.copies.iter().copied().chain(former).filter(|(_, register)| !file.units(*register).meets(moved));
@@ -296,24 +300,18 @@ impl<'a> Walker<'a> {
         self.add_results(step, &solution.registers, solution.overwritten);
     }
 
-    fn emit(&mut self, original: &Instruction, step: &Step, registers: &[Register]) {
-        if original.action == Action::Define {
-            return;
-        }
-        self.out.push(Instruction { arguments: SmallVec::new(), ..*original });
-        let Some(instruction) = self.out.last_mut() else { return };
-        // State loses its name, so that instructions that print alike are equal.
-        for &argument in &original.arguments {
-            instruction.arguments.push(match argument {
-                Argument::Virtual(_, access) => Argument::Virtual(Virtual::new(0), access),
-                other => other,
-            });
-        }
+    fn rename(&self, instruction: &mut Instruction, step: &Step, registers: &[Register]) {
         if let (Action::Spill(offset) | Action::Reload(offset), &[_, Argument::Virtual(slot, _)]) =
-            (&mut instruction.action, &original.arguments[..])
+            (&mut instruction.action, &instruction.arguments[..])
         {
             *offset = self.slots[slot];
             instruction.arguments.pop();
+        }
+        // State loses its name, so that instructions that print alike are equal.
+        for argument in &mut instruction.arguments {
+            if let Argument::Virtual(value, _) = argument {
+                *value = Virtual::new(0);
+            }
         }
         for (operand, &register) in self.operands.of(step).iter().zip(registers) {
             let argument = &mut instruction.arguments[usize::from(operand.position)];
@@ -345,7 +343,7 @@ impl<'a> Walker<'a> {
             }
         }
         if !moves.is_empty() {
-            self.sequencer.run(moves, kept, &mut self.out);
+            self.sequencer.run(moves, kept, &mut self.edits.added);
         }
     }
 }

@@ -27,7 +27,7 @@ pub enum Event {
 pub struct BlockPlan {
     /// The values in registers at the start of a join, as positions among those that are live.
     pub entry: Vec<usize>,
-    exit: Vec<Virtual>,
+    exit: SmallVec<[Virtual; 14]>,
     /// Each happens before the instruction at its position, which may still read a value that is evicted there.
     pub events: Vec<(usize, Event)>,
     /// It evicts nothing, so it is the same in the next round if its entry is.
@@ -138,8 +138,10 @@ impl Planner<'_> {
         let kept = self.held.iter().try_fold(0, |start, held| Some(start + is_same(&plan.exit[start..], held)?));
         plan.has_changed = kept != Some(plan.exit.len());
         plan.exit.clear();
-        plan.exit.reserve_exact(self.held.iter().map(Vec::len).sum());
-        self.held.iter_mut().filter(|held| !held.is_empty()).for_each(|held| plan.exit.append(held));
+        for held in self.held.iter_mut().filter(|held| !held.is_empty()) {
+            plan.exit.extend_from_slice(held);
+            held.clear();
+        }
         plan.is_calm = self.events.iter().all(|(_, event)| matches!(event, Event::Reload(_)));
         plan.events.clone_from(&self.events);
         self.events.clear();

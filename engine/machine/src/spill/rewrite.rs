@@ -5,7 +5,9 @@ use super::plan::{Event, Plan};
 use super::prune::Aliases;
 use crate::analysis::Site;
 use crate::code::{Block, Code};
+use crate::edits::Edits;
 use crate::instruction::{Access, Action, Argument, Instruction, Virtual};
+use crate::lists::Lists;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -55,7 +57,7 @@ struct Rewriter<'a> {
     /// The value, the slot and the frequency of each spill.
     spills: Vec<(Virtual, Virtual, f32)>,
     frequency: f32,
-    out: Vec<Instruction>,
+    edits: Edits,
 }
 
 /// Returns the slots that have been replaced by others. The spills that define them are still to be removed.
@@ -77,21 +79,22 @@ pub fn run(spiller: &Spiller, code: &mut Code, plan: &Plan) -> Aliases {
         starts: SecondaryMap::with_capacity(code.blocks.len()),
         spills: Vec::new(),
         frequency: 0.0,
-        out: Vec::new(),
+        edits: Edits::default(),
     };
     rewriter.starts.resize(code.blocks.len());
-    let mut parameters = PrimaryMap::<Block, Vec<Parameter>>::with_capacity(code.blocks.len());
+    let mut parameters = Lists::with_capacity(code.blocks.len(), code.blocks.len());
     for id in code.blocks.keys() {
-        parameters.push(rewriter.enter(code, id));
+        rewriter.enter(code, id, &mut parameters.items);
+        parameters.push([]);
         rewriter.body(code, id);
     }
     for from in code.blocks.keys() {
         if let &[to] = &code.blocks[from].successors[..] {
-            rewriter.supply(code, from, to, &parameters[to]);
+            rewriter.supply(code, from, to, parameters.get(to.index()));
         }
     }
-    for (block, parameters) in code.blocks.values_mut().zip(parameters.values()) {
-        block.parameters = parameters.iter().map(|parameter| parameter.name).collect();
+    for (id, block) in &mut code.blocks {
+        block.parameters = parameters.get(id.index()).iter().map(|parameter| parameter.name).collect();
     }
     let aliases = rewriter.spill_at_definitions(code);
     (code.banks, code.is_slot) = (rewriter.banks, rewriter.is_slot);
@@ -103,21 +106,6 @@ fn spill(register: Virtual, slot: Virtual) -> Instruction {
         Action::Spill(0),
         [Argument::Virtual(register, Access::Read), Argument::Virtual(slot, Access::Write)],
     )
-}
-
-/// Puts each new instruction before the old one at its position. The positions must be in order.
-fn interleaved(old: Vec<Instruction>, new: impl ExactSizeIterator<Item = (usize, Instruction)>) -> Vec<Instruction> {
-    if new.len() == 0 {
-        return old;
-    }
-    let (mut all, mut old, mut done) = (Vec::with_capacity(old.len() + new.len()), old.into_iter(), 0);
-    for (position, instruction) in new {
-        all.extend(old.by_ref().take(position - done));
-        all.push(instruction);
-        done = position;
-    }
-    all.extend(old);
-    all
 }
 
 impl Rewriter<'_> {
@@ -136,15 +124,15 @@ impl Rewriter<'_> {
         if code.blocks[from].successors.len() == 1 { self.starts[from][0] } else { self.starts[to][1] }
     }
 
-    /// Names the values that are live at the start of a block, and gives its parameters.
-    fn enter(&mut self, code: &Code, id: Block) -> Vec<Parameter> {
+    /// Names the values that are live at the start of a block, and adds its parameters to some.
+    fn enter(&mut self, code: &Code, id: Block, parameters: &mut Vec<Parameter>) {
         let (spiller, liveness) = (self.spiller, &*self.spiller.liveness);
-        let (live, mut parameters) = (liveness.at_entry(id), Vec::new());
+        let live = liveness.at_entry(id);
         if let Some(from) = liveness.continues(code, id) {
             for (value, names) in live.iter().zip(&self.supplies[self.start(code, from, id)..]) {
                 self.names[value.index()] = *names;
             }
-            return parameters;
+            return;
         }
         let is_header = liveness.is_header(id);
         let earlier = liveness.predecessors(id).iter().filter(|&&from| from < id);
@@ -174,16 +162,13 @@ impl Rewriter<'_> {
             }
             self.names[value.index()] = names;
         }
-        parameters
     }
 
     fn body(&mut self, code: &mut Code, id: Block) {
         self.frequency = code.blocks[id].frequency;
         let events = &self.plan.blocks[id].events;
         let mut groups = events.chunk_by(|first, second| first.0 == second.0).peekable();
-        let mut instructions = std::mem::take(&mut code.blocks[id].instructions);
-        // For each new instruction, the position of the one that it comes before.
-        let mut places = SmallVec::<[usize; 16]>::new();
+        let instructions = &mut code.blocks[id].instructions;
         for (position, instruction) in instructions.iter_mut().enumerate() {
             let events = groups.next_if(|group| group[0].0 == position).unwrap_or_default();
             for &(_, event) in events {
@@ -203,14 +188,14 @@ impl Rewriter<'_> {
                     _ => {}
                 }
             }
-            (places.len()..self.out.len()).for_each(|_| places.push(position));
+            self.edits.insert(position);
             for &(_, event) in events {
                 if let Event::Evict(value) = event {
                     self.names[value.index()].register = None.into();
                 }
             }
         }
-        code.blocks[id].instructions = interleaved(instructions, places.into_iter().zip(self.out.drain(..)));
+        self.edits.apply(instructions);
         self.leave(code, id);
     }
 
@@ -256,7 +241,7 @@ impl Rewriter<'_> {
                 Instruction::new(Action::Reload(0), [Argument::Virtual(name, Access::Write), slot])
             }
         };
-        self.out.push(instruction);
+        self.edits.added.push(instruction);
         *self.names[value.index()].get(home) = name.into();
         name
     }
@@ -279,7 +264,8 @@ impl Rewriter<'_> {
                 *argument = self.demand(*argument, home);
             }
         }
-        block.insert_before_exit(&mut self.out);
+        self.edits.insert(block.body().len());
+        self.edits.apply(&mut block.instructions);
     }
 
     /// Stores a value once, where it is defined, if that runs less often than the stores where it is evicted.
@@ -308,11 +294,13 @@ impl Rewriter<'_> {
         for id in blocks {
             let block = &mut code.blocks[id];
             let store = |value: Virtual| Some(spill(value, *slots.get(&value)?));
-            let mut stores: Vec<_> = block.parameters.iter().filter_map(|&value| Some((0, store(value)?))).collect();
+            self.edits.added.extend(block.parameters.iter().copied().filter_map(store));
+            self.edits.insert(0);
             for (next, instruction) in (1..).zip(&block.instructions) {
-                stores.extend(instruction.writes().filter_map(|value| Some((next, store(value)?))));
+                self.edits.added.extend(instruction.writes().filter_map(store));
+                self.edits.insert(next);
             }
-            block.instructions = interleaved(std::mem::take(&mut block.instructions), stores.into_iter());
+            self.edits.apply(&mut block.instructions);
         }
         aliases
     }

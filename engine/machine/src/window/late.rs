@@ -6,6 +6,7 @@ use super::joined;
 use crate::analysis::{RealLiveness, StateLiveness};
 use crate::code::Code;
 use crate::constraints::Machine;
+use crate::edits::Edits;
 use crate::instruction::{Action, Instruction};
 use crate::ledger;
 use rulec_dsl::{MAX_WINDOW, Ordering, RuleId};
@@ -24,10 +25,9 @@ struct Afterwards<'a> {
 
 pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
     let (mut liveness, mut state, keeps_order) = (None, None, code.keeps_order);
+    let mut edits = Edits::default();
     for id in code.blocks.keys().filter(|_| !keeps_order) {
-        // The instructions before `kept` are done, and those from `next` on are still to do.
-        let (mut kept, mut next) = (0, 0);
-        let mut replacements = Vec::new();
+        let mut next = 0;
         while let rest @ [_, ..] = code.blocks[id].body().get(next..).unwrap_or_default() {
             let mut live_after = |count: usize| {
                 let liveness = liveness.get_or_insert_with(|| RealLiveness::new(target, &code.blocks));
@@ -41,24 +41,16 @@ pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
                 None => substitute(target, &rest[0], after)?.map(|other| (other, 1)),
                 found => found,
             };
-            match found {
-                Some((joined, count)) => {
-                    replacements.push((next..next + count, joined));
-                    next += count;
-                }
-                None => next += 1,
-            }
+            let Some((mut joined, count)) = found else {
+                next += 1;
+                continue;
+            };
+            ledger::stands_for(&mut code.ledger, &mut joined, &rest[..count]);
+            edits.added.push(joined);
+            edits.replace(next..next + count);
+            next += count;
         }
-        if replacements.is_empty() {
-            continue;
-        }
-        let old = std::mem::take(&mut code.blocks[id].instructions);
-        for (range, mut joined) in replacements {
-            ledger::stands_for(&mut code.ledger, &mut joined, &old[range.clone()]);
-            code.blocks[id].instructions.extend(old[kept..range.start].iter().cloned().chain([joined]));
-            kept = range.end;
-        }
-        code.blocks[id].instructions.extend_from_slice(&old[kept..]);
+        edits.apply(&mut code.blocks[id].instructions);
     }
     Ok(())
 }

@@ -19,20 +19,16 @@ pub mod tree;
 pub mod untie;
 
 use crate::code::Code;
-use crate::instruction::{Argument, Instruction, Virtual};
+use crate::edits::Edits;
+use crate::instruction::{Argument, Virtual};
 use cranelift_entity::EntityRef;
 
 /// Puts the members of each tentative instruction back, in the registers that it was given.
 pub(crate) fn split_tentative(code: &mut Code) {
-    let is_tentative = |instruction: &Instruction| instruction.note.window.is_some();
-    for block in
-        code.blocks.values_mut().filter(|block| !code.windows.is_empty() && block.instructions.iter().any(is_tentative))
-    {
-        for instruction in std::mem::take(&mut block.instructions) {
-            let Some(window) = instruction.note.window.map(|window| &code.windows[window]) else {
-                block.instructions.push(instruction);
-                continue;
-            };
+    let mut edits = Edits::default();
+    for block in code.blocks.values_mut().filter(|_| !code.windows.is_empty()) {
+        for (position, instruction) in block.instructions.iter().enumerate() {
+            let Some(window) = instruction.note.window.map(|window| &code.windows[window]) else { continue };
             let register = |value: Virtual| {
                 window.arguments.iter().zip(&instruction.arguments).find_map(|pair| match pair {
                     (&Argument::Virtual(own, _), &Argument::Real(register, _)) if own == value => Some(register),
@@ -46,8 +42,10 @@ pub(crate) fn split_tentative(code: &mut Code) {
                         *argument = register(value).map_or(state, |register| Argument::Real(register, access));
                     }
                 }
-                block.instructions.push(member);
+                edits.added.push(member);
             }
+            edits.replace(position..position + 1);
         }
+        edits.apply(&mut block.instructions);
     }
 }

@@ -81,7 +81,7 @@ impl Interface {
             self.return_address = Some(address);
             registers.push((address, link));
         }
-        builder.step(Step::Receive(registers.clone()));
+        builder.step(Step::Receive(registers[..].into()));
         if reads_link && builder.target.link.is_none() {
             let (value, offset) = (builder.graph.opaque(builder.address), -(builder.address.bytes() as i32));
             builder.step(Step::Incoming { value, offset, load: true });

@@ -1,7 +1,7 @@
 //! Builds the skeleton's blocks. A block of the IR is translated only once an edge reaches it, and may become several.
 
 use super::Builder;
-use crate::skeleton::{Block, BlockData, Edge, Exit, JumpTable, Step};
+use crate::skeleton::{Arguments, Block, BlockData, Edge, Exit, JumpTable, Source, Step};
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rulec_dsl::{Type, Value};
 use rulec_ir as ir;
@@ -14,6 +14,8 @@ use std::collections::BinaryHeap;
 /// The first blocks stand for those of the IR, in reverse postorder.
 pub(crate) struct Blocks {
     data: PrimaryMap<Block, BlockData>,
+    /// A block is finished before the next begins, so its steps lie together.
+    steps: Vec<(Step, Source)>,
     sources: Vec<ir::Block>,
     starts: SecondaryMap<ir::Block, Option<Block>>,
     reached: SecondaryMap<Block, bool>,
@@ -34,11 +36,11 @@ pub(crate) struct Blocks {
 pub(crate) const RARE_AGAINST: u32 = 1 << 20;
 
 pub(crate) fn edge_to(target: Block) -> Edge {
-    Edge { target, arguments: Vec::new(), weight: 0, label: None }
+    Edge { target, arguments: Arguments::new(), weight: 0, label: None }
 }
 
 impl Blocks {
-    pub fn new(cfg: &ir::Cfg<ir::Block>) -> Blocks {
+    pub fn new(function: &ir::Function, cfg: &ir::Cfg<ir::Block>) -> Blocks {
         let sources = cfg.reverse_postorder().to_vec();
         let (mut data, mut starts) = (PrimaryMap::with_capacity(sources.len() + 2), SecondaryMap::new());
         starts.resize(cfg.node_count());
@@ -46,6 +48,7 @@ impl Blocks {
         let (reached, waiting, order, source, labelled, compares_labels) = Default::default();
         let mut blocks = Blocks {
             data,
+            steps: Vec::with_capacity(2 * function.instructions.len()),
             sources,
             starts,
             reached,
@@ -92,8 +95,7 @@ impl Blocks {
             edges.iter().for_each(|edge| self.reach(edge.target));
         }
         let data = &mut self.data[self.current];
-        (data.exit, data.edges) = (exit, edges);
-        data.sources.push(self.source.into());
+        (data.exit, data.edges, data.source) = (exit, edges, self.source.into());
     }
 
     pub fn jump(&mut self, edge: Edge) {
@@ -106,8 +108,8 @@ impl Blocks {
         }
     }
 
-    /// Renumbers the blocks in the order in which they were begun, without those that nothing reaches.
-    pub fn finish(mut self) -> PrimaryMap<Block, BlockData> {
+    /// Renumbers the blocks in the order in which they were begun, without those that nothing reaches. The steps come too.
+    pub fn finish(mut self) -> (PrimaryMap<Block, BlockData>, Vec<(Step, Source)>) {
         let mut numbers = vec![Block::new(0); self.data.len()];
         self.order.iter().enumerate().for_each(|(number, block)| numbers[block.index()] = Block::new(number));
         let renumber = |&block: &Block| {
@@ -118,26 +120,27 @@ impl Blocks {
         // Splitting edges adds about as many blocks again.
         let mut blocks = Vec::with_capacity(2 * self.order.len());
         blocks.extend(self.order.iter().map(renumber));
-        blocks.into()
+        (blocks.into(), self.steps)
     }
 }
 
 impl Builder<'_, '_> {
     pub(crate) fn step(&mut self, step: Step) {
-        let data = &mut self.blocks.data[self.blocks.current];
-        data.steps.push(step);
-        data.sources.push(self.blocks.source.into());
+        let Blocks { data, steps, current, source, .. } = &mut self.blocks;
+        let own = &mut data[*current].steps;
+        if own.start == own.end {
+            *own = steps.len()..steps.len();
+        }
+        assert_eq!(own.end, steps.len(), "a block is not resumed");
+        steps.push((step, (*source).into()));
+        own.end += 1;
     }
 
     pub(crate) fn begin_next_source_block(&mut self) -> Option<ir::Block> {
         let Reverse(block) = self.blocks.waiting.pop()?;
         self.blocks.source = None;
         self.blocks.begin(block);
-        let (source, data) = (self.blocks.sources[block.index()], &mut self.blocks.data[block]);
-        let count = self.input.function[source].instructions.len() + 2;
-        data.steps.reserve(count);
-        data.sources.reserve(count);
-        Some(source)
+        Some(self.blocks.sources[block.index()])
     }
 
     pub(crate) fn legal_parameter(&mut self, ty: Type) -> Id {
@@ -176,10 +179,11 @@ impl Builder<'_, '_> {
                 let blocks = &mut self.blocks;
                 let (entry, old_entry) = (blocks.create(), blocks.order[0]);
                 // The arguments are received first.
-                let old = &mut blocks.data[old_entry];
-                let (steps, sources) = (vec![old.steps.remove(0)], vec![old.sources.remove(0)]);
+                let old = &mut blocks.data[old_entry].steps;
+                let steps = old.start..old.start + 1;
+                old.start = steps.end;
                 let edges = vec![Edge { label, ..edge_to(old_entry) }];
-                blocks.data[entry] = BlockData { steps, sources, exit: Exit::Jump, edges, ..BlockData::default() };
+                blocks.data[entry] = BlockData { steps, exit: Exit::Jump, edges, ..BlockData::default() };
                 blocks.order.insert(0, entry);
             }
         }

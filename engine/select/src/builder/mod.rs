@@ -104,7 +104,7 @@ impl<'f, 't> Builder<'f, 't> {
             address: input.address,
             graph,
             symbols: Symbols::default(),
-            blocks: Blocks::new(cfg),
+            blocks: Blocks::new(input.function, cfg),
             frame: FrameBuilder::default(),
             values: Values::new(input.function),
             rule_applied: false,
@@ -119,7 +119,8 @@ impl<'f, 't> Builder<'f, 't> {
         self.frame.is_exposed &= !self.input.has_attribute("naked");
         let frame = self.frame.finish(self.target.stack_alignment);
         let compares_labels = self.blocks.compares_labels;
-        (self.graph, Skeleton { blocks: self.blocks.finish(), frame, symbols: self.symbols, compares_labels })
+        let (blocks, steps) = self.blocks.finish();
+        (self.graph, Skeleton { blocks, steps, frame, symbols: self.symbols, compares_labels })
     }
 
     pub(crate) fn build(&mut self, opcode: Opcode, ty: Type, operands: &[Id]) -> Id {

@@ -72,7 +72,7 @@ impl Wanted {
             describer.terms.all[term(id)].formula = describer.formula(id, skeleton).unwrap_or_default();
         }
         registers.iter().for_each(|&(id, register)| describer.add_register(id, register));
-        for step in skeleton.blocks.values().flat_map(|block| &block.steps) {
+        for (step, _) in skeleton.blocks.values().flat_map(|block| skeleton.steps_of(block)) {
             describer.add_origin(step, self.are_arguments_kept);
         }
         for (value, classes) in &self.values {

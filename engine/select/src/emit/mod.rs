@@ -8,13 +8,12 @@ mod tile;
 pub use request::Requests;
 
 use crate::describe::{self, Wanted};
-use crate::skeleton::{Assembly, Block, BlockData, Bound, Call, Exit, Manner, Skeleton, Step};
+use crate::skeleton::{Assembly, Block, BlockData, Bound, Call, Exit, Manner, Skeleton, Source, Step};
 use crate::vocabulary::Vocabulary;
-use cranelift_entity::packed_option::PackedOption;
 use rulec_dsl::{InstructionId, Register};
 use rulec_ir::Cfg;
 use rulec_machine::analysis::Flow;
-use rulec_machine::{Access, Action, Argument, Code, Instruction, MachineBlock, Virtual};
+use rulec_machine::{Access, Action, Argument, Arguments, Code, Instruction, MachineBlock, Virtual};
 use rulec_rewrite::{Graph, Id, Selection, Usage};
 use rulec_target::{Error, Target};
 use tile::Emitter;
@@ -42,17 +41,19 @@ pub fn emit(target: &Target, covered: Covered, described: Option<(&Vocabulary, W
     let mut emitter = Emitter::new(target, &graph, &selection, Some(&flow.dominators));
     emitter.special = (!target.general_stack_pointer).then_some(target.stack_pointer);
     emitter.built = described.is_some().then(Vec::new);
-    let mut states = vec![Vec::new(); blocks.len()];
+    // What machine state holds at the end of each block, as a range of these.
+    let (mut states, mut exits) = (Vec::new(), vec![0..0; blocks.len()]);
     for &index in flow.dominators.preorder() {
         let block = Block::from_u32(index);
         let state = match flow.cfg.predecessors(index) {
-            [only] => &states[*only as usize][..],
+            [only] => &states[exits[*only as usize].clone()],
             _ => &[],
         };
         emitter.start_block(index, state);
         emitter.block(&skeleton, &skeleton.blocks[block], &mut blocks[block])?;
         if blocks[block].successors.iter().any(|to| flow.cfg.predecessors(to.as_u32()).len() == 1) {
-            states[index as usize] = emitter.state.clone();
+            exits[index as usize] = states.len()..states.len() + emitter.state.len();
+            states.extend_from_slice(&emitter.state);
         }
     }
     let described = described.map(|(vocabulary, wanted)| {
@@ -75,7 +76,7 @@ fn usage(graph: &Graph, skeleton: &Skeleton, flow: &Flow) -> Usage {
     for &index in flow.cfg.reverse_postorder() {
         let block = &skeleton.blocks[Block::from_u32(index)];
         usage.start_block(flow.loops.node_depth(index));
-        for step in &block.steps {
+        for (step, _) in skeleton.steps_of(block) {
             match step {
                 Step::Compute(id) => {
                     usage.define(graph, *id);
@@ -113,11 +114,10 @@ fn use_in_call(usage: &mut Usage, graph: &Graph, call: &Call) {
 impl Emitter<'_> {
     fn block(&mut self, skeleton: &Skeleton, data: &BlockData, block: &mut MachineBlock) -> Result<(), Error> {
         block.parameters = data.parameters.iter().map(|id| self.opaque(*id)).collect();
-        let mut sources = data.sources.iter().copied();
-        for step in &data.steps {
+        for (step, source) in skeleton.steps_of(data) {
             let first = self.instructions.len();
             self.step(step)?;
-            self.attribute(first, sources.next());
+            self.attribute(first, *source);
         }
         let first = self.instructions.len();
         match &data.exit {
@@ -140,16 +140,14 @@ impl Emitter<'_> {
             }
             Exit::Unreachable => self.push(Action::Unreachable, []),
         }
-        self.attribute(first, sources.next());
+        self.attribute(first, data.source);
         block.instructions = self.instructions.drain(..).collect();
         Ok(())
     }
 
     /// Notes where the instructions from `first` on come from.
-    fn attribute(&mut self, first: usize, source: Option<PackedOption<rulec_ir::Instruction>>) {
-        if let Some(source) = source {
-            self.instructions[first..].iter_mut().for_each(|instruction| instruction.note.source = source);
-        }
+    fn attribute(&mut self, first: usize, source: Source) {
+        self.instructions[first..].iter_mut().for_each(|instruction| instruction.note.source = source);
     }
 
     fn step(&mut self, step: &Step) -> Result<(), Error> {
@@ -199,7 +197,7 @@ impl Emitter<'_> {
         bank.and_then(|bank| self.target.registers.aligned(register, bank)).unwrap_or(register)
     }
 
-    fn read_from(&mut self, values: &[Bound]) -> Result<Vec<Argument>, Error> {
+    fn read_from(&mut self, values: &[Bound]) -> Result<Arguments, Error> {
         values
             .iter()
             .map(|(id, register)| {
@@ -208,7 +206,7 @@ impl Emitter<'_> {
             .collect()
     }
 
-    fn write_to(&mut self, values: &[Bound]) -> Vec<Argument> {
+    fn write_to(&mut self, values: &[Bound]) -> Arguments {
         values
             .iter()
             .map(|(id, register)| Argument::Virtual(self.opaque(*id), Access::WriteTo(self.holder(*id, *register))))

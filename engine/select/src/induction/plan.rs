@@ -6,6 +6,7 @@ use rulec_ir::{
     Block, Cfg, Dominators, Function, Instruction, IntPredicate, Kind, Loop, Loops, Module, TypeKind, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 /// The most pointers that take the place of one counter.
 const MAX_POINTERS: usize = 4;
@@ -153,7 +154,7 @@ impl LoopReducer<'_> {
     /// A phi that enters the loop from one block, and gains a constant on its one way back.
     fn counter(&self, phi: Instruction) -> Option<InductionVariable> {
         let Scope { function, loops, id, .. } = self.scope;
-        let mut incoming: [_; 2] = function[phi].incoming().collect::<Vec<_>>().try_into().ok()?;
+        let mut incoming: [_; 2] = function[phi].incoming().collect::<SmallVec<[_; 2]>>().into_inner().ok()?;
         incoming.sort_by_key(|&(_, from)| loops.contains(id, from));
         let [(start, entry), (next, latch)] = incoming;
         let (value, next) = (self.scope.linear(phi.into())?, self.scope.linear(next)?);
