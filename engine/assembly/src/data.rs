@@ -99,8 +99,8 @@ impl Writer<'_> {
         if bits.is_zero() {
             return Ok(());
         }
-        if matches!(size, 1 | 2 | 4 | 8) {
-            self.item(size, bits, offset);
+        if let (1 | 2 | 4 | 8, Ok(number)) = (size, u64::try_from(bits)) {
+            self.item(size, number, offset);
         } else {
             self.bytes(&bits.to_bytes_le(), offset);
         }

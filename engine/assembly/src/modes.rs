@@ -1,7 +1,7 @@
 //! Tells the assembler which machine the file is for, and each function that is for another.
 
 use crate::File;
-use rulec_ir::{ConstantKind, Function, Global, Module};
+use rulec_ir::{ConstantData, ConstantKind, Function, Global, Module};
 use rulec_target::{Header, Processors, Target};
 use rustc_hash::FxHashSet;
 
@@ -21,7 +21,8 @@ impl<'t> Modes<'t> {
             processors.distinct.iter().map(|(_, own)| target.variant_for(own).header(module, own)).collect();
         let of_file = target.header(module, &target.processor.clone().unwrap_or_else(|| processors.common()));
         let of_file = if module.assembly.is_empty() { of_file.plain } else { of_file.with_inline_assembly };
-        let matters = headers.iter().any(|header| header.plain != header.with_inline_assembly);
+        let matters = headers.iter().any(|header| header.plain != header.with_inline_assembly)
+            && module.pools.all_constants().any(|constant| is_assembly(module, constant));
         let functions = module.functions.iter().filter(|function| matters && has_inline_assembly(module, function));
         Modes { processors, headers, of_file, with_inline_assembly: functions.map(|own| own.global).collect() }
     }
@@ -36,10 +37,11 @@ impl<'t> Modes<'t> {
 
 fn has_inline_assembly(module: &Module, function: &Function) -> bool {
     let mut callees = function.placed_instructions().filter_map(|(_, own)| function[own].callee()?.as_constant());
-    callees.any(|callee| match &module.pools[callee].kind {
-        ConstantKind::InlineAssembly(assembly) => !module.pools[assembly.text].trim_ascii().is_empty(),
-        _ => false,
-    })
+    callees.any(|callee| is_assembly(module, &module.pools[callee]))
+}
+
+fn is_assembly(module: &Module, constant: &ConstantData) -> bool {
+    matches!(&constant.kind, ConstantKind::InlineAssembly(own) if !module.pools[own.text].trim_ascii().is_empty())
 }
 
 impl File<'_> {

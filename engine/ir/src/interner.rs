@@ -73,6 +73,10 @@ impl<T> Interner<T> {
         self.settled.get(index).unwrap_or_else(|| &self.items[index - self.settled.len()])
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.settled.iter().chain(self.items.iter().map(|(_, item)| item))
+    }
+
     /// Makes all items so far quick to reach.
     pub fn settle(&mut self) {
         self.settled.reserve_exact(self.items.count());

@@ -70,6 +70,11 @@ impl Pools {
         self.attachments.settle();
     }
 
+    /// Every constant that has been made, used or not.
+    pub fn all_constants(&self) -> impl Iterator<Item = &ConstantData> {
+        self.constants.iter()
+    }
+
     pub fn name(&self, bytes: impl AsRef<[u8]>) -> Name {
         Name::at(self.names.intern_slice(bytes.as_ref()))
     }

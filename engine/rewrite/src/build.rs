@@ -2,11 +2,10 @@
 //! or expanded if it can be, and otherwise it gathers alternatives.
 
 use crate::candidates::Candidates;
-use crate::graph::Alternative;
+use crate::graph::{Alternative, MAX_ALTERNATIVES};
 use crate::matcher::{Match, Search};
 use crate::memo::Question;
 use crate::node::Leaf;
-use crate::pattern::node_features;
 use crate::trace::Limit;
 use crate::{Dictionary, Graph, Node, Policy, Spelling, Witness};
 use egg::{Id, Language};
@@ -18,7 +17,6 @@ use std::ops::ControlFlow;
 const MAX_DEPTH: u32 = 256;
 /// The same, for results that are only alternatives.
 const MAX_OFFER_DEPTH: u32 = 3;
-const MAX_ALTERNATIVES: usize = 4;
 /// The most nodes that adding one operation may lead to: so many for each bit of its widest value, within bounds.
 const GROWTH_PER_BIT: usize = 256;
 const LEAST_GROWTH: usize = 1 << 17;
@@ -270,7 +268,7 @@ fn offer<'r>(builder: &mut impl Builder<'r>, id: Id, effort: Effort) -> Id {
         graph.note_limit(Limit::AlternativeDepth);
         return id;
     }
-    let mut matches = Vec::new();
+    let mut matches = SmallVec::<[Match; 2]>::new();
     graph.search(offers, id, Search::default(), &mut |found| {
         matches.extend((graph.keeps_vectors_legal(&found) && graph.suits_subnormals(&found)).then_some(found));
         if matches.len() == MAX_ALTERNATIVES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -515,16 +513,5 @@ impl Graph<'_> {
             node.children_mut()[2] = self.constant(ty, mask);
         }
         node
-    }
-
-    pub(crate) fn link(&mut self, class: Id, alternative: Alternative) {
-        let features = node_features(self.node(alternative.node));
-        let class = self.class_mut(class);
-        if class.alternatives.len() < MAX_ALTERNATIVES
-            && class.alternatives.iter().all(|known| known.node != alternative.node)
-        {
-            class.features |= features;
-            class.alternatives.push(alternative);
-        }
     }
 }

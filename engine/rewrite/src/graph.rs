@@ -19,10 +19,13 @@ use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::num::NonZeroU32;
 use std::rc::Rc;
-use thin_vec::ThinVec;
 
 /// The most operations deep that a value made of constants may be, and still be computed again wherever it is used.
 const MAX_REMATERIALISED_HEIGHT: u8 = 2;
+
+pub(crate) const MAX_ALTERNATIVES: usize = 4;
+/// Enough for most of the graphs that answer one question about the target.
+const FEW_CLASSES: usize = 16;
 
 /// What is known about a class.
 pub(crate) struct Class {
@@ -53,11 +56,12 @@ pub(crate) struct Class {
     pub has_users: bool,
     /// The class of a pure node that has it as an operand, and that [is found](Graph::find_or_enter) here.
     first_user: Option<NonZeroU32>,
-    pub alternatives: ThinVec<Alternative>,
+    /// One more than the position of its [alternatives](Graph::alternatives).
+    alternatives: Option<NonZeroU32>,
 }
 
-// A function has several classes for each instruction, and touching fresh memory is slow.
-const _: () = assert!(size_of::<Class>() <= 80);
+// A function has several classes for each instruction, and touching their memory is slow, if only to drop them.
+const _: () = assert!(size_of::<Class>() <= 80 && !std::mem::needs_drop::<Class>());
 
 impl Class {
     /// A word that tells a constant from the others of its type. It is the value, if that is no wider.
@@ -95,6 +99,7 @@ pub struct Graph<'r> {
     /// For each class, the node that it was made from.
     nodes: Vec<Node>,
     classes: Vec<Class>,
+    alternatives: Vec<SmallVec<[Alternative; 1]>>,
     terms: Terms,
     /// How many nodes have taken a position.
     position: u32,
@@ -131,8 +136,9 @@ impl<'r> Graph<'r> {
             has_lanes: false,
             expanding: Vec::new(),
             subnormals: Default::default(),
-            nodes: Vec::new(),
-            classes: Vec::new(),
+            nodes: Vec::with_capacity(FEW_CLASSES),
+            classes: Vec::with_capacity(FEW_CLASSES),
+            alternatives: Vec::new(),
             terms: Terms::default(),
             position: 0,
             origin: None,
@@ -299,7 +305,7 @@ impl<'r> Graph<'r> {
             is_described: false,
             has_users: false,
             first_user: None,
-            alternatives: ThinVec::new(),
+            alternatives: None,
         });
         self.nodes.push(*node);
     }
@@ -320,6 +326,27 @@ impl<'r> Graph<'r> {
 
     pub(crate) fn class_mut(&mut self, id: Id) -> &mut Class {
         &mut self.classes[usize::from(id)]
+    }
+
+    #[inline]
+    pub(crate) fn alternatives(&self, id: Id) -> &[Alternative] {
+        self.class(id).alternatives.map_or(&[], |number| &self.alternatives[number.get() as usize - 1])
+    }
+
+    /// Gives a class one more alternative, unless it has that one or enough.
+    pub(crate) fn link(&mut self, id: Id, alternative: Alternative) {
+        let known = self.alternatives(id);
+        if known.len() == MAX_ALTERNATIVES || known.iter().any(|known| known.node == alternative.node) {
+            return;
+        }
+        self.class_mut(id).features |= node_features(self.node(alternative.node));
+        match self.class(id).alternatives {
+            Some(number) => self.alternatives[number.get() as usize - 1].push(alternative),
+            None => {
+                self.alternatives.push([alternative].into());
+                self.class_mut(id).alternatives = NonZeroU32::new(self.alternatives.len() as u32);
+            }
+        }
     }
 
     /// The node that a class was made from.

@@ -167,7 +167,7 @@ impl<'r> Matcher<'_, 'r> {
         if !(self.search.certain && graph.is_ordered(id)) {
             self.operation(index, operation, graph.node(id), exact)?;
         }
-        for alternative in &graph.class(id).alternatives {
+        for alternative in graph.alternatives(id) {
             // A fact about an alternative need not hold for the term itself.
             if alternative.equal || !matches!(self.rule().role, Role::Fact(_)) {
                 self.operation(index, operation, graph.node(alternative.node), exact && alternative.equal)?;
@@ -311,7 +311,7 @@ impl<'g, 'r> GraphWorld<'g, 'r> {
             Query::Defined(node) => Value::bool(self.graph.is_defined(evaluator, class(node), 0)),
             // With alternatives, the node that was matched may be another.
             Query::Flagged(node, flags) => {
-                let is_sole = node == 0 || self.graph.class(class(node)).alternatives.is_empty();
+                let is_sole = node == 0 || self.graph.alternatives(class(node)).is_empty();
                 Value::bool(is_sole && self.graph.node(class(node)).flags & flags == flags)
             }
             Query::SingleUse(node) => Value::bool(!self.search.certain && self.graph.class(class(node)).uses <= 1),

@@ -13,7 +13,7 @@ impl Graph<'_> {
     /// The flags that a node of a pattern does not ask for, and that the operation which it matched may have.
     pub(crate) fn unasked_flags(&self, rule: &Rule, classes: &[Id], node: usize) -> u16 {
         let Test::Operation { flags, .. } = rule.pattern[node].test else { return 0 };
-        let matched = self.class(classes[node]).alternatives.iter().map(|own| own.node).chain([classes[node]]);
+        let matched = self.alternatives(classes[node]).iter().map(|own| own.node).chain([classes[node]]);
         matched.fold(0, |all, id| all | self.node(id).flags & !flags)
     }
 
@@ -46,7 +46,7 @@ impl Graph<'_> {
         }
         let (rule, reused, mut stale) = (&self.rules.library.rules[id], self.rules.lowerings[id].reused, 0);
         for node in (0..classes.len()).filter(|node| reused >> node & 1 == 1 && self.is_stale(id, classes, *node)) {
-            if self.is_ordered(classes[node]) || !self.class(classes[node]).alternatives.is_empty() {
+            if self.is_ordered(classes[node]) || !self.alternatives(classes[node]).is_empty() {
                 return Err(node);
             }
             stale |= 1 << node;

@@ -34,6 +34,10 @@ impl Timeline {
         self.effects.push(Effect { class: None, origin });
     }
 
+    pub fn reserve(&mut self, effects: usize) {
+        self.effects.reserve(effects);
+    }
+
     /// Makes room for the times of so many classes.
     pub fn cover(&mut self, classes: usize) {
         if self.times.len() < classes {

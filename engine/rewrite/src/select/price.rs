@@ -286,8 +286,8 @@ impl<'a, 'r> Pricer<'a, 'r> {
             self.gather_from(&rules.constants.lowerings[index].usual, id, Source::Node);
         } else if !node.is_leaf() && (own || !ordered) {
             self.gather_from(&rules.operations[node.opcode].lowerings[index].usual, id, Source::Node);
-            for position in 0..self.graph.class(id).alternatives.len() {
-                let root = self.graph.class(id).alternatives[position].node;
+            for position in 0..self.graph.alternatives(id).len() {
+                let root = self.graph.alternatives(id)[position].node;
                 for list in rules.operations[self.graph.node(root).opcode].lowerings[index].lists() {
                     self.gather_from(list, root, Source::Alternative(position as u8));
                 }
@@ -397,8 +397,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
                 credit = credit.saturating_add(saving(class, sharers[index]));
             }
         }
-        for &freed in
-            alternative.iter().flat_map(|position| &self.graph.class(id).alternatives[usize::from(*position)].frees)
+        for &freed in alternative.iter().flat_map(|position| &self.graph.alternatives(id)[usize::from(*position)].frees)
         {
             credit =
                 credit.saturating_add(saving(freed, sharers[0].saturating_mul(self.graph.class(freed).uses.max(1))));

@@ -36,6 +36,7 @@ impl Usage {
             self.depths.resize(graph.class_count(), None);
             self.timeline.cover(graph.class_count());
             self.roots.reserve(graph.class_count() / 2);
+            self.timeline.reserve(graph.class_count() / 2);
         }
         self.depths[usize::from(id)].get_or_insert(self.depth);
         self.timeline.note(id, graph.has_effect(id), graph.origin(id));

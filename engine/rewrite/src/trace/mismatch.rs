@@ -131,7 +131,7 @@ impl Probe<'_, '_> {
         let (graph, rule) = (self.graph, self.rule);
         let Some(pattern) = rule.pattern.get(index) else { return self.clauses() };
         let class = self.classes[index];
-        let alternatives = graph.class(class).alternatives.iter().filter(|_| index > 0).map(|each| each.node);
+        let alternatives = graph.alternatives(class).iter().filter(|_| index > 0).map(|each| each.node);
         let nodes = [class].into_iter().chain(alternatives).map(|id| graph.node(id));
         let is_wanted = |node: &Node| match self.checks.get(index).map(|step| step.check) {
             Some(Check::Operation(operation)) => operation.admits(node.opcode, u16::MAX),

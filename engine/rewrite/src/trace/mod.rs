@@ -216,7 +216,7 @@ impl Graph<'_> {
                 let node = self.node(*id);
                 node.opcode == *opcode && operands.iter().all(|each| node.operands().contains(&found.classes[*each]))
             };
-            let mut alternatives = self.class(class).alternatives.iter().map(|alternative| alternative.node);
+            let mut alternatives = self.alternatives(class).iter().map(|alternative| alternative.node);
             alternatives.find(fits).filter(|_| !fits(&class)).map(|alternative| (class, alternative))
         };
         pattern.iter().zip(&found.classes).skip(1).filter_map(seen_through).collect()

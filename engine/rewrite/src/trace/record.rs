@@ -237,7 +237,7 @@ impl Graph<'_> {
     fn class_record(&self, id: Id) -> ClassRecord {
         let (node, class) = (self.node(id), self.class(id));
         let head = if node.is_leaf() { self.value(id).map(|_| self.describe(id, 0)) } else { Some(self.head(node)) };
-        let alternatives = class.alternatives.iter().map(|alternative| alternative.node).collect();
+        let alternatives = self.alternatives(id).iter().map(|alternative| alternative.node).collect();
         ClassRecord {
             operation: (!node.is_leaf()).then_some((node.opcode, node.flags)),
             head,

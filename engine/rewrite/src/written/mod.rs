@@ -64,7 +64,7 @@ impl Graph<'_> {
 
     /// The first match on a class that may be used. `depth` counts from 1, for a node that no rule built.
     pub(crate) fn choose(&self, id: Id, depth: u32) -> Option<Match> {
-        let mut nodes = [id].into_iter().chain(self.class(id).alternatives.iter().map(|alternative| alternative.node));
+        let mut nodes = [id].into_iter().chain(self.alternatives(id).iter().map(|alternative| alternative.node));
         let mut found = nodes.find_map(|node| self.choose_at(node, depth))?;
         found.classes[0] = id;
         Some(found)
