@@ -131,7 +131,7 @@ impl<K: EntityRef, V: DeserializeOwned> DeferredMap<K, V> {
         self.iter().map(|(_, value)| value)
     }
 
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+    pub fn values_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut V> {
         self.values().for_each(drop);
         self.items.iter_mut().filter_map(|item| Some(&mut **item.get_mut()?))
     }
@@ -141,8 +141,9 @@ impl<K: EntityRef, V: DeserializeOwned> DeferredMap<K, V> {
         self.items.into_iter().filter_map(|item| Some(*item.into_inner()?))
     }
 
-    pub fn push(&mut self, value: V) {
+    pub fn push(&mut self, value: V) -> K {
         self.items.push(Box::new(value).into());
+        K::new(self.len() - 1)
     }
 }
 

@@ -27,7 +27,7 @@ pub const COST_UNIT: u32 = 16;
 pub struct Library {
     pub machine: Machine,
     pub operations: PrimaryMap<Opcode, Operation>,
-    pub instructions: PrimaryMap<InstructionId, Template>,
+    pub instructions: DeferredMap<InstructionId, Template>,
     pub operand_classes: PrimaryMap<OperandClassId, OperandClass>,
     pub variants: PrimaryMap<VariantId, Variant>,
     pub properties: PrimaryMap<PropertyId, Property>,

@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
         let library = Library {
             machine,
             operations: PrimaryMap::new(),
-            instructions: PrimaryMap::new(),
+            instructions: Default::default(),
             operand_classes: PrimaryMap::new(),
             variants: PrimaryMap::new(),
             properties: PrimaryMap::new(),

@@ -295,10 +295,12 @@ impl Printer<'_, '_> {
     }
 
     fn text(&mut self, text: &str) {
-        if text.bytes().any(|byte| byte == b'\n') {
-            self.out.push_str(&text.replace('\n', "\n\t"));
-        } else {
-            self.out.push_str(text);
+        // Most pieces are so short that a call of `memcpy` would take longer.
+        for character in text.chars() {
+            self.out.push(character);
+            if character == '\n' {
+                self.out.push('\t');
+            }
         }
     }
 

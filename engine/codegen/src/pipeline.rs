@@ -31,6 +31,8 @@ pub(crate) const SPILL: &str = "spill";
 pub(crate) const THREAD_JUMPS: &str = "thread-jumps";
 /// An observer gets the code after this one, and the final code.
 pub(crate) const FOLD: &str = "fold";
+/// A function that this one cannot frame starts again.
+pub(crate) const FRAME: &str = "frame";
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
@@ -50,7 +52,7 @@ pub const PASSES: &[Pass] = &[
     row("schedule",         Run::Requests(schedule::run),          "Reorders instructions to hide their latencies"),
     row("allocate",         Run::Fallible(reserve::allocate),      "Assigns registers and spill slots"),
     row("sink-copies",      Run::Target(regalloc::sink::run),      "Moves copies past the branches that skip their uses"),
-    row("frame",            Run::Requests(frame::run),             "Builds the frame, makes tail calls and lowers moves"),
+    row(FRAME,              Run::Requests(frame::run),             "Builds the frame, makes tail calls and lowers moves"),
     row("late-windows",     Run::Fallible(window::late::run),      "Joins accesses into lists, and folds reloads"),
     row("locate-variables", Run::Locate,                           "Finds where the variables are, for a debugger"),
     row(THREAD_JUMPS,       Run::Code(flow::thread),               "Removes the blocks that only jump"),

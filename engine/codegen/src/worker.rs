@@ -1,7 +1,7 @@
 //! The loop that runs, prints, checks and times the passes of the [pipeline](crate::pipeline), on a batch of functions.
 
 use crate::Shared;
-use crate::pipeline::{FOLD, PASSES, Run, SPILL, THREAD_JUMPS};
+use crate::pipeline::{FOLD, FRAME, PASSES, Run, SPILL, THREAD_JUMPS};
 use crate::provenance::Stages;
 use rulec_assembly::{Companions, Located, Marker, Unwinder, Variables};
 use rulec_dsl::Evaluator;
@@ -149,7 +149,7 @@ impl<'a> Job<'a> {
     /// Prints and checks what a pass has left, and finds the next.
     fn advance(&mut self, Shared { context, options, .. }: &Shared) -> Result<(), Error> {
         let (code, pass, target) = (&mut self.code, &PASSES[self.next], context.target);
-        if code.starts_again {
+        if pass.name == FRAME && code.phase != Phase::Framed {
             self.next = 0;
             return Ok(());
         }

@@ -52,8 +52,6 @@ pub struct Code {
     pub banks: PrimaryMap<Virtual, Option<u8>>,
     pub frame: Frame,
     pub provisions: Provisions,
-    /// The frame has added to the provisions, so the function must be compiled again.
-    pub starts_again: bool,
     pub locals: Vec<Local>,
     pub symbols: Symbols,
     pub outline: Outline,

@@ -55,6 +55,13 @@ impl Edits {
         (self.placed, self.removed, self.needs_room) = (0, 0, false);
     }
 
+    /// Puts the latest instructions before the one that ends a block, and makes the edits.
+    #[inline]
+    pub fn apply_before_exit(&mut self, instructions: &mut Vec<Instruction>) {
+        self.insert(instructions.len() - 1);
+        self.apply(instructions);
+    }
+
     fn rebuild(&mut self, instructions: &mut Vec<Instruction>) {
         let room = Vec::with_capacity(instructions.len() + self.placed - self.removed);
         let (mut old, mut done) = (std::mem::replace(instructions, room).into_iter(), 0);

@@ -7,7 +7,16 @@ use rulec_target::{Target, Units};
 pub struct Provisions {
     /// The bytes of the spill area, if that [lies among the locals](crate::Frame::spill_room).
     pub spill_room: u32,
-    pub(crate) registers: Reservation,
+    /// These two are as in a [`Reservation`].
+    pub(crate) frame_pointer: bool,
+    pub(crate) scratch: bool,
+}
+
+impl Provisions {
+    /// Makes the next attempt start with some registers set aside.
+    pub(crate) fn keep(&mut self, registers: Reservation) {
+        (self.frame_pointer, self.scratch) = (registers.frame_pointer, registers.scratch);
+    }
 }
 
 /// The registers that the allocator may not use.
@@ -18,7 +27,8 @@ pub struct Reservation {
     /// The frame pointer heads the frame chain. The function itself does not depend on it.
     pub chain: bool,
     pub scratch: bool,
-    /// It carries the spill area to its shadows and back. Without one, the scratch register does.
+    /// Some call returns twice, and the link register carries the spill area to its shadows and back. Without one,
+    /// the scratch register does.
     pub link: bool,
 }
 

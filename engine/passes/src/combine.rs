@@ -8,7 +8,7 @@ use crate::effects::Callees;
 use crate::rewriting::{Outcome, Surroundings, Terms};
 use crate::{dce, saturate};
 use cranelift_entity::EntitySet;
-use rulec_ir::{Dominators, Function, Instruction, Module, TypeKind, Value};
+use rulec_ir::{Dominators, Function, Instruction, Module, TypeKind};
 use rulec_rewrite::{Builder, Error, Policy, Reader, RuleSet, trace};
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
@@ -19,6 +19,13 @@ pub struct Combiner<'a> {
     rules: &'a RuleSet,
     saturates: bool,
     callees: OnceLock<Callees>,
+}
+
+struct Needed {
+    /// The instructions that a rule may match.
+    roots: EntitySet<Instruction>,
+    /// Those, and the ones that its guards may ask about.
+    all: EntitySet<Instruction>,
 }
 
 impl<'a> Combiner<'a> {
@@ -52,21 +59,26 @@ impl<'a> Combiner<'a> {
         Ok(function)
     }
 
-    /// The instructions that a rule may match, if there are any, and those that its guards may ask about.
-    fn needed(&self, function: &Function, policy: Policy) -> Option<EntitySet<Instruction>> {
+    /// `None` if no rule can match.
+    fn needed(&self, function: &Function, policy: Policy) -> Option<Needed> {
         let reader = Reader { rules: self.rules, module: self.module, function };
         let is_questioned = policy == Policy::TargetCost && trace::has_questions();
         let roots = function.placed_instructions().map(|(_, instruction)| instruction);
         let mut pending: Vec<_> =
             roots.filter(|&root| is_questioned || reader.may_rewrite(&function[root], policy)).collect();
-        let mut needed = EntitySet::new();
+        let mut needed = Needed { roots: EntitySet::new(), all: EntitySet::new() };
+        needed.roots.extend(pending.iter().copied());
         while let Some(instruction) = pending.pop() {
-            if needed.insert(instruction) {
+            if needed.all.insert(instruction) {
                 pending.extend(function[instruction].operands.iter().filter_map(|operand| operand.as_instruction()));
             }
         }
-        (!needed.is_empty()).then_some(needed)
+        (!needed.all.is_empty()).then_some(needed)
     }
+}
+
+fn uses_any(function: &Function, user: Instruction, values: &EntitySet<Instruction>) -> bool {
+    function[user].operands.iter().filter_map(|operand| operand.as_instruction()).any(|own| values.contains(own))
 }
 
 /// A rewritten copy of a function, if any rule fires.
@@ -74,13 +86,19 @@ fn rewrite(
     surroundings: Surroundings,
     function: &Function,
     policy: Policy,
-    needed: &EntitySet<Instruction>,
+    needed: &Needed,
 ) -> Result<Option<Function>, Error> {
     let (mut terms, mut copy) = (Terms::new(surroundings, policy, function), function.clone());
     // A general rule must not take apart what a target, or its user, has an instruction for.
     let reader = Reader { rules: surroundings.rules, module: surroundings.module, function };
-    for (_, root) in function.placed_instructions().filter(|_| policy == Policy::TargetCost) {
-        reader.claims(root, |covered, layer| terms.claims[covered] = layer.max(terms.claims[covered]));
+    // Only those that may be rewritten and their users can claim one that is.
+    let mut affected = needed.roots.clone();
+    let blocks = surroundings.dominators.preorder().iter().filter(|_| policy == Policy::TargetCost);
+    for &root in blocks.flat_map(|&block| &function[block].instructions) {
+        if affected.contains(root) || !function[root].is_phi() && uses_any(function, root, &affected) {
+            affected.insert(root);
+            reader.claims(root, |covered, layer| terms.claims[covered] = layer.max(terms.claims[covered]));
+        }
     }
     let (mut editor, mut changed, written) =
         (Editor::new(surroundings.module, &mut copy), EntitySet::new(), Cell::new(None));
@@ -90,8 +108,7 @@ fn rewrite(
         Some(expansion)
     };
     for &block in surroundings.dominators.preorder() {
-        let uses_changed = |operand: &Value| operand.as_instruction().is_some_and(|own| changed.contains(own));
-        let matters = |&own: &Instruction| needed.contains(own) || function[own].operands.iter().any(uses_changed);
+        let matters = |&own: &Instruction| needed.all.contains(own) || uses_any(function, own, &changed);
         if !function[block].instructions.iter().any(matters) {
             continue;
         }

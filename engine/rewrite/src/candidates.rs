@@ -1,7 +1,9 @@
 //! Lists of rules from which those that may match a node are drawn without a look at most of the others.
 
-use crate::pattern::{Check, Features, Fixed, Packed, Step};
-use rulec_dsl::{RuleId, Type};
+use crate::compiled::Compiled;
+use crate::pattern::{Features, Fixed, Packed};
+use crate::sieve::{self, Grade};
+use rulec_dsl::{Library, RuleId, Type};
 use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 
@@ -12,26 +14,52 @@ pub(crate) struct Outline {
     pub features: Features,
     /// Its own type, and that of its first operand that is not a predicate.
     pub types: [Packed; 2],
+    pub grades: [Grade; 2],
 }
 
-/// What the matcher needs of a rule. Most attempts then never touch the rule itself, which is large and far away.
+/// What a search needs of a rule besides its steps.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Brief {
     pub rule: RuleId,
     pub has_clauses: bool,
-    /// These two are as in its [`Lowering`](crate::index::Lowering).
+    /// These two are as in its [`Lowering`](crate::Lowering).
     pub reuses: bool,
     pub takes_any_operands: bool,
 }
 
 /// A rule, with the outline that a node must have.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Candidate {
+struct Entry {
     rule: Brief,
-    /// Where its pattern lies among the steps of its chunk.
-    steps: [u16; 2],
     features: Features,
     types: [Fixed; 2],
+}
+
+/// A rule that is ready to join lists.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate {
+    entry: Entry,
+    grades: [[bool; Grade::COUNT]; 2],
+}
+
+impl Candidate {
+    pub fn new(library: &Library, id: RuleId, Compiled { steps, lowering, .. }: &Compiled) -> Candidate {
+        let rule = &library.rules[id];
+        let operands = || (0..steps.len()).filter(|&node| rule.pattern[node].parent == Some(0));
+        let nodes = [Some(0), operands().find(|&node| !steps[node].fixed.is(Type::ATOM))];
+        let entry = Entry {
+            rule: Brief {
+                rule: id,
+                has_clauses: !rule.clauses.is_empty(),
+                reuses: lowering.reused != 0,
+                takes_any_operands: lowering.takes_any_operands,
+            },
+            features: operands().fold(0, |all, node| all | steps[node].features()),
+            types: nodes.map(|node| node.map_or_else(Fixed::default, |node| steps[node].fixed)),
+        };
+        let grades = |node| sieve::grades(library, rule, steps, node);
+        Candidate { entry, grades: nodes.map(|node| node.map_or([true; Grade::COUNT], grades)) }
+    }
 }
 
 /// Rules in the order in which they are tried.
@@ -39,10 +67,11 @@ struct Candidate {
 pub(crate) struct Candidates(Vec<Chunk>);
 
 /// Up to 64 candidates, so that a word is a set of them. Each is filed under its rarest feature.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Chunk {
-    candidates: Vec<Candidate>,
-    steps: Vec<Step>,
+    entries: Vec<Entry>,
+    /// For each type of an outline and each grade, those that may match.
+    graded: [[u64; Grade::COUNT]; 2],
     featureless: u64,
     /// The features that have a set, the position of each one's, and the sets.
     keys: Features,
@@ -51,33 +80,11 @@ struct Chunk {
 }
 
 impl Candidates {
-    pub fn push(&mut self, rule: Brief, steps: &[Step], arity: usize) {
-        let operands = match steps[0].check {
-            Check::Operation(root) => root.operands,
-            _ => Default::default(),
-        };
-        let operands = || operands[..arity].iter().map(|&operand| &steps[usize::from(operand)]);
-        let first = operands().map(|step| step.fixed).find(|fixed| !fixed.is(Type::ATOM));
-        let features = operands().fold(0, |all, step| all | step.features());
-        if self.0.last().is_none_or(|chunk| chunk.candidates.len() == u64::BITS as usize) {
-            self.0.push(Chunk {
-                candidates: Vec::new(),
-                steps: Vec::new(),
-                featureless: 0,
-                keys: 0,
-                positions: Default::default(),
-                sets: Vec::new(),
-            });
+    pub fn push(&mut self, candidate: Candidate) {
+        match self.0.last_mut() {
+            Some(chunk) if chunk.entries.len() < u64::BITS as usize => chunk.push(candidate),
+            _ => self.0.push_mut(Chunk::default()).push(candidate),
         }
-        let last = self.0.len() - 1;
-        let start = self.0[last].steps.len() as u16;
-        self.0[last].steps.extend_from_slice(steps);
-        self.0[last].push(Candidate {
-            rule,
-            steps: [start, start + steps.len() as u16],
-            features,
-            types: [steps[0].fixed, first.unwrap_or_default()],
-        });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -85,15 +92,16 @@ impl Candidates {
     }
 
     pub fn rules(&self) -> impl Iterator<Item = RuleId> {
-        self.0.iter().flat_map(|chunk| &chunk.candidates).map(|candidate| candidate.rule.rule)
+        self.0.iter().flat_map(|chunk| &chunk.entries).map(|entry| entry.rule.rule)
     }
 
     /// Whether any rule may match a node whose operands have some features, and whose own type may be known.
-    pub fn may_match(&self, features: Features, ty: Option<Packed>) -> bool {
-        let admits = |own: &Candidate| own.features & !features == 0 && ty.is_none_or(|ty| own.types[0].admits(ty));
+    pub fn may_match(&self, features: Features, ty: Option<Type>) -> bool {
+        let (grade, ty) = (ty.map_or(Grade::OTHER, Grade::of), ty.map(Packed::from));
+        let admits = |own: &Entry| own.features & !features == 0 && ty.is_none_or(|ty| own.types[0].admits(ty));
         let fits = |chunk: &Chunk| {
-            let mut set = chunk.filed_under(features);
-            while set != 0 && !admits(&chunk.candidates[set.trailing_zeros() as usize]) {
+            let mut set = chunk.select(features, [grade, Grade::OTHER]);
+            while set != 0 && !admits(&chunk.entries[set.trailing_zeros() as usize]) {
                 set &= set - 1;
             }
             set != 0
@@ -101,26 +109,26 @@ impl Candidates {
         self.0.iter().any(fits)
     }
 
-    /// Visits the rules that a node of some outline may match, each with its pattern.
+    /// Visits the rules that a node of some outline may match.
     #[inline]
-    pub fn sift<'c>(
-        &'c self,
+    pub fn sift(
+        &self,
         outline: &Outline,
         backwards: bool,
-        mut visit: impl FnMut(&Brief, &'c [Step]) -> ControlFlow<()>,
+        mut visit: impl FnMut(&Brief) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         for position in 0..self.0.len() {
             let chunk = &self.0[if backwards { self.0.len() - 1 - position } else { position }];
-            let mut set = chunk.filed_under(outline.features);
+            let mut set = chunk.select(outline.features, outline.grades);
             while set != 0 {
                 let member = if backwards { set.ilog2() } else { set.trailing_zeros() };
                 set ^= 1 << member;
-                let Candidate { rule, steps: [start, end], features, types } = &chunk.candidates[member as usize];
+                let Entry { rule, features, types } = &chunk.entries[member as usize];
                 if types[0].admits(outline.types[0])
                     && types[1].admits(outline.types[1])
                     && features & !outline.features == 0
                 {
-                    visit(rule, &chunk.steps[usize::from(*start)..usize::from(*end)])?;
+                    visit(rule)?;
                 }
             }
         }
@@ -129,10 +137,14 @@ impl Candidates {
 }
 
 impl Chunk {
-    fn push(&mut self, candidate: Candidate) {
-        let member = 1 << self.candidates.len();
-        self.candidates.push(candidate);
-        let Some(key) = candidate.features.checked_ilog2() else { return self.featureless |= member };
+    fn push(&mut self, Candidate { entry, grades }: Candidate) {
+        let member = 1 << self.entries.len();
+        self.entries.push(entry);
+        for (set, _) in self.graded.as_flattened_mut().iter_mut().zip(grades.as_flattened()).filter(|(_, fits)| **fits)
+        {
+            *set |= member;
+        }
+        let Some(key) = entry.features.checked_ilog2() else { return self.featureless |= member };
         if self.keys >> key & 1 == 0 {
             self.keys |= 1 << key;
             self.positions.as_flattened_mut()[key as usize] = self.sets.len() as u8;
@@ -141,12 +153,15 @@ impl Chunk {
         self.sets[usize::from(self.positions.as_flattened()[key as usize])] |= member;
     }
 
-    fn filed_under(&self, features: Features) -> u64 {
-        let (mut set, mut keys) = (self.featureless, features & self.keys);
+    /// Those that suit two grades, and that are filed under one of some features.
+    #[inline]
+    fn select(&self, features: Features, [own, first]: [Grade; 2]) -> u64 {
+        let graded = self.graded[0][own.index()] & self.graded[1][first.index()];
+        let (mut set, mut keys) = (self.featureless, if graded == 0 { 0 } else { features & self.keys });
         while keys != 0 {
             set |= self.sets[usize::from(self.positions.as_flattened()[keys.trailing_zeros() as usize])];
             keys &= keys - 1;
         }
-        set
+        set & graded
     }
 }

@@ -116,7 +116,7 @@ impl Graph<'_> {
                     Value::Tuple(lanes) => lanes.get(lane).cloned(),
                     value => Some(value.clone()),
                 };
-                (Firing::new(*id, rule, |node| self.ty(classes[node]), value), self.class(classes[0]).origin)
+                (Firing::new(*id, rule, |node| self.ty(classes[node]), value), self.origin(classes[0]))
             })
         }));
     }

@@ -8,6 +8,7 @@ use crate::firing::Notes;
 use crate::memo::{Memo, SharedMemo};
 use crate::node::Leaf;
 use crate::pattern::{Features, Packed, node_features, value_features};
+use crate::sieve::Grade;
 use crate::terms::Terms;
 use crate::timeline::Timeline;
 use crate::trace::Trace;
@@ -36,6 +37,7 @@ pub(crate) struct Class {
     pub height: u8,
     pub ordering: Ordering,
     pub ty: Packed,
+    pub grade: Grade,
     /// The first of its own forms that is computed once and kept.
     pub form: Option<Form>,
     /// Those of its node and its alternatives.
@@ -44,7 +46,8 @@ pub(crate) struct Class {
     word: u64,
     has_word: bool,
     pub uses: u32,
-    pub origin: Option<u32>,
+    /// The complement of its [origin](Graph::origin), which takes half the room.
+    origin: Option<NonZeroU32>,
     pub sort: Sort,
     /// It is a part of an instruction, so no value of the IR holds it.
     pub is_implicit: bool,
@@ -54,8 +57,8 @@ pub(crate) struct Class {
     pub is_described: bool,
     /// Some node has it as an operand.
     pub has_users: bool,
-    /// The class of a pure node that has it as an operand, and that [is found](Graph::find_or_enter) here.
-    first_user: Option<NonZeroU32>,
+    /// The classes of some pure nodes that have it as an operand, and that [are found](Graph::find_or_enter) here.
+    users: [Option<NonZeroU32>; 2],
     /// One more than the position of its [alternatives](Graph::alternatives).
     alternatives: Option<NonZeroU32>,
 }
@@ -104,8 +107,8 @@ pub struct Graph<'r> {
     /// How many nodes have taken a position.
     position: u32,
     origin: Option<u32>,
-    /// The shared forms of the first few types.
-    forms: SmallVec<[(Packed, Option<Form>); 12]>,
+    /// The shared forms and the grades of the first few types.
+    types: SmallVec<[(Packed, Option<Form>, Grade); 12]>,
     constants: Vec<Value>,
     /// The classes of the constants. Most are bits that fit a word, which is far quicker to hash and to compare.
     numbers: FxHashMap<(Packed, u64), Id>,
@@ -142,7 +145,7 @@ impl<'r> Graph<'r> {
             terms: Terms::default(),
             position: 0,
             origin: None,
-            forms: SmallVec::new(),
+            types: SmallVec::new(),
             constants: Vec::new(),
             numbers: FxHashMap::default(),
             other_constants: FxHashMap::default(),
@@ -256,20 +259,22 @@ impl<'r> Graph<'r> {
 
     /// The class of a pure node, which is the `next` one unless it has one already.
     ///
-    /// Most values have one user, so each class has room to note one. A node is looked for at its operands, and only if
-    /// their rooms are all taken by others, among the [`Terms`]. For `add(x, y)` and then `sub(x, y)`, `x` notes the sum and
-    /// `y` the difference, and only a third operation on both is hashed.
+    /// Most values have one or two users, so each class has room to note two. A node is looked for at its operands, and only
+    /// if their rooms are all taken by others, among the [`Terms`]. For `neg(x)`, `not(x)` and `abs(x)`, `x` notes the first
+    /// two, and only the third is hashed.
     fn find_or_enter(&mut self, node: Node, next: Id) -> Id {
         let mut vacant = None;
         for &operand in node.operands() {
-            match self.class(operand).first_user.map(|first_user| Id::from(first_user.get() as usize)) {
-                Some(first_user) if *self.node(first_user) == node => return first_user,
-                Some(_) => {}
-                None => vacant = vacant.or(Some(operand)),
+            for (room, user) in self.class(operand).users.into_iter().enumerate() {
+                match user.map(|user| Id::from(user.get() as usize)) {
+                    Some(user) if *self.node(user) == node => return user,
+                    Some(_) => {}
+                    None => vacant = vacant.or(Some((operand, room))),
+                }
             }
         }
-        let Some(operand) = vacant else { return self.terms.enter(node, next) };
-        self.class_mut(operand).first_user = NonZeroU32::new(usize::from(next) as u32);
+        let Some((operand, room)) = vacant else { return self.terms.enter(node, next) };
+        self.class_mut(operand).users[room] = NonZeroU32::new(usize::from(next) as u32);
         next
     }
 
@@ -281,11 +286,10 @@ impl<'r> Graph<'r> {
             (scope, height) = (operand.scope.max(scope), operand.height.saturating_add(1).max(height));
             operand.has_users = true;
         }
-        let known = self.forms.iter().find(|(own, _)| *own == ty).map(|(_, form)| *form);
-        let form = known.unwrap_or_else(|| {
-            let form = self.rules.shared_form(node.ty);
-            self.forms.extend((self.forms.len() < self.forms.inline_size()).then_some((ty, form)));
-            form
+        let (_, form, grade) = self.types.iter().find(|own| own.0 == ty).copied().unwrap_or_else(|| {
+            let found = (ty, self.rules.shared_form(node.ty), Grade::of(node.ty));
+            self.types.extend((self.types.len() < self.types.inline_size()).then_some(found));
+            found
         });
         self.classes.push(Class {
             replacement: self.class_count().into(),
@@ -293,18 +297,19 @@ impl<'r> Graph<'r> {
             height,
             ordering: ordering.unwrap_or(Ordering::Pure),
             ty,
+            grade,
             form,
             features: node_features(node),
             word: 0,
             has_word: false,
             uses: 0,
-            origin: self.origin,
+            origin: self.origin.and_then(|origin| NonZeroU32::new(!origin)),
             sort: Sort::Number,
             is_implicit: false,
             is_sealed: false,
             is_described: false,
             has_users: false,
-            first_user: None,
+            users: [None; 2],
             alternatives: None,
         });
         self.nodes.push(*node);
@@ -400,13 +405,13 @@ impl<'r> Graph<'r> {
 
     /// What [`Graph::set_origin`] said when a class was added.
     pub fn origin(&self, id: Id) -> Option<u32> {
-        self.class(id).origin
+        self.class(id).origin.map(|complement| !complement.get())
     }
 
     /// Keeps the first error. Rewriting goes on without the rule, so builders need no error paths.
     pub(crate) fn report(&self, id: Id, rule: Option<Span>, message: impl FnOnce() -> String) {
         let mut error = self.error.borrow_mut();
-        error.get_or_insert_with(|| Error { message: message(), origin: self.class(id).origin, rule, unlowered: None });
+        error.get_or_insert_with(|| Error { message: message(), origin: self.origin(id), rule, unlowered: None });
     }
 
     pub(crate) fn report_unlowered(&self, id: Id) {
@@ -414,7 +419,7 @@ impl<'r> Graph<'r> {
             let (message, unlowered) = (format!("no rule matches `{}`", self.describe(id, 2)), self.unlowered(id));
             self.error.replace(Some(Error {
                 message,
-                origin: self.class(id).origin,
+                origin: self.origin(id),
                 rule: None,
                 unlowered: Some(unlowered.into()),
             }));

@@ -1,6 +1,7 @@
 //! A library's rules, sorted by what they do and indexed by the operation at their root.
 
-use crate::candidates::{Brief, Candidates};
+use crate::candidates::{Candidate, Candidates};
+use crate::compiled::{Compiled, Lowering};
 use crate::constant::Constants;
 use crate::estimate::Estimates;
 use crate::firing::Log;
@@ -10,7 +11,9 @@ use crate::saturate::Laws;
 use crate::window_memo::WindowMemo;
 use crate::{Dictionary, Policy};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_dsl::{CacheEntry, Deferred, Diagnostic, InstructionId, Libraries, Machine, Members, Source, Template};
+use rulec_dsl::{
+    CacheEntry, Deferred, DeferredMap, Diagnostic, InstructionId, Libraries, Machine, Members, Source, Template,
+};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Role, Rule, RuleId, Term, Test, Type};
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -97,114 +100,6 @@ impl IndexMut<Opcode> for Roots {
     }
 }
 
-/// What selection needs to know of a rule.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Lowering {
-    /// What its instructions cost.
-    pub price: i32,
-    /// The same where size comes first.
-    pub size_price: i32,
-    /// The pattern has operations below its root.
-    pub has_inner: bool,
-    /// A bit for each of those that is ordered.
-    pub inner_ordered: u32,
-    /// See [`Rule::reused_operations`] and [`Rule::is_flagless`].
-    pub reused: u32,
-    pub is_flagless: bool,
-    /// The result has IR terms that the pattern lacks.
-    pub builds: bool,
-    /// It gives an operand that is built for each use and holds no state, by instructions that overwrite some.
-    pub disturbs_state: bool,
-    /// Its clauses look only at the constants and types of a match.
-    pub is_closed: bool,
-    /// Whether it matches depends only on the root's types, and on the operands that must be constants.
-    pub takes_any_operands: bool,
-    /// It has several instructions for one operation, on operands in registers. So no credit can bring its bid below its price.
-    pub is_sequence: bool,
-    pub uses_memory: bool,
-    /// Just one of its instructions reads or writes memory.
-    pub has_one_access: bool,
-    /// All its terms are instructions of no size.
-    pub is_free: bool,
-    /// It has a defect, or an instruction that clobbers registers. Any other rule can be used everywhere.
-    pub may_be_unusable: bool,
-    /// Where its needs start and end among those of all rules.
-    needs: [u32; 2],
-}
-
-/// A [held](Term::Held) term of a lowering: a value that another tile must give.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Need {
-    /// The term of the value, and the node of the pattern that gives its class if the rule builds nothing.
-    pub term: u32,
-    pub node: u8,
-    pub form: Form,
-    pub is_shared: bool,
-}
-
-impl Lowering {
-    fn new(library: &Library, rule: &Rule, needs: &mut Vec<Need>) -> Lowering {
-        let first_need = needs.len() as u32;
-        needs.extend(rule.terms.iter().filter_map(|term| {
-            let Term::Held { value, form } = *term else { return None };
-            let node = if let Term::Matched(node) = rule.terms[value] { node as u8 } else { 0 };
-            Some(Need { term: value as u32, node, form, is_shared: library.is_shared(form) })
-        }));
-        let inner = (0u32..).zip(&rule.pattern).skip(1).filter_map(|(index, node)| match node.test {
-            Test::Operation { opcode, .. } => Some((index, library.operations[opcode].ordering)),
-            _ => None,
-        });
-        let writes_state = |term: &Term| {
-            let Term::Instruction { instruction, .. } = *term else { return false };
-            let Template { outputs, clobbered_state, .. } = &library.instructions[instruction];
-            !clobbered_state.is_empty() || outputs.iter().any(|output| !library.is_shared(Form::Register(output.class)))
-        };
-        let reused = rule.reused_operations();
-        let mut is_closed = true;
-        if matches!(rule.role, Role::Lowering(_)) {
-            use Expression::{Defined, Flagged, Known, SingleUse};
-            rule.visit(|part| is_closed &= !matches!(part, Known(..) | SingleUse(_) | Flagged(..) | Defined(_)));
-        }
-        let is_general = |node: usize| match rule.pattern[node].test {
-            Test::Any => true,
-            Test::Constant | Test::Literal(_) => rule.declaration(library, node).is_some_and(|own| own.constant),
-            Test::Operation { .. } | Test::Same(_) => false,
-        };
-        let instruction = |term: &Term| match *term {
-            Term::Instruction { instruction, .. } => Some(&library.instructions[instruction]),
-            _ => None,
-        };
-        let instructions = || rule.terms.iter().filter_map(instruction);
-        let has_inner = inner.clone().next().is_some();
-        let builds = rule.terms.iter().any(|term| matches!(term, Term::Constant { .. } | Term::Operation { .. }));
-        let takes_registers =
-            needs[first_need as usize..].iter().all(|need| matches!(need.form, Form::Register(_)) && need.is_shared);
-        Lowering {
-            is_sequence: matches!(rule.role, Role::Lowering(_))
-                && matches!(rule.pattern[0].test, Test::Operation { .. })
-                && instructions().count() > 1
-                && takes_registers
-                && !(has_inner || builds),
-            has_one_access: instructions().filter(|own| own.ordering > Ordering::Trapping).count() == 1,
-            is_free: rule.terms.iter().all(|term| instruction(term).is_some_and(|own| own.size == 0)),
-            may_be_unusable: rule.defect.is_some() || instructions().any(|own| !own.clobbers.is_empty()),
-            needs: [first_need, needs.len() as u32],
-            is_closed,
-            takes_any_operands: is_closed && reused == 0 && (1..rule.pattern.len()).all(is_general),
-            uses_memory: rule.matched_operations().any(|opcode| library.operations[opcode].uses_memory),
-            disturbs_state: matches!(rule.role, Role::Lowering(form)
-                if !library.is_shared(form) && rule.terms.iter().any(writes_state) && library.state_in(form).is_empty()),
-            price: price(library, &rule.terms).min(1 << 24) as i32,
-            size_price: size_price(library, &rule.terms).min(1 << 24) as i32,
-            reused,
-            is_flagless: reused != 0 && rule.is_flagless(library),
-            has_inner,
-            inner_ordered: inner.filter(|(_, ordering)| *ordering > Ordering::Pure).map(|(index, _)| 1 << index).sum(),
-            builds,
-        }
-    }
-}
-
 /// What the search for a window of several instructions needs to know of its rule.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct WindowRule {
@@ -233,11 +128,7 @@ pub struct RuleSet {
     pub(crate) conversions: Rooted,
     /// For each form, whether the rules that match a constant depend only on its type and value.
     pub(crate) loads_by_value: Vec<bool>,
-    pub(crate) lowerings: SecondaryMap<RuleId, Lowering>,
-    /// The pattern of each rule, made when it is asked for. The matcher has its own, among the candidates.
-    #[serde(skip)]
-    steps: Vec<OnceLock<Box<[Step]>>>,
-    needs: Vec<Need>,
+    pub(crate) compiled: DeferredMap<RuleId, Compiled>,
     homes: FxHashMap<Type, Form>,
     /// By their first instruction.
     windows: SecondaryMap<InstructionId, Vec<WindowRule>>,
@@ -255,9 +146,6 @@ pub struct RuleSet {
     pub(crate) estimates: Estimates,
     #[serde(skip)]
     pub(crate) laws: OnceLock<Laws>,
-    /// Whether each rule treats every lane alone. It is found when a constant with different lanes first meets the rule.
-    #[serde(skip)]
-    pub(crate) lanewise: Vec<OnceLock<bool>>,
 }
 
 /// How much more a unit of cost weighs than a byte, so that size only breaks ties.
@@ -276,9 +164,7 @@ impl RuleSet {
     ) -> Result<(RuleSet, T), Vec<Diagnostic>> {
         let index = |mut library| (prepare(&mut library), RuleSet::new(library));
         let ((prepared, set), permute_cache) = rulec_dsl::load_cached(sources, machine, libraries, index)?;
-        let (dictionary, lanewise) = (Dictionary::new(&set.library), vec![OnceLock::new(); set.library.rules.len()]);
-        let steps = vec![OnceLock::new(); set.library.rules.len()];
-        Ok((RuleSet { dictionary, lanewise, steps, permute_cache, ..set }, prepared))
+        Ok((RuleSet { dictionary: Dictionary::new(&set.library), permute_cache, ..set }, prepared))
     }
 
     pub fn new(library: Library) -> RuleSet {
@@ -287,14 +173,13 @@ impl RuleSet {
         library.machine.legal_types().for_each(|(ty, class)| _ = homes.entry(ty).or_insert(Form::Register(class)));
         let (lowerings, facts) = (vec![Default::default(); forms], vec![Default::default(); library.properties.len()]);
         let empty = Rooted { lowerings, facts, ..Rooted::default() };
+        let dictionary = Dictionary::new(&library);
         let mut set = RuleSet {
             operations: Roots { each: vec![None; library.operations.len()], empty: empty.clone() },
             constants: empty.clone(),
             conversions: empty,
             loads_by_value: vec![true; forms],
-            lowerings: SecondaryMap::with_capacity(library.rules.len()),
-            steps: vec![OnceLock::new(); library.rules.len()],
-            needs: Vec::new(),
+            compiled: library.rules.values().map(|rule| Compiled::new(&library, &dictionary, rule)).collect(),
             homes,
             windows: SecondaryMap::new(),
             substitutions: SecondaryMap::new(),
@@ -304,8 +189,7 @@ impl RuleSet {
             log: Log::default(),
             estimates: Estimates::default(),
             laws: OnceLock::new(),
-            lanewise: vec![OnceLock::new(); library.rules.len()],
-            dictionary: Dictionary::new(&library),
+            dictionary,
             asks_alignment: false,
             constant_table: Constants::default(),
             has_fixed_fields: library
@@ -315,7 +199,6 @@ impl RuleSet {
                 .any(|input| input.fixed.is_some()),
             library,
         };
-        set.lowerings.resize(set.library.rules.len());
         let mut order: Vec<RuleId> = set.library.rules.keys().collect();
         order.retain(|id| set.library.meets(set.library.rules[*id].requires));
         order.sort_by_cached_key(|id| match &set.library.rules[*id] {
@@ -332,13 +215,12 @@ impl RuleSet {
             (rule.built_operations().count(), Reverse(rule.layer), *id)
         });
         for id in order {
-            let (rule, steps) = (&set.library.rules[id], set.make_steps(id));
-            let brief = set.brief(id);
-            if let Test::Operation { opcode, operands, .. } = &rule.pattern[0].test {
+            let (rule, candidate) = (&set.library.rules[id], Candidate::new(&set.library, id, &set.compiled[id]));
+            if let Test::Operation { opcode, .. } = &rule.pattern[0].test {
                 for opcode in [*opcode].into_iter().chain(set.dictionary.at_constant_index(*opcode)) {
                     let Rooted { written, early_expansions, .. } = &mut set.operations[opcode];
                     let list = if rule.role == Role::Expansion { early_expansions } else { written };
-                    list.push(brief, &steps, operands.len());
+                    list.push(candidate);
                 }
             }
         }
@@ -351,15 +233,13 @@ impl RuleSet {
             return self.insert_window(id, members);
         }
         let form = if let Role::Lowering(form) = rule.role { self.form_index(form) } else { 0 };
-        self.lowerings[id] = Lowering::new(library, rule, &mut self.needs);
-        let steps = self.make_steps(id);
-        let arity = rule.pattern.iter().filter(|node| node.parent == Some(0)).count();
+        let (lowering, candidate) = (self.compiled[id].lowering, Candidate::new(library, id, &self.compiled[id]));
         let is_deep = matches!(rule.role, Role::Lowering(_))
-            && self.lowerings[id].has_inner
+            && lowering.has_inner
             && rule.matched_operations().all(|opcode| self.dictionary.spelling(opcode).is_some());
-        let (is_written_only, brief) = (self.is_written_only(rule), self.brief(id));
+        let is_written_only = self.is_written_only(rule);
         if matches!(rule.role, Role::Lowering(_)) && !matches!(rule.pattern[0].test, Test::Operation { .. }) {
-            self.loads_by_value[form] &= self.lowerings[id].is_closed;
+            self.loads_by_value[form] &= lowering.is_closed;
         }
         let rooted = match rule.pattern[0].test {
             Test::Operation { opcode, .. } => &mut self.operations[opcode],
@@ -367,11 +247,11 @@ impl RuleSet {
             Test::Any | Test::Same(_) => &mut self.conversions,
         };
         if is_deep {
-            rooted.deep.push(brief, &steps, arity);
+            rooted.deep.push(candidate);
         }
         let list = match rule.role {
             _ if is_written_only => return,
-            Role::Lowering(_) if let Lowering { is_sequence: true, price, size_price, .. } = self.lowerings[id] => {
+            Role::Lowering(_) if let Lowering { is_sequence: true, price, size_price, .. } = lowering => {
                 let Lowerings { sequences, floors, .. } = &mut rooted.lowerings[form];
                 let [least, smallest] = floors.unwrap_or([i32::MAX; 2]);
                 *floors = Some([least.min(price), smallest.min(size_price)]);
@@ -390,31 +270,12 @@ impl RuleSet {
             }
             _ => return,
         };
-        list.push(brief, &steps, arity);
+        list.push(candidate);
     }
 
-    fn brief(&self, id: RuleId) -> Brief {
-        let (rule, lowering) = (&self.library.rules[id], &self.lowerings[id]);
-        Brief {
-            rule: id,
-            has_clauses: !rule.clauses.is_empty(),
-            reuses: lowering.reused != 0,
-            takes_any_operands: lowering.takes_any_operands,
-        }
-    }
-
-    pub(crate) fn needs(&self, rule: RuleId) -> &[Need] {
-        let [start, end] = self.lowerings[rule].needs;
-        &self.needs[start as usize..end as usize]
-    }
-
-    fn make_steps(&self, id: RuleId) -> Box<[Step]> {
-        let rule = &self.library.rules[id];
-        (0..rule.pattern.len()).map(|index| Step::new(&self.library, &self.dictionary, rule, index)).collect()
-    }
-
+    #[inline]
     pub(crate) fn steps(&self, rule: RuleId) -> &[Step] {
-        self.steps[rule.index()].get_or_init(|| self.make_steps(rule))
+        &self.compiled[rule].steps
     }
 
     fn insert_window(&mut self, id: RuleId, members: Members) {
@@ -467,7 +328,7 @@ impl RuleSet {
 
     #[inline]
     pub fn lowering(&self, rule: RuleId) -> &Lowering {
-        &self.lowerings[rule]
+        &self.compiled[rule].lowering
     }
 
     /// Whether any rule lowers an operation, at any type.
@@ -519,11 +380,11 @@ pub(crate) fn templates<'a>(library: &'a Library, terms: &'a [Term]) -> impl Ite
     })
 }
 
-fn price(library: &Library, terms: &[Term]) -> u64 {
+pub(crate) fn price(library: &Library, terms: &[Term]) -> u64 {
     templates(library, terms).map(|template| u64::from(template.cost * COST_WEIGHT + template.size)).sum()
 }
 
-fn size_price(library: &Library, terms: &[Term]) -> u64 {
+pub(crate) fn size_price(library: &Library, terms: &[Term]) -> u64 {
     templates(library, terms).map(|template| u64::from(template.size) * SIZE_WEIGHT + u64::from(template.cost)).sum()
 }
 

@@ -5,7 +5,6 @@
 
 use crate::Graph;
 use crate::matcher::{GraphWorld, Search};
-use cranelift_entity::EntityRef;
 use egg::Id;
 use rulec_dsl::{EvaluationError, Evaluator, Locals, Rule, RuleId, Term, Test, Value};
 
@@ -26,7 +25,7 @@ impl Graph<'_> {
     ) -> Result<Option<Locals>, EvaluationError> {
         let (library, rule) = (&self.rules.library, &self.rules.library.rules[id]);
         let is_lanewise = || rule.type_use(library).is_lanewise && !matches!(rule.role, rulec_dsl::Role::Fact(_));
-        if !*self.rules.lanewise[id.index()].get_or_init(is_lanewise) {
+        if !*self.rules.compiled[id].is_lanewise.get_or_init(is_lanewise) {
             return Ok(None);
         }
         let (mut world, mut lanes) = (GraphWorld::new(self, classes, search), Vec::new());

@@ -6,6 +6,7 @@
 
 mod build;
 mod candidates;
+mod compiled;
 mod constant;
 mod context;
 mod estimate;
@@ -26,6 +27,7 @@ mod reach;
 mod reuse;
 mod saturate;
 mod select;
+mod sieve;
 mod subnormals;
 mod table;
 mod terms;
@@ -36,12 +38,13 @@ mod window_memo;
 mod written;
 
 pub use build::{Builder, Detached};
+pub use compiled::Lowering;
 pub use constant::{Constant, Constants};
 pub use context::Witness;
 pub use egg::Id;
 pub use firing::Firing;
 pub use graph::Graph;
-pub use index::{Lowering, RuleSet, WindowRule};
+pub use index::{RuleSet, WindowRule};
 pub use ir::{Dictionary, Operand, Overloads, Reader, Reading, Spelling, path_to_leaves};
 pub use memo::SharedMemo;
 pub use node::Node;

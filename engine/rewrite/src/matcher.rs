@@ -4,6 +4,7 @@ use crate::candidates::{Brief, Candidates, Outline};
 use crate::memo::{Answer, Query, Question};
 use crate::node::Leaf;
 use crate::pattern::{Check, Operation, Packed, Step};
+use crate::sieve::Grade;
 use crate::trace::{Limit, Refusal};
 use crate::{Graph, Node};
 use egg::Id;
@@ -36,7 +37,7 @@ pub(crate) struct Search {
     pub certain: bool,
     /// A volatile access may be cut into pieces.
     splitting: bool,
-    /// Only the lowerings that [take any operands](crate::index::Lowering::takes_any_operands).
+    /// Only the lowerings that [take any operands](crate::Lowering::takes_any_operands).
     general: bool,
     fact_depth: u32,
 }
@@ -71,11 +72,13 @@ impl Graph<'_> {
         search: Search,
         found: Found,
     ) {
-        let mut outline = Outline { features: 0, types: [self.class(root).ty, Packed::default()] };
+        let class = self.class(root);
+        let mut outline =
+            Outline { features: 0, types: [class.ty, Packed::default()], grades: [class.grade, Grade::OTHER] };
         for operand in self.node(root).operands().iter().rev().map(|operand| self.class(*operand)) {
             outline.features |= operand.features;
             if operand.ty != Type::ATOM.into() {
-                outline.types[1] = operand.ty;
+                (outline.types[1], outline.grades[1]) = (operand.ty, operand.grade);
             }
         }
         let mut matcher = Matcher {
@@ -89,11 +92,11 @@ impl Graph<'_> {
             attempts: 0,
         };
         // Where any match will do, the smallest patterns are the likeliest, and they come last.
-        _ = candidates.sift(&outline, search.certain, |brief, steps| {
+        _ = candidates.sift(&outline, search.certain, |brief| {
             if search.general && !brief.takes_any_operands {
                 return ControlFlow::Continue(());
             }
-            (matcher.brief, matcher.steps, matcher.attempts) = (*brief, steps, 0);
+            (matcher.brief, matcher.steps, matcher.attempts) = (*brief, self.rules.steps(brief.rule), 0);
             if self.trace.is_some() { matcher.start_timed() } else { matcher.start() }
         });
     }

@@ -98,7 +98,9 @@ impl Question {
     /// About the accesses of a match whose locals follow from its constants and types.
     pub fn of_accesses(graph: &Graph, rule: RuleId, classes: &[Id]) -> Option<Question> {
         let question = Question::of_match(graph, rule, graph.rules.steps(rule), classes)?;
-        graph.rules.lowerings[rule]
+        graph
+            .rules
+            .lowering(rule)
             .is_closed
             .then_some(Question { subject: Topic::Keeps.about(rule.as_u32(), 0), ..question })
     }

@@ -58,7 +58,7 @@ impl RuleSet {
     /// Two lowerings that cover the same operations and take the same operands differ only in their own prices.
     fn undercuts(&self, winner: RuleId, loser: RuleId, is_earlier: bool) -> bool {
         let rules = &self.library.rules;
-        let is_cheaper = (self.lowerings[winner].price, !is_earlier) < (self.lowerings[loser].price, true);
+        let is_cheaper = (self.lowering(winner).price, !is_earlier) < (self.lowering(loser).price, true);
         if !is_cheaper || rules[winner].pattern.len() != rules[loser].pattern.len() {
             return false;
         }

@@ -15,6 +15,7 @@ mod pipeline;
 mod processor;
 mod registers;
 mod requests;
+mod roster;
 mod routine;
 mod toolchain;
 mod units;
@@ -37,9 +38,9 @@ pub use units::{Units, members};
 pub use unwinding::{Scheme, Unwinding};
 
 use convention::Convention;
-use cranelift_entity::PrimaryMap;
-use rulec_dsl::{Diagnostic, Libraries, Library, Machine, Register, Source};
-use rulec_dsl::{Form, Input, InstructionId, OperandClass, Slot, Template};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use roster::Roster;
+use rulec_dsl::{Diagnostic, InstructionId, Libraries, Library, Machine, Register, Source};
 use rulec_rewrite::RuleSet;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -58,7 +59,7 @@ pub struct Target {
     pub processor: Option<Processor>,
     pub registers: RegisterFile,
     /// The units that each instruction lists as clobbered.
-    pub clobbers: PrimaryMap<InstructionId, Units>,
+    pub clobbers: SecondaryMap<InstructionId, Units>,
     /// Whether each has an output that overwrites all of a wider register.
     pub widens: PrimaryMap<InstructionId, bool>,
     /// Whether each takes any registers wherever it has no fixed or tied one, with any of its operands, and clobbers none.
@@ -191,35 +192,25 @@ impl Target {
     ) -> Result<Target, TargetError> {
         let mut routines: FxHashMap<String, Routine> =
             toml::from_str(generic_library_toml).map_err(|error| TargetError::Library(error.into()))?;
-        let (mut rules, ()) =
-            RuleSet::load_cached(sources, description.machine(), libraries, |_| ()).map_err(TargetError::Rules)?;
+        let (mut rules, mut roster) =
+            RuleSet::load_cached(sources, description.machine(), libraries, |library| Roster::new(library))
+                .map_err(TargetError::Rules)?;
         if !(description.granted.is_empty() && description.changes.iter().all(changes::Changes::keeps_library)) {
             rules = RuleSet::new(changed(rules.library, &description)?);
+            roster = Roster::new(&rules.library);
         }
-        let library = &rules.library;
         routines.extend(description.routines);
-        let pipeline = description.pipeline.map(|table| Pipeline::new(&table, library));
+        let pipeline = description.pipeline.map(|table| Pipeline::new(&table, &roster));
         let pipeline = pipeline.transpose().map_err(TargetError::Description)?;
-        let units =
-            |template: &Template| template.clobbers.iter().map(|&own| description.registers.units(own)).collect();
-        let widens = |template: &Template| template.outputs.iter().any(|output| output.enclosing.is_some());
-        let has_restricted_variant = |class: &OperandClass| {
-            class.variants.iter().any(|&variant| {
-                let is_operand = |input: &Input| matches!(input.slot, Slot::Held(Form::Operand(_)));
-                let template = &library.variants[variant].template;
-                template.is_restricted || template.inputs.iter().any(is_operand)
-            })
-        };
-        let restricted: PrimaryMap<_, _> = library.operand_classes.values().map(has_restricted_variant).collect();
-        let is_unconstrained = |template: &Template| {
-            let restricts = |input: &Input| matches!(input.slot, Slot::Held(Form::Operand(class)) if restricted[class]);
-            !(template.is_restricted || template.reads_late() || template.inputs.iter().any(restricts))
-                && template.clobbers.is_empty()
-        };
+        let mut clobbers = SecondaryMap::new();
+        for &id in &roster.clobbering {
+            let listed = rules.library.instructions[id].clobbers.iter();
+            clobbers[id] = listed.map(|&register| description.registers.units(register)).collect();
+        }
         Ok(Target {
-            is_unconstrained: library.instructions.values().map(is_unconstrained).collect(),
-            widens: library.instructions.values().map(widens).collect(),
-            clobbers: library.instructions.values().map(units).collect::<Vec<Units>>().into(),
+            is_unconstrained: roster.is_unconstrained,
+            widens: roster.widens,
+            clobbers,
             name: description.name,
             data_layout: description.data_layout,
             rules,

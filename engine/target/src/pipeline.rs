@@ -2,9 +2,9 @@
 
 use crate::banks::Name;
 use crate::mistake::{DescriptionError, require};
-use crate::wildcard::matches;
+use crate::roster::Roster;
 use cranelift_entity::SecondaryMap;
-use rulec_dsl::{InstructionId, Library};
+use rulec_dsl::InstructionId;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use toml::Spanned;
@@ -61,10 +61,8 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    pub(crate) fn new(table: &PipelineTable, library: &Library) -> Result<Pipeline, DescriptionError> {
-        let mut timings = SecondaryMap::with_capacity(library.instructions.len());
-        let mut names: Vec<_> = library.instructions.iter().map(|(id, template)| (&*template.name, id)).collect();
-        names.sort_unstable();
+    pub(crate) fn new(table: &PipelineTable, roster: &Roster) -> Result<Pipeline, DescriptionError> {
+        let mut timings = SecondaryMap::new();
         for entry in &table.timings {
             let unit = entry.unit.as_ref().map(|name| {
                 let position = table.units.keys().position(|known| known == name).and_then(|own| own.try_into().ok());
@@ -77,11 +75,7 @@ impl Pipeline {
                 early: entry.early.as_ref().map_or(Ok(0), |early| amount(early, 0))?,
             };
             for pattern in &entry.instructions {
-                let start = pattern.get_ref().split('*').next().unwrap_or_default();
-                let alike = names[names.partition_point(|&(name, _)| name < start)..].iter();
-                let alike = alike.take_while(|(name, _)| name.starts_with(start));
-                let named = alike.filter(|(name, _)| matches(pattern.get_ref(), name));
-                let count = named.map(|&(_, id)| timings[id] = timing).count();
+                let count = roster.named(pattern.get_ref()).map(|id| timings[id] = timing).count();
                 require(count > 0, pattern, &format!("there is no instruction `{pattern}`"))?;
             }
         }

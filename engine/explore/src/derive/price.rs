@@ -89,7 +89,7 @@ impl<'r> Pricer<'r> {
         let (mut pending, mut rules) = (vec![selection.tile(root)], Vec::new());
         while let Some(tile) = pending.pop() {
             rules.extend(selection.tiles[tile].rule);
-            pending.extend(&selection.tiles[tile].operands);
+            pending.extend(selection.operands(tile));
         }
         let conditions = pattern.inputs().iter().filter(|ty| **ty == Type::BOOL).count() as u32;
         Some(Price {

@@ -28,7 +28,8 @@ use rulec_rewrite::Constant;
 use rulec_target::{Error, Target, Units};
 
 /// How large the frame is, and whether it can be reached without help, is known only now. If there is too little room or a
-/// register too few, the function [starts again](Code::starts_again). That is rare, and each time sets more aside.
+/// register too few, the code is not [framed](Phase::Framed), and the function must be compiled again with its new
+/// [provisions](Code::provisions). That is rare, and each time sets more aside.
 pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     code.frame.spills = code.frame.spills.next_multiple_of(context.target.machine().address().bytes());
     let spills = spill_bytes(code);
@@ -36,20 +37,19 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
         // Other offsets may make for a few more spills.
         code.provisions.spill_room = u32::try_from(spills + spills / 8).unwrap_or(u32::MAX);
     } else if !build(code, context)? {
-        code.provisions.registers = code.reservation.next();
+        code.provisions.keep(code.reservation.next());
     } else if !code.reservation.scratch && relax::may_need_far_jumps(context.target, &code.blocks) {
-        code.provisions.registers = Reservation { scratch: true, ..code.reservation };
+        code.provisions.keep(Reservation { scratch: true, ..code.reservation });
     } else {
         code.phase = Phase::Framed;
     }
-    code.starts_again = code.phase != Phase::Framed;
     Ok(())
 }
 
 /// Gives `false` if the body needs a scratch register that is not reserved.
 fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
     let (target, requests) = (context.target, &mut *context.requests);
-    let has_shadows = code.instructions().any(Instruction::returns_twice);
+    let has_shadows = code.reservation.link;
     tail_calls::make(target, code, has_shadows);
     let (needs, spill_start) = needs(target, code);
     let shape = Shape::new(target, &needs, requests)?;
@@ -89,7 +89,7 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
 /// The size of the spill area, with a shadow for each call that returns twice.
 fn spill_bytes(code: &Code) -> u64 {
     let shadows = || code.instructions().filter(|call| call.returns_twice()).count() as u64;
-    if code.frame.spills == 0 { 0 } else { u64::from(code.frame.spills) * (1 + shadows()) }
+    u64::from(code.frame.spills) * if code.reservation.link { 1 + shadows() } else { 1 }
 }
 
 /// What the frame must hold, and where its spill area starts.
@@ -153,6 +153,7 @@ impl Lowering<'_> {
         incoming: (Register, i32),
     ) -> Result<(), Error> {
         let stage = if shape.is_some() { Stage::Inside } else { Stage::Outside };
+        let is_invoke = block.exit().handler().is_some();
         for (position, instruction) in block.instructions.iter_mut().enumerate() {
             let stage = if instruction.action == Action::Return {
                 self.leave(shape, instruction)?;
@@ -170,7 +171,8 @@ impl Lowering<'_> {
             self.edits.replace(position..position + 1);
         }
         self.edits.apply(&mut block.instructions);
-        if let [_, next] = block.successors[..]
+        if is_invoke
+            && let [_, next] = block.successors[..]
             && let Some(invoke) = block.instructions.iter().rposition(|each| each.action.handler().is_some())
         {
             self.continuations.push((next, block.instructions.split_off(invoke + 1)));

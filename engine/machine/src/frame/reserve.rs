@@ -11,7 +11,7 @@ use rulec_target::{Error, Target};
 /// Sets aside the registers that are known to be needed.
 pub fn prepare(target: &Target, code: &mut Code) {
     let returns_twice = code.instructions().any(Instruction::returns_twice);
-    let known = code.provisions.registers;
+    let known = code.provisions;
     code.reservation = Reservation {
         frame_pointer: code.frame.dynamic || known.frame_pointer,
         chain: code.frame.chain != Chain::None,

@@ -77,10 +77,8 @@ pub fn run<'a>(
     }
     for (to, residents) in &joins {
         for &from in liveness.predecessors(*to) {
-            let instructions = &mut bodies[from.index()];
             walker.connect(from, *to, residents);
-            walker.edits.insert(instructions.len() - 1);
-            walker.edits.apply(instructions);
+            walker.edits.apply_before_exit(&mut bodies[from.index()]);
         }
     }
     Ok(())

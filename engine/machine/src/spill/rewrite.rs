@@ -264,8 +264,7 @@ impl Rewriter<'_> {
                 *argument = self.demand(*argument, home);
             }
         }
-        self.edits.insert(block.body().len());
-        self.edits.apply(&mut block.instructions);
+        self.edits.apply_before_exit(&mut block.instructions);
     }
 
     /// Stores a value once, where it is defined, if that runs less often than the stores where it is evicted.

@@ -39,7 +39,7 @@ fn leave_out(library: &mut Library) -> Vec<(Rule, String)> {
         };
         match reason {
             Some(reason) => left_out.push((rule, reason)),
-            None => library.rules.push(rule),
+            None => _ = library.rules.push(rule),
         }
     }
     left_out

@@ -4,6 +4,7 @@ use super::{Dictionary, Operand, Reader, Reading};
 use crate::Policy;
 use crate::candidates::{Candidates, Outline};
 use crate::pattern::{ANY_CONSTANT, CONSTANT, Check, Features, Packed, Step, operation_feature, value_features};
+use crate::sieve::Grade;
 use rulec_dsl::{Bits, RuleId, Type};
 use rulec_ir as ir;
 use smallvec::SmallVec;
@@ -63,12 +64,17 @@ impl Reader<'_> {
         let ty = self
             .ty(data.ty)
             .filter(|_| matches!(data.kind, ir::Kind::Binary(_) | ir::Kind::Cast(_) | ir::Kind::Load(_)));
-        let reading = candidates.may_match(features, ty.map(Packed::from)).then(|| self.read(data).ok())??;
+        let reading = candidates.may_match(features, ty).then(|| self.read(data).ok())??;
         let mut types = reading.operands.iter().map(|operand| self.operand_type(operand));
-        let first = types.find(|&ty| ty != Type::ATOM).map_or(Packed::default(), Packed::from);
-        let outline = Outline { features, types: [reading.ty.into(), first] };
+        let first = types.find(|&ty| ty != Type::ATOM);
+        let outline = Outline {
+            features,
+            types: [reading.ty.into(), first.map_or(Packed::default(), Packed::from)],
+            grades: [Grade::of(reading.ty), first.map_or(Grade::OTHER, Grade::of)],
+        };
         let mut found = None;
-        _ = candidates.sift(&outline, false, |brief, steps| {
+        _ = candidates.sift(&outline, false, |brief| {
+            let steps = self.rules.steps(brief.rule);
             let mut sketch = Sketch { reader: *self, steps, cover: Cover::new(), has_vector: false };
             if !sketch.operation(0, &reading) || !is_wanted(brief.rule, &sketch) {
                 return ControlFlow::Continue(());

@@ -25,7 +25,7 @@ impl Graph<'_> {
         unfoldable: &FxHashSet<Id>,
     ) -> Result<ThinVec<Id>, Refusal> {
         let (pattern, inner) =
-            (&self.rules.library.rules[found.rule].pattern, self.rules.lowerings[found.rule].inner_ordered);
+            (&self.rules.library.rules[found.rule].pattern, self.rules.lowering(found.rule).inner_ordered);
         let mut nodes: SmallVec<[usize; 4]> =
             (1..pattern.len()).filter(|node| inner >> node & 1 == 1 && self.is_ordered(found.classes[*node])).collect();
         nodes.sort_by_key(|node| std::cmp::Reverse(self.class(found.classes[*node]).scope));

@@ -14,7 +14,6 @@ use egg::Id;
 use price::Pricer;
 use rulec_dsl::{Form, Library, Locals, RuleId};
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,8 +28,9 @@ pub struct Tile {
     /// `None` for a leaf that is in its register already.
     pub rule: Option<RuleId>,
     pub locals: Locals,
-    /// The tile of each [`Held`](rulec_dsl::Term::Held) term of the rule, in order.
-    pub operands: SmallVec<[TileId; 4]>,
+    /// Where its [operands](Selection::operands) lie among those of all tiles.
+    first_operand: u32,
+    operand_count: u16,
     /// The ordered operations inside the pattern, the last first.
     folded: ThinVec<Id>,
     /// The base-2 logarithm of what is known to divide the address of its access, if a window rule may ask.
@@ -40,9 +40,29 @@ pub struct Tile {
     note: Option<u32>,
 }
 
+impl Tile {
+    fn leaf(class: Id, form: Form) -> Tile {
+        let (rule, locals, first_operand, operand_count, folded, alignment, price, note) = Default::default();
+        Tile {
+            class,
+            form,
+            is_shared: true,
+            rule,
+            locals,
+            first_operand,
+            operand_count,
+            folded,
+            alignment,
+            price,
+            note,
+        }
+    }
+}
+
 /// The tiles that a skeleton needs.
 pub struct Selection {
     pub tiles: PrimaryMap<TileId, Tile>,
+    operands: Vec<TileId>,
     /// For each class that the skeleton uses, its tile.
     own: Vec<Option<TileId>>,
     /// The shared tiles, by the class where each belongs, and for each class where its tiles start among them.
@@ -74,9 +94,9 @@ impl Selection {
             usage.count(graph);
             let mut pricer = Pricer::new(graph, usage, &unfoldable);
             let own = pricer.cover().map_err(|id| report_unlowered(&mut pricer, id)).unwrap_or_default();
-            let tiles = pricer.tiles;
+            let Pricer { tiles, operands, .. } = pricer;
             graph.status()?;
-            let mut selection = Selection { tiles, own, placed: Vec::new(), starts: Vec::new() };
+            let mut selection = Selection { tiles, operands, own, placed: Vec::new(), starts: Vec::new() };
             // Use counts are estimates, so a load may turn out to be wanted twice. It is then computed by itself.
             let (needed, repeated) = selection.place(graph, usage);
             if repeated.is_empty() {
@@ -102,7 +122,7 @@ impl Selection {
                 continue;
             }
             let tile = &self.tiles[id];
-            tile.operands.iter().for_each(|operand| pending.push(*operand));
+            self.operands(id).iter().for_each(|operand| pending.push(*operand));
             let ordered = graph.is_ordered(tile.class);
             let itself = (ordered && self.own[usize::from(tile.class)] == Some(id)).then_some(tile.class);
             for operation in itself.into_iter().chain(tile.folded.iter().copied()) {
@@ -140,7 +160,7 @@ impl Selection {
 
     /// An operand that is built for each use loads where its user runs, which is known only now.
     fn find_stale_loads(&self, user: TileId, time: Option<u32>, graph: &Graph, usage: &Usage, stale: &mut Vec<Id>) {
-        for &id in &self.tiles[user].operands {
+        for &id in self.operands(user) {
             let tile = &self.tiles[id];
             if !tile.is_shared {
                 stale.extend(tile.folded.iter().filter(|load| usage.timeline.conflict(graph, **load, time).is_some()));
@@ -158,7 +178,7 @@ impl Selection {
             if tile.is_shared && !paid.insert(id) {
                 continue;
             }
-            pending.extend(&tile.operands);
+            pending.extend(self.operands(id));
             if let Some(rule) = tile.rule {
                 total += templates(library, &library.rules[rule].terms).map(|template| template.cost).sum::<u32>();
             }
@@ -169,6 +189,13 @@ impl Selection {
     /// The tile of a value that was [required](Usage::require).
     pub fn tile(&self, id: Id) -> TileId {
         self.own[usize::from(id)].expect("selection fails unless every required value has a tile")
+    }
+
+    /// The tile of each [`Held`](rulec_dsl::Term::Held) term of a tile's rule, in order.
+    #[inline]
+    pub fn operands(&self, tile: TileId) -> &[TileId] {
+        let Tile { first_operand, operand_count, .. } = self.tiles[tile];
+        &self.operands[first_operand as usize..][..operand_count.into()]
     }
 
     /// The tiles to compute where the input computed a class. A folded load's user is computed at the load.

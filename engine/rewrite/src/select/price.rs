@@ -11,8 +11,8 @@ use super::choices::{Choice, Choices};
 use super::{Tile, TileId, Usage};
 use crate::build::{Detached, Effort, instantiate};
 use crate::candidates::Candidates;
+use crate::compiled::{Compiled, Lowering, Need};
 use crate::graph::Graph;
-use crate::index::{Lowering, Need};
 use crate::matcher::{Match, Search};
 use crate::memo::{Answer, Question};
 use crate::node::Leaf;
@@ -53,7 +53,8 @@ enum Source {
 struct Best {
     /// Less is better: a withheld rule is the last choice, and a doubtful match the one before. The rest breaks ties.
     rank: ((bool, bool, i32), Source, RuleId),
-    found: Match,
+    /// Its position among those that wait.
+    position: usize,
     bid: Bid,
 }
 
@@ -62,8 +63,9 @@ pub(super) struct Pricer<'a, 'r> {
     usage: &'a Usage,
     unfoldable: &'a FxHashSet<Id>,
     pub tiles: PrimaryMap<TileId, Tile>,
+    pub operands: Vec<TileId>,
     choices: Choices,
-    /// Matches that wait to be priced.
+    /// The matches of the open choices.
     pending: Vec<(Match, Source)>,
     depth: u32,
     /// The least depth of an open choice that the current one ran into.
@@ -85,6 +87,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
             usage,
             unfoldable,
             tiles,
+            operands: Vec::with_capacity(2 * classes),
             choices,
             pending,
             depth,
@@ -203,19 +206,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
     fn cheapest(&mut self, id: Id, form: Form) -> Option<TileId> {
         let (node, rules) = (self.graph.node(id), self.graph.rules);
         if node.is_leaf() && !node.is(Leaf::Constant) && self.own_form(id) == Some(form) {
-            let (rule, locals, operands, folded, alignment, price, note) = Default::default();
-            return Some(self.tiles.push(Tile {
-                class: id,
-                form,
-                is_shared: true,
-                rule,
-                locals,
-                operands,
-                folded,
-                alignment,
-                price,
-                note,
-            }));
+            return Some(self.tiles.push(Tile::leaf(id, form)));
         }
         let first = self.pending.len();
         if node.is(Leaf::Constant) {
@@ -225,7 +216,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
         let mut best = None;
         self.take_bids(id, form, first, &mut best);
-        let node = self.graph.node(id);
+        let (node, usual) = (self.graph.node(id), self.pending.len());
         if !node.is_leaf()
             && let lowerings = &rules.operations[node.opcode].lowerings[rules.form_index(form)]
             && let Some(floors) = lowerings.floors
@@ -235,43 +226,48 @@ impl<'a, 'r> Pricer<'a, 'r> {
             let is_credited = self.own_form(id) != Some(form);
             if is_credited || best.as_ref().is_none_or(|best| best.rank.0 >= floor) {
                 self.gather_from(&lowerings.sequences, id, Source::Node);
-                self.take_bids(id, form, first, &mut best);
+                self.take_bids(id, form, usual, &mut best);
             } else if self.graph.trace.is_some() {
                 // A trace shows their bids too, but must not change the choice.
                 self.gather_from(&lowerings.sequences, id, Source::Node);
-                self.take_bids(id, form, first, &mut None);
+                self.take_bids(id, form, usual, &mut None);
             }
         }
-        let Best { found, bid: Bid { price, operands, folded }, .. } = best?;
-        let asks_alignment = rules.asks_alignment && rules.lowerings[found.rule].uses_memory;
-        let alignment = if asks_alignment { self.graph.alignment(&found).unwrap_or(0) } else { 0 };
-        let (rule, note, locals) = (Some(found.rule), self.graph.note_candidate(&found), found.locals);
-        let is_shared = rules.library.is_shared(form);
-        Some(self.tiles.push(Tile {
-            class: id,
-            form,
-            is_shared,
-            rule,
-            locals,
-            operands,
-            folded,
-            alignment,
-            price,
-            note,
-        }))
+        let tile = best.map(|best| self.award(id, form, best));
+        self.pending.truncate(first);
+        tile
     }
 
-    /// Prices the matches that wait from a position on.
+    /// Makes the tile of the match that has won.
+    fn award(&mut self, id: Id, form: Form, Best { position, bid, .. }: Best) -> TileId {
+        let (rules, (found, _)) = (self.graph.rules, &mut self.pending[position]);
+        let asks_alignment = rules.asks_alignment && rules.lowering(found.rule).uses_memory;
+        let first_operand = self.operands.len() as u32;
+        bid.operands.iter().for_each(|&operand| self.operands.push(operand));
+        self.tiles.push(Tile {
+            class: id,
+            form,
+            is_shared: rules.library.is_shared(form),
+            rule: Some(found.rule),
+            first_operand,
+            operand_count: bid.operands.len() as u16,
+            folded: bid.folded,
+            alignment: if asks_alignment { self.graph.alignment(found).unwrap_or(0) } else { 0 },
+            price: bid.price,
+            note: self.graph.note_candidate(found),
+            locals: std::mem::take(&mut found.locals),
+        })
+    }
+
+    /// Prices the matches from a position on.
     fn take_bids(&mut self, id: Id, form: Form, first: usize, best: &mut Option<Best>) {
-        while self.pending.len() > first
-            && let Some((found, source)) = self.pending.pop()
-        {
-            let alternative = if let Source::Alternative(position) = source { Some(position) } else { None };
-            let Some(bid) = self.price(id, form, &found, alternative) else { continue };
-            let rank = ((self.graph.withholds(found.rule, id), found.doubtful, bid.price), source, found.rule);
+        for position in (first..self.pending.len()).rev() {
+            let Some(bid) = self.price(id, form, position) else { continue };
+            let (found, source) = &self.pending[position];
+            let rank = ((self.graph.withholds(found.rule, id), found.doubtful, bid.price), *source, found.rule);
             // They are taken from the end, so of two matches of one rule the first wins.
             if best.as_ref().is_none_or(|best| rank <= best.rank) {
-                *best = Some(Best { rank, found, bid });
+                *best = Some(Best { rank, position, bid });
             }
         }
     }
@@ -330,10 +326,13 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
     }
 
-    fn price(&mut self, id: Id, form: Form, found: &Match, alternative: Option<u8>) -> Option<Bid> {
+    /// The match stays at its position, since the choices of its operands add theirs after it.
+    fn price(&mut self, id: Id, form: Form, position: usize) -> Option<Bid> {
         self.trials += 1;
-        let rules = self.graph.rules;
-        let Lowering { price, size_price, inner_ordered, has_inner, builds, .. } = rules.lowerings[found.rule];
+        let (rules, (found, source)) = (self.graph.rules, &self.pending[position]);
+        let alternative = if let Source::Alternative(position) = *source { Some(position) } else { None };
+        let Compiled { lowering, needs, .. } = &rules.compiled[found.rule];
+        let Lowering { price, size_price, inner_ordered, has_inner, builds, .. } = *lowering;
         let mut folded = ThinVec::new();
         if inner_ordered != 0 {
             let folding = self.graph.folding((id, form), found, self.usage, self.unfoldable);
@@ -347,8 +346,9 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
         let mut price = if self.graph.prefers_size { size_price } else { price };
         let mut operands = SmallVec::<[TileId; 4]>::new();
-        for &Need { term, node, form, is_shared } in rules.needs(found.rule) {
-            let class = built.get(term as usize).copied().unwrap_or_else(|| found.classes[usize::from(node)]);
+        for &Need { term, node, form, is_shared } in needs {
+            let matched = || self.pending[position].0.classes[usize::from(node)];
+            let class = built.get(term as usize).copied().unwrap_or_else(matched);
             let operand = self.choose(class, form)?;
             // The tile runs where the load is, so all that it needs must be there already.
             let scope = |id| self.graph.class(id).scope;
@@ -360,6 +360,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
             }
             operands.push(operand);
         }
+        let (found, _) = &self.pending[position];
         let covers_more = has_inner || alternative.is_some() || self.own_form(id) != Some(form);
         if covers_more {
             price = price.saturating_sub(self.credit(id, form, found, alternative, &operands));

@@ -100,7 +100,7 @@ impl Graph<'_> {
 
     #[inline]
     pub(crate) fn withholds(&self, rule: RuleId, id: Id) -> bool {
-        let is_withheld = |trace: &Trace| trace.recording.watch.withheld.contains(&(rule, self.class(id).origin));
+        let is_withheld = |trace: &Trace| trace.recording.watch.withheld.contains(&(rule, self.origin(id)));
         self.trace.as_deref().is_some_and(is_withheld)
     }
 

@@ -190,8 +190,8 @@ impl Record {
             self.tiles.entry(id).or_insert_with(|| {
                 let bids = self.bids.get(&(tile.class, tile.form)).into_iter().flatten();
                 let bid = bids.filter(|bid| Some(bid.rule) == tile.rule).min_by_key(|bid| bid.price).cloned();
-                pending.extend(&tile.operands);
-                TileRecord { class: tile.class, form: tile.form, bid, operands: tile.operands.to_vec() }
+                pending.extend(selection.operands(id));
+                TileRecord { class: tile.class, form: tile.form, bid, operands: selection.operands(id).to_vec() }
             });
         }
     }
@@ -235,7 +235,7 @@ impl Graph<'_> {
     }
 
     fn class_record(&self, id: Id) -> ClassRecord {
-        let (node, class) = (self.node(id), self.class(id));
+        let node = self.node(id);
         let head = if node.is_leaf() { self.value(id).map(|_| self.describe(id, 0)) } else { Some(self.head(node)) };
         let alternatives = self.alternatives(id).iter().map(|alternative| alternative.node).collect();
         ClassRecord {
@@ -244,7 +244,7 @@ impl Graph<'_> {
             ty: node.ty,
             operands: node.operands().to_vec(),
             alternatives,
-            origin: class.origin,
+            origin: self.origin(id),
         }
     }
 

@@ -242,7 +242,7 @@ impl<'a> Emitter<'a> {
 
     /// Computes the registers that a tile reads, also through its inline operands.
     fn prepare(&mut self, tile: TileId) -> Result<(), Error> {
-        for &operand in &self.selection.tiles[tile].operands {
+        for &operand in self.selection.operands(tile) {
             if !self.selection.tiles[operand].is_shared {
                 self.prepare(operand)?;
                 if self.disturbs_state(operand) {
@@ -276,10 +276,10 @@ impl<'a> Emitter<'a> {
 
     fn adds_immediate(&self, id: TileId) -> bool {
         let (tiles, node) = (&self.selection.tiles, self.graph.node(self.selection.tiles[id].class));
-        let is_immediate = |&tile: &TileId| !tiles[tile].is_shared && tiles[tile].operands.is_empty();
+        let is_immediate = |&tile: &TileId| !tiles[tile].is_shared && self.selection.operands(tile).is_empty();
         matches!(node.operands(), &[base, offset] if self.graph.node(base).pinned().is_some() && self.graph.value(offset).is_some())
             && Some(node.opcode) == self.target.rules.dictionary.opcode(Kind::Binary(BinaryOperator::Add))
-            && tiles[id].operands.iter().filter(|tile| !is_immediate(tile)).count() == 1
+            && self.selection.operands(id).iter().filter(|tile| !is_immediate(tile)).count() == 1
     }
 
     fn build(&mut self, id: TileId) -> Result<Held, Error> {
@@ -305,7 +305,7 @@ impl<'a> Emitter<'a> {
             adds_immediate: self.special.is_some() && self.adds_immediate(id),
             first_term: self.terms.len(),
         };
-        let mut operands = tile.operands.iter().copied();
+        let mut operands = self.selection.operands(id).iter().copied();
         for term in &rule.terms {
             let value = match term {
                 Term::Matched(_) | Term::Constant { .. } | Term::Operation { .. } => Held::default(),

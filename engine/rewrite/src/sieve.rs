@@ -1,0 +1,112 @@
+//! Finds the usual types at which a rule cannot match, so that a search passes over it without a look.
+//!
+//! A pattern may fix a type, but a rule for many types says in a guard which they are. Its clauses are therefore run once
+//! for each usual type, on constants whose values are unknown. `store(x, p, #align) if lanes(x) > 1` fails for an `i32`
+//! whatever the alignment is, so no store of a word will try it.
+
+use crate::pattern::{Packed, Step};
+use rulec_dsl::{EvaluationError, Evaluator, Kind, Library, Origin, Primitive, PropertyId, Rule, Type, Value, World};
+use std::cell::Cell;
+
+const USUAL: [Type; 8] = [
+    Type::int(32),
+    Type::int(64),
+    Type::VOID,
+    Type::BOOL,
+    Type::int(8),
+    Type::int(16),
+    Type::float(32),
+    Type::float(64),
+];
+
+/// One of the usual types, or any other.
+#[derive(Clone, Copy)]
+pub(crate) struct Grade(u8);
+
+impl Grade {
+    pub const COUNT: usize = USUAL.len() + 1;
+    pub const OTHER: Grade = Grade(USUAL.len() as u8);
+
+    pub fn of(ty: Type) -> Grade {
+        USUAL.iter().position(|own| *own == ty).map_or(Grade::OTHER, |position| Grade(position as u8))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// For each grade, whether a node of a rule's pattern may have it.
+pub(crate) fn grades(library: &Library, rule: &Rule, steps: &[Step], node: usize) -> [bool; Grade::COUNT] {
+    let mut evaluator = Evaluator::default();
+    let mut may_have = |&ty: &Type| {
+        let mut world = OneType { rule, node, ty, unknowns: 0, has_guessed: Cell::new(false) };
+        steps[node].fixed.admits(Packed::from(ty))
+            && (!matches!(evaluator.admit(library, rule, &mut world), Ok(None)) || world.has_guessed.get())
+    };
+    std::array::from_fn(|grade| USUAL.get(grade).is_none_or(&mut may_have))
+}
+
+/// A match of which only the type of one node is known.
+struct OneType<'r> {
+    rule: &'r Rule,
+    node: usize,
+    ty: Type,
+    unknowns: u32,
+    /// It has given an answer that a real match need not give.
+    has_guessed: Cell<bool>,
+}
+
+type Answer = Result<Value, EvaluationError>;
+
+impl OneType<'_> {
+    fn unknown(&mut self, width: u32) -> Answer {
+        self.unknowns += 1;
+        Ok(Value::Unknown { id: self.unknowns, width })
+    }
+}
+
+fn untold() -> Answer {
+    Err(EvaluationError::new("the type does not tell"))
+}
+
+impl World for OneType<'_> {
+    fn type_of(&self, node: usize) -> Type {
+        let [own, given] = [node, self.node].map(|node| self.rule.pattern[node].ty);
+        let follows = |own, given| matches!(own, Origin::Fixed(_)) || own == given;
+        if !(follows(own.element, given.element) && follows(own.lanes, given.lanes)) {
+            self.has_guessed.set(true);
+        }
+        own.resolve(|_| self.ty, &[])
+    }
+
+    fn matched(&mut self, node: usize) -> Answer {
+        let ty = self.type_of(node);
+        if matches!(ty.kind, Kind::Int | Kind::Float) { self.unknown(ty.bits) } else { untold() }
+    }
+
+    fn known(&mut self, _: &mut Evaluator, _: PropertyId, _: usize) -> Answer {
+        untold()
+    }
+
+    fn is_flagged(&mut self, _: usize, _: u16) -> Answer {
+        self.unknown(1)
+    }
+
+    fn is_defined(&mut self, _: &mut Evaluator, _: usize) -> Answer {
+        self.unknown(1)
+    }
+
+    fn single_use(&mut self, _: usize) -> bool {
+        self.has_guessed.set(true);
+        true
+    }
+
+    fn apply(&mut self, primitive: Primitive, operands: &[&Value]) -> Answer {
+        self.unknown(primitive.width(|operand| operands[operand].width().unwrap_or(0)))
+    }
+
+    fn require(&mut self, _: &Value) -> Result<(), EvaluationError> {
+        Ok(())
+    }
+}
