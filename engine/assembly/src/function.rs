@@ -305,6 +305,7 @@ impl Printer<'_, '_> {
     }
 
     /// Tells whether the argument has a spelling, as the other printers of values do.
+    #[inline(always)]
     fn argument(
         &mut self,
         arguments: &[Argument],

@@ -9,8 +9,8 @@ use rulec_target::{Error, Processors};
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// The instructions of a batch. A larger one gains another 1% in time, for more memory.
-const BATCH: usize = 2000;
+/// The instructions of a batch. A larger one takes more memory, and no less time.
+const BATCH: usize = 4000;
 
 /// The text of each body in the order of the module, or the error of the first function that has one. The target
 /// comes first in `all`, and then its variants.

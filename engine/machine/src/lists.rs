@@ -43,19 +43,26 @@ impl<T> Lists<T> {
         Lists { items: dealt, ends }
     }
 
-    /// Turns lists of numbers inside out. `lengths` tells how often each number occurs, and the result has a list for
-    /// each: the items that stand for the lists that it is in.
-    pub fn transposed(source: &Lists<u32>, lengths: impl Iterator<Item = u32>, item: impl Fn(usize) -> T) -> Lists<T>
+    /// Puts lists of known lengths together from parts, each of which names its list.
+    pub fn joined(
+        lengths: impl Iterator<Item = u32>,
+        blank: T,
+        parts: impl Iterator<Item = (u32, impl Iterator<Item = T>)>,
+    ) -> Lists<T>
     where
         T: Copy,
     {
-        let starts = lengths.scan(0, |total, length| Some(std::mem::replace(total, *total + length)));
-        let (mut ends, mut items): (Vec<u32>, _) =
-            ([0].into_iter().chain(starts).collect(), vec![item(0); source.items.len()]);
-        for list in 0..source.ends.len() - 1 {
-            for &number in source.get(list) {
-                let end = &mut ends[number as usize + 1];
-                items[*end as usize] = item(list);
+        let mut total = 0;
+        let starts = lengths.map(|length| {
+            total += length;
+            total - length
+        });
+        let mut ends: Vec<u32> = [0].into_iter().chain(starts).collect();
+        let mut items = vec![blank; total as usize];
+        for (list, part) in parts {
+            let end = &mut ends[list as usize + 1];
+            for item in part {
+                items[*end as usize] = item;
                 *end += 1;
             }
         }

@@ -2,14 +2,18 @@
 
 use crate::Dictionary;
 use crate::index::{price, size_price};
-use crate::pattern::Step;
-use rulec_dsl::{Expression, Form, Library, Ordering, Role, Rule, Template, Term, Test};
+use crate::pattern::{Nodes, Step};
+use rulec_dsl::{Expression, Form, Library, Ordering, Origin, Role, Rule, Template, Term, Test};
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Compiled {
     pub steps: Box<[Step]>,
+    pub operations: Nodes,
+    pub constants: Nodes,
+    /// Those of which the pattern leaves a part of the type open.
+    pub generic: Nodes,
     pub needs: Box<[Need]>,
     pub lowering: Lowering,
     /// Whether it treats every lane alone. It is found when a constant with different lanes first meets the rule.
@@ -32,7 +36,15 @@ impl Compiled {
             Some(Need { term: value as u32, node, form, is_shared: library.is_shared(form) })
         };
         let needs: Box<[_]> = rule.terms.iter().filter_map(need).collect();
-        Compiled { steps, lowering: Lowering::new(library, rule, &needs), needs, is_lanewise: OnceLock::new() }
+        Compiled {
+            steps,
+            operations: Nodes::of(rule, |_, node| matches!(node.test, Test::Operation { .. })),
+            constants: Nodes::of(rule, |_, node| matches!(node.test, Test::Constant)),
+            generic: Nodes::of(rule, |index, node| [node.ty.element, node.ty.lanes].contains(&Origin::Node(index))),
+            lowering: Lowering::new(library, rule, &needs),
+            needs,
+            is_lanewise: OnceLock::new(),
+        }
     }
 }
 

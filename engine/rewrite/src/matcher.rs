@@ -1,9 +1,10 @@
 //! Matches a rule's pattern on the graph and runs its guards, which may ask for facts about what it matched.
 
 use crate::candidates::{Brief, Candidates, Outline};
+use crate::compiled::Compiled;
 use crate::memo::{Answer, Query, Question};
 use crate::node::Leaf;
-use crate::pattern::{Check, Operation, Packed, Step};
+use crate::pattern::{Check, Operation, Packed};
 use crate::sieve::Grade;
 use crate::trace::{Limit, Refusal};
 use crate::{Graph, Node};
@@ -81,36 +82,28 @@ impl Graph<'_> {
                 (outline.types[1], outline.grades[1]) = (operand.ty, operand.grade);
             }
         }
-        let mut matcher = Matcher {
-            graph: self,
-            evaluator,
-            found,
-            search,
-            brief: Brief { rule: RuleId::from_u32(0), has_clauses: false, reuses: false, takes_any_operands: false },
-            steps: &[],
-            classes: [root; MAX_PATTERN],
-            attempts: 0,
-        };
+        let mut classes = [root; MAX_PATTERN];
         // Where any match will do, the smallest patterns are the likeliest, and they come last.
-        _ = candidates.sift(&outline, search.certain, |brief| {
+        _ = candidates.sift(&outline, search.certain, |&brief| {
             if search.general && !brief.takes_any_operands {
                 return ControlFlow::Continue(());
             }
-            (matcher.brief, matcher.steps, matcher.attempts) = (*brief, self.rules.steps(brief.rule), 0);
+            let (compiled, classes) = (&self.rules.compiled[brief.rule], &mut classes);
+            let mut matcher = Matcher { graph: self, evaluator, found, search, brief, compiled, classes, attempts: 0 };
             if self.trace.is_some() { matcher.start_timed() } else { matcher.start() }
         });
     }
 }
 
-/// Tries one rule after another on one node.
+/// Tries one rule on one node.
 struct Matcher<'g, 'r> {
     graph: &'g Graph<'r>,
     evaluator: &'g mut Evaluator,
     found: Found<'g>,
     search: Search,
     brief: Brief,
-    steps: &'g [Step],
-    classes: [Id; MAX_PATTERN],
+    compiled: &'g Compiled,
+    classes: &'g mut [Id; MAX_PATTERN],
     attempts: u32,
 }
 
@@ -128,7 +121,7 @@ impl<'r> Matcher<'_, 'r> {
     /// The root is one node and not a class, and sifting has checked its type.
     #[inline(always)]
     fn start(&mut self) -> ControlFlow<()> {
-        match &self.steps[0].check {
+        match &self.compiled.steps[0].check {
             Check::Operation(operation) => self.operation(0, operation, self.graph.node(self.classes[0]), true),
             _ => self.step(0, true),
         }
@@ -136,11 +129,12 @@ impl<'r> Matcher<'_, 'r> {
 
     /// Matches the pattern's nodes from `start` on. A node's class is set by its parent, which comes before it.
     fn step(&mut self, start: usize, exact: bool) -> ControlFlow<()> {
-        let (graph, steps) = (self.graph, self.steps);
+        let (graph, steps) = (self.graph, &self.compiled.steps);
         for (index, step) in (start..).zip(&steps[start..]) {
             let id = self.classes[index];
-            let class = graph.class(id);
-            if !step.admits(class.ty, |node| graph.class(self.classes[usize::from(node)]).ty) {
+            let admits = || step.admits(graph.class(id).ty, |node| graph.class(self.classes[usize::from(node)]).ty);
+            debug_assert!(!step.is_implied || admits(), "`{}` meets an ill-typed node", self.rule().name);
+            if !step.is_implied && !admits() {
                 return ControlFlow::Continue(());
             }
             let fits = match step.check {
@@ -206,7 +200,7 @@ impl<'r> Matcher<'_, 'r> {
     #[inline(never)]
     fn finish(&mut self, exact: bool) -> ControlFlow<()> {
         let (graph, root) = (self.graph, self.classes[0]);
-        let classes = &self.classes[..self.steps.len()];
+        let classes = &self.classes[..self.compiled.steps.len()];
         let stale = match if self.brief.reuses { graph.stale_nodes(self.brief.rule, classes) } else { Ok(0) } {
             Ok(stale) => stale,
             Err(node) => {
@@ -221,10 +215,10 @@ impl<'r> Matcher<'_, 'r> {
             {
                 // A copy of a fixed length needs no call.
                 let classes = match self.classes.first_chunk() {
-                    Some(first) if self.steps.len() <= first.len() => {
-                        SmallVec::from_buf_and_len(*first, self.steps.len())
+                    Some(first) if self.compiled.steps.len() <= first.len() => {
+                        SmallVec::from_buf_and_len(*first, self.compiled.steps.len())
                     }
-                    _ => SmallVec::from_slice(&self.classes[..self.steps.len()]),
+                    _ => SmallVec::from_slice(&self.classes[..self.compiled.steps.len()]),
                 };
                 return (self.found)(Match { rule: self.brief.rule, classes, locals, exact, stale, doubtful });
             }
@@ -242,7 +236,7 @@ impl<'r> Matcher<'_, 'r> {
         if access == AccessKind::Plain || matches!(self.rule().role, Role::Fact(_)) {
             return Some(false);
         }
-        let mut world = GraphWorld::new(graph, &self.classes, self.search);
+        let mut world = GraphWorld::new(graph, self.classes, self.search);
         let kept = self.evaluator.kept(&graph.rules.library, self.rule(), locals, &mut world);
         let least = match access {
             AccessKind::Volatile if self.search.splitting => Kept::Bytes,
@@ -256,20 +250,20 @@ impl<'r> Matcher<'_, 'r> {
     #[inline(always)]
     fn admit(&mut self) -> Result<Option<Locals>, EvaluationError> {
         let graph = self.graph;
-        if graph.has_lanes && graph.binds_lanes(self.rule(), &self.classes) {
-            return graph.admit_lanes(self.evaluator, self.brief.rule, &self.classes, self.search);
+        if graph.has_lanes && graph.binds_lanes(self.rule(), self.classes) {
+            return graph.admit_lanes(self.evaluator, self.brief.rule, self.classes, self.search);
         }
         if !self.brief.has_clauses {
             return Ok(Some(Locals::default()));
         }
-        let mut next = Question::of_match(graph, self.brief.rule, self.steps, &self.classes);
+        let mut next = Question::of_match(graph, self.brief.rule, self.compiled, self.classes);
         while let Some(question) = &next {
             let (query, turn) = match graph.memo.borrow().recall(question) {
                 Some(Answer::Final(locals)) => return Ok(locals.clone()),
                 Some(&Answer::Asks(query, turn)) => (query, turn),
                 _ => break,
             };
-            let reply = GraphWorld::new(graph, &self.classes, self.search).reply(self.evaluator, query);
+            let reply = GraphWorld::new(graph, self.classes, self.search).reply(self.evaluator, query);
             next = word(&reply).map(|reply| Question::after(turn, reply));
         }
         self.evaluate()
@@ -278,10 +272,10 @@ impl<'r> Matcher<'_, 'r> {
     #[inline(never)]
     fn evaluate(&mut self) -> Result<Option<Locals>, EvaluationError> {
         let (graph, rule) = (self.graph, self.rule());
-        let mut world = GraphWorld::new(graph, &self.classes, self.search);
+        let mut world = GraphWorld::new(graph, self.classes, self.search);
         let answer = self.evaluator.admit(&graph.rules.library, rule, &mut world)?;
         if let Some((question, dialogue)) =
-            Question::of_match(graph, self.brief.rule, self.steps, &self.classes).zip(world.dialogue)
+            Question::of_match(graph, self.brief.rule, self.compiled, self.classes).zip(world.dialogue)
         {
             graph.memo.borrow_mut().note(question, &dialogue, answer.clone());
         }

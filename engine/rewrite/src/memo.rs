@@ -4,7 +4,8 @@
 //! Clauses that look at more than the constants and types of a match are remembered as a dialogue: the answer to one
 //! question may be what they asked for next, and the reply to that makes the next question.
 
-use crate::pattern::{Check, Packed, Step};
+use crate::compiled::Compiled;
+use crate::pattern::Packed;
 use crate::table::Table;
 use crate::{Graph, Node, RuleSet};
 use egg::Id;
@@ -97,7 +98,7 @@ impl Question {
 
     /// About the accesses of a match whose locals follow from its constants and types.
     pub fn of_accesses(graph: &Graph, rule: RuleId, classes: &[Id]) -> Option<Question> {
-        let question = Question::of_match(graph, rule, graph.rules.steps(rule), classes)?;
+        let question = Question::of_match(graph, rule, &graph.rules.compiled[rule], classes)?;
         graph
             .rules
             .lowering(rule)
@@ -117,16 +118,14 @@ impl Question {
 
     /// About a rule, with the constants and types that its pattern leaves free. `None` if those are too many.
     #[inline(always)]
-    pub fn of_match(graph: &Graph, rule: RuleId, steps: &[Step], classes: &[Id]) -> Option<Question> {
+    pub fn of_match(graph: &Graph, rule: RuleId, compiled: &Compiled, classes: &[Id]) -> Option<Question> {
         let mut question = Question { subject: Topic::Rule.about(rule.as_u32(), 0), words: [0; 4] };
         let mut words = question.words.iter_mut();
-        for (step, &class) in steps.iter().zip(classes) {
-            if step.is_generic {
-                *words.next()? = graph.class(class).ty.0;
-            }
-            if let Check::Constant = step.check {
-                *words.next()? = graph.class(class).word()?;
-            }
+        for node in compiled.generic {
+            *words.next()? = graph.class(classes[node]).ty.0;
+        }
+        for node in compiled.constants {
+            *words.next()? = graph.class(classes[node]).word()?;
         }
         Some(question)
     }

@@ -54,8 +54,8 @@ pub(crate) struct Step {
     pub fixed: Fixed,
     /// The nodes whose lane type and number of lanes this one has, if either is another node.
     related: Option<[u8; 2]>,
-    /// The pattern leaves a part of its type open.
-    pub is_generic: bool,
+    /// Its type needs no test, as it follows from the signature of its parent and the nodes before it.
+    pub is_implied: bool,
     /// The root is its own parent.
     pub parent: u8,
 }
@@ -110,6 +110,34 @@ fn adds_to_address(library: &Library, dictionary: &Dictionary, rule: &Rule, node
         })
 }
 
+/// See [`Operation::alias`].
+fn alias(library: &Library, dictionary: &Dictionary, rule: &Rule, node: usize) -> Option<Opcode> {
+    let Test::Operation { opcode, .. } = rule.pattern[node].test else { return None };
+    let ptradd = dictionary.named.ptradd.filter(|_| adds_to_address(library, dictionary, rule, node));
+    ptradd.or(dictionary.at_constant_index(opcode).filter(|_| rule.is_rewrite()))
+}
+
+/// See [`Step::is_implied`]. In `add.i32(x, #c)` only the root's type is tested.
+fn is_implied(library: &Library, dictionary: &Dictionary, rule: &Rule, node: usize) -> bool {
+    let own = &rule.pattern[node];
+    let Some(parent) = own.parent.filter(|&parent| alias(library, dictionary, rule, parent).is_none()) else {
+        return false;
+    };
+    let Test::Operation { opcode, ref operands, .. } = rule.pattern[parent].test else { return false };
+    let operation = &library.operations[opcode];
+    let declared = operation.operands.iter().map(|operand| operand.ty);
+    let mut signature = [(parent, operation.result)].into_iter().chain(operands.iter().copied().zip(declared));
+    let earlier = signature.clone().take_while(|&(other, _)| other != node);
+    match signature.find(|&(other, _)| other == node) {
+        Some((_, Declared::Enum(_))) => true,
+        Some((_, generic @ Declared::Generic(_))) => {
+            let mut alike = earlier.filter(|&(_, ty)| ty == generic).map(|(other, _)| &rule.pattern[other]);
+            alike.any(|other| other.ty == own.ty && (own.kind.is_none() || own.kind == other.kind))
+        }
+        _ => false,
+    }
+}
+
 /// Whether the operands of a pattern's `icmp` are tested for equality, and their order could make it miss. Constants are on
 /// the right already.
 fn is_unordered_equality(library: &Library, rule: &Rule, operands: &[usize]) -> bool {
@@ -132,12 +160,7 @@ impl Step {
             &Test::Operation { opcode, flags, ref operands } => Check::Operation(Operation {
                 opcode,
                 flags,
-                alias: dictionary
-                    .named
-                    .ptradd
-                    .filter(|_| adds_to_address(library, dictionary, rule, index))
-                    .or(dictionary.at_constant_index(opcode).filter(|_| rule.is_rewrite()))
-                    .unwrap_or(opcode),
+                alias: alias(library, dictionary, rule, index).unwrap_or(opcode),
                 exchange: match Some(opcode) == dictionary.named.icmp {
                     true => is_unordered_equality(library, rule, operands).then_some(1),
                     false => library.operations[opcode].commutative.then_some(0),
@@ -149,7 +172,13 @@ impl Step {
         let sources = origins.map(|origin| if let Origin::Node(other) = origin { other as u8 } else { index as u8 });
         let related = Some(sources).filter(|sources| *sources != [index as u8; 2]);
         let parent = node.parent.unwrap_or(0) as u8;
-        Step { check, fixed: Fixed::new(node), related, parent, is_generic: origins.contains(&Origin::Node(index)) }
+        Step {
+            check,
+            fixed: Fixed::new(node),
+            related,
+            parent,
+            is_implied: is_implied(library, dictionary, rule, index),
+        }
     }
 
     pub fn admits(&self, ty: Packed, type_of: impl Fn(u8) -> Packed) -> bool {
@@ -202,5 +231,27 @@ pub(crate) fn value_features(value: &Value) -> Features {
             bits.to_u64().filter(|_| bits.width() >= LOW_BITS).map_or(Features::MAX << (1 + OPCODES), literal)
         }
         _ => 0,
+    }
+}
+
+/// Some nodes of a pattern, with a bit for each.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Nodes(u32);
+
+impl Nodes {
+    pub fn of(rule: &Rule, is_member: impl Fn(usize, &PatternNode) -> bool) -> Nodes {
+        let members = rule.pattern.iter().enumerate().filter(|&(index, node)| is_member(index, node));
+        Nodes(members.map(|(index, _)| 1 << index).sum())
+    }
+}
+
+impl Iterator for Nodes {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let first = (self.0 != 0).then(|| self.0.trailing_zeros() as usize);
+        self.0 &= self.0.wrapping_sub(1);
+        first
     }
 }

@@ -1,7 +1,7 @@
 //! Turns text into tokens, one at a time. The first byte picks the nom parser, so no alternative is tried in vain.
 //!
-//! Nearly all tokens are marks, words, integers and names without quotes. Their path makes no call, so it need not save
-//! registers. Comments and the other tokens take a second path.
+//! Nearly all tokens are marks, words, integers and names without quotes, after the spacing that LLVM prints. Their path
+//! makes no call, so it need not save registers. Comments, other spacing and the other tokens take a second path.
 
 use std::borrow::Cow;
 
@@ -211,7 +211,7 @@ impl<'a> Lexer<'a> {
     /// Writes the next token straight into its place.
     #[inline(always)]
     pub fn advance(&mut self, token: &mut Token<'a>) {
-        let input = self.rest.trim_ascii_start();
+        let input = self.rest.strip_prefix(' ').or_else(|| self.rest.strip_prefix("\n  ")).unwrap_or(self.rest);
         if let Ok((rest, kind)) = common_token(input.as_bytes())
             && let Some((text, rest)) = input.split_at_checked(input.len() - rest.len())
         {

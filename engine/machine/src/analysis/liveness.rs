@@ -1,19 +1,22 @@
 //! The virtual registers that are live at the start of each block.
 //!
-//! In SSA form that needs no fixed point: from each use of a value, a walk goes backwards until it meets the definition
-//! or a block that it has seen. The work is the size of the result.
+//! From each use of a value, its liveness flows backwards until it meets the definition. Values go in groups of 64, so that a
+//! word says which of them are live in a block. Those of a group are defined near each other, and reach few blocks that
+//! the others do not, so the work is at most the size of the result.
 
 use crate::code::{Block, Code, MachineBlock};
 use crate::instruction::Virtual;
 use crate::lists::Lists;
-use cranelift_entity::packed_option::ReservedValue;
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rulec_target::members;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 /// Far more live values than any machine has registers. A block with so many is crowded.
 const CROWD: u32 = 160;
-/// A value that is live in no more blocks than this is followed even through crowded ones.
-const SHORT_LIFE: usize = 16;
+/// A value is followed through so many crowded blocks, and no more.
+const SHORT_LIFE: u32 = 16;
+const GROUP: usize = u64::BITS as usize;
 
 #[derive(Clone, Copy)]
 pub struct Definition {
@@ -40,7 +43,7 @@ impl Liveness {
         Liveness::without_crowds(code, u32::MAX).0
     }
 
-    /// Gives up on the long-lived values that meet a crowded block, which keeps the work linear in the size of the
+    /// Gives up on the values that live in many crowded blocks, which keeps the work linear in the size of the
     /// function. The result is of no use if there are any such values, which come with it.
     pub fn bounded(code: &Code) -> (Liveness, Vec<Virtual>) {
         Liveness::without_crowds(code, CROWD)
@@ -51,37 +54,22 @@ impl Liveness {
         let edges = blocks.flat_map(|from| code.blocks[from].successors.iter().map(move |to| (to.as_u32(), from)));
         let predecessors = Lists::dealt_from(code.blocks.len(), edges);
         let (definitions, uses) = definitions_and_uses(code);
-        // For each value, the blocks where it is live.
-        let mut live = Lists::with_capacity(code.banks.len(), 4 * uses.items.len());
-        let (mut pending, mut abandoned) = (Vec::with_capacity(32), Vec::new());
-        // For each block, the last value that was found live there, and how many were.
-        let mut found = vec![(Virtual::reserved_value(), 0); code.blocks.len()];
-        for value in code.banks.keys() {
-            let (definition, first) = (definitions[value], live.items.len());
-            uses.get(value.index()).iter().for_each(|&block| pending.push(block));
-            while let Some(block) = pending.pop() {
-                let (latest, count) = &mut found[block.index()];
-                if std::mem::replace(latest, value) == value {
-                    continue;
-                }
-                if *count >= crowd && live.items.len() - first >= SHORT_LIFE {
-                    abandoned.push(value);
-                    pending.clear();
-                    break;
-                }
-                *count += 1;
-                live.items.push(block.as_u32());
-                if block != definition.block {
-                    for &from in predecessors.get(block.index()) {
-                        if found[from.index()].0 != value && definition.precedes(from) {
-                            pending.push(from);
-                        }
-                    }
-                }
+        let travelling: Vec<_> = code.banks.keys().filter(|value| !uses.get(value.index()).is_empty()).collect();
+        let mut flood = Flood::new(code.blocks.len(), crowd);
+        let (mut found, mut abandoned) = (Vec::with_capacity(2 * code.blocks.len()), Vec::new());
+        for group in travelling.chunks(GROUP) {
+            flood.run(group, &definitions, &uses, &predecessors);
+            abandoned.extend(members(flood.abandoned).map(|bit| group[usize::from(bit)]));
+            for block in flood.reached.drain(..) {
+                let marks = &mut flood.marks[block.index()];
+                marks.count += marks.live.count_ones();
+                found.push((block, group, std::mem::take(&mut marks.live)));
             }
-            live.push([]);
         }
-        let live = Lists::transposed(&live, found.iter().map(|&(_, count)| count), Virtual::new);
+        let parts = found.into_iter();
+        let parts = parts.map(|(block, group, set)| (block.as_u32(), members(set).map(|bit| group[usize::from(bit)])));
+        let lengths = flood.marks.iter().map(|marks| marks.count);
+        let live = Lists::joined(lengths, Virtual::new(0), parts);
         (Liveness { live, predecessors, definitions }, abandoned)
     }
 
@@ -142,6 +130,86 @@ impl Liveness {
         for &to in &block.successors {
             let passing = |value: &&Virtual| block.arguments.is_empty() || self.parameter(to, **value).is_none();
             self.at_entry(to).iter().filter(passing).for_each(|&value| add(value));
+        }
+    }
+}
+
+/// What is known of one block. The sets are of the current group.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    live: u64,
+    /// Those that it defines, and of those the ones that are not its parameters.
+    defined: u64,
+    computed: u64,
+    /// How many values of earlier groups are live.
+    count: u32,
+    is_pending: bool,
+}
+
+/// Spreads the liveness of one group after another.
+struct Flood {
+    marks: Vec<Marks>,
+    /// The blocks in which some value of the group is live.
+    reached: Vec<Block>,
+    /// The latest goes first, so that a block outside loops waits for all its successors.
+    pending: BinaryHeap<Block>,
+    crowd: u32,
+    /// For each value of the group, the crowded blocks that it is live in.
+    crowded: [u32; GROUP],
+    abandoned: u64,
+}
+
+impl Flood {
+    fn new(blocks: usize, crowd: u32) -> Flood {
+        let (marks, reached) = (vec![Marks::default(); blocks], Vec::with_capacity(blocks));
+        Flood { marks, reached, pending: BinaryHeap::new(), crowd, crowded: [0; GROUP], abandoned: 0 }
+    }
+
+    fn run(
+        &mut self,
+        group: &[Virtual],
+        definitions: &SecondaryMap<Virtual, Definition>,
+        uses: &Lists<Block>,
+        predecessors: &Lists<Block>,
+    ) {
+        (self.crowded, self.abandoned) = ([0; GROUP], 0);
+        for (bit, &value) in group.iter().enumerate() {
+            let Definition { block, site } = definitions[value];
+            let marks = &mut self.marks[block.index()];
+            marks.defined |= 1 << bit;
+            marks.computed |= u64::from(matches!(site, Site::Instruction(_))) << bit;
+            uses.get(value.index()).iter().for_each(|&user| self.enter(user, 1 << bit));
+        }
+        while let Some(block) = self.pending.pop() {
+            let marks = &mut self.marks[block.index()];
+            marks.is_pending = false;
+            let inherited = marks.live & !marks.defined;
+            predecessors.get(block.index()).iter().for_each(|&from| self.enter(from, inherited));
+        }
+        for &value in group {
+            let marks = &mut self.marks[definitions[value].block.index()];
+            (marks.defined, marks.computed) = (0, 0);
+        }
+    }
+
+    /// Some values are live somewhere in a block.
+    #[inline]
+    fn enter(&mut self, block: Block, values: u64) {
+        let marks = &mut self.marks[block.index()];
+        let new = values & !(marks.live | marks.computed | self.abandoned);
+        if new == 0 {
+            return;
+        }
+        if marks.live == 0 {
+            self.reached.push(block);
+        }
+        marks.live |= new;
+        if !std::mem::replace(&mut marks.is_pending, true) {
+            self.pending.push(block);
+        }
+        for bit in members(if marks.count >= self.crowd { new } else { 0 }) {
+            self.crowded[usize::from(bit)] += 1;
+            self.abandoned |= u64::from(self.crowded[usize::from(bit)] > SHORT_LIFE) << bit;
         }
     }
 }

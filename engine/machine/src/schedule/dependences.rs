@@ -26,8 +26,6 @@ pub struct Node {
     pub height: u32,
     effect: Ordering,
     footprint: Option<Footprint>,
-    reads_state: bool,
-    writes_state: bool,
 }
 
 pub struct Dependences {
@@ -88,8 +86,12 @@ impl Dependences {
             // Redefining a register before its last use would take a copy.
             let read_before = self.homes_read.len();
             let mut homes_written = SmallVec::<[u32; 2]>::new();
+            let (mut names_state, mut writes_state) = (false, instruction.clobbers_state(context.target));
             for (value, access) in instruction.virtuals() {
+                let is_state = code.banks[value].is_none();
+                names_state |= is_state;
                 if access.is_write() {
+                    writes_state |= is_state;
                     self.definers[value.index()] = self.first + index as u32;
                     if self.is_shared[value.index()] {
                         homes_written.push(self.homes[value.index()]);
@@ -115,7 +117,7 @@ impl Dependences {
             };
             let conflicts = members(accesses, index).filter(|&earlier| !node.is_apart_from(&self.nodes[earlier]));
             node.follows |= conflicts.fold(0, |all, earlier| all | back(index - earlier));
-            node.follows |= if node.writes_state { with_state } else { 0 };
+            node.follows |= if writes_state { with_state } else { 0 };
             for &home in &homes_written {
                 let latest = self.homes_read[..read_before].iter().rev();
                 for &(read, earlier) in latest.take_while(|(_, earlier)| *earlier as usize + REACH >= index) {
@@ -125,7 +127,7 @@ impl Dependences {
             let with = |window: Window, is_member: bool| window >> 1 | if is_member { back(1) } else { 0 };
             impure = with(impure, node.effect != Ordering::Pure);
             writing = with(writing, node.effect == Ordering::Writing);
-            with_state = with(with_state, node.reads_state || node.writes_state);
+            with_state = with(with_state, names_state || writes_state);
             self.nodes.push(node);
         }
         Ok(())
@@ -175,10 +177,6 @@ impl Node {
             (size, usual) => size.div_ceil(usual.max(1)).min(200),
         });
         let length = if instruction.action == Action::Define { 0 } else { length as u8 };
-        let (mut reads_state, mut writes_state) = (false, template.is_some_and(|own| !own.clobbered_state.is_empty()));
-        for (_, access) in instruction.virtuals().filter(|(value, _)| code.banks[*value].is_none()) {
-            *(if access.is_write() { &mut writes_state } else { &mut reads_state }) = true;
-        }
         Ok(Node {
             timing: if length == 0 { Timing { latency: 0, ..Timing::default() } } else { timing },
             length,
@@ -186,8 +184,6 @@ impl Node {
             height: timing.latency.into(),
             effect,
             footprint: footprint.filter(|_| instruction.access == AccessKind::Plain),
-            reads_state,
-            writes_state,
             follows: 0,
         })
     }

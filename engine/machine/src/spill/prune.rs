@@ -49,7 +49,12 @@ pub fn run(code: &mut Code, mut aliases: Aliases, is_rematerialised: impl Fn(Vir
     let edges: Vec<_> = passing.map(|(from, block)| (block.successors[0].as_u32(), from)).collect();
     let predecessors = Lists::dealt(code.blocks.len(), &edges);
     aliases.0.resize(code.banks.len());
-    while replace_trivial_parameters(code, &predecessors, &mut aliases) {}
+    let mut joins: Vec<_> = code.blocks.keys().filter(|&id| !code.blocks[id].parameters.is_empty()).collect();
+    // Going backwards settles a nest of loops in one sweep, from the inside out, and going forwards a row of joins.
+    joins.reverse();
+    while replace_trivial_parameters(code, &joins, &predecessors, &mut aliases) {
+        joins.reverse();
+    }
     let used = resolve_and_mark(code, &predecessors, &mut aliases);
     sweep(code, &predecessors, &used, is_rematerialised);
 }
@@ -120,11 +125,15 @@ fn transferred(instruction: &Instruction) -> Option<Virtual> {
     instruction.writes().next()
 }
 
-fn replace_trivial_parameters(code: &Code, predecessors: &Predecessors, aliases: &mut Aliases) -> bool {
+fn replace_trivial_parameters(
+    code: &Code,
+    joins: &[Block],
+    predecessors: &Predecessors,
+    aliases: &mut Aliases,
+) -> bool {
     let mut changed = false;
-    // Going backwards settles a nest of loops in one sweep, from the inside out, and going forwards a row of joins.
-    for (id, block) in code.blocks.iter().rev().chain(&code.blocks) {
-        for (position, &parameter) in block.parameters.iter().enumerate() {
+    for &id in joins {
+        for (position, &parameter) in code.blocks[id].parameters.iter().enumerate() {
             if aliases.is_replaced(parameter) {
                 continue;
             }

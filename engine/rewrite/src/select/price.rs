@@ -16,7 +16,6 @@ use crate::graph::Graph;
 use crate::matcher::{Match, Search};
 use crate::memo::{Answer, Question};
 use crate::node::Leaf;
-use crate::pattern::Check;
 use crate::trace::Limit;
 use cranelift_entity::PrimaryMap;
 use egg::Id;
@@ -388,12 +387,13 @@ impl<'a, 'r> Pricer<'a, 'r> {
             let tile = (self.graph.class(class).uses > 0 && !still_needed).then(|| self.chosen(class)).flatten();
             tile.map_or(0, |tile| self.tiles[tile].price / sharers.min(1 << 16) as i32)
         };
-        let (own, steps) = (self.own_form(id) == Some(form), self.graph.rules.steps(found.rule));
+        let (own, Compiled { steps, operations, .. }) =
+            (self.own_form(id) == Some(form), &self.graph.rules.compiled[found.rule]);
         let (mut sharers, mut credit) = ([1u32; MAX_PATTERN], 0i32);
-        for (index, step) in steps.iter().enumerate().filter(|(_, step)| matches!(step.check, Check::Operation(_))) {
+        for index in *operations {
             let class = if index == 0 { id } else { found.classes[index] };
             let uses = if index == 0 && own { 1 } else { self.graph.class(class).uses.max(1) };
-            sharers[index] = sharers[usize::from(step.parent)].saturating_mul(uses);
+            sharers[index] = sharers[usize::from(steps[index].parent)].saturating_mul(uses);
             if index > 0 || !own {
                 credit = credit.saturating_add(saving(class, sharers[index]));
             }

@@ -28,7 +28,7 @@ impl Goal {
 
     /// The same, with a bit for each.
     pub fn source_set(&self) -> u16 {
-        self.wanted().fold(0, |set, (_, byte)| set | 1 << source_of(byte))
+        self.bytes.iter().fold(0, |set, &byte| set | 1 << source_of(byte)) & !(1 << source_of(FREE))
     }
 
     pub fn keeping(&self, kept: impl Fn(u8, u8) -> bool) -> Goal {
