@@ -110,3 +110,44 @@ impl World for OneType<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::RuleSet;
+    use rulec_dsl::{Machine, RuleId, Source};
+
+    /// The usual types that the root of a rule may have.
+    fn admitted(rule: &str) -> String {
+        let operations = rulec_rules::files().filter(|(path, _)| path.starts_with("ops/")).map(|(_, text)| text);
+        let source =
+            |text: &str| Source { path: String::new(), namespace: "test".into(), text: text.to_owned().into() };
+        let sources: Vec<_> = operations.map(source).chain([source(&format!("rule tried: {rule}"))]).collect();
+        let set =
+            RuleSet::new(rulec_dsl::load(&sources, Machine::abstract_machine(32)).expect("the rule is well formed"));
+        let id: RuleId = set.library.rules.keys().find(|&id| set.library.rules[id].name == "test::tried").unwrap();
+        let grades = grades(&set.library, &set.library.rules[id], set.steps(id), 0);
+        assert!(grades[Grade::OTHER.index()]);
+        let integers = USUAL.into_iter().filter(|&ty| ty.kind == Kind::Int && grades[Grade::of(ty).index()]);
+        integers.map(|ty| ty.to_string()).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_guard_on_the_type_rules_types_out() {
+        assert_eq!(admitted("add.i16(x, y) => sub(x, y)"), "i16");
+        assert_eq!(admitted("add.T(x, y) => sub(x, y) if width(T) > 16"), "i32 i64");
+        assert_eq!(admitted("add.T(x, #c) => x if c == 0 && width(T) == 8"), "i8");
+    }
+
+    #[test]
+    fn a_guard_on_anything_else_does_not() {
+        for rule in [
+            "add(x, #c) => x if c == 5",
+            "add(x, y) => x if !single_use(y)",
+            "add.T(x, #c) => x if c == 0 || width(T) == 8",
+            "trunc.T(x: U) => 0 if width(U) == 128",
+        ] {
+            assert_eq!(admitted(rule), "i32 i64 i1 i8 i16", "{rule}");
+        }
+    }
+}

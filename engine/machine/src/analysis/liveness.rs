@@ -244,3 +244,47 @@ fn definitions_and_uses(code: &Code) -> (SecondaryMap<Virtual, Definition>, List
     uses.retain(|&(value, block)| definitions[Virtual::from_u32(value)].precedes(block));
     (definitions, Lists::dealt(code.banks.len(), &uses))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::instruction::{Access, Action, Argument, Instruction};
+
+    /// A row of blocks, of which the last but one may go back to the second. The first defines some values, and each is
+    /// read in the block that `reader` names.
+    fn row(blocks: usize, values: usize, loops: bool, reader: impl Fn(usize) -> usize) -> Code {
+        let mut code = Code::default();
+        for block in 0..blocks {
+            let back = (loops && block + 2 == blocks).then_some(1);
+            let successors = (block + 1..blocks).take(1).chain(back).map(Block::new).collect();
+            code.blocks.push(MachineBlock { successors, ..MachineBlock::default() });
+        }
+        for number in 0..values {
+            let value = code.banks.push(Some(0));
+            for (block, access) in [(0, Access::Write), (reader(number), Access::Read)] {
+                let instruction = Instruction::new(Action::Define, [Argument::Virtual(value, access)]);
+                code.blocks[Block::new(block)].instructions.push(instruction);
+            }
+        }
+        code
+    }
+
+    #[test]
+    fn values_of_several_groups_live_up_to_their_uses_and_around_loops() {
+        for loops in [false, true] {
+            let liveness = Liveness::new(&row(7, 200, loops, |value| value % 7));
+            for block in 0..7 {
+                let last = |value: &usize| if loops && (1..6).contains(&(value % 7)) { 5 } else { value % 7 };
+                let live = (0..200).filter(|value| (1..=last(value)).contains(&block)).map(Virtual::new);
+                assert_eq!(liveness.at_entry(Block::new(block)), Vec::from_iter(live), "block {block}");
+            }
+        }
+    }
+
+    #[test]
+    fn only_long_lives_in_a_crowd_are_abandoned() {
+        let (_, abandoned) = Liveness::bounded(&row(40, 300, false, |value| if value < 290 { 39 } else { 10 }));
+        let first = (CROWD as usize).next_multiple_of(GROUP);
+        assert_eq!(abandoned, Vec::from_iter((first..290).map(Virtual::new)));
+    }
+}
