@@ -21,6 +21,7 @@ impl<'t> Modes<'t> {
             processors.distinct.iter().map(|(_, own)| target.variant_for(own).header(module, own)).collect();
         let of_file = target.header(module, &target.processor.clone().unwrap_or_else(|| processors.common()));
         let of_file = if module.assembly.is_empty() { of_file.plain } else { of_file.with_inline_assembly };
+        // Most modules have no assembly, which their constants show far sooner than their instructions.
         let matters = headers.iter().any(|header| header.plain != header.with_inline_assembly)
             && module.pools.all_constants().any(|constant| is_assembly(module, constant));
         let functions = module.functions.iter().filter(|function| matters && has_inline_assembly(module, function));
