@@ -52,9 +52,16 @@ impl std::ops::Deref for Locals {
 #[derive(Default)]
 pub struct Evaluator {
     stack: Vec<Value>,
+    /// So many of each evaluation's steps count as spent.
+    forgone: u32,
 }
 
 impl Evaluator {
+    /// One that fails after fewer steps than usual, for those who can do without an answer.
+    pub fn with_steps(steps: u32) -> Evaluator {
+        Evaluator { stack: Vec::new(), forgone: MAX_STEPS.saturating_sub(steps) }
+    }
+
     pub fn call(&mut self, library: &Library, body: &Body, arguments: &[Value], world: &mut dyn World) -> Evaluated {
         self.enter(library, world, body.locals.max(arguments.len()), |run| {
             run.evaluator.stack[run.base..][..arguments.len()].clone_from_slice(arguments);
@@ -93,9 +100,9 @@ impl Evaluator {
         locals: usize,
         work: impl FnOnce(&mut Run) -> T,
     ) -> T {
-        let base = self.stack.len();
+        let (base, steps) = (self.stack.len(), self.forgone);
         self.stack.resize_with(base + locals, || Value::Nothing);
-        let result = work(&mut Run { evaluator: self, library, world, base, steps: 0, speculative: false });
+        let result = work(&mut Run { evaluator: self, library, world, base, steps, speculative: false });
         self.stack.truncate(base);
         result
     }

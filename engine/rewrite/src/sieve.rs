@@ -8,6 +8,9 @@ use crate::pattern::{Packed, Step};
 use rulec_dsl::{EvaluationError, Evaluator, Kind, Library, Origin, Primitive, PropertyId, Rule, Type, Value, World};
 use std::cell::Cell;
 
+/// Every rule is sifted when it is loaded, so clauses that take longer than this are left for the search.
+const MAX_STEPS: u32 = 1000;
+
 const USUAL: [Type; 8] = [
     Type::int(32),
     Type::int(64),
@@ -38,7 +41,7 @@ impl Grade {
 
 /// For each grade, whether a node of a rule's pattern may have it.
 pub(crate) fn grades(library: &Library, rule: &Rule, steps: &[Step], node: usize) -> [bool; Grade::COUNT] {
-    let mut evaluator = Evaluator::default();
+    let mut evaluator = Evaluator::with_steps(MAX_STEPS);
     let mut may_have = |&ty: &Type| {
         let mut world = OneType { rule, node, ty, unknowns: 0, has_guessed: Cell::new(false) };
         steps[node].fixed.admits(Packed::from(ty))
@@ -145,6 +148,7 @@ mod tests {
             "add(x, #c) => x if c == 5",
             "add(x, y) => x if !single_use(y)",
             "add.T(x, #c) => x if c == 0 || width(T) == 8",
+            "add.T(x, y) => x if all(i in 0..5000, i >= 0) && width(T) == 8",
             "trunc.T(x: U) => 0 if width(U) == 128",
         ] {
             assert_eq!(admitted(rule), "i32 i64 i1 i8 i16", "{rule}");
