@@ -2,6 +2,7 @@
 //! meaning by one evaluator that constant folding, guards and proofs all share.
 
 mod access;
+mod bit_set;
 mod cache;
 mod check;
 mod deferred;
@@ -21,6 +22,7 @@ mod types;
 mod value;
 
 pub use access::{AccessKind, Atomicity, Kept};
+pub use bit_set::members;
 pub use cache::{CacheEntry, Libraries, load_cached, prune_cache};
 pub use check::load;
 pub use deferred::{Deferred, DeferredMap};

@@ -321,7 +321,7 @@ pub struct RegisterList {
 /// A piece of assembly text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Piece {
-    /// Literal text. Lines are separated by `\n`.
+    /// Literal text. Lines are separated by `\n` and the tab that starts the next.
     Text(String),
     /// An input: a register, an operand, or a constant. `view` indexes the views of a register's class.
     Input {

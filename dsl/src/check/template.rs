@@ -276,12 +276,12 @@ impl Checker<'_> {
             let inner =
                 Span { start: start.min(span.end), end: (start + inside.len() as u32 + 2).min(span.end), ..span };
             let piece = self.placeholder(inside, inner, draft)?;
-            let before = (!text.is_empty()).then(|| Piece::Text(std::mem::take(&mut text)));
+            let before = (!text.is_empty()).then(|| indented(&std::mem::take(&mut text)));
             draft.template.syntax.extend(before.into_iter().chain([piece]));
             rest = after;
         }
         text += rest;
-        draft.template.syntax.extend((!text.is_empty()).then_some(Piece::Text(text)));
+        draft.template.syntax.extend((!text.is_empty()).then(|| indented(&text)));
         Ok(())
     }
 
@@ -324,4 +324,9 @@ impl Checker<'_> {
             None => self.fail(span, format!("this operand has no view `{view}`")),
         }
     }
+}
+
+/// Each line of assembly starts with a tab.
+fn indented(text: &str) -> Piece {
+    Piece::Text(text.replace('\n', "\n\t"))
 }

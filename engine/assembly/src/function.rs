@@ -259,7 +259,7 @@ impl Printer<'_, '_> {
         for piece in &template.syntax {
             let printed = match piece {
                 Piece::Text(text) => {
-                    self.text(text);
+                    self.out.push_str(text);
                     true
                 }
                 &Piece::Output { index, view } => {
@@ -292,16 +292,6 @@ impl Printer<'_, '_> {
             }
         }
         Ok(())
-    }
-
-    fn text(&mut self, text: &str) {
-        // Most pieces are so short that a call of `memcpy` would take longer.
-        for character in text.chars() {
-            self.out.push(character);
-            if character == '\n' {
-                self.out.push('\t');
-            }
-        }
     }
 
     /// Tells whether the argument has a spelling, as the other printers of values do.

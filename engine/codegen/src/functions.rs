@@ -9,7 +9,7 @@ use rulec_target::{Error, Processors};
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// The instructions of a batch. A larger one takes more memory, and no less time.
+/// The instructions of a batch. Each pass runs on all of them while its code is in the cache, and all are in memory at once.
 const BATCH: usize = 4000;
 
 /// The text of each body in the order of the module, or the error of the first function that has one. The target

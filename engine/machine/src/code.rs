@@ -5,6 +5,7 @@ use crate::debug::{Snapshots, Terms};
 use crate::instruction::{Action, Arguments, Instruction, Virtual};
 use crate::ledger::Ledger;
 use crate::note::WindowId;
+use crate::operands::Operands;
 use crate::request::Outline;
 use crate::reservation::{Provisions, Reservation};
 use crate::symbol::Symbols;
@@ -67,6 +68,8 @@ pub struct Code {
     pub(crate) ledger: Option<Ledger>,
     pub(crate) flow: Option<Rc<Flow>>,
     pub(crate) liveness: Option<Rc<Liveness>>,
+    /// Handed on from spilling to scheduling to assignment, for as long as they are true of the code.
+    pub(crate) operands: Option<Operands>,
 }
 
 /// The instructions that a [tentative](crate::Note::window) one stands for.

@@ -39,7 +39,7 @@ pub struct Constraints {
     /// No input that is free to move may share a register with anything that is written.
     pub reads_late: bool,
     pub subsets: SmallVec<[Subset; 3]>,
-    pub lists: Vec<List>,
+    pub lists: SmallVec<[List; 1]>,
 }
 
 /// The registers that the argument at a position may be in.

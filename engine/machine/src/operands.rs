@@ -58,6 +58,11 @@ impl Operands {
         Ok(operands)
     }
 
+    /// Those that the last pass has left with the code, or else new ones.
+    pub fn take(machine: &impl Machine, code: &mut Code, reserved: Units) -> Result<Operands, Error> {
+        code.operands.take().map_or_else(|| Operands::new(machine, code, reserved), Ok)
+    }
+
     pub fn of_block(&self, block: Block) -> &[Step] {
         self.steps.get(block.index())
     }

@@ -4,8 +4,8 @@
 //! bytes of those. If 32 `s` registers make up 16 `d` registers, and those the lower 8 of 16 `q` registers, then singles
 //! and doubles share 128 bytes, and all three kinds share 256. That ignores fragmentation, which assignment deals with.
 
-use rulec_dsl::Register;
-use rulec_target::{RegisterFile, Units, members};
+use rulec_dsl::{Register, members};
+use rulec_target::{RegisterFile, Units};
 use smallvec::{SmallVec, smallvec};
 
 /// The values of some banks, each with a weight, may not weigh more than a capacity.

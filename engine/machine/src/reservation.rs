@@ -29,7 +29,7 @@ pub struct Reservation {
     pub scratch: bool,
     /// Some call returns twice, and the link register carries the spill area to its shadows and back. Without one,
     /// the scratch register does.
-    pub link: bool,
+    pub returns_twice: bool,
 }
 
 impl Reservation {
@@ -41,6 +41,9 @@ impl Reservation {
     pub fn units(self, target: &Target) -> Units {
         let roles = [(self.frame_pointer || self.chain, target.frame_pointer), (self.scratch, target.scratch)];
         let reserved = roles.into_iter().filter(|(reserved, _)| *reserved).map(|(_, register)| register);
-        reserved.chain(target.link.filter(|_| self.link)).map(|register| target.registers.units(register)).collect()
+        reserved
+            .chain(target.link.filter(|_| self.returns_twice))
+            .map(|register| target.registers.units(register))
+            .collect()
     }
 }

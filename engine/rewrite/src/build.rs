@@ -405,11 +405,11 @@ impl Graph<'_> {
     /// takes about as long as the one that divides. Where size comes first, an instruction that divides wins too.
     fn multiplies_in_vain(&self, id: Id, found: &Match) -> bool {
         let (library, named) = (&self.rules.library, &self.rules.dictionary.named);
-        let is_word = self.ty(id).lanes == 1 && self.ty(id).bits <= library.machine.word().bits;
+        let is_word = || self.ty(id).lanes == 1 && self.ty(id).bits <= library.machine.word().bits;
         let is_product = |built| [named.mul, named.umulh, named.smulh].contains(&Some(built));
         library.operations[self.node(id).opcode].ordering == Ordering::Trapping
             && library.rules[found.rule].built_operations().any(is_product)
-            && (!self.rules.has_multiplier() || self.prefers_size && is_word && self.rules.has_divider())
+            && (!self.rules.has_multiplier() || self.prefers_size && is_word() && self.rules.has_divider())
     }
 
     /// Whether a rule builds a node that is itself being expanded. `umulh` and `umul_wide` each expand to the

@@ -2,7 +2,7 @@
 
 use crate::compiled::Compiled;
 use crate::pattern::{Features, Fixed, Packed};
-use crate::sieve::{self, Grade};
+use crate::sieve::{self, Grade, Graded};
 use rulec_dsl::{Library, RuleId, Type};
 use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
@@ -13,8 +13,7 @@ pub(crate) struct Outline {
     /// Those of all its operands.
     pub features: Features,
     /// Its own type, and that of its first operand that is not a predicate.
-    pub types: [Packed; 2],
-    pub grades: [Grade; 2],
+    pub types: [Graded; 2],
 }
 
 /// What a search needs of a rule besides its steps.
@@ -51,7 +50,7 @@ impl Candidate {
             rule: Brief {
                 rule: id,
                 has_clauses: !rule.clauses.is_empty(),
-                reuses: lowering.reused != 0,
+                reuses: !lowering.reused.is_empty(),
                 takes_any_operands: lowering.takes_any_operands,
             },
             features: operands().fold(0, |all, node| all | steps[node].features()),
@@ -119,13 +118,13 @@ impl Candidates {
     ) -> ControlFlow<()> {
         for position in 0..self.0.len() {
             let chunk = &self.0[if backwards { self.0.len() - 1 - position } else { position }];
-            let mut set = chunk.select(outline.features, outline.grades);
+            let mut set = chunk.select(outline.features, outline.types.map(|own| own.grade));
             while set != 0 {
                 let member = if backwards { set.ilog2() } else { set.trailing_zeros() };
                 set ^= 1 << member;
                 let Entry { rule, features, types } = &chunk.entries[member as usize];
-                if types[0].admits(outline.types[0])
-                    && types[1].admits(outline.types[1])
+                if types[0].admits(outline.types[0].ty)
+                    && types[1].admits(outline.types[1].ty)
                     && features & !outline.features == 0
                 {
                     visit(rule)?;

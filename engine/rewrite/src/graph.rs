@@ -8,7 +8,7 @@ use crate::firing::Notes;
 use crate::memo::{Memo, SharedMemo};
 use crate::node::Leaf;
 use crate::pattern::{Features, Packed, node_features, value_features};
-use crate::sieve::Grade;
+use crate::sieve::{Grade, Graded};
 use crate::terms::Terms;
 use crate::timeline::Timeline;
 use crate::trace::Trace;
@@ -70,6 +70,10 @@ impl Class {
     /// A word that tells a constant from the others of its type. It is the value, if that is no wider.
     pub fn word(&self) -> Option<u64> {
         self.has_word.then_some(self.word)
+    }
+
+    pub fn graded(&self) -> Graded {
+        Graded { ty: self.ty, grade: self.grade }
     }
 }
 

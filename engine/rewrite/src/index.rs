@@ -1,7 +1,7 @@
 //! A library's rules, sorted by what they do and indexed by the operation at their root.
 
 use crate::candidates::{Candidate, Candidates};
-use crate::compiled::{Compiled, Lowering};
+use crate::compiled::{Compiled, Lowering, price};
 use crate::constant::Constants;
 use crate::estimate::Estimates;
 use crate::firing::Log;
@@ -11,9 +11,7 @@ use crate::saturate::Laws;
 use crate::window_memo::WindowMemo;
 use crate::{Dictionary, Policy};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_dsl::{
-    CacheEntry, Deferred, DeferredMap, Diagnostic, InstructionId, Libraries, Machine, Members, Source, Template,
-};
+use rulec_dsl::{CacheEntry, Deferred, DeferredMap, Diagnostic, InstructionId, Libraries, Machine, Members, Source};
 use rulec_dsl::{Clause, Expression, Form, Library, Opcode, Ordering, Role, Rule, RuleId, Term, Test, Type};
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -48,16 +46,16 @@ pub(crate) struct Rooted {
 /// The rules that give one operation in one form.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Lowerings {
-    /// All but the [sequences](Lowering::is_sequence).
+    /// All but the [roundabout](Lowering::is_roundabout) ones. Those for constants are in the order of their prices.
     pub usual: Candidates,
-    pub sequences: Candidates,
-    /// The least price of a sequence, and its least price by size.
+    pub roundabout: Candidates,
+    /// The least that one of those costs, and the same by size.
     pub floors: Option<[i32; 2]>,
 }
 
 impl Lowerings {
     pub fn lists(&self) -> [&Candidates; 2] {
-        [&self.usual, &self.sequences]
+        [&self.usual, &self.roundabout]
     }
 }
 
@@ -128,6 +126,8 @@ pub struct RuleSet {
     pub(crate) conversions: Rooted,
     /// For each form, whether the rules that match a constant depend only on its type and value.
     pub(crate) loads_by_value: Vec<bool>,
+    /// For each form that is built for each use, the one that all its conversions take, if they ask only for types.
+    pub(crate) converted_from: Vec<Option<Form>>,
     pub(crate) compiled: DeferredMap<RuleId, Compiled>,
     homes: FxHashMap<Type, Form>,
     /// By their first instruction.
@@ -147,11 +147,6 @@ pub struct RuleSet {
     #[serde(skip)]
     pub(crate) laws: OnceLock<Laws>,
 }
-
-/// How much more a unit of cost weighs than a byte, so that size only breaks ties.
-pub(crate) const COST_WEIGHT: u32 = 64;
-/// The reverse, for functions that are to be small: a byte weighs as much as 16 simple instructions.
-const SIZE_WEIGHT: u64 = 256;
 
 impl RuleSet {
     /// Checks some rule files, lets `prepare` change their library, and indexes its rules, unless the result of all that is
@@ -179,6 +174,7 @@ impl RuleSet {
             constants: empty.clone(),
             conversions: empty,
             loads_by_value: vec![true; forms],
+            converted_from: vec![None; forms],
             compiled: library.rules.values().map(|rule| Compiled::new(&library, &dictionary, rule)).collect(),
             homes,
             windows: SecondaryMap::new(),
@@ -202,20 +198,31 @@ impl RuleSet {
         let mut order: Vec<RuleId> = set.library.rules.keys().collect();
         order.retain(|id| set.library.meets(set.library.rules[*id].requires));
         order.sort_by_cached_key(|id| match &set.library.rules[*id] {
-            Rule { role: Role::Lowering(_), .. } => (0, Reverse(0), 0),
+            Rule { role: Role::Lowering(_), pattern, terms, .. } => {
+                let is_constant = matches!(pattern[0].test, Test::Constant | Test::Literal(_));
+                (if is_constant { price(&set.library, terms) } else { 0 }, Reverse(0), 0)
+            }
             rule => {
                 let (cost, count) = result_cost(&set.library, rule);
                 (cost, Reverse(if rule.role == Role::Expansion { rule.layer } else { 0 }), count)
             }
         });
-        order.iter().for_each(|id| set.insert(*id));
-        order.retain(|id| set.is_tried_on_written_ir(&set.library.rules[*id]));
-        order.sort_by_key(|id| {
-            let rule = &set.library.rules[*id];
-            (rule.built_operations().count(), Reverse(rule.layer), *id)
-        });
+        let mut written = Vec::new();
         for id in order {
-            let (rule, candidate) = (&set.library.rules[id], Candidate::new(&set.library, id, &set.compiled[id]));
+            if let Role::Window(members) = set.library.rules[id].role {
+                set.insert_window(id, members);
+                continue;
+            }
+            let candidate = Candidate::new(&set.library, id, &set.compiled[id]);
+            set.insert(id, candidate);
+            written.extend(set.is_tried_on_written_ir(&set.library.rules[id]).then_some((id, candidate)));
+        }
+        written.sort_by_key(|&(id, _)| {
+            let rule = &set.library.rules[id];
+            (rule.built_operations().count(), Reverse(rule.layer), id)
+        });
+        for (id, candidate) in written {
+            let rule = &set.library.rules[id];
             if let Test::Operation { opcode, .. } = &rule.pattern[0].test {
                 for opcode in [*opcode].into_iter().chain(set.dictionary.at_constant_index(*opcode)) {
                     let Rooted { written, early_expansions, .. } = &mut set.operations[opcode];
@@ -227,19 +234,23 @@ impl RuleSet {
         set
     }
 
-    fn insert(&mut self, id: RuleId) {
+    fn insert(&mut self, id: RuleId, candidate: Candidate) {
         let (library, rule) = (&self.library, &self.library.rules[id]);
-        if let Role::Window(members) = rule.role {
-            return self.insert_window(id, members);
-        }
         let form = if let Role::Lowering(form) = rule.role { self.form_index(form) } else { 0 };
-        let (lowering, candidate) = (self.compiled[id].lowering, Candidate::new(library, id, &self.compiled[id]));
+        let compiled @ &Compiled { lowering, .. } = &self.compiled[id];
         let is_deep = matches!(rule.role, Role::Lowering(_))
-            && lowering.has_inner
+            && compiled.has_inner()
             && rule.matched_operations().all(|opcode| self.dictionary.spelling(opcode).is_some());
         let is_written_only = self.is_written_only(rule);
         if matches!(rule.role, Role::Lowering(_)) && !matches!(rule.pattern[0].test, Test::Operation { .. }) {
             self.loads_by_value[form] &= lowering.is_closed;
+        }
+        if let (Role::Lowering(form), Test::Any) = (rule.role, &rule.pattern[0].test) {
+            let source = if let [only] = *compiled.needs { Some(only.form) } else { None };
+            let source = source.filter(|_| lowering.is_closed && !lowering.builds && !library.is_shared(form));
+            let index = self.form_index(form);
+            let is_first = self.conversions.lowerings[index].usual.is_empty();
+            self.converted_from[index] = source.filter(|_| is_first || self.converted_from[index] == source);
         }
         let rooted = match rule.pattern[0].test {
             Test::Operation { opcode, .. } => &mut self.operations[opcode],
@@ -251,11 +262,11 @@ impl RuleSet {
         }
         let list = match rule.role {
             _ if is_written_only => return,
-            Role::Lowering(_) if let Lowering { is_sequence: true, price, size_price, .. } = lowering => {
-                let Lowerings { sequences, floors, .. } = &mut rooted.lowerings[form];
-                let [least, smallest] = floors.unwrap_or([i32::MAX; 2]);
-                *floors = Some([least.min(price), smallest.min(size_price)]);
-                sequences
+            Role::Lowering(_) if let Lowering { is_roundabout: true, price, size_price, builds, .. } = lowering => {
+                let Lowerings { roundabout, floors, .. } = &mut rooted.lowerings[form];
+                let ([least, smallest], terms) = (floors.unwrap_or([i32::MAX; 2]), i32::from(builds));
+                *floors = Some([least.min(price + terms), smallest.min(size_price + terms)]);
+                roundabout
             }
             Role::Lowering(_) => &mut rooted.lowerings[form].usual,
             Role::Expansion => &mut rooted.expansions,
@@ -369,23 +380,6 @@ pub(crate) fn window_unties(library: &Library, rule: &Rule, members: Members) ->
     });
     let is_tied = |output: &rulec_dsl::Output| matches!(output.constraint, rulec_dsl::Constraint::Tied(_));
     matches!((matched.next(), matched.next()), (Some(only), None) if only.outputs.iter().any(is_tied))
-}
-
-/// The instructions and operands among some terms.
-pub(crate) fn templates<'a>(library: &'a Library, terms: &'a [Term]) -> impl Iterator<Item = &'a Template> {
-    terms.iter().filter_map(|term| match term {
-        Term::Instruction { instruction, .. } => Some(&library.instructions[*instruction]),
-        Term::Variant { variant, .. } => Some(&library.variants[*variant].template),
-        _ => None,
-    })
-}
-
-pub(crate) fn price(library: &Library, terms: &[Term]) -> u64 {
-    templates(library, terms).map(|template| u64::from(template.cost * COST_WEIGHT + template.size)).sum()
-}
-
-pub(crate) fn size_price(library: &Library, terms: &[Term]) -> u64 {
-    templates(library, terms).map(|template| u64::from(template.size) * SIZE_WEIGHT + u64::from(template.cost)).sum()
 }
 
 /// The total cost of some operations, and how many they are.

@@ -4,12 +4,12 @@ use crate::candidates::{Brief, Candidates, Outline};
 use crate::compiled::Compiled;
 use crate::memo::{Answer, Query, Question};
 use crate::node::Leaf;
-use crate::pattern::{Check, Operation, Packed};
-use crate::sieve::Grade;
+use crate::pattern::{Check, Operation};
+use crate::sieve::Graded;
 use crate::trace::{Limit, Refusal};
 use crate::{Graph, Node};
 use egg::Id;
-use rulec_dsl::{AccessKind, Kept, Type, Value, World};
+use rulec_dsl::{AccessKind, Form, Kept, Type, Value, World};
 use rulec_dsl::{Bits, EvaluationError, Evaluator, Locals, MAX_PATTERN, PropertyId, Role, Rule, RuleId};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
@@ -73,13 +73,11 @@ impl Graph<'_> {
         search: Search,
         found: Found,
     ) {
-        let class = self.class(root);
-        let mut outline =
-            Outline { features: 0, types: [class.ty, Packed::default()], grades: [class.grade, Grade::OTHER] };
+        let mut outline = Outline { features: 0, types: [self.class(root).graded(), Graded::NONE] };
         for operand in self.node(root).operands().iter().rev().map(|operand| self.class(*operand)) {
             outline.features |= operand.features;
             if operand.ty != Type::ATOM.into() {
-                (outline.types[1], outline.grades[1]) = (operand.ty, operand.grade);
+                outline.types[1] = operand.graded();
             }
         }
         let mut classes = [root; MAX_PATTERN];
@@ -92,6 +90,23 @@ impl Graph<'_> {
             let mut matcher = Matcher { graph: self, evaluator, found, search, brief, compiled, classes, attempts: 0 };
             if self.trace.is_some() { matcher.start_timed() } else { matcher.start() }
         });
+    }
+}
+
+impl Graph<'_> {
+    /// Whether a lowering that takes two operands in some forms may bid less for them in the other order.
+    ///
+    /// Take `add(a, b) => ADD(a, b)`, whose second input is a register, a constant or a shifted register. If the first operand
+    /// can get there only as a register, the second gets there at least as cheaply, and a tie goes to the order as written.
+    fn may_gain_by_exchange(&self, operands: &[Id], [first, second]: [Form; 2]) -> bool {
+        let only_converts = |id: Id, from: Form, to: Form| {
+            let (node, index) = (self.node(id), self.rules.form_index(to));
+            let has_no_rule = || self.rules.operations[node.opcode].lowerings[index].lists().map(Candidates::is_empty);
+            self.rules.converted_from[index] == Some(from)
+                && !node.is(Leaf::Constant)
+                && (self.is_ordered(id) || self.alternatives(id).is_empty() && has_no_rule() == [true; 2])
+        };
+        first != second && !only_converts(operands[0], first, second) && !only_converts(operands[1], second, first)
     }
 }
 
@@ -123,18 +138,17 @@ impl<'r> Matcher<'_, 'r> {
     fn start(&mut self) -> ControlFlow<()> {
         match &self.compiled.steps[0].check {
             Check::Operation(operation) => self.operation(0, operation, self.graph.node(self.classes[0]), true),
+            Check::Any => self.finish(true),
             _ => self.step(0, true),
         }
     }
 
     /// Matches the pattern's nodes from `start` on. A node's class is set by its parent, which comes before it.
-    fn step(&mut self, start: usize, exact: bool) -> ControlFlow<()> {
-        let (graph, steps) = (self.graph, &self.compiled.steps);
-        for (index, step) in (start..).zip(&steps[start..]) {
+    fn step(&mut self, mut index: usize, exact: bool) -> ControlFlow<()> {
+        let graph = self.graph;
+        while let Some(step) = self.compiled.steps.get(index) {
             let id = self.classes[index];
-            let admits = || step.admits(graph.class(id).ty, |node| graph.class(self.classes[usize::from(node)]).ty);
-            debug_assert!(!step.is_implied || admits(), "`{}` meets an ill-typed node", self.rule().name);
-            if !step.is_implied && !admits() {
+            if !step.is_implied && !self.admits(index) {
                 return ControlFlow::Continue(());
             }
             let fits = match step.check {
@@ -151,8 +165,23 @@ impl<'r> Matcher<'_, 'r> {
             if !fits {
                 return ControlFlow::Continue(());
             }
+            index = step.next.into();
         }
         self.finish(exact)
+    }
+
+    /// Whether the class of a node has a type that the pattern allows.
+    #[inline(always)]
+    fn admits(&self, index: usize) -> bool {
+        let type_of = |node: usize| self.graph.class(self.classes[node]).ty;
+        self.compiled.steps[index].admits(type_of(index), |node| type_of(node.into()))
+    }
+
+    /// Goes on after an operation whose operands have their classes.
+    #[inline(always)]
+    fn proceed(&mut self, index: usize, exact: bool) -> ControlFlow<()> {
+        let next = self.compiled.steps[index].next.into();
+        if next < self.compiled.steps.len() { self.step(next, exact) } else { self.finish(exact) }
     }
 
     /// Tries the node that a class was made from, and its alternatives.
@@ -186,12 +215,13 @@ impl<'r> Matcher<'_, 'r> {
         let (exact, classes) = (exact && node.flags == operation.flags, node.operands());
         let operands = operation.operands.map(usize::from);
         operands.iter().zip(classes).for_each(|(operand, class)| self.classes[*operand] = *class);
-        self.step(index + 1, exact)?;
+        self.proceed(index, exact)?;
         if let Some(first) = operation.exchange.map(usize::from)
             && classes[first] != classes[first + 1]
+            && self.compiled.commuting.is_none_or(|forms| self.graph.may_gain_by_exchange(classes, forms))
         {
             (self.classes[operands[first]], self.classes[operands[first + 1]]) = (classes[first + 1], classes[first]);
-            self.step(index + 1, exact)?;
+            self.proceed(index, exact)?;
         }
         ControlFlow::Continue(())
     }
@@ -201,6 +231,11 @@ impl<'r> Matcher<'_, 'r> {
     fn finish(&mut self, exact: bool) -> ControlFlow<()> {
         let (graph, root) = (self.graph, self.classes[0]);
         let classes = &self.classes[..self.compiled.steps.len()];
+        debug_assert!(
+            (1..classes.len()).all(|node| self.admits(node)),
+            "`{}` meets an ill-typed node",
+            self.rule().name
+        );
         let stale = match if self.brief.reuses { graph.stale_nodes(self.brief.rule, classes) } else { Ok(0) } {
             Ok(stale) => stale,
             Err(node) => {

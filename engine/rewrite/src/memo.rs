@@ -6,13 +6,12 @@
 
 use crate::compiled::Compiled;
 use crate::pattern::Packed;
-use crate::table::Table;
+use crate::table::{Key, Table};
 use crate::{Graph, Node, RuleSet};
 use egg::Id;
 use rulec_dsl::{Bits, Declared, Locals, PropertyId, RuleId};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -64,7 +63,7 @@ pub(crate) enum Answer {
     /// The rule's locals, if its guards hold.
     Final(Option<Locals>),
     Asks(Query, Turn),
-    /// The rules that match, in order, each with whether it is a conversion and with its locals.
+    /// The rules that match and may win, in order, each with whether it is a conversion and with its locals.
     Matches(Box<[(RuleId, bool, Locals)]>),
 }
 
@@ -109,7 +108,10 @@ impl Question {
     /// About the lowerings of a constant to the form with some index.
     pub fn of_constant(graph: &Graph, id: Id, form: usize) -> Option<Question> {
         let class = graph.class(id);
-        Some(Question { subject: Topic::Loads.about(form as u32, 0), words: [class.ty.0, class.word()?, 0, 0] })
+        Some(Question {
+            subject: Topic::Loads.about(form as u32, graph.prefers_size.into()),
+            words: [class.ty.0, class.word()?, 0, 0],
+        })
     }
 
     pub fn after(turn: Turn, reply: u64) -> Question {
@@ -121,10 +123,10 @@ impl Question {
     pub fn of_match(graph: &Graph, rule: RuleId, compiled: &Compiled, classes: &[Id]) -> Option<Question> {
         let mut question = Question { subject: Topic::Rule.about(rule.as_u32(), 0), words: [0; 4] };
         let mut words = question.words.iter_mut();
-        for node in compiled.generic {
+        for node in compiled.generic.iter() {
             *words.next()? = graph.class(classes[node]).ty.0;
         }
-        for node in compiled.constants {
+        for node in compiled.constants.iter() {
             *words.next()? = graph.class(classes[node]).word()?;
         }
         Some(question)
@@ -139,11 +141,14 @@ impl PartialEq for Question {
     }
 }
 
-impl Hash for Question {
+/// Multilinear hashing. The products do not wait for each other, and a look-up mostly waits for its hash.
+impl Key for Question {
     #[inline(always)]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.subject.hash(hasher);
-        self.words.iter().for_each(|word| word.hash(hasher));
+    fn digest(&self) -> u64 {
+        const FACTORS: [u64; 4] =
+            [0xd6e8_feb8_6659_fd93, 0xa076_1d64_78bd_642f, 0xe703_7ed1_a0b4_28db, 0x8ebc_6af0_9c88_c6e3];
+        let products = self.words.iter().zip(FACTORS).map(|(word, factor)| word.wrapping_mul(factor));
+        products.fold(self.subject.wrapping_mul(0x9e37_79b9_7f4a_7c15), u64::wrapping_add)
     }
 }
 

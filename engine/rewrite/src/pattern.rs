@@ -58,6 +58,8 @@ pub(crate) struct Step {
     pub is_implied: bool,
     /// The root is its own parent.
     pub parent: u8,
+    /// The next node that needs a test, or else the length of the pattern.
+    pub next: u8,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -172,12 +174,16 @@ impl Step {
         let sources = origins.map(|origin| if let Origin::Node(other) = origin { other as u8 } else { index as u8 });
         let related = Some(sources).filter(|sources| *sources != [index as u8; 2]);
         let parent = node.parent.unwrap_or(0) as u8;
+        let needs_test = |&later: &usize| {
+            !(matches!(rule.pattern[later].test, Test::Any) && is_implied(library, dictionary, rule, later))
+        };
         Step {
             check,
             fixed: Fixed::new(node),
             related,
             parent,
             is_implied: is_implied(library, dictionary, rule, index),
+            next: (index + 1..rule.pattern.len()).find(needs_test).unwrap_or(rule.pattern.len()) as u8,
         }
     }
 
@@ -235,23 +241,25 @@ pub(crate) fn value_features(value: &Value) -> Features {
 }
 
 /// Some nodes of a pattern, with a bit for each.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Nodes(u32);
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Nodes(pub u32);
 
 impl Nodes {
     pub fn of(rule: &Rule, is_member: impl Fn(usize, &PatternNode) -> bool) -> Nodes {
         let members = rule.pattern.iter().enumerate().filter(|&(index, node)| is_member(index, node));
         Nodes(members.map(|(index, _)| 1 << index).sum())
     }
-}
 
-impl Iterator for Nodes {
-    type Item = usize;
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn contains(self, node: usize) -> bool {
+        self.0 >> node & 1 == 1
+    }
 
     #[inline]
-    fn next(&mut self) -> Option<usize> {
-        let first = (self.0 != 0).then(|| self.0.trailing_zeros() as usize);
-        self.0 &= self.0.wrapping_sub(1);
-        first
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        rulec_dsl::members(self.0.into()).map(usize::from)
     }
 }

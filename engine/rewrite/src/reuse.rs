@@ -21,7 +21,7 @@ impl Graph<'_> {
     fn unproved_flags(&self, id: RuleId, node: usize) -> u16 {
         let (library, lowering) = (&self.rules.library, self.rules.lowering(id));
         match library.rules[id].pattern[node].test {
-            Test::Operation { opcode, .. } if lowering.reused >> node & 1 == 1 => {
+            Test::Operation { opcode, .. } if lowering.reused.contains(node) => {
                 let operation = &library.operations[opcode];
                 PROMISES & !operation.all_flags() | if lowering.is_flagless { operation.tacit_flags() } else { 0 }
             }
@@ -41,11 +41,11 @@ impl Graph<'_> {
     /// A bit for each node of a match that the result needs a copy of, or else a node that no copy can stand for.
     #[inline]
     pub(crate) fn stale_nodes(&self, id: RuleId, classes: &[Id]) -> Result<u32, usize> {
-        if self.rules.lowering(id).reused == 0 {
+        if self.rules.lowering(id).reused.is_empty() {
             return Ok(0);
         }
         let (rule, reused, mut stale) = (&self.rules.library.rules[id], self.rules.lowering(id).reused, 0);
-        for node in (0..classes.len()).filter(|node| reused >> node & 1 == 1 && self.is_stale(id, classes, *node)) {
+        for node in reused.iter().filter(|node| self.is_stale(id, classes, *node)) {
             if self.is_ordered(classes[node]) || !self.alternatives(classes[node]).is_empty() {
                 return Err(node);
             }

@@ -39,6 +39,22 @@ impl Grade {
     }
 }
 
+/// A type, as searches compare it.
+#[derive(Clone, Copy)]
+pub(crate) struct Graded {
+    pub ty: Packed,
+    pub grade: Grade,
+}
+
+impl Graded {
+    /// That of an operand which is not there.
+    pub const NONE: Graded = Graded { ty: Packed(0), grade: Grade::OTHER };
+
+    pub fn of(ty: Type) -> Graded {
+        Graded { ty: ty.into(), grade: Grade::of(ty) }
+    }
+}
+
 /// For each grade, whether a node of a rule's pattern may have it.
 pub(crate) fn grades(library: &Library, rule: &Rule, steps: &[Step], node: usize) -> [bool; Grade::COUNT] {
     let mut evaluator = Evaluator::with_steps(MAX_STEPS);

@@ -4,8 +4,10 @@
 //! an entry's position and some bits of its hash in four bytes. So a look-up reads one slot and one entry, where
 //! `IndexMap` reads a control byte, a slot of eight bytes and an entry.
 
-use rustc_hash::FxBuildHasher;
-use std::hash::{BuildHasher, Hash};
+pub(crate) trait Key: Eq {
+    /// Its highest bits choose a slot.
+    fn digest(&self) -> u64;
+}
 
 /// The bits of a slot that hold one more than a position. A slot of zero is vacant.
 const POSITION: u32 = (1 << 20) - 1;
@@ -29,7 +31,7 @@ impl<K, V> Default for Table<K, V> {
     }
 }
 
-impl<K: Hash + Eq, V> Table<K, V> {
+impl<K: Key, V> Table<K, V> {
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -41,8 +43,7 @@ impl<K: Hash + Eq, V> Table<K, V> {
 
     #[inline(always)]
     fn find(&self, key: &K) -> Option<usize> {
-        let (hash, mask) = (hash_of(key), self.slots.len().wrapping_sub(1));
-        let mut at = hash as usize & mask;
+        let ((mut at, hash), mask) = (self.start(key), self.slots.len().wrapping_sub(1));
         loop {
             let slot = *self.slots.get(at).filter(|slot| **slot != 0)?;
             let position = (slot & POSITION) as usize - 1;
@@ -70,17 +71,17 @@ impl<K: Hash + Eq, V> Table<K, V> {
     }
 
     fn file(&mut self, position: usize) {
-        let (hash, mask) = (hash_of(&self.entries[position].0), self.slots.len() - 1);
-        let mut at = hash as usize & mask;
+        let ((mut at, hash), mask) = (self.start(&self.entries[position].0), self.slots.len() - 1);
         while self.slots[at] != 0 {
             at = (at + 1) & mask;
         }
         self.slots[at] = hash & !POSITION | (position as u32 + 1);
     }
-}
 
-#[inline(always)]
-fn hash_of(key: &impl Hash) -> u32 {
-    let hash = FxBuildHasher.hash_one(key);
-    ((hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    /// The first slot to try for a key, and the bits of its hash that follow those.
+    #[inline(always)]
+    fn start(&self, key: &K) -> (usize, u32) {
+        let scaled = u128::from(key.digest()) * self.slots.len() as u128;
+        ((scaled >> 64) as usize, (scaled >> 32) as u32)
+    }
 }

@@ -93,13 +93,15 @@ impl Field {
         else {
             return None;
         };
-        let written = input.module.element_offset(source, operands[1..].iter().copied())?;
         let is_in_register = match operands[0] {
             Value::Instruction(base) => !matches!(input.function[base].kind, Kind::Alloca { .. }),
             Value::Argument(_) => true,
             Value::Constant(_) => false,
         };
-        (is_in_register && written.scaled.is_empty() && (NEAR..1 << 31).contains(&written.constant)).then_some(())?;
+        let indexes = operands[1..].iter().copied();
+        (is_in_register && indexes.clone().all(|index| index.as_constant().is_some())).then_some(())?;
+        let written = input.module.element_offset(source, indexes)?;
+        (written.scaled.is_empty() && (NEAR..1 << 31).contains(&written.constant)).then_some(())?;
         let ty = input.accessed_type(data)?;
         let size = u64::from(ty.bytes().next_power_of_two());
         let alignment = how.align.map_or(size, |align| align.bytes().min(size)).cast_signed();

@@ -119,6 +119,6 @@ pub(crate) fn resume(builder: &mut Builder, data: &ir::InstructionData) -> Resul
         return unsupported("`resume` without an exception");
     };
     builder.call_routine(routine, Type::VOID, &[exception]);
-    builder.blocks.end(Exit::Unreachable, Vec::new());
+    builder.blocks.end(Exit::Unreachable, Default::default());
     Ok(())
 }

@@ -36,12 +36,14 @@ pub struct BlockData {
     pub steps: Range<usize>,
     pub exit: Exit,
     /// Two edges may have one target, and edges may be critical.
-    pub edges: Vec<Edge>,
+    pub edges: Edges,
     /// Where the exit comes from.
     pub source: Source,
     /// Where its allocas of a fixed size lie.
     pub locals: Vec<Local>,
 }
+
+pub type Edges = SmallVec<[Edge; 2]>;
 
 pub struct Edge {
     pub target: Block,
@@ -49,7 +51,7 @@ pub struct Edge {
     /// How likely the edge is, against the block's other edges. 0 if nothing is known.
     pub weight: u32,
     /// A label that the rest of the module knows this edge by, for an indirect jump to a block's address.
-    pub label: Option<String>,
+    pub label: Option<Box<str>>,
 }
 
 /// What an edge passes to the parameters of its target. `None` is an undefined value.

@@ -34,7 +34,7 @@ pub use registers::{Bank, BankShape, RegisterFile};
 pub use requests::{Addressing, Harmless};
 pub use routine::{Routine, RoutineKey};
 pub use toolchain::Toolchain;
-pub use units::{Units, members};
+pub use units::Units;
 pub use unwinding::{Scheme, Unwinding};
 
 use convention::Convention;

@@ -5,8 +5,8 @@
 //! two units, and a call that keeps `d8` overwrites just the other one.
 
 use crate::banks::MAX_REGISTERS;
-use crate::units::{Units, members};
-use rulec_dsl::{Register, Type};
+use crate::units::Units;
+use rulec_dsl::{Register, Type, members};
 
 /// What a description says of a bank. Bit `i` of a set is the bank's register `i`.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Sets of register units. A unit is the smallest piece of the register file that the description tells apart, and two
 //! registers overlap just if they share one.
 
+use rulec_dsl::members;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,16 +54,6 @@ impl Units {
         let next = self.0.get(word + 1).copied().unwrap_or(0);
         ((u128::from(next) << 64 | u128::from(self.0[word])) >> (first % 64)) as u64
     }
-}
-
-/// The positions of the bits that are set, in ascending order.
-#[inline]
-pub fn members(mut set: u64) -> impl Iterator<Item = u8> + Clone {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as u8);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
 }
 
 impl FromIterator<Units> for Units {

@@ -1,8 +1,8 @@
 //! What a frame looks like after each step of its prologue and its epilogue, which is found by interpreting the steps.
 
-use rulec_dsl::Register;
+use rulec_dsl::{Register, members};
 use rulec_machine::{Outline, Request, Stage};
-use rulec_target::{Target, members};
+use rulec_target::Target;
 
 /// Distances are in bytes below the canonical frame address, which is the stack pointer at the call.
 #[derive(Clone, Default)]

@@ -3,13 +3,17 @@
 //! From each use of a value, its liveness flows backwards until it meets the definition. Values go in groups of 64, so that a
 //! word says which of them are live in a block. Those of a group are defined near each other, and reach few blocks that
 //! the others do not, so the work is at most the size of the result.
+//!
+//! Nearly half of all blocks are *passages*: they split a critical edge, and only jump. A passage has no live values of its
+//! own here. What it passes on is live at the end of the block that it comes from, so spilling and assignment step from that
+//! block straight to the join, and use the passage only as a place for moves.
 
+use super::worklist::Worklist;
 use crate::code::{Block, Code, MachineBlock};
-use crate::instruction::Virtual;
+use crate::instruction::{Action, Virtual};
 use crate::lists::Lists;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_target::members;
-use std::collections::BinaryHeap;
+use rulec_dsl::members;
 use std::ops::Range;
 
 /// Far more live values than any machine has registers. A block with so many is crowded.
@@ -35,6 +39,8 @@ pub struct Liveness {
     /// For each block, its live parameters and the other values that are live at its start, in ascending order.
     live: Lists<Virtual>,
     predecessors: Lists<Block>,
+    /// See [`Liveness::origin`].
+    origins: Vec<Block>,
     pub definitions: SecondaryMap<Virtual, Definition>,
 }
 
@@ -53,12 +59,13 @@ impl Liveness {
         let blocks = (0..code.blocks.len()).map(Block::new);
         let edges = blocks.flat_map(|from| code.blocks[from].successors.iter().map(move |to| (to.as_u32(), from)));
         let predecessors = Lists::dealt_from(code.blocks.len(), edges);
-        let (definitions, uses) = definitions_and_uses(code);
+        let origins: Vec<_> = code.blocks.keys().map(|id| origin(code, &predecessors, id)).collect();
+        let (definitions, uses) = definitions_and_uses(code, &origins);
         let travelling: Vec<_> = code.banks.keys().filter(|value| !uses.get(value.index()).is_empty()).collect();
         let mut flood = Flood::new(code.blocks.len(), crowd);
         let (mut found, mut abandoned) = (Vec::with_capacity(2 * code.blocks.len()), Vec::new());
         for group in travelling.chunks(GROUP) {
-            flood.run(group, &definitions, &uses, &predecessors);
+            flood.run(group, &definitions, &uses, (&predecessors, &origins));
             abandoned.extend(members(flood.abandoned).map(|bit| group[usize::from(bit)]));
             for block in flood.reached.drain(..) {
                 let marks = &mut flood.marks[block.index()];
@@ -70,7 +77,7 @@ impl Liveness {
         let parts = parts.map(|(block, group, set)| (block.as_u32(), members(set).map(|bit| group[usize::from(bit)])));
         let lengths = flood.marks.iter().map(|marks| marks.count);
         let live = Lists::joined(lengths, Virtual::new(0), parts);
-        (Liveness { live, predecessors, definitions }, abandoned)
+        (Liveness { live, predecessors, origins, definitions }, abandoned)
     }
 
     /// How many live values all blocks have between them.
@@ -98,9 +105,41 @@ impl Liveness {
         self.predecessors.get(block.index())
     }
 
+    /// The block whose end holds what a block passes on: itself, or for a passage the one that it comes from.
+    #[inline]
+    pub fn origin(&self, block: Block) -> Block {
+        self.origins[block.index()]
+    }
+
+    #[inline]
+    pub fn is_passage(&self, block: Block) -> bool {
+        self.origin(block) != block
+    }
+
+    /// For each successor of a block, the edge that ends the way there: the block's own, or that out of a passage.
+    #[inline]
+    pub fn exits<'c>(&self, code: &'c Code, block: Block) -> impl Iterator<Item = (Block, Block)> {
+        let beyond =
+            move |&to: &Block| if self.is_passage(to) { (to, code.blocks[to].successors[0]) } else { (block, to) };
+        code.blocks[block].successors.iter().map(beyond)
+    }
+
     /// Whether a later block leads to this one. Blocks must be in reverse postorder.
     pub fn is_header(&self, block: Block) -> bool {
         self.predecessors(block).last().is_some_and(|&from| from >= block)
+    }
+
+    /// Whether every loop is known to be entered only through its header, because no edge from before a header leads to a
+    /// block between that and its last latch.
+    pub fn is_reducible(&self) -> bool {
+        let mut open: Vec<(Block, Block)> = Vec::new();
+        (0..self.origins.len()).map(Block::new).all(|block| {
+            while open.pop_if(|(_, latch)| *latch < block).is_some() {}
+            let (first, last) = (self.predecessors(block).first(), self.predecessors(block).last());
+            let is_inside = open.last().is_none_or(|(header, _)| first >= Some(header));
+            open.extend(last.filter(|&&latch| latch >= block).map(|&latch| (block, latch)));
+            is_inside
+        })
     }
 
     /// The block that a block simply continues, if no other leads to it and it has no parameters.
@@ -125,13 +164,26 @@ impl Liveness {
     }
 
     /// Reports each value that is live at the end of a block, perhaps several times.
-    pub fn at_exit(&self, block: &MachineBlock, mut add: impl FnMut(Virtual)) {
-        block.arguments.iter().for_each(|&argument| add(argument));
-        for &to in &block.successors {
-            let passing = |value: &&Virtual| block.arguments.is_empty() || self.parameter(to, **value).is_none();
+    pub fn at_exit(&self, code: &Code, block: Block, mut add: impl FnMut(Virtual)) {
+        for (from, to) in self.exits(code, block) {
+            let arguments = &code.blocks[from].arguments;
+            arguments.iter().for_each(|&argument| add(argument));
+            let passing = |value: &&Virtual| arguments.is_empty() || self.parameter(to, **value).is_none();
             self.at_entry(to).iter().filter(passing).for_each(|&value| add(value));
         }
     }
+}
+
+/// See [`Liveness::origin`].
+fn origin(code: &Code, predecessors: &Lists<Block>, id: Block) -> Block {
+    let block = &code.blocks[id];
+    let (&[from], &[to], [jump]) = (predecessors.get(id.index()), &block.successors[..], &block.instructions[..])
+    else {
+        return id;
+    };
+    let is_bare = jump.action == Action::Jump && jump.arguments.is_empty() && block.parameters.is_empty();
+    let is_critical = code.blocks[from].successors.len() > 1 && predecessors.get(to.index()).len() > 1;
+    if is_bare && is_critical { from } else { id }
 }
 
 /// What is known of one block. The sets are of the current group.
@@ -143,7 +195,6 @@ struct Marks {
     computed: u64,
     /// How many values of earlier groups are live.
     count: u32,
-    is_pending: bool,
 }
 
 /// Spreads the liveness of one group after another.
@@ -152,7 +203,7 @@ struct Flood {
     /// The blocks in which some value of the group is live.
     reached: Vec<Block>,
     /// The latest goes first, so that a block outside loops waits for all its successors.
-    pending: BinaryHeap<Block>,
+    pending: Worklist,
     crowd: u32,
     /// For each value of the group, the crowded blocks that it is live in.
     crowded: [u32; GROUP],
@@ -162,7 +213,7 @@ struct Flood {
 impl Flood {
     fn new(blocks: usize, crowd: u32) -> Flood {
         let (marks, reached) = (vec![Marks::default(); blocks], Vec::with_capacity(blocks));
-        Flood { marks, reached, pending: BinaryHeap::new(), crowd, crowded: [0; GROUP], abandoned: 0 }
+        Flood { marks, reached, pending: Worklist::new(blocks), crowd, crowded: [0; GROUP], abandoned: 0 }
     }
 
     fn run(
@@ -170,7 +221,7 @@ impl Flood {
         group: &[Virtual],
         definitions: &SecondaryMap<Virtual, Definition>,
         uses: &Lists<Block>,
-        predecessors: &Lists<Block>,
+        (predecessors, origins): (&Lists<Block>, &[Block]),
     ) {
         (self.crowded, self.abandoned) = ([0; GROUP], 0);
         for (bit, &value) in group.iter().enumerate() {
@@ -181,10 +232,9 @@ impl Flood {
             uses.get(value.index()).iter().for_each(|&user| self.enter(user, 1 << bit));
         }
         while let Some(block) = self.pending.pop() {
-            let marks = &mut self.marks[block.index()];
-            marks.is_pending = false;
+            let marks = &self.marks[block.index()];
             let inherited = marks.live & !marks.defined;
-            predecessors.get(block.index()).iter().for_each(|&from| self.enter(from, inherited));
+            predecessors.get(block.index()).iter().for_each(|&from| self.enter(origins[from.index()], inherited));
         }
         for &value in group {
             let marks = &mut self.marks[definitions[value].block.index()];
@@ -204,9 +254,7 @@ impl Flood {
             self.reached.push(block);
         }
         marks.live |= new;
-        if !std::mem::replace(&mut marks.is_pending, true) {
-            self.pending.push(block);
-        }
+        self.pending.insert(block);
         for bit in members(if marks.count >= self.crowd { new } else { 0 }) {
             self.crowded[usize::from(bit)] += 1;
             self.abandoned |= u64::from(self.crowded[usize::from(bit)] > SHORT_LIFE) << bit;
@@ -222,7 +270,7 @@ impl Definition {
 }
 
 /// For each value, the blocks that use it and at whose start it is therefore live.
-fn definitions_and_uses(code: &Code) -> (SecondaryMap<Virtual, Definition>, Lists<Block>) {
+fn definitions_and_uses(code: &Code, origins: &[Block]) -> (SecondaryMap<Virtual, Definition>, Lists<Block>) {
     let mut definitions = SecondaryMap::with_default(Definition { block: Block::new(0), site: Site::Instruction(0) });
     definitions.resize(code.banks.len());
     let mut uses = Vec::with_capacity(code.instruction_count());
@@ -239,7 +287,7 @@ fn definitions_and_uses(code: &Code) -> (SecondaryMap<Virtual, Definition>, List
                 }
             }
         }
-        uses.extend(data.arguments.iter().map(|value| (value.as_u32(), block)));
+        uses.extend(data.arguments.iter().map(|value| (value.as_u32(), origins[block.index()])));
     }
     uses.retain(|&(value, block)| definitions[Virtual::from_u32(value)].precedes(block));
     (definitions, Lists::dealt(code.banks.len(), &uses))
@@ -248,7 +296,7 @@ fn definitions_and_uses(code: &Code) -> (SecondaryMap<Virtual, Definition>, List
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::instruction::{Access, Action, Argument, Instruction};
+    use crate::instruction::{Access, Argument, Instruction};
 
     /// A row of blocks, of which the last but one may go back to the second. The first defines some values, and each is
     /// read in the block that `reader` names.

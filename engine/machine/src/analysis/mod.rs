@@ -3,6 +3,7 @@
 mod liveness;
 mod real_liveness;
 mod state;
+mod worklist;
 
 pub(crate) use liveness::{Liveness, Site};
 pub(crate) use real_liveness::RealLiveness;

@@ -49,7 +49,7 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
 /// Gives `false` if the body needs a scratch register that is not reserved.
 fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
     let (target, requests) = (context.target, &mut *context.requests);
-    let has_shadows = code.reservation.link;
+    let has_shadows = code.reservation.returns_twice;
     tail_calls::make(target, code, has_shadows);
     let (needs, spill_start) = needs(target, code);
     let shape = Shape::new(target, &needs, requests)?;
@@ -89,7 +89,7 @@ fn build(code: &mut Code, context: &mut Context) -> Result<bool, Error> {
 /// The size of the spill area, with a shadow for each call that returns twice.
 fn spill_bytes(code: &Code) -> u64 {
     let shadows = || code.instructions().filter(|call| call.returns_twice()).count() as u64;
-    u64::from(code.frame.spills) * if code.reservation.link { 1 + shadows() } else { 1 }
+    u64::from(code.frame.spills) * if code.reservation.returns_twice { 1 + shadows() } else { 1 }
 }
 
 /// What the frame must hold, and where its spill area starts.

@@ -5,8 +5,8 @@ use crate::instruction::Instruction;
 use crate::note::Stage;
 use crate::request::Request;
 use crate::request::{Lower, Outline};
-use rulec_dsl::Register;
-use rulec_target::{Error, Target, Units, members};
+use rulec_dsl::{Register, members};
+use rulec_target::{Error, Target, Units};
 
 /// The most registers that are pushed only to move the stack pointer.
 const MAX_FILLERS: u64 = 3;

@@ -16,7 +16,7 @@ pub fn prepare(target: &Target, code: &mut Code) {
         frame_pointer: code.frame.dynamic || known.frame_pointer,
         chain: code.frame.chain != Chain::None,
         scratch: returns_twice || known.scratch,
-        link: returns_twice,
+        returns_twice,
     };
     // The allocator cannot receive the return address in a reserved link register, so it is copied from there.
     let Some((entry, link)) = code.blocks.values_mut().next().zip(target.link).filter(|_| returns_twice) else {

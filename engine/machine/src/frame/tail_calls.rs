@@ -7,10 +7,10 @@ use crate::instruction::Action;
 use crate::instruction::Argument;
 use crate::instruction::Instruction;
 use crate::ledger::{self, Ledger};
-use rulec_dsl::Register;
+use rulec_dsl::{Register, members};
 use rulec_ir::Tail;
 use rulec_rewrite::Constant;
-use rulec_target::{Target, members};
+use rulec_target::Target;
 
 /// A frame of up to this many bytes is taken down without the scratch register.
 const SMALL_FRAME: u32 = 512;

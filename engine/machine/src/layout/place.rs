@@ -25,7 +25,7 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
 /// Joins blocks into chains along the edges that save most. A branch needs no jump if either of its successors follows
 /// it, so its edges are worth only as much as the rarer one. A loop is therefore cut at a branch, not at a jump.
 fn order(blocks: &Blocks) -> Vec<Block> {
-    let mut edges = Vec::new();
+    let mut edges = Vec::with_capacity(2 * blocks.len());
     for (from, block) in blocks.iter() {
         match block.exit() {
             Action::Jump => edges.push((block.frequency, from, block.successors[0])),

@@ -6,6 +6,9 @@ use crate::code::Code;
 use crate::instruction::Virtual;
 use cranelift_entity::EntityRef;
 
+/// The fewest pieces that a merged list has room for.
+const ROOM: usize = 16;
+
 pub struct Bundles<'a> {
     ranges: &'a Ranges,
     /// For each value, one that is nearer to the leader of its bundle, or itself.
@@ -76,7 +79,9 @@ impl<'a> Bundles<'a> {
             return;
         }
         let list = *self.merged[large.index()].get_or_insert_with(|| {
-            self.lists.push(self.ranges.of(large).to_vec());
+            // A bundle of two mostly grows further.
+            let own = self.ranges.of(large);
+            self.lists.push_mut(Vec::with_capacity(ROOM.max(2 * own.len()))).extend_from_slice(own);
             self.lists.len() as u32 - 1
         }) as usize;
         let mut merged = std::mem::take(&mut self.lists[list]);

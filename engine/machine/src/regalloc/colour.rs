@@ -19,8 +19,8 @@ use crate::instruction::{Access, Virtual};
 use crate::lists::Lists;
 use crate::operands::Operands;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rulec_dsl::{Order, Register};
-use rulec_target::{RegisterFile, Units, members};
+use rulec_dsl::{Order, Register, members};
+use rulec_target::{RegisterFile, Units};
 use smallvec::SmallVec;
 
 /// What it costs to use one more register that must be saved, against a move that runs once for each call.
@@ -357,7 +357,8 @@ impl Colourer<'_, '_> {
             edges.extend(piece.tied.expand().and_then(find).map(|input| (input, position, frequency)));
             for &from in self.liveness.predecessors(piece.block).iter().filter(|_| piece.is_live_in) {
                 let block = &self.code.blocks[from];
-                let supplier = self.ranges.in_block(self.liveness.supplied(block, piece.block, piece.value), from);
+                let supplied = self.liveness.supplied(block, piece.block, piece.value);
+                let supplier = self.ranges.in_block(supplied, self.liveness.origin(from));
                 edges.extend(supplier.and_then(find).map(|other| (other, position, frequency.min(block.frequency))));
             }
         }

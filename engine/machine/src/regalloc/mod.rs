@@ -38,7 +38,7 @@ use smallvec::SmallVec;
 
 /// Leaves the code over real registers, none of which has a `reserved` unit. Machine state keeps a virtual register.
 pub(crate) fn run(machine: &impl Machine, code: &mut Code, reserved: Units) -> Result<(), Error> {
-    let (liveness, operands) = (code.liveness(), Operands::new(machine, code, reserved)?);
+    let (liveness, operands) = (code.liveness(), Operands::take(machine, code, reserved)?);
     let ranges = ranges::Ranges::new(code, &liveness, &operands);
     let bundles = coalesce::Bundles::new(code, &ranges);
     let mut preference = preference::Preference::new(machine, reserved);

@@ -10,8 +10,8 @@ use super::state::{Advice, LOOKAHEAD, Location, Resident, State};
 use crate::constraints::List;
 use crate::instruction::{Access, Virtual};
 use crate::operands::{Operand, Step};
-use rulec_dsl::{Order, Register};
-use rulec_target::{RegisterFile, Units, members};
+use rulec_dsl::{Order, Register, members};
+use rulec_target::{RegisterFile, Units};
 use smallvec::{SmallVec, smallvec};
 
 /// Costs, in tenths of a move.

@@ -54,6 +54,10 @@ pub fn run<'a>(
     let mut joins = Vec::new();
     for ((id, block), instructions) in code.blocks.iter().zip(&mut *bodies) {
         match liveness.continues(code, id) {
+            _ if liveness.is_passage(id) => {
+                walker.exits.push(State::default());
+                continue;
+            }
             Some(from) => walker.inherit(id, from),
             None => {
                 walker.enter_join(id);
@@ -118,7 +122,10 @@ impl<'a> Walker<'a> {
             earlier().max_by(|&first, &second| code.blocks[first].frequency.total_cmp(&code.blocks[second].frequency));
         for (value, piece) in live {
             let arriving = |from: Block| {
-                self.exits[from.index()].find(liveness.supplied(&code.blocks[from], id, value))?.location.register()
+                self.exits[liveness.origin(from).index()]
+                    .find(liveness.supplied(&code.blocks[from], id, value))?
+                    .location
+                    .register()
             };
             let usual = hottest.and_then(arriving).filter(|&register| !self.file.units(register).meets(promised));
             let register = match (advice.colour(piece), usual) {
@@ -239,14 +246,17 @@ impl<'a> Walker<'a> {
                 Access::WriteTo(_) => !units.meets(results),
                 Access::Write => !units.meets(taken),
                 Access::Tied(input) => registers[usize::from(input)] == register && !units.meets(taken),
-                Access::WriteEarly => false,
+                Access::WriteEarly => !units.meets(taken | self.state.occupied),
             };
             if operand.access.is_write() {
                 (results, taken) = (results | units, taken | units);
             }
-            is_placed && operand.enclosing == operand.bank && operand.within >> register.index & 1 == 1
+            let is_within = step.is_tentative || operand.within >> register.index & 1 == 1;
+            is_placed && is_within && operand.enclosing == operand.bank
         };
-        step.lists.is_empty() && !step.reads_late && self.operands.of(step).iter().zip(registers).all(suits)
+        (step.lists.is_empty() || step.is_tentative)
+            && !step.reads_late
+            && self.operands.of(step).iter().zip(registers).all(suits)
     }
 
     fn add_results(&mut self, step: &Step, registers: &[Register], written: Units) {
@@ -321,7 +331,7 @@ impl<'a> Walker<'a> {
 
     /// Emits the moves that take the values from the end of a block to where a join has them.
     fn connect(&mut self, from: Block, to: Block, residents: &[Resident]) {
-        let (block, exit) = (&self.code.blocks[from], &self.exits[from.index()]);
+        let (block, exit) = (&self.code.blocks[from], &self.exits[self.liveness.origin(from).index()]);
         let (mut moves, mut kept) = (Moves::new(), Units::NONE);
         for &Resident { value, location, .. } in residents {
             let supplied = self.liveness.supplied(block, to, value);

@@ -2,6 +2,7 @@
 
 use crate::code::Code;
 use crate::instruction::{Access, Action, Argument, Footprint, Instruction, Virtual};
+use crate::operands::{Operand, Operands};
 use crate::request::{Context, Request};
 use cranelift_entity::EntityRef;
 use rulec_dsl::{AccessKind, Ordering, Register};
@@ -43,7 +44,7 @@ pub struct Dependences {
 
 /// The nodes of a window that ends before some node.
 fn members(window: Window, end: usize) -> impl Iterator<Item = usize> {
-    rulec_target::members(window.into()).map(move |bit| end + usize::from(bit) - REACH)
+    rulec_dsl::members(window.into()).map(move |bit| end + usize::from(bit) - REACH)
 }
 
 /// The window of a node that is so far back, if any.
@@ -52,9 +53,10 @@ fn back(distance: usize) -> Window {
 }
 
 impl Dependences {
-    pub fn new(code: &Code) -> Dependences {
+    pub fn new(code: &Code, operands: &Operands) -> Dependences {
         let mut homes: Vec<u32> = code.banks.keys().map(Virtual::as_u32).collect();
-        for (value, access) in code.instructions().flat_map(Instruction::virtuals) {
+        let constrained = operands.steps.items.iter().filter(|step| !step.is_plain);
+        for &Operand { value, access, .. } in constrained.flat_map(|step| operands.of(step)) {
             if let Access::ReadFrom(register) | Access::WriteTo(register) = access {
                 homes[value.index()] = !(u32::from(register.bank) << 8 | u32::from(register.index));
             }

@@ -2,7 +2,8 @@
 
 use crate::analysis::Liveness;
 use crate::code::Code;
-use crate::instruction::{Access, Instruction, Virtual};
+use crate::instruction::Access;
+use crate::operands::{Operand, Operands, Step};
 use crate::pressure::Limits;
 use cranelift_entity::EntityRef;
 
@@ -37,14 +38,12 @@ impl Levels {
 }
 
 pub struct Pressure {
-    /// What one value of each bank adds, and then nothing, for state and spill slots.
+    /// What one value of each bank adds.
     weights: Vec<Levels>,
-    /// For each value, the position of its weight.
-    kinds: Vec<u8>,
     /// For each instruction of the function, the highest levels on the way through it.
     pub levels: Vec<Levels>,
-    /// For each, a bit for each of its first reads that is the last of its value.
-    last_reads: Vec<u64>,
+    /// For each operand, whether it is the last read of its value.
+    is_last: Vec<bool>,
     /// For each value, the reads that are to come in the current region. Between regions there are none.
     reads: Vec<Reads>,
 }
@@ -57,82 +56,67 @@ struct Reads {
 }
 
 impl Pressure {
-    pub fn new(code: &Code, liveness: &Liveness, limits: &Limits) -> Pressure {
+    pub fn new(code: &Code, liveness: &Liveness, operands: &Operands, limits: &Limits) -> Pressure {
         let weights = (0..limits.of_bank.len() as u8).map(|bank| {
             Levels(std::array::from_fn(|limit| limits.all.get(limit).map_or(0, |limit| limit.weight(bank) as i16)))
         });
-        let kind = |(value, bank): (Virtual, &Option<u8>)| {
-            bank.filter(|_| !code.is_slot[value]).unwrap_or(limits.of_bank.len() as u8)
-        };
-        let count = code.instruction_count();
-        let mut pressure = Pressure {
-            weights: weights.chain([Levels::default()]).collect(),
-            kinds: code.banks.iter().map(kind).collect(),
-            levels: vec![Levels::default(); count],
-            last_reads: vec![0; count],
-            reads: vec![Reads::default(); code.banks.len()],
-        };
+        let weights: Vec<_> = weights.collect();
+        let mut levels = vec![Levels::default(); operands.steps.items.len()];
+        let mut is_last = vec![false; operands.all.len()];
         // For each value, one more than the block in which it is live, on the way backwards.
-        let (mut live_in, mut end) = (vec![0; code.banks.len()], 0);
-        for (id, block) in &code.blocks {
+        let mut live_in = vec![0; code.banks.len()];
+        for id in code.blocks.keys().filter(|&id| !liveness.is_passage(id)) {
             let (mark, mut live) = (id.as_u32() + 1, Levels::default());
-            liveness.at_exit(block, |value| {
-                if std::mem::replace(&mut live_in[value.index()], mark) != mark {
-                    live = live.plus(pressure.weight(value));
+            liveness.at_exit(code, id, |value| {
+                if let Some(bank) = code.banks[value].filter(|_| !code.is_slot[value])
+                    && std::mem::replace(&mut live_in[value.index()], mark) != mark
+                {
+                    live = live.plus(weights[usize::from(bank)]);
                 }
             });
-            end += block.instructions.len();
-            for (number, instruction) in (0..end).rev().zip(block.instructions.iter().rev()) {
-                let (mut at_end, mut early) = (live, Levels::default());
-                for (value, access) in instruction.virtuals().filter(|(_, access)| access.is_write()) {
-                    let weight = pressure.weight(value);
-                    match std::mem::take(&mut live_in[value.index()]) == mark {
+            for (step, level) in operands.of_block(id).iter().zip(&mut levels[operands.steps.range(id.index())]).rev() {
+                let (mut at_end, mut early, own) = (live, Levels::default(), operands.of(step));
+                for result in own.iter().filter(|operand| operand.access.is_write()) {
+                    let weight = weights[usize::from(result.bank)];
+                    match std::mem::take(&mut live_in[result.value.index()]) == mark {
                         true => live = live.minus(weight),
                         false => at_end = at_end.plus(weight),
                     }
-                    early = if access == Access::WriteEarly { early.plus(weight) } else { early };
+                    early = if result.access == Access::WriteEarly { early.plus(weight) } else { early };
                 }
-                for (position, value) in (0..).zip(instruction.reads()) {
-                    if std::mem::replace(&mut live_in[value.index()], mark) != mark {
-                        live = live.plus(pressure.weight(value));
-                        pressure.last_reads[number] |= 1u64.checked_shl(position).unwrap_or(0);
+                for (input, is_last) in own.iter().zip(&mut is_last[step.operands.clone()]) {
+                    if !input.access.is_write() && std::mem::replace(&mut live_in[input.value.index()], mark) != mark {
+                        (live, *is_last) = (live.plus(weights[usize::from(input.bank)]), true);
                     }
                 }
-                pressure.levels[number] = at_end.zip(live.plus(early), i16::max);
+                *level = at_end.zip(live.plus(early), i16::max);
             }
         }
-        pressure
+        Pressure { weights, levels, is_last, reads: vec![Reads::default(); code.banks.len()] }
     }
 
-    /// What a value adds while it is live.
-    #[inline]
-    fn weight(&self, value: Virtual) -> Levels {
-        self.weights[usize::from(self.kinds[value.index()])]
-    }
-
-    /// Starts a region, whose first instruction has some number.
-    pub fn enter(&mut self, first: usize, instructions: &[Instruction]) {
-        for (instruction, last_reads) in instructions.iter().zip(&self.last_reads[first..]) {
-            for (position, value) in (0..).zip(instruction.reads()) {
-                let Reads { left, are_last } = &mut self.reads[value.index()];
-                *are_last = *left > 0 && *are_last || last_reads.unbounded_shr(position) & 1 == 1;
-                *left += 1;
-            }
+    /// Adds the reads of an instruction to those that are to come.
+    pub fn expect(&mut self, operands: &Operands, step: &Step) {
+        for (operand, &is_last) in operands.of(step).iter().zip(&self.is_last[step.operands.clone()]) {
+            let Reads { left, are_last } = &mut self.reads[operand.value.index()];
+            *are_last = (*left > 0) & *are_last | is_last;
+            *left += u32::from(!operand.access.is_write());
         }
     }
 
     /// What running an instruction now would add to each level.
-    pub fn gain(&self, instruction: &Instruction) -> Levels {
-        instruction.virtuals().fold(Levels::default(), |gain, (value, access)| match access.is_write() {
-            true => gain.plus(self.weight(value)),
-            false if let Reads { left: 1, are_last: true } = self.reads[value.index()] => {
-                gain.minus(self.weight(value))
+    pub fn gain(&self, operands: &[Operand]) -> Levels {
+        operands.iter().fold(Levels::default(), |gain, operand| {
+            let weight = self.weights[usize::from(operand.bank)];
+            match self.reads[operand.value.index()] {
+                _ if operand.access.is_write() => gain.plus(weight),
+                Reads { left: 1, are_last: true } => gain.minus(weight),
+                _ => gain,
             }
-            false => gain,
         })
     }
 
-    pub fn run(&mut self, instruction: &Instruction) {
-        instruction.reads().for_each(|value| self.reads[value.index()].left -= 1);
+    pub fn run(&mut self, operands: &[Operand]) {
+        operands.iter().for_each(|own| self.reads[own.value.index()].left -= u32::from(!own.access.is_write()));
     }
 }

@@ -27,6 +27,7 @@ pub use timeline::Timeline;
 use crate::code::{Block, Code};
 use crate::constraints::Machine;
 use crate::instruction::{Action, Instruction};
+use crate::operands::Operands;
 use crate::pressure::{Limit, Limits};
 use crate::request::Context;
 use cranelift_entity::EntityRef;
@@ -47,7 +48,8 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     if limits.all.len() > MAX_LIMITS {
         return Ok(());
     }
-    let mut pressure = Pressure::new(code, &liveness, &limits);
+    let mut operands = Operands::take(target, code, code.reservation.units(target))?;
+    let mut pressure = Pressure::new(code, &liveness, &operands, &limits);
     let each = |level: &dyn Fn(&Limit) -> u32| {
         Levels(std::array::from_fn(|limit| limits.all.get(limit).map_or(0, |limit| level(limit) as i16)))
     };
@@ -55,7 +57,7 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     let most = each(&|limit| limit.capacity).minus(each(&Limit::heaviest));
     let free = each(&|limit| limit.room(&target.registers, target.costly()));
     let paid = pressure.levels.iter().fold(free, |peaks, &levels| peaks.zip(levels, i16::max)).zip(most, i16::min);
-    let (mut dependences, mut region, mut end) = (Dependences::new(code), Region::new(pipeline), 0);
+    let (mut dependences, mut region, mut end) = (Dependences::new(code, &operands), Region::new(pipeline), 0);
     for id in code.blocks.keys() {
         let (frequency, mut number) = (code.blocks[id].frequency, end);
         end += code.blocks[id].instructions.len();
@@ -69,12 +71,16 @@ pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
         for instructions in instructions.split_inclusive_mut(|instruction| is_barrier(target, instruction)) {
             if instructions.len() > 2 {
                 dependences.find(code, context, instructions)?;
-                region.schedule((number, instructions), &mut dependences, &mut pressure, ceilings);
+                let numbers = number..number + instructions.len();
+                if region.improves(numbers.clone(), &operands, &mut dependences, &mut pressure, ceilings) {
+                    region.reorder(instructions, &mut operands.steps.items[numbers]);
+                }
             }
             number += instructions.len();
         }
         code.blocks[id].instructions = instructions;
     }
+    code.operands = Some(operands);
     Ok(())
 }
 

@@ -8,7 +8,9 @@ use super::clock::Clock;
 use super::dependences::{Dependences, Node, REACH, Window};
 use super::levels::{Levels, MAX_LIMITS, Pressure};
 use crate::instruction::Instruction;
+use crate::operands::{Operands, Step};
 use rulec_target::Pipeline;
+use std::ops::Range;
 
 /// The nodes that have been issued so far.
 struct Trial {
@@ -59,14 +61,15 @@ impl Region {
         Region { trial, slack: Vec::new(), order: Vec::new() }
     }
 
-    /// `first` is the number of the first instruction in the function.
-    pub fn schedule(
+    /// Whether there is a faster order for the instructions with some numbers.
+    pub fn improves(
         &mut self,
-        (first, instructions): (usize, &mut [Instruction]),
+        numbers: Range<usize>,
+        operands: &Operands,
         dependences: &mut Dependences,
         pressure: &mut Pressure,
         ceilings: Levels,
-    ) {
+    ) -> bool {
         let nodes = &dependences.nodes[..];
         self.trial.reset(nodes.len());
         for (index, node) in nodes.iter().enumerate() {
@@ -74,30 +77,34 @@ impl Region {
         }
         let old = self.trial.duration(nodes);
         if old <= 2 * nodes.iter().map(|node| u32::from(node.length)).sum::<u32>() {
-            return;
+            return false;
         }
         dependences.measure_heights();
         let nodes = &dependences.nodes[..];
         self.slack.clear();
-        self.slack.extend(pressure.levels[first..][..nodes.len()].iter().map(|&levels| ceilings.minus(levels)));
-        pressure.enter(first, instructions);
-        self.choose_order(instructions, nodes, pressure);
-        if self.trial.duration(nodes) < old {
-            // Each cycle of the permutation is walked once.
-            for first in 0..self.order.len() {
-                let mut to = first;
-                while let from = std::mem::replace(&mut self.order[to], to)
-                    && from != first
-                    && from != to
-                {
-                    instructions.swap(to, from);
-                    to = from;
-                }
+        self.slack.extend(pressure.levels[numbers.clone()].iter().map(|&levels| ceilings.minus(levels)));
+        let steps = &operands.steps.items[numbers];
+        steps.iter().for_each(|step| pressure.expect(operands, step));
+        self.choose_order((operands, steps), nodes, pressure);
+        self.trial.duration(nodes) < old
+    }
+
+    /// Puts the region in that order. Each cycle of the permutation is walked once.
+    pub fn reorder(&mut self, instructions: &mut [Instruction], steps: &mut [Step]) {
+        for first in 0..self.order.len() {
+            let mut to = first;
+            while let from = std::mem::replace(&mut self.order[to], to)
+                && from != first
+                && from != to
+            {
+                instructions.swap(to, from);
+                steps.swap(to, from);
+                to = from;
             }
         }
     }
 
-    fn choose_order(&mut self, instructions: &[Instruction], nodes: &[Node], pressure: &mut Pressure) {
+    fn choose_order(&mut self, (operands, steps): (&Operands, &[Step]), nodes: &[Node], pressure: &mut Pressure) {
         self.trial.reset(nodes.len());
         self.order.clear();
         // The first node that is left, and a bit for each from there on that has started.
@@ -108,7 +115,7 @@ impl Region {
             let mut best = (self.trial.earliest(&nodes[first]), !nodes[first].height, first);
             let reach = REACH.min(nodes.len() - 1 - first).max(1);
             let left = u64::from(!started) & ((1 << reach) - 1);
-            for distance in rulec_target::members(left & !1).map(usize::from) {
+            for distance in rulec_dsl::members(left & !1).map(usize::from) {
                 let (index, waiting) = (first + distance, (left << (REACH - distance)) as Window);
                 let node = &nodes[index];
                 if node.follows & waiting != 0 || (self.trial.clock.next_slot(node.length), !node.height, index) >= best
@@ -117,21 +124,21 @@ impl Region {
                 }
                 let rank = (self.trial.earliest(node), !node.height, index);
                 if rank < best {
-                    for earlier in rulec_target::members(left & ((1 << distance) - (1 << passed))) {
+                    for earlier in rulec_dsl::members(left & ((1 << distance) - (1 << passed))) {
                         room = room.zip(self.slack[first + usize::from(earlier)], i16::min);
                     }
                     passed = distance;
-                    if pressure.gain(&instructions[index]).fits(room) {
+                    if pressure.gain(operands.of(&steps[index])).fits(room) {
                         best = rank;
                     }
                 }
             }
             let (cycle, _, chosen) = best;
             if chosen > first {
-                let gain = pressure.gain(&instructions[chosen]);
+                let gain = pressure.gain(operands.of(&steps[chosen]));
                 self.slack[first..chosen].iter_mut().for_each(|slack| *slack = slack.minus(gain));
             }
-            pressure.run(&instructions[chosen]);
+            pressure.run(operands.of(&steps[chosen]));
             self.trial.issue(chosen, &nodes[chosen], cycle);
             self.order.push(chosen);
             started |= 1 << (chosen - first);

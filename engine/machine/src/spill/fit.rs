@@ -20,14 +20,14 @@ pub fn fits(file: &RegisterFile, limits: &Limits, code: &Code, liveness: &Livene
     let (live, peaks) = (&mut live[..], &mut peaks[..]);
     // For each value, one more than the block in which it is live, on the way backwards.
     let mut marks = vec![0; code.banks.len()];
-    for (id, block) in &code.blocks {
+    for id in code.blocks.keys().filter(|&id| !liveness.is_passage(id)) {
         let (mark, mut has_new_peak) = (id.as_u32() + 1, false);
         let mut reach = |bank: usize, count: u32| {
             has_new_peak |= count > peaks[bank];
             peaks[bank] = peaks[bank].max(count);
         };
         live.fill(0);
-        liveness.at_exit(block, |value: Virtual| {
+        liveness.at_exit(code, id, |value: Virtual| {
             if let Some(bank) = code.banks[value].filter(|_| marks[value.index()] != mark) {
                 marks[value.index()] = mark;
                 live[usize::from(bank)] += 1;

@@ -46,6 +46,7 @@ impl Spiller {
         let (liveness, operands) = (code.liveness(), Operands::new(machine, code, reserved)?);
         let file = machine.registers();
         if fit::fits(file, &Limits::new(file, reserved | spare), code, &liveness, &operands) {
+            code.operands = Some(operands);
             return Ok(None);
         }
         let mut is_rematerialisable = SecondaryMap::new();

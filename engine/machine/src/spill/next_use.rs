@@ -5,7 +5,7 @@
 //! branch that is taken one time in four has 0.5 × 0.25.
 
 use crate::analysis::Liveness;
-use crate::code::{Block, Code, MachineBlock};
+use crate::code::{Block, Code};
 use crate::instruction::Virtual;
 use crate::operands::Operands;
 use cranelift_entity::EntityRef;
@@ -79,20 +79,13 @@ impl NextUses {
                 *nearness = nearness.max(scratch[value.index()]);
             }
         }
-        // Many blocks only split an edge. Their values are those of the next block, and none is used.
-        let is_passage = |(id, block): (Block, &MachineBlock)| {
-            matches!(block.successors[..], [to] if to != id && liveness.at_entry(to) == liveness.at_entry(id))
-                && block.arguments.is_empty()
-                && operands.of_block(id).iter().all(|step| step.operands.is_empty())
-        };
-        let is_passage: Vec<bool> = code.blocks.iter().map(is_passage).collect();
-        let has_loops = code.blocks.keys().any(|id| liveness.is_header(id));
-        for _ in 0..if has_loops { SWEEPS } else { 1 } {
-            for (id, block) in code.blocks.iter().rev() {
-                if is_passage[id.index()] {
-                    self.pass_through(liveness, id, block);
-                    continue;
-                }
+        // What follows the last loop is settled by the first sweep.
+        let latches =
+            code.blocks.keys().filter(|&id| liveness.is_header(id)).flat_map(|id| liveness.predecessors(id).last());
+        let looping = latches.max().map_or(0, |last| last.index() + 1);
+        for sweep in 0..SWEEPS {
+            let blocks = code.blocks.iter().take(if sweep == 0 { code.blocks.len() } else { looping });
+            for (id, block) in blocks.rev().filter(|&(id, _)| !liveness.is_passage(id)) {
                 liveness.at_entry(id).iter().for_each(|value| scratch[value.index()] = 0.0);
                 self.at_exit(code, liveness, id, |value, nearness| scratch[value.index()] += nearness);
                 let discount = discounted(block.body().len());
@@ -105,18 +98,10 @@ impl NextUses {
         }
     }
 
-    fn pass_through(&mut self, liveness: &Liveness, id: Block, block: &MachineBlock) {
-        let (probability, discount) = (block.probability(0).max(1e-6), discounted(block.body().len()));
-        self.nearness.copy_within(liveness.range(block.successors[0]), liveness.range(id).start);
-        for nearness in &mut self.nearness[liveness.range(id)] {
-            *nearness = (*nearness * probability * discount).clamp(FAINT, 1.0);
-        }
-    }
-
     fn within_blocks(&mut self, code: &Code, liveness: &Liveness, operands: &Operands) {
         // Between blocks, no value has a use.
         let mut next = vec![NextUse::NONE; code.banks.len()];
-        for (id, block) in code.blocks.iter() {
+        for (id, block) in code.blocks.iter().filter(|&(id, _)| !liveness.is_passage(id)) {
             let end = block.instructions.len() as u32;
             self.at_exit(code, liveness, id, |value, share| {
                 next[value.index()] = NextUse { position: end, nearness: next[value.index()].nearness + share };
@@ -138,12 +123,13 @@ impl NextUses {
 
     /// Reports each value that is live at the end of a block, with a share of its nearness for each way that it goes on.
     fn at_exit(&self, code: &Code, liveness: &Liveness, id: Block, mut add: impl FnMut(Virtual, f32)) {
-        let block = &code.blocks[id];
-        for (side, &to) in block.successors.iter().enumerate() {
-            let probability = block.probability(side).max(1e-6);
-            for (&value, nearness) in liveness.at_entry(to).iter().zip(&self.nearness[liveness.range(to)]) {
-                let supplied = if block.arguments.is_empty() { value } else { liveness.supplied(block, to, value) };
-                add(supplied, nearness * probability);
+        for (side, (from, to)) in liveness.exits(code, id).enumerate() {
+            let (probability, block) = (code.blocks[id].probability(side).max(1e-6), &code.blocks[from]);
+            let live = liveness.at_entry(to).iter().zip(&self.nearness[liveness.range(to)]);
+            if block.arguments.is_empty() {
+                live.for_each(|(&value, nearness)| add(value, nearness * probability));
+            } else {
+                live.for_each(|(&value, nearness)| add(liveness.supplied(block, to, value), nearness * probability));
             }
         }
     }

@@ -30,8 +30,8 @@ pub struct BlockPlan {
     exit: SmallVec<[Virtual; 14]>,
     /// Each happens before the instruction at its position, which may still read a value that is evicted there.
     pub events: Vec<(usize, Event)>,
-    /// It evicts nothing, so it is the same in the next round if its entry is.
-    is_calm: bool,
+    /// It has been planned, and no value has since become unwelcome in it.
+    is_current: bool,
     /// The current round has given it another exit.
     has_changed: bool,
 }
@@ -59,7 +59,7 @@ pub fn make(spiller: &Spiller, file: &RegisterFile, code: &Code, reserved: Units
     planner.plan.blocks.resize(code.blocks.len());
     for round in 1..=ROUNDS {
         planner.plan.displaced.fill(false);
-        code.blocks.keys().for_each(|block| planner.block(block));
+        code.blocks.keys().filter(|&block| !spiller.liveness.is_passage(block)).for_each(|block| planner.block(block));
         if !planner.plan.displaced.contains(&true) {
             return None;
         }
@@ -97,22 +97,37 @@ impl Planner<'_> {
         self.code.banks[value].unwrap_or(0)
     }
 
+    /// A later round plans a block again only if something else arrives there.
     fn block(&mut self, id: Block) {
         let Spiller { liveness, next_uses, operands, .. } = self.spiller;
-        let (from, is_calm) = (liveness.continues(self.code, id), self.plan.blocks[id].is_calm);
-        self.plan.blocks[id].has_changed = false;
-        if is_calm && from.is_some_and(|from| !self.plan.blocks[from].has_changed) {
-            return;
-        }
+        let (from, is_current) = (liveness.continues(self.code, id), self.plan.blocks[id].is_current);
+        let has_changed = |&from: &Block| from < id && self.plan.blocks[liveness.origin(from)].has_changed;
+        let mut is_same = is_current && !liveness.predecessors(id).iter().any(has_changed);
         let mut entry = std::mem::take(&mut self.entry);
         entry.clear();
         match from {
+            _ if is_same => {}
             Some(from) => {
                 entry.extend(self.plan.blocks[from].exit.iter().filter_map(|&value| liveness.position(id, value)))
             }
-            None => self.choose_entry(id, &mut entry),
+            None => {
+                self.choose_entry(id, &mut entry);
+                is_same = is_current && entry == self.plan.blocks[id].entry;
+                self.plan.blocks[id].entry.clone_from(&entry);
+            }
         }
-        if !(is_calm && from.is_none() && entry == self.plan.blocks[id].entry) {
+        if from.is_none() {
+            self.displace_the_rest(id);
+        }
+        if is_same {
+            let plan = &mut self.plan.blocks[id];
+            plan.has_changed = false;
+            for &(_, event) in &plan.events {
+                if let Event::Evict(value) = event {
+                    self.plan.displaced[value.index()] = true;
+                }
+            }
+        } else {
             let (live, next) = (liveness.at_entry(id), &next_uses.at_entry[liveness.range(id)]);
             for &position in entry.iter().filter(|&&position| next[position].is_live()) {
                 let (value, bank) = (live[position], self.bank(live[position]));
@@ -123,12 +138,24 @@ impl Planner<'_> {
                 self.instruction((id, position), step);
             }
             self.leave(id);
-            // Only a join's entry is looked at again.
-            if from.is_none() {
-                self.plan.blocks[id].entry.clone_from(&entry);
-            }
         }
         self.entry = entry;
+    }
+
+    /// Notes the values that start a join outside the registers.
+    fn displace_the_rest(&mut self, id: Block) {
+        let (live, Plan { blocks, displaced }) = (self.spiller.liveness.at_entry(id), &mut self.plan);
+        if blocks[id].entry.len() < live.len() {
+            let held = blocks[id].entry.iter().map(|&position| live[position].index());
+            let before: SmallVec<[bool; 64]> = held.clone().map(|value| displaced[value]).collect();
+            live.iter().for_each(|value| displaced[value.index()] = true);
+            held.zip(before).for_each(|(value, before)| displaced[value] = before);
+        }
+    }
+
+    /// The values in registers at the end of a block.
+    fn exit(&self, block: Block) -> &[Virtual] {
+        &self.plan.blocks[self.spiller.liveness.origin(block)].exit
     }
 
     /// Moves the events and the values that are held into the plan of a block.
@@ -142,7 +169,7 @@ impl Planner<'_> {
             plan.exit.extend_from_slice(held);
             held.clear();
         }
-        plan.is_calm = self.events.iter().all(|(_, event)| matches!(event, Event::Reload(_)));
+        plan.is_current = true;
         plan.events.clone_from(&self.events);
         self.events.clear();
     }
@@ -156,7 +183,7 @@ impl Planner<'_> {
     /// How often some edges to a block bring a value in a register.
     fn arrivals(&self, edges: &[(Block, f32)], to: Block, value: Virtual) -> f32 {
         let supplied = |from| self.spiller.liveness.supplied(&self.code.blocks[from], to, value);
-        let holding = edges.iter().filter(|&&(from, _)| self.plan.blocks[from].exit.contains(&supplied(from)));
+        let holding = edges.iter().filter(|&&(from, _)| self.exit(from).contains(&supplied(from)));
         holding.map(|(_, frequency)| frequency).sum()
     }
 
@@ -166,7 +193,10 @@ impl Planner<'_> {
         let (live, edges, is_header) = (liveness.at_entry(id), self.edges(id, false), liveness.is_header(id));
         let all: f32 = edges.iter().map(|(_, frequency)| frequency).sum();
         for &(from, frequency) in &edges {
-            self.plan.blocks[from].exit.iter().for_each(|value| self.arriving[value.index()] += frequency);
+            self.plan.blocks[liveness.origin(from)]
+                .exit
+                .iter()
+                .for_each(|value| self.arriving[value.index()] += frequency);
         }
         let mut candidates = SmallVec::<[u64; 64]>::new();
         for (position, (&value, nearness)) in live.iter().zip(&next_uses.nearness[liveness.range(id)]).enumerate() {
@@ -178,12 +208,10 @@ impl Planner<'_> {
             let gain = (nearness + stores) * if is_header { 0.7 } else { held / all } - missing;
             if (held == all || gain > 0.0) && !(is_header && self.unwelcome.contains(&(id, value))) {
                 candidates.push(u64::from(descending(gain)) << 32 | position as u64);
-            } else {
-                self.plan.displaced[value.index()] = true;
             }
         }
         for &(from, _) in &edges {
-            self.plan.blocks[from].exit.iter().for_each(|value| self.arriving[value.index()] = 0.0);
+            self.plan.blocks[liveness.origin(from)].exit.iter().for_each(|value| self.arriving[value.index()] = 0.0);
         }
         candidates.sort_unstable();
         let Limits { all: limits, of_bank } = self.limits;
@@ -194,8 +222,6 @@ impl Planner<'_> {
             if own.clone().all(|(limit, weight)| room[limit] >= weight) {
                 own.for_each(|(limit, weight)| room[limit] -= weight);
                 entry.push(position);
-            } else {
-                self.plan.displaced[live[position].index()] = true;
             }
         }
     }
@@ -206,12 +232,14 @@ impl Planner<'_> {
         for (id, block) in self.code.blocks.iter().filter(|&(id, _)| liveness.is_header(id)) {
             let (nearness, edges) = (&next_uses.nearness[liveness.range(id)], self.edges(id, true));
             let all: f32 = edges.iter().map(|(_, frequency)| frequency).sum();
+            let before = self.unwelcome.len();
             for &position in &self.plan.blocks[id].entry {
                 let value = liveness.at_entry(id)[position];
                 if (all - self.arrivals(&edges, id, value)) / block.frequency.max(all) > 0.6 * nearness[position] {
                     self.unwelcome.insert((id, value));
                 }
             }
+            self.plan.blocks[id].is_current = self.unwelcome.len() == before;
         }
         self.unwelcome.len() > known
     }

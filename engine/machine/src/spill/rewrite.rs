@@ -57,6 +57,7 @@ struct Rewriter<'a> {
     /// The value, the slot and the frequency of each spill.
     spills: Vec<(Virtual, Virtual, f32)>,
     frequency: f32,
+    is_reducible: bool,
     edits: Edits,
 }
 
@@ -79,14 +80,17 @@ pub fn run(spiller: &Spiller, code: &mut Code, plan: &Plan) -> Aliases {
         starts: SecondaryMap::with_capacity(code.blocks.len()),
         spills: Vec::new(),
         frequency: 0.0,
+        is_reducible: spiller.liveness.is_reducible(),
         edits: Edits::default(),
     };
     rewriter.starts.resize(code.blocks.len());
     let mut parameters = Lists::with_capacity(code.blocks.len(), code.blocks.len());
     for id in code.blocks.keys() {
-        rewriter.enter(code, id, &mut parameters.items);
+        if !spiller.liveness.is_passage(id) {
+            rewriter.enter(code, id, &mut parameters.items);
+            rewriter.body(code, id);
+        }
         parameters.push([]);
-        rewriter.body(code, id);
     }
     for from in code.blocks.keys() {
         if let &[to] = &code.blocks[from].successors[..] {
@@ -151,8 +155,10 @@ impl Rewriter<'_> {
             for (home, _) in [(Home::Register, held), (Home::Slot, in_slot)].into_iter().filter(|&(_, wanted)| wanted) {
                 let mut supplied = starts.iter().map(|start| self.supplies[start + position].get(home).expand());
                 let common = supplied.next().flatten().filter(|&first| supplied.all(|other| other == Some(first)));
+                // A loop may evict and reload a value, but does not store one that has a slot already.
+                let lasts = !is_header || home == Home::Slot && self.is_reducible;
                 *names.get(home) = common
-                    .filter(|_| !is_header && !is_parameter)
+                    .filter(|_| lasts && !is_parameter)
                     .or_else(|| {
                         let name = if is_parameter && home == Home::Register { value } else { self.fresh(value, home) };
                         parameters.push(Parameter { name, position, home });
@@ -200,17 +206,23 @@ impl Rewriter<'_> {
     }
 
     fn leave(&mut self, code: &Code, id: Block) {
-        let block = &code.blocks[id];
-        self.starts[id][0] = self.supplies.len();
-        for &to in &block.successors {
-            self.starts[to][1] = self.supplies.len();
-            let liveness = &self.spiller.liveness;
-            self.supplies.extend(liveness.at_entry(to).iter().map(
-                |&value| match liveness.supplied(block, to, value) {
-                    value if self.plan.displaced[value.index()] => self.names[value.index()],
-                    value => Names { register: value.into(), slot: None.into() },
-                },
-            ));
+        let liveness = &self.spiller.liveness;
+        for (from, to) in liveness.exits(code, id) {
+            let (block, live) = (&code.blocks[from], liveness.at_entry(to).iter());
+            if block.successors.len() == 1 {
+                self.starts[from][0] = self.supplies.len()
+            } else {
+                self.starts[to][1] = self.supplies.len()
+            }
+            let names = |value: Virtual| match self.plan.displaced[value.index()] {
+                true => self.names[value.index()],
+                false => Names { register: value.into(), slot: None.into() },
+            };
+            if block.arguments.is_empty() {
+                self.supplies.extend(live.map(|&value| names(value)));
+            } else {
+                self.supplies.extend(live.map(|&value| names(liveness.supplied(block, to, value))));
+            }
         }
     }
 

@@ -1,10 +1,14 @@
 //! Removes the instructions and block parameters that nothing with an effect depends on.
+//!
+//! One sweep backwards meets each use before its definition, so it finds nearly all that is needed. Only what goes around
+//! a loop is left in doubt, and is then followed from value to value.
 
 use crate::analysis::Flow;
-use crate::code::Block;
-use crate::code::Code;
+use crate::code::{Block, Code};
+use crate::instruction::{Instruction, Virtual};
 use cranelift_entity::EntityRef;
 
+/// What defines a value that is in doubt.
 #[derive(Clone, Copy)]
 enum Source {
     None,
@@ -12,57 +16,88 @@ enum Source {
     Parameter(Block, u32),
 }
 
+struct Marks {
+    live: Vec<bool>,
+    sources: Vec<Source>,
+    /// The blocks with an instruction that is in doubt.
+    doubtful: Vec<Block>,
+}
+
 pub fn run(code: &mut Code) {
     let flow = &code.flow();
-    let live = live(code, flow);
+    let mut marks = Marks::sweep(code, flow);
+    marks.follow_loops(code, flow);
     for block in code.blocks.keys() {
-        if let [successor] = code.blocks[block].successors[..] {
+        if let [successor] = code.blocks[block].successors[..]
+            && !code.blocks[block].arguments.is_empty()
+        {
             let mut arguments = std::mem::take(&mut code.blocks[block].arguments);
             let mut parameters = code.blocks[successor].parameters.iter();
-            arguments.retain(|_| parameters.next().is_some_and(|parameter| live[parameter.index()]));
+            arguments.retain(|_| parameters.next().is_some_and(|parameter| marks.live[parameter.index()]));
             code.blocks[block].arguments = arguments;
         }
     }
-    for block in code.blocks.values_mut() {
-        block.parameters.retain(|parameter| live[parameter.index()]);
-        block
-            .instructions
-            .retain(|instruction| instruction.keep || instruction.writes().any(|register| live[register.index()]));
+    code.blocks.values_mut().for_each(|block| block.parameters.retain(|parameter| marks.live[parameter.index()]));
+    for &block in &marks.doubtful {
+        code.blocks[block].instructions.retain(|instruction| marks.needs(instruction));
     }
 }
 
-fn live(code: &Code, flow: &Flow) -> Vec<bool> {
-    let mut sources = vec![Source::None; code.banks.len()];
-    let mut pending = Vec::with_capacity(code.banks.len());
-    for (block, data) in &code.blocks {
-        for (index, parameter) in data.parameters.iter().enumerate() {
-            sources[parameter.index()] = Source::Parameter(block, index as u32);
+/// What a block passes to each parameter of its successor.
+fn passed(code: &Code, id: Block) -> impl Iterator<Item = (Virtual, Virtual)> {
+    let block = &code.blocks[id];
+    let parameter = move |(position, &argument)| (argument, code.blocks[block.successors[0]].parameters[position]);
+    block.arguments.iter().enumerate().map(parameter)
+}
+
+impl Marks {
+    fn needs(&self, instruction: &Instruction) -> bool {
+        instruction.keep || instruction.writes().any(|result| self.live[result.index()])
+    }
+
+    fn sweep(code: &Code, flow: &Flow) -> Marks {
+        let values = code.banks.len();
+        let mut marks = Marks { live: vec![false; values], sources: vec![Source::None; values], doubtful: Vec::new() };
+        for id in flow.cfg.reverse_postorder().iter().rev().map(|&index| Block::from_u32(index)) {
+            for (argument, parameter) in passed(code, id) {
+                marks.live[argument.index()] |= marks.live[parameter.index()];
+            }
+            for (position, instruction) in code.blocks[id].instructions.iter().enumerate().rev() {
+                if marks.needs(instruction) {
+                    instruction.reads().for_each(|value| marks.live[value.index()] = true);
+                    continue;
+                }
+                let source = Source::Instruction(id, position as u32);
+                instruction.writes().for_each(|result| marks.sources[result.index()] = source);
+                if marks.doubtful.last() != Some(&id) {
+                    marks.doubtful.push(id);
+                }
+            }
+            for (position, parameter) in (0..).zip(&code.blocks[id].parameters) {
+                marks.sources[parameter.index()] = Source::Parameter(id, position);
+            }
         }
-        for (index, instruction) in data.instructions.iter().enumerate() {
-            if instruction.keep {
-                pending.extend(instruction.reads());
+        marks
+    }
+
+    fn follow_loops(&mut self, code: &Code, flow: &Flow) {
+        let edges = code.blocks.keys().flat_map(|id| passed(code, id));
+        let missed = edges.filter(|(argument, parameter)| self.live[parameter.index()] && !self.live[argument.index()]);
+        let mut pending: Vec<_> = missed.map(|(argument, _)| argument).collect();
+        while let Some(value) = pending.pop() {
+            if std::mem::replace(&mut self.live[value.index()], true) {
                 continue;
             }
-            for register in instruction.writes() {
-                sources[register.index()] = Source::Instruction(block, index as u32);
+            match self.sources[value.index()] {
+                Source::None => {}
+                Source::Instruction(block, position) => {
+                    pending.extend(code.blocks[block].instructions[position as usize].reads())
+                }
+                Source::Parameter(block, position) => {
+                    let predecessors = flow.cfg.predecessors(block.as_u32()).iter().map(|&from| Block::from_u32(from));
+                    pending.extend(predecessors.map(|from| code.blocks[from].arguments[position as usize]));
+                }
             }
         }
     }
-    let mut live = vec![false; code.banks.len()];
-    while let Some(register) = pending.pop() {
-        if std::mem::replace(&mut live[register.index()], true) {
-            continue;
-        }
-        match sources[register.index()] {
-            Source::None => {}
-            Source::Instruction(block, index) => {
-                pending.extend(code.blocks[block].instructions[index as usize].reads())
-            }
-            Source::Parameter(block, index) => {
-                let predecessors = flow.cfg.predecessors(block.as_u32()).iter();
-                pending.extend(predecessors.map(|from| code.blocks[Block::from_u32(*from)].arguments[index as usize]));
-            }
-        }
-    }
-    live
 }

@@ -38,9 +38,12 @@ pub fn run(target: &Target, code: &mut Code) {
     let mut hoister = Hoister::new(target, code, flow);
     for &index in flow.cfg.reverse_postorder() {
         let (block, in_loop) = (Block::from_u32(index), flow.loops.loop_of(index).is_some());
+        if !in_loop && hoister.replacements.is_empty() {
+            continue;
+        }
         let mut instructions = std::mem::take(&mut code.blocks[block].instructions);
         instructions.retain_mut(|instruction| {
-            for argument in instruction.arguments.iter_mut().filter(|_| !hoister.moved.is_empty()) {
+            for argument in instruction.arguments.iter_mut().filter(|_| !hoister.replacements.is_empty()) {
                 if let Argument::Virtual(value, _) = argument {
                     hoister.rename(value);
                 }

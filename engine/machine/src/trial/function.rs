@@ -6,8 +6,8 @@ use crate::code::{Block, Code, MachineBlock};
 use crate::constraints::{Constraints, List, Subset};
 use crate::instruction::{Access, Action, Argument, Instruction, Virtual};
 use cranelift_entity::EntityRef;
-use rulec_dsl::{InstructionId, Order, Register};
-use rulec_target::{Units, members};
+use rulec_dsl::{InstructionId, Order, Register, members};
+use rulec_target::Units;
 
 const MAX_DEPTH: usize = 4;
 
@@ -161,7 +161,7 @@ impl Generator<'_, '_> {
         }
         let order = if self.choices.one_in(2) { Order::Ascending } else { Order::Consecutive };
         let mut constraints =
-            Constraints { lists: vec![List { order, members: (0..length).collect() }], ..Constraints::default() };
+            Constraints { lists: [List { order, members: (0..length).collect() }].into(), ..Constraints::default() };
         constraints.subsets.extend(self.choices.one_in(2).then_some(Subset {
             position: 0,
             within: 0x5555,

@@ -4,10 +4,10 @@ use crate::condition;
 use crate::instruction::{Access, Action, Argument, Arguments, Instruction};
 use crate::note::Note;
 use rulec_dsl::{AccessKind, Bits, Constraint, InstructionId, Ordering, Output, Term, Type, Value, World};
-use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, MAX_PATTERN, Role, Rule, RuleId};
+use rulec_dsl::{Clause, EvaluationError, Evaluator, Expression, Library, Role, Rule, RuleId};
 use rulec_rewrite::{Constant, Constants, Firing, WindowQuestion};
 use rulec_target::{Error, Target};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 /// What the variables of a rule stand for.
 struct Bindings<'a> {
@@ -16,7 +16,7 @@ struct Bindings<'a> {
     table: &'a Constants,
     rule: &'a Rule,
     members: &'a [&'a Instruction],
-    variables: [&'a [Argument]; MAX_PATTERN],
+    variables: SmallVec<[&'a [Argument]; 8]>,
     /// Each constant of the members, and the local that must turn out to equal it.
     constants: SmallVec<[(usize, Constant); 4]>,
 }
@@ -81,14 +81,14 @@ pub fn apply(target: &Target, id: RuleId, members: &[&Instruction]) -> Result<Op
     let (library, table) = (&target.rules.library, &target.rules.constant_table);
     let rule = &library.rules[id];
     let Role::Window(terms) = rule.role else { return Ok(None) };
-    let mut bindings =
-        Bindings { target, library, table, rule, members, variables: [&[]; MAX_PATTERN], constants: SmallVec::new() };
+    let variables = smallvec![&[][..]; rule.pattern.len()];
+    let mut bindings = Bindings { target, library, table, rule, members, variables, constants: SmallVec::new() };
     let mut results = Arguments::new();
     for ((term, instruction), member) in sequence(rule).zip(members) {
         let Term::Instruction { inputs, .. } = &rule.terms[term] else { return Ok(None) };
         let (outputs, mut rest) = member.arguments.split_at(library.instructions[instruction].outputs.len());
         if terms.contains(&term) {
-            results.extend_from_slice(outputs);
+            outputs.iter().for_each(|&output| results.push(output));
         }
         if member.predicated || !inputs.iter().all(|&input| bindings.bind(input, &mut rest)) {
             return Ok(None);
@@ -100,7 +100,7 @@ pub fn apply(target: &Target, id: RuleId, members: &[&Instruction]) -> Result<Op
     let constant = |variable: &&[Argument]| if let [Argument::Constant(own)] = variable { Some(*own) } else { None };
     let question = WindowQuestion {
         rule: id,
-        constants: bindings.variables[..rule.pattern.len()].iter().map(constant).collect(),
+        constants: bindings.variables.iter().map(constant).collect(),
         alignments: members.iter().map(|member| member.alignment).collect(),
     };
     let admit = || Evaluator::default().admit(library, rule, &mut bindings);
@@ -215,7 +215,7 @@ impl<'a> Bindings<'a> {
                 self.push(condition, locals, arguments)?;
                 condition::invert(self.target, &mut Evaluator::default(), &mut arguments[start..]).ok()?;
             }
-            &Term::Matched(node) => arguments.extend_from_slice(self.variables[node]),
+            &Term::Matched(node) => self.variables[node].iter().for_each(|&part| arguments.push(part)),
             &Term::Immediate { local, .. } => arguments.push(Argument::Constant(self.table.intern(&locals[local]))),
             Term::Variant { variant, inputs } => {
                 arguments.push(Argument::Variant(*variant));

@@ -33,7 +33,12 @@ type Lives = SecondaryMap<Virtual, Life>;
 /// The blocks must be in reverse postorder, with each loop together.
 pub fn run(target: &Target, code: &mut Code) -> Result<(), Error> {
     let offers = |own: &Instruction| match own.action {
-        Action::Plain(id) if overwritten(own).is_some() => target.rules.substitutions(id),
+        Action::Plain(id)
+            if let offers @ [_, ..] = target.rules.substitutions(id)
+                && overwritten(own).is_some() =>
+        {
+            offers
+        }
         _ => &[],
     };
     if code.keeps_order || code.instructions().all(|own| offers(own).is_empty()) {

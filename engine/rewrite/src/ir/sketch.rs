@@ -3,8 +3,8 @@
 use super::{Dictionary, Operand, Reader, Reading};
 use crate::Policy;
 use crate::candidates::{Candidates, Outline};
-use crate::pattern::{ANY_CONSTANT, CONSTANT, Check, Features, Packed, Step, operation_feature, value_features};
-use crate::sieve::Grade;
+use crate::pattern::{ANY_CONSTANT, CONSTANT, Check, Features, Step, operation_feature, value_features};
+use crate::sieve::Graded;
 use rulec_dsl::{Bits, RuleId, Type};
 use rulec_ir as ir;
 use smallvec::SmallVec;
@@ -67,11 +67,7 @@ impl Reader<'_> {
         let reading = candidates.may_match(features, ty).then(|| self.read(data).ok())??;
         let mut types = reading.operands.iter().map(|operand| self.operand_type(operand));
         let first = types.find(|&ty| ty != Type::ATOM);
-        let outline = Outline {
-            features,
-            types: [reading.ty.into(), first.map_or(Packed::default(), Packed::from)],
-            grades: [Grade::of(reading.ty), first.map_or(Grade::OTHER, Grade::of)],
-        };
+        let outline = Outline { features, types: [Graded::of(reading.ty), first.map_or(Graded::NONE, Graded::of)] };
         let mut found = None;
         _ = candidates.sift(&outline, false, |brief| {
             let steps = self.rules.steps(brief.rule);

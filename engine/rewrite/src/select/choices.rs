@@ -9,7 +9,14 @@ pub(super) enum Choice {
     Unasked,
     /// Being chosen, at this depth. A tile that needs it would need itself.
     Open(u32),
-    Made(Option<TileId>),
+    Made(Option<Offer>),
+}
+
+/// A tile, and what each use of it adds to a function that computes every used value in its own form.
+#[derive(Clone, Copy)]
+pub(super) struct Offer {
+    pub tile: TileId,
+    pub extra: i32,
 }
 
 /// Ends a list.

@@ -9,7 +9,7 @@ use crate::matcher::{GraphWorld, Match, Search};
 use crate::memo::Question;
 use crate::trace::Refusal;
 use egg::Id;
-use rulec_dsl::{Evaluator, Form, Kept, Test};
+use rulec_dsl::{Evaluator, Form, Kept};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -27,7 +27,7 @@ impl Graph<'_> {
         let (pattern, inner) =
             (&self.rules.library.rules[found.rule].pattern, self.rules.lowering(found.rule).inner_ordered);
         let mut nodes: SmallVec<[usize; 4]> =
-            (1..pattern.len()).filter(|node| inner >> node & 1 == 1 && self.is_ordered(found.classes[*node])).collect();
+            inner.iter().filter(|node| self.is_ordered(found.classes[*node])).collect();
         nodes.sort_by_key(|node| std::cmp::Reverse(self.class(found.classes[*node]).scope));
         let is_inline = !self.rules.library.is_shared(form);
         let place = nodes.first().map(|last| found.classes[*last]).filter(|_| !self.is_ordered(id)).unwrap_or(id);
@@ -59,19 +59,10 @@ impl Graph<'_> {
 
     /// The base-2 logarithm of the alignment of a match's only access, if its instructions make just that access.
     pub(super) fn alignment(&self, found: &Match) -> Option<u8> {
-        let (library, rule) = (&self.rules.library, &self.rules.library.rules[found.rule]);
-        let mut accesses = rule.pattern.iter().filter_map(|node| match &node.test {
-            Test::Operation { opcode, operands, .. } if library.operations[*opcode].uses_memory => {
-                Some((*opcode, operands))
-            }
-            _ => None,
-        });
-        let ((opcode, operands), None) = (accesses.next()?, accesses.next()) else { return None };
-        let alignment =
-            self.value(found.classes[*operands.get(self.rules.dictionary.access(opcode)?.address + 1)?])?.bits()?;
+        let alignment = self.value(found.classes[usize::from(self.rules.compiled[found.rule].alignment?)])?.bits()?;
         let is_kept = self.remembered_truth(Question::of_accesses(self, found.rule, &found.classes), || {
-            let mut world = GraphWorld::new(self, &found.classes, Search::default());
-            Evaluator::default().kept(library, rule, &found.locals, &mut world) >= Kept::Meant
+            let (library, mut world) = (&self.rules.library, GraphWorld::new(self, &found.classes, Search::default()));
+            Evaluator::default().kept(library, &library.rules[found.rule], &found.locals, &mut world) >= Kept::Meant
         });
         is_kept.then(|| alignment.trailing_zeros().min(30) as u8)
     }

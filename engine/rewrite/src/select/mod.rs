@@ -7,7 +7,7 @@ mod usage;
 
 pub use usage::Usage;
 
-use crate::index::templates;
+use crate::compiled::templates;
 use crate::{Error, Graph};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use egg::Id;

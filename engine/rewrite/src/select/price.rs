@@ -4,10 +4,10 @@
 //! pays for its instructions and for what it needs beyond that, and is credited with the operations that it covers.
 //! A covered operation with several users is still computed for the others, so each of them gets only a share.
 //!
-//! Rules with several instructions are for what no single one can do, such as adding a long constant. They are matched only
-//! if no other rule has bid less than the cheapest of them costs.
+//! [Roundabout](Lowering::is_roundabout) rules are for what no simple one can do, such as adding a long constant. They are
+//! matched only if no other rule has bid less than the cheapest of them could.
 
-use super::choices::{Choice, Choices};
+use super::choices::{Choice, Choices, Offer};
 use super::{Tile, TileId, Usage};
 use crate::build::{Detached, Effort, instantiate};
 use crate::candidates::Candidates;
@@ -147,14 +147,14 @@ impl<'a, 'r> Pricer<'a, 'r> {
     fn settle(&mut self, id: Id, form: Form) -> Option<TileId> {
         let (mut wanted, mut waiting) = ((id, form), Vec::new());
         loop {
-            let tile = self.choose(wanted.0, wanted.1);
+            let offer = self.choose(wanted.0, wanted.1);
             wanted = match self.interruption.take() {
                 Some(deep) => {
                     waiting.push(wanted);
                     deep
                 }
                 None if let Some(outer) = waiting.pop() => outer,
-                None => return tile,
+                None => return offer.map(|offer| offer.tile),
             };
             self.trials = 0;
         }
@@ -165,9 +165,9 @@ impl<'a, 'r> Pricer<'a, 'r> {
     }
 
     #[inline]
-    fn choose(&mut self, id: Id, form: Form) -> Option<TileId> {
+    fn choose(&mut self, id: Id, form: Form) -> Option<Offer> {
         match self.choices.get(id, form) {
-            Choice::Made(tile) => tile,
+            Choice::Made(offer) => offer,
             Choice::Open(depth) => {
                 self.blocked_at = self.blocked_at.min(depth);
                 None
@@ -177,7 +177,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
     }
 
     #[inline(never)]
-    fn choose_anew(&mut self, id: Id, form: Form) -> Option<TileId> {
+    fn choose_anew(&mut self, id: Id, form: Form) -> Option<Offer> {
         if self.depth >= POSTPONING_DEPTH && self.interruption.is_none() && self.graph.class(id).uses > 0 {
             self.interruption = self.postponed.insert((id, form)).then_some((id, form));
         }
@@ -193,13 +193,13 @@ impl<'a, 'r> Pricer<'a, 'r> {
         self.depth += 1;
         let choice = self.choices.open(id, form, self.depth);
         let outer = std::mem::replace(&mut self.blocked_at, u32::MAX);
-        let tile = self.cheapest(id, form);
+        let offer = self.cheapest(id, form).map(|tile| Offer { tile, extra: self.extra(tile, false) });
         // A choice that was narrowed by a cycle through an outer one is right only inside that one.
         let provisional = self.blocked_at < self.depth;
-        self.choices.close(choice, if provisional { Choice::Unasked } else { Choice::Made(tile) });
+        self.choices.close(choice, if provisional { Choice::Unasked } else { Choice::Made(offer) });
         self.blocked_at = if provisional { outer.min(self.blocked_at) } else { outer };
         self.depth -= 1;
-        tile
+        offer
     }
 
     fn cheapest(&mut self, id: Id, form: Form) -> Option<TileId> {
@@ -221,14 +221,12 @@ impl<'a, 'r> Pricer<'a, 'r> {
             && let Some(floors) = lowerings.floors
             && (self.own_form(id) == Some(form) || !self.graph.is_ordered(id))
         {
-            let floor = (false, false, floors[usize::from(self.graph.prefers_size)]);
-            let is_credited = self.own_form(id) != Some(form);
-            if is_credited || best.as_ref().is_none_or(|best| best.rank.0 >= floor) {
-                self.gather_from(&lowerings.sequences, id, Source::Node);
+            if !self.is_outbid(id, form, floors[usize::from(self.graph.prefers_size)], best.as_ref()) {
+                self.gather_from(&lowerings.roundabout, id, Source::Node);
                 self.take_bids(id, form, usual, &mut best);
             } else if self.graph.trace.is_some() {
                 // A trace shows their bids too, but must not change the choice.
-                self.gather_from(&lowerings.sequences, id, Source::Node);
+                self.gather_from(&lowerings.roundabout, id, Source::Node);
                 self.take_bids(id, form, usual, &mut None);
             }
         }
@@ -258,6 +256,13 @@ impl<'a, 'r> Pricer<'a, 'r> {
         })
     }
 
+    /// Whether a rule that covers no more than a class's own operation must lose, if its instructions have some price.
+    fn is_outbid(&self, id: Id, form: Form, price: i32, best: Option<&Best>) -> bool {
+        let credit =
+            || if self.own_form(id) == Some(form) { 0 } else { self.share(id, self.graph.class(id).uses).max(0) };
+        best.is_some_and(|best| best.rank.0 < (false, false, price.saturating_sub(credit())))
+    }
+
     /// Prices the matches from a position on.
     fn take_bids(&mut self, id: Id, form: Form, first: usize, best: &mut Option<Best>) {
         for position in (first..self.pending.len()).rev() {
@@ -271,7 +276,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
     }
 
-    /// Adds the matches that give a class in a form to those that wait, apart from the sequences for its own node.
+    /// Adds the matches that give a class in a form to those that wait, apart from the roundabout ones for its own node.
     fn gather(&mut self, id: Id, form: Form) {
         let rules = self.graph.rules;
         let (node, index, own) = (*self.graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
@@ -315,7 +320,11 @@ impl<'a, 'r> Pricer<'a, 'r> {
                 (Match { rule: *rule, classes, locals, exact: true, stale: 0, doubtful: false }, source)
             }));
         }
-        self.gather(id, form);
+        if self.graph.prefers_size {
+            self.gather(id, form)
+        } else {
+            self.gather_cheapest(id, index)
+        }
         // A guard that fails must be reported in every graph.
         if !self.graph.has_failed() {
             let matches = self.pending[first..]
@@ -325,15 +334,33 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
     }
 
+    /// Gathers for a constant, but only up to the first match that needs no operand. No rule that costs as much can beat that.
+    fn gather_cheapest(&mut self, id: Id, form: usize) {
+        let (rules, mut ceiling) = (self.graph.rules, i32::MAX);
+        self.graph.search(&rules.constants.lowerings[form].usual, id, Search::default(), &mut |found| {
+            let Compiled { needs, lowering, .. } = &rules.compiled[found.rule];
+            self.pending.push((found, Source::Node));
+            if !needs.is_empty() {
+                return ControlFlow::Continue(());
+            }
+            ceiling = lowering.price;
+            ControlFlow::Break(())
+        });
+        self.graph.search(&rules.conversions.lowerings[form].usual, id, Search::default(), &mut |found| {
+            self.pending.extend((rules.lowering(found.rule).price < ceiling).then_some((found, Source::Conversion)));
+            ControlFlow::Continue(())
+        });
+    }
+
     /// The match stays at its position, since the choices of its operands add theirs after it.
     fn price(&mut self, id: Id, form: Form, position: usize) -> Option<Bid> {
         self.trials += 1;
         let (rules, (found, source)) = (self.graph.rules, &self.pending[position]);
         let alternative = if let Source::Alternative(position) = *source { Some(position) } else { None };
-        let Compiled { lowering, needs, .. } = &rules.compiled[found.rule];
-        let Lowering { price, size_price, inner_ordered, has_inner, builds, .. } = *lowering;
+        let compiled @ Compiled { lowering, needs, .. } = &rules.compiled[found.rule];
+        let Lowering { price, size_price, inner_ordered, builds, .. } = *lowering;
         let mut folded = ThinVec::new();
-        if inner_ordered != 0 {
+        if !inner_ordered.is_empty() {
             let folding = self.graph.folding((id, form), found, self.usage, self.unfoldable);
             folded = folding.map_err(|refusal| self.graph.note_refusal(found, refusal)).ok()?;
         }
@@ -347,20 +374,21 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let mut operands = SmallVec::<[TileId; 4]>::new();
         for &Need { term, node, form, is_shared } in needs {
             let matched = || self.pending[position].0.classes[usize::from(node)];
-            let class = built.get(term as usize).copied().unwrap_or_else(matched);
-            let operand = self.choose(class, form)?;
+            let class = if built.is_empty() { matched() } else { built[term as usize] };
+            let Offer { tile: operand, extra } = self.choose(class, form)?;
             // The tile runs where the load is, so all that it needs must be there already.
             let scope = |id| self.graph.class(id).scope;
             if runs_at.is_some_and(|load| scope(class) >= scope(load)) {
                 return None;
             }
             if !(is_shared && operands.contains(&operand)) {
-                price = price.saturating_add(self.extra(operand, class == id));
+                price = price.saturating_add(if class == id { self.extra(operand, true) } else { extra });
             }
             operands.push(operand);
         }
         let (found, _) = &self.pending[position];
-        let covers_more = has_inner || alternative.is_some() || self.own_form(id) != Some(form);
+        let is_covered = || !compiled.operations.is_empty() && self.own_form(id) != Some(form);
+        let covers_more = compiled.has_inner() || alternative.is_some() || is_covered();
         if covers_more {
             price = price.saturating_sub(self.credit(id, form, found, alternative, &operands));
         }
@@ -368,7 +396,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         Some(Bid { price, operands, folded })
     }
 
-    /// What one use of a tile adds to a function that computes every used value in its own form.
+    /// See [`Offer::extra`]. A class that is converted `by_itself` shares the tile with no other user.
     fn extra(&self, tile: TileId, by_itself: bool) -> i32 {
         let Tile { class, form, is_shared, price, .. } = self.tiles[tile];
         let uses = self.graph.class(class).uses;
@@ -384,13 +412,12 @@ impl<'a, 'r> Pricer<'a, 'r> {
     fn credit(&self, id: Id, form: Form, found: &Match, alternative: Option<u8>, operands: &[TileId]) -> i32 {
         let saving = |class: Id, sharers: u32| {
             let still_needed = operands.iter().any(|operand| self.tiles[*operand].class == class);
-            let tile = (self.graph.class(class).uses > 0 && !still_needed).then(|| self.chosen(class)).flatten();
-            tile.map_or(0, |tile| self.tiles[tile].price / sharers.min(1 << 16) as i32)
+            if still_needed { 0 } else { self.share(class, sharers) }
         };
         let (own, Compiled { steps, operations, .. }) =
             (self.own_form(id) == Some(form), &self.graph.rules.compiled[found.rule]);
         let (mut sharers, mut credit) = ([1u32; MAX_PATTERN], 0i32);
-        for index in *operations {
+        for index in operations.iter() {
             let class = if index == 0 { id } else { found.classes[index] };
             let uses = if index == 0 && own { 1 } else { self.graph.class(class).uses.max(1) };
             sharers[index] = sharers[usize::from(steps[index].parent)].saturating_mul(uses);
@@ -406,11 +433,12 @@ impl<'a, 'r> Pricer<'a, 'r> {
         credit
     }
 
-    /// The tile of a class in its own form, if that is settled.
-    fn chosen(&self, id: Id) -> Option<TileId> {
-        match self.choices.get(id, self.own_form(id)?) {
-            Choice::Made(tile) => tile,
-            _ => None,
+    /// What each of so many users saves of a class's own tile by covering it. That is nothing until the tile is settled.
+    fn share(&self, id: Id, sharers: u32) -> i32 {
+        let form = self.own_form(id).filter(|_| self.graph.class(id).uses > 0);
+        match form.map(|form| self.choices.get(id, form)) {
+            Some(Choice::Made(Some(Offer { tile, .. }))) => self.tiles[tile].price / sharers.min(1 << 16) as i32,
+            _ => 0,
         }
     }
 }

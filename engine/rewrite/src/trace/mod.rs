@@ -118,13 +118,8 @@ impl Graph<'_> {
     /// A pattern matched and its guards hold. Says whether the match may be used.
     #[inline]
     pub(crate) fn note_match(&self, rule: RuleId, id: Id) -> bool {
-        let mut usable = true;
-        self.note(|record| {
-            record.matched.insert((rule, id));
-            usable = matches!(self.rules.library.rules[rule].role, rulec_dsl::Role::Lowering(_))
-                || !self.withholds(rule, id);
-        });
-        usable
+        self.note(move |record| _ = record.matched.insert((rule, id)));
+        !self.withholds(rule, id) || matches!(self.rules.library.rules[rule].role, rulec_dsl::Role::Lowering(_))
     }
 
     #[inline]
@@ -186,7 +181,7 @@ impl Graph<'_> {
     /// A lowering can give a class in a form, at a price.
     #[inline]
     pub(crate) fn note_bid(&self, id: Id, form: Form, found: &Match, price: i32) {
-        self.note(|record| {
+        self.note(move |record| {
             let mut through = self.alternatives_in(found);
             through.extend((found.classes[0] != id).then_some((id, found.classes[0])));
             let bids = record.bids.entry((id, form)).or_default();

@@ -122,7 +122,7 @@ pub struct Bid {
 impl Bid {
     /// The price in the units of `cost`: the rule's instructions and operands, less the operations that it covers.
     pub fn cost(&self) -> f64 {
-        f64::from(self.price) / f64::from(COST_UNIT * crate::index::COST_WEIGHT)
+        f64::from(self.price) / f64::from(COST_UNIT * crate::compiled::COST_WEIGHT)
     }
 }
 

@@ -146,8 +146,8 @@ pub(crate) fn make_call(
     let call = Box::new(Call { operation, arguments, results, manner });
     if let Some(Landing { block, .. }) = manner.landing {
         let next = builder.blocks.create();
-        let edges = vec![Edge { weight: 1, ..edge_to(block) }, Edge { weight: RARE_AGAINST, ..edge_to(next) }];
-        builder.blocks.end(Exit::Invoke(call), edges);
+        let edges = [Edge { weight: 1, ..edge_to(block) }, Edge { weight: RARE_AGAINST, ..edge_to(next) }];
+        builder.blocks.end(Exit::Invoke(call), edges.into());
         builder.blocks.begin(next);
     } else {
         builder.step(Step::Call(call));

@@ -130,7 +130,7 @@ impl Interface {
         if registers.is_empty() {
             registers.extend(self.given_address.zip(builder.target.convention.result_address));
         }
-        builder.blocks.end(Exit::Return(registers), Vec::new());
+        builder.blocks.end(Exit::Return(registers), Default::default());
         Ok(())
     }
 }

@@ -151,7 +151,7 @@ impl Interface {
         let (operation, returned) = (builder.add_unplaced(node), results.clone());
         let manner = Manner { tail: Some(tail), ..Manner::default() };
         builder.step(Step::Call(Box::new(Call { operation, arguments, results, manner })));
-        builder.blocks.end(Exit::Return(returned), Vec::new());
+        builder.blocks.end(Exit::Return(returned), Default::default());
         let (nowhere, zeros) = (builder.blocks.create(), value::zeros(builder, data.ty)?);
         builder.blocks.begin(nowhere);
         builder.values.define(instruction, &zeros);

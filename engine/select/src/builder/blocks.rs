@@ -1,13 +1,14 @@
 //! Builds the skeleton's blocks. A block of the IR is translated only once an edge reaches it, and may become several.
 
 use super::Builder;
-use crate::skeleton::{Arguments, Block, BlockData, Edge, Exit, JumpTable, Source, Step};
+use crate::skeleton::{Arguments, Block, BlockData, Edge, Edges, Exit, JumpTable, Source, Step};
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rulec_dsl::{Type, Value};
 use rulec_ir as ir;
 use rulec_machine::{Local, Symbols};
 use rulec_rewrite::{Builder as _, Id, Node};
 use rustc_hash::FxHashSet;
+use smallvec::smallvec;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -90,7 +91,7 @@ impl Blocks {
         }
     }
 
-    pub fn end(&mut self, exit: Exit, edges: Vec<Edge>) {
+    pub fn end(&mut self, exit: Exit, edges: Edges) {
         if self.reached[self.current] {
             edges.iter().for_each(|edge| self.reach(edge.target));
         }
@@ -99,7 +100,7 @@ impl Blocks {
     }
 
     pub fn jump(&mut self, edge: Edge) {
-        self.end(Exit::Jump, vec![edge]);
+        self.end(Exit::Jump, smallvec![edge]);
     }
 
     fn reach(&mut self, block: Block) {
@@ -158,7 +159,7 @@ impl Builder<'_, '_> {
                 let taken = Value::Unknown { id: Symbols::TAKEN, width: self.address.bits };
                 let taken = self.graph.constant(self.target.machine().symbol(), taken);
                 let operation = self.add_unplaced(Node::new(self.operations.branch, Type::VOID, &[condition, taken]));
-                self.blocks.end(Exit::Branch(operation), vec![if_true, if_false]);
+                self.blocks.end(Exit::Branch(operation), smallvec![if_true, if_false]);
             }
         }
     }
@@ -171,9 +172,9 @@ impl Builder<'_, '_> {
             return;
         }
         let edges = self.blocks.order.iter().flat_map(|&block| &self.blocks.data[block].edges);
-        let defined: FxHashSet<String> = edges.filter_map(|edge| edge.label.clone()).collect();
+        let defined: FxHashSet<_> = edges.filter_map(|edge| edge.label.clone()).collect();
         for &source in function.layout.iter().filter(|&&source| function[source].address_taken) {
-            let label = self.input.context.block_label(function.global, source);
+            let label = self.input.context.block_label(function.global, source).into_boxed_str();
             if !defined.contains(&label) {
                 let label = Some(label);
                 let blocks = &mut self.blocks;
@@ -182,14 +183,14 @@ impl Builder<'_, '_> {
                 let old = &mut blocks.data[old_entry].steps;
                 let steps = old.start..old.start + 1;
                 old.start = steps.end;
-                let edges = vec![Edge { label, ..edge_to(old_entry) }];
+                let edges = smallvec![Edge { label, ..edge_to(old_entry) }];
                 blocks.data[entry] = BlockData { steps, exit: Exit::Jump, edges, ..BlockData::default() };
                 blocks.order.insert(0, entry);
             }
         }
     }
 
-    pub(crate) fn jump_indirectly(&mut self, address: Id, table: Option<JumpTable>, edges: Vec<Edge>) {
+    pub(crate) fn jump_indirectly(&mut self, address: Id, table: Option<JumpTable>, edges: Edges) {
         let operation = self.add_unplaced(Node::new(self.operations.jump_indirect, Type::VOID, &[address]));
         self.blocks.end(Exit::Indirect { operation, table: table.map(Box::new) }, edges);
     }

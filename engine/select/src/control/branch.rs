@@ -150,11 +150,11 @@ pub(crate) fn computed_goto(builder: &mut Builder, successors: &mut Successors, 
             builder.branch(found, edge, edge_to(next));
             builder.blocks.begin(next);
         } else {
-            edges.push(Edge { label: Some(input.context.block_label(input.function.global, to)), ..edge });
+            edges.push(Edge { label: Some(input.context.block_label(input.function.global, to).into()), ..edge });
         }
     }
     if !edges.is_empty() {
-        builder.jump_indirectly(address, None, edges);
+        builder.jump_indirectly(address, None, edges.into());
     }
     Ok(())
 }

@@ -282,5 +282,5 @@ fn jump_through_table(builder: &mut Builder, switch: &Switch, cluster: Cluster, 
     let entry = builder.resize(entry, builder.address, Extension::Sign);
     let relative = input.context.position_independent || is_short && input.context.relative_addresses;
     let address = if relative { builder.binary(builder.operations.add, table, entry) } else { entry };
-    builder.jump_indirectly(address, Some(JumpTable { label, entries, relative, bytes }), edges);
+    builder.jump_indirectly(address, Some(JumpTable { label, entries, relative, bytes }), edges.into());
 }

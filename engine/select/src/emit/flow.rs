@@ -4,6 +4,7 @@ use crate::skeleton::{Block, BlockData, Edge, Exit, Skeleton};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rulec_machine::MachineBlock;
 use rulec_machine::analysis::Flow;
+use smallvec::smallvec;
 
 /// How many times a loop is taken to run each time it is entered.
 const TRIPS: f32 = 16.0;
@@ -25,7 +26,7 @@ pub fn split_edges(skeleton: &mut Skeleton) {
             if incoming[edge.target.index()] > 1 || !edge.arguments.is_empty() || is_compared(edge) {
                 let (target, arguments) =
                     (std::mem::replace(&mut edge.target, middle), std::mem::take(&mut edge.arguments));
-                let edges = vec![Edge { target, arguments, weight: 0, label: None }];
+                let edges = smallvec![Edge { target, arguments, weight: 0, label: None }];
                 skeleton.blocks.push(BlockData { exit: Exit::Jump, edges, ..BlockData::default() });
             }
         }
@@ -57,7 +58,7 @@ pub fn blocks(flow: &Flow, skeleton: &mut Skeleton) -> PrimaryMap<Block, Machine
             if !flow.dominators.dominates(edge.target.as_u32(), index) {
                 blocks[edge.target].frequency += (blocks[block].frequency * probability).max(1e-30);
             }
-            blocks[edge.target].labels.extend(edge.label.take());
+            blocks[edge.target].labels.extend(edge.label.take().map(String::from));
             blocks[block].successors.push(edge.target);
             blocks[block].probabilities.push(probability);
         }

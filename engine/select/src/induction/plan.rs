@@ -230,6 +230,9 @@ impl LoopReducer<'_> {
 
     fn reduce(&self, plan: &mut Reduction, counter: &InductionVariable, families: &[Family]) {
         let test = self.exit_test(counter);
+        if families.is_empty() && test.is_none() {
+            return;
+        }
         let members = families.iter().flat_map(|family| &family.members).map(|&(address, _)| address);
         let replaced: FxHashSet<_> = members.chain(test.iter().map(|exit| exit.test)).collect();
         let is_spent = self.is_spent(counter, &replaced);

@@ -9,7 +9,7 @@ use crate::builder::{Builder, Extension, Scalars, edge_to};
 use crate::skeleton::{Block, Edge};
 use rulec_dsl::Type;
 use rulec_rewrite::Id;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 /// A scalar, and the position of its lowest bit in some larger whole. Lists of them ascend, and do not overlap.
 pub(crate) type Field = (u32, Id);
@@ -84,6 +84,9 @@ fn merge(builder: &mut Builder, fields: &[Field], start: u32, ty: Type) -> Id {
 /// The legal parts of a scalar, lowest first.
 pub(crate) fn split(builder: &mut Builder, value: Id, extension: Extension) -> Scalars {
     let (part, count) = builder.vocabulary.parts(builder.graph.ty(value));
+    if part == builder.graph.ty(value) {
+        return smallvec![value];
+    }
     let whole = builder.resize(value, Type { bits: part.bits * count, ..part }, extension);
     (0..count).map(|index| extract(builder, &[(0, whole)], index * part.bits, part)).collect()
 }
@@ -98,6 +101,9 @@ fn join(builder: &mut Builder, parts: &[Id], ty: Type, extension: Extension) -> 
 /// Adds the legal parts of a scalar to the current block's parameters.
 pub(crate) fn block_parameter(builder: &mut Builder, ty: Type, extension: Extension) -> Id {
     let (part, count) = builder.vocabulary.parts(ty);
+    if part == ty {
+        return builder.legal_parameter(ty);
+    }
     let parts: Scalars = (0..count).map(|_| builder.legal_parameter(part)).collect();
     join(builder, &parts, ty, extension)
 }

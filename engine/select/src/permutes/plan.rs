@@ -23,7 +23,7 @@ impl Goal {
 
     /// The sources that it names, in ascending order.
     pub fn sources(&self) -> SmallVec<[u8; 4]> {
-        rulec_target::members(self.source_set().into()).collect()
+        rulec_dsl::members(self.source_set().into()).collect()
     }
 
     /// The same, with a bit for each.

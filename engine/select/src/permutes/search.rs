@@ -24,6 +24,8 @@ pub struct Search {
     merges: u32,
     /// By goal and limit on the work.
     known: FxHashMap<(Goal, u32), Option<Arc<Plan>>>,
+    /// By length and origin.
+    at_hand: FxHashMap<(u8, Origin), Arc<Plan>>,
 }
 
 /// Whether every aligned group of so many bytes comes from one such group, in order.
@@ -41,28 +43,39 @@ fn keep_better(best: &mut Option<Plan>, plan: Option<Plan>) {
     }
 }
 
-/// The source that holds all the bytes of a goal in order, and their offset there. `Some(None)` if it wants none.
-fn origin(goal: &Goal, source_length: u8, half_length: Option<u8>) -> Option<Option<(u8, u8)>> {
-    let mut starts = goal.wanted().map(|(position, byte)| byte.wrapping_sub(position));
-    let Some(first) = starts.next() else { return Some(None) };
+/// The source that holds all the bytes of a goal in order, and their offset there. `None` if it wants no byte.
+type Origin = Option<(u8, u8)>;
+
+fn origin(goal: &Goal, source_length: u8, half_length: Option<u8>) -> Option<Origin> {
+    // Without an early exit, all bytes are compared at once. Those past the goal's length are free.
+    let starts =
+        |free: u8| (0..).zip(goal.bytes).map(move |(at, byte)| if byte == FREE { free } else { byte.wrapping_sub(at) });
+    let (first, last) = (starts(u8::MAX).fold(u8::MAX, u8::min), starts(0).fold(0, u8::max));
+    if first != last {
+        return (first > last).then_some(None);
+    }
     let offset = first % LONGEST as u8;
     let is_aligned = match goal.length == source_length {
         true => offset == 0,
         false => half_length == Some(goal.length) && offset < source_length && offset.is_multiple_of(goal.length),
     };
-    (is_aligned && starts.all(|start| start == first)).then_some(Some((source_of(first), offset)))
+    is_aligned.then_some(Some((source_of(first), offset)))
 }
 
 /// The plan that needs no permute: a source, or half of one.
 pub fn at_hand(goal: Goal, source_length: u8, half_length: Option<u8>) -> Option<Plan> {
-    Some(match origin(&goal, source_length, half_length)? {
-        None => Plan::new(PlanStep::Anything(goal.length), 0, []),
-        Some((source, _)) if goal.length == source_length => Plan::source(source),
+    origin(&goal, source_length, half_length).map(|origin| taken(goal.length, origin, source_length))
+}
+
+fn taken(length: u8, origin: Origin, source_length: u8) -> Plan {
+    match origin {
+        None => Plan::new(PlanStep::Anything(length), 0, []),
+        Some((source, _)) if length == source_length => Plan::source(source),
         Some((source, offset)) => {
             let whole = PlanInput::new(Arc::new(Plan::source(source)), false);
             Plan::new(PlanStep::Half { upper: offset > 0 }, 0, [whole])
         }
-    })
+    }
 }
 
 impl Search {
@@ -74,7 +87,8 @@ impl Search {
         // A permute that writes half of a vector also takes in the other half.
         let inputs = permutes.iter().map(|permute| permute.inputs.len() as u32).max().unwrap_or(0);
         let merges = (inputs + u32::from(half_length.is_some())).saturating_sub(1).max(1);
-        Search { permutes, usable, twins, source_length, half_length, merges, known: FxHashMap::default() }
+        let (known, at_hand) = Default::default();
+        Search { permutes, usable, twins, source_length, half_length, merges, known, at_hand }
     }
 
     /// No plan for a goal takes less work.
@@ -87,7 +101,10 @@ impl Search {
 
     /// The cheapest plan whose permutes cost no more than the limit.
     pub fn cheapest(&mut self, goal: Goal, limit: u32) -> Option<Arc<Plan>> {
-        let mut best = at_hand(goal, self.source_length, self.half_length).map(Arc::new);
+        let mut best = origin(&goal, self.source_length, self.half_length).map(|origin| {
+            let plan = || Arc::new(taken(goal.length, origin, self.source_length));
+            self.at_hand.entry((goal.length, origin)).or_insert_with(plan).clone()
+        });
         for work in 1..=limit {
             if best.as_ref().is_some_and(|best| best.cost <= work) {
                 break;

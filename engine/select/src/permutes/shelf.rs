@@ -2,7 +2,7 @@
 
 use super::catalogue::{LONGEST, Permute};
 use super::plan::Goal;
-use rulec_target::members;
+use rulec_dsl::members;
 use smallvec::SmallVec;
 
 pub struct Shelf {

@@ -198,7 +198,7 @@ pub(crate) fn check_canary(builder: &mut Builder) -> Result {
     builder.blocks.begin(smashed);
     let routine = builder.vocabulary.routine("stack_smashed", []).expect("the general library names it");
     builder.call_routine(routine, Type::VOID, &[]);
-    builder.blocks.end(Exit::Unreachable, Vec::new());
+    builder.blocks.end(Exit::Unreachable, Default::default());
     builder.blocks.begin(intact);
     Ok(())
 }

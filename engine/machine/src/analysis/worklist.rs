@@ -1,0 +1,41 @@
+//! The blocks that a backward analysis has yet to visit. The latest comes first.
+
+use crate::code::Block;
+use cranelift_entity::EntityRef;
+
+const BITS: usize = u64::BITS as usize;
+
+pub struct Worklist {
+    /// A bit for each block.
+    words: Vec<u64>,
+    /// No word outside these has a bit, so a search never goes beyond the blocks that were inserted.
+    low: usize,
+    high: usize,
+}
+
+impl Worklist {
+    pub fn new(blocks: usize) -> Worklist {
+        Worklist { words: vec![0; blocks.div_ceil(BITS)], low: usize::MAX, high: 0 }
+    }
+
+    #[inline]
+    pub fn insert(&mut self, block: Block) {
+        let word = block.index() / BITS;
+        self.words[word] |= 1 << (block.index() % BITS);
+        (self.low, self.high) = (self.low.min(word), self.high.max(word + 1));
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<Block> {
+        while self.high > self.low {
+            let word = &mut self.words[self.high - 1];
+            if let Some(bit) = word.checked_ilog2() {
+                *word ^= 1 << bit;
+                return Some(Block::new((self.high - 1) * BITS + bit as usize));
+            }
+            self.high -= 1;
+        }
+        (self.low, self.high) = (usize::MAX, 0);
+        None
+    }
+}
