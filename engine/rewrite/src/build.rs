@@ -212,7 +212,11 @@ fn replace<'r>(builder: &mut impl Builder<'r>, id: Id, node: &Node, effort: Effo
     let is_expansion = simpler.is_none();
     let found = match simpler {
         Some(found) => found,
-        None if let Some(constant) = graph.fold(node) => return Some(constant),
+        None if (rooted.simplifies_constants || graph.policy.is_some())
+            && let Some(constant) = graph.fold(node) =>
+        {
+            return Some(constant);
+        }
         None if graph.policy.is_some() || graph.can_lower(id) => return None,
         None => {
             if let Some(result) = builder.fallback(node) {

@@ -109,7 +109,7 @@ pub struct Lowering {
     /// Whether it matches depends only on the root's types, and on the operands that must be constants.
     pub takes_any_operands: bool,
     /// It does for one operation what a simpler rule does for most operands: with several instructions, or by building terms
-    /// for an operand. It takes only registers, so it bids at least its price less the credit for that operation.
+    /// for an operand. It takes only registers, so only that operation earns it a credit.
     pub is_roundabout: bool,
     pub uses_memory: bool,
     /// Just one of its instructions reads or writes memory.
@@ -153,14 +153,19 @@ impl Lowering {
             _ => None,
         };
         let instructions = || rule.terms.iter().filter_map(instruction);
-        let is_ordered = |node: &PatternNode| matches!(node.test, Test::Operation { opcode, .. } if library.operations[opcode].ordering > Ordering::Pure);
+        let is_ordered = |node: &PatternNode| match node.test {
+            Test::Operation { opcode, .. } => library.operations[opcode].ordering > Ordering::Pure,
+            _ => false,
+        };
         let builds = rule.terms.iter().any(|term| matches!(term, Term::Constant { .. } | Term::Operation { .. }));
         let takes_registers = needs.iter().all(|need| matches!(need.form, Form::Register(_)) && need.is_shared);
+        let is_long = match rule.role {
+            Role::Lowering(form) if builds => !library.is_shared(form),
+            Role::Lowering(_) => instructions().count() > 1,
+            _ => false,
+        };
         Lowering {
-            is_roundabout: takes_registers
-                && rule.matched_operations().count() == 1
-                && matches!(rule.role, Role::Lowering(form)
-                    if if builds { !library.is_shared(form) } else { instructions().count() > 1 }),
+            is_roundabout: is_long && takes_registers && rule.matched_operations().count() == 1,
             has_one_access: instructions().filter(|own| own.ordering > Ordering::Trapping).count() == 1,
             is_free: rule.terms.iter().all(|term| instruction(term).is_some_and(|own| own.size == 0)),
             may_be_unusable: rule.defect.is_some() || instructions().any(|own| !own.clobbers.is_empty()),

@@ -407,6 +407,11 @@ impl<'r> Graph<'r> {
         self.origin = Some(origin);
     }
 
+    /// Says that they come from where a class does.
+    pub(crate) fn continue_from(&mut self, id: Id) {
+        self.origin = self.origin(id);
+    }
+
     /// What [`Graph::set_origin`] said when a class was added.
     pub fn origin(&self, id: Id) -> Option<u32> {
         self.class(id).origin.map(|complement| !complement.get())

@@ -49,7 +49,8 @@ pub(crate) struct Lowerings {
     /// All but the [roundabout](Lowering::is_roundabout) ones. Those for constants are in the order of their prices.
     pub usual: Candidates,
     pub roundabout: Candidates,
-    /// The least that one of those costs, and the same by size.
+    /// The least that one of those costs, and the same by size. The terms that one builds are taken to cost something,
+    /// although the function may have them already.
     pub floors: Option<[i32; 2]>,
 }
 

@@ -91,9 +91,7 @@ impl Graph<'_> {
             if self.trace.is_some() { matcher.start_timed() } else { matcher.start() }
         });
     }
-}
 
-impl Graph<'_> {
     /// Whether a lowering that takes two operands in some forms may bid less for them in the other order.
     ///
     /// Take `add(a, b) => ADD(a, b)`, whose second input is a register, a constant or a shifted register. If the first operand
@@ -103,6 +101,7 @@ impl Graph<'_> {
             let (node, index) = (self.node(id), self.rules.form_index(to));
             let has_no_rule = || self.rules.operations[node.opcode].lowerings[index].lists().map(Candidates::is_empty);
             self.rules.converted_from[index] == Some(from)
+                && self.class(id).form == Some(from)
                 && !node.is(Leaf::Constant)
                 && (self.is_ordered(id) || self.alternatives(id).is_empty() && has_no_rule() == [true; 2])
         };
@@ -143,7 +142,7 @@ impl<'r> Matcher<'_, 'r> {
         }
     }
 
-    /// Matches the pattern's nodes from `start` on. A node's class is set by its parent, which comes before it.
+    /// Matches the pattern's nodes from one on. A node's class is set by its parent, which comes before it.
     fn step(&mut self, mut index: usize, exact: bool) -> ControlFlow<()> {
         let graph = self.graph;
         while let Some(step) = self.compiled.steps.get(index) {

@@ -39,8 +39,8 @@ pub struct Liveness {
     /// For each block, its live parameters and the other values that are live at its start, in ascending order.
     live: Lists<Virtual>,
     predecessors: Lists<Block>,
-    /// See [`Liveness::origin`].
-    origins: Vec<Block>,
+    /// See [`Liveness::holder`].
+    holders: Vec<Block>,
     pub definitions: SecondaryMap<Virtual, Definition>,
 }
 
@@ -59,13 +59,13 @@ impl Liveness {
         let blocks = (0..code.blocks.len()).map(Block::new);
         let edges = blocks.flat_map(|from| code.blocks[from].successors.iter().map(move |to| (to.as_u32(), from)));
         let predecessors = Lists::dealt_from(code.blocks.len(), edges);
-        let origins: Vec<_> = code.blocks.keys().map(|id| origin(code, &predecessors, id)).collect();
-        let (definitions, uses) = definitions_and_uses(code, &origins);
+        let holders: Vec<_> = code.blocks.keys().map(|id| holder(code, &predecessors, id)).collect();
+        let (definitions, uses) = definitions_and_uses(code, &holders);
         let travelling: Vec<_> = code.banks.keys().filter(|value| !uses.get(value.index()).is_empty()).collect();
         let mut flood = Flood::new(code.blocks.len(), crowd);
         let (mut found, mut abandoned) = (Vec::with_capacity(2 * code.blocks.len()), Vec::new());
         for group in travelling.chunks(GROUP) {
-            flood.run(group, &definitions, &uses, (&predecessors, &origins));
+            flood.run(group, &definitions, &uses, (&predecessors, &holders));
             abandoned.extend(members(flood.abandoned).map(|bit| group[usize::from(bit)]));
             for block in flood.reached.drain(..) {
                 let marks = &mut flood.marks[block.index()];
@@ -77,7 +77,7 @@ impl Liveness {
         let parts = parts.map(|(block, group, set)| (block.as_u32(), members(set).map(|bit| group[usize::from(bit)])));
         let lengths = flood.marks.iter().map(|marks| marks.count);
         let live = Lists::joined(lengths, Virtual::new(0), parts);
-        (Liveness { live, predecessors, origins, definitions }, abandoned)
+        (Liveness { live, predecessors, holders, definitions }, abandoned)
     }
 
     /// How many live values all blocks have between them.
@@ -90,6 +90,7 @@ impl Liveness {
         self.live.range(block.index())
     }
 
+    /// A passage has none.
     pub fn at_entry(&self, block: Block) -> &[Virtual] {
         self.live.get(block.index())
     }
@@ -107,18 +108,23 @@ impl Liveness {
 
     /// The block whose end holds what a block passes on: itself, or for a passage the one that it comes from.
     #[inline]
-    pub fn origin(&self, block: Block) -> Block {
-        self.origins[block.index()]
+    pub fn holder(&self, block: Block) -> Block {
+        self.holders[block.index()]
     }
 
     #[inline]
     pub fn is_passage(&self, block: Block) -> bool {
-        self.origin(block) != block
+        self.holder(block) != block
+    }
+
+    /// All but the passages.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> {
+        (0..self.holders.len()).map(Block::new).filter(|&block| !self.is_passage(block))
     }
 
     /// For each successor of a block, the edge that ends the way there: the block's own, or that out of a passage.
     #[inline]
-    pub fn exits<'c>(&self, code: &'c Code, block: Block) -> impl Iterator<Item = (Block, Block)> {
+    pub fn exits(&self, code: &Code, block: Block) -> impl Iterator<Item = (Block, Block)> {
         let beyond =
             move |&to: &Block| if self.is_passage(to) { (to, code.blocks[to].successors[0]) } else { (block, to) };
         code.blocks[block].successors.iter().map(beyond)
@@ -133,7 +139,7 @@ impl Liveness {
     /// block between that and its last latch.
     pub fn is_reducible(&self) -> bool {
         let mut open: Vec<(Block, Block)> = Vec::new();
-        (0..self.origins.len()).map(Block::new).all(|block| {
+        (0..self.holders.len()).map(Block::new).all(|block| {
             while open.pop_if(|(_, latch)| *latch < block).is_some() {}
             let (first, last) = (self.predecessors(block).first(), self.predecessors(block).last());
             let is_inside = open.last().is_none_or(|(header, _)| first >= Some(header));
@@ -163,7 +169,7 @@ impl Liveness {
         self.parameter(to, value).map_or(value, |position| from.arguments[position])
     }
 
-    /// Reports each value that is live at the end of a block, perhaps several times.
+    /// Reports each value that is live at the end of a block that is no passage, perhaps several times.
     pub fn at_exit(&self, code: &Code, block: Block, mut add: impl FnMut(Virtual)) {
         for (from, to) in self.exits(code, block) {
             let arguments = &code.blocks[from].arguments;
@@ -174,8 +180,8 @@ impl Liveness {
     }
 }
 
-/// See [`Liveness::origin`].
-fn origin(code: &Code, predecessors: &Lists<Block>, id: Block) -> Block {
+/// See [`Liveness::holder`].
+fn holder(code: &Code, predecessors: &Lists<Block>, id: Block) -> Block {
     let block = &code.blocks[id];
     let (&[from], &[to], [jump]) = (predecessors.get(id.index()), &block.successors[..], &block.instructions[..])
     else {
@@ -221,7 +227,7 @@ impl Flood {
         group: &[Virtual],
         definitions: &SecondaryMap<Virtual, Definition>,
         uses: &Lists<Block>,
-        (predecessors, origins): (&Lists<Block>, &[Block]),
+        (predecessors, holders): (&Lists<Block>, &[Block]),
     ) {
         (self.crowded, self.abandoned) = ([0; GROUP], 0);
         for (bit, &value) in group.iter().enumerate() {
@@ -234,7 +240,7 @@ impl Flood {
         while let Some(block) = self.pending.pop() {
             let marks = &self.marks[block.index()];
             let inherited = marks.live & !marks.defined;
-            predecessors.get(block.index()).iter().for_each(|&from| self.enter(origins[from.index()], inherited));
+            predecessors.get(block.index()).iter().for_each(|&from| self.enter(holders[from.index()], inherited));
         }
         for &value in group {
             let marks = &mut self.marks[definitions[value].block.index()];
@@ -270,7 +276,7 @@ impl Definition {
 }
 
 /// For each value, the blocks that use it and at whose start it is therefore live.
-fn definitions_and_uses(code: &Code, origins: &[Block]) -> (SecondaryMap<Virtual, Definition>, Lists<Block>) {
+fn definitions_and_uses(code: &Code, holders: &[Block]) -> (SecondaryMap<Virtual, Definition>, Lists<Block>) {
     let mut definitions = SecondaryMap::with_default(Definition { block: Block::new(0), site: Site::Instruction(0) });
     definitions.resize(code.banks.len());
     let mut uses = Vec::with_capacity(code.instruction_count());
@@ -287,7 +293,7 @@ fn definitions_and_uses(code: &Code, origins: &[Block]) -> (SecondaryMap<Virtual
                 }
             }
         }
-        uses.extend(data.arguments.iter().map(|value| (value.as_u32(), origins[block.index()])));
+        uses.extend(data.arguments.iter().map(|value| (value.as_u32(), holders[block.index()])));
     }
     uses.retain(|&(value, block)| definitions[Virtual::from_u32(value)].precedes(block));
     (definitions, Lists::dealt(code.banks.len(), &uses))
@@ -334,5 +340,49 @@ mod tests {
         let (_, abandoned) = Liveness::bounded(&row(40, 300, false, |value| if value < 290 { 39 } else { 10 }));
         let first = (CROWD as usize).next_multiple_of(GROUP);
         assert_eq!(abandoned, Vec::from_iter((first..290).map(Virtual::new)));
+    }
+
+    /// Blocks with some successors, which do nothing but leave.
+    fn graph(successors: &[&[usize]]) -> Code {
+        let block = |successors: &&[usize]| MachineBlock {
+            successors: successors.iter().copied().map(Block::new).collect(),
+            instructions: vec![Instruction::new(Action::Jump, [])],
+            ..MachineBlock::default()
+        };
+        Code { blocks: successors.iter().map(block).collect(), ..Code::default() }
+    }
+
+    #[test]
+    fn what_a_passage_passes_on_is_live_at_the_end_of_its_holder() {
+        let mut code = graph(&[&[1, 2], &[3], &[3], &[]]);
+        let [entry, passage, busy, join] = [0, 1, 2, 3].map(Block::new);
+        let [passed, other, lasting, parameter] = [(); 4].map(|()| code.banks.push(Some(0)));
+        for (block, value, access) in [
+            (entry, passed, Access::Write),
+            (entry, lasting, Access::Write),
+            (busy, other, Access::Write),
+            (join, lasting, Access::Read),
+            (join, parameter, Access::Read),
+        ] {
+            let instruction = Instruction::new(Action::Define, [Argument::Virtual(value, access)]);
+            code.blocks[block].instructions.insert(0, instruction);
+        }
+        code.blocks[passage].arguments.push(passed);
+        code.blocks[busy].arguments.push(other);
+        code.blocks[join].parameters.push(parameter);
+        let (liveness, mut at_exit) = (Liveness::new(&code), std::collections::BTreeSet::new());
+        liveness.at_exit(&code, entry, |value| _ = at_exit.insert(value));
+        assert_eq!((Vec::from_iter(liveness.blocks()), liveness.holder(passage)), (vec![entry, busy, join], entry));
+        assert_eq!(Vec::from_iter(at_exit), [passed, lasting]);
+        assert_eq!([passage, busy, join].map(|id| liveness.at_entry(id)), [&[][..], &[lasting], &[lasting, parameter]]);
+    }
+
+    #[test]
+    fn a_loop_with_a_second_entry_is_not_reducible() {
+        let is_reducible = |successors| Liveness::new(&graph(successors)).is_reducible();
+        assert!(is_reducible(&[&[1], &[2], &[3], &[2, 4], &[1, 5], &[]]));
+        assert!(is_reducible(&[&[1, 3], &[2], &[1, 3], &[]]));
+        assert!(!is_reducible(&[&[1, 2], &[2], &[1, 3], &[]]));
+        assert!(!is_reducible(&[&[1], &[2, 3], &[3], &[2, 4], &[1, 5], &[]]));
     }
 }

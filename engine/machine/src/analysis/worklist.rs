@@ -39,3 +39,17 @@ impl Worklist {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_latest_block_comes_first_and_only_once() {
+        let mut list = Worklist::new(300);
+        [3, 200, 64, 3, 63].into_iter().for_each(|block| list.insert(Block::new(block)));
+        assert_eq!([list.pop(), list.pop()], [200, 64].map(|block| Some(Block::new(block))));
+        list.insert(Block::new(299));
+        assert_eq!(Vec::from_iter(std::iter::from_fn(|| list.pop())), [299, 63, 3].map(Block::new));
+    }
+}

@@ -358,7 +358,7 @@ impl Colourer<'_, '_> {
             for &from in self.liveness.predecessors(piece.block).iter().filter(|_| piece.is_live_in) {
                 let block = &self.code.blocks[from];
                 let supplied = self.liveness.supplied(block, piece.block, piece.value);
-                let supplier = self.ranges.in_block(supplied, self.liveness.origin(from));
+                let supplier = self.ranges.in_block(supplied, self.liveness.holder(from));
                 edges.extend(supplier.and_then(find).map(|other| (other, position, frequency.min(block.frequency))));
             }
         }

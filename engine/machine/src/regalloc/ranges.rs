@@ -79,12 +79,12 @@ impl Ranges {
         let mut pieces = PrimaryMap::with_capacity(liveness.len() + code.banks.len());
         let (mut open, mut entries) = (vec![None.into(); code.banks.len()], Vec::with_capacity(liveness.len()));
         let mut of_operand = vec![(PieceId::new(0), false); operands.all.len()];
-        for (block, data) in code.blocks.iter().filter(|&(id, _)| !liveness.is_passage(id)) {
+        for block in liveness.blocks() {
             let steps = operands.steps.range(block.index());
             let (first_piece, first_point) = (pieces.next_key(), 2 * steps.start as u32);
             let mut builder = Builder { pieces: &mut pieces, open: &mut open, block, first_piece, first_point };
             liveness.at_exit(code, block, |value| _ = builder.reach(value, 2 * steps.end as u32, true));
-            for (number, instruction) in steps.zip(&data.instructions).rev() {
+            for (number, instruction) in steps.zip(&code.blocks[block].instructions).rev() {
                 let (step, early) = (&operands.steps.items[number], 2 * number as u32);
                 let (own, found) = (operands.of(step), &mut of_operand[step.operands.clone()]);
                 for (operand, found) in own.iter().zip(&mut *found) {

@@ -1,7 +1,7 @@
 //! Assigns the registers, one block after another in reverse postorder, and then connects the blocks.
 //!
 //! A block with one predecessor goes on from that one's state. At a join, each value is in its colour. Within a block, a
-//! value that is elsewhere stays there until something else needs the register.
+//! value that is elsewhere stays there until something else needs the register. A passage is not walked, and only takes moves.
 
 use super::parallel::{Move, Moves, Sequencer};
 use super::ranges::PieceId;
@@ -32,7 +32,7 @@ struct Walker<'a> {
     sequencer: Sequencer<'a>,
     /// The slots of the values that found no register at some point.
     refuges: FxHashMap<Virtual, u32>,
-    /// For each block that is done, its state at the end.
+    /// For each block that is done, its state at the end. That of a passage is empty.
     exits: Vec<State>,
     state: State,
     edits: Edits,
@@ -122,7 +122,7 @@ impl<'a> Walker<'a> {
             earlier().max_by(|&first, &second| code.blocks[first].frequency.total_cmp(&code.blocks[second].frequency));
         for (value, piece) in live {
             let arriving = |from: Block| {
-                self.exits[liveness.origin(from).index()]
+                self.exits[liveness.holder(from).index()]
                     .find(liveness.supplied(&code.blocks[from], id, value))?
                     .location
                     .register()
@@ -331,7 +331,7 @@ impl<'a> Walker<'a> {
 
     /// Emits the moves that take the values from the end of a block to where a join has them.
     fn connect(&mut self, from: Block, to: Block, residents: &[Resident]) {
-        let (block, exit) = (&self.code.blocks[from], &self.exits[self.liveness.origin(from).index()]);
+        let (block, exit) = (&self.code.blocks[from], &self.exits[self.liveness.holder(from).index()]);
         let (mut moves, mut kept) = (Moves::new(), Units::NONE);
         for &Resident { value, location, .. } in residents {
             let supplied = self.liveness.supplied(block, to, value);

@@ -65,7 +65,7 @@ impl Pressure {
         let mut is_last = vec![false; operands.all.len()];
         // For each value, one more than the block in which it is live, on the way backwards.
         let mut live_in = vec![0; code.banks.len()];
-        for id in code.blocks.keys().filter(|&id| !liveness.is_passage(id)) {
+        for id in liveness.blocks() {
             let (mark, mut live) = (id.as_u32() + 1, Levels::default());
             liveness.at_exit(code, id, |value| {
                 if let Some(bank) = code.banks[value].filter(|_| !code.is_slot[value])

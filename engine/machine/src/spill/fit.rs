@@ -20,7 +20,7 @@ pub fn fits(file: &RegisterFile, limits: &Limits, code: &Code, liveness: &Livene
     let (live, peaks) = (&mut live[..], &mut peaks[..]);
     // For each value, one more than the block in which it is live, on the way backwards.
     let mut marks = vec![0; code.banks.len()];
-    for id in code.blocks.keys().filter(|&id| !liveness.is_passage(id)) {
+    for id in liveness.blocks() {
         let (mark, mut has_new_peak) = (id.as_u32() + 1, false);
         let mut reach = |bank: usize, count: u32| {
             has_new_peak |= count > peaks[bank];

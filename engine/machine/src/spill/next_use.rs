@@ -69,7 +69,7 @@ impl NextUses {
     fn between_blocks(&mut self, code: &Code, liveness: &Liveness, operands: &Operands) {
         let mut scratch = vec![0.0; code.banks.len()];
         let mut is_used_here = Vec::with_capacity(liveness.len());
-        for id in code.blocks.keys() {
+        for id in liveness.blocks() {
             liveness.at_entry(id).iter().for_each(|value| scratch[value.index()] = 0.0);
             for (position, step) in operands.of_block(id).iter().enumerate().rev() {
                 operands.of(step).iter().for_each(|operand| scratch[operand.value.index()] = discounted(position));
@@ -84,11 +84,10 @@ impl NextUses {
             code.blocks.keys().filter(|&id| liveness.is_header(id)).flat_map(|id| liveness.predecessors(id).last());
         let looping = latches.max().map_or(0, |last| last.index() + 1);
         for sweep in 0..SWEEPS {
-            let blocks = code.blocks.iter().take(if sweep == 0 { code.blocks.len() } else { looping });
-            for (id, block) in blocks.rev().filter(|&(id, _)| !liveness.is_passage(id)) {
+            for id in liveness.blocks().rev().skip_while(|id| sweep > 0 && id.index() >= looping) {
                 liveness.at_entry(id).iter().for_each(|value| scratch[value.index()] = 0.0);
                 self.at_exit(code, liveness, id, |value, nearness| scratch[value.index()] += nearness);
-                let discount = discounted(block.body().len());
+                let discount = discounted(code.blocks[id].body().len());
                 for (value, index) in liveness.at_entry(id).iter().zip(liveness.range(id)) {
                     if !is_used_here[index] {
                         self.nearness[index] = (scratch[value.index()] * discount).clamp(FAINT, 1.0);
@@ -101,8 +100,8 @@ impl NextUses {
     fn within_blocks(&mut self, code: &Code, liveness: &Liveness, operands: &Operands) {
         // Between blocks, no value has a use.
         let mut next = vec![NextUse::NONE; code.banks.len()];
-        for (id, block) in code.blocks.iter().filter(|&(id, _)| !liveness.is_passage(id)) {
-            let end = block.instructions.len() as u32;
+        for id in liveness.blocks() {
+            let end = code.blocks[id].instructions.len() as u32;
             self.at_exit(code, liveness, id, |value, share| {
                 next[value.index()] = NextUse { position: end, nearness: next[value.index()].nearness + share };
             });

@@ -59,7 +59,7 @@ pub fn make(spiller: &Spiller, file: &RegisterFile, code: &Code, reserved: Units
     planner.plan.blocks.resize(code.blocks.len());
     for round in 1..=ROUNDS {
         planner.plan.displaced.fill(false);
-        code.blocks.keys().filter(|&block| !spiller.liveness.is_passage(block)).for_each(|block| planner.block(block));
+        spiller.liveness.blocks().for_each(|block| planner.block(block));
         if !planner.plan.displaced.contains(&true) {
             return None;
         }
@@ -101,7 +101,7 @@ impl Planner<'_> {
     fn block(&mut self, id: Block) {
         let Spiller { liveness, next_uses, operands, .. } = self.spiller;
         let (from, is_current) = (liveness.continues(self.code, id), self.plan.blocks[id].is_current);
-        let has_changed = |&from: &Block| from < id && self.plan.blocks[liveness.origin(from)].has_changed;
+        let has_changed = |&from: &Block| from < id && self.plan.blocks[liveness.holder(from)].has_changed;
         let mut is_same = is_current && !liveness.predecessors(id).iter().any(has_changed);
         let mut entry = std::mem::take(&mut self.entry);
         entry.clear();
@@ -142,7 +142,8 @@ impl Planner<'_> {
         self.entry = entry;
     }
 
-    /// Notes the values that start a join outside the registers.
+    /// Notes the values that start a join outside the registers. The entry is not sorted, so it is quickest to note all, and
+    /// then to put back what was known of those in it.
     fn displace_the_rest(&mut self, id: Block) {
         let (live, Plan { blocks, displaced }) = (self.spiller.liveness.at_entry(id), &mut self.plan);
         if blocks[id].entry.len() < live.len() {
@@ -155,7 +156,7 @@ impl Planner<'_> {
 
     /// The values in registers at the end of a block.
     fn exit(&self, block: Block) -> &[Virtual] {
-        &self.plan.blocks[self.spiller.liveness.origin(block)].exit
+        &self.plan.blocks[self.spiller.liveness.holder(block)].exit
     }
 
     /// Moves the events and the values that are held into the plan of a block.
@@ -193,7 +194,7 @@ impl Planner<'_> {
         let (live, edges, is_header) = (liveness.at_entry(id), self.edges(id, false), liveness.is_header(id));
         let all: f32 = edges.iter().map(|(_, frequency)| frequency).sum();
         for &(from, frequency) in &edges {
-            self.plan.blocks[liveness.origin(from)]
+            self.plan.blocks[liveness.holder(from)]
                 .exit
                 .iter()
                 .for_each(|value| self.arriving[value.index()] += frequency);
@@ -211,7 +212,7 @@ impl Planner<'_> {
             }
         }
         for &(from, _) in &edges {
-            self.plan.blocks[liveness.origin(from)].exit.iter().for_each(|value| self.arriving[value.index()] = 0.0);
+            self.plan.blocks[liveness.holder(from)].exit.iter().for_each(|value| self.arriving[value.index()] = 0.0);
         }
         candidates.sort_unstable();
         let Limits { all: limits, of_bank } = self.limits;

@@ -52,7 +52,7 @@ struct Rewriter<'a> {
     names: Vec<Names>,
     /// For each edge, the names of what it supplies for the values that are live at its end.
     supplies: Vec<Names>,
-    /// Where those start: for the only edge out of each block, and for an edge into it that is one of several.
+    /// Where those start, for each [edge].
     starts: SecondaryMap<Block, [usize; 2]>,
     /// The value, the slot and the frequency of each spill.
     spills: Vec<(Virtual, Virtual, f32)>,
@@ -105,6 +105,11 @@ pub fn run(spiller: &Spiller, code: &mut Code, plan: &Plan) -> Aliases {
     aliases
 }
 
+/// No edge is critical, so each is the only one out of a block (0), or else the only one into a block (1).
+fn edge(code: &Code, from: Block, to: Block) -> (Block, usize) {
+    if code.blocks[from].successors.len() == 1 { (from, 0) } else { (to, 1) }
+}
+
 fn spill(register: Virtual, slot: Virtual) -> Instruction {
     Instruction::new(
         Action::Spill(0),
@@ -125,7 +130,8 @@ impl Rewriter<'_> {
 
     /// Where the names that an edge supplies start.
     fn start(&self, code: &Code, from: Block, to: Block) -> usize {
-        if code.blocks[from].successors.len() == 1 { self.starts[from][0] } else { self.starts[to][1] }
+        let (key, side) = edge(code, from, to);
+        self.starts[key][side]
     }
 
     /// Names the values that are live at the start of a block, and adds its parameters to some.
@@ -209,11 +215,8 @@ impl Rewriter<'_> {
         let liveness = &self.spiller.liveness;
         for (from, to) in liveness.exits(code, id) {
             let (block, live) = (&code.blocks[from], liveness.at_entry(to).iter());
-            if block.successors.len() == 1 {
-                self.starts[from][0] = self.supplies.len()
-            } else {
-                self.starts[to][1] = self.supplies.len()
-            }
+            let (key, side) = edge(code, from, to);
+            self.starts[key][side] = self.supplies.len();
             let names = |value: Virtual| match self.plan.displaced[value.index()] {
                 true => self.names[value.index()],
                 false => Names { register: value.into(), slot: None.into() },

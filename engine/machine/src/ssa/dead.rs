@@ -101,3 +101,39 @@ impl Marks {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::code::MachineBlock;
+    use crate::instruction::{Access, Action, Argument};
+
+    /// Three counters go around a loop. The first is read, and is stepped from the second. Only its own step reads the third.
+    #[test]
+    fn what_goes_around_a_loop_stays_only_if_something_needs_it() {
+        let mut code = Code::default();
+        let [start, first, second, third, next_first, next_second, next_third] =
+            [(); 7].map(|()| code.banks.push(Some(0)));
+        let (read, write) =
+            (|value| Argument::Virtual(value, Access::Read), |value| Argument::Virtual(value, Access::Write));
+        let copy = |to, from| Instruction::new(Action::Copy, [write(to), read(from)]);
+        let effect = Instruction { keep: true, ..Instruction::new(Action::Spill(0), [read(first)]) };
+        let needed = vec![effect, copy(next_first, second), copy(next_second, second)];
+        let block = |instructions, arguments: [Virtual; 3]| MachineBlock {
+            instructions,
+            arguments: arguments.into_iter().collect(),
+            successors: [Block::new(1)].into_iter().collect(),
+            ..MachineBlock::default()
+        };
+        let entry = code.blocks.push(block(vec![Instruction::new(Action::Define, [write(start)])], [start; 3]));
+        let all = needed.iter().cloned().chain([copy(next_third, third)]).collect();
+        let body = code.blocks.push(block(all, [next_first, next_second, next_third]));
+        code.blocks[body].parameters.extend([first, second, third]);
+        run(&mut code);
+        assert_eq!((code.blocks[entry].instructions.len(), &code.blocks[entry].arguments[..]), (1, &[start; 2][..]));
+        assert_eq!(
+            (&code.blocks[body].instructions, &code.blocks[body].parameters[..]),
+            (&needed, &[first, second][..])
+        );
+    }
+}

@@ -9,12 +9,12 @@ pub(super) enum Choice {
     Unasked,
     /// Being chosen, at this depth. A tile that needs it would need itself.
     Open(u32),
-    Made(Option<Offer>),
+    Made(Option<Quote>),
 }
 
 /// A tile, and what each use of it adds to a function that computes every used value in its own form.
 #[derive(Clone, Copy)]
-pub(super) struct Offer {
+pub(super) struct Quote {
     pub tile: TileId,
     pub extra: i32,
 }

@@ -5,16 +5,14 @@
 //! A covered operation with several users is still computed for the others, so each of them gets only a share.
 //!
 //! [Roundabout](Lowering::is_roundabout) rules are for what no simple one can do, such as adding a long constant. They are
-//! matched only if no other rule has bid less than the cheapest of them could.
+//! matched only if no other rule has bid less than the cheapest of them costs.
 
-use super::choices::{Choice, Choices, Offer};
+use super::choices::{Choice, Choices, Quote};
 use super::{Tile, TileId, Usage};
 use crate::build::{Detached, Effort, instantiate};
-use crate::candidates::Candidates;
 use crate::compiled::{Compiled, Lowering, Need};
 use crate::graph::Graph;
-use crate::matcher::{Match, Search};
-use crate::memo::{Answer, Question};
+use crate::matcher::Match;
 use crate::node::Leaf;
 use crate::trace::Limit;
 use cranelift_entity::PrimaryMap;
@@ -22,7 +20,6 @@ use egg::Id;
 use rulec_dsl::{Form, MAX_PATTERN, RuleId};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use std::ops::ControlFlow;
 use thin_vec::ThinVec;
 
 /// How deep the search for one tile may go. Rules whose results keep building new terms reach it.
@@ -41,7 +38,7 @@ struct Bid {
 
 /// Where a match starts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Source {
+pub(super) enum Source {
     Node,
     Alternative(u8),
     /// Its pattern is a variable.
@@ -65,7 +62,9 @@ pub(super) struct Pricer<'a, 'r> {
     pub operands: Vec<TileId>,
     choices: Choices,
     /// The matches of the open choices.
-    pending: Vec<(Match, Source)>,
+    pub pending: Vec<(Match, Source)>,
+    /// Kept only for a trace.
+    pub passed_over: Vec<(Id, Form)>,
     depth: u32,
     /// The least depth of an open choice that the current one ran into.
     blocked_at: u32,
@@ -89,6 +88,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
             operands: Vec::with_capacity(2 * classes),
             choices,
             pending,
+            passed_over: Vec::new(),
             depth,
             blocked_at: u32::MAX,
             trials,
@@ -113,6 +113,17 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
         own.resize(self.graph.class_count(), None);
         Ok(own)
+    }
+
+    /// Lets a trace show the bids that were never asked for. Pricing may add terms and settle tiles, so this waits until
+    /// nothing is left to choose.
+    pub fn show_passed_over(&mut self) {
+        for (id, form) in std::mem::take(&mut self.passed_over) {
+            (self.trials, self.interruption) = (0, None);
+            self.gather_passed_over(id, form);
+            self.take_bids(id, form, 0, &mut None);
+            self.pending.clear();
+        }
     }
 
     /// The innermost value to blame for one that has no tile.
@@ -147,27 +158,27 @@ impl<'a, 'r> Pricer<'a, 'r> {
     fn settle(&mut self, id: Id, form: Form) -> Option<TileId> {
         let (mut wanted, mut waiting) = ((id, form), Vec::new());
         loop {
-            let offer = self.choose(wanted.0, wanted.1);
+            let quote = self.choose(wanted.0, wanted.1);
             wanted = match self.interruption.take() {
                 Some(deep) => {
                     waiting.push(wanted);
                     deep
                 }
                 None if let Some(outer) = waiting.pop() => outer,
-                None => return offer.map(|offer| offer.tile),
+                None => return quote.map(|quote| quote.tile),
             };
             self.trials = 0;
         }
     }
 
-    fn own_form(&self, id: Id) -> Option<Form> {
+    pub fn own_form(&self, id: Id) -> Option<Form> {
         self.graph.class(id).form
     }
 
     #[inline]
-    fn choose(&mut self, id: Id, form: Form) -> Option<Offer> {
+    fn choose(&mut self, id: Id, form: Form) -> Option<Quote> {
         match self.choices.get(id, form) {
-            Choice::Made(offer) => offer,
+            Choice::Made(quote) => quote,
             Choice::Open(depth) => {
                 self.blocked_at = self.blocked_at.min(depth);
                 None
@@ -177,7 +188,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
     }
 
     #[inline(never)]
-    fn choose_anew(&mut self, id: Id, form: Form) -> Option<Offer> {
+    fn choose_anew(&mut self, id: Id, form: Form) -> Option<Quote> {
         if self.depth >= POSTPONING_DEPTH && self.interruption.is_none() && self.graph.class(id).uses > 0 {
             self.interruption = self.postponed.insert((id, form)).then_some((id, form));
         }
@@ -193,13 +204,13 @@ impl<'a, 'r> Pricer<'a, 'r> {
         self.depth += 1;
         let choice = self.choices.open(id, form, self.depth);
         let outer = std::mem::replace(&mut self.blocked_at, u32::MAX);
-        let offer = self.cheapest(id, form).map(|tile| Offer { tile, extra: self.extra(tile, false) });
+        let quote = self.cheapest(id, form).map(|tile| Quote { tile, extra: self.extra(tile, false) });
         // A choice that was narrowed by a cycle through an outer one is right only inside that one.
         let provisional = self.blocked_at < self.depth;
-        self.choices.close(choice, if provisional { Choice::Unasked } else { Choice::Made(offer) });
+        self.choices.close(choice, if provisional { Choice::Unasked } else { Choice::Made(quote) });
         self.blocked_at = if provisional { outer.min(self.blocked_at) } else { outer };
         self.depth -= 1;
-        offer
+        quote
     }
 
     fn cheapest(&mut self, id: Id, form: Form) -> Option<TileId> {
@@ -221,13 +232,11 @@ impl<'a, 'r> Pricer<'a, 'r> {
             && let Some(floors) = lowerings.floors
             && (self.own_form(id) == Some(form) || !self.graph.is_ordered(id))
         {
-            if !self.is_outbid(id, form, floors[usize::from(self.graph.prefers_size)], best.as_ref()) {
+            if self.is_outbid(id, form, floors[usize::from(self.graph.prefers_size)], best.as_ref()) {
+                self.note_passed_over(id, form);
+            } else {
                 self.gather_from(&lowerings.roundabout, id, Source::Node);
                 self.take_bids(id, form, usual, &mut best);
-            } else if self.graph.trace.is_some() {
-                // A trace shows their bids too, but must not change the choice.
-                self.gather_from(&lowerings.roundabout, id, Source::Node);
-                self.take_bids(id, form, usual, &mut None);
             }
         }
         let tile = best.map(|best| self.award(id, form, best));
@@ -276,82 +285,6 @@ impl<'a, 'r> Pricer<'a, 'r> {
         }
     }
 
-    /// Adds the matches that give a class in a form to those that wait, apart from the roundabout ones for its own node.
-    fn gather(&mut self, id: Id, form: Form) {
-        let rules = self.graph.rules;
-        let (node, index, own) = (*self.graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
-        // An ordered operation is performed once, in its own form. Its other forms are made from that.
-        let ordered = self.graph.is_ordered(id);
-        if node.is(Leaf::Constant) {
-            self.gather_from(&rules.constants.lowerings[index].usual, id, Source::Node);
-        } else if !node.is_leaf() && (own || !ordered) {
-            self.gather_from(&rules.operations[node.opcode].lowerings[index].usual, id, Source::Node);
-            for position in 0..self.graph.alternatives(id).len() {
-                let root = self.graph.alternatives(id)[position].node;
-                for list in rules.operations[self.graph.node(root).opcode].lowerings[index].lists() {
-                    self.gather_from(list, root, Source::Alternative(position as u8));
-                }
-            }
-        }
-        if !(own && ordered) {
-            self.gather_from(&rules.conversions.lowerings[index].usual, id, Source::Conversion);
-        }
-    }
-
-    #[inline]
-    fn gather_from(&mut self, candidates: &Candidates, root: Id, source: Source) {
-        self.graph.search(candidates, root, Search::default(), &mut |found| {
-            self.pending.push((found, source));
-            ControlFlow::Continue(())
-        })
-    }
-
-    /// Functions share their constants, and many rules are tried on each, so its matches are remembered together.
-    fn gather_for_constant(&mut self, id: Id, form: Form) {
-        let (first, index) = (self.pending.len(), self.graph.rules.form_index(form));
-        let may_remember = self.graph.rules.loads_by_value[index] && self.graph.trace.is_none();
-        let Some(question) = Question::of_constant(self.graph, id, index).filter(|_| may_remember) else {
-            return self.gather(id, form);
-        };
-        if let Some(Answer::Matches(matches)) = self.graph.memo.borrow().recall(&question) {
-            return self.pending.extend(matches.iter().map(|(rule, converts, locals)| {
-                let (classes, locals) = (SmallVec::from_buf_and_len([id; 8], 1), locals.clone());
-                let source = if *converts { Source::Conversion } else { Source::Node };
-                (Match { rule: *rule, classes, locals, exact: true, stale: 0, doubtful: false }, source)
-            }));
-        }
-        if self.graph.prefers_size {
-            self.gather(id, form)
-        } else {
-            self.gather_cheapest(id, index)
-        }
-        // A guard that fails must be reported in every graph.
-        if !self.graph.has_failed() {
-            let matches = self.pending[first..]
-                .iter()
-                .map(|(found, source)| (found.rule, *source == Source::Conversion, found.locals.clone()));
-            self.graph.memo.borrow_mut().note_matches(question, matches.collect());
-        }
-    }
-
-    /// Gathers for a constant, but only up to the first match that needs no operand. No rule that costs as much can beat that.
-    fn gather_cheapest(&mut self, id: Id, form: usize) {
-        let (rules, mut ceiling) = (self.graph.rules, i32::MAX);
-        self.graph.search(&rules.constants.lowerings[form].usual, id, Search::default(), &mut |found| {
-            let Compiled { needs, lowering, .. } = &rules.compiled[found.rule];
-            self.pending.push((found, Source::Node));
-            if !needs.is_empty() {
-                return ControlFlow::Continue(());
-            }
-            ceiling = lowering.price;
-            ControlFlow::Break(())
-        });
-        self.graph.search(&rules.conversions.lowerings[form].usual, id, Search::default(), &mut |found| {
-            self.pending.extend((rules.lowering(found.rule).price < ceiling).then_some((found, Source::Conversion)));
-            ControlFlow::Continue(())
-        });
-    }
-
     /// The match stays at its position, since the choices of its operands add theirs after it.
     fn price(&mut self, id: Id, form: Form, position: usize) -> Option<Bid> {
         self.trials += 1;
@@ -368,6 +301,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         let mut built = SmallVec::new();
         if builds || found.stale != 0 {
             let effort = Effort::new(self.graph);
+            self.graph.continue_from(id);
             built = instantiate(&mut Detached::new(self.graph), found, effort);
         }
         let mut price = if self.graph.prefers_size { size_price } else { price };
@@ -375,7 +309,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         for &Need { term, node, form, is_shared } in needs {
             let matched = || self.pending[position].0.classes[usize::from(node)];
             let class = if built.is_empty() { matched() } else { built[term as usize] };
-            let Offer { tile: operand, extra } = self.choose(class, form)?;
+            let Quote { tile: operand, extra } = self.choose(class, form)?;
             // The tile runs where the load is, so all that it needs must be there already.
             let scope = |id| self.graph.class(id).scope;
             if runs_at.is_some_and(|load| scope(class) >= scope(load)) {
@@ -396,7 +330,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         Some(Bid { price, operands, folded })
     }
 
-    /// See [`Offer::extra`]. A class that is converted `by_itself` shares the tile with no other user.
+    /// See [`Quote::extra`]. A class that is converted `by_itself` shares the tile with no other user.
     fn extra(&self, tile: TileId, by_itself: bool) -> i32 {
         let Tile { class, form, is_shared, price, .. } = self.tiles[tile];
         let uses = self.graph.class(class).uses;
@@ -437,7 +371,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
     fn share(&self, id: Id, sharers: u32) -> i32 {
         let form = self.own_form(id).filter(|_| self.graph.class(id).uses > 0);
         match form.map(|form| self.choices.get(id, form)) {
-            Some(Choice::Made(Some(Offer { tile, .. }))) => self.tiles[tile].price / sharers.min(1 << 16) as i32,
+            Some(Choice::Made(Some(Quote { tile, .. }))) => self.tiles[tile].price / sharers.min(1 << 16) as i32,
             _ => 0,
         }
     }

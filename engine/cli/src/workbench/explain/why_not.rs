@@ -158,7 +158,9 @@ impl History<'_> {
             return match (own, library.rules[rule].role) {
                 (Some(own), _) => format!("it costs {:.2}, and loses to {winner}", own.cost()),
                 (None, Role::Lowering(_)) => {
-                    format!("an operand cannot be had in its form, or a load folded; the winner is {winner}")
+                    format!(
+                        "an operand has no rule for the form that it needs, or comes after a load that it folds; the winner is {winner}"
+                    )
                 }
                 (None, Role::Expansion) => format!("no expansion is needed, given {winner}"),
                 (None, Role::Fact(_)) => "no guard asks about this value".to_owned(),
