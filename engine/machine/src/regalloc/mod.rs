@@ -1,6 +1,6 @@
 //! Gives each value a register, in SSA form, after [spilling](crate::spill) has made the values fit.
 //!
-//! 1. The live range of each value is cut into [pieces](ranges), one for each block that is no [passage](crate::analysis::Liveness).
+//! 1. The live range of each value is cut into [pieces](ranges), one for each block that is not a passage.
 //! 2. Values that a phi or a tie connects, and that are never live together, [coalesce] into a bundle.
 //! 3. Each bundle is [coloured](colour): it is promised a register that is free throughout, or else split between
 //!    several along its coldest edges. A piece for which no register is free gets no colour.
