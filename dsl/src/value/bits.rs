@@ -46,10 +46,7 @@ impl Bits {
 
     /// The low `width` bits of an unsigned number given as little-endian bytes.
     pub fn from_bytes(width: u32, bytes: &[u8]) -> Bits {
-        match bytes.len() {
-            ..=8 => Bits::new(width, bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte))),
-            _ => Bits::wrap(width, BigUint::from_bytes_le(bytes).into()),
-        }
+        Bits::wrap(width, BigUint::from_bytes_le(bytes).into())
     }
 
     pub(super) fn wrap(width: u32, value: BigInt) -> Bits {

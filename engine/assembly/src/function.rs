@@ -8,7 +8,7 @@ use rulec_machine::{
     Action, Argument, Block, Blocks, Cause, Code, Fragment, Instruction, Placed, Statement, Symbols, condition,
 };
 use rulec_rewrite::Constant;
-use rulec_target::{Error, Target};
+use rulec_target::{Error, LoopAlignment, Target};
 use rustc_hash::FxHashSet;
 use std::fmt::Write;
 use std::ops::Range;
@@ -66,8 +66,11 @@ pub fn function(
     };
     let landings = if landing_mark.is_some() { landings(blocks, placed) } else { FxHashSet::default() };
     printer.mark_landing();
-    for Placed { block: id, jump } in placed {
+    for Placed { block: id, jump, is_aligned } in placed {
         let block = &blocks[*id];
+        if let Some(LoopAlignment { bytes, padding }) = target.assembly.loop_alignment.filter(|_| *is_aligned) {
+            directive!(&mut printer.out, ".balign {bytes},,{}", padding.unwrap_or(bytes));
+        }
         if named[id.index()] {
             printer.label(*id);
             printer.out.push_str(":\n");
@@ -104,7 +107,7 @@ pub fn function(
 /// For each block, whether a branch, jump or table names it.
 fn named_blocks(blocks: &Blocks, placed: &[Placed]) -> Vec<bool> {
     let mut named = vec![false; blocks.len()];
-    for Placed { block, jump } in placed {
+    for Placed { block, jump, .. } in placed {
         let block = &blocks[*block];
         let branches = match block.exit() {
             Action::Branch(_) | Action::Call { .. } => &block.successors[..1],

@@ -49,7 +49,7 @@ impl<'t> Speller<'t> {
     fn print(&mut self, instructions: Vec<Instruction>, symbols: Symbols, prefix: &str) -> Result<String, Error> {
         let mut code = Code::default();
         let block = code.blocks.push(MachineBlock { instructions, ..Default::default() });
-        (code.symbols, code.placed) = (symbols, vec![Placed { block, jump: None }]);
+        (code.symbols, code.placed) = (symbols, vec![Placed::new(block, None)]);
         rulec_assembly::function(self.target, &code, prefix, &mut self.evaluator, Default::default())
     }
 }

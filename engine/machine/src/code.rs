@@ -85,6 +85,14 @@ pub struct Placed {
     pub block: Block,
     /// The instructions of a jump after the block, and where it leads.
     pub jump: Option<(Vec<Instruction>, Block)>,
+    /// It starts a loop, and gets the target's alignment for those.
+    pub is_aligned: bool,
+}
+
+impl Placed {
+    pub fn new(block: Block, jump: Option<(Vec<Instruction>, Block)>) -> Placed {
+        Placed { block, jump, is_aligned: false }
+    }
 }
 
 impl Code {
@@ -107,6 +115,14 @@ impl Code {
     pub(crate) fn liveness(&mut self) -> Rc<Liveness> {
         let liveness = self.liveness.take().unwrap_or_else(|| Rc::new(Liveness::new(self)));
         self.liveness.insert(liveness).clone()
+    }
+
+    /// Each argument of a block, with the parameter of its successor that takes it.
+    #[inline]
+    pub(crate) fn passed<'a>(&'a self, block: &'a MachineBlock) -> impl Iterator<Item = (Virtual, Virtual)> {
+        let parameters =
+            if block.arguments.is_empty() { &[][..] } else { &self.blocks[block.successors[0]].parameters };
+        block.arguments.iter().copied().zip(parameters.iter().copied())
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {

@@ -9,7 +9,7 @@ use crate::sieve::Graded;
 use crate::trace::{Limit, Refusal};
 use crate::{Graph, Node};
 use egg::Id;
-use rulec_dsl::{AccessKind, Form, Kept, Type, Value, World};
+use rulec_dsl::{AccessKind, Kept, Type, Value, World};
 use rulec_dsl::{Bits, EvaluationError, Evaluator, Locals, MAX_PATTERN, PropertyId, Role, Rule, RuleId};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
@@ -90,22 +90,6 @@ impl Graph<'_> {
             let mut matcher = Matcher { graph: self, evaluator, found, search, brief, compiled, classes, attempts: 0 };
             if self.trace.is_some() { matcher.start_timed() } else { matcher.start() }
         });
-    }
-
-    /// Whether a lowering that takes two operands in some forms may bid less for them in the other order.
-    ///
-    /// Take `add(a, b) => ADD(a, b)`, whose second input is a register, a constant or a shifted register. If the first operand
-    /// can get there only as a register, the second gets there at least as cheaply, and a tie goes to the order as written.
-    fn may_gain_by_exchange(&self, operands: &[Id], [first, second]: [Form; 2]) -> bool {
-        let only_converts = |id: Id, from: Form, to: Form| {
-            let (node, index) = (self.node(id), self.rules.form_index(to));
-            let has_no_rule = || self.rules.operations[node.opcode].lowerings[index].lists().map(Candidates::is_empty);
-            self.rules.converted_from[index] == Some(from)
-                && self.class(id).form == Some(from)
-                && !node.is(Leaf::Constant)
-                && (self.is_ordered(id) || self.alternatives(id).is_empty() && has_no_rule() == [true; 2])
-        };
-        first != second && !only_converts(operands[0], first, second) && !only_converts(operands[1], second, first)
     }
 }
 

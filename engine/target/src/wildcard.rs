@@ -5,9 +5,6 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     if pattern.bytes().zip(text.bytes()).take_while(|(own, _)| *own != b'*').any(|(own, other)| own != other) {
         return false;
     }
-    if let Some(start) = pattern.strip_suffix('*').filter(|start| start.bytes().all(|byte| byte != b'*')) {
-        return text.len() >= start.len();
-    }
     let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
     let inner = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));

@@ -58,3 +58,15 @@ define i16 @signs(<16 x i8> %a) nounwind {
   %r = bitcast <16 x i1> %negative to i16
   ret i16 %r
 }
+
+; What clang makes of `_mm_mul_epu32(x, _mm_shuffle_epi32(x, 0x31))`. The product reads no bit that the masks clear.
+; fires: masked_shuffled_factor
+define <2 x i64> @product_of_halves(<2 x i64> %x) nounwind {
+  %words = bitcast <2 x i64> %x to <4 x i32>
+  %low = and <2 x i64> %x, splat (i64 4294967295)
+  %odd = and <4 x i32> %words, <i32 0, i32 -1, i32 poison, i32 -1>
+  %moved = shufflevector <4 x i32> %odd, <4 x i32> poison, <4 x i32> <i32 1, i32 0, i32 3, i32 0>
+  %high = bitcast <4 x i32> %moved to <2 x i64>
+  %r = mul nuw <2 x i64> %low, %high
+  ret <2 x i64> %r
+}

@@ -84,4 +84,13 @@ signs:
 	pmovmskb %xmm0, %eax
 	ret
 	.size signs, .-signs
+
+	.balign 16
+	.globl product_of_halves
+	.type product_of_halves, @function
+product_of_halves:
+	pshufd $49, %xmm0, %xmm1
+	pmuludq %xmm1, %xmm0
+	ret
+	.size product_of_halves, .-product_of_halves
 	.section .note.GNU-stack,"",@progbits

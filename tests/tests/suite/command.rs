@@ -31,6 +31,7 @@ pub fn trials() -> Vec<Trial> {
         cached_rules_displace_only_the_oldest,
         a_misspelt_key_is_named,
         a_huge_number_is_named,
+        a_bad_loop_alignment_is_named,
         threads_change_nothing,
         neighbours_change_nothing,
         the_first_error_wins,
@@ -135,6 +136,22 @@ fn a_huge_number_is_named(folder: &Path) -> Outcome {
         let description = format!("format = 1\nname = 'mine'\nextends = 'arm32'\n{key} = 2147483648");
         fs::write(folder.join("mine/target.toml"), description)?;
         mentions(&compile(folder, &["in.ll", "--target", "mine"]).refuse()?, "at most 4096\n --> mine/target.toml:4")
+    })
+}
+
+fn a_bad_loop_alignment_is_named(folder: &Path) -> Outcome {
+    fs::create_dir(folder.join("mine"))?;
+    let mistakes = [
+        ("bytes = 24", "must be a power of two"),
+        ("bytes = 8192", "at most 4096"),
+        ("bytes = 16, padding = 0", "must be at least 1"),
+        ("bytes = 16, padding = 16", "less than its `bytes`"),
+    ];
+    mistakes.into_iter().try_for_each(|(keys, message)| {
+        let description =
+            format!("format = 1\nname = 'mine'\nextends = 'arm32'\n[assembly]\nloop-alignment = {{ {keys} }}");
+        fs::write(folder.join("mine/target.toml"), description)?;
+        mentions(&compile(folder, &["in.ll", "--target", "mine"]).refuse()?, message)
     })
 }
 

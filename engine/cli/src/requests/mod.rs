@@ -4,11 +4,12 @@ pub mod calls;
 pub mod defaults;
 
 use crate::{Error, TextFile};
+use rayon::prelude::*;
 use rulec_codegen::{Target, wildcard};
 use rulec_ir::{AttributeSet, AttributeValue, Function, GlobalData, GlobalKind, Linkage, Module};
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
 static KNOWN: LazyLock<Known> =
@@ -45,8 +46,8 @@ fn emitted(module: &Module) -> impl Iterator<Item = &Function> {
 
 /// Reports each unknown request once, at the first place that makes it.
 pub fn check(module: &Module, target: &Target, input: &TextFile) -> Result<(), Error> {
-    let mut checker =
-        Checker { module, target, input, seen: HashSet::new(), reported: HashSet::new(), errors: Vec::new() };
+    let (seen, reported, errors) = Default::default();
+    let mut checker = Checker { module, target, input, seen, reported, errors };
     checker.flags();
     checker.definitions();
     checker.calls();
@@ -58,8 +59,8 @@ struct Checker<'a> {
     target: &'a Target,
     input: &'a TextFile,
     /// The sets that have been checked. Definitions come first, and a set that a definition may have, a call may too.
-    seen: HashSet<AttributeSet>,
-    reported: HashSet<String>,
+    seen: FxHashSet<AttributeSet>,
+    reported: FxHashSet<String>,
     errors: Vec<Error>,
 }
 
@@ -95,16 +96,12 @@ impl Checker<'_> {
 
     fn calls(&mut self) {
         let module = self.module;
-        for function in emitted(module) {
-            for (_, instruction) in function.placed_instructions() {
-                let data = &function[instruction];
-                let Some(call) = data.kind.as_call() else { continue };
-                let callee = data.callee().and_then(|callee| module.globals[module.as_global(callee)?].as_function());
-                let owner = || format!("a call in `{}`", module.display_global(function.global));
-                for list in callee.map(|header| &header.attributes).into_iter().chain([&module.pools[call].attributes])
-                {
-                    self.attributes(list.function, &KNOWN.attributes.of_definitions, data.span.start, owner);
-                }
+        let functions: Vec<_> = emitted(module).collect();
+        let sets: Vec<_> = functions.par_iter().map(|function| sets_of_calls(module, function)).collect();
+        for (function, sets) in functions.into_iter().zip(sets) {
+            let owner = || format!("a call in `{}`", module.display_global(function.global));
+            for (set, offset) in sets {
+                self.attributes(set, &KNOWN.attributes.of_definitions, offset, owner);
             }
         }
     }
@@ -135,6 +132,19 @@ impl Checker<'_> {
             self.errors.push(Error::at(message, [self.input.line_excerpt(offset)]));
         }
     }
+}
+
+/// The attributes of each call in a function and of its callee, with the call's place in the text.
+fn sets_of_calls(module: &Module, function: &Function) -> Vec<(AttributeSet, u32)> {
+    let mut sets = Vec::new();
+    for (_, instruction) in function.placed_instructions() {
+        let data = &function[instruction];
+        let Some(call) = data.kind.as_call() else { continue };
+        let callee = data.callee().and_then(|callee| module.globals[module.as_global(callee)?].as_function());
+        let lists = callee.map(|header| &header.attributes).into_iter().chain([&module.pools[call].attributes]);
+        sets.extend(lists.map(|list| (list.function, data.span.start)));
+    }
+    sets
 }
 
 /// What a definition asks for outside its set of attributes, each as a name and a value.

@@ -1,4 +1,7 @@
 //! The blocks that a backward analysis has yet to visit. The latest comes first.
+//!
+//! `EntitySet::pop` searches down to the first block whenever the set runs empty. An analysis that empties it for each few
+//! values would then take quadratic time.
 
 use crate::code::Block;
 use cranelift_entity::EntityRef;

@@ -38,7 +38,7 @@ struct Walk<'a> {
 pub fn paths(target: &Target, before: &Blocks, after: &Code) -> Result<(), String> {
     let pending = vec![(Block::new(0), 0, Vec::new())];
     let mut walk = Walk { target, items: Vec::new(), starts: SecondaryMap::with_default(usize::MAX), pending };
-    for Placed { block, jump } in &after.placed {
+    for Placed { block, jump, .. } in &after.placed {
         walk.starts[*block] = walk.items.len();
         let block = &after.blocks[*block];
         let instructions = block.instructions.iter().filter(|each| each.action != Action::Jump);

@@ -19,6 +19,9 @@ const COLD: f32 = 0.01;
 pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     let order = order(&code.blocks);
     (code.placed, code.phase) = (add_jumps(code, &order, context)?, Phase::Placed);
+    if context.target.assembly.loop_alignment.is_some() && !code.prefers_size && !code.keeps_order {
+        super::align::mark_loops(&code.blocks, &mut code.placed);
+    }
     Ok(())
 }
 
@@ -86,7 +89,7 @@ fn add_jumps(code: &mut Code, order: &[Block], context: &mut Context) -> Result<
             }
             _ => None,
         };
-        placed.push(Placed { block: id, jump });
+        placed.push(Placed::new(id, jump));
     }
     Ok(placed)
 }

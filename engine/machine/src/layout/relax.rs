@@ -28,11 +28,16 @@ fn bytes(target: &Target, instructions: &[Instruction]) -> u64 {
     instructions.iter().map(|instruction| u64::from(size(instruction))).sum()
 }
 
+/// The most bytes before an aligned block. An assembler that leaves alignment to the linker ignores the limit on padding.
+fn padding(target: &Target) -> u64 {
+    target.assembly.loop_alignment.map_or(0, |alignment| alignment.bytes.into())
+}
+
 /// Whether a function may outgrow a plain jump. Jumps and copies of blocks are still to come, so half the reach counts.
 pub(crate) fn may_need_far_jumps(target: &Target, blocks: &Blocks) -> bool {
     let Some(reach) = target.assembly.jump_reach else { return false };
-    let jumps = 4 * u64::from(target.machine().instruction_bytes);
-    blocks.values().map(|block| bytes(target, &block.instructions) + jumps).sum::<u64>() > reach / 2
+    let extra = 4 * u64::from(target.machine().instruction_bytes) + padding(target);
+    blocks.values().map(|block| bytes(target, &block.instructions) + extra).sum::<u64>() > reach / 2
 }
 
 /// Where the parts of a block lie, in bytes from the start of the function.
@@ -48,7 +53,8 @@ struct Extent {
 
 fn extents(target: &Target, blocks: &Blocks, placed: &[Placed]) -> SecondaryMap<Block, Extent> {
     let (mut extents, mut start) = (SecondaryMap::with_capacity(blocks.len()), 0);
-    for (position, Placed { block: id, jump }) in placed.iter().enumerate() {
+    for (position, Placed { block: id, jump, is_aligned }) in placed.iter().enumerate() {
+        start += if *is_aligned { padding(target) } else { 0 };
         let block = &blocks[*id];
         let last = start + bytes(target, block.body());
         let end = last + bytes(target, &block.instructions[block.body().len()..]);
@@ -121,5 +127,5 @@ fn lengthen_branch(
     let detour = blocks.push(MachineBlock { instructions, successors: [far][..].into(), ..MachineBlock::default() });
     blocks[own.block].successors[0] = detour;
     own.jump.get_or_insert_with(|| (jump.clone(), other));
-    Ok(Some(Placed { block: detour, jump: Some((jump, far)) }))
+    Ok(Some(Placed::new(detour, Some((jump, far)))))
 }

@@ -21,9 +21,8 @@ pub struct Bundles<'a> {
 impl<'a> Bundles<'a> {
     pub fn new(code: &Code, ranges: &'a Ranges) -> Bundles<'a> {
         let mut affinities = Vec::new();
-        for block in code.blocks.values().filter(|block| !block.arguments.is_empty()) {
-            let passed = block.arguments.iter().zip(&code.blocks[block.successors[0]].parameters);
-            affinities.extend(passed.map(|(&argument, &parameter)| (block.frequency, argument, parameter)));
+        for block in code.blocks.values() {
+            affinities.extend(code.passed(block).map(|(argument, parameter)| (block.frequency, argument, parameter)));
         }
         for piece in ranges.pieces.values() {
             if let Some(input) = piece.tied.map(|input| ranges.pieces[input].value) {

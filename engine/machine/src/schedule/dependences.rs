@@ -62,8 +62,8 @@ impl Dependences {
             }
         }
         let mut is_shared: Vec<bool> = (0..).zip(&homes).map(|(value, &home)| home != value).collect();
-        for block in code.blocks.values().filter(|block| !block.arguments.is_empty()) {
-            for (argument, parameter) in block.arguments.iter().zip(&code.blocks[block.successors[0]].parameters) {
+        for block in code.blocks.values() {
+            for (argument, parameter) in code.passed(block) {
                 (homes[argument.index()], is_shared[argument.index()]) = (homes[parameter.index()], true);
             }
         }

@@ -92,7 +92,7 @@ impl Timeline {
             }
             stretches.push(Stretch { steps: first..steps.len(), successors });
         };
-        for Placed { block: id, jump } in placed {
+        for Placed { block: id, jump, .. } in placed {
             let block = &blocks[*id];
             let edge = |(side, successor): (usize, &Block)| {
                 let by_jump = jump.as_ref().is_some_and(|(_, to)| to == successor);

@@ -5,7 +5,7 @@
 
 use crate::analysis::Flow;
 use crate::code::{Block, Code};
-use crate::instruction::{Instruction, Virtual};
+use crate::instruction::Instruction;
 use cranelift_entity::EntityRef;
 
 /// What defines a value that is in doubt.
@@ -43,13 +43,6 @@ pub fn run(code: &mut Code) {
     }
 }
 
-/// What a block passes to each parameter of its successor.
-fn passed(code: &Code, id: Block) -> impl Iterator<Item = (Virtual, Virtual)> {
-    let block = &code.blocks[id];
-    let parameter = move |(position, &argument)| (argument, code.blocks[block.successors[0]].parameters[position]);
-    block.arguments.iter().enumerate().map(parameter)
-}
-
 impl Marks {
     fn needs(&self, instruction: &Instruction) -> bool {
         instruction.keep || instruction.writes().any(|result| self.live[result.index()])
@@ -59,7 +52,7 @@ impl Marks {
         let values = code.banks.len();
         let mut marks = Marks { live: vec![false; values], sources: vec![Source::None; values], doubtful: Vec::new() };
         for id in flow.cfg.reverse_postorder().iter().rev().map(|&index| Block::from_u32(index)) {
-            for (argument, parameter) in passed(code, id) {
+            for (argument, parameter) in code.passed(&code.blocks[id]) {
                 marks.live[argument.index()] |= marks.live[parameter.index()];
             }
             for (position, instruction) in code.blocks[id].instructions.iter().enumerate().rev() {
@@ -81,7 +74,7 @@ impl Marks {
     }
 
     fn follow_loops(&mut self, code: &Code, flow: &Flow) {
-        let edges = code.blocks.keys().flat_map(|id| passed(code, id));
+        let edges = code.blocks.values().flat_map(|block| code.passed(block));
         let missed = edges.filter(|(argument, parameter)| self.live[parameter.index()] && !self.live[argument.index()]);
         let mut pending: Vec<_> = missed.map(|(argument, _)| argument).collect();
         while let Some(value) = pending.pop() {
@@ -106,7 +99,7 @@ impl Marks {
 mod tests {
     use super::*;
     use crate::code::MachineBlock;
-    use crate::instruction::{Access, Action, Argument};
+    use crate::instruction::{Access, Action, Argument, Virtual};
 
     /// Three counters go around a loop. The first is read, and is stepped from the second. Only its own step reads the third.
     #[test]

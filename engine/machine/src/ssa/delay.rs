@@ -17,10 +17,8 @@ pub fn run(target: &Target, code: &mut Code) {
     // The parameter that each value is passed to.
     let mut successors = SecondaryMap::<Virtual, Option<Virtual>>::new();
     successors.resize(code.banks.len());
-    for block in code.blocks.values().filter(|block| !block.arguments.is_empty()) {
-        for (&argument, &parameter) in block.arguments.iter().zip(&code.blocks[block.successors[0]].parameters) {
-            successors[argument] = Some(parameter);
-        }
+    for block in code.blocks.values() {
+        code.passed(block).for_each(|(argument, parameter)| successors[argument] = Some(parameter));
     }
     for block in code.blocks.keys() {
         for position in (0..code.blocks[block].body().len()).rev() {

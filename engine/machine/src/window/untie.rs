@@ -24,6 +24,8 @@ struct Life {
     end: (u32, usize),
     /// The parameter that it is passed to, itself or through instructions that may overwrite it.
     destination: Option<Virtual>,
+    /// How often it is read on the way there. Of several destinations, the most frequent counts.
+    frequency: f32,
     /// It is that parameter, or has taken over its register.
     is_in_place: bool,
 }
@@ -104,7 +106,7 @@ fn merit_of(
     result: Virtual,
     input: Virtual,
 ) -> (bool, bool) {
-    let Life { home, end, destination, is_in_place } = lives[input];
+    let Life { home, end, destination, is_in_place, .. } = lives[input];
     let dies = end == (block.as_u32(), position) && flow.loops.loop_of(home) == flow.loops.loop_of(block.as_u32());
     (dies, dies && is_in_place && destination == lives[result].destination)
 }
@@ -115,13 +117,14 @@ fn lives(code: &Code, flow: &Flow) -> Lives {
     for (block, data) in code.blocks.iter().rev() {
         let read = |lives: &mut Lives, value: Virtual, position: usize, destination: Option<Virtual>| {
             let life = &mut lives[value];
-            (life.end, life.destination) = (life.end.max((block.as_u32(), position)), life.destination.or(destination));
-        };
-        if let [to] = data.successors[..] {
-            for (&argument, &parameter) in data.arguments.iter().zip(&code.blocks[to].parameters) {
-                let onward = lives[parameter].destination.filter(|_| to > block);
-                read(&mut lives, argument, data.instructions.len(), onward.or(Some(parameter)));
+            life.end = life.end.max((block.as_u32(), position));
+            if destination.is_some() && (life.destination.is_none() || data.frequency > life.frequency) {
+                (life.destination, life.frequency) = (destination, data.frequency);
             }
+        };
+        for (argument, parameter) in code.passed(data) {
+            let onward = lives[parameter].destination.filter(|_| data.successors[0] > block);
+            read(&mut lives, argument, data.instructions.len(), onward.or(Some(parameter)));
         }
         for (position, instruction) in data.instructions.iter().enumerate().rev() {
             let destination = instruction.writes().next().and_then(|result| lives[result].destination);

@@ -1,6 +1,7 @@
 //! Finds the matches that are to bid for a class in a form.
 
 use super::price::{Pricer, Source};
+use crate::Graph;
 use crate::candidates::Candidates;
 use crate::compiled::Compiled;
 use crate::matcher::{Match, Search};
@@ -11,16 +12,39 @@ use rulec_dsl::Form;
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
+impl Graph<'_> {
+    /// Whether the rules for a class's operation may give it in a form. An ordered operation is performed once, in its own
+    /// form, and its other forms are made from that.
+    #[inline]
+    pub(super) fn is_computed_in(&self, id: Id, form: Form) -> bool {
+        !self.node(id).is_leaf() && (self.class(id).form == Some(form) || !self.is_ordered(id))
+    }
+
+    /// Whether a lowering that takes two operands in some forms may bid less for them in the other order.
+    ///
+    /// Take `add(a, b) => ADD(a, b)`, whose second input is a register, a constant or a shifted register. If the first operand
+    /// can get there only as a register, the second gets there at least as cheaply, and a tie goes to the order as written.
+    pub(crate) fn may_gain_by_exchange(&self, operands: &[Id], [first, second]: [Form; 2]) -> bool {
+        let only_converts = |id: Id, from: Form, to: Form| {
+            let (node, index) = (self.node(id), self.rules.form_index(to));
+            let has_no_rule = || self.rules.operations[node.opcode].lowerings[index].lists().map(Candidates::is_empty);
+            self.rules.converted_from[index] == Some(from)
+                && self.class(id).form == Some(from)
+                && !node.is(Leaf::Constant)
+                && (!self.is_computed_in(id, to) || self.alternatives(id).is_empty() && has_no_rule() == [true; 2])
+        };
+        first != second && !only_converts(operands[0], first, second) && !only_converts(operands[1], second, first)
+    }
+}
+
 impl Pricer<'_, '_> {
     /// Adds the matches that give a class in a form to those that wait, apart from the roundabout ones for its own node.
     pub(super) fn gather(&mut self, id: Id, form: Form) {
         let rules = self.graph.rules;
-        let (node, index, own) = (*self.graph.node(id), rules.form_index(form), self.own_form(id) == Some(form));
-        // An ordered operation is performed once, in its own form. Its other forms are made from that.
-        let ordered = self.graph.is_ordered(id);
+        let (node, index) = (*self.graph.node(id), rules.form_index(form));
         if node.is(Leaf::Constant) {
             self.gather_from(&rules.constants.lowerings[index].usual, id, Source::Node);
-        } else if !node.is_leaf() && (own || !ordered) {
+        } else if self.graph.is_computed_in(id, form) {
             self.gather_from(&rules.operations[node.opcode].lowerings[index].usual, id, Source::Node);
             for position in 0..self.graph.alternatives(id).len() {
                 let root = self.graph.alternatives(id)[position].node;
@@ -29,7 +53,7 @@ impl Pricer<'_, '_> {
                 }
             }
         }
-        if !(own && ordered) {
+        if !(self.own_form(id) == Some(form) && self.graph.is_ordered(id)) {
             self.gather_from(&rules.conversions.lowerings[index].usual, id, Source::Conversion);
         }
     }
@@ -89,7 +113,7 @@ impl Pricer<'_, '_> {
         });
     }
 
-    /// Some rules have not been asked to bid, since they could not win.
+    /// Some rules have not been asked to bid, since their own instructions cost as much as the bid that leads.
     #[inline]
     pub(super) fn note_passed_over(&mut self, id: Id, form: Form) {
         if self.graph.trace.is_some() {

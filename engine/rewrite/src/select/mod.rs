@@ -94,16 +94,13 @@ impl Selection {
         loop {
             usage.count(graph);
             let mut pricer = Pricer::new(graph, usage, &unfoldable);
-            let own = pricer.cover().map_err(|id| report_unlowered(&mut pricer, id)).unwrap_or_default();
+            pricer.selection.own = pricer.cover().map_err(|id| report_unlowered(&mut pricer, id)).unwrap_or_default();
             pricer.graph.status()?;
-            let (tiles, operands) = (std::mem::take(&mut pricer.tiles), std::mem::take(&mut pricer.operands));
-            let mut selection = Selection { tiles, operands, own, placed: Vec::new(), starts: Vec::new() };
             // Use counts are estimates, so a load may turn out to be wanted twice. It is then computed by itself.
-            let (needed, repeated) = selection.place(pricer.graph, usage);
+            let (needed, repeated) = pricer.selection.place(pricer.graph, usage);
             if repeated.is_empty() {
-                (pricer.tiles, pricer.operands) = (selection.tiles, selection.operands);
                 pricer.show_passed_over();
-                (selection.tiles, selection.operands) = (pricer.tiles, pricer.operands);
+                let selection = pricer.selection;
                 let tiles = selection.tiles.values().zip(needed).filter(|(_, is_needed)| *is_needed);
                 graph.confirm_firings(tiles.filter_map(|(tile, _)| tile.note));
                 graph.note_roots(usage.roots.iter().map(|(id, _)| *id));

@@ -8,7 +8,7 @@
 //! matched only if no other rule has bid less than the cheapest of them costs.
 
 use super::choices::{Choice, Choices, Quote};
-use super::{Tile, TileId, Usage};
+use super::{Selection, Tile, TileId, Usage};
 use crate::build::{Detached, Effort, instantiate};
 use crate::compiled::{Compiled, Lowering, Need};
 use crate::graph::Graph;
@@ -58,8 +58,8 @@ pub(super) struct Pricer<'a, 'r> {
     pub graph: &'a mut Graph<'r>,
     usage: &'a Usage,
     unfoldable: &'a FxHashSet<Id>,
-    pub tiles: PrimaryMap<TileId, Tile>,
-    pub operands: Vec<TileId>,
+    /// It holds the tiles of all choices so far, needed or not.
+    pub selection: Selection,
     choices: Choices,
     /// The matches of the open choices.
     pub pending: Vec<(Match, Source)>,
@@ -77,17 +77,15 @@ pub(super) struct Pricer<'a, 'r> {
 impl<'a, 'r> Pricer<'a, 'r> {
     pub fn new(graph: &'a mut Graph<'r>, usage: &'a Usage, unfoldable: &'a FxHashSet<Id>) -> Self {
         let classes = graph.class_count();
-        let (tiles, choices, pending) =
-            (PrimaryMap::with_capacity(3 * classes / 2), Choices::new(classes), Vec::with_capacity(32));
+        let (tiles, operands) = (PrimaryMap::with_capacity(3 * classes / 2), Vec::with_capacity(2 * classes));
         let (depth, trials, interruption, postponed) = Default::default();
         Pricer {
             graph,
             usage,
             unfoldable,
-            tiles,
-            operands: Vec::with_capacity(2 * classes),
-            choices,
-            pending,
+            selection: Selection { tiles, operands, own: Vec::new(), placed: Vec::new(), starts: Vec::new() },
+            choices: Choices::new(classes),
+            pending: Vec::with_capacity(32),
             passed_over: Vec::new(),
             depth,
             blocked_at: u32::MAX,
@@ -216,7 +214,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
     fn cheapest(&mut self, id: Id, form: Form) -> Option<TileId> {
         let (node, rules) = (self.graph.node(id), self.graph.rules);
         if node.is_leaf() && !node.is(Leaf::Constant) && self.own_form(id) == Some(form) {
-            return Some(self.tiles.push(Tile::leaf(id, form)));
+            return Some(self.selection.tiles.push(Tile::leaf(id, form)));
         }
         let first = self.pending.len();
         if node.is(Leaf::Constant) {
@@ -230,7 +228,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
         if !node.is_leaf()
             && let lowerings = &rules.operations[node.opcode].lowerings[rules.form_index(form)]
             && let Some(floors) = lowerings.floors
-            && (self.own_form(id) == Some(form) || !self.graph.is_ordered(id))
+            && self.graph.is_computed_in(id, form)
         {
             if self.is_outbid(id, form, floors[usize::from(self.graph.prefers_size)], best.as_ref()) {
                 self.note_passed_over(id, form);
@@ -248,9 +246,9 @@ impl<'a, 'r> Pricer<'a, 'r> {
     fn award(&mut self, id: Id, form: Form, Best { position, bid, .. }: Best) -> TileId {
         let (rules, (found, _)) = (self.graph.rules, &mut self.pending[position]);
         let asks_alignment = rules.asks_alignment && rules.lowering(found.rule).uses_memory;
-        let first_operand = self.operands.len() as u32;
-        bid.operands.iter().for_each(|&operand| self.operands.push(operand));
-        self.tiles.push(Tile {
+        let first_operand = self.selection.operands.len() as u32;
+        bid.operands.iter().for_each(|&operand| self.selection.operands.push(operand));
+        self.selection.tiles.push(Tile {
             class: id,
             form,
             is_shared: rules.library.is_shared(form),
@@ -332,7 +330,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
 
     /// See [`Quote::extra`]. A class that is converted `by_itself` shares the tile with no other user.
     fn extra(&self, tile: TileId, by_itself: bool) -> i32 {
-        let Tile { class, form, is_shared, price, .. } = self.tiles[tile];
+        let Tile { class, form, is_shared, price, .. } = self.selection.tiles[tile];
         let uses = self.graph.class(class).uses;
         match is_shared {
             true if uses == 0 || self.graph.node(class).is(Leaf::Constant) => price,
@@ -345,7 +343,7 @@ impl<'a, 'r> Pricer<'a, 'r> {
     /// What a tile saves by covering operations that would otherwise be computed in their own form.
     fn credit(&self, id: Id, form: Form, found: &Match, alternative: Option<u8>, operands: &[TileId]) -> i32 {
         let saving = |class: Id, sharers: u32| {
-            let still_needed = operands.iter().any(|operand| self.tiles[*operand].class == class);
+            let still_needed = operands.iter().any(|operand| self.selection.tiles[*operand].class == class);
             if still_needed { 0 } else { self.share(class, sharers) }
         };
         let (own, Compiled { steps, operations, .. }) =
@@ -371,7 +369,9 @@ impl<'a, 'r> Pricer<'a, 'r> {
     fn share(&self, id: Id, sharers: u32) -> i32 {
         let form = self.own_form(id).filter(|_| self.graph.class(id).uses > 0);
         match form.map(|form| self.choices.get(id, form)) {
-            Some(Choice::Made(Some(Quote { tile, .. }))) => self.tiles[tile].price / sharers.min(1 << 16) as i32,
+            Some(Choice::Made(Some(Quote { tile, .. }))) => {
+                self.selection.tiles[tile].price / sharers.min(1 << 16) as i32
+            }
             _ => 0,
         }
     }

@@ -47,19 +47,14 @@ fn keep_better(best: &mut Option<Plan>, plan: Option<Plan>) {
 type Origin = Option<(u8, u8)>;
 
 fn origin(goal: &Goal, source_length: u8, half_length: Option<u8>) -> Option<Origin> {
-    // Without an early exit, all bytes are compared at once. Those past the goal's length are free.
-    let starts =
-        |free: u8| (0..).zip(goal.bytes).map(move |(at, byte)| if byte == FREE { free } else { byte.wrapping_sub(at) });
-    let (first, last) = (starts(u8::MAX).fold(u8::MAX, u8::min), starts(0).fold(0, u8::max));
-    if first != last {
-        return (first > last).then_some(None);
-    }
+    let mut starts = goal.wanted().map(|(position, byte)| byte.wrapping_sub(position));
+    let Some(first) = starts.next() else { return Some(None) };
     let offset = first % LONGEST as u8;
     let is_aligned = match goal.length == source_length {
         true => offset == 0,
         false => half_length == Some(goal.length) && offset < source_length && offset.is_multiple_of(goal.length),
     };
-    is_aligned.then_some(Some((source_of(first), offset)))
+    (is_aligned && starts.all(|start| start == first)).then_some(Some((source_of(first), offset)))
 }
 
 /// The plan that needs no permute: a source, or half of one.

@@ -37,6 +37,9 @@ pub fn trials() -> Vec<Trial> {
     for toolchain in [&TOOLCHAINS[1], &TOOLCHAINS[3]].into_iter().chain(SMALL_TOOLCHAINS) {
         add("short_branches_are_lengthened", toolchain, short_branches);
     }
+    for toolchain in [&TOOLCHAINS[1], &TOOLCHAINS[3]] {
+        add("branches_reach_over_the_padding_of_loops", toolchain, padded_loops);
+    }
     add("a_huge_function_runs", &TOOLCHAINS[1], huge_function);
     trials
 }
@@ -94,6 +97,27 @@ fn short_branches(toolchain: &Toolchain, folder: &Path) -> Outcome {
         return Err("no branch was lengthened".into());
     }
     same(&near.1, &far.1)
+}
+
+/// The loops are tiny, but with their padding the test that skips them cannot reach its destination.
+fn padded_loops(toolchain: &Toolchain, folder: &Path) -> Outcome {
+    let (copy, module) = (folder.join("mine"), folder.join("in.ll"));
+    fs::create_dir(&copy)?;
+    let base = format!("format = 1\nname = 'mine'\nextends = '{}'\n", toolchain.name);
+    fs::write(copy.join("target.toml"), base + "[assembly]\nloop-alignment = { bytes = 4096 }")?;
+    let mut text = String::from(
+        "@busy = global i1 false
+        define i32 @main(i32 %count) {
+          %skips = trunc i32 %count to i1
+          br i1 %skips, label %loop12, label %loop0\n",
+    );
+    for (own, next) in (0..12).zip(1..) {
+        text += &format!("loop{own}:\n%busy{own} = load volatile i1, ptr @busy\n");
+        text += &format!("br i1 %busy{own}, label %loop{own}, label %loop{next}\n");
+    }
+    fs::write(&module, text + "loop12:\nstore volatile i1 true, ptr @busy\nret i32 0\n}")?;
+    let (assembly, _) = run(toolchain, &copy, &module)?;
+    same("12", &assembly.matches(".balign 4096").count().to_string())
 }
 
 /// A loop whose body, more than a mebibyte of stores, is skipped in every other round.
