@@ -8,7 +8,7 @@ use rulec_machine::{
     Action, Argument, Block, Blocks, Cause, Code, Fragment, Instruction, Placed, Statement, Symbols, condition,
 };
 use rulec_rewrite::Constant;
-use rulec_target::{Error, LoopAlignment, Target};
+use rulec_target::{Assembly, Error, Target};
 use rustc_hash::FxHashSet;
 use std::fmt::Write;
 use std::ops::Range;
@@ -68,8 +68,9 @@ pub fn function(
     printer.mark_landing();
     for Placed { block: id, jump, is_aligned } in placed {
         let block = &blocks[*id];
-        if let Some(LoopAlignment { bytes, padding }) = target.assembly.loop_alignment.filter(|_| *is_aligned) {
-            directive!(&mut printer.out, ".balign {bytes},,{}", padding.unwrap_or(bytes));
+        if *is_aligned {
+            let Assembly { loop_alignment: bytes, loop_padding, .. } = target.assembly;
+            directive!(&mut printer.out, ".balign {bytes},,{}", loop_padding.map_or(bytes, u32::from));
         }
         if named[id.index()] {
             printer.label(*id);

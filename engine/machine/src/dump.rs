@@ -25,6 +25,9 @@ pub fn text(target: &Target, code: &Code) -> String {
         code.blocks.keys().for_each(|block| printer.block(block, &mut out));
     }
     for placed in &code.placed {
+        if placed.is_aligned {
+            out.push_str("aligned ");
+        }
         printer.block(placed.block, &mut out);
         if let Some((instructions, to)) = &placed.jump {
             instructions.iter().for_each(|jump| _ = writeln!(out, "    {} -> {to}", printer.instruction(jump)));

@@ -13,7 +13,7 @@ use crate::registers::RegisterFile;
 use crate::requests::{self, CodeModels, Harmless};
 use crate::unwinding::{Unwinding, UnwindingTable};
 use crate::wildcard::matches;
-use crate::{Assembly, LoopAlignment, Routine, Toolchain};
+use crate::{Assembly, Routine, Toolchain};
 use rulec_dsl::{Kind, Machine, Register, Type};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -275,16 +275,8 @@ impl File {
         }
         let aligns = assembly.function_alignment.is_power_of_two();
         require(aligns, &self.assembly, "`function-alignment` must be a power of two")?;
-        if let Some(LoopAlignment { bytes, padding }) = assembly.loop_alignment {
-            let message = format!("the `bytes` of `loop-alignment` must be a power of two, and at most {MAX_BYTES}");
-            require(bytes.is_power_of_two() && bytes <= MAX_BYTES, &self.assembly, &message)?;
-            let pads = padding.is_none_or(|padding| (1..bytes).contains(&padding));
-            require(
-                pads,
-                &self.assembly,
-                "the `padding` of `loop-alignment` must be at least 1, and less than its `bytes`",
-            )?;
-        }
+        let aligns = assembly.loop_alignment.is_power_of_two() && assembly.loop_alignment <= MAX_BYTES;
+        require(aligns, &self.assembly, &format!("`loop-alignment` must be a power of two, and at most {MAX_BYTES}"))?;
         let least = 16 * u64::from(*self.instruction_bytes.get_ref()).max(4);
         let skips = [assembly.branch_reach, assembly.jump_reach].into_iter().flatten().all(|reach| reach >= least);
         require(skips, &self.assembly, "a branch or jump must reach at least 16 instructions")

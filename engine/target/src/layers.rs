@@ -115,7 +115,11 @@ fn overlay<'t>(base: &mut DeTable<'t>, layer: DeTable<'t>) {
         };
         let span = value.span();
         match (old.get_mut(), value.into_inner()) {
-            (DeValue::Table(old), DeValue::Table(new)) => overlay(old, new),
+            (DeValue::Table(table), DeValue::Table(new)) => {
+                overlay(table, new);
+                // A mistake in the table as a whole is shown where it was last changed.
+                *old = Spanned::new(span, DeValue::Table(std::mem::take(table)));
+            }
             (DeValue::Array(_), DeValue::Array(new))
                 if !new.is_empty() && new.iter().all(|each| identity(each).is_some()) =>
             {

@@ -127,7 +127,11 @@ pub struct Assembly {
     /// What precedes `function`, `object` and `progbits` in directives.
     pub type_prefix: String,
     pub function_alignment: u32,
-    pub loop_alignment: Option<LoopAlignment>,
+    /// Of the innermost loops.
+    #[serde(default = "unaligned")]
+    pub loop_alignment: u32,
+    /// A loop that would need more bytes before it stays where it is.
+    pub loop_padding: Option<std::num::NonZeroU32>,
     /// The numbers that DWARF gives to registers. One that is not listed follows the one before it in its bank.
     #[serde(default)]
     dwarf_numbers: std::collections::BTreeMap<toml::Spanned<String>, u16>,
@@ -140,13 +144,8 @@ pub struct Assembly {
     pub jump_reach: Option<u64>,
 }
 
-/// Where an innermost loop starts.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LoopAlignment {
-    pub bytes: u32,
-    /// A loop that would need more bytes before it stays where it is.
-    pub padding: Option<u32>,
+fn unaligned() -> u32 {
+    1
 }
 
 /// The instruction that indirect branch tracking requires wherever an indirect call or jump arrives.

@@ -31,6 +31,30 @@ done:
   ret <2 x i64> %scrambled
 }
 
+; An arm that jumps back to its join is no loop of its own, so only the first block is aligned.
+define void @branching(ptr %p) nounwind {
+entry:
+  br label %loop
+loop:
+  %x = load volatile i32, ptr %p
+  %is_odd = trunc i32 %x to i1
+  br i1 %is_odd, label %odd, label %even, !prof !1
+odd:
+  store volatile i32 1, ptr %p
+  br label %join
+even:
+  store volatile i16 2, ptr %p
+  br label %join
+join:
+  store volatile i8 3, ptr %p
+  store volatile i8 4, ptr %p
+  store volatile i8 5, ptr %p
+  %more = load volatile i1, ptr %p
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 ; None of these loops is aligned.
 define void @calling(ptr %p) nounwind {
 entry:
@@ -64,3 +88,4 @@ done:
 }
 
 !0 = !{!"branch_weights", i32 1, i32 2000}
+!1 = !{!"branch_weights", i32 1, i32 3}

@@ -33,16 +33,39 @@ nested:
 	.size nested, .-nested
 
 	.balign 16
+	.globl branching
+	.type branching, @function
+branching:
+	.balign 64,,24
+.L2_1:
+	movl (%rdi), %eax
+	testb $1, %al
+	jnz .L2_2
+	movw $2, (%rdi)
+.L2_4:
+	movb $3, (%rdi)
+	movb $4, (%rdi)
+	movb $5, (%rdi)
+	movzbl (%rdi), %eax
+	testb $1, %al
+	jnz .L2_1
+	ret
+.L2_2:
+	movl $1, (%rdi)
+	jmp .L2_4
+	.size branching, .-branching
+
+	.balign 16
 	.globl calling
 	.type calling, @function
 calling:
 	pushq %rbx
 	movq %rdi, %rbx
-.L2_1:
+.L3_1:
 	call other
 	movzbl (%rbx), %eax
 	testb $1, %al
-	jnz .L2_1
+	jnz .L3_1
 	popq %rbx
 	ret
 	.size calling, .-calling
@@ -51,10 +74,10 @@ calling:
 	.globl small
 	.type small, @function
 small:
-.L3_1:
+.L4_1:
 	movzbl (%rdi), %eax
 	testb $1, %al
-	jnz .L3_1
+	jnz .L4_1
 	ret
 	.size small, .-small
 
@@ -63,13 +86,13 @@ small:
 	.type rare, @function
 rare:
 	testb $1, %sil
-	jnz .L4_2
-.L4_5:
+	jnz .L5_2
+.L5_5:
 	ret
-.L4_2:
+.L5_2:
 	movzbl (%rdi), %eax
 	testb $1, %al
-	jnz .L4_2
-	jmp .L4_5
+	jnz .L5_2
+	jmp .L5_5
 	.size rare, .-rare
 	.section .note.GNU-stack,"",@progbits

@@ -142,14 +142,12 @@ fn a_huge_number_is_named(folder: &Path) -> Outcome {
 fn a_bad_loop_alignment_is_named(folder: &Path) -> Outcome {
     fs::create_dir(folder.join("mine"))?;
     let mistakes = [
-        ("bytes = 24", "must be a power of two"),
-        ("bytes = 8192", "at most 4096"),
-        ("bytes = 16, padding = 0", "must be at least 1"),
-        ("bytes = 16, padding = 16", "less than its `bytes`"),
+        ("loop-alignment = 24", "must be a power of two, and at most 4096\n --> mine/target.toml:4"),
+        ("loop-alignment = 8192", "at most 4096\n --> mine/target.toml:4"),
+        ("loop-padding = 0", "nonzero u32\n --> mine/target.toml:5"),
     ];
-    mistakes.into_iter().try_for_each(|(keys, message)| {
-        let description =
-            format!("format = 1\nname = 'mine'\nextends = 'arm32'\n[assembly]\nloop-alignment = {{ {keys} }}");
+    mistakes.into_iter().try_for_each(|(line, message)| {
+        let description = format!("format = 1\nname = 'mine'\nextends = 'arm32'\n[assembly]\n{line}");
         fs::write(folder.join("mine/target.toml"), description)?;
         mentions(&compile(folder, &["in.ll", "--target", "mine"]).refuse()?, message)
     })

@@ -1,31 +1,29 @@
 //! Chooses the loops that start at an aligned address, so that a processor fetches each in as few pieces as it can.
 //!
-//! A loop here is a run of placed blocks whose last leads back to its first. Padding costs space, and time whenever control
-//! falls into it. So it goes only to an innermost loop that is not rare and calls nothing.
+//! Padding costs space, and time whenever control falls into it. So it goes only to an innermost loop that is not rare and
+//! calls nothing, before whichever of its blocks is placed first.
 
-use crate::code::{Blocks, Placed};
+use crate::analysis::Flow;
+use crate::code::{Block, Blocks, MachineBlock, Placed};
 use crate::instruction::Instruction;
-use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 
-/// A loop must be expected to repeat more often than this for each run of the function.
-const LEAST_FREQUENCY: f32 = 1.0;
+/// Whether a block is expected to run more often than its function.
+fn is_frequent(block: &MachineBlock) -> bool {
+    block.frequency > 1.0
+}
 
 pub(super) fn mark_loops(blocks: &Blocks, placed: &mut [Placed]) {
-    let mut positions = SecondaryMap::with_default(usize::MAX);
-    // A run that starts before this position holds a loop or a call.
-    let mut earliest = 0;
-    for position in 0..placed.len() {
-        let block = &blocks[placed[position].block];
-        positions[placed[position].block] = position;
-        if block.instructions.iter().any(Instruction::is_call) {
-            earliest = position + 1;
-        }
-        let is_frequent = |side: usize| block.frequency * block.probability(side) > LEAST_FREQUENCY;
-        let frequent = block.successors.iter().enumerate().filter(|&(side, _)| is_frequent(side));
-        let starts = frequent.map(|(_, &to)| positions[to]).filter(|start| (earliest..=position).contains(start));
-        if let Some(start) = starts.max() {
-            placed[start].is_aligned = true;
-            earliest = position + 1;
-        }
+    if !blocks.values().any(is_frequent) {
+        return;
+    }
+    let Flow { loops, .. } = Flow::of(blocks);
+    let calling = blocks.iter().filter(|(_, block)| block.instructions.iter().any(Instruction::is_call));
+    let calling = calling.filter_map(|(id, _)| loops.loop_of(id.as_u32()));
+    let outer = loops.iter().filter_map(|own| loops.parent(own));
+    let rare = loops.iter().filter(|&own| !is_frequent(&blocks[Block::from_u32(loops.header(own))]));
+    let mut settled: FxHashSet<_> = calling.chain(outer).chain(rare).collect();
+    for own in placed {
+        own.is_aligned = loops.loop_of(own.block.as_u32()).is_some_and(|around| settled.insert(around));
     }
 }

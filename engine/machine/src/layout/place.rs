@@ -19,7 +19,7 @@ const COLD: f32 = 0.01;
 pub fn run(code: &mut Code, context: &mut Context) -> Result<(), Error> {
     let order = order(&code.blocks);
     (code.placed, code.phase) = (add_jumps(code, &order, context)?, Phase::Placed);
-    if context.target.assembly.loop_alignment.is_some() && !code.prefers_size && !code.keeps_order {
+    if context.target.assembly.loop_alignment > 1 && !code.prefers_size && !code.keeps_order {
         super::align::mark_loops(&code.blocks, &mut code.placed);
     }
     Ok(())

@@ -30,7 +30,7 @@ fn bytes(target: &Target, instructions: &[Instruction]) -> u64 {
 
 /// The most bytes before an aligned block. An assembler that leaves alignment to the linker ignores the limit on padding.
 fn padding(target: &Target) -> u64 {
-    target.assembly.loop_alignment.map_or(0, |alignment| alignment.bytes.into())
+    u64::from(target.assembly.loop_alignment) - 1
 }
 
 /// Whether a function may outgrow a plain jump. Jumps and copies of blocks are still to come, so half the reach counts.

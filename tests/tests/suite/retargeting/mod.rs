@@ -104,7 +104,7 @@ fn padded_loops(toolchain: &Toolchain, folder: &Path) -> Outcome {
     let (copy, module) = (folder.join("mine"), folder.join("in.ll"));
     fs::create_dir(&copy)?;
     let base = format!("format = 1\nname = 'mine'\nextends = '{}'\n", toolchain.name);
-    fs::write(copy.join("target.toml"), base + "[assembly]\nloop-alignment = { bytes = 4096 }")?;
+    fs::write(copy.join("target.toml"), base + "[assembly]\nloop-alignment = 4096")?;
     let mut text = String::from(
         "@busy = global i1 false
         define i32 @main(i32 %count) {
