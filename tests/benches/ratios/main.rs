@@ -12,6 +12,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 use tools::{Run, TOOLCHAINS, Toolchain, repository, same, tool};
 
 const RULEC: &str = env!("CARGO_BIN_EXE_rulec-tests");
@@ -30,7 +31,12 @@ fn main() -> Result<(), Failed> {
             code(toolchain, program, &counter)
         })?;
     }
-    table("passes, against opt", ["instructions", "time", "memory"], &programs, passes)
+    table("passes, against opt", ["instructions", "time", "memory"], &programs, passes)?;
+    table("two threads, against one", ["speed"], &programs, threads)?;
+    let time =
+        |command| cost(command, &repository("examples/checksum.ll"), &folder.join("small.s")).map(|[time, _]| time);
+    println!("one function, against llc -O2: time {:.3}", time(&[RULEC, "compile"][..])? / time(&["llc-22", "-O2"])?);
+    Ok(())
 }
 
 /// Prints a row of ratios for each program, and their geometric means.
@@ -100,15 +106,23 @@ fn passes(program: &Program) -> Result<[[f64; 3]; 2], Failed> {
     Ok([ours, measure("opt.ll", &["opt-22", "-S", "-passes", THEIR_PASSES])?])
 }
 
-/// The least processor time of three runs, and the peak memory.
+/// The time with one thread and with two.
+fn threads(program: &Program) -> Result<[[f64; 1]; 2], Failed> {
+    let module = program.module(TOOLCHAINS[0].name, TOOLCHAINS[0].clang, &["-O2"])?;
+    let time =
+        |threads| cost(&[RULEC, "compile", threads], &module, &module.with_extension("s")).map(|[time, _]| [time]);
+    Ok([time("-j1")?, time("-j2")?])
+}
+
+/// The least time of three runs, and the peak memory.
 fn cost(command: &[&str], input: &Path, output: &Path) -> Result<[f64; 2], Failed> {
     let (report, mut least) = (output.with_extension("cost"), [f64::INFINITY; 2]);
     for _ in 0..3 {
-        let mut timed = tool(&["time", "-f", "%U %S %M", "-o"]);
+        // `time` counts only hundredths of a second, which is too coarse for the small programs.
+        let (mut timed, start) = (tool(&["time", "-f", "%M", "-o"]), Instant::now());
         timed.arg(&report).args(command).arg(input).arg("-o").arg(output).succeed()?;
-        let figures: Vec<f64> =
-            fs::read_to_string(&report)?.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
-        least = [least[0].min(figures[0] + figures[1]), least[1].min(figures[2])];
+        let seconds = start.elapsed().as_secs_f64();
+        least = [least[0].min(seconds), least[1].min(fs::read_to_string(&report)?.trim().parse()?)];
     }
     Ok(least)
 }
