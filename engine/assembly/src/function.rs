@@ -69,8 +69,7 @@ pub fn function(
     for Placed { block: id, jump, is_aligned } in placed {
         let block = &blocks[*id];
         if *is_aligned {
-            let Assembly { loop_alignment: bytes, loop_padding, .. } = target.assembly;
-            directive!(&mut printer.out, ".balign {bytes},,{}", loop_padding.map_or(bytes, u32::from));
+            align_loop(&target.assembly, &mut printer.out);
         }
         if named[id.index()] {
             printer.label(*id);
@@ -103,6 +102,14 @@ pub fn function(
         unwinder.close(&mut printer.out);
     }
     Ok(printer.out)
+}
+
+/// A limit that limits nothing is left out, since some assemblers refuse a large one.
+fn align_loop(&Assembly { loop_alignment: bytes, loop_padding, .. }: &Assembly, out: &mut String) {
+    match loop_padding.filter(|padding| padding.get() < bytes - 1) {
+        Some(padding) => directive!(out, ".balign {bytes},,{padding}"),
+        None => directive!(out, ".balign {bytes}"),
+    }
 }
 
 /// For each block, whether a branch, jump or table names it.

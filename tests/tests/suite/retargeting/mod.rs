@@ -32,13 +32,11 @@ pub fn trials() -> Vec<Trial> {
     };
     for toolchain in TOOLCHAINS {
         add("a_renamed_copy_gives_the_same_assembly", toolchain, renamed_copy);
+        add("branches_reach_over_the_padding_of_loops", toolchain, padded_loops);
     }
     // These state how far their branches reach.
     for toolchain in [&TOOLCHAINS[1], &TOOLCHAINS[3]].into_iter().chain(SMALL_TOOLCHAINS) {
         add("short_branches_are_lengthened", toolchain, short_branches);
-    }
-    for toolchain in [&TOOLCHAINS[1], &TOOLCHAINS[3]] {
-        add("branches_reach_over_the_padding_of_loops", toolchain, padded_loops);
     }
     add("a_huge_function_runs", &TOOLCHAINS[1], huge_function);
     trials
@@ -99,7 +97,7 @@ fn short_branches(toolchain: &Toolchain, folder: &Path) -> Outcome {
     same(&near.1, &far.1)
 }
 
-/// The loops are tiny, but with their padding the test that skips them cannot reach its destination.
+/// The loops are tiny, but with their padding they are longer than some branches reach.
 fn padded_loops(toolchain: &Toolchain, folder: &Path) -> Outcome {
     let (copy, module) = (folder.join("mine"), folder.join("in.ll"));
     fs::create_dir(&copy)?;
