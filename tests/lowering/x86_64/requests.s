@@ -10,6 +10,7 @@
 copy_without_call:
 	xorl %eax, %eax
 	jmp .L3_1
+	.balign 64,,24
 .L3_2:
 	movzbl 0(%rsi,%rax,1), %ecx
 	movb %cl, 0(%rdi,%rax,1)
